@@ -1,0 +1,205 @@
+//! Positions and angles. The unit is the cell, the origin is the top-left corner and y runs down.
+//! Angles are degrees from +x towards +y.
+
+use serde::{Deserialize, Serialize};
+
+/// A continuous position, written `[x, y]` in files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f32; 2]", into = "[f32; 2]")]
+pub struct Point {
+    /// Cells from the left edge.
+    pub x: f32,
+    /// Cells from the top edge.
+    pub y: f32,
+}
+
+impl Point {
+    /// The point at `x`, `y`.
+    pub const fn new(x: f32, y: f32) -> Self {
+        Self { x, y }
+    }
+
+    /// The cell that contains the point. A coordinate that is negative or NaN gives -1, off every map.
+    #[inline]
+    pub fn cell(self) -> Cell {
+        let whole = |value: f32| if value >= 0.0 { value as i32 } else { -1 };
+        Cell::new(whole(self.x), whole(self.y))
+    }
+
+    /// The square of the distance to `other`.
+    #[inline]
+    pub fn distance_squared(self, other: Point) -> f32 {
+        let (dx, dy) = (other.x - self.x, other.y - self.y);
+        dx * dx + dy * dy
+    }
+
+    /// The straight-line distance to `other`.
+    #[inline]
+    pub fn distance(self, other: Point) -> f32 {
+        self.distance_squared(other).sqrt()
+    }
+
+    /// The direction of `other`, from 0 up to 360.
+    pub fn bearing(self, other: Point) -> f32 {
+        normal_angle(libm::atan2f(other.y - self.y, other.x - self.x).to_degrees())
+    }
+
+    /// The point `distance` away in the direction `degrees`.
+    pub fn offset(self, degrees: f32, distance: f32) -> Point {
+        let (dx, dy) = unit_vector(degrees);
+        Point::new(self.x + dx * distance, self.y + dy * distance)
+    }
+
+    /// The point reached by going at most `distance` towards `goal`.
+    pub fn towards(self, goal: Point, distance: f32) -> Point {
+        let whole = self.distance(goal);
+        if whole <= distance {
+            return goal;
+        }
+        let share = distance / whole;
+        Point::new(self.x + (goal.x - self.x) * share, self.y + (goal.y - self.y) * share)
+    }
+
+    /// Whether both coordinates are finite.
+    pub fn is_finite(self) -> bool {
+        self.x.is_finite() && self.y.is_finite()
+    }
+}
+
+impl From<[f32; 2]> for Point {
+    fn from([x, y]: [f32; 2]) -> Self {
+        Self { x, y }
+    }
+}
+
+impl From<Point> for [f32; 2] {
+    fn from(point: Point) -> Self {
+        [point.x, point.y]
+    }
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "[{:.1}, {:.1}]", self.x, self.y)
+    }
+}
+
+/// One square of the grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cell {
+    /// The column.
+    pub x: i32,
+    /// The row.
+    pub y: i32,
+}
+
+impl Cell {
+    /// The cell in column `x` of row `y`.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// The middle of the cell.
+    #[inline]
+    pub fn centre(self) -> Point {
+        Point::new(self.x as f32 + 0.5, self.y as f32 + 0.5)
+    }
+
+    /// The cell `dx` columns and `dy` rows away.
+    #[inline]
+    pub fn shifted(self, dx: i32, dy: i32) -> Cell {
+        Cell::new(self.x + dx, self.y + dy)
+    }
+
+    /// The four cells that share a side with this one.
+    pub fn sides(self) -> [Cell; 4] {
+        [self.shifted(1, 0), self.shifted(0, 1), self.shifted(-1, 0), self.shifted(0, -1)]
+    }
+}
+
+/// A rectangle of cells. Both corners are inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CellBox {
+    /// The top-left cell.
+    pub min: Cell,
+    /// The bottom-right cell.
+    pub max: Cell,
+}
+
+impl CellBox {
+    /// The smallest box that holds every point within `radius` of `centre`.
+    pub fn around(centre: Point, radius: f32) -> Self {
+        let corner = |by: f32| Point::new(centre.x + by, centre.y + by).cell();
+        Self { min: corner(-radius), max: corner(radius) }
+    }
+
+    /// The cells in both boxes, which may be none.
+    pub fn intersection(self, other: CellBox) -> CellBox {
+        CellBox {
+            min: Cell::new(self.min.x.max(other.min.x), self.min.y.max(other.min.y)),
+            max: Cell::new(self.max.x.min(other.max.x), self.max.y.min(other.max.y)),
+        }
+    }
+
+    /// Whether `cell` is inside.
+    #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        (self.min.x..=self.max.x).contains(&cell.x) && (self.min.y..=self.max.y).contains(&cell.y)
+    }
+
+    /// Every cell, row by row.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Cell::new(x, y)))
+    }
+}
+
+/// Where a body is and which way it faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    /// Where it is.
+    pub position: Point,
+    /// Degrees, from 0 up to 360.
+    pub heading: f32,
+}
+
+/// The same direction as `degrees`, from 0 up to 360.
+pub fn normal_angle(degrees: f32) -> f32 {
+    let wrapped = degrees.rem_euclid(360.0);
+    // A tiny negative angle rounds up to a full turn.
+    if wrapped >= 360.0 { 0.0 } else { wrapped }
+}
+
+/// The shorter turn that leads from one direction to another, from -180 up to 180.
+pub fn turn_between(from: f32, to: f32) -> f32 {
+    normal_angle(to - from + 180.0) - 180.0
+}
+
+/// The x and y parts of a step of length 1 in the direction `degrees`.
+pub fn unit_vector(degrees: f32) -> (f32, f32) {
+    let (sin, cos) = libm::sincosf(degrees.to_radians());
+    (cos, sin)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn angles_run_from_x_towards_y() {
+        let origin = Point::new(5.0, 5.0);
+        assert_eq!(origin.bearing(Point::new(5.0, 9.0)), 90.0);
+        assert_eq!(origin.bearing(Point::new(5.0, 1.0)), 270.0);
+    }
+
+    #[test]
+    fn turns_take_the_short_way_across_the_seam() {
+        assert_eq!(turn_between(350.0, 10.0), 20.0);
+        assert_eq!(turn_between(10.0, 350.0), -20.0);
+        assert_eq!(normal_angle(-1e-9), 0.0);
+    }
+
+    #[test]
+    fn points_left_of_the_map_and_nan_are_in_no_cell_of_it() {
+        assert_eq!(Point::new(-0.25, f32::NAN).cell(), Cell::new(-1, -1));
+    }
+}

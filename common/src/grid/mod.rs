@@ -1,0 +1,176 @@
+//! The map: where a body can stand, and how much each cell hides.
+
+mod rays;
+mod sectors;
+mod text;
+
+use std::sync::OnceLock;
+
+pub use sectors::{Sector, SectorId, Sectors};
+
+use crate::geometry::{Cell, CellBox, Point};
+use crate::limits::MAX_MAP_SIDE;
+use crate::spec::Invalid;
+
+/// What one cell is made of. The top bit bars bodies, and the rest is occlusion in percent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Terrain(u8);
+
+impl Terrain {
+    const BLOCKED: u8 = 0x80;
+
+    /// Open ground.
+    pub const FLOOR: Terrain = Terrain(0);
+    /// Stops bodies and sight.
+    pub const WALL: Terrain = Terrain(Self::BLOCKED | 100);
+    /// Stops bodies but not sight: water, a window or a railing.
+    pub const SEE_THROUGH: Terrain = Terrain(Self::BLOCKED);
+
+    /// Walkable ground that hides `percent` of what is in it or behind it.
+    pub fn foliage(percent: u8) -> Terrain {
+        Terrain(percent.min(100))
+    }
+
+    /// The terrain that [`Terrain::byte`] encoded.
+    pub fn from_byte(byte: u8) -> Result<Terrain, Invalid> {
+        match byte & !Self::BLOCKED {
+            0..=100 => Ok(Terrain(byte)),
+            percent => Err(Invalid::new(format!("a cell's occlusion is {percent}%, which is over 100%"))),
+        }
+    }
+
+    /// The terrain as it goes on the wire.
+    pub fn byte(self) -> u8 {
+        self.0
+    }
+
+    /// Whether a body can stand here.
+    #[inline]
+    pub fn is_walkable(self) -> bool {
+        self.0 & Self::BLOCKED == 0
+    }
+
+    /// The share of sight that passes, from 0 to 1.
+    #[inline]
+    pub fn transparency(self) -> f32 {
+        f32::from(100 - (self.0 & !Self::BLOCKED)) / 100.0
+    }
+}
+
+/// A rectangular map with at least one walkable cell. Everything outside it is wall.
+///
+/// ```
+/// use posse_common::{geometry::Cell, grid::Grid};
+///
+/// let grid: Grid = "..5.#.".parse()?;
+/// assert_eq!(grid.visibility(Cell::new(0, 0), Cell::new(3, 0)), 0.5);
+/// assert_eq!(grid.visibility(Cell::new(0, 0), Cell::new(5, 0)), 0.0);
+/// # Ok::<(), posse_common::spec::Invalid>(())
+/// ```
+#[derive(Clone)]
+pub struct Grid {
+    width: u32,
+    height: u32,
+    terrain: Vec<Terrain>,
+    revision: u64,
+    sectors: OnceLock<Sectors>,
+}
+
+impl Grid {
+    /// A map from its cells, row by row.
+    pub fn new(width: u32, height: u32, terrain: Vec<Terrain>) -> Result<Self, Invalid> {
+        Self::check_size(width.into(), height.into())?;
+        if terrain.len() != (width * height) as usize {
+            return Err(Invalid::new(format!("a {width}x{height} map cannot have {} cells", terrain.len())));
+        }
+        if !terrain.iter().any(|cell| cell.is_walkable()) {
+            return Err(Invalid::new("the map has no walkable cell"));
+        }
+        let bytes: Vec<u8> = terrain.iter().map(|cell| cell.byte()).collect();
+        let revision = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, width.into());
+        Ok(Self { width, height, terrain, revision, sectors: OnceLock::new() })
+    }
+
+    /// Checks a map's size, which an importer should do before it allocates.
+    pub fn check_size(width: u64, height: u64) -> Result<(), Invalid> {
+        if [width, height].iter().all(|side| (1..=MAX_MAP_SIDE.into()).contains(side)) {
+            return Ok(());
+        }
+        Err(Invalid::new(format!(
+            "the map is {width}x{height}; each side must be from 1 to {MAX_MAP_SIDE} cells"
+        )))
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// A hash of the contents. Whatever is worked out from a map is only good for one revision.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The box of all cells.
+    pub fn bounds(&self) -> CellBox {
+        CellBox { min: Cell::new(0, 0), max: Cell::new(self.width as i32 - 1, self.height as i32 - 1) }
+    }
+
+    /// The distance between opposite corners.
+    pub fn diagonal(&self) -> f32 {
+        Point::default().distance(Point::new(self.width as f32, self.height as f32))
+    }
+
+    /// The place of `cell` in row-by-row order, if it is on the map.
+    #[inline]
+    pub fn index(&self, cell: Cell) -> Option<usize> {
+        let (x, y) = (cell.x as u32, cell.y as u32);
+        (x < self.width && y < self.height).then(|| (y * self.width + x) as usize)
+    }
+
+    /// What `cell` is made of.
+    #[inline]
+    pub fn terrain(&self, cell: Cell) -> Terrain {
+        self.index(cell).map_or(Terrain::WALL, |index| self.terrain[index])
+    }
+
+    /// Whether a body can stand in `cell`.
+    #[inline]
+    pub fn is_walkable(&self, cell: Cell) -> bool {
+        self.terrain(cell).is_walkable()
+    }
+
+    /// The map cut into small connected pieces, worked out on first use.
+    pub fn sectors(&self) -> &Sectors {
+        self.sectors.get_or_init(|| Sectors::new(self))
+    }
+
+    /// The sector that holds `cell`, if it is walkable.
+    #[inline]
+    pub fn sector_at(&self, cell: Cell) -> Option<SectorId> {
+        self.sectors().at(self.index(cell)?)
+    }
+
+    /// Whether a body can walk from one cell to the other.
+    pub fn connects(&self, from: Cell, to: Cell) -> bool {
+        let area = |cell| self.sector_at(cell).map(|id| self.sectors()[id].area);
+        area(from).is_some() && area(from) == area(to)
+    }
+}
+
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        self.width == other.width && self.terrain == other.terrain
+    }
+}
+
+impl std::fmt::Debug for Grid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Grid({}x{}, revision {:016x})", self.width, self.height, self.revision)
+    }
+}

@@ -1,0 +1,149 @@
+//! Names and counters, each with a type of its own so that they cannot be mixed up.
+
+use std::fmt;
+use std::ops::Add;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits::MAX_NAME_BYTES;
+use crate::spec::Invalid;
+
+macro_rules! counter {
+    ($(#[$doc:meta])* $name:ident($inner:ty)) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(pub $inner);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+counter! {
+    /// World time. The first tick is 1, and ticks never reset.
+    Tick(u64)
+}
+counter! {
+    /// One hunt, from the intruder's entry to capture or escape. The first round is 1.
+    Round(u32)
+}
+counter! {
+    /// How many times a guard has joined this run.
+    Incarnation(u32)
+}
+counter! {
+    /// Tells one life of the world from another. It never affects a result.
+    RunId(u64)
+}
+counter! {
+    /// A target's place in the briefing's list of targets.
+    TargetId(u32)
+}
+
+impl Tick {
+    /// Ticks since `earlier`, or 0 if that is in the future.
+    pub fn since(self, earlier: Tick) -> u64 {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+impl Add<u64> for Tick {
+    type Output = Tick;
+
+    fn add(self, ticks: u64) -> Tick {
+        Tick(self.0.saturating_add(ticks))
+    }
+}
+
+impl TargetId {
+    /// The id as an index into per-target lists.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A guard's name, unique within a run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct GuardId(Arc<str>);
+
+impl GuardId {
+    /// The name that stands in the `guard` field of log events about no guard in particular.
+    pub const WORLD: &'static str = "world";
+
+    /// The name as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for GuardId {
+    type Err = Invalid;
+
+    fn from_str(name: &str) -> Result<Self, Invalid> {
+        check_name(name)?;
+        if name == Self::WORLD {
+            return Err(Invalid::new("the name `world` is reserved for the world's own log events"));
+        }
+        Ok(Self(name.into()))
+    }
+}
+
+impl TryFrom<String> for GuardId {
+    type Error = Invalid;
+
+    fn try_from(name: String) -> Result<Self, Invalid> {
+        name.parse()
+    }
+}
+
+impl fmt::Display for GuardId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Checks the name of a guard, target or layer.
+pub fn check_name(name: &str) -> Result<(), Invalid> {
+    if name.is_empty() || name.len() > MAX_NAME_BYTES {
+        return Err(Invalid::new(format!("a name needs 1 to {MAX_NAME_BYTES} bytes, not {}", name.len())));
+    }
+    if name.chars().any(char::is_control) {
+        return Err(Invalid::new(format!("the name {name:?} has a control character")));
+    }
+    Ok(())
+}
+
+/// Who a process is. The world issues it on joining.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Identity {
+    /// The run that he joined.
+    pub run: RunId,
+    /// His name.
+    pub guard: GuardId,
+    /// 1 on first joining, and one more each time he comes back.
+    pub incarnation: Incarnation,
+}
+
+/// Names one message within a run. It prints as `guard/incarnation/sequence`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MessageId {
+    /// The sender.
+    pub guard: GuardId,
+    /// The sender's incarnation.
+    pub incarnation: Incarnation,
+    /// Counts from 1 within the incarnation.
+    pub sequence: u64,
+}
+
+impl fmt::Display for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}/{}", self.guard, self.incarnation, self.sequence)
+    }
+}

@@ -1,0 +1,89 @@
+//! Behaviour layers as data, which is how they travel between guards.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{GuardId, Tick, check_name};
+use crate::spec::{Invalid, Spec, within};
+
+/// The definition of one layer of a behaviour stack.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LayerSpec {
+    /// Unique within a stack, and for a `move` layer within the squad.
+    pub name: String,
+    /// What it does.
+    pub behavior: Spec,
+    /// Whether it may pass to another guard.
+    pub transfer: Transfer,
+    /// Where it belongs in a receiver's stack: 0 is the bottom and 1 the top. Without one, the giver
+    /// uses the share of his other layers that lie below it.
+    pub priority: Option<f32>,
+}
+
+impl LayerSpec {
+    /// A layer that stays where it is, named after its kind.
+    pub fn new(behavior: Spec) -> Self {
+        Self { name: behavior.kind.clone(), behavior, transfer: Transfer::Never, priority: None }
+    }
+
+    /// Checks everything but the behaviour, which only its builder can judge.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        check_name(&self.name).map_err(|problem| problem.under("name"))?;
+        within("priority", self.priority.unwrap_or(0.0), 0.0..=1.0)
+    }
+}
+
+/// What happens to a layer when another guard takes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transfer {
+    /// It is not on offer.
+    #[default]
+    Never,
+    /// Both guards run it.
+    Copy,
+    /// It has one holder, so the giver stops.
+    Move,
+}
+
+/// A part of the body that one layer at a time controls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Effector {
+    /// Where he walks.
+    Legs,
+    /// Where he looks.
+    Gaze,
+}
+
+impl fmt::Display for Effector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Legs => "legs",
+            Self::Gaze => "gaze",
+        })
+    }
+}
+
+/// Orders the records of one layer. The later tick wins, and the author's name breaks a tie.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Stamp {
+    /// When it was written. A starting stack has tick 0.
+    pub tick: Tick,
+    /// Who wrote it.
+    pub author: GuardId,
+}
+
+/// Says who may run a `move` layer. Records are gossiped, and of two the greater stamp wins.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HolderRecord {
+    /// The whole definition, so that it outlives any one guard.
+    pub layer: LayerSpec,
+    /// The guard who runs it.
+    pub holder: GuardId,
+    /// When and by whom that was decided.
+    pub stamp: Stamp,
+}

@@ -1,0 +1,34 @@
+//! The bound on every list, queue and table. Outside data is checked against these on the way in.
+
+/// Cells along one side of a map.
+pub const MAX_MAP_SIDE: u32 = 4096;
+/// Guards in one run, recruits and fixed devices included.
+pub const MAX_GUARDS: usize = 1024;
+/// Targets in one run.
+pub const MAX_TARGETS: usize = 64;
+/// Bytes in the name of a guard, target or layer.
+pub const MAX_NAME_BYTES: usize = 64;
+/// Sensors on one guard.
+pub const MAX_SENSORS: usize = 16;
+/// Particles in one belief.
+pub const MAX_PARTICLES: usize = 1_000_000;
+/// Particles in one radio message.
+pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
+/// Guards named in an observation as being in radio reach.
+pub const MAX_REACH: usize = 16;
+/// Top-level layers in one stack.
+pub const MAX_LAYERS: usize = 256;
+/// `move` layers in one run, and so holder records in one guard's table.
+pub const MAX_RECORDS: usize = 1024;
+/// Holder records in one radio message.
+pub const MAX_RECORDS_PER_MESSAGE: usize = 32;
+/// Messages in one batch.
+pub const MAX_BATCH: usize = 256;
+/// Messages that a guard holds until they are due.
+pub const MAX_INBOX: usize = 4096;
+/// Ticks after which a message is void, and after which it need not be remembered as seen.
+pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
+/// Cells that a path search expands in one tick.
+pub const PLANNING_BUDGET: usize = 5000;
+/// Cells that a body or particle moves in one tick.
+pub const MAX_SPEED: f32 = 100.0;

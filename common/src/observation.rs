@@ -1,0 +1,67 @@
+//! What the world tells a guard at each tick.
+
+use crate::geometry::Pose;
+use crate::ids::{GuardId, Round, TargetId};
+
+/// One tick, as one guard perceives it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Observation {
+    /// A new round means that beliefs start afresh.
+    pub round: Round,
+    /// His own pose.
+    pub pose: Pose,
+    /// One for each sensor and each target still at large.
+    pub readings: Vec<Reading>,
+    /// The targets that are out of this round, because they were caught or got away.
+    pub settled: Vec<TargetId>,
+    /// Whom his radio reaches.
+    pub reach: Reach,
+    /// What he should send besides his action.
+    pub wanted: Wanted,
+}
+
+impl Observation {
+    /// An observation with nothing in it but the round and the pose.
+    pub fn new(round: Round, pose: Pose) -> Self {
+        Self { round, pose, ..Self::default() }
+    }
+}
+
+/// What one sensor returned about one target. Nothing marks a false alarm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    /// The sensor's place in the briefing's list.
+    pub sensor: usize,
+    /// The target.
+    pub target: TargetId,
+    /// What the numbers mean depends on the sensor. None means that nothing was sensed.
+    pub values: Vec<f32>,
+}
+
+/// The guards within radio range, alive or not.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    /// Nearest first, and no more than [`MAX_REACH`](crate::limits::MAX_REACH).
+    pub nearest: Vec<GuardId>,
+    /// Whether every guard is in reach, listed or not.
+    pub unlimited: bool,
+}
+
+impl Reach {
+    /// Whether a message would get to `guard`.
+    pub fn includes(&self, guard: &GuardId) -> bool {
+        self.unlimited || self.nearest.contains(guard)
+    }
+}
+
+/// The optional parts of a reply, which cost time and bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wanted {
+    /// A digest of belief and stack, for the state hash.
+    pub digest: bool,
+    /// A report of why he acted.
+    pub report: bool,
+    /// His particles, in that report.
+    pub particles: bool,
+}

@@ -1,0 +1,98 @@
+//! Turns a goal into one tick's move.
+
+use serde::{Deserialize, Serialize};
+
+use super::{PathSearch, Progress};
+use crate::geometry::{Cell, Point};
+use crate::grid::Grid;
+use crate::limits::PLANNING_BUDGET;
+
+/// A path is kept while its end is off the goal by less than this share of the distance left, so that
+/// chasing a moving goal does not mean planning every tick.
+const GOAL_DRIFT: f32 = 0.25;
+
+/// What to do this tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    /// Go straight to this point, which is within one tick's walk.
+    MoveTo(Point),
+    /// Stand still: the path is not ready.
+    Planning,
+    /// No path leads to the goal.
+    Unreachable,
+}
+
+/// Plans within a budget for each tick, and follows the plan.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Navigator {
+    /// The revision of the map, and the goal, that the plan is for.
+    planned_for: Option<(u64, Cell)>,
+    search: Option<PathSearch>,
+    /// The cells still to visit, last first.
+    waypoints: Vec<Cell>,
+    /// The last move asked for, and the waypoints left after it. It may have come too late to happen.
+    pending: Option<(Point, usize)>,
+}
+
+impl Navigator {
+    /// The move of at most `speed` cells that leads from `position` towards `goal`.
+    pub fn steer(&mut self, grid: &Grid, position: Point, goal: Point, speed: f32) -> Steering {
+        if position.distance(goal) <= speed.max(1.0) && grid.is_clear(position, goal) {
+            *self = Self::default();
+            return Steering::MoveTo(position.towards(goal, speed));
+        }
+        if let Some((_, left)) = self.pending.take().filter(|&(asked, _)| asked == position) {
+            self.waypoints.truncate(left);
+        }
+        if !self.has_plan(grid, position, goal) {
+            self.planned_for = Some((grid.revision(), goal.cell()));
+            self.search = Some(PathSearch::new(grid, position.cell(), goal.cell()));
+        }
+        match self.search.as_mut().map(|search| search.resume(grid, PLANNING_BUDGET)) {
+            Some(Progress::Unfinished) => return Steering::Planning,
+            Some(Progress::Unreachable) => {
+                *self = Self::default();
+                return Steering::Unreachable;
+            }
+            Some(Progress::Found(path)) => self.adopt(grid, position, path),
+            None => {}
+        }
+        Steering::MoveTo(self.follow(grid, position, speed))
+    }
+
+    fn has_plan(&self, grid: &Grid, position: Point, goal: Point) -> bool {
+        let Some((revision, end)) = self.planned_for else { return false };
+        let near_enough = end.centre().distance(goal) <= GOAL_DRIFT * position.distance(goal);
+        let on_path = self.waypoints.last().is_some_and(|next| grid.is_clear(position, next.centre()));
+        revision == grid.revision()
+            && (end == goal.cell() || near_enough && grid.connects(end, goal.cell()))
+            && (self.search.is_some() || on_path)
+    }
+
+    fn adopt(&mut self, grid: &Grid, position: Point, mut path: Vec<Cell>) {
+        // Going back to the middle of the present cell would be a step in the wrong direction.
+        if path.get(1).is_some_and(|next| grid.is_clear(position, next.centre())) {
+            path.remove(0);
+        }
+        path.reverse();
+        self.waypoints = path;
+        self.search = None;
+    }
+
+    /// Goes as far along the path as one straight, clear move allows.
+    fn follow(&mut self, grid: &Grid, position: Point, speed: f32) -> Point {
+        let (mut reached, mut left, mut stride) = (position, self.waypoints.len(), speed);
+        while left > 0 && stride > 0.0 {
+            let waypoint = self.waypoints[left - 1].centre();
+            let next = reached.towards(waypoint, stride);
+            if !grid.is_clear(position, next) {
+                break;
+            }
+            stride -= reached.distance(waypoint);
+            left -= usize::from(next == waypoint);
+            reached = next;
+        }
+        self.pending = Some((reached, left));
+        reached
+    }
+}

@@ -1,0 +1,121 @@
+//! A* that stops when its budget is spent and resumes later.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::Cell;
+use crate::grid::Grid;
+
+/// Whole-number costs whose ratio is the square root of 2 to twelve digits, so that ties are exact.
+const STRAIGHT: u64 = 470_832;
+const DIAGONAL: u64 = 665_857;
+
+const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+
+/// Costs are kept in square pages made on demand, so a short search on a huge map stays small.
+const PAGE_SIDE: usize = 16;
+const NO_PAGE: u32 = u32::MAX;
+
+/// How far a search has got.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// The cells from start to goal, both included.
+    Found(Vec<Cell>),
+    /// The budget ran out. Resume it.
+    Unfinished,
+    /// No path exists.
+    Unreachable,
+}
+
+/// One search for a shortest path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PathSearch {
+    start: Cell,
+    goal: Cell,
+    /// Estimated total, then the estimate of what remains: of equal paths, the most advanced goes first.
+    open: BinaryHeap<Reverse<(u64, u64, Cell)>>,
+    pages_across: usize,
+    pages: Vec<u32>,
+    costs: Vec<u64>,
+}
+
+impl PathSearch {
+    /// Prepares a search, and does none of it yet.
+    pub fn new(grid: &Grid, start: Cell, goal: Cell) -> Self {
+        let pages_across = (grid.width() as usize).div_ceil(PAGE_SIDE);
+        let pages = vec![NO_PAGE; pages_across * (grid.height() as usize).div_ceil(PAGE_SIDE)];
+        let mut search =
+            Self { start, goal, open: BinaryHeap::new(), pages_across, pages, costs: Vec::new() };
+        if grid.connects(start, goal) {
+            search.relax(start, 0);
+        }
+        search
+    }
+
+    /// Expands at most `budget` cells.
+    pub fn resume(&mut self, grid: &Grid, budget: usize) -> Progress {
+        for _ in 0..budget {
+            let Some(Reverse((total, remaining, cell))) = self.open.pop() else {
+                return Progress::Unreachable;
+            };
+            let cost = total - remaining;
+            if cell == self.goal {
+                return Progress::Found(self.trace_back(grid));
+            }
+            if cost == self.cost(cell) {
+                steps(grid, cell).for_each(|(next, step)| self.relax(next, cost + step));
+            }
+        }
+        Progress::Unfinished
+    }
+
+    fn relax(&mut self, cell: Cell, cost: u64) {
+        let (page, offset) = self.locate(cell);
+        if self.pages[page] == NO_PAGE {
+            self.pages[page] = self.costs.len() as u32;
+            self.costs.resize(self.costs.len() + PAGE_SIDE * PAGE_SIDE, u64::MAX);
+        }
+        let best = &mut self.costs[self.pages[page] as usize + offset];
+        if cost < *best {
+            *best = cost;
+            let remaining = octile(cell, self.goal);
+            self.open.push(Reverse((cost + remaining, remaining, cell)));
+        }
+    }
+
+    fn cost(&self, cell: Cell) -> u64 {
+        let (page, offset) = self.locate(cell);
+        if self.pages[page] == NO_PAGE { u64::MAX } else { self.costs[self.pages[page] as usize + offset] }
+    }
+
+    fn locate(&self, cell: Cell) -> (usize, usize) {
+        let (x, y) = (cell.x as usize, cell.y as usize);
+        (y / PAGE_SIDE * self.pages_across + x / PAGE_SIDE, y % PAGE_SIDE * PAGE_SIDE + x % PAGE_SIDE)
+    }
+
+    fn trace_back(&self, grid: &Grid) -> Vec<Cell> {
+        let parent = |&cell: &Cell| {
+            let leads_here =
+                |&(from, step): &(Cell, u64)| self.cost(from).saturating_add(step) == self.cost(cell);
+            (cell != self.start).then(|| steps(grid, cell).find(leads_here)).flatten().map(|(from, _)| from)
+        };
+        let mut path: Vec<Cell> = std::iter::successors(Some(self.goal), parent).collect();
+        path.reverse();
+        path
+    }
+}
+
+/// The legal moves from `cell`, with their costs. A diagonal needs both cells beside it free.
+fn steps(grid: &Grid, cell: Cell) -> impl Iterator<Item = (Cell, u64)> {
+    MOVES.into_iter().filter_map(move |(dx, dy)| {
+        let legal = [(dx, dy), (dx, 0), (0, dy)].iter().all(|&(x, y)| grid.is_walkable(cell.shifted(x, y)));
+        legal.then(|| (cell.shifted(dx, dy), if dx != 0 && dy != 0 { DIAGONAL } else { STRAIGHT }))
+    })
+}
+
+fn octile(from: Cell, to: Cell) -> u64 {
+    let (dx, dy) = (u64::from(from.x.abs_diff(to.x)), u64::from(from.y.abs_diff(to.y)));
+    dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
+}

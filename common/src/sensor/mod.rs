@@ -1,0 +1,125 @@
+//! Sensor models. The code that draws a reading for the world sits beside the code that scores it for
+//! a guard, so the two cannot drift apart.
+
+mod cone;
+
+use std::fmt::Debug;
+
+use crate::geometry::{CellBox, Point, Pose};
+use crate::grid::Grid;
+use crate::random::Stream;
+use crate::spec::{Invalid, Params, Registry, Spec};
+
+/// Builds a sensor from its parameters.
+pub type SensorBuilder = fn(&Params) -> Result<Box<dyn Sensor>, Invalid>;
+
+/// Sensor builders by kind.
+pub type SensorRegistry = Registry<SensorBuilder>;
+
+impl Default for SensorRegistry {
+    /// The sensors that Posse comes with.
+    fn default() -> Self {
+        Registry::new("sensor kind", &[("cone", cone::build)])
+    }
+}
+
+impl SensorRegistry {
+    /// Builds one guard's sensors.
+    pub fn build_all(&self, specs: &[Spec]) -> Result<Vec<Box<dyn Sensor>>, Invalid> {
+        let build = |(index, spec): (usize, &Spec)| {
+            let built = self.builder(&spec.kind).and_then(|build| build(&spec.params));
+            built.map_err(|problem| problem.under(format!("[{index}]")))
+        };
+        specs.iter().enumerate().map(build).collect()
+    }
+}
+
+/// One way of sensing a target. A reading is a short list of numbers, and an empty list means that
+/// nothing was sensed, which is evidence too.
+pub trait Sensor: Debug + Send + Sync {
+    /// Draws one tick's reading of `quarry`, with misses, noise and false alarms.
+    fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed;
+
+    /// Writes to `out` the likelihood of `reading` for a target at each position. It is scaled so that
+    /// the best conceivable position scores 1, which makes surprise comparable between sensors.
+    fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]);
+
+    /// Where `reading` tells one position from another.
+    fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint;
+
+    /// What the sensor covers, if that depends on which way its bearer faces.
+    fn field_of_view(&self) -> Option<FieldOfView> {
+        None
+    }
+}
+
+/// Where a sensor is at this tick.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Vantage<'a> {
+    /// The map.
+    pub grid: &'a Grid,
+    /// The bearer's pose.
+    pub pose: Pose,
+}
+
+impl<'a> Vantage<'a> {
+    /// A sensor borne at `pose`.
+    pub fn new(grid: &'a Grid, pose: Pose) -> Self {
+        Self { grid, pose }
+    }
+}
+
+/// The truth about a target, as far as a sensor can pick it up.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Quarry {
+    /// Where it is.
+    pub position: Point,
+}
+
+impl Quarry {
+    /// A target at `position`.
+    pub fn at(position: Point) -> Self {
+        Self { position }
+    }
+}
+
+/// A reading and where it came from. Only the numbers reach the guard.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sensed {
+    /// Nothing was sensed.
+    Nothing,
+    /// The target caused this reading.
+    Genuine(Vec<f32>),
+    /// Something else caused it.
+    Spurious(Vec<f32>),
+}
+
+impl Sensed {
+    /// The reading as the guard gets it.
+    pub fn into_reading(self) -> Vec<f32> {
+        match self {
+            Self::Nothing => Vec::new(),
+            Self::Genuine(reading) | Self::Spurious(reading) => reading,
+        }
+    }
+}
+
+/// Outside `bounds`, every position scores `background`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footprint {
+    /// The cells that may score something else.
+    pub bounds: CellBox,
+    /// The score everywhere else.
+    pub background: f32,
+}
+
+/// The wedge that a directed sensor covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FieldOfView {
+    /// Its whole opening, in degrees.
+    pub angle: f32,
+    /// Its reach in cells, which may be infinite.
+    pub range: f32,
+}

@@ -1,0 +1,197 @@
+//! Sensors and layers as data, a kind and its parameters, and the registries that build them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The parameters of one sensor or layer.
+pub type Params = serde_json::Map<String, Value>;
+
+/// A kind and its parameters, written `{ kind = "cone", range = 14 }` in files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spec {
+    /// The name under which its builder is registered.
+    pub kind: String,
+    /// Every other key.
+    #[serde(flatten)]
+    pub params: Params,
+}
+
+impl Spec {
+    /// The kind with its default parameters.
+    pub fn new(kind: &str) -> Self {
+        Self { kind: kind.to_owned(), params: Params::new() }
+    }
+
+    /// Sets one parameter.
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.params.insert(key.to_owned(), value.into());
+        self
+    }
+}
+
+/// Outside data that cannot be used: which key, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid {
+    key: String,
+    problem: String,
+}
+
+impl Invalid {
+    /// A problem that has no key yet.
+    pub fn new(problem: impl Into<String>) -> Self {
+        Self { key: String::new(), problem: problem.into() }
+    }
+
+    /// Puts `parent` in front of the key, as the error travels outwards.
+    pub fn under(mut self, parent: impl fmt::Display) -> Self {
+        let dot = if self.key.is_empty() || self.key.starts_with('[') { "" } else { "." };
+        self.key = format!("{parent}{dot}{}", self.key);
+        self
+    }
+
+    /// `name` is none of the `known` ones. Suggests the closest, or lists them.
+    pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        let closest = known.iter().min_by_key(|candidate| strsim::osa_distance(name, candidate));
+        let hint = match closest {
+            None => "there are none".to_owned(),
+            Some(close) if strsim::osa_distance(name, close) <= (name.len() / 3).max(1) => {
+                format!("did you mean `{close}`?")
+            }
+            Some(_) => format!("expected one of {}", known.join(", ")),
+        };
+        Self::new(format!("unknown {what} `{}`; {hint}", name.escape_debug()))
+    }
+}
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.key.is_empty() {
+            f.write_str(&self.problem)
+        } else {
+            write!(f, "{}: {}", self.key, self.problem)
+        }
+    }
+}
+
+impl std::error::Error for Invalid {}
+
+/// Checks that the value of `key` is in `range`. NaN is in no range.
+pub fn within<T: PartialOrd + fmt::Display>(
+    key: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Invalid> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Invalid::new(format!("must be from {} to {}, not {value}", range.start(), range.end())).under(key))
+}
+
+/// Reads `value` as a `T`. An error names the key, and suggests a spelling for an unknown one.
+pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T, Invalid> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let problem = reword(&error.inner().to_string());
+        match error.path().to_string().as_str() {
+            "." => problem,
+            key => problem.under(key.escape_debug()),
+        }
+    })
+}
+
+/// Reads the parameters of a sensor or layer as a `T`.
+pub fn parse_params<T: DeserializeOwned>(params: &Params) -> Result<T, Invalid> {
+    parse(Value::Object(params.clone()))
+}
+
+/// Turns serde's vocabulary into that of a scenario file.
+fn reword(problem: &str) -> Invalid {
+    let mut quoted = problem.split('`').skip(1).step_by(2);
+    for (prefix, what) in [("unknown field", "key"), ("unknown variant", "value")] {
+        if problem.starts_with(prefix) {
+            let name = quoted.next().unwrap_or_default();
+            return Invalid::unknown(what, name, quoted);
+        }
+    }
+    let plain = [
+        ("missing field", "missing key"),
+        ("expected f32", "expected a number"),
+        ("expected f64", "expected a number"),
+        ("expected usize", "expected a whole number from 0"),
+        ("expected u64", "expected a whole number from 0"),
+        ("expected u32", "expected a whole number from 0"),
+    ];
+    Invalid::new(plain.iter().fold(problem.to_owned(), |text, (from, to)| text.replace(from, to)))
+}
+
+/// Builders by kind. An embedder adds its own kinds to the standard ones.
+#[derive(Clone, Debug)]
+pub struct Registry<Builder> {
+    what: &'static str,
+    builders: BTreeMap<String, Builder>,
+}
+
+impl<Builder: Copy> Registry<Builder> {
+    /// A registry of the given kinds. `what` names them in errors.
+    pub fn new(what: &'static str, kinds: &[(&str, Builder)]) -> Self {
+        Self { what, builders: kinds.iter().map(|&(kind, builder)| (kind.to_owned(), builder)).collect() }
+    }
+
+    /// Adds a kind, or replaces the one of that name.
+    pub fn register(&mut self, kind: &str, builder: Builder) {
+        self.builders.insert(kind.to_owned(), builder);
+    }
+
+    /// The builder of `kind`.
+    pub fn builder(&self, kind: &str) -> Result<Builder, Invalid> {
+        let unknown = || Invalid::unknown(self.what, kind, self.builders.keys().map(String::as_str));
+        self.builders.get(kind).copied().ok_or_else(unknown)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Debug, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Lamp {
+        #[serde(rename = "range")]
+        _range: f32,
+    }
+
+    fn problem(value: Value) -> String {
+        parse::<Vec<Lamp>>(value).unwrap_err().under("lamps").to_string()
+    }
+
+    #[test]
+    fn errors_name_the_key_and_suggest_a_spelling() {
+        assert_eq!(
+            problem(json!([{"rnage": 1}])),
+            "lamps[0].rnage: unknown key `rnage`; did you mean `range`?"
+        );
+        assert_eq!(
+            problem(json!([{"colour": 1}])),
+            "lamps[0].colour: unknown key `colour`; expected one of range"
+        );
+        assert_eq!(
+            problem(json!([{"range": true}])),
+            "lamps[0].range: invalid type: boolean `true`, expected a number"
+        );
+    }
+
+    #[test]
+    fn nan_is_in_no_range() {
+        assert_eq!(
+            within("tau", f32::NAN, 0.0..=1.0).unwrap_err().to_string(),
+            "tau: must be from 0 to 1, not NaN"
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Cell, Point};
+use crate::grid::Grid;
 use crate::random::Stream;
 
 /// A cloud of particles. The columns always have one length.
@@ -69,6 +70,17 @@ impl Particles {
     pub fn mass_where(&self, inside: impl Fn(Point) -> bool) -> f32 {
         self.iter().filter(|&(point, _)| inside(point)).map(|(_, weight)| f64::from(weight)).sum::<f64>()
             as f32
+    }
+
+    /// The total weight in each sector of `grid`.
+    pub fn mass_by_sector(&self, grid: &Grid) -> Vec<f32> {
+        let mut masses = vec![0.0; grid.sectors().count()];
+        for (point, weight) in self.iter() {
+            if let Some(sector) = grid.sector_at(point.cell()) {
+                masses[sector] += weight;
+            }
+        }
+        masses
     }
 
     /// Adds the particles of `other`, with their weights multiplied by `share`.

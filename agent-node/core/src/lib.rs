@@ -1,1 +1,38 @@
-//! x
+//! One guard's mind: particle filters, a behaviour stack and the meta-layer that trades layers.
+//!
+//! [`Agent::step`] is a pure function of its state and arguments, so a game can embed it as it is.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use posse_agent_core::{Agent, Registries};
+//! use posse_common::briefing::{Briefing, Kit};
+//! use posse_common::geometry::{Point, Pose};
+//! use posse_common::ids::{Identity, Incarnation, Round, RunId, Tick};
+//! use posse_common::{layer::LayerSpec, observation::Observation, spec::Spec};
+//!
+//! let mut kit = Kit::default();
+//! kit.layers.push(LayerSpec::new(Spec::new("patrol").with("route", vec![vec![7.5, 0.5]])));
+//! let identity = Identity { run: RunId(1), guard: "ada".parse()?, incarnation: Incarnation(1) };
+//! let briefing = Briefing::new(identity, Arc::new("........".parse()?), kit);
+//! let mut agent = Agent::new(briefing, Registries::default())?;
+//!
+//! let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
+//! let step = agent.step(Tick(1), &Observation::new(Round(1), pose), Vec::new());
+//! assert_eq!(step.reply.action.move_to, Some(Point::new(1.0, 0.5)));
+//! # Ok::<(), posse_common::spec::Invalid>(())
+//! ```
+
+mod agent;
+pub mod behavior;
+mod belief;
+mod event;
+mod legs;
+mod radio;
+mod repertoire;
+mod snapshot;
+mod teaming;
+
+pub use agent::{Agent, Registries, Step};
+pub use event::{Event, Exchange, ExchangeStep};
+pub use snapshot::Snapshot;

@@ -1,0 +1,74 @@
+//! A belief as layers see it: the particles, and summaries that are worked out at most once a tick.
+
+use std::cell::OnceCell;
+
+use posse_common::geometry::Point;
+use posse_common::grid::{Grid, SectorId};
+use posse_common::particles::Particles;
+
+/// The radius in cells within which particles count towards a peak.
+const PEAK_RADIUS: f32 = 4.0;
+
+/// One belief, read-only.
+#[derive(Debug)]
+pub struct Outlook<'a> {
+    grid: &'a Grid,
+    particles: &'a Particles,
+    masses: OnceCell<Vec<f32>>,
+    peak: OnceCell<Option<Peak>>,
+}
+
+/// The place where a belief is densest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Peak {
+    /// A particle's position, and so never inside a wall.
+    pub position: Point,
+    /// The share of the belief within four cells.
+    pub mass: f32,
+}
+
+impl<'a> Outlook<'a> {
+    pub(crate) fn new(grid: &'a Grid, particles: &'a Particles) -> Self {
+        Self { grid, particles, masses: OnceCell::new(), peak: OnceCell::new() }
+    }
+
+    /// The particles, whose weights sum to 1.
+    pub fn particles(&self) -> &Particles {
+        self.particles
+    }
+
+    /// The share of the belief in each sector of the map.
+    pub fn masses(&self) -> &[f32] {
+        self.masses.get_or_init(|| self.particles.mass_by_sector(self.grid))
+    }
+
+    /// The densest place. It is a mode and not the mean, which between two modes is where nobody is.
+    pub fn peak(&self) -> Option<Peak> {
+        *self.peak.get_or_init(|| {
+            let masses = self.masses();
+            let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
+            let start = self.centre_of(densest)?;
+            let near = |point: Point| point.distance_squared(start) <= PEAK_RADIUS * PEAK_RADIUS;
+            let position = self.middle_particle(near)?;
+            let mass = self
+                .particles
+                .mass_where(|point| point.distance_squared(position) <= PEAK_RADIUS * PEAK_RADIUS);
+            Some(Peak { position, mass })
+        })
+    }
+
+    /// The particle nearest to the centre of the mass in one sector.
+    pub fn centre_of(&self, sector: SectorId) -> Option<Point> {
+        self.middle_particle(|point| self.grid.sector_at(point.cell()) == Some(sector))
+    }
+
+    fn middle_particle(&self, inside: impl Fn(Point) -> bool) -> Option<Point> {
+        let members: Vec<_> =
+            self.particles.iter().filter(|&(point, weight)| inside(point) && weight > 0.0).collect();
+        let sum =
+            |of: fn(Point) -> f32| members.iter().map(|&(point, weight)| of(point) * weight).sum::<f32>();
+        let mean = Point::new(sum(|point| point.x) / sum(|_| 1.0), sum(|point| point.y) / sum(|_| 1.0));
+        members.iter().map(|&(point, _)| point).min_by_key(|point| point.distance_squared(mean).to_bits())
+    }
+}

@@ -1,0 +1,44 @@
+//! When to speak: once what he has sensed since he last spoke has become unlikely enough.
+
+use posse_common::ids::Tick;
+use posse_common::message::SendReason;
+use posse_common::settings::BeliefSettings;
+use serde::{Deserialize, Serialize};
+
+/// Stands in for a likelihood of zero, whose logarithm would not serialise.
+pub(super) const IMPOSSIBLE: f64 = 1e-300;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Trigger {
+    /// Minus the logarithm of the running likelihood.
+    surprise: f64,
+    sensed: bool,
+    rejoined: bool,
+    last_sent: Option<Tick>,
+}
+
+impl Trigger {
+    pub(super) fn note(&mut self, likelihood: f64, sensed: bool) {
+        self.surprise -= libm::log(likelihood.clamp(IMPOSSIBLE, 1.0));
+        self.sensed |= sensed;
+    }
+
+    pub(super) fn rejoin(&mut self) {
+        self.rejoined = true;
+    }
+
+    /// Why he should speak now, if he should. Speaking starts the running likelihood afresh.
+    pub(super) fn fire(&mut self, tick: Tick, settings: &BeliefSettings) -> Option<SendReason> {
+        let rested = self.last_sent.is_none_or(|last| tick.since(last) >= settings.min_interval);
+        // Weights sum to 1 only within rounding, which a tau of 1 must not take for surprise.
+        let surprised = self.surprise > 1e-5 - libm::log(settings.tau.into());
+        let reason = match (self.rejoined, rested && surprised, self.sensed) {
+            (true, _, _) => SendReason::Rejoined,
+            (_, true, true) => SendReason::Sighting,
+            (_, true, false) => SendReason::Surprise,
+            (_, false, _) => return None,
+        };
+        *self = Self { last_sent: Some(tick), ..Self::default() };
+        Some(reason)
+    }
+}

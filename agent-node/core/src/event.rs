@@ -1,0 +1,96 @@
+//! What a guard did in one tick that is worth a line in the log.
+
+use posse_common::ids::{GuardId, MessageId, TargetId};
+use posse_common::message::SendReason;
+
+/// One thing that happened in a guard's head.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// He radioed a belief.
+    BeliefSent {
+        /// The message.
+        id: MessageId,
+        /// What it is about.
+        target: TargetId,
+        /// What made him speak.
+        reason: SendReason,
+        /// How many particles it holds.
+        particles: usize,
+        /// Its encoded size.
+        bytes: usize,
+    },
+    /// He used a peer's belief.
+    BeliefReceived {
+        /// The message, which also names the peer.
+        id: MessageId,
+        /// What it is about.
+        target: TargetId,
+        /// How many particles it holds.
+        particles: usize,
+        /// Ticks since it was sent.
+        age: u64,
+    },
+    /// He took a step in handing over a layer.
+    Exchange(Exchange),
+    /// A holder record told him that another guard now holds one of his layers.
+    LayerReleased {
+        /// The layer's name.
+        layer: String,
+        /// Its new holder.
+        holder: GuardId,
+    },
+    /// A holder record told him of a layer that was his before he lost his memory.
+    LayerResumed {
+        /// The layer's name.
+        layer: String,
+    },
+    /// He sent a routine check-in.
+    CheckedIn {
+        /// The message.
+        id: MessageId,
+    },
+}
+
+/// One step of a hand-over, as the guard who took it saw it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Exchange {
+    /// Which step.
+    pub step: ExchangeStep,
+    /// The request that began the exchange. All its steps, on both sides, carry this id.
+    pub request: MessageId,
+    /// The other guard.
+    pub peer: GuardId,
+    /// The layer, once there is one.
+    pub layer: Option<String>,
+    /// Why he refused or declined.
+    pub reason: Option<String>,
+    /// It repeats a refused request, and is of little interest.
+    pub repeat: bool,
+}
+
+impl Exchange {
+    pub(crate) fn new(step: ExchangeStep, request: &MessageId, peer: &GuardId) -> Self {
+        Self { step, request: request.clone(), peer: peer.clone(), layer: None, reason: None, repeat: false }
+    }
+
+    pub(crate) fn about(self, layer: &str) -> Self {
+        Self { layer: Some(layer.to_owned()), ..self }
+    }
+}
+
+/// The steps of the exchange in Heckel et al.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExchangeStep {
+    /// He asked the peer for work.
+    Requested,
+    /// He offered the peer a layer.
+    Offered,
+    /// He had nothing for the peer.
+    Refused,
+    /// The peer's layer is now in his stack.
+    Accepted,
+    /// He could not run the peer's layer.
+    Declined,
+}

@@ -1,0 +1,103 @@
+//! Incoming messages: simulated loss and delay, expiry, and the removal of repeats.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use posse_common::briefing::Briefing;
+use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_INBOX, MESSAGE_LIFETIME_TICKS};
+use posse_common::message::Message;
+use posse_common::random::Seed;
+use posse_common::reply::Counters;
+use serde::{Deserialize, Serialize};
+
+/// Sequence numbers remembered for each sender. An older one is treated as seen.
+const REMEMBERED: usize = 512;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Inbox {
+    seed: Seed,
+    loss: f32,
+    delay: u64,
+    /// Each with the tick at which it is due.
+    held: Vec<(Tick, Arc<Message>)>,
+    senders: BTreeMap<GuardId, Sender>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Sender {
+    incarnation: Incarnation,
+    /// Sorted.
+    seen: Vec<u64>,
+}
+
+impl Inbox {
+    pub(super) fn new(briefing: &Briefing) -> Self {
+        let (seed, radio) = (briefing.radio_seed, &briefing.kit.settings.radio);
+        Self { seed, loss: radio.loss, delay: radio.delay, held: Vec::new(), senders: BTreeMap::new() }
+    }
+
+    pub(super) fn hold(&mut self, me: &Identity, now: Tick, message: Arc<Message>, counters: &mut Counters) {
+        let far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
+        if message.from.run != me.run || message.from.guard == me.guard || far_ahead {
+            counters.stale_messages += 1;
+        } else if self.held.len() >= MAX_INBOX {
+            counters.dropped_messages += 1;
+        } else if let Some(delay) = self.fate(&message, &me.guard) {
+            self.held.push((message.tick + 1 + delay, message));
+        } else {
+            counters.lost_messages += 1;
+        }
+    }
+
+    pub(super) fn take_due(&mut self, now: Tick, counters: &mut Counters) -> Vec<Arc<Message>> {
+        let mut due: Vec<_> =
+            self.held.extract_if(.., |(at, _)| *at <= now).map(|(_, message)| message).collect();
+        due.sort_by(|a, b| (&a.from, a.sequence).cmp(&(&b.from, b.sequence)));
+        due.retain(|message| self.is_news(message, now, counters));
+        due
+    }
+
+    /// The extra delay, or `None` if the message is lost. It depends on nothing but the seed, the two
+    /// guards and the sequence number, so real processes and a headless run lose the same messages.
+    fn fate(&self, message: &Message, receiver: &GuardId) -> Option<u64> {
+        if self.loss == 0.0 && self.delay == 0 {
+            return Some(0);
+        }
+        let mut stream = self.seed.stream(&format!("{}\n{receiver}", message.id()));
+        (!stream.chance(self.loss)).then(|| stream.below(self.delay as usize + 1) as u64)
+    }
+
+    fn is_news(&mut self, message: &Message, now: Tick, counters: &mut Counters) -> bool {
+        let Identity { guard, incarnation, .. } = &message.from;
+        if self.senders.len() >= MAX_GUARDS && !self.senders.contains_key(guard) {
+            counters.dropped_messages += 1;
+            return false;
+        }
+        let sender = self.senders.entry(guard.clone()).or_default();
+        if *incarnation < sender.incarnation || now.since(message.tick) > MESSAGE_LIFETIME_TICKS {
+            counters.stale_messages += 1;
+            return false;
+        }
+        if *incarnation > sender.incarnation {
+            *sender = Sender { incarnation: *incarnation, seen: Vec::new() };
+        }
+        sender.note(message.sequence)
+    }
+}
+
+impl Sender {
+    /// Whether `sequence` is new.
+    fn note(&mut self, sequence: u64) -> bool {
+        let full = self.seen.len() >= REMEMBERED;
+        match self.seen.binary_search(&sequence) {
+            Ok(_) => return false,
+            Err(0) if full => return false,
+            Err(place) => self.seen.insert(place, sequence),
+        }
+        if full {
+            self.seen.remove(0);
+        }
+        true
+    }
+}

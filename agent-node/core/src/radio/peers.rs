@@ -1,0 +1,54 @@
+//! Whom a guard talks to. The number is bounded, since all-to-all traffic collapses in a large squad.
+
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
+
+use posse_common::briefing::Briefing;
+use posse_common::ids::GuardId;
+use posse_common::limits::MAX_GUARDS;
+use posse_common::observation::Reach;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Peers {
+    me: GuardId,
+    max_peers: usize,
+    /// Everybody else that he has heard of.
+    known: BTreeSet<GuardId>,
+}
+
+impl Peers {
+    pub(super) fn new(briefing: &Briefing) -> Self {
+        let (me, max_peers) = (briefing.identity.guard.clone(), briefing.kit.settings.radio.max_peers);
+        let mut peers = Self { me, max_peers, known: BTreeSet::new() };
+        briefing.roster.iter().for_each(|guard| peers.meet(guard));
+        peers
+    }
+
+    pub(super) fn meet(&mut self, guard: &GuardId) {
+        if *guard != self.me && self.known.len() < MAX_GUARDS && !self.known.contains(guard) {
+            self.known.insert(guard.clone());
+        }
+    }
+
+    /// His neighbours in name order keep the squad connected. Then come those whom he owes an answer, and
+    /// then the nearest.
+    pub(super) fn choose<'a>(
+        &'a self,
+        reach: &'a Reach,
+        owed: impl Iterator<Item = &'a GuardId>,
+    ) -> Vec<GuardId> {
+        let mut chosen = Vec::new();
+        for guard in self.ring_neighbours().chain(owed).chain(&reach.nearest) {
+            if chosen.len() < self.max_peers && reach.includes(guard) && !chosen.contains(guard) {
+                chosen.push(guard.clone());
+            }
+        }
+        chosen
+    }
+
+    fn ring_neighbours(&self) -> impl Iterator<Item = &GuardId> {
+        let mut ring = self.known.range((Excluded(&self.me), Unbounded)).chain(self.known.range(..&self.me));
+        ring.next().into_iter().chain(ring.next_back())
+    }
+}

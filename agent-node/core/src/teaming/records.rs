@@ -1,0 +1,111 @@
+//! One guard's table of who holds each `move` layer. Merging in any order gives the same table.
+
+use std::collections::BTreeMap;
+
+use posse_common::ids::{GuardId, Tick};
+use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
+use posse_common::limits::MAX_RECORDS;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Records {
+    by_layer: BTreeMap<String, HolderRecord>,
+    /// The exclusive or of every record's hash.
+    digest: u64,
+}
+
+impl Records {
+    /// Stamped with tick 0, so that whatever has happened since wins over a guard who restarts blank.
+    pub(super) fn of_starting_stack(me: &GuardId, stack: &[LayerSpec]) -> Self {
+        let (mut records, stack) = (Self::default(), stack.iter().collect::<Vec<_>>());
+        for index in 0..stack.len() {
+            let stamp = Stamp { tick: Tick(0), author: me.clone() };
+            records.merge(
+                &HolderRecord { layer: super::for_transfer(&stack, index), holder: me.clone(), stamp },
+                Tick(0),
+            );
+        }
+        records
+    }
+
+    /// Whether `record` was news. A stamp from the future is ignored, since nothing could ever outrank it.
+    pub(super) fn merge(&mut self, record: &HolderRecord, now: Tick) -> bool {
+        let is_news = match self.by_layer.get(&record.layer.name) {
+            Some(known) => (&record.stamp, &record.holder) > (&known.stamp, &known.holder),
+            None => self.by_layer.len() < MAX_RECORDS,
+        };
+        if !is_news || record.stamp.tick > now || record.layer.transfer != Transfer::Move {
+            return false;
+        }
+        let replaced = self.by_layer.insert(record.layer.name.clone(), record.clone());
+        self.digest ^= hash(record) ^ replaced.as_ref().map_or(0, hash);
+        true
+    }
+
+    pub(super) fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    pub(super) fn all(&self) -> Vec<HolderRecord> {
+        self.by_layer.values().cloned().collect()
+    }
+
+    /// How many layers each holder has.
+    pub(super) fn loads(&self) -> BTreeMap<&GuardId, u32> {
+        let mut loads = BTreeMap::new();
+        self.by_layer.values().for_each(|record| *loads.entry(&record.holder).or_default() += 1);
+        loads
+    }
+}
+
+/// Part of the protocol: `docs/protocol.md` gives it for guards in other languages.
+fn hash(record: &HolderRecord) -> u64 {
+    let HolderRecord { layer, holder, stamp } = record;
+    xxh3_64(format!("{}\n{holder}\n{}\n{}", layer.name, stamp.tick, stamp.author).as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use posse_common::spec::Spec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn record((layer, holder, tick, author): (u8, u8, u64, u8)) -> HolderRecord {
+        let guard = |number: u8| format!("guard-{number}").parse().unwrap();
+        let mut spec = LayerSpec::new(Spec::new("wander"));
+        (spec.name, spec.transfer) = (format!("layer-{layer}"), Transfer::Move);
+        HolderRecord {
+            layer: spec,
+            holder: guard(holder),
+            stamp: Stamp { tick: Tick(tick), author: guard(author) },
+        }
+    }
+
+    fn merged(entries: &[(u8, u8, u64, u8)]) -> (Vec<HolderRecord>, u64) {
+        let mut records = Records::default();
+        for &entry in entries {
+            records.merge(&record(entry), Tick(10));
+        }
+        (records.all(), records.digest())
+    }
+
+    #[test]
+    fn a_stamp_from_the_future_is_ignored() {
+        assert_eq!(merged(&[(0, 1, 10, 1), (0, 2, 11, 2)]), merged(&[(0, 1, 10, 1)]));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn order_and_repeats_do_not_matter(
+            (entries, shuffled) in prop::collection::vec((0u8..3, 0u8..3, 0u64..4, 0u8..3), 0..12)
+                .prop_flat_map(|entries| (Just(entries.clone()), Just(entries.repeat(2)).prop_shuffle())),
+        ) {
+            prop_assert_eq!(merged(&entries), merged(&shuffled));
+        }
+    }
+}

@@ -1,1 +1,20 @@
-//! x
+//! The truth: bodies, targets, sensing, radio reach and time.
+//!
+//! [`World::step`] is the physics. [`Referee`] wraps it with the limits of a run, the summary and the
+//! trace, so that the headless lab and the gRPC server keep score in the same way.
+
+mod body;
+mod event;
+mod intruder;
+mod ledger;
+mod referee;
+mod setup;
+mod trace;
+mod world;
+
+pub use event::{Event, Outcome};
+pub use ledger::Summary;
+pub use referee::Referee;
+pub use setup::{GuardSetup, Limits, Plan, Setup, TargetSetup, Until};
+pub use trace::{GuardTrace, TargetTrace, TraceLine};
+pub use world::{JoinError, World};

@@ -17,7 +17,7 @@ use posse_common::briefing::Body;
 use posse_common::geometry::{Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::Tick;
-use posse_common::layer::Effector;
+use posse_common::layer::{Effector, LayerSpec};
 use posse_common::random::Stream;
 use posse_common::sensor::FieldOfView;
 use posse_common::spec::{Invalid, Params, Registry};
@@ -47,6 +47,12 @@ impl LayerRegistry {
     /// Adds a kind, or replaces the one of that name.
     pub fn register(&mut self, kind: &str, builder: LayerBuilder) {
         self.0.register(kind, builder);
+    }
+
+    /// Builds the layer that `spec` defines.
+    pub fn build(&self, spec: &LayerSpec, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
+        spec.validate()?;
+        self.0.builder(&spec.behavior.kind)?(&spec.behavior.params, grid)
     }
 }
 

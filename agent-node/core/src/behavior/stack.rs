@@ -74,7 +74,7 @@ impl Stack {
         seed: Seed,
     ) -> Result<Self, Invalid> {
         let slot = |SavedLayer { standing, state }| {
-            let mut layer = build(&standing.spec, registry, grid)?;
+            let mut layer = registry.build(&standing.spec, grid)?;
             layer.restore(state)?;
             Ok(Slot { layer, standing })
         };
@@ -108,7 +108,7 @@ impl Stack {
             "he has a layer of that name"
         } else if self.slots.len() >= MAX_LAYERS {
             "his stack is full"
-        } else if build(spec, registry, grid)?.effectors().contains(&Effector::Legs) && !body.has_legs() {
+        } else if registry.build(spec, grid)?.effectors().contains(&Effector::Legs) && !body.has_legs() {
             "he has no legs"
         } else {
             return Ok(());
@@ -190,7 +190,7 @@ impl Stack {
 
 impl Slot {
     fn new(spec: LayerSpec, registry: &LayerRegistry, grid: &Grid, seed: Seed) -> Result<Self, Invalid> {
-        let (layer, stream) = (build(&spec, registry, grid)?, seed.stream(&format!("layer/{}", spec.name)));
+        let (layer, stream) = (registry.build(&spec, grid)?, seed.stream(&format!("layer/{}", spec.name)));
         Ok(Self { layer, standing: Standing { spec, stream, won: Vec::new(), resting: false, idle: false } })
     }
 
@@ -212,9 +212,4 @@ impl Slot {
         (standing.idle, standing.resting, standing.won) = (free.is_empty(), proposal.turn_over, free);
         Some(proposal)
     }
-}
-
-fn build(spec: &LayerSpec, registry: &LayerRegistry, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
-    spec.validate()?;
-    registry.0.builder(&spec.behavior.kind)?(&spec.behavior.params, grid)
 }

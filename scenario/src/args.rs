@@ -1,0 +1,84 @@
+//! The flags that `up`, `run` and `world` share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::load::{LoadError, Scenario};
+use crate::overrides::Overrides;
+
+/// A scenario, and the flags that override it.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Scenario")]
+pub struct ScenarioArgs {
+    /// A built-in name (demo, search) or a TOML file
+    #[arg(default_value = "demo")]
+    scenario: String,
+    /// Play on another map: a text map or a Moving AI .map file
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// The number of guards who walk; any beyond the scenario's are blank
+    #[arg(long, value_name = "N")]
+    guards: Option<u64>,
+    /// Particles in each belief
+    #[arg(long, value_name = "N")]
+    particles: Option<u64>,
+    /// How guards use one another's beliefs; silent is no radio at all
+    #[arg(long, value_name = "RULE", value_parser = ["mixture", "silent"])]
+    fusion: Option<String>,
+    /// The seed from which the whole run repeats
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop after this many ticks
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Stop at this event
+    #[arg(long, value_name = "EVENT", value_parser = ["detection", "capture", "never"])]
+    until: Option<String>,
+    /// Set any scenario key, such as radio.loss=0.2; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl ScenarioArgs {
+    /// Reads the scenario and applies the flags.
+    pub fn load(&self) -> Result<Scenario, LoadError> {
+        let mut overrides = self.map.iter().fold(Overrides::default(), Overrides::on_map);
+        for assignment in &self.set {
+            let origin = format!("--set {}", assignment.escape_debug());
+            overrides = overrides.assign(assignment).map_err(|problem| LoadError::new(origin, problem))?;
+        }
+        for (_, key, value) in self.shorthands() {
+            overrides = overrides.set(key, value);
+        }
+        Scenario::load(&self.scenario, &overrides)
+    }
+
+    /// The same arguments, for a child process.
+    pub fn to_args(&self) -> Vec<OsString> {
+        let shorthands = self.shorthands().map(|(flag, _, value)| match value.as_str() {
+            Some(word) => format!("--{flag}={word}"),
+            None => format!("--{flag}={value}"),
+        });
+        let sets = self.set.iter().map(|assignment| format!("--set={assignment}"));
+        let map = self.map.iter().map(|file| ["--map=".as_ref(), file.as_os_str()].into_iter().collect());
+        shorthands
+            .chain(sets)
+            .map(OsString::from)
+            .chain(map)
+            .chain(["--".into(), (&self.scenario).into()])
+            .collect()
+    }
+
+    /// The flags given that stand for one key each: the flag, the key and the value.
+    fn shorthands(&self) -> impl Iterator<Item = (&'static str, &'static str, serde_json::Value)> {
+        let flags = [
+            ("guards", "squad.size", self.guards.map(Into::into)),
+            ("particles", "belief.particles", self.particles.map(Into::into)),
+            ("fusion", "belief.fusion", self.fusion.as_deref().map(Into::into)),
+            ("seed", "seed", self.seed.map(Into::into)),
+            ("ticks", "run.ticks", self.ticks.map(Into::into)),
+            ("until", "run.until", self.until.as_deref().map(Into::into)),
+        ];
+        flags.into_iter().filter_map(|(flag, key, value)| Some((flag, key, value?)))
+    }
+}

@@ -1,0 +1,26 @@
+//! The scenarios and maps inside the binary.
+
+use posse_common::spec::Invalid;
+
+const SCENARIOS: &[(&str, &str)] =
+    &[("demo", include_str!("../builtin/demo.toml")), ("search", include_str!("../builtin/search.toml"))];
+
+const MAPS: &[(&str, &str)] = &[("manor", include_str!("../builtin/manor.txt"))];
+
+/// The names of the built-in scenarios.
+pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+    SCENARIOS.iter().map(|&(name, _)| name)
+}
+
+pub(crate) fn scenario(name: &str) -> Result<&'static str, Invalid> {
+    find(SCENARIOS, "scenario", name)
+}
+
+pub(crate) fn map(name: &str) -> Result<&'static str, Invalid> {
+    find(MAPS, "map", name)
+}
+
+fn find(entries: &[(&'static str, &'static str)], what: &str, name: &str) -> Result<&'static str, Invalid> {
+    let found = entries.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
+    found.ok_or_else(|| Invalid::unknown(what, name, entries.iter().map(|entry| entry.0)))
+}

@@ -1,0 +1,134 @@
+//! The shape of a scenario file, and reading its TOML.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use posse_common::geometry::Point;
+use posse_common::ids::GuardId;
+use posse_common::motion::Motion;
+use posse_common::spec::{Invalid, Params, Spec};
+use posse_world_core::Until;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// The version of the format that this build reads.
+const VERSION: u64 = 1;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct File {
+    #[serde(rename = "version")]
+    _version: u64,
+    pub(crate) seed: Option<u64>,
+    pub(crate) map: MapSource,
+    pub(crate) run: Run,
+    pub(crate) belief: Params,
+    pub(crate) radio: Params,
+    pub(crate) teaming: Params,
+    pub(crate) squad: Squad,
+    pub(crate) roles: BTreeMap<String, Member>,
+    pub(crate) guards: Vec<Member>,
+    pub(crate) targets: Option<Vec<Target>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MapSource {
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) text: Option<String>,
+    pub(crate) builtin: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Run {
+    pub(crate) tick_rate: Option<f64>,
+    pub(crate) round_ticks: Option<u64>,
+    pub(crate) ticks: Option<u64>,
+    pub(crate) until: Option<Until>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Squad {
+    pub(crate) size: Option<usize>,
+    pub(crate) muster: Option<Point>,
+}
+
+/// A guard or a role. Whatever it leaves out, it inherits.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Member {
+    pub(crate) name: Option<GuardId>,
+    pub(crate) role: Option<String>,
+    pub(crate) at: Option<Point>,
+    pub(crate) heading: Option<f32>,
+    pub(crate) speed: Option<f32>,
+    pub(crate) turn_rate: Option<f32>,
+    pub(crate) sensors: Option<Vec<Spec>>,
+    pub(crate) layers: Option<Vec<Spec>>,
+    pub(crate) belief: Params,
+    pub(crate) radio: Params,
+    pub(crate) teaming: Params,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Target {
+    pub(crate) name: Option<String>,
+    pub(crate) at: Option<Point>,
+    pub(crate) entries: Vec<Point>,
+    pub(crate) motion: Option<Motion>,
+    pub(crate) objective: Option<Point>,
+    pub(crate) speed: Option<f32>,
+    pub(crate) linger: Option<u64>,
+}
+
+/// The document in `text`, once its syntax and version are known to be right.
+pub(crate) fn read_document(text: &str) -> Result<Value, Invalid> {
+    let table: toml::Table = text.parse().map_err(|error| syntax_error(text, &error))?;
+    let document = to_json(toml::Value::Table(table))?;
+    check_version(&document)?;
+    Ok(document)
+}
+
+pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {
+    match document.get("version") {
+        Some(version) if *version == VERSION => Ok(()),
+        Some(version) => {
+            Err(Invalid::new(format!("this build reads version {VERSION}, not {version}")).under("version"))
+        }
+        None => Err(Invalid::new(format!("a scenario must start with `version = {VERSION}`"))),
+    }
+}
+
+fn syntax_error(text: &str, error: &toml::de::Error) -> Invalid {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    let (line, column) =
+        (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+    Invalid::new(format!("line {line}, column {column}: {}", error.message().replace('\n', "; ")))
+}
+
+/// Parameters travel as JSON values, which have no dates and no numbers that are not finite.
+pub(crate) fn to_json(value: toml::Value) -> Result<Value, Invalid> {
+    Ok(match value {
+        toml::Value::String(text) => text.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Boolean(truth) => truth.into(),
+        toml::Value::Float(number) if (number as f32).is_finite() => number.into(),
+        toml::Value::Float(number) => return Err(Invalid::new(format!("{number:e} is not a usable number"))),
+        toml::Value::Datetime(date) => {
+            return Err(Invalid::new(format!("no key takes a date such as {date}")));
+        }
+        toml::Value::Array(items) => {
+            let item = |(index, item)| to_json(item).map_err(|bad| bad.under(format!("[{index}]")));
+            Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
+        }
+        toml::Value::Table(table) => {
+            let entry = |(key, item): (String, _)| {
+                Ok((key.clone(), to_json(item).map_err(|bad| bad.under(key.escape_debug()))?))
+            };
+            Value::Object(table.into_iter().map(entry).collect::<Result<_, Invalid>>()?)
+        }
+    })
+}

@@ -1,0 +1,65 @@
+//! The `.map` format of Sturtevant's Moving AI benchmarks.
+
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::Invalid;
+
+pub(super) fn recognises(text: &str) -> bool {
+    matches!(text.split_whitespace().next(), Some("type" | "height" | "width"))
+}
+
+pub(super) fn parse(text: &str) -> Result<Grid, Invalid> {
+    let mut lines = text.lines().map(str::trim).zip(1_usize..).filter(|(line, _)| !line.is_empty());
+    let (width, height) = header(&mut lines)?;
+    Grid::check_size(width, height)?;
+    let (mut terrain, mut rows) = (Vec::new(), 0);
+    for (row, line) in lines {
+        for (symbol, column) in row.chars().zip(1..) {
+            let unknown =
+                || Invalid::new(format!("line {line}, column {column}: {symbol:?} is no Moving AI terrain"));
+            terrain.push(terrain_of(symbol).ok_or_else(unknown)?);
+        }
+        if row.len() as u64 != width {
+            return Err(Invalid::new(format!(
+                "line {line} has {} cells, but the header says {width}",
+                row.len()
+            )));
+        }
+        rows += 1;
+    }
+    if rows != height {
+        return Err(Invalid::new(format!("there are {rows} rows, but the header says {height}")));
+    }
+    Grid::new(width as u32, height as u32, terrain)
+}
+
+/// The width and height, from the lines up to `map`.
+fn header<'a>(lines: &mut impl Iterator<Item = (&'a str, usize)>) -> Result<(u64, u64), Invalid> {
+    let (mut width, mut height) = (None, None);
+    for (text, line) in lines {
+        let number = |word: &str| {
+            word.parse().map_err(|_| Invalid::new(format!("line {line}: {word:?} is not a size")))
+        };
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            ["type", _] => {}
+            ["width", word] => width = Some(number(word)?),
+            ["height", word] => height = Some(number(word)?),
+            ["map"] => {
+                return width.zip(height).ok_or_else(|| Invalid::new("the header needs a width and a height"));
+            }
+            _ => {
+                return Err(Invalid::new(format!("line {line}: expected `type`, `height`, `width` or `map`")));
+            }
+        }
+    }
+    Err(Invalid::new("the header has no `map` line"))
+}
+
+/// Swamp is walkable from ordinary ground, and water is not.
+fn terrain_of(symbol: char) -> Option<Terrain> {
+    match symbol {
+        '.' | 'G' | 'S' => Some(Terrain::FLOOR),
+        '@' | 'O' | 'T' => Some(Terrain::WALL),
+        'W' => Some(Terrain::SEE_THROUGH),
+        _ => None,
+    }
+}

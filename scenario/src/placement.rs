@@ -1,0 +1,85 @@
+//! Where things go: checking given positions, and drawing those that are missing or do not fit.
+
+use posse_common::geometry::{Cell, Point};
+use posse_common::grid::Grid;
+use posse_common::random::{Seed, Stream};
+use posse_common::spec::{Invalid, Spec, parse};
+
+/// A route that is drawn afresh stays within about this many cells' walk of its first waypoint.
+const ROUTE_RADIUS: f32 = 24.0;
+
+pub(crate) struct Placer<'a> {
+    pub(crate) grid: &'a Grid,
+    seed: Seed,
+    /// The scenario's positions were meant for another map, so one that does not fit is no error.
+    foreign_map: bool,
+    /// One connected area. Everything that is drawn lands in it.
+    area: Vec<Cell>,
+}
+
+impl<'a> Placer<'a> {
+    /// The area is the one around `anchor` on the scenario's own map, and otherwise the largest.
+    pub(crate) fn new(grid: &'a Grid, seed: Seed, foreign_map: bool, anchor: Option<Point>) -> Self {
+        let sectors = grid.sectors();
+        let area = match anchor.filter(|_| !foreign_map).and_then(|anchor| grid.sector_at(anchor.cell())) {
+            Some(sector) => sectors.area_cells(sectors[sector].area),
+            None => sectors.largest_area(),
+        };
+        Self { grid, seed, foreign_map, area }
+    }
+
+    pub(crate) fn area(&self) -> &[Cell] {
+        &self.area
+    }
+
+    /// The given position if it fits, or one drawn from the stream named after `owner`.
+    pub(crate) fn place(&self, given: Option<Point>, owner: &str) -> Result<Point, Invalid> {
+        match given {
+            Some(point) if self.fits(point) => Ok(point),
+            Some(point) if !self.foreign_map => Err(self.misfit(point)),
+            _ => Ok(self.draw(&mut self.stream("spawn", owner)).centre()),
+        }
+    }
+
+    pub(crate) fn heading(&self, owner: &str) -> f32 {
+        (self.stream("heading", owner).uniform() * 360.0).floor()
+    }
+
+    /// On a foreign map, replaces a layer's `route` unless all of it fits.
+    pub(crate) fn refit_route(&self, layer: &mut Spec, owner: &str) {
+        let Some(route) = layer.params.get_mut("route").filter(|_| self.foreign_map) else { return };
+        let Ok(points) = parse::<Vec<Point>>(route.clone()) else { return };
+        if points.iter().all(|&point| self.fits(point)) {
+            return;
+        }
+        let (mut stream, sectors) = (self.stream("route", owner), self.grid.sectors());
+        let start: Vec<_> = self.grid.sector_at(self.draw(&mut stream)).into_iter().collect();
+        let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= ROUTE_RADIUS);
+        let cells: Vec<Cell> = near.flat_map(|(sector, _)| sectors.cells(sector)).copied().collect();
+        let redrawn: Vec<Point> = points.iter().map(|_| cells[stream.below(cells.len())].centre()).collect();
+        *route = serde_json::json!(redrawn);
+    }
+
+    fn fits(&self, point: Point) -> bool {
+        if self.foreign_map {
+            self.grid.connects(self.area[0], point.cell())
+        } else {
+            self.grid.is_walkable(point.cell())
+        }
+    }
+
+    fn misfit(&self, point: Point) -> Invalid {
+        Invalid::new(match self.grid.index(point.cell()) {
+            Some(_) => format!("{point} is not on walkable ground"),
+            None => format!("{point} is outside the {}x{} map", self.grid.width(), self.grid.height()),
+        })
+    }
+
+    fn draw(&self, stream: &mut Stream) -> Cell {
+        self.area[stream.below(self.area.len())]
+    }
+
+    fn stream(&self, purpose: &str, owner: &str) -> Stream {
+        self.seed.stream(&format!("{purpose}/{owner}"))
+    }
+}

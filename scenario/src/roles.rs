@@ -1,0 +1,98 @@
+//! Inheritance: the standard blank guard, then the squad's settings, the `blank` role, a guard's role and
+//! the guard himself. Each level is checked as it is applied, so that an error names the key that caused it.
+
+use posse_agent_core::Registries;
+use posse_common::briefing::Kit;
+use posse_common::layer::LayerSpec;
+use posse_common::spec::{Invalid, Params, Spec, parse};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::file::Member;
+use crate::placement::Placer;
+
+/// A guard's equipment at one level of inheritance.
+#[derive(Clone, Debug)]
+pub(crate) struct Outfit {
+    pub(crate) kit: Kit,
+    pub(crate) true_sensors: Vec<Spec>,
+    /// The settings as written so far, without defaults.
+    settings: Params,
+}
+
+impl Outfit {
+    /// He can wander, search and pursue, and has no duties.
+    pub(crate) fn blank() -> Self {
+        let mut kit = Kit::default();
+        kit.sensors = vec![Spec::new("cone").with("range", 14)];
+        kit.layers = ["wander", "search", "pursue"].map(|kind| LayerSpec::new(Spec::new(kind))).into();
+        Self { true_sensors: kit.sensors.clone(), kit, settings: Params::new() }
+    }
+
+    /// This outfit with what `member` changes.
+    pub(crate) fn altered(
+        &self,
+        member: &Member,
+        placer: &Placer<'_>,
+        registries: &Registries,
+    ) -> Result<Self, Invalid> {
+        let mut outfit = self.clone();
+        outfit.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
+        outfit.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
+        for (section, changes) in
+            [("belief", &member.belief), ("radio", &member.radio), ("teaming", &member.teaming)]
+        {
+            let merged = outfit.settings.entry(section).or_insert_with(|| Params::new().into());
+            changes.iter().for_each(|(key, value)| merged[key] = value.clone());
+        }
+        outfit.kit.settings = parse(outfit.settings.clone().into())?;
+        if let Some(sensors) = &member.sensors {
+            (outfit.true_sensors, outfit.kit.sensors) = each("sensors", sensors, sensor)?.into_iter().unzip();
+            for specs in [&outfit.true_sensors, &outfit.kit.sensors] {
+                registries.sensors.build_all(specs).map_err(|bad| bad.under("sensors"))?;
+            }
+        }
+        if let Some(layers) = &member.layers {
+            outfit.kit.layers = each("layers", layers, |entry| layer(entry, placer, registries))?;
+        }
+        outfit.kit.validate()?;
+        Ok(outfit)
+    }
+}
+
+/// Reads every item of the list called `key`.
+pub(crate) fn each<T, U>(
+    key: &str,
+    items: &[T],
+    mut read: impl FnMut(&T) -> Result<U, Invalid>,
+) -> Result<Vec<U>, Invalid> {
+    items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| read(item).map_err(|bad| bad.under(format!("{key}[{index}]"))))
+        .collect()
+}
+
+/// The sensor as it is, and as the guard is told that it is.
+fn sensor(entry: &Spec) -> Result<(Spec, Spec), Invalid> {
+    let mut truth = entry.clone();
+    let assumptions: Option<Params> = take(&mut truth, "assume")?;
+    let mut assumed = truth.clone();
+    assumed.params.extend(assumptions.unwrap_or_default());
+    Ok((truth, assumed))
+}
+
+fn layer(entry: &Spec, placer: &Placer<'_>, registries: &Registries) -> Result<LayerSpec, Invalid> {
+    let mut layer = LayerSpec::new(entry.clone());
+    layer.name = take(&mut layer.behavior, "name")?.unwrap_or(layer.name);
+    layer.transfer = take(&mut layer.behavior, "transfer")?.unwrap_or_default();
+    layer.priority = take(&mut layer.behavior, "priority")?;
+    placer.refit_route(&mut layer.behavior, &layer.name);
+    registries.layers.build(&layer, placer.grid)?;
+    Ok(layer)
+}
+
+/// Removes a key that is the scenario's business and not the builder's.
+fn take<T: DeserializeOwned>(spec: &mut Spec, key: &str) -> Result<Option<T>, Invalid> {
+    parse(spec.params.remove(key).unwrap_or(Value::Null)).map_err(|bad| bad.under(key))
+}

@@ -1,0 +1,72 @@
+//! The targets that a file lists.
+
+use std::collections::BTreeSet;
+
+use posse_common::geometry::Point;
+use posse_common::ids::check_name;
+use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
+use posse_common::spec::{Invalid, within};
+use posse_world_core::{Plan, TargetSetup};
+
+use crate::file::Target;
+use crate::placement::Placer;
+use crate::roles::each;
+
+/// A file that lists none gets one wandering intruder.
+pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<Vec<TargetSetup>, Invalid> {
+    let default = [Target::default()];
+    let listed = listed.unwrap_or(&default);
+    within("the number of targets", listed.len(), 1..=MAX_TARGETS)?;
+    let mut names = BTreeSet::new();
+    each("targets", listed, |target| {
+        let name = target.name.as_deref().unwrap_or("intruder");
+        check_name(name).map_err(|bad| bad.under("name"))?;
+        if !names.insert(name.to_owned()) {
+            return Err(Invalid::new(format!("two targets are called `{name}`; give one a `name`")));
+        }
+        let entries = entries(target, name, placer)?;
+        let mut setup = TargetSetup::new(name, plan(target, name, &entries, placer)?);
+        setup.entries = entries;
+        Ok(setup)
+    })
+}
+
+fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point>, Invalid> {
+    let mut number = 0;
+    let mut place = |&point: &Point| {
+        number += 1;
+        placer.place(Some(point), &format!("{name}/entry/{number}"))
+    };
+    match target.at {
+        Some(_) if !target.entries.is_empty() => Err(Invalid::new("give `at` or `entries`, not both")),
+        Some(at) => Ok(vec![place(&at).map_err(|bad| bad.under("at"))?]),
+        None => each("entries", &target.entries, place),
+    }
+}
+
+fn plan(target: &Target, name: &str, entries: &[Point], placer: &Placer<'_>) -> Result<Plan, Invalid> {
+    match *target {
+        Target { objective: None, speed: None, linger: None, motion, .. } => {
+            let motion = motion.unwrap_or_default();
+            motion.validate().map_err(|bad| bad.under("motion"))?;
+            Ok(Plan::Wander(motion))
+        }
+        Target { objective: Some(objective), motion: None, speed, linger, .. } => {
+            let objective = placer
+                .place(Some(objective), &format!("{name}/objective"))
+                .map_err(|bad| bad.under("objective"))?;
+            let mut starts =
+                entries.iter().copied().chain(entries.is_empty().then(|| placer.area()[0].centre()));
+            if let Some(start) = starts.find(|start| !placer.grid.connects(start.cell(), objective.cell())) {
+                return Err(Invalid::new(format!("no path leads there from {start}")).under("objective"));
+            }
+            let speed = speed.unwrap_or(0.3);
+            within("speed", speed, 0.01..=MAX_SPEED)?;
+            Ok(Plan::Heist { objective, speed, linger: linger.unwrap_or(20) })
+        }
+        Target { objective: None, .. } => {
+            Err(Invalid::new("`speed` and `linger` need an `objective`; a wanderer has a `motion`"))
+        }
+        Target { .. } => Err(Invalid::new("give `motion` or `objective`, not both")),
+    }
+}

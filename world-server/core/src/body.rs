@@ -1,0 +1,130 @@
+//! A guard as the world knows him: a body with sensors.
+
+use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
+use posse_common::grid::Grid;
+use posse_common::ids::{Incarnation, TargetId, Tick};
+use posse_common::observation::Reading;
+use posse_common::random::{Seed, Stream};
+use posse_common::reply::Action;
+use posse_common::sensor::{Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::spec::Invalid;
+
+use crate::event::Event;
+use crate::intruder::Intruder;
+use crate::setup::GuardSetup;
+
+/// A move may be this much over the speed limit, in cells, since a guard's arithmetic rounds too.
+const SLACK: f32 = 1e-3;
+/// A guard's detections of one target are logged again only after this many ticks without any.
+const QUIET_TICKS: u64 = 20;
+
+#[derive(Debug)]
+pub(crate) struct Guard {
+    pub(crate) setup: GuardSetup,
+    pub(crate) pose: Pose,
+    pub(crate) up: bool,
+    pub(crate) incarnation: Incarnation,
+    sensors: Vec<Box<dyn Sensor>>,
+    sensing: Stream,
+    /// By target.
+    last_detections: Vec<Option<Tick>>,
+}
+
+impl Guard {
+    pub(crate) fn new(
+        setup: GuardSetup,
+        registry: &SensorRegistry,
+        seed: Seed,
+        targets: usize,
+    ) -> Result<Self, Invalid> {
+        Ok(Self {
+            pose: setup.pose,
+            up: false,
+            incarnation: Incarnation(0),
+            sensors: registry
+                .build_all(&setup.true_sensors)
+                .map_err(|bad| bad.under("sensors").under(&setup.id))?,
+            sensing: seed.stream(&format!("sensing/{}", setup.id)),
+            last_detections: vec![None; targets],
+            setup,
+        })
+    }
+
+    /// Does as much of `action` as walls, speed and turn rate allow.
+    pub(crate) fn obey(&mut self, grid: &Grid, action: Action) {
+        let body = self.setup.kit.body;
+        if let Some(heading) = action.face.filter(|heading| heading.is_finite()) {
+            let turn = turn_between(self.pose.heading, heading).clamp(-body.turn_rate, body.turn_rate);
+            self.pose.heading = normal_angle(self.pose.heading + turn);
+        }
+        if let Some(wish) = action.move_to.filter(|wish| wish.is_finite() && body.has_legs()) {
+            self.pose.position = stride(grid, self.pose.position, wish, body.speed);
+        }
+    }
+
+    /// Whether he has his hands on a target at `position`.
+    pub(crate) fn can_seize(&self, grid: &Grid, position: Point) -> bool {
+        let here = self.pose.position;
+        self.up
+            && self.setup.kit.body.has_legs()
+            && here.distance(position) <= 1.0
+            && grid.is_clear(here, position)
+    }
+
+    /// One reading for each sensor and each target at large.
+    pub(crate) fn sense(
+        &mut self,
+        grid: &Grid,
+        tick: Tick,
+        targets: &[Intruder],
+        events: &mut Vec<Event>,
+    ) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        for (index, intruder) in targets.iter().enumerate().filter(|(_, intruder)| intruder.is_at_large()) {
+            for sensor in 0..self.sensors.len() {
+                // A fork for each reading: how many draws one takes must not betray where the target is.
+                let mut stream = self.sensing.fork();
+                let sensed =
+                    self.sensors[sensor].read(Vantage::new(grid, self.pose), intruder.quarry(), &mut stream);
+                if matches!(sensed, Sensed::Genuine(_)) {
+                    let kind = self.setup.true_sensors[sensor].kind.clone();
+                    events.extend(self.detect(tick, index, intruder, kind));
+                }
+                readings.push(Reading {
+                    sensor,
+                    target: TargetId(index as u32),
+                    values: sensed.into_reading(),
+                });
+            }
+        }
+        readings
+    }
+
+    /// Notes a detection, and returns its event unless it merely continues a recent one.
+    pub(crate) fn detect(
+        &mut self,
+        tick: Tick,
+        index: usize,
+        intruder: &Intruder,
+        sensor: String,
+    ) -> Option<Event> {
+        let previous = self.last_detections[index].replace(tick);
+        previous.is_none_or(|previous| tick.since(previous) > QUIET_TICKS).then(|| Event::Detected {
+            guard: self.setup.id.clone(),
+            target: intruder.name().to_owned(),
+            sensor,
+            at: intruder.position(),
+        })
+    }
+
+    pub(crate) fn forget_detections(&mut self) {
+        self.last_detections.fill(None);
+    }
+}
+
+/// Where a body ends up: as far towards `wish` as its speed allows, sliding along a wall in the way.
+fn stride(grid: &Grid, from: Point, wish: Point, speed: f32) -> Point {
+    let to = if from.distance(wish) <= speed + SLACK { wish } else { from.towards(wish, speed) };
+    let attempts = [to, Point::new(to.x, from.y), Point::new(from.x, to.y)];
+    attempts.into_iter().find(|&end| end != from && grid.is_clear(from, end)).unwrap_or(from)
+}

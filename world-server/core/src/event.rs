@@ -1,0 +1,82 @@
+//! What happened in the world that is worth a line in the log.
+
+use std::fmt;
+
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, Incarnation, Round};
+
+/// One thing that happened.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A guard joined, or came back.
+    Joined {
+        /// Who.
+        guard: GuardId,
+        /// How many times he has joined.
+        incarnation: Incarnation,
+    },
+    /// A guard's process went away, and his body slumped.
+    Down {
+        /// Who.
+        guard: GuardId,
+        /// Where he lies.
+        at: Point,
+    },
+    /// A guard really sensed a target that he had not sensed for a while.
+    Detected {
+        /// Who.
+        guard: GuardId,
+        /// The target's name.
+        target: String,
+        /// The kind of sensor, or `touch` if he walked into it.
+        sensor: String,
+        /// Where the target is.
+        at: Point,
+    },
+    /// A guard caught a target.
+    Captured {
+        /// Who.
+        guard: GuardId,
+        /// The target's name.
+        target: String,
+    },
+    /// The targets entered.
+    RoundStarted {
+        /// Which round.
+        round: Round,
+    },
+    /// No target is left at large, or time ran out.
+    RoundEnded {
+        /// Which round.
+        round: Round,
+        /// How it ended.
+        outcome: Outcome,
+        /// Who made the last capture, if it ended in one.
+        captor: Option<GuardId>,
+        /// How long it took.
+        ticks: u64,
+    },
+}
+
+/// How a round ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every target was caught.
+    Capture,
+    /// A target got out.
+    Escape,
+    /// Time ran out.
+    Timeout,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Capture => "capture",
+            Self::Escape => "escape",
+            Self::Timeout => "timeout",
+        })
+    }
+}

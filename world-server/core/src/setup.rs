@@ -1,0 +1,152 @@
+//! What a world starts from. `posse-scenario` makes one from a user's files.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use posse_common::briefing::Kit;
+use posse_common::geometry::{Cell, Point, Pose};
+use posse_common::grid::Grid;
+use posse_common::ids::GuardId;
+use posse_common::motion::Motion;
+use posse_common::random::Seed;
+use posse_common::spec::{Invalid, Spec, parse};
+use serde::Deserialize;
+
+/// A whole run, before its first tick.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The map.
+    pub grid: Arc<Grid>,
+    /// The root of all randomness.
+    pub seed: Seed,
+    /// The cells from which unplaced targets and recruits are drawn. It must not be empty.
+    pub area: Vec<Cell>,
+    /// The squad.
+    pub guards: Vec<GuardSetup>,
+    /// What a guard who joins from outside the squad gets.
+    pub recruit: GuardSetup,
+    /// Where recruits arrive, or anywhere in `area`.
+    pub muster: Option<Point>,
+    /// Whom they hunt.
+    pub targets: Vec<TargetSetup>,
+    /// When rounds and the run end.
+    pub limits: Limits,
+}
+
+impl Setup {
+    /// An empty world on `grid`. Add guards and targets.
+    pub fn new(grid: Arc<Grid>, seed: Seed) -> Self {
+        let area = grid.sectors().largest_area();
+        let recruit =
+            GuardSetup::new("recruit".parse().expect("a valid name"), Pose::default(), Kit::default());
+        Self {
+            grid,
+            seed,
+            area,
+            guards: Vec::new(),
+            recruit,
+            muster: None,
+            targets: Vec::new(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// One guard or fixed device.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GuardSetup {
+    /// His name.
+    pub id: GuardId,
+    /// Where he starts.
+    pub pose: Pose,
+    /// What he is told that he has.
+    pub kit: Kit,
+    /// His sensors as they really are, in the order of those in `kit`.
+    pub true_sensors: Vec<Spec>,
+}
+
+impl GuardSetup {
+    /// A guard who is told the truth about his sensors.
+    pub fn new(id: GuardId, pose: Pose, kit: Kit) -> Self {
+        Self { id, pose, true_sensors: kit.sensors.clone(), kit }
+    }
+}
+
+/// One intruder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TargetSetup {
+    /// Its name.
+    pub name: String,
+    /// Each round it starts at one of these, or anywhere if there are none.
+    pub entries: Vec<Point>,
+    /// What it does.
+    pub plan: Plan,
+}
+
+impl TargetSetup {
+    /// A target that starts anywhere.
+    pub fn new(name: &str, plan: Plan) -> Self {
+        Self { name: name.to_owned(), entries: Vec::new(), plan }
+    }
+}
+
+/// How a target behaves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Plan {
+    /// It moves at random until it is caught.
+    Wander(Motion),
+    /// It walks to an objective, stays a while, and leaves by one of its entries.
+    Heist {
+        /// What it has come for.
+        objective: Point,
+        /// Cells a tick.
+        speed: f32,
+        /// Ticks spent at the objective.
+        linger: u64,
+    },
+}
+
+/// When things end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The ticks after which a round is given up.
+    pub round_ticks: u64,
+    /// The run ends after this many ticks.
+    pub ticks: Option<u64>,
+    /// The run ends on this event.
+    pub until: Option<Until>,
+    /// The run ends after this many rounds.
+    pub rounds: Option<u32>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { round_ticks: 2000, ticks: None, until: None, rounds: None }
+    }
+}
+
+/// The event that ends a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Until {
+    /// A guard first senses a target.
+    Detection,
+    /// A guard first catches one.
+    Capture,
+    /// No event does.
+    Never,
+}
+
+impl FromStr for Until {
+    type Err = Invalid;
+
+    fn from_str(name: &str) -> Result<Self, Invalid> {
+        parse(name.into())
+    }
+}

@@ -1,0 +1,234 @@
+//! The world's tick, and who is in it.
+
+use std::collections::BTreeMap;
+
+use posse_common::briefing::Briefing;
+use posse_common::geometry::{Point, Pose};
+use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_REACH};
+use posse_common::observation::{Observation, Reach};
+use posse_common::reply::Action;
+use posse_common::sensor::SensorRegistry;
+use posse_common::spec::Invalid;
+
+use crate::body::Guard;
+use crate::event::{Event, Outcome};
+use crate::intruder::{Fate, Intruder};
+use crate::setup::{GuardSetup, Setup};
+
+/// Why a guard was turned away.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum JoinError {
+    /// The scenario has nobody of that name.
+    #[error("{0}")]
+    Unknown(Invalid),
+    /// Another process is playing him.
+    #[error("{0} is already up")]
+    AlreadyUp(GuardId),
+    /// There is no room for another recruit.
+    #[error("the squad is full, at {MAX_GUARDS} guards")]
+    Full,
+}
+
+/// The truth.
+#[derive(Debug)]
+pub struct World {
+    setup: Setup,
+    registry: SensorRegistry,
+    run: RunId,
+    tick: Tick,
+    round: Round,
+    /// The first tick of the round in play, or `None` between rounds.
+    round_start: Option<Tick>,
+    pub(crate) guards: Vec<Guard>,
+    pub(crate) targets: Vec<Intruder>,
+    events: Vec<Event>,
+}
+
+impl World {
+    /// A world at tick 0, with every guard down until he joins.
+    pub fn new(setup: Setup, registry: SensorRegistry, run: RunId) -> Result<Self, Invalid> {
+        if setup.area.is_empty() {
+            return Err(Invalid::new("the area for targets and recruits is empty"));
+        }
+        let embody =
+            |guard: &GuardSetup| Guard::new(guard.clone(), &registry, setup.seed, setup.targets.len());
+        embody(&setup.recruit)?;
+        let guards = setup.guards.iter().map(embody).collect::<Result<_, _>>()?;
+        let (tick, round, targets, events) = Default::default();
+        Ok(Self { setup, registry, run, tick, round, round_start: None, guards, targets, events })
+    }
+
+    /// What it started from.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The present.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The round in play, or the one that has just ended.
+    pub fn round(&self) -> Round {
+        self.round
+    }
+
+    /// Every guard's name and pose, and whether he is up.
+    pub fn guards(&self) -> impl Iterator<Item = (&GuardId, Pose, bool)> {
+        self.guards.iter().map(|guard| (&guard.setup.id, guard.pose, guard.up))
+    }
+
+    /// Where each target is.
+    pub fn target_positions(&self) -> impl Iterator<Item = Point> {
+        self.targets.iter().map(Intruder::position)
+    }
+
+    /// What has happened since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// Raises a guard where he lies, in a new incarnation.
+    pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
+        let roster: Vec<GuardId> = self.guards.iter().map(|guard| guard.setup.id.clone()).collect();
+        let Some(guard) = self.guards.iter_mut().find(|guard| guard.setup.id == *id) else {
+            return Err(JoinError::Unknown(Invalid::unknown(
+                "guard",
+                id.as_str(),
+                roster.iter().map(GuardId::as_str),
+            )));
+        };
+        if std::mem::replace(&mut guard.up, true) {
+            return Err(JoinError::AlreadyUp(id.clone()));
+        }
+        guard.incarnation.0 += 1;
+        self.events.push(Event::Joined { guard: id.clone(), incarnation: guard.incarnation });
+        let identity = Identity { run: self.run, guard: id.clone(), incarnation: guard.incarnation };
+        let mut briefing = Briefing::new(identity, self.setup.grid.clone(), guard.setup.kit.clone());
+        briefing.targets = self.setup.targets.iter().map(|target| target.name.clone()).collect();
+        briefing.roster = roster;
+        briefing.seed = self.setup.seed.derive(&format!("guard/{id}"));
+        briefing.radio_seed = self.setup.seed.derive("radio");
+        Ok(briefing)
+    }
+
+    /// Makes a body for a guard whom the scenario does not list, and returns the name to join under.
+    pub fn enlist(&mut self) -> Result<GuardId, JoinError> {
+        let names = (1..).filter_map(|number| format!("recruit-{number}").parse::<GuardId>().ok());
+        let mut unused = names.filter(|name| self.guards.iter().all(|guard| guard.setup.id != *name));
+        let id = unused.next().filter(|_| self.guards.len() < MAX_GUARDS).ok_or(JoinError::Full)?;
+        let (setup, mut stream) = (&self.setup, self.setup.seed.stream(&format!("spawn/{id}")));
+        let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
+        let pose = Pose { position, heading: stream.uniform() * 360.0 };
+        let recruit = GuardSetup { id: id.clone(), pose, ..setup.recruit.clone() };
+        self.guards.push(
+            Guard::new(recruit, &self.registry, setup.seed, setup.targets.len())
+                .expect("built once in `new`"),
+        );
+        Ok(id)
+    }
+
+    /// A guard's process is gone. His body stays where it is, and senses nothing.
+    pub fn leave(&mut self, id: &GuardId) {
+        if let Some(guard) = self.guards.iter_mut().find(|guard| guard.setup.id == *id && guard.up) {
+            guard.up = false;
+            self.events.push(Event::Down { guard: id.clone(), at: guard.pose.position });
+        }
+    }
+
+    /// Resolves the last tick's actions together, and returns the next tick's observation for each guard
+    /// who is up. A guard with no action stands still.
+    pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
+        self.tick = self.tick + 1;
+        self.move_guards(actions);
+        match self.round_start {
+            Some(_) => self.move_targets(),
+            None => self.start_round(),
+        }
+        self.make_captures();
+        let up: Vec<usize> = (0..self.guards.len()).filter(|&index| self.guards[index].up).collect();
+        let observations = up.into_iter().map(|index| self.observe(index)).collect();
+        self.judge_round();
+        observations
+    }
+
+    fn move_guards(&mut self, actions: &BTreeMap<GuardId, Action>) {
+        for guard in self.guards.iter_mut().filter(|guard| guard.up) {
+            guard.obey(&self.setup.grid, actions.get(&guard.setup.id).copied().unwrap_or_default());
+        }
+    }
+
+    fn move_targets(&mut self) {
+        self.targets
+            .iter_mut()
+            .filter(|target| target.is_at_large())
+            .for_each(|target| target.advance(&self.setup.grid));
+    }
+
+    fn start_round(&mut self) {
+        (self.round, self.round_start) = (Round(self.round.0 + 1), Some(self.tick));
+        let (setup, guards) =
+            (&self.setup, self.guards.iter().map(|guard| guard.pose.position).collect::<Vec<_>>());
+        let enter = |target| Intruder::enter(target, &setup.area, &guards, setup.seed, self.round);
+        self.targets = setup.targets.iter().map(enter).collect();
+        self.guards.iter_mut().for_each(Guard::forget_detections);
+        self.events.push(Event::RoundStarted { round: self.round });
+    }
+
+    fn make_captures(&mut self) {
+        for (index, target) in self.targets.iter_mut().enumerate().filter(|(_, target)| target.is_at_large())
+        {
+            let seizing = |guard: &&mut Guard| guard.can_seize(&self.setup.grid, target.position());
+            let Some(captor) = self.guards.iter_mut().find(seizing) else { continue };
+            self.events.extend(captor.detect(self.tick, index, target, "touch".to_owned()));
+            self.events
+                .push(Event::Captured { guard: captor.setup.id.clone(), target: target.name().to_owned() });
+            target.fate = Some(Fate::CaughtBy(captor.setup.id.clone()));
+        }
+    }
+
+    fn observe(&mut self, index: usize) -> (GuardId, Observation) {
+        let mut observation = Observation::new(self.round, self.guards[index].pose);
+        observation.reach = self.reach(&self.guards[index]);
+        let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
+        observation.settled = settled.map(|(_, id)| TargetId(id)).collect();
+        let guard = &mut self.guards[index];
+        observation.readings = guard.sense(&self.setup.grid, self.tick, &self.targets, &mut self.events);
+        (guard.setup.id.clone(), observation)
+    }
+
+    fn reach(&self, sender: &Guard) -> Reach {
+        let range = sender.setup.kit.settings.radio.range;
+        let others = self.guards.iter().filter(|other| other.setup.id != sender.setup.id);
+        let mut near: Vec<_> = others
+            .map(|other| (sender.pose.position.distance(other.pose.position), &other.setup.id))
+            .collect();
+        near.retain(|&(distance, _)| range.is_none_or(|range| distance <= range));
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Reach {
+            nearest: near.into_iter().take(MAX_REACH).map(|(_, id)| id.clone()).collect(),
+            unlimited: range.is_none(),
+        }
+    }
+
+    fn judge_round(&mut self) {
+        let ticks = self.round_start.map_or(0, |start| self.tick.since(start) + 1);
+        let all_settled = !self.targets.is_empty() && !self.targets.iter().any(Intruder::is_at_large);
+        if !all_settled && ticks < self.setup.limits.round_ticks {
+            return;
+        }
+        let outcome = match self.targets.iter().any(|target| target.fate == Some(Fate::Escaped)) {
+            true => Outcome::Escape,
+            false if all_settled => Outcome::Capture,
+            false => Outcome::Timeout,
+        };
+        let captor = self.events.iter().rev().find_map(|event| match event {
+            Event::Captured { guard, .. } if outcome == Outcome::Capture => Some(guard.clone()),
+            _ => None,
+        });
+        self.events.push(Event::RoundEnded { round: self.round, outcome, captor, ticks });
+        self.round_start = None;
+    }
+}

@@ -1,1 +1,15 @@
-//! x
+//! One guard as a process. It moves bytes between the world, its peers and its checkpoint;
+//! `posse-agent-core` decides everything.
+
+mod args;
+mod checkpoint;
+mod log;
+mod mesh;
+mod node;
+mod shift;
+mod world_link;
+
+pub use args::AgentArgs;
+pub use checkpoint::prepare_state_dir;
+pub use log::log_event;
+pub use node::serve;

@@ -1,2 +1,15 @@
-//! x
-fn main() {}
+//! The `agent-node` binary, which is `posse agent` on its own.
+
+use clap::Parser;
+
+/// Runs one Posse guard
+#[derive(Parser)]
+#[command(name = "agent-node", version)]
+struct Cli {
+    #[command(flatten)]
+    args: posse_agent_node::AgentArgs,
+}
+
+fn main() -> std::process::ExitCode {
+    posse_shell::exit::run(posse_agent_node::serve(Cli::parse().args, Default::default()))
+}

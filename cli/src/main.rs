@@ -1,2 +1,51 @@
-//! x
-fn main() {}
+//! The `posse` command. It parses arguments, supervises processes and calls the other crates.
+
+mod ctl;
+mod run;
+mod squads;
+mod up;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser};
+
+/// A squad of guards who hunt an intruder without cheating. With no command, it is `posse up`.
+#[derive(Parser)]
+#[command(name = "posse", version)]
+enum Command {
+    /// Start the world and one process for each guard
+    Up(up::UpArgs),
+    /// Play the same squad in one process, as fast as it goes
+    Run(run::RunArgs),
+    /// List, kill or revive the guards of a running `posse up`
+    Ctl(ctl::CtlArgs),
+    /// Run the world alone, for guards started elsewhere
+    World(posse_world_server::WorldArgs),
+    /// Run one guard
+    Agent(posse_agent_node::AgentArgs),
+}
+
+fn main() -> std::process::ExitCode {
+    let command = Command::parse_from(with_default_command(std::env::args_os().collect()));
+    posse_shell::exit::run(async {
+        match command {
+            Command::Up(args) => up::up(args).await,
+            Command::Run(args) => run::run(args).await,
+            Command::Ctl(args) => ctl::ctl(args).await,
+            Command::World(args) => posse_world_server::serve(args).await,
+            Command::Agent(args) => posse_agent_node::serve(args, Default::default()).await,
+        }
+    })
+}
+
+/// Makes `posse` and `posse --seed 2` mean `posse up`, and leaves a misspelt command for clap to correct.
+fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let first = args.get(1).map(|arg| arg.to_string_lossy());
+    let is_flag_of_up =
+        |arg: &str| arg.starts_with('-') && !matches!(arg, "-h" | "--help" | "-V" | "--version");
+    if first.is_none_or(|arg| is_flag_of_up(&arg)) {
+        args.resize(args.len().max(1), Command::command().get_name().into());
+        args.insert(1, "up".into());
+    }
+    args
+}

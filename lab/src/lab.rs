@@ -83,6 +83,11 @@ impl Lab {
         self.agents.iter()
     }
 
+    /// One guard, if he is up.
+    pub fn agent(&self, guard: &GuardId) -> Option<&Agent> {
+        self.agents.get(guard)
+    }
+
     /// The batches on their way, which a test may drop, repeat or hold back.
     pub fn in_flight(&mut self) -> &mut Vec<Batch> {
         &mut self.in_flight

@@ -1,2 +1,15 @@
-//! x
-fn main() {}
+//! The `world-server` binary, which is `posse world` on its own.
+
+use clap::Parser;
+
+/// Runs the world that Posse guards join
+#[derive(Parser)]
+#[command(name = "world-server", version)]
+struct Cli {
+    #[command(flatten)]
+    args: posse_world_server::WorldArgs,
+}
+
+fn main() -> std::process::ExitCode {
+    posse_shell::exit::run(posse_world_server::serve(Cli::parse().args))
+}

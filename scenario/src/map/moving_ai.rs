@@ -44,10 +44,14 @@ fn header<'a>(lines: &mut impl Iterator<Item = (&'a str, usize)>) -> Result<(u64
             ["width", word] => width = Some(number(word)?),
             ["height", word] => height = Some(number(word)?),
             ["map"] => {
-                return width.zip(height).ok_or_else(|| Invalid::new("the header needs a width and a height"));
+                return width
+                    .zip(height)
+                    .ok_or_else(|| Invalid::new("the header needs a width and a height"));
             }
             _ => {
-                return Err(Invalid::new(format!("line {line}: expected `type`, `height`, `width` or `map`")));
+                return Err(Invalid::new(format!(
+                    "line {line}: expected `type`, `height`, `width` or `map`"
+                )));
             }
         }
     }

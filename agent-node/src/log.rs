@@ -1,0 +1,45 @@
+//! A guard's log events. `docs/logs.md` lists them.
+
+use posse_agent_core::{Event, Exchange, ExchangeStep};
+use posse_common::briefing::Briefing;
+use posse_common::ids::{TargetId, Tick};
+use tracing::{debug, info};
+
+/// Logs what the guard of `briefing` did at `tick`.
+pub fn log_event(briefing: &Briefing, Tick(tick): Tick, event: &Event) {
+    let guard = briefing.identity.guard.as_str();
+    // With one target there is no need to say which.
+    let name =
+        |target: &TargetId| briefing.targets.get(target.index()).filter(|_| briefing.targets.len() > 1);
+    match event {
+        Event::BeliefSent { id, target, reason, particles, bytes } => {
+            info!(event = "belief.sent", guard, tick, %id, %reason, particles, bytes, target_name = name(target));
+        }
+        Event::BeliefReceived { id, target, particles, age } => {
+            info!(event = "belief.received", guard, tick, %id, peer = %id.guard, particles, age, target_name = name(target));
+        }
+        Event::Exchange(exchange) => log_exchange(guard, tick, exchange),
+        Event::LayerReleased { layer, holder } => {
+            info!(event = "layer.released", guard, tick, peer = %holder, layer)
+        }
+        Event::LayerResumed { layer } => info!(event = "layer.resumed", guard, tick, layer),
+        Event::CheckedIn { id } => debug!(event = "check_in.sent", guard, tick, %id),
+        other => debug!(event = "guard.other", guard, tick, detail = ?other),
+    }
+}
+
+fn log_exchange(guard: &str, tick: u64, exchange: &Exchange) {
+    let Exchange { request: id, peer, layer, reason, .. } = exchange;
+    let event = match exchange.step {
+        ExchangeStep::Requested => "layer.requested",
+        ExchangeStep::Offered => "layer.offered",
+        ExchangeStep::Refused => "layer.refused",
+        ExchangeStep::Accepted => "layer.accepted",
+        ExchangeStep::Declined => "layer.declined",
+    };
+    if exchange.repeat {
+        debug!(event, guard, tick, %id, %peer, layer, reason);
+    } else {
+        info!(event, guard, tick, %id, %peer, layer, reason);
+    }
+}

@@ -1,0 +1,138 @@
+//! The peer-to-peer side of a guard: his own endpoint, finding the others, and a link to each.
+
+mod book;
+mod greeter;
+mod link;
+mod service;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use posse_common::briefing::Briefing;
+use posse_common::ids::GuardId;
+use posse_common::message::{Batch, Message};
+use posse_proto::v1::peer_service_server::{PeerServiceServer, SERVICE_NAME};
+use posse_shell::net::{self, Address, GUARD_PORT};
+use tokio::net::TcpListener;
+use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::JoinSet;
+use tonic::transport::Server;
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+use self::book::{Book, Contact};
+use self::link::Link;
+use self::service::Service;
+
+/// Batches that may arrive between two of his ticks.
+const INBOX_BATCHES: usize = 1024;
+
+/// What the tasks of one incarnation share.
+struct Shared {
+    me: Contact,
+    lockstep: bool,
+    book: watch::Sender<Book>,
+    inbox: mpsc::Sender<Vec<Arc<Message>>>,
+    /// Tells the greeter that an address is missing or no longer answers.
+    address_wanted: Notify,
+    dropped: AtomicU64,
+}
+
+impl Shared {
+    fn count_dropped(&self, messages: usize) {
+        self.dropped.fetch_add(messages as u64, Ordering::Relaxed);
+    }
+}
+
+/// The endpoint, which lasts as long as the process.
+pub(crate) struct Mesh {
+    seeds: Vec<Address<GUARD_PORT>>,
+    current: watch::Sender<Option<Arc<Shared>>>,
+    health: HealthReporter,
+}
+
+impl Mesh {
+    pub(crate) async fn serve(
+        listener: TcpListener,
+        seeds: Vec<Address<GUARD_PORT>>,
+    ) -> anyhow::Result<Self> {
+        let (routes, health) = net::standard_routes(SERVICE_NAME)?;
+        let mesh = Self { seeds, current: watch::Sender::new(None), health };
+        mesh.close().await;
+        let routes =
+            routes.add_service(PeerServiceServer::new(Service { current: mesh.current.subscribe() }));
+        tokio::spawn(Server::builder().add_routes(routes).serve_with_incoming(net::incoming(listener)));
+        Ok(mesh)
+    }
+
+    /// Goes on the air as the guard of `briefing`.
+    pub(crate) async fn open(
+        &self,
+        briefing: &Briefing,
+        address: Address<GUARD_PORT>,
+        lockstep: bool,
+    ) -> Session {
+        let me = Contact { identity: briefing.identity.clone(), address };
+        let (book, (inbox, arrivals)) =
+            (watch::Sender::new(Book::new(me.clone())), mpsc::channel(INBOX_BATCHES));
+        let shared = Arc::new(Shared {
+            me,
+            lockstep,
+            book,
+            inbox,
+            address_wanted: Notify::new(),
+            dropped: AtomicU64::new(0),
+        });
+        self.current.send_replace(Some(shared.clone()));
+        self.report(ServingStatus::Serving).await;
+        let mut tasks = JoinSet::new();
+        tasks.spawn(greeter::greet_forever(shared.clone(), self.seeds.clone()));
+        Session { shared, arrivals, links: BTreeMap::new(), tasks }
+    }
+
+    /// Goes off the air, while he is in no world.
+    pub(crate) async fn close(&self) {
+        self.current.send_replace(None);
+        self.report(ServingStatus::NotServing).await;
+    }
+
+    async fn report(&self, status: ServingStatus) {
+        for service in ["", SERVICE_NAME] {
+            self.health.set_service_status(service, status).await;
+        }
+    }
+}
+
+/// One incarnation's traffic. Dropping it ends its tasks.
+pub(crate) struct Session {
+    shared: Arc<Shared>,
+    arrivals: mpsc::Receiver<Vec<Arc<Message>>>,
+    links: BTreeMap<GuardId, Link>,
+    tasks: JoinSet<()>,
+}
+
+impl Session {
+    /// Whatever has arrived since the last call.
+    pub(crate) fn take_inbox(&mut self) -> Vec<Arc<Message>> {
+        std::iter::from_fn(|| self.arrivals.try_recv().ok()).flatten().collect()
+    }
+
+    /// How many messages have been dropped since the last call.
+    pub(crate) fn take_dropped(&self) -> u64 {
+        self.shared.dropped.swap(0, Ordering::Relaxed)
+    }
+
+    /// Queues one tick's batches. In lockstep, it also waits until each is delivered or given up.
+    pub(crate) async fn send(&mut self, outbox: Vec<Batch>) {
+        let mut receipts = Vec::new();
+        for Batch { to, messages } in outbox {
+            let link =
+                self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
+            receipts.push(link.post(&self.shared, messages));
+        }
+        for receipt in receipts.into_iter().filter(|_| self.shared.lockstep) {
+            let _settled = receipt.await;
+        }
+    }
+}

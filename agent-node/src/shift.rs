@@ -1,0 +1,123 @@
+//! One incarnation of a guard: observations in, actions and radio out, checkpoints on the side.
+
+use posse_agent_core::Agent;
+use posse_common::ids::Tick;
+use posse_common::observation::Observation;
+use posse_proto::v1::{self, play_response::Kind};
+use posse_shell::net::cause;
+use tokio::task::JoinHandle;
+
+use crate::checkpoint::Checkpoint;
+use crate::log::log_event;
+use crate::mesh::Session;
+use crate::world_link::WorldLink;
+
+/// The ticks between checkpoints. A change of layers is saved at once.
+const CHECKPOINT_INTERVAL: u64 = 10;
+
+/// How a shift ended.
+pub(crate) enum End {
+    RunFinished,
+    WorldStopped,
+    WorldLost(String),
+}
+
+pub(crate) struct Shift {
+    pub(crate) agent: Agent,
+    pub(crate) tick: Tick,
+    checkpoint: Option<Checkpoint>,
+    /// The tick and the layers of the last checkpoint begun.
+    saved: (Tick, Vec<String>),
+    writing: Option<JoinHandle<anyhow::Result<()>>>,
+    write_failed: bool,
+}
+
+impl Shift {
+    pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>) -> Self {
+        Self {
+            agent,
+            tick: Tick::default(),
+            checkpoint,
+            saved: Default::default(),
+            writing: None,
+            write_failed: false,
+        }
+    }
+
+    /// `restored_from` is the tick of the state that he came back with, if any.
+    pub(crate) async fn work(
+        &mut self,
+        mut world: WorldLink,
+        mut peers: Session,
+        mut restored_from: Option<Tick>,
+    ) -> End {
+        loop {
+            let wire = match world.next().await {
+                Ok(Kind::Observation(wire)) => wire,
+                Ok(Kind::Farewell(v1::Farewell { run_finished: true })) => return End::RunFinished,
+                Ok(Kind::Farewell(_)) => return End::WorldStopped,
+                Ok(Kind::Briefing(_)) => return End::WorldLost("it sent a second briefing".to_owned()),
+                Err(status) => return End::WorldLost(cause(&status)),
+            };
+            self.tick = Tick(wire.tick);
+            let observation = match Observation::try_from(wire) {
+                Ok(observation) => observation,
+                Err(problem) => return End::WorldLost(format!("it sent a bad observation: {problem}")),
+            };
+            restored_from.take().into_iter().for_each(|from| self.log_restored(from));
+            self.agent.count_dropped(peers.take_dropped());
+            let step = self.agent.step(self.tick, &observation, peers.take_inbox());
+            step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
+            peers.send(step.outbox).await;
+            world.reply((self.tick, &step.reply).into());
+            self.save_if_due().await;
+        }
+    }
+
+    /// Writes a last checkpoint, and waits for it.
+    pub(crate) async fn finish(&mut self) {
+        self.await_write().await;
+        // With no tick behind him he has nothing to add to the checkpoint that he may have come from.
+        if self.tick > self.saved.0 {
+            self.begin_write();
+            self.await_write().await;
+        }
+    }
+
+    fn layer_names(&self) -> Vec<String> {
+        self.agent.layers().map(|layer| layer.name.clone()).collect()
+    }
+
+    fn log_restored(&self, from: Tick) {
+        let (guard, layers) = (&self.agent.briefing().identity.guard, self.layer_names().join(","));
+        tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), layers);
+    }
+
+    /// A slow disk makes checkpoints rarer, and never makes him late.
+    async fn save_if_due(&mut self) {
+        let due = self.tick.since(self.saved.0) >= CHECKPOINT_INTERVAL || self.layer_names() != self.saved.1;
+        if due && self.writing.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.await_write().await;
+            self.begin_write();
+        }
+    }
+
+    fn begin_write(&mut self) {
+        self.saved = (self.tick, self.layer_names());
+        if let Some(checkpoint) = self.checkpoint.clone() {
+            let snapshot = self.agent.snapshot();
+            self.writing = Some(tokio::task::spawn_blocking(move || checkpoint.write(&snapshot)));
+        }
+    }
+
+    /// Warns once for each run of failures.
+    async fn await_write(&mut self) {
+        let Some(writing) = self.writing.take() else { return };
+        let failure = writing.await.map_err(Into::into).flatten().err();
+        if let Some(error) = failure.as_ref().filter(|_| !self.write_failed) {
+            let guard = &self.agent.briefing().identity.guard;
+            tracing::warn!(event = "checkpoint.failed", %guard, tick = self.tick.0, reason = format!("{error:#}"));
+        }
+        self.write_failed = failure.is_some();
+    }
+}

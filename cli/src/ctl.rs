@@ -1,0 +1,131 @@
+//! `posse ctl`.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
+use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, ReviveGuardRequest};
+use posse_shell::exit::{BadInput, print_line};
+use posse_shell::net::{self, Address, WORLD_PORT};
+use tonic::transport::Channel;
+use tonic::{Code, Status};
+
+use crate::squads::{self, Squad};
+
+const DEADLINE: Duration = Duration::from_secs(10);
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct CtlArgs {
+    #[command(subcommand)]
+    order: Order,
+    /// The process id of the `posse up` that is meant, if several are running
+    #[arg(long, value_name = "PID", global = true)]
+    squad: Option<u32>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Order {
+    /// Show each guard's process and address
+    List,
+    /// End a guard's process, as `kill -9` would
+    Kill { guard: String },
+    /// Start a new process for a guard who is down; he comes back with his checkpoint
+    Revive { guard: String },
+    /// Succeed only if the world or guard at HOST[:PORT] is ready
+    Health { address: Address<WORLD_PORT> },
+}
+
+pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
+    match args.order {
+        Order::List => list(&candidates(args.squad)?).await,
+        Order::Kill { guard } => {
+            let mut squad = connect(&pick(args.squad, &guard, true).await?);
+            let pid = squad
+                .kill_guard(KillGuardRequest { guard: guard.clone() })
+                .await
+                .map_err(refusal)?
+                .get_ref()
+                .pid;
+            print_line(format!("killed {guard}, process {pid}"))
+        }
+        Order::Revive { guard } => {
+            let mut squad = connect(&pick(args.squad, &guard, false).await?);
+            let pid = squad
+                .revive_guard(ReviveGuardRequest { guard: guard.clone() })
+                .await
+                .map_err(refusal)?
+                .get_ref()
+                .pid;
+            print_line(format!("revived {guard} as process {pid}"))
+        }
+        Order::Health { address } => {
+            net::check_health(address.endpoint()).await.with_context(|| format!("{address} is not ready"))
+        }
+    }
+}
+
+async fn list(squads: &[Squad]) -> anyhow::Result<()> {
+    print_line(format!("{:<8} {:<16} {:<8} ADDRESS", "SQUAD", "GUARD", "PID"))?;
+    for squad in squads {
+        for process in
+            connect(squad).list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
+        {
+            let pid = process.pid.map_or("down".to_owned(), |pid| pid.to_string());
+            print_line(
+                format!("{:<8} {:<16} {pid:<8} {}", squad.pid, process.guard, process.address).trim_end(),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn candidates(asked: Option<u32>) -> anyhow::Result<Vec<Squad>> {
+    let mut squads = squads::running()?;
+    squads.retain(|squad| asked.is_none_or(|pid| pid == squad.pid));
+    match asked {
+        _ if !squads.is_empty() => Ok(squads),
+        Some(pid) => Err(BadInput::error(format!("process {pid} is not a running `posse up`"))),
+        None => bail!(
+            "no `posse up` is running; under Docker, use `docker compose kill` and `docker compose start`"
+        ),
+    }
+}
+
+/// The only squad, or else the only one in which `guard` is up or down as the order needs.
+async fn pick(asked: Option<u32>, guard: &str, must_be_up: bool) -> anyhow::Result<Squad> {
+    let squads = candidates(asked)?;
+    let mut fitting = Vec::new();
+    for squad in &squads {
+        let Ok(listing) = connect(squad).list_guards(ListGuardsRequest {}).await else { continue };
+        if listing
+            .get_ref()
+            .guards
+            .iter()
+            .any(|process| process.guard == guard && process.pid.is_some() == must_be_up)
+        {
+            fitting.push(squad.clone());
+        }
+    }
+    if let ([only], _) | (_, [only]) = (&squads[..], &fitting[..]) {
+        return Ok(only.clone());
+    }
+    let pids: Vec<String> = squads.iter().map(|squad| squad.pid.to_string()).collect();
+    Err(BadInput::error(format!(
+        "several squads are running; choose with --squad {}",
+        pids.join(" or --squad ")
+    )))
+}
+
+fn connect(squad: &Squad) -> SupervisorServiceClient<Channel> {
+    SupervisorServiceClient::new(
+        Address::<0>::from(squad.supervisor).endpoint().timeout(DEADLINE).connect_lazy(),
+    )
+}
+
+fn refusal(status: Status) -> anyhow::Error {
+    if status.code() == Code::NotFound {
+        BadInput::error(status.message())
+    } else {
+        anyhow!(net::cause(&status))
+    }
+}

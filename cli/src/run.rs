@@ -1,0 +1,48 @@
+//! `posse run`.
+
+use posse_lab::{Happenings, Lab};
+use posse_scenario::ScenarioArgs;
+use posse_shell::exit::BadInput;
+use posse_shell::log::LogArgs;
+use posse_world_server::OutputArgs;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct RunArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    log: LogArgs,
+}
+
+pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
+    args.log.install();
+    let stop = posse_shell::stop::on_signal()?;
+    let mut setup = args.scenario.load().map_err(BadInput::error)?.setup;
+    if setup.limits.ticks.is_none() && setup.limits.until.is_none() {
+        setup.limits.rounds = Some(1);
+    }
+    let mut lab = Lab::new(setup, Default::default(), args.output.wanted(true)).map_err(BadInput::error)?;
+    let mut trace = args.output.create_trace()?;
+    for (guard, _) in lab.agents() {
+        tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
+    }
+    while !lab.referee().is_over() && !stop.is_cancelled() {
+        let happenings = lab.step();
+        log(&lab, &happenings);
+        trace.as_mut().map_or(Ok(()), |trace| trace.append(lab.referee()))?;
+        // Gives the signal handler its turn.
+        tokio::task::yield_now().await;
+    }
+    args.output.print_summary(&lab.referee().summary())
+}
+
+fn log(lab: &Lab, happenings: &Happenings) {
+    happenings.world.iter().for_each(|(tick, event)| posse_world_server::log_event(*tick, event));
+    for (guard, event) in &happenings.guards {
+        if let Some(agent) = lab.agent(guard) {
+            posse_agent_node::log_event(agent.briefing(), lab.referee().world().tick(), event);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! One child process. It holds the read end of a pipe from the launcher and stops when that closes, so
+//! no way of ending the launcher leaves it behind.
+
+use std::ffi::OsString;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use posse_shell::exit::{AlreadyReported, print_line};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines};
+use tokio::process::{ChildStdin, ChildStdout, Command};
+
+pub(super) struct Child {
+    role: &'static str,
+    pub(super) pid: u32,
+    /// Where it serves gRPC.
+    pub(super) address: SocketAddr,
+    process: tokio::process::Child,
+    lifeline: Option<ChildStdin>,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Child {
+    /// Starts `posse ROLE ARGS`, and waits until it says where it listens.
+    pub(super) async fn start(role: &'static str, args: Vec<OsString>) -> anyhow::Result<Self> {
+        let mut command = Command::new(own_executable()?);
+        command
+            .args([role, "--supervised"])
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .kill_on_drop(true);
+        // These are for guards started by hand, and would send ours astray.
+        command.env_remove("POSSE_PEERS").env_remove("POSSE_ADVERTISE");
+        let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;
+        let (pid, lifeline) = (process.id().unwrap_or_default(), process.stdin.take());
+        let mut output = BufReader::new(process.stdout.take().expect("it is piped")).lines();
+        let Some(line) = output.next_line().await? else {
+            return Err(failure(role, process.wait().await?));
+        };
+        let address = reachable(
+            line.parse().with_context(|| format!("`posse {role}` printed {line:?} for its address"))?,
+        );
+        Ok(Self { role, pid, address, process, lifeline, output })
+    }
+
+    pub(super) fn is_running(&mut self) -> bool {
+        matches!(self.process.try_wait(), Ok(None))
+    }
+
+    pub(super) async fn await_exit(&mut self) {
+        let _ = self.process.wait().await;
+    }
+
+    pub(super) async fn kill(&mut self) -> std::io::Result<()> {
+        self.process.kill().await
+    }
+
+    pub(super) fn ask_to_stop(&mut self) {
+        self.lifeline = None;
+    }
+
+    /// Stops it, by force after `grace`, and passes on whatever else it printed.
+    pub(super) async fn stop(mut self, grace: Duration) -> anyhow::Result<()> {
+        self.ask_to_stop();
+        if tokio::time::timeout(grace, self.await_exit()).await.is_err() {
+            self.kill().await?;
+        }
+        while let Some(line) = self.output.next_line().await? {
+            print_line(line)?;
+        }
+        let status = self.process.wait().await?;
+        if status.success() { Ok(()) } else { Err(failure(self.role, status)) }
+    }
+}
+
+/// Linux marks the path of an executable that has been rebuilt since it started, and the new one will do.
+fn own_executable() -> anyhow::Result<OsString> {
+    let path = std::env::current_exe().context("cannot find this executable")?.into_os_string();
+    Ok(path
+        .to_str()
+        .and_then(|text| text.strip_suffix(" (deleted)"))
+        .map_or_else(|| path.clone(), OsString::from))
+}
+
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    address
+}
+
+fn failure(role: &str, status: ExitStatus) -> anyhow::Error {
+    match status.code() {
+        Some(code @ (1 | 2)) => AlreadyReported(code as u8).into(),
+        _ => anyhow!("`posse {role}` ended with {status}"),
+    }
+}

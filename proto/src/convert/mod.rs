@@ -1,0 +1,118 @@
+//! The conversions of the shared types, and helpers for the rest.
+
+mod json;
+mod peer;
+mod reply;
+mod world;
+
+use posse_common::geometry::Point;
+use posse_common::ids::{Identity, Incarnation, RunId};
+use posse_common::layer::{LayerSpec, Transfer};
+use posse_common::spec::{Invalid, Spec, within};
+
+use crate::v1;
+
+/// Converts a field that must be present.
+fn required<Wire, T: TryFrom<Wire, Error = Invalid>>(key: &str, field: Option<Wire>) -> Result<T, Invalid> {
+    field.ok_or_else(|| Invalid::new("is missing")).and_then(T::try_from).map_err(|bad| bad.under(key))
+}
+
+/// Converts a list of at most `limit` items.
+fn bounded<Wire, T: TryFrom<Wire, Error = Invalid>>(
+    key: &str,
+    items: Vec<Wire>,
+    limit: usize,
+) -> Result<Vec<T>, Invalid> {
+    within(&format!("the length of {key}"), items.len(), 0..=limit)?;
+    items.into_iter().map(|item| T::try_from(item).map_err(|bad| bad.under(key))).collect()
+}
+
+fn all<'a, T, Wire: From<&'a T>>(items: &'a [T]) -> Vec<Wire> {
+    items.iter().map(Wire::from).collect()
+}
+
+fn names(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
+}
+
+impl From<&Identity> for v1::Identity {
+    fn from(identity: &Identity) -> Self {
+        Self {
+            run: Some(identity.run.0),
+            guard: identity.guard.to_string(),
+            incarnation: identity.incarnation.0,
+        }
+    }
+}
+
+impl TryFrom<v1::Identity> for Identity {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Identity) -> Result<Self, Invalid> {
+        let run = RunId(wire.run.ok_or_else(|| Invalid::new("is missing").under("run"))?);
+        Ok(Self {
+            run,
+            guard: required("guard", Some(wire.guard))?,
+            incarnation: Incarnation(wire.incarnation),
+        })
+    }
+}
+
+impl From<Point> for v1::Point {
+    fn from(Point { x, y }: Point) -> Self {
+        Self { x, y }
+    }
+}
+
+impl TryFrom<v1::Point> for Point {
+    type Error = Invalid;
+
+    fn try_from(v1::Point { x, y }: v1::Point) -> Result<Self, Invalid> {
+        Some(Point::new(x, y)).filter(|point| point.is_finite()).ok_or_else(|| Invalid::new("is not finite"))
+    }
+}
+
+impl From<&Spec> for v1::Spec {
+    fn from(spec: &Spec) -> Self {
+        Self { kind: spec.kind.clone(), params: Some(json::to_struct(&spec.params)) }
+    }
+}
+
+impl TryFrom<v1::Spec> for Spec {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Spec) -> Result<Self, Invalid> {
+        Ok(Self { kind: wire.kind, params: json::from_struct(wire.params.unwrap_or_default())? })
+    }
+}
+
+impl From<&LayerSpec> for v1::Layer {
+    fn from(layer: &LayerSpec) -> Self {
+        let transfer = match layer.transfer {
+            Transfer::Never => v1::Transfer::Never,
+            Transfer::Copy => v1::Transfer::Copy,
+            Transfer::Move => v1::Transfer::Move,
+        };
+        Self {
+            name: layer.name.clone(),
+            behavior: Some((&layer.behavior).into()),
+            transfer: transfer.into(),
+            priority: layer.priority,
+        }
+    }
+}
+
+impl TryFrom<v1::Layer> for LayerSpec {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Layer) -> Result<Self, Invalid> {
+        let transfer = match wire.transfer() {
+            v1::Transfer::Unspecified | v1::Transfer::Never => Transfer::Never,
+            v1::Transfer::Copy => Transfer::Copy,
+            v1::Transfer::Move => Transfer::Move,
+        };
+        let mut layer = LayerSpec::new(required("behavior", wire.behavior)?);
+        (layer.name, layer.transfer, layer.priority) = (wire.name, transfer, wire.priority);
+        layer.validate().map(|()| layer)
+    }
+}

@@ -1,0 +1,163 @@
+//! Radio messages.
+
+use posse_common::ids::{Incarnation, MessageId, Round, TargetId, Tick};
+use posse_common::layer::{HolderRecord, Stamp};
+use posse_common::limits::{MAX_LAYERS, MAX_MESSAGE_PARTICLES, MAX_RECORDS_PER_MESSAGE};
+use posse_common::message::{BeliefSample, CheckIn, Message, PackedPoint, Payload, Request, Teaming};
+use posse_common::spec::{Invalid, within};
+
+use super::{all, bounded, required};
+use crate::v1::{self, message::Payload as Wire};
+
+impl From<&Message> for v1::Message {
+    fn from(message: &Message) -> Self {
+        let payload = match &message.payload {
+            Payload::Belief(sample) => Wire::Belief(sample.into()),
+            Payload::CheckIn(check_in) => {
+                Wire::CheckIn(v1::CheckIn { records_digest: check_in.records_digest })
+            }
+            Payload::Teaming(teaming) => teaming.into(),
+        };
+        let Message { from, sequence, round, tick, .. } = message;
+        Self {
+            from: Some(from.into()),
+            sequence: *sequence,
+            round: round.0,
+            tick: tick.0,
+            payload: Some(payload),
+        }
+    }
+}
+
+impl TryFrom<v1::Message> for Message {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Message) -> Result<Self, Invalid> {
+        let (from, payload) = (required("from", wire.from)?, required("payload", wire.payload)?);
+        Ok(Self { from, sequence: wire.sequence, round: Round(wire.round), tick: Tick(wire.tick), payload })
+    }
+}
+
+impl From<&Teaming> for Wire {
+    fn from(teaming: &Teaming) -> Self {
+        match teaming.clone() {
+            Teaming::Request(Request { load, unwanted, repeat }) => {
+                Self::Request(v1::LayerRequest { load, unwanted, repeat })
+            }
+            Teaming::Offer { request, layer } => {
+                Self::Offer(v1::LayerOffer { request: Some(request.into()), layer: Some((&layer).into()) })
+            }
+            Teaming::Refuse { request, reason } => {
+                Self::Refusal(v1::LayerRefusal { request: Some(request.into()), reason })
+            }
+            Teaming::Accept { request, layer } => {
+                Self::Acceptance(v1::LayerAcceptance { request: Some(request.into()), layer })
+            }
+            Teaming::Decline { request, layer, reason } => {
+                Self::Declination(v1::LayerDeclination { request: Some(request.into()), layer, reason })
+            }
+            Teaming::Records(records) => Self::Records(v1::HolderRecords { records: all(&records) }),
+        }
+    }
+}
+
+impl TryFrom<Wire> for Payload {
+    type Error = Invalid;
+
+    fn try_from(wire: Wire) -> Result<Self, Invalid> {
+        let id = |request| required("request", request);
+        Ok(Self::Teaming(match wire {
+            Wire::Belief(sample) => return sample.try_into().map(Self::Belief),
+            Wire::CheckIn(v1::CheckIn { records_digest }) => {
+                return Ok(Self::CheckIn(CheckIn { records_digest }));
+            }
+            Wire::Request(v1::LayerRequest { load, unwanted, repeat }) => {
+                within("the length of unwanted", unwanted.len(), 0..=2 * MAX_LAYERS)?;
+                Teaming::Request(Request { load, unwanted, repeat })
+            }
+            Wire::Offer(offer) => {
+                Teaming::Offer { request: id(offer.request)?, layer: required("layer", offer.layer)? }
+            }
+            Wire::Refusal(v1::LayerRefusal { request, reason }) => {
+                Teaming::Refuse { request: id(request)?, reason }
+            }
+            Wire::Acceptance(v1::LayerAcceptance { request, layer }) => {
+                Teaming::Accept { request: id(request)?, layer }
+            }
+            Wire::Declination(v1::LayerDeclination { request, layer, reason }) => {
+                Teaming::Decline { request: id(request)?, layer, reason }
+            }
+            Wire::Records(wire) => {
+                Teaming::Records(bounded("records", wire.records, MAX_RECORDS_PER_MESSAGE)?)
+            }
+        }))
+    }
+}
+
+impl From<&BeliefSample> for v1::BeliefSample {
+    fn from(sample: &BeliefSample) -> Self {
+        let coordinates =
+            sample.particles.iter().flat_map(|&PackedPoint(x, y)| [x.into(), y.into()]).collect();
+        Self { target: sample.target.0, coordinates }
+    }
+}
+
+impl TryFrom<v1::BeliefSample> for BeliefSample {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::BeliefSample) -> Result<Self, Invalid> {
+        let (pairs, []) = wire.coordinates.as_chunks() else {
+            return Err(Invalid::new("an x has no y").under("coordinates"));
+        };
+        within("the number of particles", pairs.len(), 0..=MAX_MESSAGE_PARTICLES)?;
+        let narrow =
+            |value: u32| u16::try_from(value).map_err(|_| Invalid::new("a particle is off every map"));
+        let particles = pairs
+            .iter()
+            .map(|&[x, y]| Ok(PackedPoint(narrow(x)?, narrow(y)?)))
+            .collect::<Result<_, Invalid>>()?;
+        Ok(Self { target: TargetId(wire.target), particles })
+    }
+}
+
+impl From<MessageId> for v1::MessageId {
+    fn from(id: MessageId) -> Self {
+        Self { guard: id.guard.to_string(), incarnation: id.incarnation.0, sequence: id.sequence }
+    }
+}
+
+impl TryFrom<v1::MessageId> for MessageId {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::MessageId) -> Result<Self, Invalid> {
+        Ok(Self {
+            guard: wire.guard.parse()?,
+            incarnation: Incarnation(wire.incarnation),
+            sequence: wire.sequence,
+        })
+    }
+}
+
+impl From<&HolderRecord> for v1::HolderRecord {
+    fn from(HolderRecord { layer, holder, stamp }: &HolderRecord) -> Self {
+        Self {
+            layer: Some(layer.into()),
+            holder: holder.to_string(),
+            tick: stamp.tick.0,
+            author: stamp.author.to_string(),
+        }
+    }
+}
+
+impl TryFrom<v1::HolderRecord> for HolderRecord {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::HolderRecord) -> Result<Self, Invalid> {
+        let stamp = Stamp { tick: Tick(wire.tick), author: required("author", Some(wire.author))? };
+        Ok(Self {
+            layer: required("layer", wire.layer)?,
+            holder: required("holder", Some(wire.holder))?,
+            stamp,
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! What the world sends: briefings and observations.
+
+use std::sync::Arc;
+
+use posse_common::briefing::{Briefing, Kit};
+use posse_common::geometry::Pose;
+use posse_common::grid::{Grid, Terrain};
+use posse_common::ids::{Round, TargetId, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_LAYERS, MAX_REACH, MAX_SENSORS, MAX_TARGETS};
+use posse_common::observation::{Observation, Reach, Reading, Wanted};
+use posse_common::random::Seed;
+use posse_common::spec::{Invalid, parse, within};
+
+use super::{all, bounded, json, names, required};
+use crate::v1;
+
+impl From<&Briefing> for v1::Briefing {
+    /// Whether the run is in lockstep is the shells' business, and is left unset.
+    fn from(briefing: &Briefing) -> Self {
+        let kit = &briefing.kit;
+        Self {
+            identity: Some((&briefing.identity).into()),
+            grid: Some((&*briefing.grid).into()),
+            body: Some(v1::Body { speed: kit.body.speed, turn_rate: kit.body.turn_rate }),
+            sensors: all(&kit.sensors),
+            layers: all(&kit.layers),
+            settings: serde_json::json!(kit.settings).as_object().map(json::to_struct),
+            targets: briefing.targets.clone(),
+            roster: names(&briefing.roster),
+            seed: briefing.seed.0,
+            radio_seed: briefing.radio_seed.0,
+            lockstep: false,
+        }
+    }
+}
+
+impl TryFrom<v1::Briefing> for Briefing {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Briefing) -> Result<Self, Invalid> {
+        let (mut kit, body) = (Kit::default(), wire.body.unwrap_or_default());
+        (kit.body.speed, kit.body.turn_rate) = (body.speed, body.turn_rate);
+        kit.sensors = bounded("sensors", wire.sensors, MAX_SENSORS)?;
+        kit.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
+        kit.settings = parse(json::from_struct(wire.settings.unwrap_or_default())?.into())?;
+        kit.validate()?;
+        within("the number of targets", wire.targets.len(), 0..=MAX_TARGETS)?;
+
+        let mut briefing =
+            Briefing::new(required("identity", wire.identity)?, Arc::new(required("grid", wire.grid)?), kit);
+        briefing.targets = wire.targets;
+        briefing.roster = bounded("roster", wire.roster, MAX_GUARDS)?;
+        (briefing.seed, briefing.radio_seed) = (Seed(wire.seed), Seed(wire.radio_seed));
+        Ok(briefing)
+    }
+}
+
+impl From<&Grid> for v1::Grid {
+    fn from(grid: &Grid) -> Self {
+        let cells = grid.bounds().cells().map(|cell| grid.terrain(cell).byte()).collect();
+        Self { width: grid.width(), height: grid.height(), cells }
+    }
+}
+
+impl TryFrom<v1::Grid> for Grid {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Grid) -> Result<Self, Invalid> {
+        Grid::new(
+            wire.width,
+            wire.height,
+            wire.cells.into_iter().map(Terrain::from_byte).collect::<Result<_, _>>()?,
+        )
+    }
+}
+
+impl From<(Tick, &Observation)> for v1::Observation {
+    fn from((tick, observation): (Tick, &Observation)) -> Self {
+        Self {
+            tick: tick.0,
+            round: observation.round.0,
+            position: Some(observation.pose.position.into()),
+            heading: observation.pose.heading,
+            readings: all(&observation.readings),
+            settled: observation.settled.iter().map(|target| target.0).collect(),
+            reach: names(&observation.reach.nearest),
+            reach_unlimited: observation.reach.unlimited,
+            wants_digest: observation.wanted.digest,
+            wants_report: observation.wanted.report,
+            wants_particles: observation.wanted.particles,
+        }
+    }
+}
+
+impl TryFrom<v1::Observation> for Observation {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Observation) -> Result<Self, Invalid> {
+        within("heading", wire.heading, 0.0..=360.0)?;
+        let pose = Pose { position: required("position", wire.position)?, heading: wire.heading };
+        let mut observation = Observation::new(Round(wire.round), pose);
+        observation.readings = bounded("readings", wire.readings, MAX_SENSORS * MAX_TARGETS)?;
+        observation.settled = wire.settled.into_iter().map(TargetId).collect();
+        observation.reach =
+            Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };
+        observation.wanted =
+            Wanted { digest: wire.wants_digest, report: wire.wants_report, particles: wire.wants_particles };
+        Ok(observation)
+    }
+}
+
+impl From<&Reading> for v1::Reading {
+    fn from(reading: &Reading) -> Self {
+        Self { sensor: reading.sensor as u32, target: reading.target.0, values: reading.values.clone() }
+    }
+}
+
+impl TryFrom<v1::Reading> for Reading {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Reading) -> Result<Self, Invalid> {
+        if !wire.values.iter().all(|value| value.is_finite()) {
+            return Err(Invalid::new("a value is not finite"));
+        }
+        Ok(Self { sensor: wire.sensor as usize, target: TargetId(wire.target), values: wire.values })
+    }
+}

@@ -1,0 +1,52 @@
+//! From a result to one line and an exit status.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+/// Marks an error as the fault of an argument or a file, which means exit status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadInput(String);
+
+impl BadInput {
+    /// An error with this text.
+    pub fn error(problem: impl ToString) -> anyhow::Error {
+        Self(problem.to_string()).into()
+    }
+}
+
+/// A child process has already said what went wrong, and only its exit status is left to pass on.
+#[derive(Debug, thiserror::Error)]
+#[error("a child process failed with status {0}")]
+pub struct AlreadyReported(pub u8);
+
+/// Runs a process's work on one thread, which keeps a hundred guards affordable on a small machine.
+pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
+    let outcome =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
+            |runtime| {
+                let outcome = runtime.block_on(work);
+                // A name lookup cannot be cancelled, and must not hold up the exit.
+                runtime.shutdown_background();
+                outcome
+            },
+        );
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if let Some(AlreadyReported(status)) = error.downcast_ref() {
+        return ExitCode::from(*status);
+    }
+    let line = format!("error: {error:#}").replace('\n', " ") + "\n";
+    // If nobody reads standard error any more, the status is all that is left to give.
+    let _ = std::io::stderr().write_all(line.as_bytes());
+    ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+}
+
+/// Prints a line on standard output. A reader who has gone away, as `head` does, is no error.
+pub fn print_line(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write to standard output"))
+        }
+        _ => Ok(()),
+    }
+}

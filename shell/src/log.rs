@@ -1,0 +1,118 @@
+//! Logs on standard error, for people or for `jq`.
+
+use std::fmt::{self, Write};
+use std::io::IsTerminal;
+
+use tracing::field::{Field, Visit};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::FmtContext;
+use tracing_subscriber::fmt::format::{FormatEvent, FormatFields, Writer};
+use tracing_subscriber::registry::LookupSpan;
+
+/// How logs are written.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct LogArgs {
+    /// How to write logs, which go to standard error; RUST_LOG filters them
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        default_value = "text",
+        env = "POSSE_LOG_FORMAT",
+        help_heading = "Output"
+    )]
+    log_format: Format,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl LogArgs {
+    /// Installs the subscriber, unless the process already has one.
+    pub fn install(self) {
+        let asked = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|directives| !directives.is_empty());
+        let filter = EnvFilter::new(asked.as_deref().unwrap_or("warn,posse=info"));
+        let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        // Reporting a failed write to standard error on standard error would panic.
+        let builder = tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_writer(std::io::stderr)
+            .log_internal_errors(false);
+        let _already_installed = match self.log_format {
+            Format::Text => builder.event_format(Columns { colour }).try_init(),
+            Format::Json => {
+                builder.json().flatten_event(true).with_current_span(false).with_span_list(false).try_init()
+            }
+        };
+    }
+
+    /// The same choice, for a child process.
+    pub fn to_arg(self) -> &'static str {
+        match self.log_format {
+            Format::Text => "--log-format=text",
+            Format::Json => "--log-format=json",
+        }
+    }
+}
+
+/// Puts tick, guard and event in columns, so that the eye can follow one as the log scrolls.
+struct Columns {
+    colour: bool,
+}
+
+impl<S, N> FormatEvent<S, N> for Columns
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(&self, _: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> fmt::Result {
+        let (mut fields, level) = (Fields::default(), *event.metadata().level());
+        event.record(&mut fields);
+        let Fields { tick, guard, name, rest } = fields;
+        if name.is_empty() {
+            return writeln!(out, "{level:<5} {}:{rest}", event.metadata().target());
+        }
+        let (on, off) = if self.colour { (colour_of(level, &name), "\x1b[0m") } else { ("", "") };
+        let line = format!("{level:<5} tick={tick:<5} guard={guard:<10} event={on}{name:<15}{off}{rest}");
+        writeln!(out, "{}", line.trim_end())
+    }
+}
+
+fn colour_of(level: Level, event: &str) -> &'static str {
+    match event.split('.').next() {
+        _ if level <= Level::WARN => "\x1b[1;31m",
+        Some("belief") => "\x1b[36m",
+        Some("layer") => "\x1b[35m",
+        Some("target" | "round") => "\x1b[1;33m",
+        _ => "\x1b[32m",
+    }
+}
+
+#[derive(Default)]
+struct Fields {
+    tick: String,
+    guard: String,
+    name: String,
+    rest: String,
+}
+
+impl Visit for Fields {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        let plain =
+            !value.is_empty() && !value.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+        let text = if plain { value.to_owned() } else { format!("{value:?}") };
+        match field.name() {
+            "tick" => self.tick = text,
+            "guard" => self.guard = text,
+            "event" => self.name = text,
+            name => write!(self.rest, " {name}={text}").expect("a string takes any text"),
+        }
+    }
+
+    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
+        self.record_str(field, &format!("{value:?}"));
+    }
+}

@@ -1,0 +1,162 @@
+//! Addresses, listeners and the parts that every gRPC server shares.
+
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio::net::TcpListener;
+use tonic::service::Routes;
+use tonic::transport::Endpoint;
+use tonic::transport::server::TcpIncoming;
+use tonic_health::server::HealthReporter;
+
+/// The world's usual port.
+pub const WORLD_PORT: u16 = 7400;
+/// A guard's usual port.
+pub const GUARD_PORT: u16 = 7401;
+
+/// How often both ends of a world stream ping. Without pings, a frozen process hangs the stream for ever.
+pub const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
+/// How long they wait for the answer.
+pub const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(5);
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// `host:port`, or a bare host with the port `DEFAULT_PORT`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address<const DEFAULT_PORT: u16> {
+    host: String,
+    port: u16,
+}
+
+impl<const DEFAULT_PORT: u16> Address<DEFAULT_PORT> {
+    /// Whether it plainly names this machine.
+    pub fn is_loopback(&self) -> bool {
+        self.host == "localhost"
+            || self.host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    }
+
+    /// Every socket address that the name has at this moment.
+    pub async fn resolve(&self) -> std::io::Result<Vec<SocketAddr>> {
+        Ok(tokio::net::lookup_host(self.to_string()).await?.collect())
+    }
+
+    /// A gRPC endpoint at this address.
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint::from_shared(format!("http://{self}"))
+            .expect("checked when it was parsed")
+            .connect_timeout(CONNECT_TIMEOUT)
+    }
+}
+
+impl<const DEFAULT_PORT: u16> FromStr for Address<DEFAULT_PORT> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bare = text.strip_prefix("http://").unwrap_or(text).trim_end_matches('/');
+        let (host, port) = match bare.rsplit_once(':').filter(|_| !bare.ends_with(']')) {
+            Some((host, port)) => (host, port.parse().ok()),
+            None => (bare, Some(DEFAULT_PORT)),
+        };
+        let is_name =
+            !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let is_ipv6 = format!("{host}:0").parse::<std::net::SocketAddrV6>().is_ok() && !host.contains('%');
+        let port = port.filter(|_| (is_name || is_ipv6) && host.len() <= 255);
+        port.map(|port| Self { host: host.to_owned(), port })
+            .ok_or_else(|| format!("{text:?} is not HOST or HOST:PORT"))
+    }
+}
+
+impl<const DEFAULT_PORT: u16> From<SocketAddr> for Address<DEFAULT_PORT> {
+    fn from(socket: SocketAddr) -> Self {
+        let host = if socket.is_ipv6() { format!("[{}]", socket.ip()) } else { socket.ip().to_string() };
+        Self { host, port: socket.port() }
+    }
+}
+
+impl<const DEFAULT_PORT: u16> fmt::Display for Address<DEFAULT_PORT> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.host, self.port)
+    }
+}
+
+/// Listens where the user asked, or fails. If he did not ask, a taken `usual` port gives way to a free one.
+pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Result<TcpListener> {
+    let address = asked.unwrap_or(usual);
+    let bound = match TcpListener::bind(address).await {
+        Err(_) if asked.is_none() => TcpListener::bind((usual.ip(), 0)).await,
+        bound => bound,
+    };
+    bound.with_context(|| format!("cannot listen on {address}"))
+}
+
+/// The connections to `listener`. A server that is given its listener ignores its own no-delay setting.
+pub fn incoming(listener: TcpListener) -> TcpIncoming {
+    TcpIncoming::from(listener).with_nodelay(Some(true))
+}
+
+/// Health and both versions of reflection, so that grpcurl works. `service` is the one to list.
+pub fn standard_routes(service: &str) -> anyhow::Result<(Routes, HealthReporter)> {
+    let (reporter, health) = tonic_health::server::health_reporter();
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(posse_proto::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            .with_service_name(service)
+            .with_service_name("grpc.health.v1.Health")
+    };
+    Ok((
+        Routes::new(health).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?),
+        reporter,
+    ))
+}
+
+/// Asks the health service at `endpoint` whether its process is ready.
+pub async fn check_health(endpoint: Endpoint) -> anyhow::Result<()> {
+    use tonic_health::pb::health_check_response::ServingStatus;
+    use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+    let mut client = HealthClient::new(endpoint.timeout(CONNECT_TIMEOUT).connect_lazy());
+    let answer = client
+        .check(HealthCheckRequest::default())
+        .await
+        .map_err(|status| anyhow::anyhow!(cause(&status)))?;
+    anyhow::ensure!(answer.get_ref().status() == ServingStatus::Serving, "it has not joined a world");
+    Ok(())
+}
+
+/// The innermost cause of a failed call, which is the one that tells a person something.
+pub fn cause(status: &tonic::Status) -> String {
+    let sources = std::iter::successors(std::error::Error::source(status), |error| error.source());
+    sources.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_take_the_default_port_and_refuse_nonsense() {
+        let parsed =
+            |text: &str| text.parse::<Address<7>>().map(|address| address.endpoint().uri().to_string()).ok();
+        assert_eq!(parsed("world").unwrap(), "http://world:7/");
+        assert_eq!(parsed("http://10.0.0.1:80/").unwrap(), "http://10.0.0.1:80/");
+        assert_eq!(parsed("[::1]").unwrap(), "http://[::1]:7/");
+        for nonsense in ["", ":80", "a b", "world:port", "world:70000", "::1", "a/b", "é"] {
+            assert_eq!(parsed(nonsense), None, "{nonsense}");
+        }
+    }
+
+    #[tokio::test]
+    async fn only_a_port_that_nobody_asked_for_gives_way() {
+        let holder = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let taken = holder.local_addr().unwrap();
+        assert_ne!(listen(None, taken).await.unwrap().local_addr().unwrap(), taken);
+        assert_eq!(
+            listen(Some(taken), taken).await.unwrap_err().to_string(),
+            format!("cannot listen on {taken}")
+        );
+    }
+}

@@ -1,0 +1,55 @@
+//! Knowing when to stop.
+
+use tokio_util::sync::CancellationToken;
+
+/// A token that is cancelled on Ctrl-C or SIGTERM.
+pub fn on_signal() -> std::io::Result<CancellationToken> {
+    let token = CancellationToken::new();
+    watch_signals(&token, true)?;
+    Ok(token)
+}
+
+/// A token for a child of `posse up`. It is cancelled on SIGTERM, or when standard input closes, which it
+/// does however the launcher dies. Ctrl-C is left to the launcher, who stops everybody in order.
+pub fn with_launcher() -> std::io::Result<CancellationToken> {
+    let token = CancellationToken::new();
+    watch_signals(&token, false)?;
+    // A process that somebody has frozen must wake up to notice that its input has closed.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::CONT))?;
+    let cancel_on_exit = token.clone().drop_guard();
+    std::thread::Builder::new().spawn(move || {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        drop(cancel_on_exit);
+    })?;
+    Ok(token)
+}
+
+#[cfg(unix)]
+fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let token = token.clone();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = interrupt.recv(), if heed_interrupt => {}
+            _ = terminate.recv() => {}
+        }
+        token.cancel();
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Result<()> {
+    let token = token.clone();
+    tokio::spawn(async move {
+        while tokio::signal::ctrl_c().await.is_ok() {
+            if heed_interrupt {
+                token.cancel();
+            }
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! The command line of the world.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use posse_scenario::{Scenario, ScenarioArgs};
+use posse_shell::log::LogArgs;
+
+use crate::output::OutputArgs;
+
+/// Everything that `posse world` takes.
+#[derive(Clone, Debug, clap::Args)]
+pub struct WorldArgs {
+    #[command(flatten)]
+    pub(crate) scenario: ScenarioArgs,
+    #[command(flatten)]
+    pub(crate) clock: ClockArgs,
+    /// Start this many seconds after the first guard joins, even if others are missing
+    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    pub(crate) wait_for_squad: u32,
+    #[command(flatten)]
+    pub(crate) output: OutputArgs,
+    #[command(flatten)]
+    pub(crate) log: LogArgs,
+    /// Print the address first, and stop when standard input closes
+    #[arg(long, hide = true)]
+    pub(crate) supervised: bool,
+}
+
+/// The flags of a world that plays in real time.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct ClockArgs {
+    /// Ticks a second [default: 10]
+    #[arg(long, value_name = "HZ", value_parser = tick_rate)]
+    pub(crate) tick_rate: Option<f64>,
+    /// Wait for every guard at every tick, so that the run equals `posse run` bit for bit
+    #[arg(long)]
+    pub(crate) lockstep: bool,
+    /// The world's IP:PORT, or a port on 127.0.0.1 [default: 7400, or a free port if that is taken]
+    #[arg(long, visible_alias = "port", value_name = "ADDRESS", value_parser = socket)]
+    pub(crate) listen: Option<SocketAddr>,
+}
+
+impl ClockArgs {
+    /// The same arguments, for a child process.
+    pub fn to_args(&self) -> Vec<String> {
+        let tick_rate = self.tick_rate.map(|rate| format!("--tick-rate={rate}"));
+        let listen = self.listen.map(|address| format!("--listen={address}"));
+        [tick_rate, self.lockstep.then(|| "--lockstep".to_owned()), listen].into_iter().flatten().collect()
+    }
+}
+
+fn tick_rate(text: &str) -> Result<f64, String> {
+    let rates = Scenario::TICK_RATES;
+    let rate = text.parse().ok().filter(|rate| rates.contains(rate));
+    rate.ok_or_else(|| format!("expected a number from {} to {}", rates.start(), rates.end()))
+}
+
+fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+    let local = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    local.or_else(|_| text.parse()).map_err(|_| "expected PORT or IP:PORT")
+}

@@ -1,0 +1,39 @@
+//! The world's log events. `docs/logs.md` lists them.
+
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, Tick};
+use posse_world_core::Event;
+use tracing::{debug, info, warn};
+
+/// Logs what happened in the world at `tick`.
+pub fn log_event(Tick(tick): Tick, event: &Event) {
+    match event {
+        Event::Joined { guard, incarnation } => {
+            info!(event = "guard.joined", %guard, tick, incarnation = incarnation.0)
+        }
+        Event::Down { guard, at } => {
+            let (x, y) = rounded(*at);
+            warn!(event = "guard.down", %guard, tick, x, y);
+        }
+        Event::Detected { guard, target, sensor, at } => {
+            let (x, y) = rounded(*at);
+            info!(event = "target.detected", %guard, tick, target_name = target, sensor, x, y);
+        }
+        Event::Captured { guard, target } => {
+            info!(event = "target.captured", %guard, tick, target_name = target)
+        }
+        Event::RoundStarted { round } => {
+            info!(event = "round.started", guard = GuardId::WORLD, tick, round = round.0)
+        }
+        Event::RoundEnded { round, outcome, captor, ticks } => {
+            let guard = captor.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
+            info!(event = "round.ended", guard, tick, round = round.0, %outcome, ticks);
+        }
+        other => debug!(event = "world.other", guard = GuardId::WORLD, tick, detail = ?other),
+    }
+}
+
+fn rounded(point: Point) -> (f64, f64) {
+    let tenths = |value: f32| (f64::from(value) * 10.0).round() / 10.0;
+    (tenths(point.x), tenths(point.y))
+}

@@ -1,0 +1,109 @@
+//! Which stream plays which guard.
+
+use std::collections::BTreeMap;
+
+use posse_common::ids::GuardId;
+use posse_proto::v1::{self, join::Who, play_response::Kind};
+use posse_world_core::{JoinError, Referee};
+use tonic::Status;
+
+use crate::log::log_event;
+use crate::service::{Call, Outbound};
+
+const MAX_KEY_BYTES: usize = 512;
+
+/// The referee, and the streams of the guards who are up.
+pub(crate) struct Seats {
+    pub(crate) referee: Referee,
+    pub(crate) lockstep: bool,
+    streams: BTreeMap<GuardId, Outbound>,
+    recruits: BTreeMap<String, GuardId>,
+}
+
+impl Seats {
+    pub(crate) fn new(referee: Referee, lockstep: bool) -> Self {
+        Self { referee, lockstep, streams: BTreeMap::new(), recruits: BTreeMap::new() }
+    }
+
+    pub(crate) fn are_empty(&self) -> bool {
+        self.streams.is_empty()
+    }
+
+    /// The scenario's guards who are not up.
+    pub(crate) fn absentees(&self) -> Vec<&str> {
+        let squad = self.referee.world().setup().guards.iter().map(|guard| &guard.id);
+        squad.filter(|guard| !self.streams.contains_key(guard)).map(GuardId::as_str).collect()
+    }
+
+    pub(crate) fn handle(&mut self, call: Call) {
+        match call {
+            // The asking task outlives its call, so the verdict always arrives.
+            Call::Join { who, outbound, verdict } => drop(verdict.send(self.seat(who, outbound))),
+            Call::Reply { guard, tick, reply } => self.referee.reply(&guard, tick, *reply),
+            Call::Left { guard } => {
+                self.streams.remove(&guard);
+                self.referee.leave(&guard);
+            }
+        }
+        self.log_events();
+    }
+
+    /// Steps the world and sends out the observations.
+    pub(crate) fn open_tick(&mut self) {
+        let observations = self.referee.open_tick();
+        let tick = self.referee.world().tick();
+        for (guard, observation) in observations {
+            self.send(&guard, Kind::Observation((tick, &observation).into()));
+        }
+        self.log_events();
+    }
+
+    /// Says goodbye on every stream.
+    pub(crate) fn dismiss(&self, run_finished: bool) {
+        self.streams.keys().for_each(|guard| self.send(guard, Kind::Farewell(v1::Farewell { run_finished })));
+    }
+
+    fn seat(&mut self, who: Who, outbound: Outbound) -> Result<GuardId, Status> {
+        let guard = match who {
+            Who::Guard(name) => {
+                name.parse::<GuardId>().map_err(|bad| Status::invalid_argument(bad.to_string()))?
+            }
+            Who::RecruitKey(key) => self.recruit(key)?,
+        };
+        let briefing = self.referee.join(&guard).map_err(refusal)?;
+        self.streams.insert(guard.clone(), outbound);
+        self.send(&guard, Kind::Briefing(v1::Briefing { lockstep: self.lockstep, ..(&briefing).into() }));
+        Ok(guard)
+    }
+
+    fn recruit(&mut self, key: String) -> Result<GuardId, Status> {
+        if key.len() > MAX_KEY_BYTES {
+            return Err(Status::invalid_argument(format!("a recruit key has at most {MAX_KEY_BYTES} bytes")));
+        }
+        if let Some(known) = self.recruits.get(&key) {
+            return Ok(known.clone());
+        }
+        let guard = self.referee.enlist().map_err(refusal)?;
+        self.recruits.insert(key, guard.clone());
+        Ok(guard)
+    }
+
+    /// The world never waits on a full stream. What the guard misses shows in `late_actions`.
+    fn send(&self, guard: &GuardId, kind: Kind) {
+        if let Some(stream) = self.streams.get(guard) {
+            let _ = stream.try_send(Ok(v1::PlayResponse { kind: Some(kind) }));
+        }
+    }
+
+    fn log_events(&mut self) {
+        self.referee.take_events().iter().for_each(|(tick, event)| log_event(*tick, event));
+    }
+}
+
+fn refusal(error: JoinError) -> Status {
+    match error {
+        JoinError::Unknown(_) => Status::not_found(error.to_string()),
+        JoinError::AlreadyUp(_) => Status::already_exists(error.to_string()),
+        _ => Status::resource_exhausted(error.to_string()),
+    }
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::Briefing;
-use posse_common::ids::{GuardId, Tick};
+use posse_common::ids::{GuardId, Round, Tick};
 use posse_proto::v1::{self, join::Who};
 use posse_shell::exit::{BadInput, print_line};
 use posse_shell::net::{self, Address, GUARD_PORT};
@@ -147,8 +147,8 @@ impl Node {
         Ok(SocketAddr::new(facing.ip().to_canonical(), self.bound.port()).into())
     }
 
-    /// Also returns the tick of the state that he resumes from.
-    fn begin_shift(&self, briefing: Briefing) -> anyhow::Result<(Shift, Option<Tick>)> {
+    /// Also returns when the state that he resumes from was saved.
+    fn begin_shift(&self, briefing: Briefing) -> anyhow::Result<(Shift, Option<(Round, Tick)>)> {
         let identity = briefing.identity.clone();
         let checkpoint =
             self.args.state_dir.as_ref().map(|directory| Checkpoint::new(directory, &identity.guard));
@@ -175,12 +175,12 @@ impl Node {
     }
 }
 
-fn resume(agent: &mut Agent, saved: Option<Snapshot>) -> anyhow::Result<Option<Tick>> {
+fn resume(agent: &mut Agent, saved: Option<Snapshot>) -> anyhow::Result<Option<(Round, Tick)>> {
     match saved {
         Some(snapshot) => {
-            let tick = snapshot.tick();
+            let saved_at = (snapshot.round(), snapshot.tick());
             agent.restore(snapshot)?;
-            Ok(Some(tick))
+            Ok(Some(saved_at))
         }
         // Nobody has a checkpoint on first joining.
         None if agent.briefing().identity.incarnation.0 <= 1 => Ok(None),

@@ -1,7 +1,7 @@
 //! One incarnation of a guard: observations in, actions and radio out, checkpoints on the side.
 
 use posse_agent_core::Agent;
-use posse_common::ids::Tick;
+use posse_common::ids::{Round, Tick};
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
 use posse_shell::net::cause;
@@ -44,12 +44,12 @@ impl Shift {
         }
     }
 
-    /// `restored_from` is the tick of the state that he came back with, if any.
+    /// `restored_from` is when the state that he came back with was saved, if he has one.
     pub(crate) async fn work(
         &mut self,
         mut world: WorldLink,
         mut peers: Session,
-        mut restored_from: Option<Tick>,
+        mut restored_from: Option<(Round, Tick)>,
     ) -> End {
         loop {
             let wire = match world.next().await {
@@ -64,7 +64,7 @@ impl Shift {
                 Ok(observation) => observation,
                 Err(problem) => return End::WorldLost(format!("it sent a bad observation: {problem}")),
             };
-            restored_from.take().into_iter().for_each(|from| self.log_restored(from));
+            restored_from.take().into_iter().for_each(|from| self.log_restored(from, observation.round));
             self.agent.count_dropped(peers.take_dropped());
             let step = self.agent.step(self.tick, &observation, peers.take_inbox());
             step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
@@ -88,9 +88,10 @@ impl Shift {
         self.agent.layers().map(|layer| layer.name.clone()).collect()
     }
 
-    fn log_restored(&self, from: Tick) {
+    fn log_restored(&self, (saved_round, from): (Round, Tick), round: Round) {
+        let belief = if saved_round == round { "kept" } else { "outdated" };
         let (guard, layers) = (&self.agent.briefing().identity.guard, self.layer_names().join(","));
-        tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), layers);
+        tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);
     }
 
     /// A slow disk makes checkpoints rarer, and never makes him late.

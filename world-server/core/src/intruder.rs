@@ -10,8 +10,10 @@ use posse_common::sensor::Quarry;
 
 use crate::setup::{Plan, TargetSetup};
 
-/// A target does not enter within this many cells of a guard, if it has any choice.
+/// A target placed at random does not appear within this many cells of a guard, if it has any choice.
 const ELBOW_ROOM: f32 = 3.0;
+/// One with entrances avoids those that have a guard this near.
+const WARY_DISTANCE: f32 = 15.0;
 const ENTRY_ATTEMPTS: usize = 32;
 
 /// One target during one round.
@@ -46,7 +48,8 @@ impl Intruder {
     ) -> Self {
         let mut stream = seed.stream(&format!("target/{round}/{}", setup.name));
         let noise = Noise::new(stream.fork());
-        let clear = |entry: &Point| guards.iter().all(|guard| guard.distance(*entry) > ELBOW_ROOM);
+        let room = if setup.entries.is_empty() { ELBOW_ROOM } else { WARY_DISTANCE };
+        let clear = |entry: &Point| guards.iter().all(|guard| guard.distance(*entry) > room);
         let entries: Vec<Point> = (0..ENTRY_ATTEMPTS).map(|_| draw_entry(setup, area, &mut stream)).collect();
         let entry = entries.iter().copied().find(clear).unwrap_or(entries[0]);
         Self {

@@ -1,0 +1,28 @@
+ARG BUILD_IMAGE=rust:1.95-slim-bookworm
+ARG RUNTIME_IMAGE=debian:bookworm-slim
+
+# The manifests with empty sources. They change only when a dependency does.
+FROM ${BUILD_IMAGE} AS skeleton
+WORKDIR /source
+COPY . .
+RUN mkdir /skeleton \
+ && find . \( -name Cargo.toml -o -name Cargo.lock -o -name lib.rs -o -name main.rs -o -name build.rs \) \
+        -exec cp --parents {} /skeleton \; \
+ && for file in $(find /skeleton -name '*.rs'); do echo '#![allow(warnings)] fn main() {}' > "$file"; done
+
+FROM ${BUILD_IMAGE} AS build
+WORKDIR /posse
+COPY --from=skeleton /skeleton .
+RUN cargo build --release --locked
+COPY . .
+# Cargo goes by modification time, and the real sources may be older than the empty ones.
+RUN find . -path ./target -prune -o -type f -exec touch {} + \
+ && cargo build --release --locked
+
+FROM ${RUNTIME_IMAGE}
+RUN useradd --uid 10001 --create-home --home-dir /var/lib/posse --shell /usr/sbin/nologin posse
+COPY --from=build /posse/target/release/posse /usr/local/bin/posse
+USER 10001
+WORKDIR /var/lib/posse
+ENV POSSE_STATE_DIR=/var/lib/posse
+ENTRYPOINT ["posse"]

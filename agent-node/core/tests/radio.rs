@@ -1,0 +1,81 @@
+//! What the radio lets in, and whom it sends to.
+
+mod support;
+
+use std::sync::Arc;
+
+use posse_agent_core::{Event, Step};
+use posse_common::ids::{Incarnation, RunId};
+use posse_common::message::Message;
+use serde_json::{Value, json};
+use support::{Bench, belief_at, kit, open_map};
+
+fn guard(settings: Value) -> Bench {
+    let mut bench = Bench::new(&open_map(20, 20), [0.5, 0.5], kit(settings, &[]));
+    bench.observation.wanted.digest = true;
+    bench
+}
+
+fn news(from: &str, tick: u64) -> Arc<Message> {
+    belief_at(from, tick, &[[9.5, 9.5]])
+}
+
+fn received(step: &Step) -> Vec<u64> {
+    let age = |event: &Event| if let Event::BeliefReceived { age, .. } = event { Some(*age) } else { None };
+    step.events.iter().filter_map(age).collect()
+}
+
+#[test]
+fn a_message_is_usable_from_the_next_tick_and_only_once() {
+    let mut bench = guard(json!({}));
+    assert_eq!(received(&bench.step(&[], &[news("bob", 1)])), [0; 0]);
+    assert_eq!(received(&bench.step(&[], &[news("bob", 1)])), [1]);
+    assert_eq!(received(&bench.step(&[], &[news("bob", 1)])), [0; 0]);
+}
+
+#[test]
+fn the_order_of_arrival_does_not_matter() {
+    let inbox = [belief_at("bob", 0, &[[1.5, 1.5]]), belief_at("cy", 0, &[[15.5, 3.5]])];
+    let reversed = [inbox[1].clone(), inbox[0].clone()];
+    assert_eq!(guard(json!({})).step(&[], &inbox), guard(json!({})).step(&[], &reversed));
+}
+
+#[test]
+fn other_runs_and_earlier_incarnations_are_stale() {
+    let altered = |change: fn(&mut Message)| {
+        let mut message = (*news("bob", 0)).clone();
+        change(&mut message);
+        Arc::new(message)
+    };
+    let mut bench = guard(json!({}));
+    bench.step(&[], &[altered(|message| message.from.incarnation = Incarnation(2))]);
+    let step = bench.step(&[], &[news("bob", 1), altered(|message| message.from.run = RunId(9))]);
+    assert_eq!((received(&step), step.reply.counters.stale_messages), (vec![], 2));
+}
+
+#[test]
+fn loss_and_delay_are_as_set() {
+    let mut bench = guard(json!({ "radio": { "loss": 0.3, "delay": 3 }, "belief": { "particles": 10 } }));
+    let mut ages: Vec<u64> =
+        (0..1000).flat_map(|tick| received(&bench.step(&[], &[news("bob", tick)]))).collect();
+    assert!(ages.len().abs_diff(700) < 45, "{} arrived", ages.len());
+    ages.sort_unstable();
+    ages.dedup();
+    assert_eq!(ages, [1, 2, 3, 4]);
+}
+
+#[test]
+fn he_talks_to_his_ring_neighbours_and_then_the_nearest() {
+    let mut bench = guard(json!({ "radio": { "max_peers": 4 } }));
+    bench.observation.reach.nearest =
+        ["m", "k", "n", "p", "zed", "al"].map(|name| name.parse().unwrap()).into();
+    let peers: Vec<String> = bench.step(&[], &[]).outbox.iter().map(|batch| batch.to.to_string()).collect();
+    assert_eq!(peers, ["al", "k", "m", "zed"]);
+}
+
+#[test]
+fn a_silent_guard_neither_sends_nor_hears() {
+    let mut bench = guard(json!({ "belief": { "fusion": "silent" } }));
+    let steps: Vec<Step> = (0..30).map(|tick| bench.step(&[], &[news("bob", tick)])).collect();
+    assert!(steps.iter().all(|step| step.outbox.is_empty() && step.events.is_empty()));
+}

@@ -1,0 +1,76 @@
+# The demo squad: a world, and a container for each guard.
+#
+#   docker compose up
+#   docker compose kill guard-2
+#   docker compose start guard-2
+#   docker compose up -d --scale recruit=8
+
+x-posse: &posse
+  image: ${POSSE_IMAGE:-posse:local}
+  # The image is built here, by the world service, and is in no registry.
+  pull_policy: never
+  cap_drop: [ALL]
+  stop_grace_period: 2s
+  environment:
+    POSSE_WORLD: world
+    # Every guard answers to this name, so any one who is alive can introduce a newcomer.
+    POSSE_PEERS: squad
+    POSSE_LOG_FORMAT: ${POSSE_LOG_FORMAT:-text}
+    RUST_LOG: ${RUST_LOG:-}
+
+x-health: &health
+  interval: 5s
+  timeout: 3s
+  start_period: 20s
+
+# There is no restart policy: a guard whom you kill stays down until you start him.
+x-guard: &guard
+  <<: *posse
+  depends_on: [world]
+  networks:
+    default:
+      aliases: [squad]
+  healthcheck:
+    <<: *health
+    test: [CMD, posse, ctl, health, "127.0.0.1:7401"]
+
+services:
+  world:
+    <<: *posse
+    build:
+      context: .
+      args:
+        BUILD_IMAGE: ${POSSE_BUILD_IMAGE:-rust:1.95-slim-bookworm}
+        RUNTIME_IMAGE: ${POSSE_RUNTIME_IMAGE:-debian:bookworm-slim}
+    command: [world, demo, --listen, "0.0.0.0:7400"]
+    # A free port unless you name one, so that nothing on the host can be in the way.
+    ports: ["127.0.0.1:${POSSE_WORLD_PORT:-}:7400"]
+    healthcheck:
+      <<: *health
+      test: [CMD, posse, ctl, health, "127.0.0.1:7400"]
+
+  sergeant:
+    <<: *guard
+    command: [agent, sergeant]
+
+  guard-1:
+    <<: *guard
+    command: [agent, guard-1]
+
+  guard-2:
+    <<: *guard
+    command: [agent, guard-2]
+
+  guard-3:
+    <<: *guard
+    command: [agent, guard-3]
+
+  guard-4:
+    <<: *guard
+    command: [agent, guard-4]
+
+  recruit:
+    <<: *guard
+    command: [agent, --recruit]
+    deploy:
+      replicas: 0

@@ -1,0 +1,113 @@
+//! What goes onto the wire comes back the same, and rubbish is refused.
+
+use std::sync::Arc;
+
+use posse_common::briefing::{Briefing, Kit};
+use posse_common::ids::{Identity, Incarnation, MessageId, Round, RunId, TargetId, Tick};
+use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
+use posse_common::message::{BeliefSample, CheckIn, Message, PackedPoint, Payload, Request, Teaming};
+use posse_common::observation::Observation;
+use posse_common::reply::Reply;
+use posse_common::spec::Spec;
+use posse_proto::v1;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use prost::Message as _;
+
+fn identity() -> impl Strategy<Value = Identity> {
+    (small_or_huge(), "[a-zé0-9-]{6,30}", 0u32..300).prop_map(|(run, name, count)| Identity {
+        run: RunId(run),
+        guard: name.parse().unwrap(),
+        incarnation: Incarnation(count),
+    })
+}
+
+fn small_or_huge() -> impl Strategy<Value = u64> {
+    prop_oneof![0u64..3, 100u64..20_000, any::<u64>()]
+}
+
+fn layer() -> LayerSpec {
+    let mut layer = LayerSpec::new(Spec::new("patrol").with("route", vec![vec![1.5, 2.25]]).with("laps", 3));
+    (layer.transfer, layer.priority) = (Transfer::Move, Some(0.6));
+    layer
+}
+
+fn belief() -> impl Strategy<Value = Payload> {
+    let point = prop_oneof![(0u16..200, 0u16..200), any::<(u16, u16)>()].prop_map(|(x, y)| PackedPoint(x, y));
+    (0u32..3, prop::collection::vec(point, 0..80))
+        .prop_map(|(target, particles)| Payload::Belief(BeliefSample { target: TargetId(target), particles }))
+}
+
+fn teaming() -> impl Strategy<Value = Payload> {
+    let request = MessageId { guard: "ada".parse().unwrap(), incarnation: Incarnation(2), sequence: 7 };
+    let stamp = Stamp { tick: Tick(9), author: "bob".parse().unwrap() };
+    let steps = vec![
+        Teaming::Request(Request { load: 1, unwanted: vec!["wander".into()], repeat: true }),
+        Teaming::Offer { request: request.clone(), layer: layer() },
+        Teaming::Refuse { request: request.clone(), reason: "no".into() },
+        Teaming::Accept { request: request.clone(), layer: "patrol".into() },
+        Teaming::Decline { request: request.clone(), layer: "patrol".into(), reason: "no".into() },
+        Teaming::Records(vec![HolderRecord { layer: layer(), holder: request.guard, stamp }]),
+    ];
+    prop::sample::select(steps).prop_map(Payload::Teaming)
+}
+
+fn message() -> impl Strategy<Value = Message> {
+    let check_in = any::<u64>().prop_map(|records_digest| Payload::CheckIn(CheckIn { records_digest }));
+    (identity(), small_or_huge(), 0u32..200, small_or_huge(), prop_oneof![belief(), teaming(), check_in])
+        .prop_map(|(from, sequence, round, tick, payload)| Message {
+            from,
+            sequence,
+            round: Round(round),
+            tick: Tick(tick),
+            payload,
+        })
+}
+
+#[test]
+fn a_briefing_survives_the_wire() {
+    let mut kit = Kit::default();
+    (kit.layers, kit.sensors) = (vec![layer()], vec![Spec::new("cone").with("range", 14)]);
+    (kit.settings.belief.tau, kit.settings.radio.range) = (0.985, Some(12.3));
+    let identity = Identity { run: RunId(0), guard: "ada".parse().unwrap(), incarnation: Incarnation(1) };
+    let briefing = Briefing::new(identity, Arc::new(".#~\n159".parse().unwrap()), kit);
+    let bytes = v1::Briefing::from(&briefing).encode_to_vec();
+    assert_eq!(Briefing::try_from(v1::Briefing::decode(&*bytes).unwrap()).unwrap(), briefing);
+}
+
+#[test]
+fn impossible_values_are_refused_by_name() {
+    let nowhere = v1::Observation { position: Some(v1::Point { x: f32::NAN, y: 0.0 }), ..Default::default() };
+    assert_eq!(Observation::try_from(nowhere).unwrap_err().to_string(), "position: is not finite");
+    let odd = v1::BeliefSample { coordinates: vec![1, 2, 3], ..Default::default() };
+    assert_eq!(BeliefSample::try_from(odd).unwrap_err().to_string(), "coordinates: an x has no y");
+    let ragged = v1::Particles { xs: vec![1.0], ..Default::default() };
+    let reply = v1::Reply {
+        report: Some(v1::Report { particles: Some(ragged), ..Default::default() }),
+        ..Default::default()
+    };
+    assert_eq!(
+        Reply::try_from(reply).unwrap_err().to_string(),
+        "report.particles: the columns differ in length"
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_message_survives_the_wire_and_knows_its_size(message in message()) {
+        let bytes = v1::Message::from(&message).encode_to_vec();
+        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_)).then_some(bytes.len()));
+        prop_assert_eq!(Message::try_from(v1::Message::decode(&*bytes).unwrap()).unwrap(), message);
+    }
+
+    #[test]
+    fn a_damaged_message_is_refused_or_valid(message in message(), place: prop::sample::Index, byte: u8) {
+        let mut bytes = v1::Message::from(&message).encode_to_vec();
+        *place.get_mut(&mut bytes) = byte;
+        if let Some(read) = v1::Message::decode(&*bytes).ok().and_then(|wire| Message::try_from(wire).ok()) {
+            prop_assert_eq!(Message::try_from(v1::Message::from(&read)).unwrap(), read);
+        }
+    }
+}

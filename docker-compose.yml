@@ -69,6 +69,18 @@ services:
     <<: *guard
     command: [agent, guard-4]
 
+  dog:
+    <<: *guard
+    command: [agent, dog]
+
+  camera:
+    <<: *guard
+    command: [agent, camera]
+
+  tripwire:
+    <<: *guard
+    command: [agent, tripwire]
+
   recruit:
     <<: *guard
     command: [agent, --recruit]

@@ -1,8 +1,8 @@
 //! A guard's log events. `docs/logs.md` lists them.
 
-use posse_agent_core::{Event, Exchange, ExchangeStep};
+use posse_agent_core::{Event, Exchange, ExchangeStep, Load};
 use posse_common::briefing::Briefing;
-use posse_common::ids::{TargetId, Tick};
+use posse_common::ids::{GuardId, TargetId, Tick};
 use tracing::{debug, info};
 
 /// Logs what the guard of `briefing` did at `tick`.
@@ -12,11 +12,14 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, event: &Event) {
     let name =
         |target: &TargetId| briefing.targets.get(target.index()).filter(|_| briefing.targets.len() > 1);
     match event {
-        Event::BeliefSent { id, target, reason, particles, bytes } => {
-            info!(event = "belief.sent", guard, tick, %id, %reason, particles, bytes, target_name = name(target));
+        Event::BeliefSent { id, target, reason, load: Load { particles, tiles, origin, .. }, bytes } => {
+            let (origin, target_name) = (origin.as_ref().map(GuardId::as_str), name(target));
+            info!(event = "belief.sent", guard, tick, %id, %reason, origin, tiles, particles, bytes, target_name);
         }
-        Event::BeliefReceived { id, target, particles, age } => {
-            info!(event = "belief.received", guard, tick, %id, peer = %id.guard, particles, age, target_name = name(target));
+        Event::BeliefReceived { id, target, load: Load { particles, tiles, origin, .. }, age } => {
+            let (peer, origin, target_name) =
+                (id.guard.as_str(), origin.as_ref().map(GuardId::as_str), name(target));
+            info!(event = "belief.received", guard, tick, %id, peer, origin, tiles, particles, age, target_name);
         }
         Event::Exchange(exchange) => log_exchange(guard, tick, exchange),
         Event::LayerReleased { layer, holder } => {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
-use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, ReviveGuardRequest};
+use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, RecruitRequest, ReviveGuardRequest};
 use posse_shell::exit::{BadInput, print_line};
 use posse_shell::net::{self, Address, WORLD_PORT};
 use tonic::transport::Channel;
@@ -31,6 +31,11 @@ enum Order {
     Kill { guard: String },
     /// Start a new process for a guard who is down; he comes back with his checkpoint
     Revive { guard: String },
+    /// Add blank guards, who join the running squad and ask for work
+    Recruit {
+        #[arg(default_value_t = 1)]
+        count: u32,
+    },
     /// Succeed only if the world or guard at HOST[:PORT] is ready
     Health { address: Address<WORLD_PORT> },
 }
@@ -58,6 +63,7 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
                 .pid;
             print_line(format!("revived {guard} as process {pid}"))
         }
+        Order::Recruit { count } => recruit(&candidates(args.squad)?, count).await,
         Order::Health { address } => {
             net::check_health(address.endpoint()).await.with_context(|| format!("{address} is not ready"))
         }
@@ -75,6 +81,15 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
                 format!("{:<8} {:<16} {pid:<8} {}", squad.pid, process.guard, process.address).trim_end(),
             )?;
         }
+    }
+    Ok(())
+}
+
+async fn recruit(squads: &[Squad], count: u32) -> anyhow::Result<()> {
+    let [squad] = squads else { return Err(ambiguous(squads)) };
+    for _ in 0..count {
+        let recruit = connect(squad).recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
+        print_line(format!("started {} as process {}", recruit.guard, recruit.pid))?;
     }
     Ok(())
 }
@@ -109,11 +124,12 @@ async fn pick(asked: Option<u32>, guard: &str, must_be_up: bool) -> anyhow::Resu
     if let ([only], _) | (_, [only]) = (&squads[..], &fitting[..]) {
         return Ok(only.clone());
     }
+    Err(ambiguous(&squads))
+}
+
+fn ambiguous(squads: &[Squad]) -> anyhow::Error {
     let pids: Vec<String> = squads.iter().map(|squad| squad.pid.to_string()).collect();
-    Err(BadInput::error(format!(
-        "several squads are running; choose with --squad {}",
-        pids.join(" or --squad ")
-    )))
+    BadInput::error(format!("several squads are running; choose with --squad {}", pids.join(" or --squad ")))
 }
 
 fn connect(squad: &Squad) -> SupervisorServiceClient<Channel> {

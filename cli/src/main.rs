@@ -17,7 +17,7 @@ enum Command {
     Up(up::UpArgs),
     /// Play the same squad in one process, as fast as it goes
     Run(run::RunArgs),
-    /// List, kill or revive the guards of a running `posse up`
+    /// List, kill, revive or add to the guards of a running `posse up`
     Ctl(ctl::CtlArgs),
     /// Run the world alone, for guards started elsewhere
     World(posse_world_server::WorldArgs),

@@ -12,6 +12,9 @@ pub(crate) struct RunArgs {
     scenario: ScenarioArgs,
     #[command(flatten)]
     output: OutputArgs,
+    /// Add to the summary how far beliefs are from the exact filter and from the truth
+    #[arg(long)]
+    score: bool,
     #[command(flatten)]
     log: LogArgs,
 }
@@ -24,6 +27,9 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
         setup.limits.rounds = Some(1);
     }
     let mut lab = Lab::new(setup, Default::default(), args.output.wanted(true)).map_err(BadInput::error)?;
+    if args.score {
+        lab = lab.scored();
+    }
     let mut trace = args.output.create_trace()?;
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
@@ -35,7 +41,8 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
         // Gives the signal handler its turn.
         tokio::task::yield_now().await;
     }
-    args.output.print_summary(&lab.referee().summary())
+    let score = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
+    args.output.print_summary(&lab.referee().summary(), score)
 }
 
 fn log(lab: &Lab, happenings: &Happenings) {

@@ -27,7 +27,7 @@ fn lockstep_equals_the_headless_run() {
     let mut hashes = BTreeSet::new();
     for flags in [
         "demo --seed 1",
-        "demo --seed 2",
+        "demo --seed 2 --guards 12 --set radio.max_peers=3",
         "search --guards 11 --set radio.loss=0.2 --set radio.delay=3 --set belief.tau=0.9",
     ] {
         let flags = format!("{flags} --ticks 150 --particles 300 --trace-particles --trace");
@@ -97,6 +97,20 @@ fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
     assert!(restored["layers"].as_str().unwrap().contains(&route));
     let news = squad.expect(json!({ "event": "belief.sent", "guard": "guard-2", "reason": "rejoined" }));
     squad.expect(json!({ "event": "belief.received", "guard": "guard-3", "id": news["id"] }));
+}
+
+#[test]
+fn a_recruit_joins_gets_work_and_can_be_revived() {
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start(LONG_ROUND);
+    squad.expect(json!({ "event": "layer.accepted" }));
+    assert!(sandbox.run("ctl recruit 2").status.success());
+    squad.expect(json!({ "event": "layer.accepted", "guard": "recruit-2" }));
+    assert!(
+        sandbox.run("ctl kill recruit-2").status.success()
+            && sandbox.run("ctl revive recruit-2").status.success()
+    );
+    squad.expect(json!({ "event": "guard.joined", "guard": "recruit-2", "incarnation": 2 }));
 }
 
 #[test]

@@ -84,6 +84,23 @@ impl std::fmt::Display for Point {
     }
 }
 
+/// A position in eighths of a cell, which is finer than any sensor and takes four bytes on the wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackedPoint(pub u16, pub u16);
+
+impl From<Point> for PackedPoint {
+    fn from(point: Point) -> Self {
+        Self((point.x * 8.0) as u16, (point.y * 8.0) as u16)
+    }
+}
+
+impl From<PackedPoint> for Point {
+    /// The middle of the eighth, which is always in the cell of the original.
+    fn from(PackedPoint(x, y): PackedPoint) -> Self {
+        Point::new((f32::from(x) + 0.5) / 8.0, (f32::from(y) + 0.5) / 8.0)
+    }
+}
+
 /// One square of the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell {
@@ -139,6 +156,20 @@ impl CellBox {
             min: Cell::new(self.min.x.max(other.min.x), self.min.y.max(other.min.y)),
             max: Cell::new(self.max.x.min(other.max.x), self.max.y.min(other.max.y)),
         }
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: CellBox) -> CellBox {
+        CellBox {
+            min: Cell::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
+            max: Cell::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
+        }
+    }
+
+    /// How many cells it has.
+    pub fn area(self) -> usize {
+        let length = |min: i32, max: i32| (i64::from(max) - i64::from(min) + 1).max(0) as usize;
+        length(self.min.x, self.max.x) * length(self.min.y, self.max.y)
     }
 
     /// Whether `cell` is inside.

@@ -4,6 +4,7 @@
 //! Nothing here reads a clock, does I/O or draws from an ambient generator.
 
 pub mod briefing;
+pub mod evidence;
 pub mod geometry;
 pub mod grid;
 pub mod ids;

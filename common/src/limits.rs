@@ -32,3 +32,11 @@ pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
 pub const PLANNING_BUDGET: usize = 5000;
 /// Cells that a body or particle moves in one tick.
 pub const MAX_SPEED: f32 = 100.0;
+/// Tiles in one patch of evidence.
+pub const MAX_TILES: usize = 4096;
+/// Times that evidence may be sent on its way, the first included.
+pub const MAX_HOPS: u32 = 16;
+/// Sequences of evidence remembered for each origin.
+pub const MAX_REMEMBERED_EVIDENCE: usize = 256;
+/// Ticks of trail that a target leaves.
+pub const MAX_TRAIL: usize = 1000;

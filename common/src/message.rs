@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Point;
+use crate::evidence::{CatchUp, Evidence};
+use crate::geometry::PackedPoint;
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
 
@@ -49,6 +50,12 @@ pub struct Batch {
 pub enum Payload {
     /// Where the sender thinks a target is.
     Belief(BeliefSample),
+    /// What the sender, or somebody whom he relays, has sensed.
+    Evidence(Evidence),
+    /// "I have just joined. What do you believe?"
+    CatchUpRequest,
+    /// The answer to that.
+    CatchUp(CatchUp),
     /// A step in handing over a layer.
     Teaming(Teaming),
     /// A routine sign of life.
@@ -62,23 +69,6 @@ pub struct BeliefSample {
     pub target: TargetId,
     /// The positions.
     pub particles: Vec<PackedPoint>,
-}
-
-/// A position in eighths of a cell, which is finer than any sensor and takes four bytes on the wire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PackedPoint(pub u16, pub u16);
-
-impl From<Point> for PackedPoint {
-    fn from(point: Point) -> Self {
-        Self((point.x * 8.0) as u16, (point.y * 8.0) as u16)
-    }
-}
-
-impl From<PackedPoint> for Point {
-    /// The middle of the eighth, which is always in the cell of the original.
-    fn from(PackedPoint(x, y): PackedPoint) -> Self {
-        Point::new((f32::from(x) + 0.5) / 8.0, (f32::from(y) + 0.5) / 8.0)
-    }
 }
 
 /// The exchange of Heckel et al., and the gossip that makes it safe on a lossy link.
@@ -148,6 +138,12 @@ pub enum SendReason {
     Sighting,
     /// He is back after being down, and passes on what he knew.
     Rejoined,
+    /// He passes on another guard's evidence.
+    Relay,
+    /// He says it again, since the radio loses messages.
+    Repeat,
+    /// A guard who joined late has asked what he believes.
+    CatchUp,
 }
 
 impl fmt::Display for SendReason {
@@ -156,6 +152,9 @@ impl fmt::Display for SendReason {
             Self::Surprise => "surprise",
             Self::Sighting => "sighting",
             Self::Rejoined => "rejoined",
+            Self::Relay => "relay",
+            Self::Repeat => "repeat",
+            Self::CatchUp => "catch-up",
         })
     }
 }

@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Point;
+use crate::geometry::{Point, Pose, normal_angle};
 use crate::grid::Grid;
 use crate::limits::MAX_SPEED;
-use crate::particles::Particles;
+use crate::particles::{NO_HEADING, Particles};
 use crate::random::Noise;
 use crate::spec::{Invalid, within};
 
 /// Particles are moved this many at a time, so that their noise fits on the stack.
 const CHUNK: usize = 256;
 
-/// A motion model. A move that meets a wall is not made, which keeps an even spread even.
+/// A motion model. A walker does not make a move that meets a wall, which keeps an even spread even.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -25,6 +25,23 @@ pub enum Motion {
     },
     /// To the middle of one of the four neighbouring cells, or of the same cell, with equal chances.
     Step {},
+    /// Keeps its heading, and turns no more than it must at a wall, so that it flows along corridors.
+    Runner {
+        /// Cells a tick.
+        #[serde(default = "default_speed")]
+        speed: f32,
+        /// The standard deviation of one tick's change of heading, in degrees.
+        #[serde(default = "default_turn")]
+        turn: f32,
+    },
+}
+
+fn default_speed() -> f32 {
+    0.7
+}
+
+fn default_turn() -> f32 {
+    15.0
 }
 
 fn default_sigma() -> f32 {
@@ -43,6 +60,9 @@ impl Motion {
         match *self {
             Self::Walk { sigma } => within("sigma", sigma, 0.0..=MAX_SPEED),
             Self::Step {} => Ok(()),
+            Self::Runner { speed, turn } => {
+                within("speed", speed, 0.0..=MAX_SPEED).and(within("turn", turn, 0.0..=180.0))
+            }
         }
     }
 
@@ -51,17 +71,85 @@ impl Motion {
         match *self {
             Self::Walk { sigma } => sigma,
             Self::Step {} => 1.0,
+            Self::Runner { speed, .. } => speed,
+        }
+    }
+
+    /// The ticks that a target typically takes to get `distance` cells from where it was. It may be infinite.
+    pub fn ticks_to_stray(&self, distance: f32) -> f32 {
+        match *self {
+            Self::Walk { sigma } => distance * distance / (2.0 * sigma * sigma),
+            Self::Step {} => distance * distance / 0.8,
+            Self::Runner { speed, .. } => distance / speed,
         }
     }
 
     /// Moves every particle one tick on.
     pub fn advance(&self, grid: &Grid, particles: &mut Particles, noise: &mut Noise) {
-        for (xs, ys) in particles.xs.chunks_mut(CHUNK).zip(particles.ys.chunks_mut(CHUNK)) {
+        self.prepare(particles, noise);
+        let Particles { xs, ys, headings, .. } = particles;
+        for (chunk, (xs, ys)) in xs.chunks_mut(CHUNK).zip(ys.chunks_mut(CHUNK)).enumerate() {
             match *self {
                 Self::Walk { sigma } => walk(grid, xs, ys, sigma, noise),
                 Self::Step {} => step(grid, xs, ys, noise),
+                Self::Runner { speed, turn } => {
+                    run(grid, (xs, ys, &mut headings[chunk * CHUNK..]), speed, turn, noise)
+                }
             }
         }
+    }
+
+    /// Gives new particles a past of `depth` ticks, by running the model backwards.
+    pub fn invent_past(&self, grid: &Grid, particles: &mut Particles, depth: usize, noise: &mut Noise) {
+        self.prepare(particles, noise);
+        let mut earlier = particles.clone();
+        earlier.headings.iter_mut().for_each(|heading| *heading = normal_angle(*heading + 180.0));
+        let step_back = |_| {
+            self.advance(grid, &mut earlier, noise);
+            earlier.packed()
+        };
+        particles.past = (0..depth).map(step_back).collect();
+    }
+
+    /// Gives a runner's new particles headings at random.
+    fn prepare(&self, particles: &mut Particles, noise: &mut Noise) {
+        if !matches!(self, Self::Runner { .. }) {
+            return;
+        }
+        particles.headings.resize(particles.xs.len(), NO_HEADING);
+        let mut draws =
+            vec![0.0; particles.headings.iter().filter(|&&heading| heading == NO_HEADING).count()];
+        noise.fill_uniform(&mut draws);
+        let missing = particles.headings.iter_mut().filter(|heading| **heading == NO_HEADING);
+        missing.zip(draws).for_each(|(heading, draw)| *heading = draw * 360.0);
+    }
+}
+
+/// One stride of a runner, who tries ever wider turns, first towards +y if `clockwise`.
+pub fn runner_stride(grid: &Grid, from: Pose, speed: f32, clockwise: bool) -> Pose {
+    const TURNS: [f32; 12] =
+        [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
+    let headings =
+        TURNS.into_iter().map(|turn| normal_angle(from.heading + if clockwise { turn } else { -turn }));
+    let mut strides =
+        headings.map(|heading| Pose { position: from.position.offset(heading, speed), heading });
+    strides.find(|to| grid.is_clear(from.position, to.position)).unwrap_or(from)
+}
+
+fn run(
+    grid: &Grid,
+    (xs, ys, headings): (&mut [f32], &mut [f32], &mut [f32]),
+    speed: f32,
+    turn: f32,
+    noise: &mut Noise,
+) {
+    let (mut swerves, mut sides) = ([0.0; CHUNK], [0.0; CHUNK]);
+    noise.fill_normal(&mut swerves[..xs.len()], &mut sides[..xs.len()]);
+    for (index, ((x, y), heading)) in xs.iter_mut().zip(ys).zip(headings).enumerate() {
+        let from =
+            Pose { position: Point::new(*x, *y), heading: normal_angle(*heading + turn * swerves[index]) };
+        let to = runner_stride(grid, from, speed, sides[index] > 0.0);
+        (*x, *y, *heading) = (to.position.x, to.position.y, to.heading);
     }
 }
 

@@ -1,17 +1,26 @@
 //! Weighted samples of a target's position, stored as columns.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Cell, Point};
+use crate::geometry::{Cell, PackedPoint, Point};
 use crate::grid::Grid;
 use crate::random::Stream;
 
-/// A cloud of particles. The columns always have one length.
+/// In the heading column, a particle that has yet to be given one.
+pub(crate) const NO_HEADING: f32 = -1.0;
+
+/// A cloud of particles. The columns always have one length, unless they are empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Particles {
     pub(crate) xs: Vec<f32>,
     pub(crate) ys: Vec<f32>,
     weights: Vec<f32>,
+    /// Degrees. Empty unless the motion model needs them.
+    pub(crate) headings: Vec<f32>,
+    /// Where each was at earlier ticks, latest first, so that late news can be set against the right moment.
+    pub(crate) past: VecDeque<Vec<PackedPoint>>,
 }
 
 impl Particles {
@@ -55,6 +64,24 @@ impl Particles {
         &self.weights
     }
 
+    /// Where each particle was `ticks` ago, if that is at least 1 and is remembered.
+    pub fn past(&self, ticks: u64) -> Option<&[PackedPoint]> {
+        self.past.get(usize::try_from(ticks).ok()?.checked_sub(1)?).map(Vec::as_slice)
+    }
+
+    /// Notes the present positions before a move, and forgets those more than `depth` ticks old.
+    pub fn remember(&mut self, depth: usize) {
+        if depth > 0 {
+            self.past.push_front(self.packed());
+        }
+        self.past.truncate(depth);
+    }
+
+    /// The positions, as they are radioed.
+    pub fn packed(&self) -> Vec<PackedPoint> {
+        self.iter().map(|(point, _)| point.into()).collect()
+    }
+
     /// The position of one particle.
     #[inline]
     pub fn point(&self, index: usize) -> Point {
@@ -85,6 +112,19 @@ impl Particles {
 
     /// Adds the particles of `other`, with their weights multiplied by `share`.
     pub fn absorb(&mut self, other: &Particles, share: f32) {
+        if other.is_empty() {
+            return;
+        }
+        self.past.resize_with(
+            if self.is_empty() { other.past.len() } else { self.past.len().min(other.past.len()) },
+            Vec::new,
+        );
+        self.past.iter_mut().zip(&other.past).for_each(|(mine, theirs)| mine.extend(theirs));
+        if !self.headings.is_empty() || !other.headings.is_empty() {
+            self.headings.resize(self.len(), NO_HEADING);
+            self.headings.extend(&other.headings);
+            self.headings.resize(self.len() + other.len(), NO_HEADING);
+        }
         self.xs.extend(&other.xs);
         self.ys.extend(&other.ys);
         self.weights.extend(other.weights.iter().map(|weight| weight * share));
@@ -98,6 +138,14 @@ impl Particles {
     /// The sum of the weights.
     pub fn total(&self) -> f64 {
         sum_by_lanes(&self.weights, |weight| weight)
+    }
+
+    /// The sum of each weight times its own value.
+    pub fn weighted_sum(&self, values: &[f32]) -> f64 {
+        sum_by_lanes(
+            &self.weights.iter().zip(values).map(|(weight, value)| weight * value).collect::<Vec<_>>(),
+            |part| part,
+        )
     }
 
     /// Scales the weights to a sum of 1, and returns the sum that they had. A sum of 0 changes nothing.
@@ -120,8 +168,16 @@ impl Particles {
     /// `count` equally weighted particles drawn in proportion to weight, or none if no weight is positive.
     pub fn resampled(&self, count: usize, stream: &mut Stream) -> Particles {
         let indices = systematic_indices(&self.weights, count, stream.uniform());
-        let pick = |column: &[f32]| indices.iter().map(|&index| column[index]).collect();
-        Particles { xs: pick(&self.xs), ys: pick(&self.ys), weights: vec![1.0 / count as f32; indices.len()] }
+        fn pick<T: Copy>(column: &[T], indices: &[usize]) -> Vec<T> {
+            if column.is_empty() { Vec::new() } else { indices.iter().map(|&index| column[index]).collect() }
+        }
+        Particles {
+            xs: pick(&self.xs, &indices),
+            ys: pick(&self.ys, &indices),
+            weights: vec![1.0 / count as f32; indices.len()],
+            headings: pick(&self.headings, &indices),
+            past: self.past.iter().map(|positions| pick(positions, &indices)).collect(),
+        }
     }
 }
 
@@ -129,7 +185,7 @@ impl FromIterator<(Point, f32)> for Particles {
     fn from_iter<I: IntoIterator<Item = (Point, f32)>>(weighted: I) -> Self {
         let (xs, ys, weights) =
             weighted.into_iter().map(|(point, weight)| (point.x, point.y, weight)).collect();
-        Self { xs, ys, weights }
+        Self { xs, ys, weights, ..Self::default() }
     }
 }
 

@@ -5,8 +5,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ids::GuardId;
-use crate::limits::{MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MESSAGE_LIFETIME_TICKS};
+use crate::ids::{GuardId, Tick};
+use crate::limits::{
+    MAX_HOPS, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS, MESSAGE_LIFETIME_TICKS,
+};
 use crate::motion::Motion;
 use crate::spec::{Invalid, parse, within};
 
@@ -37,11 +39,15 @@ impl Settings {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Fusion {
-    /// The rule of Klaas et al.: predict from a mixture of one's own particles and those received.
+    /// Guards radio what they themselves sensed, as a likelihood for each tile, and multiply it in.
     #[default]
+    Evidence,
+    /// The rule of Klaas et al.: predict from a mixture of one's own particles and those received.
     Mixture,
     /// No radio at all.
     Silent,
+    /// Every guard is handed every reading. It cheats, and serves as a reference in headless runs.
+    Shared,
 }
 
 impl FromStr for Fusion {
@@ -61,10 +67,19 @@ pub struct BeliefSettings {
     pub fusion: Fusion,
     /// The paper's N.
     pub particles: usize,
+    /// With this, the count adapts to the belief's spread (KLD sampling), between it and `particles`.
+    pub min_particles: Option<usize>,
+    /// The error, in nats, that the adaptive count allows.
+    pub kld_error: f32,
+    /// The most particles in all his beliefs together. The targets at large share it evenly.
+    pub particle_budget: Option<usize>,
+    /// The side of a tile of evidence, in cells.
+    pub tile: u16,
     /// The paper's R: particles in a message.
     pub message_particles: usize,
     /// He speaks when the likelihood of all that he has sensed since he last spoke falls below this.
-    pub tau: f32,
+    /// Without one, each fusion rule has its own.
+    pub tau: Option<f32>,
     /// The shortest time between two messages about one target.
     pub min_interval: u64,
     /// Older messages are dropped and counted.
@@ -77,6 +92,8 @@ pub struct BeliefSettings {
     pub resample_below: f32,
     /// How he assumes that targets move.
     pub motion: Motion,
+    /// Exceptions to `motion`, by the target's name.
+    pub motion_of: BTreeMap<String, Motion>,
 }
 
 impl Default for BeliefSettings {
@@ -85,13 +102,18 @@ impl Default for BeliefSettings {
             fusion: Fusion::default(),
             particles: 2000,
             message_particles: 100,
-            tau: 0.5,
-            min_interval: 5,
+            min_particles: None,
+            kld_error: 0.05,
+            particle_budget: None,
+            tile: 2,
+            tau: None,
+            min_interval: 3,
             max_age: 30,
             trust: 1.0,
             trust_in: BTreeMap::new(),
             resample_below: 0.8,
             motion: Motion::default(),
+            motion_of: BTreeMap::new(),
         }
     }
 }
@@ -102,10 +124,27 @@ impl BeliefSettings {
         self.trust_in.get(peer).copied().unwrap_or(self.trust)
     }
 
+    /// His tau. Each message of the mixture adds sampling noise, so that rule does better with fewer.
+    pub fn tau(&self) -> f32 {
+        self.tau.unwrap_or(if self.fusion == Fusion::Mixture { 0.5 } else { 0.995 })
+    }
+
+    /// How he assumes that the target called `name` moves.
+    pub fn motion_for(&self, name: &str) -> Motion {
+        self.motion_of.get(name).copied().unwrap_or(self.motion)
+    }
+
     fn validate(&self) -> Result<(), Invalid> {
         within("particles", self.particles, 1..=MAX_PARTICLES)?;
+        within("min_particles", self.min_particles.unwrap_or(1), 1..=MAX_PARTICLES)?;
+        within("kld_error", self.kld_error, 0.001..=1.0)?;
+        within("particle_budget", self.particle_budget.unwrap_or(1), 1..=MAX_PARTICLES * MAX_TARGETS)?;
+        within("tile", self.tile, 1..=64)?;
+        for (name, motion) in &self.motion_of {
+            motion.validate().map_err(|problem| problem.under(format!("motion_of.{name}")))?;
+        }
         within("message_particles", self.message_particles, 1..=MAX_MESSAGE_PARTICLES)?;
-        within("tau", self.tau, 0.0..=1.0)?;
+        within("tau", self.tau(), 0.0..=1.0)?;
         within("min_interval", self.min_interval, 1..=1_000_000)?;
         within("max_age", self.max_age, 1..=MESSAGE_LIFETIME_TICKS)?;
         within("trust", self.trust, 0.0..=1.0)?;
@@ -124,26 +163,70 @@ impl BeliefSettings {
 pub struct RadioSettings {
     /// How far he can send, in cells, or no limit.
     pub range: Option<f32>,
+    /// The cells of range that each wall cell in the way costs.
+    pub wall_loss: f32,
     /// The chance that a message to him is lost.
     pub loss: f32,
     /// A message to him is held for up to this many extra ticks, each number being equally likely.
     pub delay: u64,
     /// The most guards that he sends to in one tick.
     pub max_peers: usize,
+    /// How many times his evidence may be sent on its way, his own sending included.
+    pub hops: u32,
+    /// The bytes of belief that he may send in a tick, on average.
+    pub budget: Option<f32>,
+    /// When he is on the air, if not always.
+    pub schedule: Option<Schedule>,
+}
+
+/// On the air for `open` ticks in `every`, from tick `offset`. Off it, he neither sends nor hears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Schedule {
+    every: u32,
+    open: u32,
+    #[serde(default)]
+    offset: u32,
+}
+
+impl Schedule {
+    /// Whether he is on the air at `tick`.
+    pub fn is_open(self, tick: Tick) -> bool {
+        let every = u64::from(self.every.max(1));
+        (tick.0 % every + every - u64::from(self.offset) % every) % every < self.open.into()
+    }
 }
 
 impl Default for RadioSettings {
     fn default() -> Self {
-        Self { range: None, loss: 0.0, delay: 0, max_peers: 8 }
+        Self {
+            range: None,
+            wall_loss: 0.0,
+            loss: 0.0,
+            delay: 0,
+            max_peers: 8,
+            hops: 2,
+            budget: None,
+            schedule: None,
+        }
     }
 }
 
 impl RadioSettings {
     fn validate(&self) -> Result<(), Invalid> {
         within("range", self.range.unwrap_or(0.0), 0.0..=10_000.0)?;
+        within("wall_loss", self.wall_loss, 0.0..=10_000.0)?;
+        if self.wall_loss > 0.0 && self.range.is_none() {
+            return Err(Invalid::new("walls can shorten only a limited `range`").under("wall_loss"));
+        }
+        within("hops", self.hops, 1..=MAX_HOPS)?;
+        within("budget", self.budget.unwrap_or(1.0), 0.01..=1e9)?;
+        if let Some(Schedule { every, open, .. }) = self.schedule {
+            within("schedule.every", every, 1..=u32::MAX).and(within("schedule.open", open, 1..=every))?;
+        }
         within("loss", self.loss, 0.0..=1.0)?;
         within("delay", self.delay, 0..=MESSAGE_LIFETIME_TICKS / 4)?;
-        within("max_peers", self.max_peers, 2..=MAX_REACH)
+        within("max_peers", self.max_peers, 3..=MAX_REACH)
     }
 }
 

@@ -1,34 +1,70 @@
 //! The protobuf size of a belief message, worked out without protobuf so that the cores stay free of it.
 //! A property test in `posse-proto` holds it equal to the real encoding.
 
+use crate::evidence::{CatchUp, Evidence, Patch};
+use crate::geometry::PackedPoint;
 use crate::message::{BeliefSample, Message, Payload};
 
 /// Every field number is below 16, so every tag is one byte.
 const TAG: usize = 1;
 
 impl Message {
-    /// The encoded size in bytes, if this is a belief message.
+    /// The encoded size in bytes, if this message carries a belief or evidence.
     pub fn belief_bytes(&self) -> Option<usize> {
-        let Payload::Belief(sample) = &self.payload else { return None };
+        let payload = match &self.payload {
+            Payload::Belief(sample) => sample_bytes(sample),
+            Payload::Evidence(evidence) => evidence_bytes(evidence),
+            Payload::CatchUp(catch_up) => catch_up_bytes(catch_up),
+            Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) => return None,
+        };
         // The run is always written, at a fixed width, so that sizes do not vary between runs of one seed.
-        let identity =
-            TAG + 8 + nested(self.from.guard.as_str().len()) + scalar(self.from.incarnation.0.into());
-        let header = scalar(self.sequence) + scalar(self.round.0.into()) + scalar(self.tick.0);
-        Some(nested(identity) + header + nested(sample_bytes(sample)))
+        let identity = TAG + 8 + nested(self.from.guard.as_str().len()) + scalar(self.from.incarnation.0);
+        Some(
+            nested(identity)
+                + scalar(self.sequence)
+                + scalar(self.round.0)
+                + scalar(self.tick.0)
+                + nested(payload),
+        )
     }
 }
 
 fn sample_bytes(sample: &BeliefSample) -> usize {
-    let coordinates = sample.particles.iter().map(|point| varint(point.0.into()) + varint(point.1.into()));
-    scalar(sample.target.0.into()) + packed(coordinates.sum())
+    scalar(sample.target.0) + points(&sample.particles)
 }
 
-fn varint(value: u64) -> usize {
-    (64 - (value | 1).leading_zeros() as usize).div_ceil(7)
+fn evidence_bytes(evidence: &Evidence) -> usize {
+    let Evidence { target, origin, sequence, age, hops_left, patches } = evidence;
+    let header = scalar(target.0) + scalar(*sequence) + scalar(*age) + scalar(*hops_left);
+    let origin = origin.as_ref().map_or(0, |origin| nested(origin.as_str().len()));
+    header + origin + patches.iter().map(|patch| nested(patch_bytes(patch))).sum::<usize>()
 }
 
-fn scalar(value: u64) -> usize {
-    if value == 0 { 0 } else { TAG + varint(value) }
+fn patch_bytes(patch: &Patch) -> usize {
+    let tiles = packed(patch.runs().into_iter().map(varint).sum()) + packed(patch.tiles.len());
+    scalar(patch.age) + scalar(patch.side) + scalar(patch.background.0) + tiles + points(&patch.proposals)
+}
+
+fn catch_up_bytes(catch_up: &CatchUp) -> usize {
+    let includes = catch_up.includes.iter().map(|(origin, sequences)| {
+        nested(nested(origin.as_str().len()) + packed(sequences.iter().copied().map(varint).sum()))
+    });
+    nested(sample_bytes(&catch_up.sample)) + includes.sum::<usize>()
+}
+
+fn points(points: &[PackedPoint]) -> usize {
+    packed(points.iter().map(|point| varint(point.0) + varint(point.1)).sum())
+}
+
+fn varint(value: impl Into<u64>) -> usize {
+    (64 - (value.into() | 1).leading_zeros() as usize).div_ceil(7)
+}
+
+fn scalar(value: impl Into<u64>) -> usize {
+    match value.into() {
+        0 => 0,
+        value => TAG + varint(value),
+    }
 }
 
 fn nested(length: usize) -> usize {

@@ -1,7 +1,6 @@
 //! Resampling and subsampling.
 
-use posse_common::geometry::Point;
-use posse_common::message::PackedPoint;
+use posse_common::geometry::{PackedPoint, Point};
 use posse_common::particles::{Particles, systematic_indices};
 use posse_common::random::Seed;
 use proptest::prelude::*;

@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use posse_agent_core::{Agent, Registries, Snapshot};
+use posse_agent_core::{Agent, Glimpse, Registries, Snapshot};
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::message::{Batch, Message};
-use posse_common::observation::Wanted;
+use posse_common::observation::{Observation, Wanted};
+use posse_common::sensor::Sensor;
+use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use posse_world_core::{Referee, Setup, Summary, World};
+
+use crate::score::{Score, Scorer};
 
 /// A world and its whole squad.
 #[derive(Debug)]
@@ -19,6 +23,9 @@ pub struct Lab {
     agents: BTreeMap<GuardId, Agent>,
     /// What was sent in the last tick.
     in_flight: Vec<Batch>,
+    /// Each guard's sensors as he assumes them to be, for those who are given everybody's readings.
+    sensors: BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
+    scorer: Option<Scorer>,
 }
 
 /// What is worth logging from one tick.
@@ -41,9 +48,21 @@ impl Lab {
             registries,
             agents: BTreeMap::new(),
             in_flight: Vec::new(),
+            sensors: BTreeMap::new(),
+            scorer: None,
         };
         squad.iter().try_for_each(|guard| lab.revive(guard, None))?;
         Ok(lab)
+    }
+
+    /// Also runs the exact filter, and scores every belief at every tick. Call it before the first.
+    pub fn scored(self) -> Self {
+        Self { scorer: Some(Scorer::default()), ..self }
+    }
+
+    /// The score so far, if it is being kept.
+    pub fn score(&self) -> Option<Score> {
+        self.scorer.as_ref().map(Scorer::score)
     }
 
     /// Plays one tick.
@@ -54,12 +73,18 @@ impl Lab {
             .for_each(|batch| inboxes.entry(batch.to).or_default().extend(batch.messages));
         let observations = self.referee.open_tick();
         let (tick, mut guards) = (self.referee.world().tick(), Vec::new());
-        for (guard, observation) in observations {
-            let agent = self.agents.get_mut(&guard).expect("a guard who is up has an agent");
-            let step = agent.step(tick, &observation, inboxes.remove(&guard).unwrap_or_default());
+        let glimpses = |except: Option<&GuardId>| glimpses(&self.sensors, &observations, except);
+        for (guard, observation) in &observations {
+            let agent = self.agents.get_mut(guard).expect("a guard who is up has an agent");
+            let cheats = agent.briefing().kit.settings.belief.fusion == Fusion::Shared;
+            let others = if cheats { glimpses(Some(guard)) } else { Vec::new() };
+            let step = agent.step_with(tick, observation, inboxes.remove(guard).unwrap_or_default(), &others);
             self.in_flight.extend(step.outbox);
             guards.extend(step.events.into_iter().map(|event| (guard.clone(), event)));
-            self.referee.reply(&guard, tick, step.reply);
+            self.referee.reply(guard, tick, step.reply);
+        }
+        if let Some(scorer) = &mut self.scorer {
+            scorer.note(self.referee.world(), &glimpses(None), self.agents.values());
         }
         self.referee.close_tick();
         Happenings { world: self.referee.take_events(), guards }
@@ -107,7 +132,25 @@ impl Lab {
             Ok(agent)
         });
         let agent = started.inspect_err(|_| self.referee.leave(guard)).map_err(|bad| bad.under(guard))?;
+        self.sensors.insert(guard.clone(), self.registries.sensors.build_all(&agent.briefing().kit.sensors)?);
         self.agents.insert(guard.clone(), agent);
         Ok(())
     }
+}
+
+/// One tick's readings, of every guard but `except`.
+fn glimpses<'a>(
+    sensors: &'a BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
+    observations: &'a [(GuardId, Observation)],
+    except: Option<&GuardId>,
+) -> Vec<Glimpse<'a>> {
+    let of_one = |(guard, observation): &'a (GuardId, Observation)| {
+        let own = &sensors[guard];
+        observation.readings.iter().map(move |reading| Glimpse {
+            sensor: own[reading.sensor].as_ref(),
+            pose: observation.pose,
+            reading,
+        })
+    };
+    observations.iter().filter(|(guard, _)| Some(guard) != except).flat_map(of_one).collect()
 }

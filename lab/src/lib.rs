@@ -10,6 +10,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod exact;
 mod lab;
+mod score;
 
+pub use exact::ExactFilter;
 pub use lab::{Happenings, Lab};
+pub use score::{Score, by_block, total_variation};

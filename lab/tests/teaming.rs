@@ -70,6 +70,13 @@ fn a_copy_spreads_to_everybody_and_a_never_stays() {
 }
 
 #[test]
+fn with_the_fewest_peers_everybody_still_gets_work() {
+    let mut lab = support::builtin("demo", &["radio.max_peers=3", "belief.particles=20"]);
+    play(&mut lab, 60);
+    assert_eq!(lab.referee().summary().counters.transfers, 4);
+}
+
+#[test]
 fn a_last_duty_is_not_passed_about_and_repeated_refusals_are_quiet() {
     let mut lab = written(SQUAD, &["squad.size=4"]);
     play(&mut lab, 100);

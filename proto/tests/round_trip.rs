@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use posse_common::briefing::{Briefing, Kit};
+use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
+use posse_common::geometry::PackedPoint;
 use posse_common::ids::{Identity, Incarnation, MessageId, Round, RunId, TargetId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
-use posse_common::message::{BeliefSample, CheckIn, Message, PackedPoint, Payload, Request, Teaming};
+use posse_common::message::{BeliefSample, CheckIn, Message, Payload, Request, Teaming};
 use posse_common::observation::Observation;
 use posse_common::reply::Reply;
 use posse_common::spec::Spec;
@@ -32,10 +34,51 @@ fn layer() -> LayerSpec {
     layer
 }
 
-fn belief() -> impl Strategy<Value = Payload> {
+fn points() -> impl Strategy<Value = Vec<PackedPoint>> {
     let point = prop_oneof![(0u16..200, 0u16..200), any::<(u16, u16)>()].prop_map(|(x, y)| PackedPoint(x, y));
-    (0u32..3, prop::collection::vec(point, 0..80))
-        .prop_map(|(target, particles)| Payload::Belief(BeliefSample { target: TargetId(target), particles }))
+    prop::collection::vec(point, 0..80)
+}
+
+fn patch() -> impl Strategy<Value = Patch> {
+    let tiles = prop::collection::btree_map(
+        prop_oneof![0u32..60, 0..TileId::LIMIT].prop_map(TileId),
+        any::<u8>().prop_map(Level),
+        0..90,
+    );
+    (0u32..3, 1u16..200, prop_oneof![Just(0u8), any::<u8>()], tiles, points()).prop_map(
+        |(age, side, background, tiles, proposals)| Patch {
+            age,
+            side,
+            background: Level(background),
+            tiles: tiles.into_iter().collect(),
+            proposals,
+        },
+    )
+}
+
+fn belief() -> impl Strategy<Value = Payload> {
+    let sample = || {
+        (0u32..3, points())
+            .prop_map(|(target, particles)| BeliefSample { target: TargetId(target), particles })
+    };
+    let guard = || identity().prop_map(|identity| identity.guard);
+    let includes = prop::collection::vec((guard(), prop::collection::vec(small_or_huge(), 0..4)), 0..3);
+    let evidence =
+        (prop::option::of(guard()), small_or_huge(), 0u32..3, prop::collection::vec(patch(), 0..3)).prop_map(
+            |(origin, sequence, age, patches)| Evidence {
+                target: TargetId(age),
+                origin,
+                sequence,
+                age,
+                hops_left: age,
+                patches: patches.into(),
+            },
+        );
+    prop_oneof![
+        sample().prop_map(Payload::Belief),
+        evidence.prop_map(Payload::Evidence),
+        (sample(), includes).prop_map(|(sample, includes)| Payload::CatchUp(CatchUp { sample, includes })),
+    ]
 }
 
 fn teaming() -> impl Strategy<Value = Payload> {
@@ -98,7 +141,7 @@ proptest! {
     #[test]
     fn a_message_survives_the_wire_and_knows_its_size(message in message()) {
         let bytes = v1::Message::from(&message).encode_to_vec();
-        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_)).then_some(bytes.len()));
+        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_) | Payload::Evidence(_) | Payload::CatchUp(_)).then_some(bytes.len()));
         prop_assert_eq!(Message::try_from(v1::Message::decode(&*bytes).unwrap()).unwrap(), message);
     }
 

@@ -10,8 +10,7 @@ use crate::overrides::Overrides;
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Scenario")]
 pub struct ScenarioArgs {
-    /// A built-in name (demo, search) or a TOML file
-    #[arg(default_value = "demo")]
+    #[arg(default_value = "demo", help = scenario_help())]
     scenario: String,
     /// Play on another map: a text map or a Moving AI .map file
     #[arg(long, value_name = "FILE")]
@@ -22,8 +21,8 @@ pub struct ScenarioArgs {
     /// Particles in each belief
     #[arg(long, value_name = "N")]
     particles: Option<u64>,
-    /// How guards use one another's beliefs; silent is no radio at all
-    #[arg(long, value_name = "RULE", value_parser = ["mixture", "silent"])]
+    /// How guards use one another's beliefs; silent is no radio at all, and shared (run only) cheats
+    #[arg(long, value_name = "RULE", value_parser = ["evidence", "mixture", "silent", "shared"])]
     fusion: Option<String>,
     /// The seed from which the whole run repeats
     #[arg(long, value_name = "N")]
@@ -37,6 +36,10 @@ pub struct ScenarioArgs {
     /// Set any scenario key, such as radio.loss=0.2; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+}
+
+fn scenario_help() -> String {
+    format!("A TOML file, or a built-in: {}", crate::builtin_names().collect::<Vec<_>>().join(", "))
 }
 
 impl ScenarioArgs {

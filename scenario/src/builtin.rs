@@ -2,10 +2,17 @@
 
 use posse_common::spec::Invalid;
 
-const SCENARIOS: &[(&str, &str)] =
-    &[("demo", include_str!("../builtin/demo.toml")), ("search", include_str!("../builtin/search.toml"))];
+macro_rules! embed {
+    ($extension:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../builtin/", $name, $extension)))),*]
+    };
+}
 
-const MAPS: &[(&str, &str)] = &[("manor", include_str!("../builtin/manor.txt"))];
+const SCENARIOS: &[(&str, &str)] = embed!(".toml":
+    "demo", "search", "coverage", "jungle", "range-bearing", "camera-tripwire", "decoy", "resource-hunt", "submarines"
+);
+
+const MAPS: &[(&str, &str)] = embed!(".txt": "manor", "field", "jungle", "islands");
 
 /// The names of the built-in scenarios.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {

@@ -29,6 +29,7 @@ pub(crate) struct File {
     pub(crate) roles: BTreeMap<String, Member>,
     pub(crate) guards: Vec<Member>,
     pub(crate) targets: Option<Vec<Target>>,
+    pub(crate) noises: Vec<Noise>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -82,6 +83,16 @@ pub(crate) struct Target {
     pub(crate) objective: Option<Point>,
     pub(crate) speed: Option<f32>,
     pub(crate) linger: Option<u64>,
+    pub(crate) absent: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Noise {
+    pub(crate) tick: u64,
+    pub(crate) at: Point,
+    pub(crate) loudness: Option<f32>,
+    pub(crate) target: Option<String>,
 }
 
 /// The document in `text`, once its syntax and version are known to be right.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use posse_agent_core::Registries;
 use posse_common::grid::Grid;
 use posse_common::random::Seed;
+use posse_common::settings::Fusion;
 use posse_common::spec::{Invalid, parse, within};
 use posse_world_core::{Limits, Setup};
 
@@ -45,6 +46,17 @@ pub struct Scenario {
 impl Scenario {
     /// The slowest and fastest tick rates.
     pub const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
+
+    /// Fails if a guard needs what only a headless run can give him.
+    pub fn check_playable_by_processes(&self) -> Result<(), Invalid> {
+        let mut guards = self.setup.guards.iter().chain([&self.setup.recruit]);
+        if guards.any(|guard| guard.kit.settings.belief.fusion == Fusion::Shared) {
+            return Err(Invalid::new(
+                "the fusion rule `shared` hands every guard every reading, so only `posse run` has it",
+            ));
+        }
+        Ok(())
+    }
 
     /// Loads a built-in scenario by name, or else a TOML file.
     pub fn load(name_or_path: &str, overrides: &Overrides) -> Result<Self, LoadError> {
@@ -98,6 +110,10 @@ fn assemble(
         .transpose()
         .map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &placer)?;
+    setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
+    for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
+        targets::find(&setup.targets, name).map_err(|bad| bad.under("belief.motion_of"))?;
+    }
     let tick_rate = file.run.tick_rate.unwrap_or(10.0);
     within("run.tick_rate", tick_rate, Scenario::TICK_RATES)?;
     Ok(Scenario { setup, tick_rate })

@@ -1,14 +1,15 @@
-//! The targets that a file lists.
+//! The targets that a file lists, and the noises that can be taken for them.
 
 use std::collections::BTreeSet;
 
 use posse_common::geometry::Point;
-use posse_common::ids::check_name;
+use posse_common::ids::{TargetId, check_name};
 use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
+use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, within};
-use posse_world_core::{Plan, TargetSetup};
+use posse_world_core::{NoiseSetup, Plan, TargetSetup};
 
-use crate::file::Target;
+use crate::file::{Noise, Target};
 use crate::placement::Placer;
 use crate::roles::each;
 
@@ -31,6 +32,34 @@ pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<
     })
 }
 
+pub(crate) fn noises(
+    listed: &[Noise],
+    targets: &[TargetSetup],
+    placer: &Placer<'_>,
+) -> Result<Vec<NoiseSetup>, Invalid> {
+    each("noises", listed, |noise| {
+        let at =
+            placer.place(Some(noise.at), &format!("noise/{}", noise.at)).map_err(|bad| bad.under("at"))?;
+        let target = noise
+            .target
+            .as_ref()
+            .map_or(Ok(TargetId(0)), |name| find(targets, name))
+            .map_err(|bad| bad.under("target"))?;
+        let loudness = noise.loudness.unwrap_or(4.0);
+        within("loudness", loudness, 0.0..=1000.0).and(within("tick", noise.tick, 1..=u32::MAX.into()))?;
+        Ok(NoiseSetup { tick: noise.tick, sound: Sound { at, loudness }, target })
+    })
+}
+
+pub(crate) fn find(targets: &[TargetSetup], name: &str) -> Result<TargetId, Invalid> {
+    let names = || targets.iter().map(|target| target.name.as_str());
+    names()
+        .zip(0..)
+        .find(|&(known, _)| known == name)
+        .map(|(_, id)| TargetId(id))
+        .ok_or_else(|| Invalid::unknown("target", name, names()))
+}
+
 fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point>, Invalid> {
     let mut number = 0;
     let mut place = |&point: &Point| {
@@ -46,6 +75,7 @@ fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point
 
 fn plan(target: &Target, name: &str, entries: &[Point], placer: &Placer<'_>) -> Result<Plan, Invalid> {
     match *target {
+        Target { absent: true, .. } => Ok(Plan::Absent),
         Target { objective: None, speed: None, linger: None, motion, .. } => {
             let motion = motion.unwrap_or_default();
             motion.validate().map_err(|bad| bad.under("motion"))?;

@@ -75,7 +75,12 @@ fn a_guard_inherits_from_his_role_and_a_flag_beats_both() {
     let body = "belief.tau = 0.1\nroles.blank.speed = 2\nroles.keen.belief.tau = 0.2\n\
                 guards = [{name = 'a'}, {name = 'b', role = 'keen'}, {name = 'c', role = 'keen', belief.tau = 0.3}]";
     let taus = |sets| {
-        load(body, sets).unwrap().guards.iter().map(|guard| guard.kit.settings.belief.tau).collect::<Vec<_>>()
+        load(body, sets)
+            .unwrap()
+            .guards
+            .iter()
+            .map(|guard| guard.kit.settings.belief.tau())
+            .collect::<Vec<_>>()
     };
     assert_eq!(taus(&[]), [0.1, 0.2, 0.3]);
     assert_eq!(taus(&["belief.tau=0.9"]), [0.9; 3]);

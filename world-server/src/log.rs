@@ -22,6 +22,10 @@ pub fn log_event(Tick(tick): Tick, event: &Event) {
         Event::Captured { guard, target } => {
             info!(event = "target.captured", %guard, tick, target_name = target)
         }
+        Event::Noise { at } => {
+            let (x, y) = rounded(*at);
+            info!(event = "noise.made", guard = GuardId::WORLD, tick, x, y);
+        }
         Event::RoundStarted { round } => {
             info!(event = "round.started", guard = GuardId::WORLD, tick, round = round.0)
         }

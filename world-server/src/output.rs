@@ -8,8 +8,10 @@ use std::path::PathBuf;
 use anyhow::Context;
 use posse_common::ids::Tick;
 use posse_common::observation::Wanted;
+use posse_common::spec::Params;
 use posse_shell::exit::{BadInput, print_line};
 use posse_world_core::{Referee, Summary};
+use serde::Serialize;
 
 /// What a run writes besides its log.
 #[derive(Clone, Debug, clap::Args)]
@@ -43,9 +45,20 @@ impl OutputArgs {
         self.trace.clone().map(create).transpose()
     }
 
-    /// Prints the summary on standard output.
-    pub fn print_summary(&self, summary: &Summary) -> anyhow::Result<()> {
-        print_line(if self.json { serde_json::to_string(summary)? } else { describe(summary) })
+    /// Prints the summary on standard output, followed by the entries of `extra`.
+    pub fn print_summary(&self, summary: &Summary, extra: Params) -> anyhow::Result<()> {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            summary: &'a Summary,
+            #[serde(flatten)]
+            extra: Params,
+        }
+        print_line(if self.json {
+            serde_json::to_string(&Whole { summary, extra })?
+        } else {
+            describe(summary, &extra)
+        })
     }
 
     /// The same arguments, for a child process.
@@ -57,7 +70,7 @@ impl OutputArgs {
     }
 }
 
-fn describe(summary: &Summary) -> String {
+fn describe(summary: &Summary, extra: &Params) -> String {
     let when = |tick: Option<Tick>| tick.map_or("none".to_owned(), |tick| format!("tick {tick}"));
     let Summary { ticks, seed, rounds, captures, escapes, counters, actions, late_actions, .. } = summary;
     let rows = [
@@ -70,7 +83,11 @@ fn describe(summary: &Summary) -> String {
         ("late actions", format!("{late_actions} of {actions}")),
         ("state hash", summary.state_hash.clone()),
     ];
-    rows.map(|(label, value)| format!("{label:<16} {value}")).join("\n")
+    let number =
+        |value: &serde_json::Value| value.as_f64().map_or("none".to_owned(), |number| format!("{number:.4}"));
+    let extra = extra.iter().map(|(key, value)| (key.replace('_', " "), number(value)));
+    let all = rows.into_iter().map(|(label, value)| (label.to_owned(), value)).chain(extra);
+    all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }
 
 /// An open `--trace` file.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use posse_common::ids::GuardId;
+use posse_common::limits::MAX_GUARDS;
 use posse_proto::v1::{self, join::Who, play_response::Kind};
 use posse_world_core::{JoinError, Referee};
 use tonic::Status;
@@ -83,8 +84,10 @@ impl Seats {
         if let Some(known) = self.recruits.get(&key) {
             return Ok(known.clone());
         }
-        let guard = self.referee.enlist().map_err(refusal)?;
-        self.recruits.insert(key, guard.clone());
+        let guard = self.referee.world().next_recruit();
+        if self.referee.world().guards().count() < MAX_GUARDS {
+            self.recruits.insert(key, guard.clone());
+        }
         Ok(guard)
     }
 

@@ -29,6 +29,7 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
     args.log.install();
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let scenario = args.scenario.load().map_err(BadInput::error)?;
+    scenario.check_playable_by_processes().map_err(BadInput::error)?;
     let listener = net::listen(args.clock.listen, (Ipv4Addr::LOCALHOST, net::WORLD_PORT).into()).await?;
     let (address, seed) = (listener.local_addr()?, scenario.setup.seed.0);
     let tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
@@ -52,7 +53,7 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
     clock.seats.dismiss(matches!(outcome, Some(Ok(()))));
     let _ = tokio::time::timeout(GRACE, await_departures(&mut clock)).await;
     outcome.transpose()?;
-    args.output.print_summary(&clock.seats.referee.summary())
+    args.output.print_summary(&clock.seats.referee.summary(), Default::default())
 }
 
 async fn start_grpc(listener: TcpListener, calls: mpsc::Sender<Call>) -> anyhow::Result<()> {

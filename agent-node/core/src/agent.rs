@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
+use posse_common::geometry::Pose;
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
-use posse_common::message::{Batch, Message, Payload};
-use posse_common::observation::Observation;
+use posse_common::message::{Batch, Message};
+use posse_common::observation::{Observation, Reach, Reading};
 use posse_common::particles::Particles;
 use posse_common::reply::{Action, Counters, Reply, Report};
 use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
@@ -16,8 +17,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::behavior::{Decision, LayerRegistry, Outlook, Situation, Stack};
-use crate::belief::{Belief, Heard, Model};
+use crate::belief::{Belief, Model};
 use crate::event::Event;
+use crate::gossip::{Gossip, Latecomer, Repeat};
 use crate::legs::Legs;
 use crate::radio::Radio;
 use crate::repertoire::StackAccess;
@@ -45,6 +47,17 @@ pub struct Step {
     pub events: Vec<Event>,
 }
 
+/// Another guard's reading, which only the cheating `shared` reference is given.
+#[derive(Clone, Copy, Debug)]
+pub struct Glimpse<'a> {
+    /// His sensor.
+    pub sensor: &'a dyn Sensor,
+    /// Where he was.
+    pub pose: Pose,
+    /// What it returned.
+    pub reading: &'a Reading,
+}
+
 /// One guard.
 #[derive(Debug)]
 pub struct Agent {
@@ -62,6 +75,9 @@ pub(crate) struct Memory {
     /// The round that `beliefs` are about.
     pub(crate) round: Round,
     pub(crate) beliefs: Vec<Belief>,
+    pub(crate) latecomer: Option<Latecomer>,
+    pub(crate) repeats: Vec<Repeat>,
+    particle_budget: Option<usize>,
     pub(crate) legs: Legs,
     pub(crate) radio: Radio,
     pub(crate) meta_layer: MetaLayer,
@@ -79,6 +95,9 @@ impl Agent {
             tick: Tick::default(),
             round: Round::default(),
             beliefs: Vec::new(),
+            latecomer: None,
+            repeats: Vec::new(),
+            particle_budget: briefing.kit.settings.belief.particle_budget,
             legs: Legs::default(),
             radio: Radio::new(&briefing),
             meta_layer: MetaLayer::new(&briefing.identity.guard, &briefing.kit.layers),
@@ -90,19 +109,35 @@ impl Agent {
     /// Lives through `tick`. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last
     /// call, in any order; a message is held until the tick after it was sent.
     pub fn step(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) -> Step {
-        let mut events = Vec::new();
+        self.step_with(tick, observation, inbox, &[])
+    }
+
+    /// As [`Agent::step`], and he also weighs `glimpses` as if they were his own readings.
+    pub fn step_with(
+        &mut self,
+        tick: Tick,
+        observation: &Observation,
+        inbox: Vec<Arc<Message>>,
+        glimpses: &[Glimpse<'_>],
+    ) -> Step {
+        let (mut events, nobody) = (Vec::new(), Reach::default());
         self.begin(tick, observation);
+        let reach = if self.memory.radio.is_on_air() { &observation.reach } else { &nobody };
         let heard = self.memory.radio.receive(inbox, &mut self.memory.counters);
-        self.predict(&heard, &mut events);
-        self.weigh(observation);
-        if self.briefing.kit.settings.belief.fusion != Fusion::Silent {
-            self.share_beliefs(observation, &mut events);
-            self.trade_layers(observation, &heard, &mut events);
-        }
+        self.gossip(observation, reach, &mut events).predict_and_listen(&heard);
+        self.weigh(observation, glimpses);
+        self.gossip(observation, reach, &mut events).speak(&heard);
+        self.trade_layers(reach, &heard, &mut events);
         let decision = self.decide(observation);
         let action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
-        let outbox = self.memory.radio.flush(&observation.reach, &mut self.memory.counters);
+        let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
         Step { reply: self.reply(observation, action, decision), outbox, events }
+    }
+
+    /// Limits the particles of all his beliefs together, from the end of his next tick. A game can call it
+    /// every frame with what it can afford.
+    pub fn set_particle_budget(&mut self, budget: Option<usize>) {
+        self.memory.particle_budget = budget;
     }
 
     /// What he was told on joining.
@@ -126,73 +161,68 @@ impl Agent {
     }
 
     fn begin(&mut self, tick: Tick, observation: &Observation) {
-        let (memory, briefing) = (&mut self.memory, &self.briefing);
+        let (memory, model) = (&mut self.memory, model(&self.briefing, &self.sensors));
         if memory.round != observation.round || memory.beliefs.is_empty() {
-            let fresh = |target| {
-                let seed = briefing.seed.derive(&format!("belief/{}/{target}", observation.round));
-                Belief::uniform(model(briefing), TargetId(target), tick, seed)
+            let fresh = |(name, target): (&String, u32)| {
+                let seed = self.briefing.seed.derive(&format!("belief/{}/{target}", observation.round));
+                Belief::uniform(model, TargetId(target), model.settings.belief.motion_for(name), tick, seed)
             };
-            memory.beliefs = (0..briefing.targets.len() as u32).map(fresh).collect();
+            memory.beliefs = self.briefing.targets.iter().zip(0..).map(fresh).collect();
+            memory.repeats.clear();
+            // If he missed the tick before this one, the others may have been hunting for a while.
+            memory.expect_catch_up(
+                tick.since(memory.tick) > 1 && model.settings.belief.fusion == Fusion::Evidence,
+            );
         }
         (memory.tick, memory.round) = (tick, observation.round);
         memory.radio.begin(tick, observation.round, &observation.reach);
     }
 
-    fn predict(&mut self, heard: &[Arc<Message>], events: &mut Vec<Event>) {
-        let (memory, model) = (&mut self.memory, model(&self.briefing));
-        let mut usable = Vec::new();
-        for message in heard {
-            let Payload::Belief(sample) = &message.payload else { continue };
-            let (target, age) = (sample.target, memory.tick.since(message.tick));
-            if message.round != memory.round || age > model.settings.max_age {
-                memory.counters.stale_messages += 1;
-                continue;
+    fn gossip<'a>(
+        &'a mut self,
+        observation: &'a Observation,
+        reach: &'a Reach,
+        events: &'a mut Vec<Event>,
+    ) -> Gossip<'a> {
+        Gossip {
+            model: model(&self.briefing, &self.sensors),
+            memory: &mut self.memory,
+            observation,
+            reach,
+            events,
+        }
+    }
+
+    fn weigh(&mut self, observation: &Observation, glimpses: &[Glimpse<'_>]) {
+        let (model, beliefs) = (model(&self.briefing, &self.sensors), &mut self.memory.beliefs);
+        let at_large = beliefs.len().saturating_sub(observation.settled.len()).max(1);
+        let share = self.memory.particle_budget.map_or(usize::MAX, |budget| (budget / at_large).max(1));
+        for belief in beliefs {
+            let target = belief.target();
+            for reading in observation.readings.iter().filter(|reading| reading.target == target) {
+                belief.sense(
+                    model,
+                    reading.sensor,
+                    Vantage::new(model.grid, observation.pose),
+                    &reading.values,
+                );
             }
-            events.push(Event::BeliefReceived {
-                id: message.id(),
-                target,
-                particles: sample.particles.len(),
-                age,
-            });
-            usable.push(Heard { peer: &message.from.guard, tick: message.tick, sample });
-        }
-        memory.beliefs.iter_mut().for_each(|belief| belief.predict(model, memory.tick, &usable));
-    }
-
-    fn weigh(&mut self, observation: &Observation) {
-        let (model, vantage) = (model(&self.briefing), Vantage::new(&self.briefing.grid, observation.pose));
-        for reading in &observation.readings {
-            let belief = self.memory.beliefs.get_mut(reading.target.index());
-            if let (Some(belief), Some(sensor)) = (belief, self.sensors.get(reading.sensor)) {
-                belief.weigh(model, sensor.as_ref(), vantage, &reading.values);
+            for Glimpse { sensor, pose, reading } in
+                glimpses.iter().filter(|glimpse| glimpse.reading.target == target)
+            {
+                belief.weigh(model, *sensor, Vantage::new(model.grid, *pose), &reading.values);
             }
-        }
-        self.memory.beliefs.iter_mut().for_each(|belief| belief.settle(model));
-    }
-
-    fn share_beliefs(&mut self, observation: &Observation, events: &mut Vec<Event>) {
-        let Memory { beliefs, radio, counters, .. } = &mut self.memory;
-        // With nobody in reach the surprise keeps, and he speaks when somebody comes near.
-        if observation.reach.nearest.is_empty() {
-            return;
-        }
-        for belief in beliefs.iter_mut().filter(|belief| !observation.settled.contains(&belief.target())) {
-            let Some((reason, sample)) = belief.speak(model(&self.briefing)) else { continue };
-            let (target, particles) = (sample.target, sample.particles.len());
-            let message = radio.broadcast(Payload::Belief(sample));
-            let bytes = message.belief_bytes().unwrap_or_default();
-            counters.belief_messages += 1;
-            counters.belief_bytes += bytes as u64;
-            events.push(Event::BeliefSent { id: message.id(), target, reason, particles, bytes });
+            let is_idle = self.memory.particle_budget.is_some() && observation.settled.contains(&target);
+            belief.settle(model, if is_idle { 1 } else { share.min(model.settings.belief.particles) });
         }
     }
 
-    fn trade_layers(&mut self, observation: &Observation, heard: &[Arc<Message>], events: &mut Vec<Event>) {
+    fn trade_layers(&mut self, reach: &Reach, heard: &[Arc<Message>], events: &mut Vec<Event>) {
         let mut turn = Turn {
             tick: self.memory.tick,
             me: &self.briefing.identity.guard,
             settings: &self.briefing.kit.settings,
-            reach: &observation.reach,
+            reach,
             radio: &mut self.memory.radio,
             stack: &mut StackAccess::new(&mut self.stack, &self.briefing, &self.registries.layers),
             counters: &mut self.memory.counters,
@@ -243,6 +273,6 @@ impl Agent {
     }
 }
 
-fn model(briefing: &Briefing) -> Model<'_> {
-    Model { grid: &briefing.grid, settings: &briefing.kit.settings.belief }
+fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
+    Model { me: &briefing.identity.guard, grid: &briefing.grid, settings: &briefing.kit.settings, sensors }
 }

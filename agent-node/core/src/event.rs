@@ -1,7 +1,8 @@
 //! What a guard did in one tick that is worth a line in the log.
 
+use posse_common::evidence::CatchUp;
 use posse_common::ids::{GuardId, MessageId, TargetId};
-use posse_common::message::SendReason;
+use posse_common::message::{Payload, SendReason};
 
 /// One thing that happened in a guard's head.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,8 +16,8 @@ pub enum Event {
         target: TargetId,
         /// What made him speak.
         reason: SendReason,
-        /// How many particles it holds.
-        particles: usize,
+        /// What it holds.
+        load: Load,
         /// Its encoded size.
         bytes: usize,
     },
@@ -26,8 +27,8 @@ pub enum Event {
         id: MessageId,
         /// What it is about.
         target: TargetId,
-        /// How many particles it holds.
-        particles: usize,
+        /// What it holds.
+        load: Load,
         /// Ticks since it was sent.
         age: u64,
     },
@@ -50,6 +51,34 @@ pub enum Event {
         /// The message.
         id: MessageId,
     },
+}
+
+/// What a belief message holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Load {
+    /// How many particles.
+    pub particles: usize,
+    /// How many tiles, if it is evidence.
+    pub tiles: Option<usize>,
+    /// Whose evidence it is, if it is relayed.
+    pub origin: Option<GuardId>,
+}
+
+impl Load {
+    pub(crate) fn of(payload: &Payload) -> Self {
+        match payload {
+            Payload::Belief(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
+                Self { particles: sample.particles.len(), ..Self::default() }
+            }
+            Payload::Evidence(evidence) => Self {
+                particles: evidence.particle_count(),
+                tiles: Some(evidence.tile_count()),
+                origin: evidence.origin.clone(),
+            },
+            _ => Self::default(),
+        }
+    }
 }
 
 /// One step of a hand-over, as the guard who took it saw it.

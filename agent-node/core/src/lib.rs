@@ -27,12 +27,14 @@ mod agent;
 pub mod behavior;
 mod belief;
 mod event;
+mod gossip;
 mod legs;
 mod radio;
+mod recent;
 mod repertoire;
 mod snapshot;
 mod teaming;
 
-pub use agent::{Agent, Registries, Step};
-pub use event::{Event, Exchange, ExchangeStep};
+pub use agent::{Agent, Glimpse, Registries, Step};
+pub use event::{Event, Exchange, ExchangeStep, Load};
 pub use snapshot::Snapshot;

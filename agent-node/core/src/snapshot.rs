@@ -1,7 +1,9 @@
 //! Saving a guard and bringing him back.
 
 use posse_common::ids::{Identity, Round, Tick};
+use posse_common::message::SendReason;
 use posse_common::reply::Counters;
+use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +59,8 @@ impl Agent {
         if snapshot.identity != briefing.identity {
             self.memory.radio = Radio::new(briefing);
             self.memory.counters = Counters::default();
-            self.memory.beliefs.iter_mut().for_each(|belief| belief.rejoin());
+            self.memory.beliefs.iter_mut().for_each(|belief| belief.prompt(SendReason::Rejoined));
+            self.memory.expect_catch_up(briefing.kit.settings.belief.fusion == Fusion::Evidence);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The way to one peer. Each has a task and a queue of its own, so a frozen peer delays nobody else.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use posse_common::ids::GuardId;
@@ -28,36 +29,43 @@ type Parcel = (Vec<Arc<Message>>, oneshot::Sender<()>);
 
 pub(super) struct Link {
     queue: mpsc::Sender<Parcel>,
+    /// He has let a deadline pass, and is not waited for until he answers again.
+    stalled: Arc<AtomicBool>,
 }
 
 impl Link {
     pub(super) fn open(shared: &Arc<Shared>, peer: GuardId, tasks: &mut JoinSet<()>) -> Self {
         let (queue, parcels) = mpsc::channel(QUEUE);
-        tasks.spawn(Courier { shared: shared.clone(), peer, connection: None }.run(parcels));
-        Self { queue }
+        let stalled = Arc::new(AtomicBool::new(false));
+        tasks.spawn(
+            Courier { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None }.run(parcels),
+        );
+        Self { queue, stalled }
     }
 
-    /// The receipt resolves when there is nothing more to wait for.
-    pub(super) fn post(&self, shared: &Shared, messages: Vec<Arc<Message>>) -> oneshot::Receiver<()> {
+    /// The receipt, if one is worth waiting for, resolves when the batch is delivered or given up.
+    pub(super) fn post(&self, shared: &Shared, messages: Vec<Arc<Message>>) -> Option<oneshot::Receiver<()>> {
         let ((done, receipt), count) = (oneshot::channel(), messages.len());
         if self.queue.try_send((messages, done)).is_err() {
             shared.count_dropped(count);
         }
-        receipt
+        (shared.lockstep && !self.stalled.load(Ordering::Relaxed)).then_some(receipt)
     }
 }
 
 struct Courier {
     shared: Arc<Shared>,
     peer: GuardId,
+    stalled: Arc<AtomicBool>,
     connection: Option<(Contact, PeerServiceClient<Channel>)>,
 }
 
 impl Courier {
     async fn run(mut self, mut parcels: mpsc::Receiver<Parcel>) {
-        let deadline = if self.shared.lockstep { LOCKSTEP_DEADLINE } else { LIVE_DEADLINE };
         // Only once: a guard who never started must not hold up every later batch.
-        let _ = timeout(deadline, self.await_address()).await;
+        if timeout(self.deadline(), self.await_address()).await.is_err() {
+            self.shared.warn_if_alone();
+        }
         loop {
             let (messages, _done) = match timeout(IDLE, parcels.recv()).await {
                 Ok(Some(parcel)) => parcel,
@@ -67,12 +75,19 @@ impl Courier {
                     continue;
                 }
             };
-            let outcome = timeout(deadline, self.deliver(&messages))
-                .await
-                .unwrap_or_else(|_| Err("timed out".to_owned()));
-            if let Err(reason) = outcome {
+            let outcome = timeout(self.deadline(), self.deliver(&messages)).await;
+            self.stalled.store(outcome.is_err(), Ordering::Relaxed);
+            if let Err(reason) = outcome.unwrap_or_else(|_| Err("timed out".to_owned())) {
                 self.give_up(&messages, &reason);
             }
+        }
+    }
+
+    fn deadline(&self) -> Duration {
+        if self.shared.lockstep && !self.stalled.load(Ordering::Relaxed) {
+            LOCKSTEP_DEADLINE
+        } else {
+            LIVE_DEADLINE
         }
     }
 

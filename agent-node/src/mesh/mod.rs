@@ -6,8 +6,8 @@ mod link;
 mod service;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Once};
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::GuardId;
@@ -37,9 +37,18 @@ struct Shared {
     /// Tells the greeter that an address is missing or no longer answers.
     address_wanted: Notify,
     dropped: AtomicU64,
+    warned_alone: Once,
 }
 
 impl Shared {
+    fn warn_if_alone(&self) {
+        if self.book.borrow().others().len() == 0 {
+            let (guard, reason) =
+                (&self.me.identity.guard, "he has met no other guard yet; is --peer the address of one?");
+            self.warned_alone.call_once(|| tracing::warn!(event = "guard.alone", %guard, tick = 0, reason));
+        }
+    }
+
     fn count_dropped(&self, messages: usize) {
         self.dropped.fetch_add(messages as u64, Ordering::Relaxed);
     }
@@ -83,6 +92,7 @@ impl Mesh {
             inbox,
             address_wanted: Notify::new(),
             dropped: AtomicU64::new(0),
+            warned_alone: Once::new(),
         });
         self.current.send_replace(Some(shared.clone()));
         self.report(ServingStatus::Serving).await;
@@ -129,9 +139,9 @@ impl Session {
         for Batch { to, messages } in outbox {
             let link =
                 self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
-            receipts.push(link.post(&self.shared, messages));
+            receipts.extend(link.post(&self.shared, messages));
         }
-        for receipt in receipts.into_iter().filter(|_| self.shared.lockstep) {
+        for receipt in receipts {
             let _settled = receipt.await;
         }
     }

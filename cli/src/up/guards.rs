@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use posse_common::ids::GuardId;
+use posse_common::limits::MAX_GUARDS;
 use posse_common::spec::Invalid;
 use posse_proto::v1::GuardProcess;
 use posse_shell::log::LogArgs;
@@ -77,6 +78,16 @@ impl Guards {
             )));
         }
         self.start(index).await.map_err(|error| Status::internal(format!("{error:#}")))
+    }
+
+    pub(super) async fn recruit(&mut self) -> Result<(GuardId, u32), Status> {
+        let mut names =
+            (1..=MAX_GUARDS).filter_map(|number| format!("recruit-{number}").parse::<GuardId>().ok());
+        let unused =
+            names.find(|name| self.find(name.as_str()).is_err()).filter(|_| self.roster.len() < MAX_GUARDS);
+        let name = unused.ok_or_else(|| Status::resource_exhausted("the squad is full"))?;
+        self.roster.push((name.clone(), None));
+        self.revive(name.as_str()).await.map(|pid| (name, pid))
     }
 
     fn find(&self, name: &str) -> Result<usize, Status> {

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use posse_common::ids::GuardId;
 use posse_proto::v1::supervisor_service_server::{SupervisorService, SupervisorServiceServer};
 use posse_proto::v1::{
-    GuardProcess, KillGuardRequest, KillGuardResponse, ListGuardsRequest, ListGuardsResponse,
-    ReviveGuardRequest, ReviveGuardResponse,
+    GuardProcess, KillGuardRequest, KillGuardResponse, ListGuardsRequest, ListGuardsResponse, RecruitRequest,
+    RecruitResponse, ReviveGuardRequest, ReviveGuardResponse,
 };
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
@@ -22,6 +23,7 @@ enum Order {
     List(Answer<Vec<GuardProcess>>),
     Kill(String, Answer<u32>),
     Revive(String, Answer<u32>),
+    Recruit(Answer<(GuardId, u32)>),
 }
 
 /// Carries out orders one at a time, for as long as it is polled.
@@ -37,6 +39,7 @@ pub(super) async fn serve(listener: TcpListener, guards: &mut Guards) -> anyhow:
             Ok(Some(Order::List(answer))) => drop(answer.send(Ok(guards.list()))),
             Ok(Some(Order::Kill(guard, answer))) => drop(answer.send(guards.kill(&guard).await)),
             Ok(Some(Order::Revive(guard, answer))) => drop(answer.send(guards.revive(&guard).await)),
+            Ok(Some(Order::Recruit(answer))) => drop(answer.send(guards.recruit().await)),
             Ok(None) => anyhow::bail!("the supervisor's server stopped"),
             Err(_) => {}
         }
@@ -63,6 +66,11 @@ impl SupervisorService for Service {
         _: Request<ListGuardsRequest>,
     ) -> Result<Response<ListGuardsResponse>, Status> {
         Ok(Response::new(ListGuardsResponse { guards: self.give(Order::List).await? }))
+    }
+
+    async fn recruit(&self, _: Request<RecruitRequest>) -> Result<Response<RecruitResponse>, Status> {
+        let (guard, pid) = self.give(Order::Recruit).await?;
+        Ok(Response::new(RecruitResponse { guard: guard.to_string(), pid }))
     }
 
     async fn kill_guard(

@@ -2,11 +2,13 @@
 
 mod rays;
 mod sectors;
+mod spread;
 mod text;
 
 use std::sync::OnceLock;
 
 pub use sectors::{Sector, SectorId, Sectors};
+pub(crate) use spread::{Passage, SpreadCache};
 
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;

@@ -2,11 +2,20 @@
 //! a guard, so the two cannot drift apart.
 
 mod cone;
+mod detector;
+mod hearing;
+mod heartbeat;
+mod movement;
+mod pad;
+mod scent;
+mod tripwire;
 
+use std::collections::VecDeque;
 use std::fmt::Debug;
 
 use crate::geometry::{CellBox, Point, Pose};
 use crate::grid::Grid;
+use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::spec::{Invalid, Params, Registry, Spec};
 
@@ -19,7 +28,19 @@ pub type SensorRegistry = Registry<SensorBuilder>;
 impl Default for SensorRegistry {
     /// The sensors that Posse comes with.
     fn default() -> Self {
-        Registry::new("sensor kind", &[("cone", cone::build)])
+        let kinds: &[(&str, SensorBuilder)] = &[
+            ("camera", cone::camera),
+            ("cone", cone::cone),
+            ("direction", cone::direction),
+            ("hearing", hearing::build),
+            ("heartbeat", heartbeat::build),
+            ("motion", movement::build),
+            ("pad", pad::build),
+            ("range", cone::range),
+            ("scent", scent::build),
+            ("tripwire", tripwire::build),
+        ];
+        Registry::new("sensor kind", kinds)
     }
 }
 
@@ -76,13 +97,36 @@ impl<'a> Vantage<'a> {
 pub struct Quarry {
     /// Where it is.
     pub position: Point,
+    /// Where it has been, a point for each tick, latest first.
+    pub trail: VecDeque<Point>,
+    /// The noises of this tick that could be taken for it.
+    pub noises: Vec<Sound>,
 }
 
 impl Quarry {
-    /// A target at `position`.
+    /// A target that has just appeared at `position`.
     pub fn at(position: Point) -> Self {
-        Self { position }
+        Self { position, ..Self::default() }
     }
+
+    /// Lets one tick pass, at the end of which it is at `position`.
+    pub fn move_to(&mut self, position: Point) {
+        self.trail.truncate(MAX_TRAIL - 1);
+        self.trail.push_front(std::mem::replace(&mut self.position, position));
+    }
+
+    fn has_moved(&self) -> bool {
+        self.trail.front().is_some_and(|&before| before != self.position)
+    }
+}
+
+/// A noise that no target made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sound {
+    /// Where it comes from.
+    pub at: Point,
+    /// At 1, the chance of hearing it falls from certainty to nothing over a listener's range. More multiplies that.
+    pub loudness: f32,
 }
 
 /// A reading and where it came from. Only the numbers reach the guard.

@@ -1,5 +1,6 @@
 //! The conversions of the shared types, and helpers for the rest.
 
+mod belief;
 mod json;
 mod peer;
 mod reply;

@@ -1,9 +1,9 @@
 //! Radio messages.
 
-use posse_common::ids::{Incarnation, MessageId, Round, TargetId, Tick};
+use posse_common::ids::{Incarnation, MessageId, Round, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
-use posse_common::limits::{MAX_LAYERS, MAX_MESSAGE_PARTICLES, MAX_RECORDS_PER_MESSAGE};
-use posse_common::message::{BeliefSample, CheckIn, Message, PackedPoint, Payload, Request, Teaming};
+use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
+use posse_common::message::{CheckIn, Message, Payload, Request, Teaming};
 use posse_common::spec::{Invalid, within};
 
 use super::{all, bounded, required};
@@ -16,6 +16,9 @@ impl From<&Message> for v1::Message {
             Payload::CheckIn(check_in) => {
                 Wire::CheckIn(v1::CheckIn { records_digest: check_in.records_digest })
             }
+            Payload::Evidence(evidence) => Wire::Evidence(evidence.into()),
+            Payload::CatchUpRequest => Wire::CatchUpRequest(v1::CatchUpRequest {}),
+            Payload::CatchUp(catch_up) => Wire::CatchUp(catch_up.into()),
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -68,6 +71,9 @@ impl TryFrom<Wire> for Payload {
         let id = |request| required("request", request);
         Ok(Self::Teaming(match wire {
             Wire::Belief(sample) => return sample.try_into().map(Self::Belief),
+            Wire::Evidence(evidence) => return evidence.try_into().map(Self::Evidence),
+            Wire::CatchUpRequest(_) => return Ok(Self::CatchUpRequest),
+            Wire::CatchUp(catch_up) => return catch_up.try_into().map(Self::CatchUp),
             Wire::CheckIn(v1::CheckIn { records_digest }) => {
                 return Ok(Self::CheckIn(CheckIn { records_digest }));
             }
@@ -91,32 +97,6 @@ impl TryFrom<Wire> for Payload {
                 Teaming::Records(bounded("records", wire.records, MAX_RECORDS_PER_MESSAGE)?)
             }
         }))
-    }
-}
-
-impl From<&BeliefSample> for v1::BeliefSample {
-    fn from(sample: &BeliefSample) -> Self {
-        let coordinates =
-            sample.particles.iter().flat_map(|&PackedPoint(x, y)| [x.into(), y.into()]).collect();
-        Self { target: sample.target.0, coordinates }
-    }
-}
-
-impl TryFrom<v1::BeliefSample> for BeliefSample {
-    type Error = Invalid;
-
-    fn try_from(wire: v1::BeliefSample) -> Result<Self, Invalid> {
-        let (pairs, []) = wire.coordinates.as_chunks() else {
-            return Err(Invalid::new("an x has no y").under("coordinates"));
-        };
-        within("the number of particles", pairs.len(), 0..=MAX_MESSAGE_PARTICLES)?;
-        let narrow =
-            |value: u32| u16::try_from(value).map_err(|_| Invalid::new("a particle is off every map"));
-        let particles = pairs
-            .iter()
-            .map(|&[x, y]| Ok(PackedPoint(narrow(x)?, narrow(y)?)))
-            .collect::<Result<_, Invalid>>()?;
-        Ok(Self { target: TargetId(wire.target), particles })
     }
 }
 

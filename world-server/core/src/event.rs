@@ -41,6 +41,11 @@ pub enum Event {
         /// The target's name.
         target: String,
     },
+    /// Something that is no target made a noise.
+    Noise {
+        /// Where.
+        at: Point,
+    },
     /// The targets entered.
     RoundStarted {
         /// Which round.

@@ -6,7 +6,7 @@ use posse_common::ids::{GuardId, Round};
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, Steering};
 use posse_common::random::{Noise, Seed, Stream};
-use posse_common::sensor::Quarry;
+use posse_common::sensor::{Quarry, Sound};
 
 use crate::setup::{Plan, TargetSetup};
 
@@ -14,6 +14,8 @@ use crate::setup::{Plan, TargetSetup};
 const ELBOW_ROOM: f32 = 3.0;
 /// One with entrances avoids those that have a guard this near.
 const WARY_DISTANCE: f32 = 15.0;
+/// Beyond the reach of every sensor.
+const NOWHERE: Point = Point::new(-1e6, -1e6);
 const ENTRY_ATTEMPTS: usize = 32;
 
 /// One target during one round.
@@ -55,7 +57,7 @@ impl Intruder {
         Self {
             name: setup.name.clone(),
             plan: setup.plan,
-            quarry: Quarry::at(entry),
+            quarry: Quarry::at(if setup.plan == Plan::Absent { NOWHERE } else { entry }),
             fate: None,
             wanderer: Particles::at([entry]),
             noise,
@@ -81,26 +83,46 @@ impl Intruder {
         self.fate.is_none()
     }
 
+    /// Where it is, unless it is not there at all.
+    pub(crate) fn whereabouts(&self) -> Option<Point> {
+        (self.plan != Plan::Absent).then_some(self.position())
+    }
+
+    pub(crate) fn be_mistaken_for(&mut self, noises: Vec<Sound>) {
+        self.quarry.noises = noises;
+    }
+
     pub(crate) fn advance(&mut self, grid: &Grid) {
+        let next = self.next_position(grid);
+        self.quarry.move_to(next);
+    }
+
+    fn next_position(&mut self, grid: &Grid) -> Point {
         match self.plan {
+            Plan::Absent => NOWHERE,
             Plan::Wander(motion) => {
                 motion.advance(grid, &mut self.wanderer, &mut self.noise);
-                self.quarry.position = self.wanderer.point(0);
+                self.wanderer.point(0)
             }
             Plan::Heist { objective, speed, .. } if self.lingered == 0 && self.position() != objective => {
-                self.walk(grid, objective, speed);
+                self.walk(grid, objective, speed)
             }
-            Plan::Heist { linger, .. } if self.lingered < linger.max(1) => self.lingered += 1,
+            Plan::Heist { linger, .. } if self.lingered < linger.max(1) => {
+                self.lingered += 1;
+                self.position()
+            }
             Plan::Heist { speed, .. } => {
-                self.walk(grid, self.exit, speed);
-                self.fate = (self.position() == self.exit).then_some(Fate::Escaped);
+                let next = self.walk(grid, self.exit, speed);
+                self.fate = (next == self.exit).then_some(Fate::Escaped);
+                next
             }
         }
     }
 
-    fn walk(&mut self, grid: &Grid, goal: Point, speed: f32) {
-        if let Steering::MoveTo(next) = self.navigator.steer(grid, self.position(), goal, speed) {
-            self.quarry.position = next;
+    fn walk(&mut self, grid: &Grid, goal: Point, speed: f32) -> Point {
+        match self.navigator.steer(grid, self.position(), goal, speed) {
+            Steering::MoveTo(next) => next,
+            _ => self.position(),
         }
     }
 }

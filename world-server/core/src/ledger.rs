@@ -61,7 +61,7 @@ impl Ledger {
                 summary.escapes += u32::from(*outcome == Outcome::Escape);
             }
             Event::Down { guard, .. } => summary.counters += self.running.remove(guard).unwrap_or_default(),
-            Event::Joined { .. } | Event::RoundStarted { .. } => {}
+            Event::Joined { .. } | Event::Noise { .. } | Event::RoundStarted { .. } => {}
         }
     }
 

@@ -46,11 +46,6 @@ impl Referee {
         briefing
     }
 
-    /// See [`World::enlist`].
-    pub fn enlist(&mut self) -> Result<GuardId, JoinError> {
-        self.world.enlist()
-    }
-
     /// See [`World::leave`]. An action that he has already sent dies with him.
     pub fn leave(&mut self, guard: &GuardId) {
         self.world.leave(guard);

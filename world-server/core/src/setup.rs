@@ -6,9 +6,10 @@ use std::sync::Arc;
 use posse_common::briefing::Kit;
 use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
-use posse_common::ids::GuardId;
+use posse_common::ids::{GuardId, TargetId};
 use posse_common::motion::Motion;
 use posse_common::random::Seed;
+use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse};
 use serde::Deserialize;
 
@@ -30,6 +31,8 @@ pub struct Setup {
     pub muster: Option<Point>,
     /// Whom they hunt.
     pub targets: Vec<TargetSetup>,
+    /// The noises of every round.
+    pub noises: Vec<NoiseSetup>,
     /// When rounds and the run end.
     pub limits: Limits,
 }
@@ -48,6 +51,7 @@ impl Setup {
             recruit,
             muster: None,
             targets: Vec::new(),
+            noises: Vec::new(),
             limits: Limits::default(),
         }
     }
@@ -93,10 +97,23 @@ impl TargetSetup {
     }
 }
 
+/// A noise that no target makes, such as a thrown stone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NoiseSetup {
+    /// The tick of each round at which it comes, counting from 1.
+    pub tick: u64,
+    /// Where, and how loud.
+    pub sound: Sound,
+    /// The target that a listener takes it for.
+    pub target: TargetId,
+}
+
 /// How a target behaves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Plan {
+    /// The guards are told of it, but it is not there.
+    Absent,
     /// It moves at random until it is caught.
     Wander(Motion),
     /// It walks to an objective, stays a while, and leaves by one of its entries.

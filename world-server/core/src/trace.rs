@@ -66,12 +66,13 @@ impl TraceLine {
         with_particles: bool,
         report: impl Fn(&GuardId) -> Option<&'a Report>,
     ) -> Self {
-        let targets = world.targets.iter().map(|target| TargetTrace {
-            id: target.name().to_owned(),
-            x: target.position().x,
-            y: target.position().y,
-            at_large: target.is_at_large(),
-        });
+        let targets =
+            world.targets.iter().filter(|target| target.whereabouts().is_some()).map(|target| TargetTrace {
+                id: target.name().to_owned(),
+                x: target.position().x,
+                y: target.position().y,
+                at_large: target.is_at_large(),
+            });
         let guards =
             world.guards().map(|(id, pose, up)| GuardTrace::new(id, pose, up, with_particles, report(id)));
         Self {

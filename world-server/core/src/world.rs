@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
-use posse_common::limits::{MAX_GUARDS, MAX_REACH};
-use posse_common::observation::{Observation, Reach};
+use posse_common::limits::MAX_GUARDS;
+use posse_common::observation::Observation;
 use posse_common::reply::Action;
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
@@ -14,6 +14,7 @@ use posse_common::spec::Invalid;
 use crate::body::Guard;
 use crate::event::{Event, Outcome};
 use crate::intruder::{Fate, Intruder};
+use crate::reach;
 use crate::setup::{GuardSetup, Setup};
 
 /// Why a guard was turned away.
@@ -85,13 +86,27 @@ impl World {
         self.targets.iter().map(Intruder::position)
     }
 
+    /// The targets still at large, each with where it is unless it is absent.
+    pub fn at_large(&self) -> impl Iterator<Item = (TargetId, Option<Point>)> {
+        self.targets
+            .iter()
+            .zip(0..)
+            .filter(|(target, _)| target.is_at_large())
+            .map(|(target, id)| (TargetId(id), target.whereabouts()))
+    }
+
     /// What has happened since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }
 
-    /// Raises a guard where he lies, in a new incarnation.
+    /// Raises a guard where he lies, in a new incarnation. A new name of the form `recruit-N` gets a body.
     pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
+        let is_recruit =
+            id.as_str().strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok());
+        if is_recruit && !self.has_guard(id) {
+            self.embody_recruit(id)?;
+        }
         let roster: Vec<GuardId> = self.guards.iter().map(|guard| guard.setup.id.clone()).collect();
         let Some(guard) = self.guards.iter_mut().find(|guard| guard.setup.id == *id) else {
             return Err(JoinError::Unknown(Invalid::unknown(
@@ -114,11 +129,20 @@ impl World {
         Ok(briefing)
     }
 
-    /// Makes a body for a guard whom the scenario does not list, and returns the name to join under.
-    pub fn enlist(&mut self) -> Result<GuardId, JoinError> {
-        let names = (1..).filter_map(|number| format!("recruit-{number}").parse::<GuardId>().ok());
-        let mut unused = names.filter(|name| self.guards.iter().all(|guard| guard.setup.id != *name));
-        let id = unused.next().filter(|_| self.guards.len() < MAX_GUARDS).ok_or(JoinError::Full)?;
+    /// The first name of the form `recruit-N` that nobody has had.
+    pub fn next_recruit(&self) -> GuardId {
+        let mut names = (1..).filter_map(|number| format!("recruit-{number}").parse().ok());
+        names.find(|name| !self.has_guard(name)).expect("the names never run out")
+    }
+
+    fn has_guard(&self, id: &GuardId) -> bool {
+        self.guards.iter().any(|guard| guard.setup.id == *id)
+    }
+
+    fn embody_recruit(&mut self, id: &GuardId) -> Result<(), JoinError> {
+        if self.guards.len() >= MAX_GUARDS {
+            return Err(JoinError::Full);
+        }
         let (setup, mut stream) = (&self.setup, self.setup.seed.stream(&format!("spawn/{id}")));
         let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
         let pose = Pose { position, heading: stream.uniform() * 360.0 };
@@ -127,7 +151,7 @@ impl World {
             Guard::new(recruit, &self.registry, setup.seed, setup.targets.len())
                 .expect("built once in `new`"),
         );
-        Ok(id)
+        Ok(())
     }
 
     /// A guard's process is gone. His body stays where it is, and senses nothing.
@@ -147,6 +171,7 @@ impl World {
             Some(_) => self.move_targets(),
             None => self.start_round(),
         }
+        self.make_noises();
         self.make_captures();
         let up: Vec<usize> = (0..self.guards.len()).filter(|&index| self.guards[index].up).collect();
         let observations = up.into_iter().map(|index| self.observe(index)).collect();
@@ -177,6 +202,22 @@ impl World {
         self.events.push(Event::RoundStarted { round: self.round });
     }
 
+    fn make_noises(&mut self) {
+        let now = self.round_ticks();
+        let noises = || self.setup.noises.iter().filter(|noise| noise.tick == now);
+        self.events.extend(noises().map(|noise| Event::Noise { at: noise.sound.at }));
+        for (target, id) in self.targets.iter_mut().zip(0..) {
+            target.be_mistaken_for(
+                noises().filter(|noise| noise.target == TargetId(id)).map(|noise| noise.sound).collect(),
+            );
+        }
+    }
+
+    /// The ticks of this round so far, the present one included.
+    fn round_ticks(&self) -> u64 {
+        self.round_start.map_or(0, |start| self.tick.since(start) + 1)
+    }
+
     fn make_captures(&mut self) {
         for (index, target) in self.targets.iter_mut().enumerate().filter(|(_, target)| target.is_at_large())
         {
@@ -191,7 +232,7 @@ impl World {
 
     fn observe(&mut self, index: usize) -> (GuardId, Observation) {
         let mut observation = Observation::new(self.round, self.guards[index].pose);
-        observation.reach = self.reach(&self.guards[index]);
+        observation.reach = reach::of(&self.guards[index], &self.guards, &self.setup.grid);
         let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
         observation.settled = settled.map(|(_, id)| TargetId(id)).collect();
         let guard = &mut self.guards[index];
@@ -199,22 +240,8 @@ impl World {
         (guard.setup.id.clone(), observation)
     }
 
-    fn reach(&self, sender: &Guard) -> Reach {
-        let range = sender.setup.kit.settings.radio.range;
-        let others = self.guards.iter().filter(|other| other.setup.id != sender.setup.id);
-        let mut near: Vec<_> = others
-            .map(|other| (sender.pose.position.distance(other.pose.position), &other.setup.id))
-            .collect();
-        near.retain(|&(distance, _)| range.is_none_or(|range| distance <= range));
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Reach {
-            nearest: near.into_iter().take(MAX_REACH).map(|(_, id)| id.clone()).collect(),
-            unlimited: range.is_none(),
-        }
-    }
-
     fn judge_round(&mut self) {
-        let ticks = self.round_start.map_or(0, |start| self.tick.since(start) + 1);
+        let ticks = self.round_ticks();
         let all_settled = !self.targets.is_empty() && !self.targets.iter().any(Intruder::is_at_large);
         if !all_settled && ticks < self.setup.limits.round_ticks {
             return;

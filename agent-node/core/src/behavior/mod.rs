@@ -3,11 +3,14 @@
 //! To add a kind, implement [`Layer`] and register a builder in [`Registries`](crate::Registries).
 
 mod aim;
+mod investigate;
+mod look_at;
 mod outlook;
 mod patrol;
 mod pursue;
 mod search;
 mod stack;
+mod sweep;
 mod wander;
 
 use std::fmt::Debug;
@@ -34,9 +37,12 @@ pub struct LayerRegistry(Registry<LayerBuilder>);
 impl Default for LayerRegistry {
     fn default() -> Self {
         let kinds: &[(&str, LayerBuilder)] = &[
+            ("investigate", investigate::build),
+            ("look-at", look_at::build),
             ("patrol", patrol::build),
             ("pursue", pursue::build),
             ("search", search::build),
+            ("sweep", sweep::build),
             ("wander", wander::build),
         ];
         Self(Registry::new("layer kind", kinds))
@@ -105,6 +111,14 @@ impl Situation<'_> {
     /// Whether he can walk to `goal`.
     pub fn can_reach(&self, goal: Point) -> bool {
         self.grid.connects(self.pose.position.cell(), goal.cell())
+    }
+
+    /// The peaks that hold at least `share` of their belief, nearest first.
+    pub fn peaks(&self, share: f32) -> Vec<Peak> {
+        let mut peaks: Vec<Peak> =
+            self.outlooks.iter().filter_map(Outlook::peak).filter(|peak| peak.mass >= share).collect();
+        peaks.sort_by_key(|peak| peak.position.distance_squared(self.pose.position).to_bits());
+        peaks
     }
 
     /// Whether he is at `goal`, or as good as.

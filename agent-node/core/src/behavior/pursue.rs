@@ -6,7 +6,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::Deserialize;
 
-use super::{Layer, Peak, Proposal, Situation, aim, saves_its_state};
+use super::{Layer, Proposal, Situation, aim, saves_its_state};
 
 /// A chase goes on until the peak has fallen to this share of the confidence that began it.
 const PERSISTENCE: f32 = 0.6;
@@ -43,10 +43,8 @@ impl Layer for Pursue {
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
         let (here, needed) =
             (situation.pose.position, self.confidence * if self.state { PERSISTENCE } else { 1.0 });
-        let peaks = situation.outlooks.iter().filter_map(|outlook| outlook.peak());
-        let sure: Vec<Peak> = peaks.filter(|peak| peak.mass >= needed).collect();
-        let reachable = sure.iter().map(|peak| peak.position).filter(|&goal| situation.can_reach(goal));
-        let goal = reachable.min_by_key(|goal| goal.distance_squared(here).to_bits());
+        let sure = situation.peaks(needed);
+        let goal = sure.iter().map(|peak| peak.position).find(|&goal| situation.can_reach(goal));
         self.state = goal.is_some();
         let Some(goal) = goal else {
             return Proposal::new(if sure.is_empty() {

@@ -50,7 +50,7 @@ impl Doubt {
 impl Belief {
     /// Moves `share` of the belief to wherever the target could have got to since he last sensed it.
     pub(super) fn spread(&mut self, model: Model<'_>, share: f32) {
-        let count = model.settings.particles;
+        let count = self.allowance;
         let nearby = Particles::spread_over(&self.within_reach(model), count, &mut self.stream);
         let anywhere = Particles::spread_over(model.grid.sectors().walkable(), count, &mut self.stream);
         let mut mixture = Particles::default();
@@ -68,8 +68,8 @@ impl Belief {
         occupied.sort_unstable();
         occupied.dedup();
         // One block more than the pace allows, since distances run between the centres of sectors.
-        let reach = model.settings.motion.pace() * self.tick.since(self.doubt.confirmed) as f32
-            + Sectors::SIDE as f32;
+        let reach =
+            self.mover.motion.pace() * self.tick.since(self.doubt.confirmed) as f32 + Sectors::SIDE as f32;
         let reached = sectors.nearest_first(&occupied).take_while(|&(_, distance)| distance <= reach);
         let cells: Vec<Cell> = reached.flat_map(|(id, _)| sectors.cells(id)).copied().collect();
         if cells.is_empty() { sectors.walkable().to_vec() } else { cells }

@@ -13,22 +13,23 @@ impl Belief {
         let latest = about_target.chunk_by(|a, b| a.peer == b.peer).filter_map(|messages| messages.last());
         let own_count = self.particles.len();
         for heard in latest {
-            let trust = model.settings.trust_of(heard.peer);
+            let trust = model.settings.belief.trust_of(heard.peer);
             if trust > 0.0 {
                 let theirs = self.aged(model, heard);
                 self.particles.absorb(&theirs, trust);
             }
         }
         if self.particles.len() > own_count {
-            self.particles = self.particles.resampled(model.settings.particles, &mut self.stream);
+            self.particles = self.particles.resampled(self.allowance, &mut self.stream);
         }
     }
 
     /// A peer's particles, moved forward to the time of his own.
-    fn aged(&mut self, model: Model<'_>, heard: &Heard<'_>) -> Particles {
+    pub(super) fn aged(&mut self, model: Model<'_>, heard: &Heard<'_>) -> Particles {
         let points = heard.sample.particles.iter().map(|&packed| Point::from(packed));
         let mut theirs = Particles::at(points.filter(|point| model.grid.is_walkable(point.cell())));
-        model.age(&mut theirs, self.tick.since(heard.tick), &mut self.noise);
+        self.mover.invent_past(model, &mut theirs);
+        self.mover.age(model, &mut theirs, self.tick.since(heard.tick));
         theirs
     }
 }

@@ -1,36 +1,55 @@
 //! The particle filter of Klaas, Southey and Cheung (2005). `docs/beliefs.md` has the maths.
 
+mod catch_up;
+mod count;
 mod doubt;
+mod evidence;
 mod mixture;
+mod notebook;
 mod rescue;
 mod trigger;
 
+use posse_common::evidence::Evidence;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId, Tick};
-use posse_common::message::{BeliefSample, SendReason};
+use posse_common::message::{BeliefSample, Payload, SendReason};
+use posse_common::motion::Motion;
 use posse_common::particles::Particles;
 use posse_common::random::{Noise, Seed, Stream};
 use posse_common::sensor::{Sensor, Vantage};
-use posse_common::settings::BeliefSettings;
+use posse_common::settings::{Fusion, Settings};
 use serde::{Deserialize, Serialize};
 
 use self::doubt::Doubt;
+use self::evidence::Register;
+pub(crate) use self::evidence::Testimony;
+use self::notebook::Notebook;
 use self::trigger::Trigger;
 
 /// The most particle moves spent on ageing a cloud, so that a long absence cannot stall a guard.
 const AGEING_BUDGET: u64 = 4_000_000;
+/// The most ticks of each particle's past that are kept.
+const MAX_DEPTH: u64 = 12;
 
 /// What every belief of one guard has in common.
 #[derive(Clone, Copy)]
 pub(crate) struct Model<'a> {
+    pub(crate) me: &'a GuardId,
     pub(crate) grid: &'a Grid,
-    pub(crate) settings: &'a BeliefSettings,
+    pub(crate) settings: &'a Settings,
+    pub(crate) sensors: &'a [Box<dyn Sensor>],
 }
 
 impl Model<'_> {
-    fn age(self, particles: &mut Particles, ticks: u64, noise: &mut Noise) {
-        let affordable = (AGEING_BUDGET / particles.len().max(1) as u64).max(self.settings.max_age);
-        (0..ticks.min(affordable)).for_each(|_| self.settings.motion.advance(self.grid, particles, noise));
+    fn gathers_evidence(self) -> bool {
+        self.settings.belief.fusion == Fusion::Evidence
+    }
+
+    /// How far back a peer's evidence usually reaches.
+    fn depth(self) -> usize {
+        let Settings { belief, radio, .. } = self.settings;
+        let usual = belief.min_interval + (radio.delay + 1) * u64::from(radio.hops);
+        if self.gathers_evidence() { usual.min(MAX_DEPTH) as usize } else { 0 }
     }
 }
 
@@ -48,27 +67,59 @@ pub(crate) struct Belief {
     /// The time that the particles describe.
     tick: Tick,
     particles: Particles,
+    /// The most particles that he may have at present.
+    allowance: usize,
+    mover: Mover,
     trigger: Trigger,
     doubt: Doubt,
-    noise: Noise,
+    notebook: Notebook,
+    register: Register,
     stream: Stream,
     /// Apart from `stream`, so that speaking does not change what he goes on to believe.
     subsampler: Stream,
 }
 
+/// The motion model, with its noise.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Mover {
+    motion: Motion,
+    noise: Noise,
+}
+
+impl Mover {
+    fn age(&mut self, model: Model<'_>, particles: &mut Particles, ticks: u64) {
+        let affordable = (AGEING_BUDGET / particles.len().max(1) as u64).max(model.settings.belief.max_age);
+        for _ in 0..ticks.min(affordable) {
+            particles.remember(model.depth());
+            self.motion.advance(model.grid, particles, &mut self.noise);
+        }
+    }
+
+    fn invent_past(&mut self, model: Model<'_>, particles: &mut Particles) {
+        self.motion.invent_past(model.grid, particles, model.depth(), &mut self.noise);
+    }
+}
+
 impl Belief {
-    /// He could be anywhere.
-    pub(crate) fn uniform(model: Model<'_>, target: TargetId, tick: Tick, seed: Seed) -> Self {
-        let mut stream = seed.stream("resample");
-        let particles =
-            Particles::spread_over(model.grid.sectors().walkable(), model.settings.particles, &mut stream);
+    /// It could be anywhere.
+    pub(crate) fn uniform(
+        model: Model<'_>,
+        target: TargetId,
+        motion: Motion,
+        tick: Tick,
+        seed: Seed,
+    ) -> Self {
+        let (mut stream, allowance) = (seed.stream("resample"), model.settings.belief.particles);
         Self {
             target,
             tick: Tick(tick.0.saturating_sub(1)),
-            particles,
+            particles: Particles::spread_over(model.grid.sectors().walkable(), allowance, &mut stream),
+            allowance,
+            mover: Mover { motion, noise: Noise::new(seed.stream("motion")) },
             trigger: Trigger::default(),
             doubt: Doubt::new(tick),
-            noise: Noise::new(seed.stream("motion")),
+            notebook: Notebook::new(model, tick),
+            register: Register::default(),
             stream,
             subsampler: seed.stream("subsample"),
         }
@@ -82,82 +133,117 @@ impl Belief {
         &self.particles
     }
 
-    /// Moves the belief on to `tick`, from the mixture of his own particles and those just heard.
+    /// Moves the belief on to `tick`, from the mixture of his own particles and any just heard.
     pub(crate) fn predict(&mut self, model: Model<'_>, tick: Tick, heard: &[Heard<'_>]) {
         let Some(skipped) = tick.since(self.tick).checked_sub(1) else { return };
-        model.age(&mut self.particles, skipped, &mut self.noise);
+        self.mover.age(model, &mut self.particles, skipped);
         self.tick = self.tick + skipped;
         self.mix_in(model, heard);
-        model.age(&mut self.particles, 1, &mut self.noise);
+        self.mover.age(model, &mut self.particles, 1);
         self.tick = tick;
+        self.notebook.fade(freshness(self.mover.motion, skipped + 1));
     }
 
-    /// Bayes' rule for one of his own readings.
+    /// Takes in a reading of his own sensor number `index`, and notes it for his next message.
+    pub(crate) fn sense(&mut self, model: Model<'_>, index: usize, vantage: Vantage<'_>, reading: &[f32]) {
+        let Some(sensor) = model.sensors.get(index) else { return };
+        let likelihood = self.weigh(model, sensor.as_ref(), vantage, reading);
+        self.trigger.note(likelihood, !reading.is_empty());
+        if model.gathers_evidence() && reading.is_empty() {
+            self.notebook.note_nothing(sensor.as_ref(), vantage);
+        } else if model.gathers_evidence() {
+            let proposals = self.subsample(model.settings.belief.message_particles).particles;
+            self.notebook.note_sighting(model, self.tick, (index, vantage.pose), reading, proposals);
+        }
+    }
+
+    /// Bayes' rule for one reading. Returns how likely it was.
     pub(crate) fn weigh(
         &mut self,
         model: Model<'_>,
         sensor: &dyn Sensor,
         vantage: Vantage<'_>,
         reading: &[f32],
-    ) {
-        let mut scores = vec![0.0; self.particles.len()];
-        sensor.score(vantage, reading, self.particles.xs(), self.particles.ys(), &mut scores);
-        let likelihood = mean_score(&self.particles, &scores);
-        let sensed = !reading.is_empty();
-        self.trigger.note(likelihood, sensed);
+    ) -> f64 {
+        let scores = score(&self.particles, sensor, vantage, reading);
+        let (likelihood, sensed) = (mean_score(&self.particles, &scores), !reading.is_empty());
         self.doubt.note(self.tick, likelihood, sensed);
-        if sensed && let Some(rescued) = self.rescue(model, sensor, vantage, reading, &scores) {
-            self.particles = rescued;
-        } else if likelihood > 0.0 {
-            self.particles.reweigh(&scores);
-            self.particles.normalise();
-        } else if !sensed {
+        if sensed && self.rescue_from_reading(model, sensor, vantage, reading, &scores) {
+            return likelihood;
+        }
+        if likelihood == 0.0 && !sensed {
             // Every particle was in plain view, and nothing was there.
             self.spread(model, 1.0);
-            self.discount(sensor, vantage, reading);
+            self.reweigh(&score(&self.particles, sensor, vantage, reading));
+        } else {
+            self.reweigh(&scores);
         }
+        likelihood
     }
 
-    /// Ends the tick's update.
-    pub(crate) fn settle(&mut self, model: Model<'_>) {
+    /// Ends the tick's update, with at most `allowance` particles.
+    pub(crate) fn settle(&mut self, model: Model<'_>, allowance: usize) {
+        self.allowance = allowance;
         if self.doubt.is_conclusive() {
             self.spread(model, 0.5);
         }
         self.doubt.fade();
-        let count = model.settings.particles;
-        if self.particles.effective_size() < model.settings.resample_below * count as f32 {
+        let (settings, present) = (&model.settings.belief, self.particles.len());
+        let count = count::wanted(&self.particles, settings, allowance);
+        if count != present || self.particles.effective_size() < settings.resample_below * present as f32 {
             self.particles = self.particles.resampled(count, &mut self.stream);
         }
     }
 
-    /// A message, if he is surprised enough to send one.
-    pub(crate) fn speak(&mut self, model: Model<'_>) -> Option<(SendReason, BeliefSample)> {
-        let reason = self.trigger.fire(self.tick, model.settings)?;
-        let sample = self.particles.resampled(model.settings.message_particles, &mut self.subsampler);
-        let particles = sample.iter().map(|(point, _)| point.into()).collect();
-        Some((reason, BeliefSample { target: self.target, particles }))
+    /// A message, if he has cause to send one. Evidence may be relayed `hops_left` times.
+    pub(crate) fn speak(&mut self, model: Model<'_>, hops_left: u32) -> Option<(SendReason, Payload)> {
+        let reason = self.trigger.fire(self.tick, &model.settings.belief)?;
+        if !model.gathers_evidence() {
+            return Some((reason, Payload::Belief(self.subsample(model.settings.belief.message_particles))));
+        }
+        let (sequence, patches) = self.notebook.tear_off(model, self.tick);
+        let evidence = Evidence { target: self.target, origin: None, sequence, age: 0, hops_left, patches };
+        self.register.enter(Testimony::first_hand(model.me, self.tick, &evidence));
+        Some((reason, Payload::Evidence(evidence)))
     }
 
-    /// He is back after being down, with news that nobody has heard.
-    pub(crate) fn rejoin(&mut self) {
-        self.trigger.rejoin();
+    /// Makes him speak at the next chance, surprised or not.
+    pub(crate) fn prompt(&mut self, reason: SendReason) {
+        self.trigger.prompt(reason);
     }
 
-    /// Applies a reading unless that would leave nothing, as when he can see the whole map.
-    fn discount(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32]) {
-        let mut scores = vec![0.0; self.particles.len()];
-        sensor.score(vantage, reading, self.particles.xs(), self.particles.ys(), &mut scores);
-        if mean_score(&self.particles, &scores) > 0.0 {
-            self.particles.reweigh(&scores);
+    fn subsample(&mut self, count: usize) -> BeliefSample {
+        BeliefSample {
+            target: self.target,
+            particles: self.particles.resampled(count, &mut self.subsampler).packed(),
+        }
+    }
+
+    /// Applies `scores` unless that would leave nothing, as when he can see the whole map.
+    fn reweigh(&mut self, scores: &[f32]) {
+        if mean_score(&self.particles, scores) > 0.0 {
+            self.particles.reweigh(scores);
             self.particles.normalise();
         }
     }
 }
 
+fn score(particles: &Particles, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32]) -> Vec<f32> {
+    let mut scores = vec![0.0; particles.len()];
+    sensor.score(vantage, reading, particles.xs(), particles.ys(), &mut scores);
+    scores
+}
+
 /// The weighted mean, where the paper has the sum, which grows with the number of particles.
 fn mean_score(particles: &Particles, scores: &[f32]) -> f64 {
-    let mean: f64 =
-        particles.weights().iter().zip(scores).map(|(weight, score)| f64::from(weight * score)).sum();
+    let mean = particles.weighted_sum(scores);
     // An embedder's sensor may return NaN, which must not reach the weights.
     if mean.is_finite() { mean } else { 0.0 }
+}
+
+/// The power to which "he was not here" is raised after `ticks`, as he may since have walked in.
+fn freshness(motion: Motion, ticks: u64) -> f32 {
+    /// About half the width of what a guard clears as he walks, in cells.
+    const CLEARED: f32 = 6.0;
+    libm::expf(-(ticks as f32) / motion.ticks_to_stray(CLEARED))
 }

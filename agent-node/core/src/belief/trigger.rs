@@ -13,7 +13,7 @@ pub(super) struct Trigger {
     /// Minus the logarithm of the running likelihood.
     surprise: f64,
     sensed: bool,
-    rejoined: bool,
+    prompted: Option<SendReason>,
     last_sent: Option<Tick>,
 }
 
@@ -23,21 +23,17 @@ impl Trigger {
         self.sensed |= sensed;
     }
 
-    pub(super) fn rejoin(&mut self) {
-        self.rejoined = true;
+    pub(super) fn prompt(&mut self, reason: SendReason) {
+        self.prompted.get_or_insert(reason);
     }
 
     /// Why he should speak now, if he should. Speaking starts the running likelihood afresh.
     pub(super) fn fire(&mut self, tick: Tick, settings: &BeliefSettings) -> Option<SendReason> {
         let rested = self.last_sent.is_none_or(|last| tick.since(last) >= settings.min_interval);
         // Weights sum to 1 only within rounding, which a tau of 1 must not take for surprise.
-        let surprised = self.surprise > 1e-5 - libm::log(settings.tau.into());
-        let reason = match (self.rejoined, rested && surprised, self.sensed) {
-            (true, _, _) => SendReason::Rejoined,
-            (_, true, true) => SendReason::Sighting,
-            (_, true, false) => SendReason::Surprise,
-            (_, false, _) => return None,
-        };
+        let surprised = self.surprise > 1e-5 - libm::log(settings.tau().into());
+        let cause = if self.sensed { SendReason::Sighting } else { SendReason::Surprise };
+        let reason = self.prompted.or((rested && surprised).then_some(cause))?;
         *self = Self { last_sent: Some(tick), ..Self::default() };
         Some(reason)
     }

@@ -82,22 +82,6 @@ impl Inbox {
         if *incarnation > sender.incarnation {
             *sender = Sender { incarnation: *incarnation, seen: Vec::new() };
         }
-        sender.note(message.sequence)
-    }
-}
-
-impl Sender {
-    /// Whether `sequence` is new.
-    fn note(&mut self, sequence: u64) -> bool {
-        let full = self.seen.len() >= REMEMBERED;
-        match self.seen.binary_search(&sequence) {
-            Ok(_) => return false,
-            Err(0) if full => return false,
-            Err(place) => self.seen.insert(place, sequence),
-        }
-        if full {
-            self.seen.remove(0);
-        }
-        true
+        crate::recent::note(&mut sender.seen, message.sequence, REMEMBERED)
     }
 }

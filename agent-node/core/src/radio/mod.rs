@@ -7,21 +7,29 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
-use posse_common::ids::{GuardId, Identity, MessageId, Round, Tick};
+use posse_common::ids::{GuardId, Identity, Round, Tick};
 use posse_common::limits::MAX_BATCH;
 use posse_common::message::{Batch, Message, Payload};
 use posse_common::observation::Reach;
 use posse_common::reply::Counters;
-use posse_common::settings::Fusion;
+use posse_common::settings::{Fusion, Schedule};
 use serde::{Deserialize, Serialize};
 
 use self::inbox::Inbox;
 use self::peers::Peers;
 
+/// The ticks that a message waits for a place among his peers.
+const MAX_WAIT: u64 = 20;
+/// The ticks of budget that he can save up.
+const SAVINGS_TICKS: f32 = 20.0;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Radio {
     me: Identity,
     switched_on: bool,
+    schedule: Option<Schedule>,
+    /// Bytes of belief a tick, and what he has saved up. He may overdraw, and is then silent until it is repaid.
+    budget: Option<(f32, f32)>,
     tick: Tick,
     round: Round,
     sequence: u64,
@@ -37,6 +45,8 @@ impl Radio {
         Self {
             me: briefing.identity.clone(),
             switched_on: briefing.kit.settings.belief.fusion != Fusion::Silent,
+            schedule: briefing.kit.settings.radio.schedule,
+            budget: briefing.kit.settings.radio.budget.map(|rate| (rate, 0.0)),
             tick: Tick::default(),
             round: Round::default(),
             sequence: 0,
@@ -48,8 +58,29 @@ impl Radio {
     }
 
     pub(crate) fn begin(&mut self, tick: Tick, round: Round, reach: &Reach) {
+        if let Some((rate, savings)) = &mut self.budget {
+            let elapsed = if self.tick == Tick::default() { 1 } else { tick.since(self.tick) };
+            *savings = (*savings + *rate * elapsed as f32).min(*rate * SAVINGS_TICKS);
+        }
         (self.tick, self.round) = (tick, round);
         reach.nearest.iter().for_each(|guard| self.peers.meet(guard));
+    }
+
+    pub(crate) fn is_on_air(&self) -> bool {
+        self.switched_on && self.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
+    }
+
+    pub(crate) fn has_bytes(&self) -> bool {
+        self.budget.is_none_or(|(_, savings)| savings > 0.0)
+    }
+
+    pub(crate) fn spend(&mut self, bytes: usize) {
+        self.budget.iter_mut().for_each(|(_, savings)| *savings -= bytes as f32);
+    }
+
+    /// Whether a broadcast goes straight to every guard that he knows of, so that nobody need relay it.
+    pub(crate) fn reaches_everybody(&self, reach: &Reach) -> bool {
+        self.peers.are_everybody(reach)
     }
 
     /// Takes in what has arrived, and returns what is due now, in an order that arrival does not affect.
@@ -63,6 +94,10 @@ impl Radio {
         }
         arrived.into_iter().for_each(|message| self.inbox.hold(&self.me, self.tick, message, counters));
         let due = self.inbox.take_due(self.tick, counters);
+        if !self.is_on_air() {
+            counters.lost_messages += due.len() as u64;
+            return Vec::new();
+        }
         due.iter().for_each(|message| self.peers.meet(&message.from.guard));
         due
     }
@@ -75,10 +110,10 @@ impl Radio {
     }
 
     /// Queues a message for one guard.
-    pub(crate) fn send(&mut self, to: &GuardId, payload: Payload) -> MessageId {
+    pub(crate) fn send(&mut self, to: &GuardId, payload: Payload) -> Arc<Message> {
         let message = self.stamp(payload);
         self.addressed.push((to.clone(), message.clone()));
-        message.id()
+        message
     }
 
     /// This tick's batches.
@@ -86,15 +121,19 @@ impl Radio {
         if self.broadcasts.is_empty() && self.addressed.is_empty() {
             return Vec::new();
         }
-        let peers = self.peers.choose(reach, self.addressed.iter().map(|(to, _)| to));
+        let peers =
+            self.peers.choose(reach, !self.broadcasts.is_empty(), self.addressed.iter().map(|(to, _)| to));
         let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, self.broadcasts.clone())).collect();
         self.broadcasts.clear();
-        for (to, message) in std::mem::take(&mut self.addressed) {
+        for (to, mut message) in std::mem::take(&mut self.addressed) {
+            let may_wait = self.tick.since(message.tick) < MAX_WAIT && self.addressed.len() < MAX_BATCH;
             match batches.get_mut(&to) {
-                Some(messages) if messages.len() < MAX_BATCH => messages.push(message),
-                _ if reach.includes(&to) && self.addressed.len() < MAX_BATCH => {
-                    self.addressed.push((to, message))
+                Some(messages) if messages.len() < MAX_BATCH => {
+                    // With its old tick it would be due at once, and its effect would depend on who steps first.
+                    Arc::make_mut(&mut message).tick = self.tick;
+                    messages.push(message);
                 }
+                _ if may_wait && reach.includes(&to) => self.addressed.push((to, message)),
                 _ => counters.dropped_messages += 1,
             }
         }

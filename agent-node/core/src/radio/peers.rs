@@ -31,20 +31,25 @@ impl Peers {
         }
     }
 
-    /// His neighbours in name order keep the squad connected. Then come those whom he owes an answer, and
-    /// then the nearest.
+    /// When he has something for everybody, his neighbours in name order come first, since they keep the
+    /// squad connected. Then come those whom he owes a message, and then the nearest.
     pub(super) fn choose<'a>(
         &'a self,
         reach: &'a Reach,
+        broadcasting: bool,
         owed: impl Iterator<Item = &'a GuardId>,
     ) -> Vec<GuardId> {
         let mut chosen = Vec::new();
-        for guard in self.ring_neighbours().chain(owed).chain(&reach.nearest) {
+        for guard in self.ring_neighbours().filter(|_| broadcasting).chain(owed).chain(&reach.nearest) {
             if chosen.len() < self.max_peers && reach.includes(guard) && !chosen.contains(guard) {
                 chosen.push(guard.clone());
             }
         }
         chosen
+    }
+
+    pub(super) fn are_everybody(&self, reach: &Reach) -> bool {
+        self.known.len() <= self.max_peers && self.known.iter().all(|guard| reach.includes(guard))
     }
 
     fn ring_neighbours(&self) -> impl Iterator<Item = &GuardId> {

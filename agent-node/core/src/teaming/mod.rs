@@ -49,7 +49,7 @@ pub(crate) struct Turn<'a> {
 
 impl Turn<'_> {
     fn send(&mut self, to: &GuardId, message: Teaming) -> MessageId {
-        self.radio.send(to, Payload::Teaming(message))
+        self.radio.send(to, Payload::Teaming(message)).id()
     }
 
     fn log(&mut self, exchange: Exchange) {

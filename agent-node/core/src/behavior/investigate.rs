@@ -1,0 +1,85 @@
+//! Walks over to a place that has become suspicious, and looks about when he gets there.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, Params, parse_params, within};
+use serde::Deserialize;
+
+use super::{Layer, Proposal, Situation, aim, saves_its_state};
+
+/// The radius in cells of the place that he is curious about.
+const PLACE: f32 = 6.0;
+/// He loses interest once it holds less than this share of what it took to arouse him.
+const PERSISTENCE: f32 = 0.5;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Investigate {
+    /// The share of the belief that must be in one place.
+    confidence: f32,
+    /// He ignores what is further off than this many cells.
+    range: f32,
+    /// The place.
+    #[serde(skip)]
+    state: Option<Point>,
+}
+
+impl Default for Investigate {
+    fn default() -> Self {
+        Self { confidence: 0.2, range: 40.0, state: None }
+    }
+}
+
+pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
+    let investigate: Investigate = parse_params(params)?;
+    within("confidence", investigate.confidence, 0.0..=1.0)?;
+    within("range", investigate.range, 0.0..=10_000.0)?;
+    Ok(Box::new(investigate))
+}
+
+impl Investigate {
+    fn is_still_suspicious(&self, place: Point, situation: &Situation<'_>) -> bool {
+        let mut masses = situation
+            .outlooks
+            .iter()
+            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= PLACE));
+        !situation.is_at(place) && masses.any(|mass| mass >= PERSISTENCE * self.confidence)
+    }
+}
+
+impl Layer for Investigate {
+    fn effectors(&self) -> &'static [Effector] {
+        &[Effector::Legs, Effector::Gaze]
+    }
+
+    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+        let (here, peaks) = (situation.pose.position, situation.peaks(self.confidence));
+        let aroused = peaks
+            .iter()
+            .map(|peak| peak.position)
+            .find(|&place| here.distance(place) <= self.range && situation.can_reach(place));
+        self.state = self.state.filter(|&place| self.is_still_suspicious(place, situation)).or(aroused);
+        let Some(place) = self.state else {
+            return Proposal::new(if peaks.is_empty() {
+                "nothing stands out"
+            } else {
+                "the peak is out of reach"
+            });
+        };
+        Proposal::new("going to look")
+            .walk_to(place)
+            .face(aim::best_heading(situation).unwrap_or(here.bearing(place)))
+    }
+
+    fn on_suppressed(&mut self) {
+        self.state = None;
+    }
+
+    fn is_duty(&self) -> bool {
+        false
+    }
+
+    saves_its_state!();
+}

@@ -1,0 +1,207 @@
+//! The evidence rule: a peer's tiles are multiplied into the weights, once.
+//!
+//! Each particle is scored where it was at the moment that a patch is about, so a late message is as good
+//! as a prompt one. Beyond the particles' memory, "not here" fades with age and a sighting spreads.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use posse_common::evidence::{Evidence, Level, Patch, TileId};
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_EVIDENCE};
+use posse_common::particles::{Particles, point_in};
+use serde::{Deserialize, Serialize};
+
+use super::{Belief, Model, freshness, mean_score};
+
+/// One message cannot lower a place by more than this factor, so no peer rules it out for good.
+const QUIET_FLOOR: f32 = 1e-3;
+/// A sighting must be able to outweigh the whole of a large map, so its floor is much lower.
+const SIGHTING_FLOOR: f32 = 1e-10;
+/// Samples for a tile of a sighting in which the sender proposed none.
+const SAMPLES_PER_TILE: usize = 4;
+/// Testimonies kept while he waits for a catch-up.
+const MAX_KEPT: usize = 256;
+
+/// One origin's evidence, however it came.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Testimony {
+    pub(crate) origin: GuardId,
+    pub(crate) sequence: u64,
+    /// When the origin sent it.
+    pub(crate) tick: Tick,
+    pub(crate) trust: f32,
+    pub(crate) patches: Arc<[Patch]>,
+}
+
+impl Testimony {
+    pub(super) fn first_hand(me: &GuardId, tick: Tick, evidence: &Evidence) -> Self {
+        Self {
+            origin: me.clone(),
+            sequence: evidence.sequence,
+            tick,
+            trust: 1.0,
+            patches: evidence.patches.clone(),
+        }
+    }
+}
+
+/// Which evidence a belief already includes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Register {
+    /// Sorted, by origin.
+    pub(super) sequences: BTreeMap<GuardId, Vec<u64>>,
+    /// While he waits for a catch-up, what he has taken in, since the catch-up may lack it.
+    pub(super) kept: Option<Vec<Testimony>>,
+}
+
+impl Register {
+    /// Whether it is new.
+    pub(super) fn enter(&mut self, testimony: Testimony) -> bool {
+        let is_new = self.note(&testimony.origin, testimony.sequence);
+        if let Some(kept) = self.kept.as_mut().filter(|kept| is_new && kept.len() < MAX_KEPT) {
+            kept.push(testimony);
+        }
+        is_new
+    }
+
+    /// A sequence older than all that he remembers counts as seen.
+    pub(super) fn note(&mut self, origin: &GuardId, sequence: u64) -> bool {
+        let has_room = self.sequences.len() < MAX_GUARDS || self.sequences.contains_key(origin);
+        has_room
+            && crate::recent::note(
+                self.sequences.entry(origin.clone()).or_default(),
+                sequence,
+                MAX_REMEMBERED_EVIDENCE,
+            )
+    }
+}
+
+impl Belief {
+    /// Takes in a peer's evidence, unless he has it already. Returns whether it was new.
+    pub(crate) fn hear(&mut self, model: Model<'_>, testimony: &Testimony) -> bool {
+        let is_new = self.register.enter(testimony.clone());
+        if is_new {
+            self.apply(model, testimony);
+        }
+        is_new
+    }
+
+    pub(super) fn apply(&mut self, model: Model<'_>, testimony: &Testimony) {
+        for patch in testimony.patches.iter() {
+            let lag = self.tick.since(testimony.tick) + u64::from(patch.age);
+            if patch.background == Level(0) {
+                self.apply_quiet(patch, lag, testimony.trust);
+            } else {
+                self.apply_sighting(model, patch, lag, testimony.trust);
+            }
+        }
+    }
+
+    fn apply_quiet(&mut self, patch: &Patch, lag: u64, trust: f32) {
+        let scores = match self.positions_at(lag) {
+            Some(positions) => Likelihood::new(patch, trust, QUIET_FLOOR).at_each(positions),
+            None => {
+                let faded = Likelihood::new(patch, trust * freshness(self.mover.motion, lag), QUIET_FLOOR);
+                faded.at_each(self.particles.iter().map(|(point, _)| point))
+            }
+        };
+        self.doubt.note(self.tick, mean_score(&self.particles, &scores), false);
+        self.reweigh(&scores);
+    }
+
+    fn apply_sighting(&mut self, model: Model<'_>, patch: &Patch, lag: u64, trust: f32) {
+        let likelihood = Likelihood::new(patch, trust, SIGHTING_FLOOR);
+        self.doubt.note(self.tick, 1.0, true);
+        let exact = self.positions_at(lag).map(|positions| likelihood.at_each(positions));
+        if let Some(scores) = exact.as_ref().filter(|scores| self.has_support(scores, likelihood.background))
+        {
+            return self.reweigh(scores);
+        }
+        let (fresh, integral) = self.propose(model, &likelihood, lag);
+        if exact.is_none() {
+            let density = super::rescue::sector_density(model.grid, &fresh);
+            let spread: Vec<f32> = self
+                .particles
+                .iter()
+                .map(|(point, _)| likelihood.background + integral * density(point))
+                .collect();
+            if self.has_support(&spread, likelihood.background) {
+                return self.reweigh(&spread);
+            }
+        }
+        self.admit(model, fresh, integral, likelihood.background);
+    }
+
+    fn positions_at(&self, lag: u64) -> Option<impl Iterator<Item = Point> + use<'_>> {
+        let now = (lag == 0).then(|| self.particles.iter().map(|(point, _)| point));
+        let then =
+            self.particles.past(lag).map(|positions| positions.iter().map(|&packed| Point::from(packed)));
+        (now.is_some() || then.is_some()).then(|| now.into_iter().flatten().chain(then.into_iter().flatten()))
+    }
+
+    /// Particles drawn from the part of a sighting that is above its background and moved to the present,
+    /// with the integral of that part. The tiles alone decide how much mass goes where.
+    fn propose(&mut self, model: Model<'_>, likelihood: &Likelihood<'_>, lag: u64) -> (Particles, f32) {
+        let (patch, mut proposed) = (likelihood.patch, BTreeMap::<TileId, Vec<Point>>::new());
+        for point in patch
+            .proposals
+            .iter()
+            .map(|&packed| Point::from(packed))
+            .filter(|point| model.grid.is_walkable(point.cell()))
+        {
+            proposed.entry(TileId::of(point.cell(), patch.side)).or_default().push(point);
+        }
+        let mut samples = Vec::new();
+        for &(tile, level) in &patch.tiles {
+            let inside = tile.cells(patch.side).intersection(model.grid.bounds()).cells();
+            let cells: Vec<_> = inside.filter(|&cell| model.grid.is_walkable(cell)).collect();
+            let mut anywhere =
+                || self.stream.choose(&cells).copied().map(|cell| point_in(cell, &mut self.stream));
+            let points = proposed
+                .remove(&tile)
+                .unwrap_or_else(|| (0..SAMPLES_PER_TILE).filter_map(|_| anywhere()).collect());
+            let weight = (likelihood.of(level) - likelihood.background).max(0.0) * cells.len() as f32
+                / points.len() as f32;
+            samples.extend(points.into_iter().map(|point| (point, weight)));
+        }
+        let samples: Particles = samples.into_iter().collect();
+        let mut fresh = samples.resampled(self.allowance, &mut self.stream);
+        self.mover.invent_past(model, &mut fresh);
+        self.mover.age(model, &mut fresh, lag);
+        (fresh, samples.total() as f32)
+    }
+}
+
+/// A patch, tempered and floored.
+struct Likelihood<'a> {
+    patch: &'a Patch,
+    power: f32,
+    floor: f32,
+    background: f32,
+}
+
+impl<'a> Likelihood<'a> {
+    fn new(patch: &'a Patch, power: f32, floor: f32) -> Self {
+        let likelihood = Self { patch, power, floor, background: 0.0 };
+        Self { background: likelihood.of(patch.background), ..likelihood }
+    }
+
+    fn of(&self, level: Level) -> f32 {
+        libm::expf(-self.power * level.nats()).max(self.floor)
+    }
+
+    fn at_each(&self, points: impl Iterator<Item = Point>) -> Vec<f32> {
+        let Patch { side, tiles, .. } = self.patch;
+        let bounds = tiles.iter().map(|(tile, _)| tile.cells(*side)).reduce(|all, tile| all.union(tile));
+        let level = |point: Point| {
+            bounds.filter(|bounds| bounds.contains(point.cell()))?;
+            tiles
+                .binary_search_by_key(&TileId::of(point.cell(), *side), |tile| tile.0)
+                .ok()
+                .map(|index| tiles[index].1)
+        };
+        points.map(|point| level(point).map_or(self.background, |level| self.of(level))).collect()
+    }
+}

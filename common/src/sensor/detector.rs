@@ -1,0 +1,205 @@
+//! What most sensors have in common: an area that they cover, something that they measure, and errors.
+//!
+//! A false alarm takes the place of a real reading, so the likelihood of a reading z is
+//! `false_alarm * u(z) + (1 - false_alarm) * detection * exposure(x) * g(z | x)`, where u is the density of
+//! false alarms and g that of the noise.
+
+use std::f32::consts::{PI, TAU};
+use std::fmt::Debug;
+
+use super::{FieldOfView, Footprint, Quarry, Sensed, Sensor, Vantage};
+use crate::geometry::{CellBox, Point, normal_angle, turn_between};
+use crate::random::Stream;
+use crate::spec::{Invalid, within};
+
+/// A reading says nothing about positions more than this many standard deviations from it.
+const NOISE_REACH: f32 = 5.0;
+
+/// Where a sensor can pick a target up.
+pub(super) trait Coverage: Debug + Send + Sync + 'static {
+    /// How exposed a target is at each point, from 0 to 1.
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32;
+
+    /// The distance beyond which exposure is 0.
+    fn reach(&self, vantage: Vantage<'_>) -> f32;
+
+    /// The opening in degrees, if it looks the way that its bearer faces.
+    fn opening(&self) -> Option<f32> {
+        None
+    }
+
+    /// How exposed the real target is, where that depends on more than its position.
+    fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
+        self.exposure(vantage)(quarry.position)
+    }
+
+    /// The source of something else that sets the sensor off in this tick.
+    fn distraction(&self, _vantage: Vantage<'_>, _quarry: &Quarry, _stream: &mut Stream) -> Option<Point> {
+        None
+    }
+}
+
+/// What a reading holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Measure {
+    /// `[x, y]`, with noise in cells.
+    Position,
+    /// `[cells]`.
+    Range,
+    /// `[degrees]`, with noise in degrees.
+    Bearing,
+    /// `[1]`. The noise blurs the edge of the coverage.
+    Presence,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Errors {
+    /// The chance a tick of noticing a target that is fully exposed.
+    pub(super) detection: f32,
+    /// A standard deviation.
+    pub(super) noise: f32,
+    /// The chance a tick of a reading with nothing behind it.
+    pub(super) false_alarm: f32,
+}
+
+impl Errors {
+    pub(super) fn validate(self) -> Result<(), Invalid> {
+        within("detection", self.detection, 0.0..=1.0)?;
+        within("noise", self.noise, 0.05..=100.0)?;
+        within("false_alarm", self.false_alarm, 0.0..=1.0)
+    }
+
+    /// The share of a reading's greatest likelihood that false alarms account for, given the density of
+    /// false alarms and the greatest density of the noise.
+    pub(super) fn false_share(self, false_density: f32, peak_density: f32) -> f32 {
+        let (spurious, genuine) =
+            (self.false_alarm * false_density, (1.0 - self.false_alarm) * self.detection * peak_density);
+        if spurious > 0.0 { spurious / (spurious + genuine) } else { 0.0 }
+    }
+}
+
+/// Checks a sensor's `range`.
+pub(super) fn check_range(range: f32) -> Result<(), Invalid> {
+    within("range", range, 0.5..=10_000.0)
+}
+
+/// The exposure at `depth` cells inside an edge that is blurred over about `noise` cells.
+pub(super) fn soft_edge(depth: f32, noise: f32) -> f32 {
+    (0.5 + depth / (4.0 * noise)).clamp(0.0, 1.0)
+}
+
+#[derive(Debug)]
+pub(super) struct Detector<C> {
+    coverage: C,
+    measure: Measure,
+    errors: Errors,
+    view: Option<FieldOfView>,
+}
+
+impl<C: Coverage> Detector<C> {
+    /// `range` is only for layers that aim the sensor.
+    pub(super) fn boxed(
+        errors: Errors,
+        measure: Measure,
+        range: Option<f32>,
+        coverage: C,
+    ) -> Result<Box<dyn Sensor>, Invalid> {
+        errors.validate()?;
+        range.map_or(Ok(()), check_range)?;
+        let view =
+            coverage.opening().map(|angle| FieldOfView { angle, range: range.unwrap_or(f32::INFINITY) });
+        Ok(Box::new(Self { coverage, measure, errors, view }))
+    }
+
+    fn measure(&self, eye: Point, source: Point, (first, second): (f32, f32)) -> Vec<f32> {
+        let noise = self.errors.noise;
+        match self.measure {
+            Measure::Position => vec![source.x + noise * first, source.y + noise * second],
+            Measure::Range => vec![eye.distance(source) + noise * first],
+            Measure::Bearing => vec![normal_angle(eye.bearing(source) + noise * first)],
+            Measure::Presence => vec![1.0],
+        }
+    }
+
+    /// The square of how many standard deviations a target at `point` is from explaining `reading`.
+    fn misfit(&self, eye: Point, reading: &[f32], point: Point) -> f32 {
+        let squared = match (self.measure, reading) {
+            (Measure::Position, &[x, y]) => point.distance_squared(Point::new(x, y)),
+            (Measure::Range, &[range]) => (eye.distance(point) - range).powi(2),
+            (Measure::Bearing, &[bearing]) => turn_between(eye.bearing(point), bearing).powi(2),
+            _ => 0.0,
+        };
+        squared / (self.errors.noise * self.errors.noise)
+    }
+
+    /// False alarms are spread evenly over all that the sensor could report.
+    fn false_reading(&self, vantage: Vantage<'_>, stream: &mut Stream) -> Vec<f32> {
+        let (eye, reach) = (vantage.pose.position, self.coverage.reach(vantage));
+        let bearing =
+            vantage.pose.heading + (stream.uniform() - 0.5) * self.coverage.opening().unwrap_or(360.0);
+        let share =
+            if matches!(self.measure, Measure::Range) { stream.uniform() } else { stream.uniform().sqrt() };
+        self.measure(eye, eye.offset(bearing, reach * share), (0.0, 0.0))
+    }
+
+    fn false_share(&self, vantage: Vantage<'_>) -> f32 {
+        let (reach, opening) = (self.coverage.reach(vantage), self.coverage.opening().unwrap_or(360.0));
+        let width = self.errors.noise * TAU.sqrt();
+        let (extent, peak_width) = match self.measure {
+            Measure::Position => (PI * reach * reach * opening / 360.0, width * width),
+            Measure::Range => (reach, width),
+            Measure::Bearing => (opening, width),
+            Measure::Presence => (1.0, 1.0),
+        };
+        self.errors.false_share(1.0 / extent, 1.0 / peak_width)
+    }
+}
+
+impl<C: Coverage> Sensor for Detector<C> {
+    fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed {
+        let eye = vantage.pose.position;
+        if stream.chance(self.errors.false_alarm) {
+            Sensed::Spurious(self.false_reading(vantage, stream))
+        } else if let Some(source) = self.coverage.distraction(vantage, quarry, stream) {
+            Sensed::Spurious(self.measure(eye, source, stream.normal_pair()))
+        } else if stream.chance(self.errors.detection * self.coverage.exposure_of(vantage, quarry)) {
+            Sensed::Genuine(self.measure(eye, quarry.position, stream.normal_pair()))
+        } else {
+            Sensed::Nothing
+        }
+    }
+
+    fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
+        let (eye, exposure) = (vantage.pose.position, self.coverage.exposure(vantage));
+        let scored = out.iter_mut().zip(xs.iter().zip(ys).map(|(&x, &y)| Point::new(x, y)));
+        if reading.is_empty() {
+            return scored.for_each(|(score, point)| *score = 1.0 - self.errors.detection * exposure(point));
+        }
+        let floor = self.false_share(vantage);
+        for (score, point) in scored {
+            let misfit = self.misfit(eye, reading, point);
+            let fit = if misfit < NOISE_REACH * NOISE_REACH {
+                exposure(point) * libm::expf(-0.5 * misfit)
+            } else {
+                0.0
+            };
+            *score = floor + (1.0 - floor) * fit;
+        }
+    }
+
+    fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {
+        let (eye, slack) = (vantage.pose.position, NOISE_REACH * self.errors.noise);
+        let covered = CellBox::around(eye, self.coverage.reach(vantage));
+        let bounds = match (self.measure, reading) {
+            (_, []) => return Footprint { bounds: covered, background: 1.0 },
+            (Measure::Position, &[x, y]) => covered.intersection(CellBox::around(Point::new(x, y), slack)),
+            (Measure::Range, &[range]) => covered.intersection(CellBox::around(eye, range + slack)),
+            _ => covered,
+        };
+        Footprint { bounds, background: self.false_share(vantage) }
+    }
+
+    fn field_of_view(&self) -> Option<FieldOfView> {
+        self.view
+    }
+}

@@ -1,0 +1,64 @@
+//! A laser beam that runs along its bearer's heading until something opaque stops it.
+
+use serde::Deserialize;
+
+use super::detector::{Coverage, Detector, Errors, Measure, soft_edge};
+use super::{Sensor, Vantage};
+use crate::geometry::{Point, unit_vector};
+use crate::spec::{Invalid, Params, parse_params, within};
+
+/// The beam is traced in steps of this many cells.
+const TRACE_STEP: f32 = 0.25;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Tripwire {
+    range: f32,
+    /// A target that covers more than this in one tick can jump the beam.
+    width: f32,
+    detection: f32,
+    noise: f32,
+    false_alarm: f32,
+}
+
+impl Default for Tripwire {
+    fn default() -> Self {
+        Self { range: 10.0, width: 1.2, detection: 0.99, noise: 0.05, false_alarm: 0.0 }
+    }
+}
+
+pub(super) fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+    let wire @ Tripwire { range, width, detection, noise, false_alarm } = parse_params(params)?;
+    within("width", width, 0.1..=100.0)?;
+    Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Presence, Some(range), wire)
+}
+
+impl Coverage for Tripwire {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        let (eye, (ahead_x, ahead_y)) = (vantage.pose.position, unit_vector(vantage.pose.heading));
+        let on_beam = move |along: f32| Point::new(eye.x + ahead_x * along, eye.y + ahead_y * along);
+        let mut steps = (1..).map(|step| step as f32 * TRACE_STEP).take_while(|&along| along < self.range);
+        let length = steps
+            .find(|&along| vantage.grid.terrain(on_beam(along).cell()).transparency() == 0.0)
+            .unwrap_or(self.range);
+        move |point| {
+            let (dx, dy) = (point.x - eye.x, point.y - eye.y);
+            let (along, across) = (dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y);
+            // It starts at the back of its bearer's cell, so that nobody slips behind it in a doorway.
+            let touching = if (-0.5..length).contains(&along) {
+                soft_edge(self.width / 2.0 - across.abs(), self.noise)
+            } else {
+                0.0
+            };
+            if touching > 0.0 && vantage.grid.visibility(on_beam(along.max(0.0)).cell(), point.cell()) > 0.0 {
+                touching
+            } else {
+                0.0
+            }
+        }
+    }
+
+    fn reach(&self, _: Vantage<'_>) -> f32 {
+        self.range + self.width / 2.0 + 2.0 * self.noise
+    }
+}

@@ -1,0 +1,144 @@
+//! How good the guards' beliefs are, against the exact filter and against the truth.
+
+use posse_agent_core::{Agent, Glimpse};
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::ids::{Round, TargetId};
+use posse_common::motion::Motion;
+use posse_common::sensor::Vantage;
+use posse_world_core::World;
+use serde::Serialize;
+
+use crate::exact::ExactFilter;
+
+/// The side of a block, in cells.
+const BLOCK: u32 = 8;
+/// The share of a belief in the region that calibration is about.
+const REGION: f32 = 0.9;
+
+/// Means over every tick, guard who is up, and target at large. Each is `None` if there was nothing to average.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The total-variation distance, over 8x8 blocks, from the exact filter that is fed every reading.
+    pub belief_error: Option<f64>,
+    /// How often the target is in the fewest blocks that hold 90% of the belief.
+    pub calibration: Option<f64>,
+    /// The share of the belief in the block where the target is.
+    pub truth_probability: Option<f64>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scorer {
+    round: Round,
+    /// By target.
+    filters: Vec<ExactFilter>,
+    error: Mean,
+    covered: Mean,
+    truth: Mean,
+}
+
+impl Scorer {
+    /// Scores one tick, once every guard has taken his step.
+    pub(crate) fn note<'a>(
+        &mut self,
+        world: &World,
+        glimpses: &[Glimpse<'_>],
+        agents: impl Iterator<Item = &'a Agent> + Clone,
+    ) {
+        let grid = &*world.setup().grid;
+        if std::mem::replace(&mut self.round, world.round()) != world.round() {
+            self.filters = assumed_motions(world).map(|motion| ExactFilter::new(grid, motion)).collect();
+        }
+        for (target, truth) in world.at_large() {
+            let filter = &mut self.filters[target.index()];
+            filter.predict();
+            for Glimpse { sensor, pose, reading } in
+                glimpses.iter().filter(|glimpse| glimpse.reading.target == target)
+            {
+                filter.weigh(*sensor, Vantage::new(grid, *pose), &reading.values);
+            }
+            let exact = by_block(grid, filter.iter());
+            agents.clone().for_each(|agent| self.note_belief(agent, target, &exact, truth));
+        }
+    }
+
+    pub(crate) fn score(&self) -> Score {
+        Score {
+            belief_error: self.error.value(),
+            calibration: self.covered.value(),
+            truth_probability: self.truth.value(),
+        }
+    }
+
+    fn note_belief(&mut self, agent: &Agent, target: TargetId, exact: &[f32], truth: Option<Point>) {
+        let (grid, Some(belief)) = (&agent.briefing().grid, agent.belief(target)) else { return };
+        let masses = by_block(grid, belief.iter());
+        self.error.add(total_variation(&masses, exact));
+        if let Some(truth) = truth {
+            let at_truth = masses[block(grid, truth)];
+            self.truth.add(at_truth);
+            self.covered.add(chance_in_region(&masses, at_truth));
+        }
+    }
+}
+
+/// The motion that the first guard assumes for each target, so that the error is that of sampling and fusion.
+fn assumed_motions(world: &World) -> impl Iterator<Item = Motion> {
+    let setup = world.setup();
+    let settings = &setup.guards.first().unwrap_or(&setup.recruit).kit.settings.belief;
+    setup.targets.iter().map(|target| settings.motion_for(&target.name))
+}
+
+/// Whether a block of mass `own` is in the region. Among equal blocks, of which only some are needed, the
+/// answer is the share that are.
+fn chance_in_region(masses: &[f32], own: f32) -> f32 {
+    let heavier: f32 = masses.iter().filter(|&&mass| mass > own).sum();
+    let equal = masses.iter().filter(|&&mass| mass == own).count() as f32;
+    if heavier >= REGION || own == 0.0 { 0.0 } else { ((REGION - heavier) / own).ceil().min(equal) / equal }
+}
+
+/// The mass in each 8x8 block of `grid`, row by row.
+pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Vec<f32> {
+    let mut masses = vec![0.0; (grid.width().div_ceil(BLOCK) * grid.height().div_ceil(BLOCK)) as usize];
+    weighted.for_each(|(point, weight)| masses[block(grid, point)] += weight);
+    masses
+}
+
+/// Half the sum of the differences: 0 for equal distributions, and 1 for disjoint ones.
+pub fn total_variation(first: &[f32], second: &[f32]) -> f32 {
+    first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0
+}
+
+fn block(grid: &Grid, point: Point) -> usize {
+    (point.y as u32 / BLOCK * grid.width().div_ceil(BLOCK) + point.x as u32 / BLOCK) as usize
+}
+
+#[derive(Debug, Default)]
+struct Mean {
+    sum: f64,
+    count: u64,
+}
+
+impl Mean {
+    fn add(&mut self, value: f32) {
+        self.sum += f64::from(value);
+        self.count += 1;
+    }
+
+    fn value(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / self.count as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::chance_in_region;
+
+    #[test]
+    fn the_region_is_the_fewest_blocks_that_hold_nine_tenths() {
+        let masses = [0.6, 0.25, 0.1, 0.05, 0.0];
+        assert_eq!(masses.map(|own| chance_in_region(&masses, own)), [1.0, 1.0, 1.0, 0.0, 0.0]);
+        assert_eq!(chance_in_region(&[1.0 / 32.0; 32], 1.0 / 32.0), 29.0 / 32.0);
+    }
+}

@@ -1,0 +1,146 @@
+//! Beliefs and evidence.
+
+use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
+use posse_common::geometry::PackedPoint;
+use posse_common::ids::TargetId;
+use posse_common::limits::{
+    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_REMEMBERED_EVIDENCE, MAX_SENSORS,
+    MAX_TILES,
+};
+use posse_common::message::BeliefSample;
+use posse_common::spec::{Invalid, within};
+
+use super::{all, bounded, required};
+use crate::v1;
+
+impl From<&BeliefSample> for v1::BeliefSample {
+    fn from(sample: &BeliefSample) -> Self {
+        Self { target: sample.target.0, coordinates: flatten(&sample.particles) }
+    }
+}
+
+impl TryFrom<v1::BeliefSample> for BeliefSample {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::BeliefSample) -> Result<Self, Invalid> {
+        Ok(Self {
+            target: TargetId(wire.target),
+            particles: pair_up(&wire.coordinates).map_err(|bad| bad.under("coordinates"))?,
+        })
+    }
+}
+
+impl From<&Evidence> for v1::Evidence {
+    fn from(Evidence { target, origin, sequence, age, hops_left, patches }: &Evidence) -> Self {
+        let origin = origin.as_ref().map(ToString::to_string);
+        Self {
+            target: target.0,
+            origin,
+            sequence: *sequence,
+            age: *age,
+            hops_left: *hops_left,
+            patches: all(patches),
+        }
+    }
+}
+
+impl TryFrom<v1::Evidence> for Evidence {
+    type Error = Invalid;
+
+    fn try_from(
+        v1::Evidence { target, origin, sequence, age, hops_left, patches }: v1::Evidence,
+    ) -> Result<Self, Invalid> {
+        within("hops_left", hops_left, 0..=MAX_HOPS)?;
+        let origin = origin.map(|origin| required("origin", Some(origin))).transpose()?;
+        Ok(Self {
+            target: TargetId(target),
+            origin,
+            sequence,
+            age,
+            hops_left,
+            patches: bounded("patches", patches, MAX_SENSORS + 1)?.into(),
+        })
+    }
+}
+
+impl From<&Patch> for v1::Patch {
+    fn from(patch: &Patch) -> Self {
+        Self {
+            age: patch.age,
+            side: patch.side.into(),
+            background: patch.background.0.into(),
+            runs: patch.runs(),
+            levels: patch.tiles.iter().map(|(_, level)| level.0).collect(),
+            proposals: flatten(&patch.proposals),
+        }
+    }
+}
+
+impl TryFrom<v1::Patch> for Patch {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Patch) -> Result<Self, Invalid> {
+        within("side", wire.side, 1..=MAX_MAP_SIDE).and(within("background", wire.background, 0..=255))?;
+        within("the length of levels", wire.levels.len(), 0..=MAX_TILES)?;
+        let ids = tile_ids(&wire.runs, wire.levels.len())
+            .ok_or_else(|| Invalid::new("they do not match the levels").under("runs"))?;
+        Ok(Self {
+            age: wire.age,
+            side: wire.side as u16,
+            background: Level(wire.background as u8),
+            tiles: ids.into_iter().zip(wire.levels.into_iter().map(Level)).collect(),
+            proposals: pair_up(&wire.proposals).map_err(|bad| bad.under("proposals"))?,
+        })
+    }
+}
+
+impl From<&CatchUp> for v1::CatchUp {
+    fn from(catch_up: &CatchUp) -> Self {
+        let includes = catch_up.includes.iter().map(|(origin, sequences)| v1::IncludedEvidence {
+            origin: origin.to_string(),
+            sequences: sequences.clone(),
+        });
+        Self { sample: Some((&catch_up.sample).into()), includes: includes.collect() }
+    }
+}
+
+impl TryFrom<v1::CatchUp> for CatchUp {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::CatchUp) -> Result<Self, Invalid> {
+        within("the length of includes", wire.includes.len(), 0..=MAX_GUARDS)?;
+        let included = |v1::IncludedEvidence { origin, sequences }| {
+            within("the length of sequences", sequences.len(), 0..=MAX_REMEMBERED_EVIDENCE)?;
+            Ok((required("origin", Some(origin))?, sequences))
+        };
+        Ok(Self {
+            sample: required("sample", wire.sample)?,
+            includes: wire.includes.into_iter().map(included).collect::<Result<_, Invalid>>()?,
+        })
+    }
+}
+
+/// The ids that `runs` stands for, if there are exactly `count` and all are possible.
+fn tile_ids(runs: &[u32], count: usize) -> Option<Vec<TileId>> {
+    let (pairs, []) = runs.as_chunks() else { return None };
+    let (mut ids, mut next) = (Vec::new(), 0_u32);
+    for &[skip, length] in pairs {
+        let first = next.checked_add(skip)?;
+        next = first
+            .checked_add(length)
+            .filter(|&end| end <= TileId::LIMIT && ids.len() + length as usize <= count)?;
+        ids.extend((first..next).map(TileId));
+    }
+    (ids.len() == count).then_some(ids)
+}
+
+fn flatten(points: &[PackedPoint]) -> Vec<u32> {
+    points.iter().flat_map(|&PackedPoint(x, y)| [x.into(), y.into()]).collect()
+}
+
+fn pair_up(coordinates: &[u32]) -> Result<Vec<PackedPoint>, Invalid> {
+    let (pairs, []) = coordinates.as_chunks() else { return Err(Invalid::new("an x has no y")) };
+    within("the number of particles", pairs.len(), 0..=MAX_MESSAGE_PARTICLES)?;
+    let narrow = |value: u32| u16::try_from(value).map_err(|_| Invalid::new("a particle is off every map"));
+    pairs.iter().map(|&[x, y]| Ok(PackedPoint(narrow(x)?, narrow(y)?))).collect()
+}

@@ -90,7 +90,11 @@ fn neither_sight_nor_bodies_pass_between_diagonal_walls() {
 fn no_particle_enters_or_jumps_a_one_cell_wall_at_any_speed() {
     let walks = [0.1, 0.7, 3.0, 25.0, 100.0].map(|sigma| Motion::Walk { sigma });
     for text in [DIAGONAL_WALL, "..#..\n..#..\n..#..", "..~..\n..~.."] {
-        for motion in walks.into_iter().chain([Motion::Step {}]) {
+        for motion in walks.into_iter().chain([
+            Motion::Step {},
+            Motion::Runner { speed: 0.7, turn: 15.0 },
+            Motion::Runner { speed: 1.9, turn: 40.0 },
+        ]) {
             let (grid, start) = (grid(text), Cell::new(0, 0));
             let mut particles = Particles::at([start.centre(); 500]);
             let mut noise = Noise::new(Seed(3).stream("walk"));
@@ -101,6 +105,19 @@ fn no_particle_enters_or_jumps_a_one_cell_wall_at_any_speed() {
             assert!(particles.iter().any(|(point, _)| point != start.centre()), "{motion:?} never moved");
         }
     }
+}
+
+#[test]
+fn a_runner_flows_along_a_corridor_and_round_its_corner() {
+    let grid = grid(&format!("{}\n{}", ".".repeat(20), format!("{}.\n", "#".repeat(19)).repeat(20)));
+    let far_along = |motion: Motion| {
+        let (mut particles, mut noise) =
+            (Particles::at([Point::new(0.5, 0.5); 1000]), Noise::new(Seed(3).stream("run")));
+        (0..30).for_each(|_| motion.advance(&grid, &mut particles, &mut noise));
+        particles.mass_where(|point| point.y > 2.0)
+    };
+    assert!(far_along(Motion::Runner { speed: 1.0, turn: 10.0 }) > 0.4);
+    assert!(far_along(Motion::Walk { sigma: 1.0 }) < 0.01);
 }
 
 proptest! {

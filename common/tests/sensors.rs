@@ -1,6 +1,6 @@
 //! Sensor models: what they draw, and how they score it.
 
-use posse_common::geometry::{Point, Pose};
+use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::random::Seed;
 use posse_common::sensor::{Quarry, Sensed, Sensor, SensorRegistry, Vantage};
@@ -53,4 +53,92 @@ fn a_sighting_scores_one_at_best_whatever_the_noise() {
         let cone = build(Spec::new("cone").with("noise", noise).with("false_alarm", 0.1));
         assert!((score(&*cone, vantage, &[4.5, 0.5], Point::new(4.5, 0.5)) - 1.0).abs() < 1e-6);
     }
+}
+
+/// The score for sensing nothing, of a sensor at [1.5, 1.5] that faces +x, for a target in each of `cells`.
+fn unnoticed<const N: usize>(spec: Spec, map: &str, cells: [(i32, i32); N]) -> [f32; N] {
+    let (grid, sensor): (Grid, _) = (map.parse().unwrap(), build(spec.with("detection", 1.0)));
+    let vantage = Vantage::new(&grid, Pose { position: Point::new(1.5, 1.5), heading: 0.0 });
+    cells.map(|(x, y)| (score(&*sensor, vantage, &[], Cell::new(x, y).centre()) * 100.0).round() / 100.0)
+}
+
+const BEND: &str = "
+    ...#...
+    ...#...
+    ...#...
+    .......";
+
+#[test]
+fn each_sensor_covers_what_it_should() {
+    assert_eq!(
+        unnoticed(Spec::new("camera").with("fade", 2), ".......\n.......", [(3, 1), (5, 1), (0, 1)]),
+        [0.5, 0.8, 1.0]
+    );
+    assert_eq!(
+        unnoticed(Spec::new("tripwire"), BEND, [(1, 1), (2, 1), (2, 2), (4, 1)]),
+        [0.0, 0.0, 1.0, 1.0]
+    );
+    assert_eq!(unnoticed(Spec::new("pad"), BEND, [(0, 0), (2, 2), (1, 3)]), [0.0, 0.0, 1.0]);
+    assert_eq!(unnoticed(Spec::new("motion"), BEND, [(0, 3), (5, 1)]), [0.3, 1.0]);
+    assert_eq!(unnoticed(Spec::new("heartbeat").with("range", 4), BEND, [(5, 1), (6, 1)]), [0.0, 1.0]);
+    // Round the wall, the way to (4, 1) is one diagonal and five straight steps.
+    assert_eq!(unnoticed(Spec::new("hearing").with("range", 10), BEND, [(2, 1), (4, 1)]), [0.1, 0.64]);
+    assert_eq!(unnoticed(Spec::new("hearing"), "...#...\n...#...", [(4, 1)]), [1.0]);
+}
+
+#[test]
+fn every_sensor_misses_raises_false_alarms_and_stays_within_its_footprint() {
+    let grid: Grid = format!("{}\n", ".".repeat(41)).repeat(41).parse().unwrap();
+    let vantage = Vantage::new(&grid, Pose { position: Point::new(20.5, 20.5), heading: 0.0 });
+    let mut quarry = Quarry::at(Point::new(21.0, 20.5));
+    quarry.move_to(Point::new(21.5, 20.5));
+    for kind in
+        ["camera", "cone", "direction", "hearing", "heartbeat", "motion", "pad", "range", "scent", "tripwire"]
+    {
+        let (sensor, mut stream) =
+            (build(Spec::new(kind).with("detection", 0.5).with("false_alarm", 0.2)), Seed(2).stream(kind));
+        let readings: Vec<Sensed> = (0..2000).map(|_| sensor.read(vantage, &quarry, &mut stream)).collect();
+        let share =
+            |is: fn(&Sensed) -> bool| readings.iter().filter(|sensed| is(sensed)).count() as f32 / 2000.0;
+        assert!((share(|sensed| matches!(sensed, Sensed::Spurious(_))) - 0.2).abs() < 0.04, "{kind}");
+        assert!((share(|sensed| matches!(sensed, Sensed::Genuine(_))) - 0.4).abs() < 0.06, "{kind}");
+        for reading in readings.into_iter().take(12).map(Sensed::into_reading) {
+            let footprint = sensor.footprint(vantage, &reading);
+            for cell in grid.bounds().cells() {
+                let score = score(&*sensor, vantage, &reading, cell.centre());
+                assert!(
+                    (0.0..=1.0).contains(&score)
+                        && (footprint.bounds.contains(cell) || score == footprint.background),
+                    "{kind}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_motion_sensor_misses_a_target_that_keeps_still() {
+    let grid: Grid = "....".parse().unwrap();
+    let (sensor, mut quarry) = (build(Spec::new("motion")), Quarry::at(Point::new(2.5, 0.5)));
+    quarry.move_to(quarry.position);
+    let (vantage, mut stream) = (Vantage::new(&grid, Pose::default()), Seed(1).stream("still"));
+    assert!((0..100).all(|_| sensor.read(vantage, &quarry, &mut stream) == Sensed::Nothing));
+}
+
+#[test]
+fn a_trail_fades_and_its_age_bounds_where_the_target_is() {
+    let grid: Grid = ".".repeat(100).parse().unwrap();
+    let dog = build(Spec::new("scent").with("range", 1).with("detection", 1.0).with("fade", 20));
+    let vantage = Vantage::new(&grid, Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
+    let (mut quarry, mut stream) = (Quarry::at(Point::new(1.5, 0.5)), Seed(1).stream("dog"));
+    let mut sniff_after = |ticks: usize| {
+        (0..ticks).for_each(|_| quarry.move_to(Point::new(quarry.position.x + 0.5, 0.5)));
+        let smelt = (0..1000).map(|_| dog.read(vantage, &quarry, &mut stream).into_reading());
+        (smelt.filter(|reading| !reading.is_empty()).collect::<Vec<_>>(), quarry.position)
+    };
+    let (readings, position) = sniff_after(20);
+    assert!(readings.len().abs_diff(368) < 50, "{}", readings.len());
+    assert!(readings.iter().all(|reading| score(&*dog, vantage, reading, position) == 1.0));
+    assert!(readings.iter().all(|reading| score(&*dog, vantage, reading, Point::new(25.5, 0.5)) == 0.0));
+    assert!(sniff_after(40).0.is_empty());
 }

@@ -111,7 +111,7 @@ fn message() -> impl Strategy<Value = Message> {
 fn a_briefing_survives_the_wire() {
     let mut kit = Kit::default();
     (kit.layers, kit.sensors) = (vec![layer()], vec![Spec::new("cone").with("range", 14)]);
-    (kit.settings.belief.tau, kit.settings.radio.range) = (0.985, Some(12.3));
+    (kit.settings.belief.tau, kit.settings.radio.range) = (Some(0.985), Some(12.3));
     let identity = Identity { run: RunId(0), guard: "ada".parse().unwrap(), incarnation: Incarnation(1) };
     let briefing = Briefing::new(identity, Arc::new(".#~\n159".parse().unwrap()), kit);
     let bytes = v1::Briefing::from(&briefing).encode_to_vec();

@@ -113,6 +113,31 @@ fn a_patrol_goes_round_and_several_take_turns() {
 }
 
 #[test]
+fn a_sweep_swings_across_the_seam_and_gives_way_to_a_suspicion() {
+    let mut bench = guard(
+        &open_map(9, 30),
+        json!([{ "kind": "sweep", "between": [340, 20], "rate": 10 }, { "kind": "look-at", "confidence": 0.5 }]),
+    );
+    let headings: Vec<f32> = bench.idle(8).iter().map(|step| step.reply.action.face.unwrap()).collect();
+    assert_eq!(headings, [10.0, 20.0, 10.0, 0.0, 350.0, 340.0, 350.0, 0.0]);
+    let action = convince(&mut bench, &[[1.5, 25.5]]).reply.action;
+    assert!(action.move_to.is_none() && (action.face.unwrap() - 90.0).abs() < 1.0);
+}
+
+#[test]
+fn he_investigates_and_then_goes_back_to_his_route() {
+    let mut bench = guard(
+        &open_map(100, 9),
+        json!([{ "kind": "patrol", "route": [[1.5, 1.5]] }, { "kind": "investigate", "confidence": 0.4 }]),
+    );
+    bench.idle(1);
+    convince(&mut bench, &[[25.5, 4.5]]);
+    let columns: Vec<f32> =
+        bench.idle(100).iter().filter_map(|step| step.reply.action.move_to).map(|to| to.x).collect();
+    assert!(columns.iter().any(|&x| x > 19.0) && bench.observation.pose.position.x < 2.0, "{columns:?}");
+}
+
+#[test]
 fn a_wanderer_gets_about() {
     let mut bench = guard(&open_map(24, 8), json!([{ "kind": "wander" }]));
     let columns: Vec<f32> =

@@ -137,6 +137,43 @@ fn an_old_message_is_moved_to_the_present_and_a_stale_one_is_counted() {
 }
 
 #[test]
+fn the_count_follows_the_spread_and_obeys_a_budget() {
+    let mut bench =
+        watcher(json!({ "particles": 5000, "min_particles": 100 }), Spec::new("cone").with("range", 12));
+    bench.idle(2);
+    let diffuse = bench.belief().len();
+    (0..3).for_each(|_| drop(bench.step(&[9.0, 10.0], &[])));
+    assert!(
+        diffuse > 2500 && (100..300).contains(&bench.belief().len()),
+        "{diffuse}, then {}",
+        bench.belief().len()
+    );
+
+    let mut bench = watcher(json!({}), Spec::new("cone"));
+    for (budget, expected) in [(Some(50), 50), (Some(900), 900), (None, 2000)] {
+        bench.agent.set_particle_budget(budget);
+        bench.idle(1);
+        assert_eq!(bench.belief().len(), expected);
+    }
+}
+
+#[test]
+fn a_wrong_belief_spreads_over_where_he_could_have_got_to() {
+    let kit = kit(
+        json!({ "belief": { "motion": { "kind": "walk", "sigma": 0.1 } } }),
+        &[Spec::new("cone").with("range", 14)],
+    );
+    let mut bench = Bench::new(&open_map(300, 20), [0.5, 10.5], kit);
+    (0..5).for_each(|_| drop(bench.step(&[10.0, 10.0], &[])));
+    bench.idle(12);
+    let (nearby, far) = (
+        bench.belief().mass_where(|point| point.x < 32.0),
+        bench.belief().mass_where(|point| point.x > 150.0),
+    );
+    assert!(bench.mass_near([10.0, 10.0], 2.0) < 0.01 && nearby > 0.6 && far > 0.02, "{nearby} and {far}");
+}
+
+#[test]
 fn a_new_round_starts_the_belief_afresh() {
     let mut bench = watcher(json!({}), Spec::new("cone").with("range", 12));
     bench.step(&[9.0, 10.0], &[]);

@@ -3,8 +3,10 @@
 
 use std::path::Path;
 
-use posse_common::ids::GuardId;
+use posse_common::geometry::{Point, Pose};
+use posse_common::ids::{GuardId, TargetId};
 use posse_common::observation::Wanted;
+use posse_common::particles::Particles;
 use posse_lab::Lab;
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::Setup;
@@ -33,4 +35,25 @@ pub(crate) fn id(name: &str) -> GuardId {
 
 pub(crate) fn play(lab: &mut Lab, ticks: usize) -> Vec<(GuardId, posse_agent_core::Event)> {
     (0..ticks).flat_map(|_| lab.step().guards).collect()
+}
+
+pub(crate) fn belief<'a>(lab: &'a Lab, guard: &str) -> &'a Particles {
+    lab.agent(&id(guard)).unwrap().belief(TargetId(0)).unwrap()
+}
+
+pub(crate) fn mass_near(lab: &Lab, guard: &str, at: impl Into<Point> + Copy, radius: f32) -> f32 {
+    belief(lab, guard).mass_where(|point| point.distance(at.into()) <= radius)
+}
+
+pub(crate) fn pose(lab: &Lab, guard: &str) -> Pose {
+    lab.referee().world().guards().find(|(name, ..)| name.as_str() == guard).unwrap().1
+}
+
+pub(crate) fn truth(lab: &Lab) -> Point {
+    lab.referee().world().target_positions().next().unwrap()
+}
+
+/// The mean of `measure` over seeds 1 to `seeds`. It is given the assignment that sets the seed.
+pub(crate) fn mean(seeds: u32, measure: impl Fn(&str) -> f64) -> f64 {
+    (1..=seeds).map(|seed| measure(&format!("seed={seed}"))).sum::<f64>() / f64::from(seeds)
 }

@@ -97,6 +97,22 @@ fn a_late_action_is_counted_and_moves_nobody() {
     assert_eq!((referee.summary().actions, referee.summary().late_actions), (4, 1));
 }
 
+#[test]
+fn each_wall_in_the_way_costs_radio_range() {
+    let reaches = |wall_loss| {
+        let mut setup = setup("..##...#.", [0.5, 0.5], [8.5, 0.5], STILL);
+        let radio = &mut setup.guards[0].kit.settings.radio;
+        (radio.range, radio.wall_loss) = (Some(10.0), wall_loss);
+        setup.guards.push(GuardSetup::new(
+            "bob".parse().unwrap(),
+            Pose { position: Point::new(6.5, 0.5), heading: 0.0 },
+            Kit::default(),
+        ));
+        !joined(setup).step(&BTreeMap::new())[0].1.reach.nearest.is_empty()
+    };
+    assert_eq!([0.0, 2.0, 2.1].map(reaches), [true, true, false]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -120,7 +120,10 @@ impl Belief {
             return self.reweigh(scores);
         }
         let (fresh, integral) = self.propose(model, &likelihood, lag);
-        if exact.is_none() {
+        // One of the two clouds has to be evened out over sectors, and the broader loses less by it.
+        let sharpness =
+            |cloud: &Particles| cloud.mass_by_sector(model.grid).iter().map(|mass| mass * mass).sum::<f32>();
+        if exact.is_none() && sharpness(&self.particles) > sharpness(&fresh) {
             let density = super::rescue::sector_density(model.grid, &fresh);
             let spread: Vec<f32> = self
                 .particles
@@ -131,7 +134,7 @@ impl Belief {
                 return self.reweigh(&spread);
             }
         }
-        self.admit(model, fresh, integral, likelihood.background);
+        self.admit(model, (fresh, integral), likelihood.background, exact.as_deref());
     }
 
     fn positions_at(&self, lag: u64) -> Option<impl Iterator<Item = Point> + use<'_>> {

@@ -14,6 +14,9 @@ use super::{Belief, Model, score};
 const ENOUGH_SUPPORT: f32 = 20.0;
 /// The prior chance that the target is somewhere the particles have ruled out.
 const UNFORESEEN: f32 = 0.01;
+/// A place with no particles holds at most this many particles' worth of mass, 19 times in 20. The bound
+/// shrinks as particles are added, so that the filter still converges to the exact one.
+const OVERLOOKED: f32 = 3.0;
 /// Candidates for each particle.
 const OVERSAMPLING: usize = 4;
 /// Neither side gets less than this share of the particles, however small its mass.
@@ -63,17 +66,18 @@ impl Belief {
         let integral = candidates.total() as f32 * cells.len() as f32;
         let mut fresh = candidates.resampled(self.allowance, &mut self.stream);
         self.mover.invent_past(model, &mut fresh);
-        self.admit(model, fresh, integral, footprint.background)
+        self.admit(model, (fresh, integral), footprint.background, Some(scores))
     }
 
     /// Bayes' rule for a likelihood that is `background` everywhere, plus a part whose integral over the cells
     /// is `integral` and from which `fresh` is drawn. Returns false if that part is empty.
+    /// `scores` is the whole likelihood at the old particles, if it is known.
     pub(super) fn admit(
         &mut self,
         model: Model<'_>,
-        mut fresh: Particles,
-        integral: f32,
+        (mut fresh, integral): (Particles, f32),
         background: f32,
+        scores: Option<&[f32]>,
     ) -> bool {
         let (density, floor) = (
             sector_density(model.grid, &self.particles),
@@ -82,7 +86,11 @@ impl Belief {
         fresh.reweigh(
             &fresh.iter().map(|(point, _)| (1.0 - UNFORESEEN) * density(point) + floor).collect::<Vec<_>>(),
         );
-        let fresh_mass = fresh.normalise() * f64::from(integral);
+        let ceiling = scores.map_or(1.0, |scores| {
+            let explained = (self.particles.weighted_sum(scores) - f64::from(background)).max(0.0);
+            explained + f64::from(OVERLOOKED / self.particles.effective_size())
+        });
+        let fresh_mass = (fresh.normalise() * f64::from(integral)).min(ceiling);
         if fresh_mass > 0.0 {
             self.particles = self.blend(&fresh, fresh_mass / (fresh_mass + f64::from(background)));
         }

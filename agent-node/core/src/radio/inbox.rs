@@ -19,8 +19,9 @@ pub(super) struct Inbox {
     seed: Seed,
     loss: f32,
     delay: u64,
-    /// Each with the tick at which it is due.
-    held: Vec<(Tick, Arc<Message>)>,
+    /// Each with the tick at which it is due. A lost one keeps its place until then, so that when it is
+    /// counted does not depend on when it arrived.
+    held: Vec<(Tick, Option<Arc<Message>>)>,
     senders: BTreeMap<GuardId, Sender>,
 }
 
@@ -44,15 +45,18 @@ impl Inbox {
         } else if self.held.len() >= MAX_INBOX {
             counters.dropped_messages += 1;
         } else if let Some(delay) = self.fate(&message, &me.guard) {
-            self.held.push((message.tick + 1 + delay, message));
+            self.held.push((message.tick + 1 + delay, Some(message)));
         } else {
-            counters.lost_messages += 1;
+            self.held.push((message.tick + 1, None));
         }
     }
 
     pub(super) fn take_due(&mut self, now: Tick, counters: &mut Counters) -> Vec<Arc<Message>> {
-        let mut due: Vec<_> =
-            self.held.extract_if(.., |(at, _)| *at <= now).map(|(_, message)| message).collect();
+        let expected = self.held.extract_if(.., |(at, _)| *at <= now).map(|(_, message)| message);
+        let mut due: Vec<_> = expected
+            .inspect(|message| counters.lost_messages += u64::from(message.is_none()))
+            .flatten()
+            .collect();
         due.sort_by(|a, b| (&a.from, a.sequence).cmp(&(&b.from, b.sequence)));
         due.retain(|message| self.is_news(message, now, counters));
         due

@@ -1,0 +1,138 @@
+//! Beliefs against the exact filter and against the truth.
+
+mod support;
+
+use posse_lab::{Lab, Score};
+use support::{builtin, mean, written};
+
+const ROOMS: &str = "
+    version = 1
+    map.text = '''
+        ..........#.............
+        ..........#....33.......
+        ...............33.......
+        ........................
+        ..........#.............
+        ..........#.....###.....
+        ####..#####.............
+        ..........#.............
+        ..........#.............
+        ..........~.............
+        ..........~.............
+        ........................
+    '''
+    run.ticks = 40
+    belief.motion = { kind = 'step' }
+    targets = [{ at = [14.5, 3.5], motion = { kind = 'step' } }]
+    guards = [{ at = [12.5, 3.5], heading = 0, speed = 0, layers = [] }]";
+
+fn score(lab: Lab) -> Score {
+    let mut lab = lab.scored();
+    lab.run();
+    lab.score().unwrap()
+}
+
+#[test]
+fn with_many_particles_one_guard_converges_to_the_exact_filter() {
+    for kind in ["camera", "cone", "direction", "hearing", "heartbeat", "motion", "pad", "range", "tripwire"]
+    {
+        let sensors = format!("guards.0.sensors=[{{kind='{kind}', detection=0.3, false_alarm=0.02}}]");
+        let error = |particles| {
+            mean(2, |seed| score(written(ROOMS, &[seed, &sensors, particles])).belief_error.unwrap())
+        };
+        let (few, many) = (error("belief.particles=300"), error("belief.particles=30000"));
+        assert!(many < 0.015 && many < few / 3.0, "{kind}: {few}, then {many}");
+    }
+}
+
+#[test]
+fn the_exact_filter_follows_the_other_motion_models_closely() {
+    for motion in ["{kind='walk', sigma=0.8}", "{kind='runner'}"] {
+        let sets = [&format!("belief.motion={motion}"), "belief.particles=20000", "targets.0.absent=true"];
+        let error = score(written(ROOMS, &sets)).belief_error.unwrap();
+        assert!(error < 0.05, "{motion}: {error}");
+    }
+}
+
+#[test]
+fn late_messages_leave_beliefs_calibrated_and_better_than_silence() {
+    for motion in ["{kind='step'}", "{kind='runner'}"] {
+        let (assumed, real) = (format!("belief.motion={motion}"), format!("targets.0.motion={motion}"));
+        let scores = |fusion: &str, seeds: u32| {
+            let sets = [
+                assumed.as_str(),
+                &real,
+                fusion,
+                "radio.delay=5",
+                "run.ticks=120",
+                "roles.blank.speed=0.3",
+                "squad.size=3",
+            ];
+            (1..=seeds)
+                .map(|seed| score(builtin("search", &[&sets[..], &[&format!("seed={seed}")]].concat())))
+                .collect::<Vec<_>>()
+        };
+        let average = |scores: &[Score], of: fn(&Score) -> Option<f64>| {
+            scores.iter().filter_map(of).sum::<f64>() / scores.len() as f64
+        };
+        let (talking, silent) = (scores("belief.fusion=evidence", 30), scores("belief.fusion=silent", 10));
+        assert!(average(&talking, |score| score.calibration) >= 0.85, "{motion}");
+        assert!(
+            average(&talking[..10], |score| score.truth_probability)
+                > 1.2 * average(&silent, |score| score.truth_probability)
+        );
+    }
+}
+
+/// The error, and the bytes for each guard and tick.
+fn coverage(seeds: u32, sets: &[&str], build: impl Fn(&[&str]) -> Lab) -> (f64, f64) {
+    let bytes = std::cell::Cell::new(0.0);
+    let error = mean(seeds, |seed| {
+        let mut lab = build(&[sets, &[seed, "run.ticks=300"]].concat()).scored();
+        let summary = lab.run();
+        bytes.set(
+            bytes.get() + summary.counters.belief_bytes as f64 / summary.actions as f64 / f64::from(seeds),
+        );
+        lab.score().unwrap().belief_error.unwrap()
+    });
+    (error, bytes.get())
+}
+
+fn assert_closes_the_gap(seeds: u32, build: impl Fn(&[&str]) -> Lab) {
+    let measure = |set| coverage(seeds, &[set], &build);
+    let (silent, shared) = (measure("belief.fusion=silent").0, measure("belief.fusion=shared").0);
+    for (set, needed) in [("radio.loss=0", 0.9), ("radio.loss=0.2", 0.8)] {
+        let (error, bytes) = measure(set);
+        assert!(
+            (silent - error) / (silent - shared) >= needed && bytes <= 64.0,
+            "{set}: {error} between {silent} and {shared}, {bytes} bytes"
+        );
+    }
+}
+
+#[test]
+fn evidence_closes_the_gap_to_a_shared_mind() {
+    assert_closes_the_gap(2, |sets| builtin("coverage", sets));
+}
+
+#[test]
+#[ignore = "needs POSSE_MAPS"]
+fn evidence_closes_the_gap_on_real_maps() {
+    let maps = std::path::PathBuf::from(std::env::var_os("POSSE_MAPS").expect("set POSSE_MAPS"));
+    for name in ["den312d", "lak303d", "warehouse-10-20-10-2-1"] {
+        assert_closes_the_gap(20, |sets| {
+            let overrides = support::overrides(sets).on_map(maps.join(format!("movingai/{name}.map")));
+            support::lab(posse_scenario::Scenario::load("coverage", &overrides).unwrap().setup)
+        });
+    }
+}
+
+#[test]
+fn a_higher_tau_buys_less_error_with_more_traffic() {
+    let [low, middle, high] = ["belief.tau=0.5", "belief.tau=0.9", "belief.tau=0.985"]
+        .map(|tau| coverage(2, &[tau], |sets| builtin("coverage", sets)));
+    assert!(
+        low.0 > middle.0 && middle.0 > high.0 && low.1 < middle.1 && middle.1 < high.1,
+        "{low:?} {middle:?} {high:?}"
+    );
+}

@@ -34,6 +34,8 @@ pub const PLANNING_BUDGET: usize = 5000;
 pub const MAX_SPEED: f32 = 100.0;
 /// Tiles in one patch of evidence.
 pub const MAX_TILES: usize = 4096;
+/// Sightings in one message of evidence.
+pub const MAX_SIGHTINGS: usize = 16;
 /// Times that evidence may be sent on its way, the first included.
 pub const MAX_HOPS: u32 = 16;
 /// Sequences of evidence remembered for each origin.

@@ -59,15 +59,7 @@ fn late_messages_leave_beliefs_calibrated_and_better_than_silence() {
     for motion in ["{kind='step'}", "{kind='runner'}"] {
         let (assumed, real) = (format!("belief.motion={motion}"), format!("targets.0.motion={motion}"));
         let scores = |fusion: &str, seeds: u32| {
-            let sets = [
-                assumed.as_str(),
-                &real,
-                fusion,
-                "radio.delay=5",
-                "run.ticks=120",
-                "roles.blank.speed=0.3",
-                "squad.size=3",
-            ];
+            let sets = [assumed.as_str(), &real, fusion, "radio.delay=5", "run.ticks=120"];
             (1..=seeds)
                 .map(|seed| score(builtin("search", &[&sets[..], &[&format!("seed={seed}")]].concat())))
                 .collect::<Vec<_>>()
@@ -135,4 +127,39 @@ fn a_higher_tau_buys_less_error_with_more_traffic() {
         low.0 > middle.0 && middle.0 > high.0 && low.1 < middle.1 && middle.1 < high.1,
         "{low:?} {middle:?} {high:?}"
     );
+}
+
+/// The share of the gap that `evidence` closes for a guard who senses nothing himself.
+fn gap_closed_for_a_listener(sensors: &str) -> f64 {
+    let text = format!("version = 1
+        map.builtin = 'field'
+        run.ticks = 60
+        belief.motion = {{ kind = 'step' }}
+        roles.blank = {{ speed = 0, layers = [] }}
+        targets = [{{ at = [25.5, 25.5], motion = {{ kind = 'step' }} }}]
+        guards = [{{ at = [15.5, 25.5], heading = 180, sensors = {sensors} }}, {{ at = [1.5, 1.5], sensors = [] }}]");
+    let [silent, evidence, shared] = ["silent", "evidence", "shared"].map(|rule| {
+        mean(4, |seed| score(written(&text, &[seed, &format!("belief.fusion={rule}")])).belief_error.unwrap())
+    });
+    (silent - evidence) / (silent - shared)
+}
+
+#[test]
+fn a_false_alarm_does_not_push_a_real_sighting_out_of_the_next_message() {
+    let closed = gap_closed_for_a_listener("[{kind='heartbeat', range=20, detection=0.5, false_alarm=0.4}]");
+    assert!(closed > 0.7, "{closed}");
+}
+
+#[test]
+fn a_vague_sighting_does_not_wipe_what_he_has_cleared() {
+    let closed =
+        gap_closed_for_a_listener("[{kind='cone', angle=180, detection=0.1}, {kind='pad', size=1000}]");
+    assert!(closed > 0.7, "{closed}");
+}
+
+#[test]
+fn a_budget_that_never_binds_leaves_room_for_repeats() {
+    let [free, ample] = [&["radio.loss=0.2"][..], &["radio.loss=0.2", "radio.budget=1000"]]
+        .map(|sets| coverage(2, sets, |sets| builtin("coverage", sets)).0);
+    assert!(ample < 1.1 * free, "{ample} against {free}");
 }

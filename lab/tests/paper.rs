@@ -138,14 +138,20 @@ fn the_tripwire_tells_the_camera_where_to_look() {
 fn a_decoy_misleads_the_whole_squad_until_somebody_looks() {
     const STONE: [f32; 2] = [7.5, 4.5];
     for seed in 1..=3 {
-        let mut lab = builtin("decoy", &[&format!("seed={seed}")]);
-        play(&mut lab, 15);
-        assert!(
-            mass_near(&lab, "north", STONE, 7.0) > 0.8
-                && lab.referee().summary().first_detection_tick.is_none()
+        let seed = format!("seed={seed}");
+        let (mut lab, mut rooted) = (
+            builtin("decoy", &[&seed]),
+            builtin("decoy", &[&seed, "roles.blank.layers=[]", "guards.west.heading=0"]),
         );
+        let masses =
+            |lab: &posse_lab::Lab| ["west", "hall", "north"].map(|guard| mass_near(lab, guard, STONE, 7.0));
+        play(&mut lab, 15);
+        assert!(masses(&lab).iter().all(|&mass| mass > 0.8));
+        assert!(lab.referee().summary().first_detection_tick.is_none());
         play(&mut lab, 120);
-        assert!(mass_near(&lab, "north", STONE, 7.0) < 0.1, "seed {seed}");
+        play(&mut rooted, 135);
+        assert!(masses(&lab).iter().all(|&mass| mass < 0.1), "{seed}");
+        assert!(masses(&rooted).iter().all(|&mass| mass > 0.3), "time alone must not do it: {seed}");
     }
 }
 

@@ -36,7 +36,8 @@ fn a_rumour_that_goes_round_a_ring_is_not_believed_twice_and_dies_down() {
     };
     let (mut talking, mut shared) = (ring("belief.fusion=evidence"), ring("belief.fusion=shared"));
     let (mut surest, mut surest_shared, mut relays) = ([0.0_f32; 3], 0.0_f32, 0);
-    for _ in 0..150 {
+    let mut lately = [0.0_f32; 4];
+    for tick in 0..150 {
         let is_relay =
             |(_, event): &&(_, Event)| matches!(event, Event::BeliefSent { reason: SendReason::Relay, .. });
         relays += talking.step().guards.iter().filter(is_relay).count();
@@ -45,7 +46,14 @@ fn a_rumour_that_goes_round_a_ring_is_not_believed_twice_and_dies_down() {
             .iter_mut()
             .zip(["a", "b", "c"])
             .for_each(|(most, guard)| *most = most.max(mass_near(&talking, guard, NOISE, 5.0)));
-        surest_shared = surest_shared.max(mass_near(&shared, "b", NOISE, 5.0));
+        lately[tick % 4] = mass_near(&shared, "b", NOISE, 5.0);
+        surest_shared = surest_shared.max(lately[tick % 4]);
+        // The radio lags by up to three ticks, and two clouds of this size differ by a few hundredths.
+        let ceiling = lately.into_iter().fold(0.0, f32::max) + 0.04;
+        assert!(
+            ["a", "b", "c"].iter().all(|guard| mass_near(&talking, guard, NOISE, 5.0) < ceiling),
+            "tick {tick}"
+        );
     }
     assert!(relays > 0 && (0.5..0.95).contains(&surest_shared), "{relays} relays, {surest_shared}");
     assert!(

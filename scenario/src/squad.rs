@@ -46,6 +46,7 @@ pub(crate) fn muster(
         }
     }
     check_together(&guards)?;
+    check_trusted_names(&guards, &taken)?;
     let mut recruit = enrol(&Member::default())?;
     // Every recruit gets the same stack, and a `move` layer can have only one holder.
     recruit.kit.layers.retain(|layer| layer.transfer != Transfer::Move);
@@ -123,4 +124,14 @@ fn check_together(guards: &[GuardSetup]) -> Result<(), Invalid> {
         }
     }
     within("the number of `move` layers", holders.len(), 0..=MAX_RECORDS)
+}
+
+/// A numbered guard or recruit may yet come, and a listed one may have been left out by `--guards`.
+fn check_trusted_names(guards: &[GuardSetup], listed: &BTreeSet<&GuardId>) -> Result<(), Invalid> {
+    let is_numbered = |name: &GuardId| matches!(name.as_str().split_once('-'), Some(("guard" | "recruit", number)) if number.parse::<u32>().is_ok());
+    let mut named = guards.iter().flat_map(|guard| guard.kit.settings.belief.trust_in.keys());
+    named.find(|name| !listed.contains(name) && !is_numbered(name)).map_or(Ok(()), |stranger| {
+        let squad = guards.iter().map(|guard| guard.id.as_str());
+        Err(Invalid::unknown("guard", stranger.as_str(), squad).under("belief.trust_in"))
+    })
 }

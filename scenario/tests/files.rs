@@ -41,6 +41,7 @@ fn a_mistake_is_one_line_that_names_the_key() {
     let cases = [
         ("[belief]\npartcles = 5", "belief.partcles: unknown key `partcles`; did you mean `particles`?"),
         ("[belief]\ntau = 2", "belief.tau: must be from 0 to 1, not 2"),
+        ("belief.trust_in.guard_1 = 0", "belief.trust_in: unknown guard `guard_1`; did you mean `guard-1`?"),
         ("[belief]\ntau = nan", "belief.tau: NaN is not a usable number"),
         ("[[guards]]\nat = [4.5, 0.5]", "guards[0].at: [4.5, 0.5] is not on walkable ground"),
         ("[[guards]]\nat = [9, 0]", "guards[0].at: [9.0, 0.0] is outside the 6x1 map"),

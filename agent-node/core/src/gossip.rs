@@ -123,7 +123,7 @@ impl Gossip<'_> {
     fn repeat(&mut self) {
         for Repeat { evidence, first_sent, times_left } in std::mem::take(&mut self.memory.repeats) {
             let (age, settings) = (self.memory.tick.since(first_sent), self.model.settings);
-            if age < settings.belief.max_age && settings.radio.budget.is_none() {
+            if age < settings.belief.max_age && self.memory.radio.has_spare_bytes() {
                 let again = Evidence { age: age as u32, ..evidence.clone() };
                 self.send(None, evidence.target, SendReason::Repeat, Payload::Evidence(again));
                 self.memory.repeats.extend((times_left > 1).then(|| Repeat {

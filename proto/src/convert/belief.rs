@@ -4,7 +4,7 @@ use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
 use posse_common::geometry::PackedPoint;
 use posse_common::ids::TargetId;
 use posse_common::limits::{
-    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_REMEMBERED_EVIDENCE, MAX_SENSORS,
+    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_REMEMBERED_EVIDENCE, MAX_SIGHTINGS,
     MAX_TILES,
 };
 use posse_common::message::BeliefSample;
@@ -58,7 +58,7 @@ impl TryFrom<v1::Evidence> for Evidence {
             sequence,
             age,
             hops_left,
-            patches: bounded("patches", patches, MAX_SENSORS + 1)?.into(),
+            patches: bounded("patches", patches, MAX_SIGHTINGS + 1)?.into(),
         })
     }
 }

@@ -7,7 +7,7 @@ use posse_common::evidence::{Level, Patch, TileId};
 use posse_common::geometry::{Cell, CellBox, PackedPoint, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::Tick;
-use posse_common::limits::MAX_TILES;
+use posse_common::limits::{MAX_SIGHTINGS, MAX_TILES};
 use posse_common::sensor::{Sensor, Vantage};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ use super::Model;
 const FAINT: f32 = 0.005;
 /// One reading counts for no more than this many nats against a place.
 const CERTAIN: f32 = 14.0;
-/// A sighting that false alarms explain less than this well outdates having seen nothing before it.
+/// A sighting that false alarms explain less than this well outdates its sensor's earlier ones.
 const CLEAR_SIGHTING: f32 = 0.01;
 /// A sighting whose footprint has no more cells than this is sent cell by cell.
 const SHARP_CELLS: usize = 256;
@@ -34,7 +34,7 @@ pub(super) struct Notebook {
     /// Sensing nothing, in nats, at each tile's four sample cells. The mean is taken last, since the mean of
     /// each tick would in the end clear a tile that is only half in view.
     quiet: BTreeMap<TileId, [f32; 4]>,
-    /// The latest of each sensor, oldest first. Sightings of a moving target cannot be multiplied together.
+    /// Oldest first.
     sightings: Vec<Sighting>,
 }
 
@@ -84,12 +84,17 @@ impl Notebook {
         reading: &[f32],
         proposals: Vec<PackedPoint>,
     ) {
-        if model.sensors[sensor].footprint(Vantage::new(model.grid, pose), reading).background
-            < CLEAR_SIGHTING
-        {
-            self.quiet.clear();
+        let footprint = model.sensors[sensor].footprint(Vantage::new(model.grid, pose), reading);
+        if footprint.background < CLEAR_SIGHTING {
+            self.sightings.retain(|earlier| earlier.sensor != sensor);
+            // Where the target is not stops mattering only once he knows where it is.
+            if footprint.bounds.area() <= SHARP_CELLS {
+                self.quiet.clear();
+            }
         }
-        self.sightings.retain(|earlier| earlier.sensor != sensor);
+        if self.sightings.len() == MAX_SIGHTINGS {
+            self.sightings.remove(0);
+        }
         self.sightings.push(Sighting { tick, sensor, pose, reading: reading.to_vec(), proposals });
     }
 

@@ -22,6 +22,8 @@ use self::peers::Peers;
 const MAX_WAIT: u64 = 20;
 /// The ticks of budget that he can save up.
 const SAVINGS_TICKS: f32 = 20.0;
+/// Those that he keeps for news.
+const RESERVE_TICKS: f32 = 5.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Radio {
@@ -72,6 +74,10 @@ impl Radio {
 
     pub(crate) fn has_bytes(&self) -> bool {
         self.budget.is_none_or(|(_, savings)| savings > 0.0)
+    }
+
+    pub(crate) fn has_spare_bytes(&self) -> bool {
+        self.budget.is_none_or(|(rate, savings)| savings > rate * RESERVE_TICKS)
     }
 
     pub(crate) fn spend(&mut self, bytes: usize) {

@@ -3,6 +3,7 @@
 use posse_agent_core::{Event, Exchange, ExchangeStep, Load};
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, TargetId, Tick};
+use posse_shell::log::tenths;
 use tracing::{debug, info};
 
 /// Logs what the guard of `briefing` did at `tick`.
@@ -26,6 +27,16 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, event: &Event) {
             info!(event = "layer.released", guard, tick, peer = %holder, layer)
         }
         Event::LayerResumed { layer } => info!(event = "layer.resumed", guard, tick, layer),
+        Event::LayerReclaimed { layer, from } => {
+            info!(event = "layer.reclaimed", guard, tick, peer = %from, layer)
+        }
+        Event::PeerSilent { peer, at } => {
+            let (x, y) = at.map(|at| (tenths(at.x), tenths(at.y))).unzip();
+            info!(event = "peer.silent", guard, tick, %peer, x, y);
+        }
+        Event::PeerBack { peer } => info!(event = "peer.back", guard, tick, %peer),
+        Event::Barked { cue, alert } => info!(event = "guard.barked", guard, tick, cue, %alert),
+        Event::AlertChanged { alert } => debug!(event = "alert.changed", guard, tick, %alert),
         Event::CheckedIn { id } => debug!(event = "check_in.sent", guard, tick, %id),
         other => debug!(event = "guard.other", guard, tick, detail = ?other),
     }

@@ -13,6 +13,9 @@ use support::{Process, Sandbox, eventually, signal};
 const LONG_ROUND: &str = "up demo --port 0 --tick-rate 100 --particles 200 --set roles.blank.speed=0.001 \
                           --set targets.thief.speed=0.01 --set run.round_ticks=1000000";
 
+/// A test that is about checkpoints must not race a takeover.
+const NO_TAKEOVER: &str = "--set teaming.takeover=false --set teaming.ask_when=['idle']";
+
 fn pid_of(squad: &mut Process, guard: &str) -> u64 {
     squad.expect(json!({ "event": "guard.started", "guard": guard }))["pid"].as_u64().unwrap()
 }
@@ -27,6 +30,7 @@ fn lockstep_equals_the_headless_run() {
     let mut hashes = BTreeSet::new();
     for flags in [
         "demo --seed 1",
+        "garbage --guards 9",
         "demo --seed 2 --guards 12 --set radio.max_peers=3",
         "search --guards 11 --set radio.loss=0.2 --set radio.delay=3 --set belief.tau=0.9",
     ] {
@@ -36,13 +40,13 @@ fn lockstep_equals_the_headless_run() {
             sandbox.summary(&format!("up --lockstep --tick-rate 5000 --port 0 {flags} up.jsonl")),
             headless
         );
-        assert!(headless["belief_messages"].as_u64() > Some(0));
+        assert!(["belief_messages", "transfers"].iter().any(|key| headless[key].as_u64() > Some(0)));
         let [up, run] = ["up.jsonl", "run.jsonl"]
             .map(|name| std::fs::read_to_string(sandbox.0.path().join(name)).unwrap());
         assert!(up == run && run.lines().count() == 150);
         hashes.insert(headless["state_hash"].to_string());
     }
-    assert_eq!(hashes.len(), 3);
+    assert_eq!(hashes.len(), 4);
 }
 
 #[test]
@@ -71,7 +75,7 @@ fn separate_processes_hunt_to_a_capture() {
 #[test]
 fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
     let sandbox = Sandbox::new();
-    let mut squad = sandbox.start(&format!("{LONG_ROUND} --state-dir state"));
+    let mut squad = sandbox.start(&format!("{LONG_ROUND} {NO_TAKEOVER} --state-dir state"));
     let route = squad.expect(json!({ "event": "layer.accepted", "guard": "guard-2" }))["layer"]
         .as_str()
         .unwrap()
@@ -100,6 +104,26 @@ fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
 }
 
 #[test]
+fn five_processes_share_five_routes_and_a_dead_guards_route_lives_on() {
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start("up patrol-handover --port 0 --tick-rate 50");
+    let route_of = |squad: &mut Process, guard: &str| {
+        squad.expect(json!({ "event": "layer.accepted", "guard": guard }))["layer"].clone()
+    };
+    let routes = ["guard-1", "guard-2", "guard-3", "guard-4"].map(|guard| route_of(&mut squad, guard));
+    assert_eq!(routes.iter().map(Value::to_string).collect::<BTreeSet<_>>().len(), 4);
+
+    signal(pid_of(&mut squad, "guard-2"), Signal::KILL);
+    squad.expect(json!({ "event": "peer.silent", "peer": "guard-2" }));
+    squad.expect(json!({ "event": "layer.reclaimed", "peer": "guard-2", "layer": routes[1] }));
+    assert!(sandbox.run("ctl revive guard-2").status.success());
+    let back = squad.expect(json!({ "event": "peer.back", "peer": "guard-2" }))["tick"].as_u64();
+    squad.expect_where("work for guard-2", |event| {
+        event["event"] == "layer.accepted" && event["guard"] == "guard-2" && event["tick"].as_u64() > back
+    });
+}
+
+#[test]
 fn a_recruit_joins_gets_work_and_can_be_revived() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox.start(LONG_ROUND);
@@ -116,7 +140,7 @@ fn a_recruit_joins_gets_work_and_can_be_revived() {
 #[test]
 fn a_missing_or_damaged_checkpoint_means_a_warning_and_a_blank_start() {
     let sandbox = Sandbox::new();
-    let mut squad = sandbox.start(&format!("{LONG_ROUND} --state-dir state"));
+    let mut squad = sandbox.start(&format!("{LONG_ROUND} {NO_TAKEOVER} --state-dir state"));
     for (guard, problem) in [("guard-1", "missing"), ("guard-2", "damaged")] {
         let route = squad.expect(json!({ "event": "layer.accepted", "guard": guard }))["layer"].clone();
         assert!(sandbox.run(&format!("ctl kill {guard}")).status.success());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::{Abilities, Ability};
 use crate::grid::Grid;
 use crate::ids::{GuardId, Identity};
 use crate::layer::LayerSpec;
@@ -46,6 +47,8 @@ impl Briefing {
 pub struct Kit {
     /// What his body can do.
     pub body: Body,
+    /// The actions that he can take, and the items that he starts with. Walking goes by his speed alone.
+    pub abilities: Abilities,
     /// His sensors, as he believes them to be.
     pub sensors: Vec<Spec>,
     /// His stack, lowest layer first.
@@ -55,10 +58,17 @@ pub struct Kit {
 }
 
 impl Kit {
+    /// Whether he can take `action`.
+    pub fn can(&self, action: Ability) -> bool {
+        if action == Ability::Walk { self.body.has_legs() } else { self.abilities.actions.contains(&action) }
+    }
+
     /// Checks everything but the parameters of sensors and layers, which their builders judge.
     pub fn validate(&self) -> Result<(), Invalid> {
         within("speed", self.body.speed, 0.0..=MAX_SPEED)?;
         within("turn_rate", self.body.turn_rate, 0.0..=180.0)?;
+        within("notice", self.body.notice, 0.0..=100.0)?;
+        self.abilities.validate()?;
         within("the number of sensors", self.sensors.len(), 0..=MAX_SENSORS)?;
         within("the number of layers", self.layers.len(), 0..=MAX_LAYERS)?;
         for (index, layer) in self.layers.iter().enumerate() {
@@ -81,15 +91,20 @@ pub struct Body {
     pub speed: f32,
     /// Degrees a tick.
     pub turn_rate: f32,
+    /// He notices objects and fallen comrades within this many cells, all round, if he has a line of sight.
+    pub notice: f32,
 }
 
 impl Default for Body {
     fn default() -> Self {
-        Self { speed: 0.5, turn_rate: 45.0 }
+        Self { speed: 0.5, turn_rate: 45.0, notice: 6.0 }
     }
 }
 
 impl Body {
+    /// How far his hands reach, in cells.
+    pub const ARM: f32 = 1.0;
+
     /// Whether he can walk.
     pub fn has_legs(&self) -> bool {
         self.speed > 0.0

@@ -46,6 +46,11 @@ counter! {
     TargetId(u32)
 }
 
+counter! {
+    /// Names an object on the floor.
+    ObjectId(u32)
+}
+
 impl Tick {
     /// Ticks since `earlier`, or 0 if that is in the future.
     pub fn since(self, earlier: Tick) -> u64 {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::Abilities;
 use crate::ids::{GuardId, Tick, check_name};
 use crate::spec::{Invalid, Spec, within};
 
@@ -20,17 +21,35 @@ pub struct LayerSpec {
     /// Where it belongs in a receiver's stack: 0 is the bottom and 1 the top. Without one, the giver
     /// uses the share of his other layers that lie below it.
     pub priority: Option<f32>,
+    /// What a guard needs to run it, besides whatever its kind needs.
+    pub requires: Abilities,
+    /// The ticks for which a guard keeps it to himself after he has given or taken it.
+    pub cooldown: u32,
+    /// How many more copies may come of this one, if there is a limit.
+    pub copies: Option<u32>,
 }
 
 impl LayerSpec {
     /// A layer that stays where it is, named after its kind.
     pub fn new(behavior: Spec) -> Self {
-        Self { name: behavior.kind.clone(), behavior, transfer: Transfer::Never, priority: None }
+        Self {
+            name: behavior.kind.clone(),
+            behavior,
+            transfer: Transfer::Never,
+            priority: None,
+            requires: Abilities::default(),
+            cooldown: 0,
+            copies: None,
+        }
     }
 
     /// Checks everything but the behaviour, which only its builder can judge.
     pub fn validate(&self) -> Result<(), Invalid> {
         check_name(&self.name).map_err(|problem| problem.under("name"))?;
+        self.requires.validate().map_err(|problem| problem.under("requires"))?;
+        if self.copies.is_some() && self.transfer != Transfer::Copy {
+            return Err(Invalid::new("only a layer with `transfer = \"copy\"` has copies").under("copies"));
+        }
         within("priority", self.priority.unwrap_or(0.0), 0.0..=1.0)
     }
 }
@@ -57,6 +76,10 @@ pub enum Effector {
     Legs,
     /// Where he looks.
     Gaze,
+    /// What he picks up or whom he revives.
+    Hands,
+    /// What he says.
+    Voice,
 }
 
 impl fmt::Display for Effector {
@@ -64,6 +87,8 @@ impl fmt::Display for Effector {
         f.write_str(match self {
             Self::Legs => "legs",
             Self::Gaze => "gaze",
+            Self::Hands => "hands",
+            Self::Voice => "voice",
         })
     }
 }
@@ -86,4 +111,6 @@ pub struct HolderRecord {
     pub holder: GuardId,
     /// When and by whom that was decided.
     pub stamp: Stamp,
+    /// The holder has fallen silent or cannot run it, so another may take it. This beats the same record without.
+    pub vacant: bool,
 }

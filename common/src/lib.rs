@@ -3,6 +3,7 @@
 //!
 //! Nothing here reads a clock, does I/O or draws from an ambient generator.
 
+pub mod ability;
 pub mod briefing;
 pub mod evidence;
 pub mod geometry;
@@ -20,4 +21,5 @@ pub mod reply;
 pub mod sensor;
 pub mod settings;
 pub mod spec;
+pub mod team;
 mod wire_size;

@@ -42,3 +42,13 @@ pub const MAX_HOPS: u32 = 16;
 pub const MAX_REMEMBERED_EVIDENCE: usize = 256;
 /// Ticks of trail that a target leaves.
 pub const MAX_TRAIL: usize = 1000;
+/// Behaviours inside one hierarchical layer, at every depth together.
+pub const MAX_PARTS: usize = 64;
+/// Kinds of item in one run, and so in one inventory or list of requirements.
+pub const MAX_ITEM_KINDS: usize = 64;
+/// Objects on the floor.
+pub const MAX_OBJECTS: usize = 100_000;
+/// Objects, and also fallen comrades, in one observation.
+pub const MAX_NOTICED: usize = 16;
+/// Duties, and also vouches, in one check-in.
+pub const MAX_CHECK_IN_ENTRIES: usize = 64;

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::Abilities;
 use crate::evidence::{CatchUp, Evidence};
-use crate::geometry::PackedPoint;
+use crate::geometry::{PackedPoint, Point};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
+use crate::team::{Announcement, CheckIn};
 
 /// One radio message.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,8 @@ pub enum Payload {
     Teaming(Teaming),
     /// A routine sign of life.
     CheckIn(CheckIn),
+    /// A changed claim.
+    Claim(Announcement),
 }
 
 /// The paper's message: a few particles drawn in proportion to weight, and so unweighted.
@@ -112,8 +116,15 @@ pub enum Teaming {
 
 /// What a giver needs to know to choose an offer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Request {
-    /// How many `move` layers the requester holds.
+    /// Why he asks.
+    pub motive: Motive,
+    /// Where he is, if he says.
+    pub position: Option<Point>,
+    /// What he can do and has with him.
+    pub abilities: Abilities,
+    /// How many `move` layers the requester holds and can run.
     pub load: u32,
     /// The names of the layers that he has, or has lately declined.
     pub unwanted: Vec<String>,
@@ -121,11 +132,31 @@ pub struct Request {
     pub repeat: bool,
 }
 
-/// Lets peers find out that their holder records differ.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct CheckIn {
-    /// A hash of the sender's holder records.
-    pub records_digest: u64,
+/// Why a guard asks for a layer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Motive {
+    /// He has no duty.
+    #[default]
+    Idle,
+    /// He has duties, and can do none of them.
+    Failing,
+    /// He is on a chase, or has just lost one.
+    Alarm,
+    /// A peer holds at least two `move` layers more than he does.
+    Underloaded,
+}
+
+impl fmt::Display for Motive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Idle => "idle",
+            Self::Failing => "failing",
+            Self::Alarm => "alarm",
+            Self::Underloaded => "underloaded",
+        })
+    }
 }
 
 /// Why a belief was sent.

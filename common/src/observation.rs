@@ -1,7 +1,9 @@
 //! What the world tells a guard at each tick.
 
-use crate::geometry::Pose;
-use crate::ids::{GuardId, Round, TargetId};
+use std::collections::BTreeMap;
+
+use crate::geometry::{Point, Pose};
+use crate::ids::{GuardId, ObjectId, Round, TargetId};
 
 /// One tick, as one guard perceives it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +19,14 @@ pub struct Observation {
     pub settled: Vec<TargetId>,
     /// Whom his radio reaches.
     pub reach: Reach,
+    /// He is unconscious: he senses nothing, his radio is dead and his action is ignored.
+    pub knocked_out: bool,
+    /// How many he has of each kind of item.
+    pub inventory: BTreeMap<String, u32>,
+    /// The objects that he notices, nearest first.
+    pub objects: Vec<Object>,
+    /// The comrades whom he notices lying on the ground, nearest first. They may or may not be beyond help.
+    pub fallen: Vec<(GuardId, Point)>,
     /// What he should send besides his action.
     pub wanted: Wanted,
 }
@@ -37,6 +47,17 @@ pub struct Reading {
     pub target: TargetId,
     /// What the numbers mean depends on the sensor. None means that nothing was sensed.
     pub values: Vec<f32>,
+}
+
+/// Something on the floor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// Names it to the hands.
+    pub id: ObjectId,
+    /// The kind of item that it is once picked up.
+    pub kind: String,
+    /// Where it lies.
+    pub position: Point,
 }
 
 /// The guards within radio range, alive or not.

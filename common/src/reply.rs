@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
+use crate::ids::{GuardId, ObjectId};
 use crate::layer::Effector;
 use crate::particles::Particles;
+use crate::team::{Alert, Claim};
 
 /// A guard's answer to one observation.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,19 +22,33 @@ pub struct Reply {
 }
 
 /// A wish. The world enforces walls, speed and turn rate. The default is to stand still.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Action {
     /// The point to walk straight towards.
     pub move_to: Option<Point>,
     /// The heading to turn towards, in degrees.
     pub face: Option<f32>,
+    /// What to do with the hands.
+    pub deed: Option<Deed>,
+    /// A cue for a game to voice, such as `spotted`.
+    pub bark: Option<String>,
+}
+
+/// An action of the hands. It happens after the move, if he is then within an arm's length.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Deed {
+    /// Puts an object into his inventory.
+    PickUp(ObjectId),
+    /// Wakes a comrade who has been knocked out.
+    Revive(GuardId),
 }
 
 impl Action {
     /// An action of the legs and the gaze.
     pub fn new(move_to: Option<Point>, face: Option<f32>) -> Self {
-        Self { move_to, face }
+        Self { move_to, face, ..Self::default() }
     }
 }
 
@@ -74,12 +90,17 @@ pub struct Report {
     pub layers: Vec<LayerReport>,
     /// Where he is going.
     pub goal: Option<Point>,
+    /// What he has claimed.
+    pub claim: Option<Claim>,
+    /// How alarmed he is.
+    pub alert: Alert,
     /// His belief about the first target, if it was wanted.
     pub particles: Option<Particles>,
 }
 
 /// How one layer fared in one tick.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct LayerReport {
     /// The layer's name.
     pub name: String,
@@ -87,4 +108,6 @@ pub struct LayerReport {
     pub won: Vec<Effector>,
     /// What it was doing, why it was idle, or which layer subsumed it.
     pub reason: String,
+    /// The behaviours inside a hierarchical layer, lowest first. They have no parts of their own.
+    pub parts: Vec<LayerReport>,
 }

@@ -15,7 +15,9 @@ impl Message {
             Payload::Belief(sample) => sample_bytes(sample),
             Payload::Evidence(evidence) => evidence_bytes(evidence),
             Payload::CatchUp(catch_up) => catch_up_bytes(catch_up),
-            Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) => return None,
+            Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) | Payload::Claim(_) => {
+                return None;
+            }
         };
         // The run is always written, at a fixed width, so that sizes do not vary between runs of one seed.
         let identity = TAG + 8 + nested(self.from.guard.as_str().len()) + scalar(self.from.incarnation.0);

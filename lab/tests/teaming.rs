@@ -5,8 +5,7 @@ mod support;
 use posse_agent_core::{Event, ExchangeStep};
 use posse_common::ids::GuardId;
 use posse_common::message::{Payload, Teaming};
-use posse_lab::Lab;
-use support::{id, play, written};
+use support::{builtin, holders, id, play, stack, written};
 
 /// The intruder is walled off, so nothing distracts the squad.
 const SQUAD: &str = "
@@ -14,6 +13,7 @@ const SQUAD: &str = "
     map.text = '..........#.'
     belief = { particles = 10, tau = 0 }
     squad.size = 2
+    teaming = { offer = 'highest', takeover = false }
     targets = [{ at = [11.5, 0.5] }]
     [[guards]]
     name = 'boss'
@@ -24,15 +24,6 @@ const SQUAD: &str = "
         { kind = 'patrol', name = 'b', transfer = 'move', route = [[3.5, 0.5]] },
         { kind = 'pursue' },
     ]";
-
-fn stack(lab: &Lab, guard: &str) -> Vec<String> {
-    lab.agent(&id(guard)).unwrap().layers().map(|layer| layer.name.clone()).collect()
-}
-
-fn holders(lab: &Lab, layer: &str) -> Vec<String> {
-    let holding = lab.agents().filter(|(_, agent)| agent.layers().any(|held| held.name == layer));
-    holding.map(|(guard, _)| guard.to_string()).collect()
-}
 
 fn steps(events: &[(GuardId, Event)]) -> Vec<ExchangeStep> {
     let loud = |(_, event): &(GuardId, Event)| match event {
@@ -71,9 +62,14 @@ fn a_copy_spreads_to_everybody_and_a_never_stays() {
 
 #[test]
 fn with_the_fewest_peers_everybody_still_gets_work() {
-    let mut lab = support::builtin("demo", &["radio.max_peers=3", "belief.particles=20"]);
+    let mut lab = builtin("demo", &["radio.max_peers=3", "belief.particles=20"]);
     play(&mut lab, 60);
-    assert_eq!(lab.referee().summary().counters.transfers, 4);
+    for guard in ["guard-1", "guard-2", "guard-3", "guard-4"] {
+        assert!(
+            lab.agent(&id(guard)).unwrap().layers().any(|layer| layer.behavior.kind == "patrol"),
+            "{guard}"
+        );
+    }
 }
 
 #[test]
@@ -133,6 +129,63 @@ fn guards_who_restart_blank_learn_what_is_theirs() {
         assert_eq!(
             (holders(&lab, "a"), holders(&lab, "b")),
             (vec!["boss".to_owned()], vec!["guard-1".to_owned()])
+        );
+    }
+}
+
+#[test]
+fn patrol_handover_ends_with_one_route_each_under_the_papers_policies_and_ours() {
+    let naive = ["teaming.ask_when=['idle']", "teaming.ask_whom=random", "teaming.offer=highest"];
+    for (sets, seed) in [&naive[..], &["teaming.ask_whom=nearest"], &[]]
+        .into_iter()
+        .flat_map(|sets| (1..=5).map(move |seed| (sets, seed)))
+    {
+        let mut lab = builtin("patrol-handover", &[sets, &[&format!("seed={seed}")]].concat());
+        play(&mut lab, 200);
+        let mut routes: Vec<String> =
+            lab.agents().map(|(guard, _)| stack(&lab, guard.as_str())[1..].join("+")).collect();
+        routes.sort();
+        assert_eq!(routes, ["drive", "east-wing", "pond", "terrace", "west-wing"], "{sets:?}");
+        assert_eq!(lab.referee().summary().counters.transfers, 4);
+    }
+}
+
+#[test]
+fn garbage_collection_reaches_every_blank_agent_and_the_floor_gets_clean() {
+    for blanks in [4, 10, 25, 50] {
+        let mut lab = builtin("garbage", &[&format!("squad.size={}", blanks + 1)]);
+        assert_eq!(lab.referee().world().objects().len(), 60);
+        while holders(&lab, "garbage").len() <= blanks || lab.referee().world().objects().len() > 0 {
+            lab.step();
+            assert_eq!(lab.referee().summary().rounds, 0, "{blanks} blanks ran out of time");
+        }
+        let carried =
+            lab.referee().trace_line().guards.iter().flat_map(|guard| guard.inventory.values()).sum::<u32>();
+        assert_eq!(carried, 60);
+    }
+}
+
+#[test]
+fn with_unlimited_range_the_time_until_all_have_work_grows_no_faster_than_the_squad() {
+    let ticks_for = |blanks: usize| {
+        support::mean(5, |seed| {
+            let mut lab =
+                builtin("garbage", &[seed, "radio.range=unlimited", &format!("squad.size={}", blanks + 1)]);
+            (1..1000)
+                .find(|_| {
+                    lab.step();
+                    holders(&lab, "garbage").len() > blanks
+                })
+                .unwrap()
+                .into()
+        })
+    };
+    let few = ticks_for(4);
+    for blanks in [10, 25, 50] {
+        assert!(
+            ticks_for(blanks) <= few * blanks as f64 / 4.0,
+            "{blanks}: {} against {few}",
+            ticks_for(blanks)
         );
     }
 }

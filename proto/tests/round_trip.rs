@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use posse_common::ability::{Abilities, Ability};
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
-use posse_common::geometry::PackedPoint;
-use posse_common::ids::{Identity, Incarnation, MessageId, Round, RunId, TargetId, Tick};
+use posse_common::geometry::{PackedPoint, Point};
+use posse_common::ids::{Identity, Incarnation, MessageId, ObjectId, Round, RunId, TargetId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
-use posse_common::message::{BeliefSample, CheckIn, Message, Payload, Request, Teaming};
-use posse_common::observation::Observation;
-use posse_common::reply::Reply;
+use posse_common::message::{BeliefSample, Message, Motive, Payload, Request, Teaming};
+use posse_common::observation::{Object, Observation};
+use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
+use posse_common::team::{Alert, Announcement, CheckIn, Claim, Intent};
 use posse_proto::v1;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -31,7 +33,40 @@ fn small_or_huge() -> impl Strategy<Value = u64> {
 fn layer() -> LayerSpec {
     let mut layer = LayerSpec::new(Spec::new("patrol").with("route", vec![vec![1.5, 2.25]]).with("laps", 3));
     (layer.transfer, layer.priority) = (Transfer::Move, Some(0.6));
+    (layer.requires, layer.cooldown) = (abilities(), 40);
     layer
+}
+
+fn abilities() -> Abilities {
+    let mut abilities = Abilities::to([Ability::Walk, Ability::PickUp, Ability::Revive, Ability::Speak]);
+    abilities.items.insert("keys".into());
+    abilities
+}
+
+fn presence() -> impl Strategy<Value = Payload> {
+    let point = || (0f32..500.0, 0f32..500.0).prop_map(|(x, y)| Point::new(x, y));
+    let intent = prop::sample::select(vec![Intent::Search, Intent::Chase, Intent::Cover]);
+    let claim = prop::option::of((intent, point()).prop_map(|(intent, goal)| Claim { intent, goal }));
+    (identity(), point(), claim, any::<u64>(), any::<[bool; 3]>()).prop_map(
+        |(other, position, claim, number, flags)| {
+            if flags[0] {
+                return Payload::Claim(Announcement {
+                    origin: flags[1].then_some(other.guard),
+                    age: 3,
+                    hops_left: 1,
+                    position,
+                    claim,
+                });
+            }
+            let mut check_in = CheckIn::default();
+            (check_in.pose.position, check_in.pose.heading, check_in.claim) = (position, 45.0, claim);
+            (check_in.duties, check_in.abilities, check_in.next) =
+                (vec!["gate".into()], abilities(), Tick(number / 2));
+            (check_in.answers_silence, check_in.wants_answer) = (flags[1], flags[2]);
+            (check_in.vouches, check_in.records_digest) = (vec![(other.guard, Tick(7))], number);
+            Payload::CheckIn(check_in)
+        },
+    )
 }
 
 fn points() -> impl Strategy<Value = Vec<PackedPoint>> {
@@ -84,20 +119,25 @@ fn belief() -> impl Strategy<Value = Payload> {
 fn teaming() -> impl Strategy<Value = Payload> {
     let request = MessageId { guard: "ada".parse().unwrap(), incarnation: Incarnation(2), sequence: 7 };
     let stamp = Stamp { tick: Tick(9), author: "bob".parse().unwrap() };
+    let (mut asking, mut rationed) = (Request::default(), layer());
+    (asking.load, asking.unwanted, asking.repeat) = (1, vec!["wander".into()], true);
+    (asking.motive, asking.position, asking.abilities) =
+        (Motive::Alarm, Some(Point::new(1.0, 2.0)), abilities());
+    (rationed.transfer, rationed.copies) = (Transfer::Copy, Some(0));
     let steps = vec![
-        Teaming::Request(Request { load: 1, unwanted: vec!["wander".into()], repeat: true }),
+        Teaming::Request(asking),
+        Teaming::Offer { request: request.clone(), layer: rationed },
         Teaming::Offer { request: request.clone(), layer: layer() },
         Teaming::Refuse { request: request.clone(), reason: "no".into() },
         Teaming::Accept { request: request.clone(), layer: "patrol".into() },
         Teaming::Decline { request: request.clone(), layer: "patrol".into(), reason: "no".into() },
-        Teaming::Records(vec![HolderRecord { layer: layer(), holder: request.guard, stamp }]),
+        Teaming::Records(vec![HolderRecord { layer: layer(), holder: request.guard, stamp, vacant: true }]),
     ];
     prop::sample::select(steps).prop_map(Payload::Teaming)
 }
 
 fn message() -> impl Strategy<Value = Message> {
-    let check_in = any::<u64>().prop_map(|records_digest| Payload::CheckIn(CheckIn { records_digest }));
-    (identity(), small_or_huge(), 0u32..200, small_or_huge(), prop_oneof![belief(), teaming(), check_in])
+    (identity(), small_or_huge(), 0u32..200, small_or_huge(), prop_oneof![belief(), teaming(), presence()])
         .prop_map(|(from, sequence, round, tick, payload)| Message {
             from,
             sequence,
@@ -112,10 +152,30 @@ fn a_briefing_survives_the_wire() {
     let mut kit = Kit::default();
     (kit.layers, kit.sensors) = (vec![layer()], vec![Spec::new("cone").with("range", 14)]);
     (kit.settings.belief.tau, kit.settings.radio.range) = (Some(0.985), Some(12.3));
+    kit.abilities = abilities();
     let identity = Identity { run: RunId(0), guard: "ada".parse().unwrap(), incarnation: Incarnation(1) };
     let briefing = Briefing::new(identity, Arc::new(".#~\n159".parse().unwrap()), kit);
     let bytes = v1::Briefing::from(&briefing).encode_to_vec();
     assert_eq!(Briefing::try_from(v1::Briefing::decode(&*bytes).unwrap()).unwrap(), briefing);
+}
+
+#[test]
+fn an_observation_and_a_reply_survive_the_wire() {
+    let (mut observation, position) = (Observation::default(), Point::new(1.5, 2.5));
+    (observation.knocked_out, observation.inventory) = (true, [("litter".to_owned(), 3)].into());
+    observation.objects = vec![Object { id: ObjectId(4), kind: "litter".into(), position }];
+    observation.fallen = vec![("bob".parse().unwrap(), position)];
+    assert_eq!(Observation::try_from(v1::Observation::from((Tick(1), &observation))).unwrap(), observation);
+
+    let (mut reply, mut report, mut group) = (Reply::default(), Report::default(), LayerReport::default());
+    group.parts = vec![LayerReport::default()];
+    (report.layers, report.alert, report.claim) =
+        (vec![group], Alert::Chasing, Some(Claim { intent: Intent::Cover, goal: position }));
+    (reply.report, reply.action.bark) = (Some(report), Some("spotted".into()));
+    for deed in [Deed::PickUp(ObjectId(0)), Deed::Revive("bob".parse().unwrap())] {
+        reply.action.deed = Some(deed);
+        assert_eq!(Reply::try_from(v1::Reply::from((Tick(1), &reply))).unwrap(), reply);
+    }
 }
 
 #[test]

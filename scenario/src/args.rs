@@ -24,6 +24,9 @@ pub struct ScenarioArgs {
     /// How guards use one another's beliefs; silent is no radio at all, and shared (run only) cheats
     #[arg(long, value_name = "RULE", value_parser = ["evidence", "mixture", "silent", "shared"])]
     fusion: Option<String>,
+    /// The difficulty, which sets tau, trust and the guards' senses
+    #[arg(long, value_name = "LEVEL", value_parser = ["easy", "normal", "hard"])]
+    preset: Option<String>,
     /// The seed from which the whole run repeats
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -78,6 +81,7 @@ impl ScenarioArgs {
             ("guards", "squad.size", self.guards.map(Into::into)),
             ("particles", "belief.particles", self.particles.map(Into::into)),
             ("fusion", "belief.fusion", self.fusion.as_deref().map(Into::into)),
+            ("preset", "preset", self.preset.as_deref().map(Into::into)),
             ("seed", "seed", self.seed.map(Into::into)),
             ("ticks", "run.ticks", self.ticks.map(Into::into)),
             ("until", "run.until", self.until.as_deref().map(Into::into)),

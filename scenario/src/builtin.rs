@@ -9,7 +9,8 @@ macro_rules! embed {
 }
 
 const SCENARIOS: &[(&str, &str)] = embed!(".toml":
-    "demo", "search", "coverage", "jungle", "range-bearing", "camera-tripwire", "decoy", "resource-hunt", "submarines"
+    "demo", "search", "coverage", "jungle", "range-bearing", "camera-tripwire", "decoy", "resource-hunt", "submarines",
+    "patrol-handover", "garbage"
 );
 
 const MAPS: &[(&str, &str)] = embed!(".txt": "manor", "field", "jungle", "islands");

@@ -1,15 +1,18 @@
 //! The shape of a scenario file, and reading its TOML.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use posse_common::ability::Ability;
 use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
 use posse_common::motion::Motion;
 use posse_common::spec::{Invalid, Params, Spec};
-use posse_world_core::Until;
+use posse_world_core::{Evasion, Until};
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::preset::Preset;
 
 /// The version of the format that this build reads.
 const VERSION: u64 = 1;
@@ -20,6 +23,7 @@ pub(crate) struct File {
     #[serde(rename = "version")]
     _version: u64,
     pub(crate) seed: Option<u64>,
+    pub(crate) preset: Option<Preset>,
     pub(crate) map: MapSource,
     pub(crate) run: Run,
     pub(crate) belief: Params,
@@ -30,6 +34,7 @@ pub(crate) struct File {
     pub(crate) guards: Vec<Member>,
     pub(crate) targets: Option<Vec<Target>>,
     pub(crate) noises: Vec<Noise>,
+    pub(crate) objects: Vec<Objects>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -66,6 +71,9 @@ pub(crate) struct Member {
     pub(crate) heading: Option<f32>,
     pub(crate) speed: Option<f32>,
     pub(crate) turn_rate: Option<f32>,
+    pub(crate) notice: Option<f32>,
+    pub(crate) actions: Option<BTreeSet<Ability>>,
+    pub(crate) items: Option<BTreeSet<String>>,
     pub(crate) sensors: Option<Vec<Spec>>,
     pub(crate) layers: Option<Vec<Spec>>,
     pub(crate) belief: Params,
@@ -84,6 +92,16 @@ pub(crate) struct Target {
     pub(crate) speed: Option<f32>,
     pub(crate) linger: Option<u64>,
     pub(crate) absent: bool,
+    pub(crate) evades: Option<bool>,
+    pub(crate) evasion: Option<Evasion>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Objects {
+    pub(crate) kind: String,
+    pub(crate) at: Option<Point>,
+    pub(crate) count: Option<usize>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -14,7 +14,7 @@ use posse_world_core::{Limits, Setup};
 use crate::file::{File, MapSource, Run, check_version, read_document};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, map, squad, targets};
+use crate::{builtin, map, objects, squad, targets};
 
 /// More than the largest map, so that a wrong path such as a device cannot fill the memory.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -111,6 +111,7 @@ fn assemble(
         .map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &placer)?;
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
+    setup.objects = objects::strew(&file.objects, &setup.guards, &placer)?;
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under("belief.motion_of"))?;
     }

@@ -37,6 +37,15 @@ impl Overrides {
     }
 
     pub(crate) fn apply(&self, document: &mut Value) -> Result<(), Invalid> {
+        if self.keys.iter().any(|(key, _)| key == "preset") {
+            for setting in crate::preset::SETTINGS {
+                drop_exceptions(document, "belief", setting);
+                document
+                    .get_mut("belief")
+                    .and_then(Value::as_object_mut)
+                    .map(|belief| belief.remove(setting));
+            }
+        }
         for (key, value) in &self.keys {
             let path: Vec<&str> = key.split(['.', '[', ']']).filter(|part| !part.is_empty()).collect();
             if path.is_empty() {

@@ -3,7 +3,8 @@
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
-use posse_common::spec::{Invalid, Spec, parse};
+use posse_common::spec::{Invalid, Params, parse};
+use serde_json::Value;
 
 /// A route that is drawn afresh stays within about this many cells' walk of its first waypoint.
 const ROUTE_RADIUS: f32 = 24.0;
@@ -45,9 +46,29 @@ impl<'a> Placer<'a> {
         (self.stream("heading", owner).uniform() * 360.0).floor()
     }
 
-    /// On a foreign map, replaces a layer's `route` unless all of it fits.
-    pub(crate) fn refit_route(&self, layer: &mut Spec, owner: &str) {
-        let Some(route) = layer.params.get_mut("route").filter(|_| self.foreign_map) else { return };
+    /// On a foreign map, replaces a layer's post or route unless all of it fits, and so for each layer of a group.
+    pub(crate) fn refit(&self, layer: &mut Params, owner: &str) {
+        for (key, value) in layer.iter_mut().filter(|_| self.foreign_map) {
+            match (key.as_str(), value) {
+                ("route", route) => self.refit_route(route, owner),
+                ("at", post) => {
+                    if let Ok(point) = parse(post.clone())
+                        .and_then(|given| self.place(Some(given), &format!("post/{owner}")))
+                    {
+                        *post = serde_json::json!(point);
+                    }
+                }
+                ("layers", Value::Array(members)) => {
+                    for (index, member) in members.iter_mut().filter_map(Value::as_object_mut).enumerate() {
+                        self.refit(member, &format!("{owner}/{index}"));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn refit_route(&self, route: &mut Value, owner: &str) {
         let Ok(points) = parse::<Vec<Point>>(route.clone()) else { return };
         if points.iter().all(|&point| self.fits(point)) {
             return;

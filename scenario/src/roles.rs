@@ -2,6 +2,7 @@
 //! the guard himself. Each level is checked as it is applied, so that an error names the key that caused it.
 
 use posse_agent_core::Registries;
+use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Invalid, Params, Spec, parse};
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use crate::file::Member;
 use crate::placement::Placer;
+use crate::preset::Preset;
 
 /// A guard's equipment at one level of inheritance.
 #[derive(Clone, Debug)]
@@ -18,15 +20,17 @@ pub(crate) struct Outfit {
     pub(crate) true_sensors: Vec<Spec>,
     /// The settings as written so far, without defaults.
     settings: Params,
+    /// Some level has said what actions he can take.
+    has_actions: bool,
 }
 
 impl Outfit {
     /// He can wander, search and pursue, and has no duties.
     pub(crate) fn blank() -> Self {
         let mut kit = Kit::default();
-        kit.sensors = vec![Spec::new("cone").with("range", 14)];
+        kit.sensors = vec![Spec::new("cone").with("range", 14).with("detection", 0.9)];
         kit.layers = ["wander", "search", "pursue"].map(|kind| LayerSpec::new(Spec::new(kind))).into();
-        Self { true_sensors: kit.sensors.clone(), kit, settings: Params::new() }
+        Self { true_sensors: kit.sensors.clone(), kit, settings: Params::new(), has_actions: false }
     }
 
     /// This outfit with what `member` changes.
@@ -39,11 +43,20 @@ impl Outfit {
         let mut outfit = self.clone();
         outfit.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
         outfit.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
+        outfit.kit.body.notice = member.notice.unwrap_or(self.kit.body.notice);
+        outfit.kit.abilities.items = member.items.clone().unwrap_or(outfit.kit.abilities.items);
+        if let Some(actions) = &member.actions {
+            (outfit.kit.abilities.actions, outfit.has_actions) = (actions.clone(), true);
+        }
         for (section, changes) in
             [("belief", &member.belief), ("radio", &member.radio), ("teaming", &member.teaming)]
         {
             let merged = outfit.settings.entry(section).or_insert_with(|| Params::new().into());
             changes.iter().for_each(|(key, value)| merged[key] = value.clone());
+        }
+        // TOML has no null with which to take a limit away again.
+        if outfit.settings["radio"]["range"] == "unlimited" {
+            outfit.settings["radio"]["range"] = Value::Null;
         }
         outfit.kit.settings = parse(outfit.settings.clone().into())?;
         if let Some(sensors) = &member.sensors {
@@ -57,6 +70,24 @@ impl Outfit {
         }
         outfit.kit.validate()?;
         Ok(outfit)
+    }
+
+    /// Applies what depends on whether he ends up with legs. A fixed device is as it was built.
+    pub(crate) fn finished(mut self, preset: Option<Preset>) -> Self {
+        if !self.kit.body.has_legs() {
+            return self;
+        }
+        if !self.has_actions {
+            self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
+        }
+        if let Some(preset) = preset {
+            self.kit
+                .sensors
+                .iter_mut()
+                .chain(&mut self.true_sensors)
+                .for_each(|sensor| preset.sharpen(sensor));
+        }
+        self
     }
 }
 
@@ -87,8 +118,11 @@ fn layer(entry: &Spec, placer: &Placer<'_>, registries: &Registries) -> Result<L
     layer.name = take(&mut layer.behavior, "name")?.unwrap_or(layer.name);
     layer.transfer = take(&mut layer.behavior, "transfer")?.unwrap_or_default();
     layer.priority = take(&mut layer.behavior, "priority")?;
-    placer.refit_route(&mut layer.behavior, &layer.name);
-    registries.layers.build(&layer, placer.grid)?;
+    layer.requires = take(&mut layer.behavior, "requires")?.unwrap_or_default();
+    layer.cooldown = take(&mut layer.behavior, "cooldown")?.unwrap_or_default();
+    layer.copies = take(&mut layer.behavior, "copies")?;
+    placer.refit(&mut layer.behavior.params, &layer.name);
+    registries.layers.check(&layer, placer.grid)?;
     Ok(layer)
 }
 

@@ -12,6 +12,7 @@ use posse_world_core::GuardSetup;
 
 use crate::file::{File, Member};
 use crate::placement::Placer;
+use crate::preset::Preset;
 use crate::roles::{Outfit, each};
 
 const BLANK: &str = "blank";
@@ -35,7 +36,7 @@ pub(crate) fn muster(
             .get(role)
             .ok_or_else(|| Invalid::unknown("role", role, roles.keys().copied()).under("role"))?;
         let id = member.name.clone().or_else(|| spare_names.next()).expect("the names never run out");
-        post(id, member, outfit.altered(member, placer, registries)?, placer)
+        post(id, member, outfit.altered(member, placer, registries)?.finished(file.preset), placer)
     };
     let mut guards = each("guards", &file.guards, &mut enrol)?;
     if let Some(size) = file.squad.size.or(file.guards.is_empty().then_some(DEFAULT_SIZE)) {
@@ -74,7 +75,7 @@ fn roles<'a>(
         outfit.map_err(|bad| bad.under(format!("roles.{}", name.escape_debug())))
     };
     let squad_wide = Member {
-        belief: file.belief.clone(),
+        belief: file.preset.into_iter().flat_map(Preset::belief).chain(file.belief.clone()).collect(),
         radio: file.radio.clone(),
         teaming: file.teaming.clone(),
         ..Member::default()

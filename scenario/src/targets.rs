@@ -27,7 +27,12 @@ pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<
         }
         let entries = entries(target, name, placer)?;
         let mut setup = TargetSetup::new(name, plan(target, name, &entries, placer)?);
-        setup.entries = entries;
+        let evasion = target.evasion.unwrap_or_default();
+        evasion.validate().map_err(|bad| bad.under("evasion"))?;
+        if target.evasion.is_some() && target.evades.is_none() {
+            return Err(Invalid::new("it is used only with `evades = true`").under("evasion"));
+        }
+        (setup.entries, setup.evasion) = (entries, (target.evades == Some(true)).then_some(evasion));
         Ok(setup)
     })
 }

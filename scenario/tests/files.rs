@@ -42,6 +42,25 @@ fn a_mistake_is_one_line_that_names_the_key() {
         ("[belief]\npartcles = 5", "belief.partcles: unknown key `partcles`; did you mean `particles`?"),
         ("[belief]\ntau = 2", "belief.tau: must be from 0 to 1, not 2"),
         ("belief.trust_in.guard_1 = 0", "belief.trust_in: unknown guard `guard_1`; did you mean `guard-1`?"),
+        ("preset = 'hrad'", "preset: unknown value `hrad`; did you mean `hard`?"),
+        ("teaming.ask_when = ['idel']", "teaming.ask_when[0]: unknown value `idel`; did you mean `idle`?"),
+        (
+            "roles.blank.actions = ['pickup']",
+            "roles.blank.actions[0]: unknown value `pickup`; did you mean `pick-up`?",
+        ),
+        (
+            "objects = [{kind = 'coin', at = [4.5, 0.5]}]",
+            "objects[0].at: [4.5, 0.5] is not on walkable ground",
+        ),
+        ("targets = [{evasion.throws = 1}]", "targets[0].evasion: it is used only with `evades = true`"),
+        (
+            "guards = [{layers = [{kind = 'wander', copies = 2}]}]",
+            "guards[0].layers[0].copies: only a layer with `transfer = \"copy\"` has copies",
+        ),
+        (
+            "guards = [{layers = [{kind = 'group', layers = [{kind = 'sweap'}]}]}]",
+            "guards[0].layers[0].layers[0]: unknown layer kind `sweap`; did you mean `sweep`?",
+        ),
         ("[belief]\ntau = nan", "belief.tau: NaN is not a usable number"),
         ("[[guards]]\nat = [4.5, 0.5]", "guards[0].at: [4.5, 0.5] is not on walkable ground"),
         ("[[guards]]\nat = [9, 0]", "guards[0].at: [9.0, 0.0] is outside the 6x1 map"),
@@ -87,6 +106,21 @@ fn a_guard_inherits_from_his_role_and_a_flag_beats_both() {
     assert_eq!(taus(&["belief.tau=0.9"]), [0.9; 3]);
     assert_eq!(taus(&["belief.tau=0.9", "guards.b.belief.tau=0.4"]), [0.9, 0.4, 0.9]);
     assert_eq!(load(body, &[]).unwrap().guards[2].kit.body.speed, 2.0);
+}
+
+#[test]
+fn a_preset_gives_way_to_the_files_keys_unless_it_is_a_flag() {
+    let keenness = |sets| {
+        let kit = load("preset = 'easy'\nbelief.tau = 0.1", sets).unwrap().guards.remove(0).kit;
+        (
+            kit.settings.belief.tau(),
+            kit.settings.belief.trust,
+            kit.sensors[0].params["range"].as_f64().unwrap(),
+        )
+    };
+    assert_eq!(keenness(&[]), (0.1, 0.4, 10.5));
+    assert_eq!(keenness(&["preset=hard"]), (0.985, 1.0, 17.5));
+    assert_eq!(keenness(&["belief.tau=0.2", "preset=hard"]), (0.2, 1.0, 17.5));
 }
 
 #[test]

@@ -116,3 +116,8 @@ impl Visit for Fields {
         self.record_str(field, &format!("{value:?}"));
     }
 }
+
+/// A coordinate as it is logged.
+pub fn tenths(value: f32) -> f64 {
+    (f64::from(value) * 10.0).round() / 10.0
+}

@@ -2,6 +2,7 @@
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
+use posse_shell::log::tenths;
 use posse_world_core::Event;
 use tracing::{debug, info, warn};
 
@@ -26,6 +27,14 @@ pub fn log_event(Tick(tick): Tick, event: &Event) {
             let (x, y) = rounded(*at);
             info!(event = "noise.made", guard = GuardId::WORLD, tick, x, y);
         }
+        Event::KnockedOut { guard, target, at } => {
+            let (x, y) = rounded(*at);
+            info!(event = "guard.knocked_out", %guard, tick, target_name = target, x, y);
+        }
+        Event::Woke { guard, reviver } => {
+            info!(event = "guard.woke", %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
+        }
+        Event::Collected { guard, kind, left } => info!(event = "object.collected", %guard, tick, kind, left),
         Event::RoundStarted { round } => {
             info!(event = "round.started", guard = GuardId::WORLD, tick, round = round.0)
         }
@@ -38,6 +47,5 @@ pub fn log_event(Tick(tick): Tick, event: &Event) {
 }
 
 fn rounded(point: Point) -> (f64, f64) {
-    let tenths = |value: f32| (f64::from(value) * 10.0).round() / 10.0;
     (tenths(point.x), tenths(point.y))
 }

@@ -80,6 +80,8 @@ fn describe(summary: &Summary, extra: &Params) -> String {
         ("first capture", when(summary.capture_tick)),
         ("beliefs sent", format!("{} ({} bytes)", counters.belief_messages, counters.belief_bytes)),
         ("layer transfers", counters.transfers.to_string()),
+        ("knock-outs", summary.knock_outs.to_string()),
+        ("objects left", summary.objects_left.to_string()),
         ("late actions", format!("{late_actions} of {actions}")),
         ("state hash", summary.state_hash.clone()),
     ];

@@ -13,17 +13,18 @@ use posse_common::reply::{Action, Counters, Reply, Report};
 use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
+use posse_common::team::Alert;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::behavior::{Decision, LayerRegistry, Outlook, Situation, Stack};
+use crate::behavior::{Decision, LayerRegistry, Nerves, Stack};
 use crate::belief::{Belief, Model};
+use crate::conduct::Moment;
 use crate::event::Event;
 use crate::gossip::{Gossip, Latecomer, Repeat};
 use crate::legs::Legs;
 use crate::radio::Radio;
-use crate::repertoire::StackAccess;
-use crate::teaming::{MetaLayer, Turn};
+use crate::teaming::MetaLayer;
 
 /// The kinds of sensor and layer that a guard knows.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +64,7 @@ pub struct Glimpse<'a> {
 pub struct Agent {
     pub(crate) briefing: Briefing,
     pub(crate) registries: Registries,
-    sensors: Vec<Box<dyn Sensor>>,
+    pub(crate) sensors: Vec<Box<dyn Sensor>>,
     pub(crate) stack: Stack,
     pub(crate) memory: Memory,
 }
@@ -78,6 +79,8 @@ pub(crate) struct Memory {
     pub(crate) latecomer: Option<Latecomer>,
     pub(crate) repeats: Vec<Repeat>,
     particle_budget: Option<usize>,
+    knocked_out: bool,
+    pub(crate) nerves: Nerves,
     pub(crate) legs: Legs,
     pub(crate) radio: Radio,
     pub(crate) meta_layer: MetaLayer,
@@ -98,6 +101,8 @@ impl Agent {
             latecomer: None,
             repeats: Vec::new(),
             particle_budget: briefing.kit.settings.belief.particle_budget,
+            knocked_out: false,
+            nerves: Nerves::default(),
             legs: Legs::default(),
             radio: Radio::new(&briefing),
             meta_layer: MetaLayer::new(&briefing.identity.guard, &briefing.kit.layers),
@@ -127,9 +132,16 @@ impl Agent {
         self.gossip(observation, reach, &mut events).predict_and_listen(&heard);
         self.weigh(observation, glimpses);
         self.gossip(observation, reach, &mut events).speak(&heard);
-        self.trade_layers(reach, &heard, &mut events);
-        let decision = self.decide(observation);
-        let action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
+        let decision = if observation.knocked_out {
+            self.stack.suspend()
+        } else {
+            self.conduct_himself(
+                &mut Moment::new(&self.briefing.kit, observation, reach, &mut events),
+                &heard,
+            )
+        };
+        let mut action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
+        (action.deed, action.bark) = (decision.deed.clone(), decision.bark.map(str::to_owned));
         let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
         Step { reply: self.reply(observation, action, decision), outbox, events }
     }
@@ -150,9 +162,14 @@ impl Agent {
         self.memory.beliefs.get(target.index()).map(Belief::particles)
     }
 
+    /// How alarmed he is.
+    pub fn alert(&self) -> Alert {
+        self.memory.nerves.alert()
+    }
+
     /// His stack, lowest layer first.
     pub fn layers(&self) -> impl Iterator<Item = &LayerSpec> {
-        self.stack.specs()
+        self.stack.slots().iter().map(|slot| &slot.spec)
     }
 
     /// Adds to his count of dropped messages those that the transport could not carry.
@@ -169,13 +186,17 @@ impl Agent {
             };
             memory.beliefs = self.briefing.targets.iter().zip(0..).map(fresh).collect();
             memory.repeats.clear();
+            memory.nerves.reset();
             // If he missed the tick before this one, the others may have been hunting for a while.
             memory.expect_catch_up(
                 tick.since(memory.tick) > 1 && model.settings.belief.fusion == Fusion::Evidence,
             );
         }
+        if std::mem::replace(&mut memory.knocked_out, observation.knocked_out) && !observation.knocked_out {
+            memory.expect_catch_up(model.settings.belief.fusion == Fusion::Evidence);
+        }
         (memory.tick, memory.round) = (tick, observation.round);
-        memory.radio.begin(tick, observation.round, &observation.reach);
+        memory.radio.begin(tick, observation);
     }
 
     fn gossip<'a>(
@@ -217,41 +238,12 @@ impl Agent {
         }
     }
 
-    fn trade_layers(&mut self, reach: &Reach, heard: &[Arc<Message>], events: &mut Vec<Event>) {
-        let mut turn = Turn {
-            tick: self.memory.tick,
-            me: &self.briefing.identity.guard,
-            settings: &self.briefing.kit.settings,
-            reach,
-            radio: &mut self.memory.radio,
-            stack: &mut StackAccess::new(&mut self.stack, &self.briefing, &self.registries.layers),
-            counters: &mut self.memory.counters,
-            events,
-        };
-        self.memory.meta_layer.step(&mut turn, heard);
-    }
-
-    fn decide(&mut self, observation: &Observation) -> Decision {
-        let grid = &*self.briefing.grid;
-        let at_large =
-            self.memory.beliefs.iter().filter(|belief| !observation.settled.contains(&belief.target()));
-        let outlooks: Vec<_> = at_large.map(|belief| Outlook::new(grid, belief.particles())).collect();
-        let situation = Situation {
-            tick: self.memory.tick,
-            grid,
-            pose: observation.pose,
-            body: self.briefing.kit.body,
-            view: self.sensors.iter().find_map(|sensor| sensor.field_of_view()),
-            outlooks: &outlooks,
-        };
-        self.stack.arbitrate(&situation, observation.wanted.report)
-    }
-
     fn reply(&self, observation: &Observation, action: Action, decision: Decision) -> Reply {
         let wanted = observation.wanted;
         let report = wanted.report.then(|| {
             let mut report = Report::default();
             (report.layers, report.goal) = (decision.layers, decision.goal);
+            (report.claim, report.alert) = (decision.claim, self.alert());
             report.particles = self.belief(TargetId(0)).filter(|_| wanted.particles).cloned();
             report
         });

@@ -1,8 +1,10 @@
 //! What a guard did in one tick that is worth a line in the log.
 
 use posse_common::evidence::CatchUp;
+use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, TargetId};
 use posse_common::message::{Payload, SendReason};
+use posse_common::team::Alert;
 
 /// One thing that happened in a guard's head.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +47,37 @@ pub enum Event {
     LayerResumed {
         /// The layer's name.
         layer: String,
+    },
+    /// He took over a `move` layer whose holder had fallen silent or could not run it.
+    LayerReclaimed {
+        /// The layer's name.
+        layer: String,
+        /// Its last holder.
+        from: GuardId,
+    },
+    /// A peer missed his check-in, and did not answer when called.
+    PeerSilent {
+        /// Who.
+        peer: GuardId,
+        /// Where he last was, if that is known.
+        at: Option<Point>,
+    },
+    /// A silent peer was heard again.
+    PeerBack {
+        /// Who.
+        peer: GuardId,
+    },
+    /// His alert level changed.
+    AlertChanged {
+        /// The new level.
+        alert: Alert,
+    },
+    /// He said something that a game can voice.
+    Barked {
+        /// What, such as `spotted`.
+        cue: &'static str,
+        /// His alert level.
+        alert: Alert,
     },
     /// He sent a routine check-in.
     CheckedIn {
@@ -93,7 +126,7 @@ pub struct Exchange {
     pub peer: GuardId,
     /// The layer, once there is one.
     pub layer: Option<String>,
-    /// Why he refused or declined.
+    /// Why he asked, refused or declined.
     pub reason: Option<String>,
     /// It repeats a refused request, and is of little interest.
     pub repeat: bool,

@@ -90,11 +90,7 @@ impl Gossip<'_> {
     }
 
     fn speak_about(&mut self, target: TargetId, latecomers: &[&GuardId]) {
-        let hops_left = if self.memory.radio.reaches_everybody(self.reach) {
-            0
-        } else {
-            self.model.settings.radio.hops - 1
-        };
+        let hops_left = self.memory.radio.hops_left(self.reach, &self.model.settings.radio);
         let belief = &mut self.memory.beliefs[target.index()];
         if !latecomers.is_empty() {
             belief.prompt(SendReason::CatchUp);

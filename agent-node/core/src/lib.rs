@@ -26,6 +26,7 @@
 mod agent;
 pub mod behavior;
 mod belief;
+mod conduct;
 mod event;
 mod gossip;
 mod legs;

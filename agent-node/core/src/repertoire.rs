@@ -1,40 +1,65 @@
 //! Shows the behaviour stack to the meta-layer as no more than a list of definitions.
 
+use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
+use posse_common::geometry::Point;
 use posse_common::layer::LayerSpec;
+use posse_common::limits::MAX_LAYERS;
 use posse_common::spec::Invalid;
 
-use crate::behavior::{LayerRegistry, Stack};
-use crate::teaming::Repertoire;
+use crate::behavior::{LayerRegistry, Slot, Stack};
+use crate::teaming::{Holding, Profile, Repertoire};
 
 pub(crate) struct StackAccess<'a> {
-    stack: &'a mut Stack,
-    briefing: &'a Briefing,
-    registry: &'a LayerRegistry,
+    pub(crate) stack: &'a mut Stack,
+    pub(crate) briefing: &'a Briefing,
+    pub(crate) registry: &'a LayerRegistry,
+    pub(crate) abilities: &'a Abilities,
+    pub(crate) position: Point,
 }
 
-impl<'a> StackAccess<'a> {
-    pub(crate) fn new(stack: &'a mut Stack, briefing: &'a Briefing, registry: &'a LayerRegistry) -> Self {
-        Self { stack, briefing, registry }
+impl StackAccess<'_> {
+    fn build(&self, layer: LayerSpec) -> Result<Slot, Invalid> {
+        Slot::new(layer, self.registry, &self.briefing.grid, self.briefing.seed)
     }
 }
 
 impl Repertoire for StackAccess<'_> {
-    fn layers(&self) -> Vec<&LayerSpec> {
-        self.stack.specs().collect()
+    fn holdings(&self) -> Vec<Holding<'_>> {
+        let slots = self.stack.slots().iter();
+        slots
+            .map(|slot| Holding {
+                spec: &slot.spec,
+                is_duty: slot.is_duty(),
+                failing: slot.is_failing(self.abilities),
+            })
+            .collect()
     }
 
-    fn wants_work(&self) -> bool {
-        self.briefing.kit.body.has_legs() && !self.stack.has_duty()
+    fn answers_silence(&self) -> bool {
+        self.stack.answers_silence(self.abilities)
+    }
+
+    fn profile(&self, layer: &LayerSpec) -> Result<Profile, Invalid> {
+        let slot = self.build(layer.clone())?;
+        Ok(Profile { needs: slot.needs_of_receiver(), places: slot.places(), is_reflex: slot.is_reflex() })
     }
 
     fn check(&self, layer: &LayerSpec) -> Result<(), Invalid> {
-        self.stack.check(layer, self.registry, &self.briefing.grid, self.briefing.kit.body)
+        let obstacle = if self.stack.slots().iter().any(|mine| mine.spec.name == layer.name) {
+            Some("he has a layer of that name".to_owned())
+        } else if self.stack.slots().len() >= MAX_LAYERS {
+            Some("his stack is full".to_owned())
+        } else {
+            self.profile(layer)?.obstacle(&self.briefing.grid, self.abilities, Some(self.position))
+        };
+        obstacle.map_or(Ok(()), |obstacle| Err(Invalid::new(obstacle)))
     }
 
     fn insert(&mut self, layer: LayerSpec) -> Result<(), Invalid> {
         self.check(&layer)?;
-        self.stack.insert(layer, self.registry, &self.briefing.grid)
+        self.stack.insert(self.build(layer)?, self.briefing.kit.settings.teaming.place);
+        Ok(())
     }
 
     fn remove(&mut self, name: &str) {

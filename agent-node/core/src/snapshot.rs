@@ -54,7 +54,7 @@ impl Agent {
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<(), Invalid> {
         self.check_fits(&snapshot)?;
         let briefing = &self.briefing;
-        self.stack = Stack::load(snapshot.layers, &self.registries.layers, &briefing.grid, briefing.seed)?;
+        self.stack = Stack::load(snapshot.layers, &self.registries.layers, &briefing.grid)?;
         self.memory = snapshot.memory;
         if snapshot.identity != briefing.identity {
             self.memory.radio = Radio::new(briefing);

@@ -2,12 +2,19 @@
 
 mod support;
 
-use posse_agent_core::{Agent, Step};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use posse_agent_core::behavior::{Layer, Proposal, Situation};
+use posse_agent_core::{Agent, Registries, Step};
+use posse_common::ability::Ability;
 use posse_common::geometry::Point;
-use posse_common::layer::{Effector, LayerSpec};
+use posse_common::ids::Tick;
+use posse_common::layer::{Effector, HolderRecord, LayerSpec, Stamp, Transfer};
+use posse_common::message::{Payload, Teaming};
+use posse_common::random::Stream;
 use posse_common::spec::{Spec, parse};
 use serde_json::{Value, json};
-use support::{Bench, belief_at, kit, open_map};
+use support::{Bench, belief_at, kit, message, open_map};
 
 const TWO_ROOMS: &str = "
     ............#........
@@ -23,6 +30,7 @@ fn guard(map: &str, layers: Value) -> Bench {
         kit.layers.push(LayerSpec::new(behavior));
         kit.layers.last_mut().unwrap().name = name;
     }
+    kit.abilities.actions.insert(Ability::Speak);
     Bench::new(map, [1.5, 1.5], kit)
 }
 
@@ -158,4 +166,114 @@ fn a_guard_saved_and_restored_carries_on_exactly() {
         (copy.tick, copy.observation) = (original.tick, original.observation.clone());
         assert_eq!(copy.idle(8), original.idle(8));
     }
+}
+
+#[test]
+fn a_group_arbitrates_within_itself_and_reports_its_parts() {
+    let inner =
+        json!({ "kind": "group", "name": "eyes", "layers": [{ "kind": "sweep" }, { "kind": "look-at" }] });
+    let mut bench = guard(
+        &open_map(60, 30),
+        json!([{ "kind": "group", "layers": [{ "kind": "wander" }, inner, { "kind": "patrol", "route": [[28.5, 1.5]] }] }]),
+    );
+    let step = bench.step(&[], &[]);
+    assert_eq!(outcome(&step, "group"), (&[Effector::Legs, Effector::Gaze][..], "walking the route"));
+    let parts = step.reply.report.unwrap().layers.remove(0).parts;
+    assert_eq!(
+        parts.iter().map(|part| format!("{}: {}", part.name, part.reason)).collect::<Vec<_>>(),
+        [
+            "wander: legs subsumed by group/patrol",
+            "eyes/sweep: sweeping",
+            "eyes/look-at: nothing stands out",
+            "patrol: walking the route"
+        ]
+    );
+}
+
+#[test]
+fn a_post_and_a_route_take_turns() {
+    let places = [[1.5, 1.5], [8.5, 1.5], [8.5, 7.5]];
+    let mut bench = guard(
+        &open_map(10, 9),
+        json!([{ "kind": "patrol", "route": places[1..] }, { "kind": "hold", "at": places[0], "facing": 90, "watch": 20 }]),
+    );
+    assert!(
+        bench
+            .idle(20)
+            .iter()
+            .all(|step| (step.reply.action.move_to, step.reply.action.face) == (None, Some(90.0)))
+    );
+    assert_eq!(visits(&mut bench, &places, 70), [0, 1, 2, 1, 0]);
+}
+
+#[test]
+fn after_a_detour_he_goes_back_to_where_he_left_off() {
+    let mut bench =
+        guard(&open_map(100, 9), json!([{ "kind": "return" }, { "kind": "investigate", "confidence": 0.4 }]));
+    bench.idle(1);
+    convince(&mut bench, &[[25.5, 4.5]]);
+    let steps = bench.idle(120);
+    assert!(steps.iter().filter_map(|step| step.reply.action.move_to).any(|to| to.x > 19.0));
+    assert!(steps.iter().any(|step| step.reply.action.bark.as_deref() == Some("back-to-work")));
+    assert!(bench.observation.pose.position.x < 4.0);
+}
+
+#[test]
+fn he_cuts_off_the_way_that_leads_somewhere() {
+    // To the east there is a dead end, and to the west the rest of the map.
+    let mut bench = guard(&open_map(64, 3), json!([{ "kind": "cut-off" }]));
+    bench.idle(1);
+    convince(&mut bench, &[[59.5, 1.5]]);
+    bench.idle(90);
+    assert!((40.0..51.0).contains(&bench.observation.pose.position.x), "{}", bench.observation.pose.position);
+}
+
+static SUPPRESSED: AtomicU32 = AtomicU32::new(0);
+static REMOVED: AtomicU32 = AtomicU32::new(0);
+
+#[derive(Debug)]
+struct March;
+
+impl Layer for March {
+    fn effectors(&self) -> &'static [Effector] {
+        &[Effector::Legs]
+    }
+
+    fn propose(&mut self, _: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+        Proposal::new("marching").walk_to(Point::new(50.5, 1.5))
+    }
+
+    fn on_suppressed(&mut self) {
+        SUPPRESSED.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn on_removed(&mut self) {
+        REMOVED.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+#[test]
+fn an_embedders_layer_is_told_of_its_fate_and_stops_in_the_tick_that_it_is_handed_over() {
+    let (mut registries, mut kit, mut march) =
+        (Registries::default(), kit(json!({}), &[]), LayerSpec::new(Spec::new("march")));
+    registries.layers.register("march", |_, _| Ok(Box::new(March)));
+    march.transfer = Transfer::Move;
+    kit.layers.push(march.clone());
+    let mut bench = Bench::with_registries(&open_map(60, 3), [1.5, 1.5], kit, registries);
+    let told = || [&SUPPRESSED, &REMOVED].map(|count| count.load(Ordering::Relaxed));
+    bench.idle(2);
+    bench.observation.knocked_out = true;
+    assert!(bench.idle(2).iter().all(|step| step.reply.action.move_to.is_none() && step.outbox.is_empty()));
+    bench.observation.knocked_out = false;
+    assert!(bench.step(&[], &[]).reply.action.move_to.is_some() && told() == [1, 0]);
+
+    let bob = || "bob".parse().unwrap();
+    let record = HolderRecord {
+        layer: march,
+        holder: bob(),
+        stamp: Stamp { tick: Tick(5), author: bob() },
+        vacant: false,
+    };
+    let step = bench.step(&[], &[message("bob", 5, Payload::Teaming(Teaming::Records(vec![record])))]);
+    assert!(step.reply.action.move_to.is_none() && told() == [1, 1]);
 }

@@ -16,7 +16,7 @@ pub(crate) fn overrides(sets: &[&str]) -> Overrides {
 }
 
 pub(crate) fn lab(setup: Setup) -> Lab {
-    Lab::new(setup, Default::default(), Wanted { digest: true, ..Wanted::default() }).unwrap()
+    Lab::new(setup, Default::default(), Wanted { digest: true, report: true, particles: false }).unwrap()
 }
 
 pub(crate) fn builtin(name: &str, sets: &[&str]) -> Lab {
@@ -56,4 +56,33 @@ pub(crate) fn truth(lab: &Lab) -> Point {
 /// The mean of `measure` over seeds 1 to `seeds`. It is given the assignment that sets the seed.
 pub(crate) fn mean(seeds: u32, measure: impl Fn(&str) -> f64) -> f64 {
     (1..=seeds).map(|seed| measure(&format!("seed={seed}"))).sum::<f64>() / f64::from(seeds)
+}
+
+pub(crate) fn stack(lab: &Lab, guard: &str) -> Vec<String> {
+    lab.agent(&id(guard)).unwrap().layers().map(|layer| layer.name.clone()).collect()
+}
+
+pub(crate) fn holders(lab: &Lab, layer: &str) -> Vec<String> {
+    let holding = lab.agents().filter(|(_, agent)| agent.layers().any(|held| held.name == layer));
+    holding.map(|(guard, _)| guard.to_string()).collect()
+}
+
+/// What `layer` of `guard` is doing, or why it is not.
+pub(crate) fn reason(lab: &Lab, guard: &str, layer: &str) -> String {
+    let trace =
+        lab.referee().trace_line().guards.into_iter().find(|trace| trace.id.as_str() == guard).unwrap();
+    trace
+        .layers
+        .iter()
+        .position(|name| name == layer)
+        .map(|place| trace.reasons[place].clone())
+        .unwrap_or_default()
+}
+
+/// Plays until `holds`, and returns whether that was within `ticks`.
+pub(crate) fn within(lab: &mut Lab, ticks: usize, holds: impl Fn(&Lab) -> bool) -> bool {
+    (0..ticks).any(|_| {
+        lab.step();
+        holds(lab)
+    })
 }

@@ -4,6 +4,7 @@ mod belief;
 mod json;
 mod peer;
 mod reply;
+mod team;
 mod world;
 
 use posse_common::geometry::Point;
@@ -16,6 +17,14 @@ use crate::v1;
 /// Converts a field that must be present.
 fn required<Wire, T: TryFrom<Wire, Error = Invalid>>(key: &str, field: Option<Wire>) -> Result<T, Invalid> {
     field.ok_or_else(|| Invalid::new("is missing")).and_then(T::try_from).map_err(|bad| bad.under(key))
+}
+
+/// Converts a field that may be absent.
+fn optional<Wire, T: TryFrom<Wire, Error = Invalid>>(
+    key: &str,
+    field: Option<Wire>,
+) -> Result<Option<T>, Invalid> {
+    field.map(T::try_from).transpose().map_err(|bad| bad.under(key))
 }
 
 /// Converts a list of at most `limit` items.
@@ -32,8 +41,8 @@ fn all<'a, T, Wire: From<&'a T>>(items: &'a [T]) -> Vec<Wire> {
     items.iter().map(Wire::from).collect()
 }
 
-fn names(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
+fn names(items: impl IntoIterator<Item: ToString>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
 }
 
 impl From<&Identity> for v1::Identity {
@@ -99,6 +108,9 @@ impl From<&LayerSpec> for v1::Layer {
             behavior: Some((&layer.behavior).into()),
             transfer: transfer.into(),
             priority: layer.priority,
+            requires: Some((&layer.requires).into()),
+            cooldown: layer.cooldown,
+            copies: layer.copies,
         }
     }
 }
@@ -114,6 +126,9 @@ impl TryFrom<v1::Layer> for LayerSpec {
         };
         let mut layer = LayerSpec::new(required("behavior", wire.behavior)?);
         (layer.name, layer.transfer, layer.priority) = (wire.name, transfer, wire.priority);
+        (layer.cooldown, layer.copies) = (wire.cooldown, wire.copies);
+        layer.requires =
+            team::requirements(wire.requires.unwrap_or_default()).map_err(|bad| bad.under("requires"))?;
         layer.validate().map(|()| layer)
     }
 }

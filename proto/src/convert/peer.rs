@@ -3,19 +3,18 @@
 use posse_common::ids::{Incarnation, MessageId, Round, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
 use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
-use posse_common::message::{CheckIn, Message, Payload, Request, Teaming};
-use posse_common::spec::{Invalid, within};
+use posse_common::message::{Message, Payload, Request, Teaming};
+use posse_common::spec::{Invalid, parse, within};
 
-use super::{all, bounded, required};
+use super::{all, bounded, optional, required};
 use crate::v1::{self, message::Payload as Wire};
 
 impl From<&Message> for v1::Message {
     fn from(message: &Message) -> Self {
         let payload = match &message.payload {
             Payload::Belief(sample) => Wire::Belief(sample.into()),
-            Payload::CheckIn(check_in) => {
-                Wire::CheckIn(v1::CheckIn { records_digest: check_in.records_digest })
-            }
+            Payload::CheckIn(check_in) => Wire::CheckIn(check_in.into()),
+            Payload::Claim(news) => Wire::Claim(news.into()),
             Payload::Evidence(evidence) => Wire::Evidence(evidence.into()),
             Payload::CatchUpRequest => Wire::CatchUpRequest(v1::CatchUpRequest {}),
             Payload::CatchUp(catch_up) => Wire::CatchUp(catch_up.into()),
@@ -44,9 +43,7 @@ impl TryFrom<v1::Message> for Message {
 impl From<&Teaming> for Wire {
     fn from(teaming: &Teaming) -> Self {
         match teaming.clone() {
-            Teaming::Request(Request { load, unwanted, repeat }) => {
-                Self::Request(v1::LayerRequest { load, unwanted, repeat })
-            }
+            Teaming::Request(request) => Self::Request(request.into()),
             Teaming::Offer { request, layer } => {
                 Self::Offer(v1::LayerOffer { request: Some(request.into()), layer: Some((&layer).into()) })
             }
@@ -74,13 +71,9 @@ impl TryFrom<Wire> for Payload {
             Wire::Evidence(evidence) => return evidence.try_into().map(Self::Evidence),
             Wire::CatchUpRequest(_) => return Ok(Self::CatchUpRequest),
             Wire::CatchUp(catch_up) => return catch_up.try_into().map(Self::CatchUp),
-            Wire::CheckIn(v1::CheckIn { records_digest }) => {
-                return Ok(Self::CheckIn(CheckIn { records_digest }));
-            }
-            Wire::Request(v1::LayerRequest { load, unwanted, repeat }) => {
-                within("the length of unwanted", unwanted.len(), 0..=2 * MAX_LAYERS)?;
-                Teaming::Request(Request { load, unwanted, repeat })
-            }
+            Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
+            Wire::Claim(news) => return news.try_into().map(Self::Claim),
+            Wire::Request(request) => Teaming::Request(request.try_into()?),
             Wire::Offer(offer) => {
                 Teaming::Offer { request: id(offer.request)?, layer: required("layer", offer.layer)? }
             }
@@ -97,6 +90,27 @@ impl TryFrom<Wire> for Payload {
                 Teaming::Records(bounded("records", wire.records, MAX_RECORDS_PER_MESSAGE)?)
             }
         }))
+    }
+}
+
+impl From<Request> for v1::LayerRequest {
+    fn from(Request { motive, position, abilities, load, unwanted, repeat, .. }: Request) -> Self {
+        let (position, abilities) = (position.map(Into::into), Some((&abilities).into()));
+        Self { motive: motive.to_string(), position, abilities, load, unwanted, repeat }
+    }
+}
+
+impl TryFrom<v1::LayerRequest> for Request {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::LayerRequest) -> Result<Self, Invalid> {
+        within("the length of unwanted", wire.unwanted.len(), 0..=2 * MAX_LAYERS)?;
+        let mut request = Self::default();
+        request.motive = parse(wire.motive.into()).unwrap_or_default();
+        request.position = optional("position", wire.position)?;
+        request.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
+        (request.load, request.unwanted, request.repeat) = (wire.load, wire.unwanted, wire.repeat);
+        Ok(request)
     }
 }
 
@@ -119,12 +133,13 @@ impl TryFrom<v1::MessageId> for MessageId {
 }
 
 impl From<&HolderRecord> for v1::HolderRecord {
-    fn from(HolderRecord { layer, holder, stamp }: &HolderRecord) -> Self {
+    fn from(HolderRecord { layer, holder, stamp, vacant }: &HolderRecord) -> Self {
         Self {
             layer: Some(layer.into()),
             holder: holder.to_string(),
             tick: stamp.tick.0,
             author: stamp.author.to_string(),
+            vacant: *vacant,
         }
     }
 }
@@ -138,6 +153,7 @@ impl TryFrom<v1::HolderRecord> for HolderRecord {
             layer: required("layer", wire.layer)?,
             holder: required("holder", Some(wire.holder))?,
             stamp,
+            vacant: wire.vacant,
         })
     }
 }

@@ -1,23 +1,20 @@
 //! What a guard sends the world.
 
 use posse_common::geometry::Point;
-use posse_common::ids::Tick;
-use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES};
+use posse_common::ids::{ObjectId, Tick, check_name};
+use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS};
 use posse_common::particles::Particles;
-use posse_common::reply::{Action, Counters, LayerReport, Reply, Report};
+use posse_common::reply::{Action, Counters, Deed, LayerReport, Reply, Report};
 use posse_common::spec::{Invalid, parse, within};
 
-use super::{all, bounded, names};
+use super::{all, bounded, names, optional};
 use crate::v1;
 
 impl From<(Tick, &Reply)> for v1::Reply {
     fn from((tick, reply): (Tick, &Reply)) -> Self {
         Self {
             tick: tick.0,
-            action: Some(v1::Action {
-                move_to: reply.action.move_to.map(Into::into),
-                face: reply.action.face,
-            }),
+            action: Some((&reply.action).into()),
             counters: Some(reply.counters.into()),
             digest: reply.digest,
             report: reply.report.as_ref().map(Into::into),
@@ -28,15 +25,37 @@ impl From<(Tick, &Reply)> for v1::Reply {
 impl TryFrom<v1::Reply> for Reply {
     type Error = Invalid;
 
-    /// The action is taken as it comes: the world ignores whatever part of it is impossible.
     fn try_from(wire: v1::Reply) -> Result<Self, Invalid> {
-        let action = wire.action.unwrap_or_default();
         Ok(Self {
-            action: Action::new(action.move_to.map(|to| Point::new(to.x, to.y)), action.face),
+            action: wire.action.unwrap_or_default().into(),
             counters: wire.counters.unwrap_or_default().into(),
             digest: wire.digest,
-            report: wire.report.map(Report::try_from).transpose().map_err(|bad| bad.under("report"))?,
+            report: optional("report", wire.report)?,
         })
+    }
+}
+
+impl From<&Action> for v1::Action {
+    fn from(action: &Action) -> Self {
+        let deed = match &action.deed {
+            Some(Deed::PickUp(object)) => Some(v1::action::Deed::PickUp(object.0)),
+            Some(Deed::Revive(guard)) => Some(v1::action::Deed::Revive(guard.to_string())),
+            _ => None,
+        };
+        Self { move_to: action.move_to.map(Into::into), face: action.face, deed, bark: action.bark.clone() }
+    }
+}
+
+impl From<v1::Action> for Action {
+    /// Whatever part of an action is impossible is ignored, here or by the world.
+    fn from(wire: v1::Action) -> Self {
+        let mut action = Self::new(wire.move_to.map(|to| Point::new(to.x, to.y)), wire.face);
+        action.deed = wire.deed.and_then(|deed| match deed {
+            v1::action::Deed::PickUp(object) => Some(Deed::PickUp(ObjectId(object))),
+            v1::action::Deed::Revive(guard) => guard.parse().ok().map(Deed::Revive),
+        });
+        action.bark = wire.bark.filter(|cue| check_name(cue).is_ok());
+        action
     }
 }
 
@@ -64,6 +83,8 @@ impl From<&Report> for v1::Report {
         Self {
             layers: all(&report.layers),
             goal: report.goal.map(Into::into),
+            claim: report.claim.map(Into::into),
+            alert: report.alert.to_string(),
             particles: report.particles.as_ref().map(Into::into),
         }
     }
@@ -75,16 +96,22 @@ impl TryFrom<v1::Report> for Report {
     fn try_from(wire: v1::Report) -> Result<Self, Invalid> {
         let mut report = Report::default();
         report.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
-        report.goal = wire.goal.map(Point::try_from).transpose().map_err(|bad| bad.under("goal"))?;
-        report.particles =
-            wire.particles.map(Particles::try_from).transpose().map_err(|bad| bad.under("particles"))?;
+        report.goal = optional("goal", wire.goal)?;
+        report.claim = optional("claim", wire.claim)?;
+        report.alert = parse(wire.alert.into()).unwrap_or_default();
+        report.particles = optional("particles", wire.particles)?;
         Ok(report)
     }
 }
 
 impl From<&LayerReport> for v1::LayerReport {
     fn from(layer: &LayerReport) -> Self {
-        Self { name: layer.name.clone(), won: names(&layer.won), reason: layer.reason.clone() }
+        Self {
+            name: layer.name.clone(),
+            won: names(&layer.won),
+            reason: layer.reason.clone(),
+            parts: all(&layer.parts),
+        }
     }
 }
 
@@ -93,8 +120,12 @@ impl TryFrom<v1::LayerReport> for LayerReport {
 
     /// An effector that this build does not know is left out.
     fn try_from(wire: v1::LayerReport) -> Result<Self, Invalid> {
-        let won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
-        Ok(Self { name: wire.name, won, reason: wire.reason })
+        let mut report = Self::default();
+        (report.name, report.reason) = (wire.name, wire.reason);
+        report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
+        report.parts = bounded("parts", wire.parts, MAX_PARTS)?;
+        report.parts.iter_mut().for_each(|part| part.parts.clear());
+        Ok(report)
     }
 }
 

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use posse_common::briefing::{Briefing, Kit};
-use posse_common::geometry::Pose;
+use posse_common::geometry::{Point, Pose};
 use posse_common::grid::{Grid, Terrain};
-use posse_common::ids::{Round, TargetId, Tick};
-use posse_common::limits::{MAX_GUARDS, MAX_LAYERS, MAX_REACH, MAX_SENSORS, MAX_TARGETS};
-use posse_common::observation::{Observation, Reach, Reading, Wanted};
+use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
+use posse_common::limits::{
+    MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS, MAX_TARGETS,
+};
+use posse_common::observation::{Object, Observation, Reach, Reading, Wanted};
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, parse, within};
 
-use super::{all, bounded, json, names, required};
+use super::{all, bounded, json, names, optional, required};
 use crate::v1;
 
 impl From<&Briefing> for v1::Briefing {
@@ -21,7 +23,12 @@ impl From<&Briefing> for v1::Briefing {
         Self {
             identity: Some((&briefing.identity).into()),
             grid: Some((&*briefing.grid).into()),
-            body: Some(v1::Body { speed: kit.body.speed, turn_rate: kit.body.turn_rate }),
+            body: Some(v1::Body {
+                speed: kit.body.speed,
+                turn_rate: kit.body.turn_rate,
+                notice: kit.body.notice,
+            }),
+            abilities: Some((&kit.abilities).into()),
             sensors: all(&kit.sensors),
             layers: all(&kit.layers),
             settings: serde_json::json!(kit.settings).as_object().map(json::to_struct),
@@ -39,7 +46,8 @@ impl TryFrom<v1::Briefing> for Briefing {
 
     fn try_from(wire: v1::Briefing) -> Result<Self, Invalid> {
         let (mut kit, body) = (Kit::default(), wire.body.unwrap_or_default());
-        (kit.body.speed, kit.body.turn_rate) = (body.speed, body.turn_rate);
+        (kit.body.speed, kit.body.turn_rate, kit.body.notice) = (body.speed, body.turn_rate, body.notice);
+        kit.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
         kit.sensors = bounded("sensors", wire.sensors, MAX_SENSORS)?;
         kit.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
         kit.settings = parse(json::from_struct(wire.settings.unwrap_or_default())?.into())?;
@@ -76,6 +84,7 @@ impl TryFrom<v1::Grid> for Grid {
 
 impl From<(Tick, &Observation)> for v1::Observation {
     fn from((tick, observation): (Tick, &Observation)) -> Self {
+        let item = |(kind, &count): (&String, _)| v1::Item { kind: kind.clone(), count };
         Self {
             tick: tick.0,
             round: observation.round.0,
@@ -88,6 +97,10 @@ impl From<(Tick, &Observation)> for v1::Observation {
             wants_digest: observation.wanted.digest,
             wants_report: observation.wanted.report,
             wants_particles: observation.wanted.particles,
+            knocked_out: observation.knocked_out,
+            inventory: observation.inventory.iter().map(item).collect(),
+            objects: all(&observation.objects),
+            fallen: all(&observation.fallen),
         }
     }
 }
@@ -105,6 +118,15 @@ impl TryFrom<v1::Observation> for Observation {
             Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };
         observation.wanted =
             Wanted { digest: wire.wants_digest, report: wire.wants_report, particles: wire.wants_particles };
+        within("the length of inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
+        within("the length of fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;
+        let fallen = |body: v1::Fallen| {
+            Ok((required("fallen.guard", Some(body.guard))?, required("fallen.position", body.position)?))
+        };
+        observation.knocked_out = wire.knocked_out;
+        observation.inventory = wire.inventory.into_iter().map(|item| (item.kind, item.count)).collect();
+        observation.objects = bounded("objects", wire.objects, MAX_NOTICED)?;
+        observation.fallen = wire.fallen.into_iter().map(fallen).collect::<Result<_, Invalid>>()?;
         Ok(observation)
     }
 }
@@ -123,5 +145,25 @@ impl TryFrom<v1::Reading> for Reading {
             return Err(Invalid::new("a value is not finite"));
         }
         Ok(Self { sensor: wire.sensor as usize, target: TargetId(wire.target), values: wire.values })
+    }
+}
+
+impl From<&Object> for v1::Object {
+    fn from(object: &Object) -> Self {
+        Self { id: object.id.0, kind: object.kind.clone(), position: Some(object.position.into()) }
+    }
+}
+
+impl TryFrom<v1::Object> for Object {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Object) -> Result<Self, Invalid> {
+        Ok(Self { id: ObjectId(wire.id), kind: wire.kind, position: required("position", wire.position)? })
+    }
+}
+
+impl From<&(GuardId, Point)> for v1::Fallen {
+    fn from((guard, position): &(GuardId, Point)) -> Self {
+        Self { guard: guard.to_string(), position: Some((*position).into()) }
     }
 }

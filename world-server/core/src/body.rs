@@ -1,12 +1,16 @@
 //! A guard as the world knows him: a body with sensors.
 
+use std::collections::BTreeMap;
+
+use posse_common::ability::Ability;
+use posse_common::briefing::Body;
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::{Incarnation, TargetId, Tick};
 use posse_common::observation::Reading;
 use posse_common::random::{Seed, Stream};
 use posse_common::reply::Action;
-use posse_common::sensor::{Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::sensor::{FieldOfView, Sensed, Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Invalid;
 
 use crate::event::Event;
@@ -24,6 +28,11 @@ pub(crate) struct Guard {
     pub(crate) pose: Pose,
     pub(crate) up: bool,
     pub(crate) incarnation: Incarnation,
+    /// When he wakes, if he is knocked out.
+    pub(crate) out_until: Option<Tick>,
+    pub(crate) inventory: BTreeMap<String, u32>,
+    /// What he said as he came into this tick.
+    pub(crate) bark: Option<String>,
     sensors: Vec<Box<dyn Sensor>>,
     sensing: Stream,
     /// By target.
@@ -41,6 +50,9 @@ impl Guard {
             pose: setup.pose,
             up: false,
             incarnation: Incarnation(0),
+            out_until: None,
+            inventory: setup.kit.abilities.items.iter().map(|item| (item.clone(), 1)).collect(),
+            bark: None,
             sensors: registry
                 .build_all(&setup.true_sensors)
                 .map_err(|bad| bad.under("sensors").under(&setup.id))?,
@@ -50,9 +62,20 @@ impl Guard {
         })
     }
 
+    /// Whether he is up and awake.
+    pub(crate) fn is_alert(&self) -> bool {
+        self.up && self.out_until.is_none()
+    }
+
+    /// What his first directed sensor really covers.
+    pub(crate) fn view(&self) -> Option<FieldOfView> {
+        self.sensors.iter().find_map(|sensor| sensor.field_of_view())
+    }
+
     /// Does as much of `action` as walls, speed and turn rate allow.
-    pub(crate) fn obey(&mut self, grid: &Grid, action: Action) {
+    pub(crate) fn obey(&mut self, grid: &Grid, action: &Action) {
         let body = self.setup.kit.body;
+        self.bark = action.bark.clone().filter(|_| self.setup.kit.can(Ability::Speak));
         if let Some(heading) = action.face.filter(|heading| heading.is_finite()) {
             let turn = turn_between(self.pose.heading, heading).clamp(-body.turn_rate, body.turn_rate);
             self.pose.heading = normal_angle(self.pose.heading + turn);
@@ -64,11 +87,11 @@ impl Guard {
 
     /// Whether he has his hands on a target at `position`.
     pub(crate) fn can_seize(&self, grid: &Grid, position: Point) -> bool {
-        let here = self.pose.position;
-        self.up
-            && self.setup.kit.body.has_legs()
-            && here.distance(position) <= 1.0
-            && grid.is_clear(here, position)
+        self.is_alert() && self.setup.kit.body.has_legs() && self.can_touch(grid, position)
+    }
+
+    pub(crate) fn can_touch(&self, grid: &Grid, position: Point) -> bool {
+        self.pose.position.distance(position) <= Body::ARM && grid.is_clear(self.pose.position, position)
     }
 
     /// One reading for each sensor and each target at large.

@@ -46,6 +46,31 @@ pub enum Event {
         /// Where.
         at: Point,
     },
+    /// A target struck a guard from behind.
+    KnockedOut {
+        /// Who was struck.
+        guard: GuardId,
+        /// The target's name.
+        target: String,
+        /// Where he lies.
+        at: Point,
+    },
+    /// A guard who was knocked out came round.
+    Woke {
+        /// Who.
+        guard: GuardId,
+        /// Who woke him, unless he did so by himself.
+        reviver: Option<GuardId>,
+    },
+    /// A guard picked up an object.
+    Collected {
+        /// Who.
+        guard: GuardId,
+        /// Its kind.
+        kind: String,
+        /// How many objects of any kind are still on the floor.
+        left: usize,
+    },
     /// The targets entered.
     RoundStarted {
         /// Which round.

@@ -8,6 +8,8 @@ use posse_common::path::{Navigator, Steering};
 use posse_common::random::{Noise, Seed, Stream};
 use posse_common::sensor::{Quarry, Sound};
 
+use crate::body::Guard;
+use crate::evasion::{Evader, Ploy};
 use crate::setup::{Plan, TargetSetup};
 
 /// A target placed at random does not appear within this many cells of a guard, if it has any choice.
@@ -29,6 +31,7 @@ pub(crate) struct Intruder {
     wanderer: Particles,
     noise: Noise,
     navigator: Navigator,
+    evader: Option<Evader>,
     exit: Point,
     /// Ticks spent at the objective so far.
     lingered: u64,
@@ -64,6 +67,7 @@ impl Intruder {
             navigator: Navigator::default(),
             exit: stream.choose(&setup.entries).copied().unwrap_or(entry),
             lingered: 0,
+            evader: setup.evasion.map(|kit| Evader::new(kit, stream.fork())),
         }
     }
 
@@ -88,35 +92,44 @@ impl Intruder {
         (self.plan != Plan::Absent).then_some(self.position())
     }
 
-    pub(crate) fn be_mistaken_for(&mut self, noises: Vec<Sound>) {
-        self.quarry.noises = noises;
+    pub(crate) fn be_mistaken_for(&mut self, noise: Sound) {
+        self.quarry.noises.push(noise);
     }
 
-    pub(crate) fn advance(&mut self, grid: &Grid) {
-        let next = self.next_position(grid);
-        self.quarry.move_to(next);
-    }
-
-    fn next_position(&mut self, grid: &Grid) -> Point {
-        match self.plan {
-            Plan::Absent => NOWHERE,
-            Plan::Wander(motion) => {
+    /// Makes this tick's move. What else it does is for the world to carry out.
+    pub(crate) fn advance(&mut self, grid: &Grid, guards: &[Guard]) -> Ploy {
+        let here = self.position();
+        let is_wary = self.evader.as_mut().is_some_and(|evader| evader.look(grid, here, guards));
+        let ploy = match (self.plan, &mut self.evader) {
+            (Plan::Absent, _) => Ploy { position: NOWHERE, ..Ploy::default() },
+            (Plan::Wander(motion), Some(evader)) if is_wary => {
+                let ploy = evader.act(grid, here, None, motion.pace());
+                self.wanderer = Particles::at([ploy.position]);
+                ploy
+            }
+            (Plan::Wander(motion), _) => {
                 motion.advance(grid, &mut self.wanderer, &mut self.noise);
-                self.wanderer.point(0)
+                Ploy { position: self.wanderer.point(0), ..Ploy::default() }
             }
-            Plan::Heist { objective, speed, .. } if self.lingered == 0 && self.position() != objective => {
-                self.walk(grid, objective, speed)
+            (Plan::Heist { objective, speed, linger }, _) => {
+                self.burgle(grid, objective, speed, linger.max(1))
             }
-            Plan::Heist { linger, .. } if self.lingered < linger.max(1) => {
-                self.lingered += 1;
-                self.position()
-            }
-            Plan::Heist { speed, .. } => {
-                let next = self.walk(grid, self.exit, speed);
-                self.fate = (next == self.exit).then_some(Fate::Escaped);
-                next
-            }
-        }
+        };
+        self.quarry.noises.clear();
+        self.quarry.move_to(ploy.position);
+        ploy
+    }
+
+    fn burgle(&mut self, grid: &Grid, objective: Point, speed: f32, linger: u64) -> Ploy {
+        let (here, has_loot) = (self.position(), self.lingered >= linger);
+        self.lingered += u64::from(here == objective);
+        let goal = if has_loot { self.exit } else { objective };
+        let ploy = match &mut self.evader {
+            Some(evader) => evader.act(grid, here, Some(goal), speed),
+            None => Ploy { position: self.walk(grid, goal, speed), ..Ploy::default() },
+        };
+        self.fate = (has_loot && ploy.position == goal).then_some(Fate::Escaped);
+        ploy
     }
 
     fn walk(&mut self, grid: &Grid, goal: Point, speed: f32) -> Point {

@@ -28,6 +28,10 @@ pub struct Summary {
     pub first_detection_tick: Option<Tick>,
     /// When a guard first caught one.
     pub capture_tick: Option<Tick>,
+    /// Guards knocked out.
+    pub knock_outs: u32,
+    /// Objects still on the floor.
+    pub objects_left: usize,
     /// The guards' own totals, over all their incarnations.
     #[serde(flatten)]
     pub counters: Counters,
@@ -61,7 +65,8 @@ impl Ledger {
                 summary.escapes += u32::from(*outcome == Outcome::Escape);
             }
             Event::Down { guard, .. } => summary.counters += self.running.remove(guard).unwrap_or_default(),
-            Event::Joined { .. } | Event::Noise { .. } | Event::RoundStarted { .. } => {}
+            Event::KnockedOut { .. } => summary.knock_outs += 1,
+            _ => {}
         }
     }
 
@@ -75,7 +80,7 @@ impl Ledger {
         let mut bytes: Vec<u8> = poses.chain(targets).flat_map(f32::to_le_bytes).collect();
         bytes.extend(replies.values().filter_map(|reply| reply.digest).flat_map(u64::to_le_bytes));
         self.hash = xxh3_64_with_seed(&bytes, self.hash);
-        self.summary.ticks = world.tick().0;
+        (self.summary.ticks, self.summary.objects_left) = (world.tick().0, world.objects().len());
     }
 
     pub(crate) fn summary(&self, seed: u64) -> Summary {

@@ -4,18 +4,22 @@
 //! trace, so that the headless lab and the gRPC server keep score in the same way.
 
 mod body;
+mod evasion;
 mod event;
+mod field;
+mod floor;
 mod intruder;
 mod ledger;
 mod reach;
 mod referee;
 mod setup;
 mod trace;
+mod watcher;
 mod world;
 
 pub use event::{Event, Outcome};
 pub use ledger::Summary;
 pub use referee::Referee;
-pub use setup::{GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
-pub use trace::{GuardTrace, TargetTrace, TraceLine};
+pub use setup::{Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
+pub use trace::{GuardTrace, ObjectTrace, TargetTrace, TraceLine};
 pub use world::{JoinError, World};

@@ -10,7 +10,7 @@ use posse_common::ids::{GuardId, TargetId};
 use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
-use posse_common::spec::{Invalid, Spec, parse};
+use posse_common::spec::{Invalid, Spec, parse, within};
 use serde::Deserialize;
 
 /// A whole run, before its first tick.
@@ -33,6 +33,8 @@ pub struct Setup {
     pub targets: Vec<TargetSetup>,
     /// The noises of every round.
     pub noises: Vec<NoiseSetup>,
+    /// What lies on the floor at the start: the kind and the place of each object.
+    pub objects: Vec<(String, Point)>,
     /// When rounds and the run end.
     pub limits: Limits,
 }
@@ -52,6 +54,7 @@ impl Setup {
             muster: None,
             targets: Vec::new(),
             noises: Vec::new(),
+            objects: Vec::new(),
             limits: Limits::default(),
         }
     }
@@ -88,12 +91,46 @@ pub struct TargetSetup {
     pub entries: Vec<Point>,
     /// What it does.
     pub plan: Plan,
+    /// How it keeps out of sight, if it tries to.
+    pub evasion: Option<Evasion>,
 }
 
 impl TargetSetup {
     /// A target that starts anywhere.
     pub fn new(name: &str, plan: Plan) -> Self {
-        Self { name: name.to_owned(), entries: Vec::new(), plan }
+        Self { name: name.to_owned(), entries: Vec::new(), plan, evasion: None }
+    }
+}
+
+/// What an evading target can do. Its allowances are for each round.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Evasion {
+    /// It sees guards within this many cells, all round, if it has a line of sight.
+    pub sight: f32,
+    /// The noises that it can throw.
+    pub throws: u32,
+    /// The guards that it can knock out.
+    pub knock_outs: u32,
+    /// The ticks for which each stays out, unless he is revived.
+    pub knock_out_ticks: u64,
+}
+
+impl Default for Evasion {
+    fn default() -> Self {
+        Self { sight: 14.0, throws: 3, knock_outs: 2, knock_out_ticks: 300 }
+    }
+}
+
+impl Evasion {
+    /// Checks every value.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        within("sight", self.sight, 0.0..=1000.0).and(within(
+            "knock_out_ticks",
+            self.knock_out_ticks,
+            1..=1_000_000,
+        ))
     }
 }
 

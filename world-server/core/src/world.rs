@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use posse_common::ability::Ability;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{Point, Pose};
-use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
+use posse_common::ids::{GuardId, Identity, ObjectId, Round, RunId, TargetId, Tick};
 use posse_common::limits::MAX_GUARDS;
-use posse_common::observation::Observation;
-use posse_common::reply::Action;
+use posse_common::observation::{Object, Observation};
+use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
 use crate::body::Guard;
 use crate::event::{Event, Outcome};
+use crate::floor::{Floor, noticed};
 use crate::intruder::{Fate, Intruder};
 use crate::reach;
 use crate::setup::{GuardSetup, Setup};
@@ -44,6 +46,7 @@ pub struct World {
     round_start: Option<Tick>,
     pub(crate) guards: Vec<Guard>,
     pub(crate) targets: Vec<Intruder>,
+    floor: Floor,
     events: Vec<Event>,
 }
 
@@ -58,7 +61,18 @@ impl World {
         embody(&setup.recruit)?;
         let guards = setup.guards.iter().map(embody).collect::<Result<_, _>>()?;
         let (tick, round, targets, events) = Default::default();
-        Ok(Self { setup, registry, run, tick, round, round_start: None, guards, targets, events })
+        Ok(Self {
+            floor: Floor::strewn_with(&setup.objects),
+            setup,
+            registry,
+            run,
+            tick,
+            round,
+            round_start: None,
+            guards,
+            targets,
+            events,
+        })
     }
 
     /// What it started from.
@@ -79,6 +93,11 @@ impl World {
     /// Every guard's name and pose, and whether he is up.
     pub fn guards(&self) -> impl Iterator<Item = (&GuardId, Pose, bool)> {
         self.guards.iter().map(|guard| (&guard.setup.id, guard.pose, guard.up))
+    }
+
+    /// The objects still on the floor.
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = &Object> {
+        self.floor.objects()
     }
 
     /// Where each target is.
@@ -167,6 +186,7 @@ impl World {
     pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
         self.tick = self.tick + 1;
         self.move_guards(actions);
+        self.use_hands(actions);
         match self.round_start {
             Some(_) => self.move_targets(),
             None => self.start_round(),
@@ -180,16 +200,78 @@ impl World {
     }
 
     fn move_guards(&mut self, actions: &BTreeMap<GuardId, Action>) {
-        for guard in self.guards.iter_mut().filter(|guard| guard.up) {
-            guard.obey(&self.setup.grid, actions.get(&guard.setup.id).copied().unwrap_or_default());
+        let nothing = Action::default();
+        for guard in &mut self.guards {
+            let action = actions.get(&guard.setup.id).filter(|_| guard.is_alert());
+            guard.obey(&self.setup.grid, action.unwrap_or(&nothing));
+        }
+    }
+
+    /// Of two who reach for one object, the first in the squad's list gets it.
+    fn use_hands(&mut self, actions: &BTreeMap<GuardId, Action>) {
+        let doers = self.guards.iter().enumerate().filter(|(_, guard)| guard.is_alert());
+        let deeds: Vec<_> = doers
+            .filter_map(|(index, guard)| Some((index, actions.get(&guard.setup.id)?.deed.as_ref()?)))
+            .collect();
+        for (doer, deed) in deeds {
+            match deed {
+                Deed::PickUp(object) if self.guards[doer].setup.kit.can(Ability::PickUp) => {
+                    self.pick_up(doer, *object)
+                }
+                Deed::Revive(patient) if self.guards[doer].setup.kit.can(Ability::Revive) => {
+                    self.revive(doer, patient)
+                }
+                _ => {}
+            }
+        }
+        for guard in &mut self.guards {
+            let woke = guard.out_until.take_if(|until| *until <= self.tick);
+            self.events.extend(woke.map(|_| Event::Woke { guard: guard.setup.id.clone(), reviver: None }));
+        }
+    }
+
+    fn pick_up(&mut self, doer: usize, object: ObjectId) {
+        let guard = &mut self.guards[doer];
+        let Some(Object { kind, .. }) = self.floor.take(object, guard, &self.setup.grid) else { return };
+        *guard.inventory.entry(kind.clone()).or_default() += 1;
+        self.events.push(Event::Collected {
+            guard: guard.setup.id.clone(),
+            kind,
+            left: self.floor.objects().len(),
+        });
+    }
+
+    fn revive(&mut self, doer: usize, patient: &GuardId) {
+        let is_at_hand = |guard: &Guard| {
+            guard.setup.id == *patient && self.guards[doer].can_touch(&self.setup.grid, guard.pose.position)
+        };
+        if let Some(index) = self.guards.iter().position(is_at_hand)
+            && self.guards[index].out_until.take().is_some()
+        {
+            self.events.push(Event::Woke {
+                guard: patient.clone(),
+                reviver: Some(self.guards[doer].setup.id.clone()),
+            });
         }
     }
 
     fn move_targets(&mut self) {
-        self.targets
-            .iter_mut()
-            .filter(|target| target.is_at_large())
-            .for_each(|target| target.advance(&self.setup.grid));
+        for target in self.targets.iter_mut().filter(|target| target.is_at_large()) {
+            let ploy = target.advance(&self.setup.grid, &self.guards);
+            if let Some(noise) = ploy.noise {
+                target.be_mistaken_for(noise);
+                self.events.push(Event::Noise { at: noise.at });
+            }
+            if let Some((victim, ticks)) = ploy.blow {
+                let guard = &mut self.guards[victim];
+                guard.out_until = Some(self.tick + ticks);
+                self.events.push(Event::KnockedOut {
+                    guard: guard.setup.id.clone(),
+                    target: target.name().to_owned(),
+                    at: guard.pose.position,
+                });
+            }
+        }
     }
 
     fn start_round(&mut self) {
@@ -204,12 +286,12 @@ impl World {
 
     fn make_noises(&mut self) {
         let now = self.round_ticks();
-        let noises = || self.setup.noises.iter().filter(|noise| noise.tick == now);
-        self.events.extend(noises().map(|noise| Event::Noise { at: noise.sound.at }));
-        for (target, id) in self.targets.iter_mut().zip(0..) {
-            target.be_mistaken_for(
-                noises().filter(|noise| noise.target == TargetId(id)).map(|noise| noise.sound).collect(),
-            );
+        for noise in self.setup.noises.iter().filter(|noise| noise.tick == now) {
+            self.events.push(Event::Noise { at: noise.sound.at });
+            self.targets
+                .get_mut(noise.target.index())
+                .into_iter()
+                .for_each(|target| target.be_mistaken_for(noise.sound));
         }
     }
 
@@ -231,13 +313,24 @@ impl World {
     }
 
     fn observe(&mut self, index: usize) -> (GuardId, Observation) {
-        let mut observation = Observation::new(self.round, self.guards[index].pose);
-        observation.reach = reach::of(&self.guards[index], &self.guards, &self.setup.grid);
+        let (guard, grid) = (&self.guards[index], &*self.setup.grid);
+        let mut observation = Observation::new(self.round, guard.pose);
         let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
         observation.settled = settled.map(|(_, id)| TargetId(id)).collect();
-        let guard = &mut self.guards[index];
-        observation.readings = guard.sense(&self.setup.grid, self.tick, &self.targets, &mut self.events);
-        (guard.setup.id.clone(), observation)
+        (observation.knocked_out, observation.inventory) = (!guard.is_alert(), guard.inventory.clone());
+        if guard.is_alert() {
+            let objects = noticed(guard, grid, self.floor.objects().map(|object| (object, object.position)));
+            // One who has never joined is not there to be seen, and a dead device does not fall over.
+            let fallen = self.guards.iter().filter(|other| {
+                !other.is_alert() && other.incarnation.0 > 0 && other.setup.kit.body.has_legs()
+            });
+            observation.fallen =
+                noticed(guard, grid, fallen.map(|other| (other.setup.id.clone(), other.pose.position)));
+            observation.objects = objects.into_iter().map(|(object, _)| object.clone()).collect();
+            observation.reach = reach::of(guard, &self.guards, grid);
+            observation.readings = self.guards[index].sense(grid, self.tick, &self.targets, &mut self.events);
+        }
+        (self.guards[index].setup.id.clone(), observation)
     }
 
     fn judge_round(&mut self) {

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::geometry::{Point, Pose, turn_between};
-use posse_common::ids::{GuardId, RunId, Tick};
+use posse_common::ids::{GuardId, ObjectId, RunId, Tick};
 use posse_common::motion::Motion;
 use posse_common::observation::Wanted;
 use posse_common::random::Seed;
-use posse_common::reply::{Action, Reply};
+use posse_common::reply::{Action, Deed, Reply};
 use posse_world_core::{Event, GuardSetup, JoinError, Outcome, Plan, Referee, Setup, TargetSetup, World};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -111,6 +112,25 @@ fn each_wall_in_the_way_costs_radio_range() {
         !joined(setup).step(&BTreeMap::new())[0].1.reach.nearest.is_empty()
     };
     assert_eq!([0.0, 2.0, 2.1].map(reaches), [true, true, false]);
+}
+
+#[test]
+fn he_notices_what_is_near_and_in_sight_and_picks_up_only_what_he_can_touch() {
+    for (is_able, carried) in [(true, 1), (false, 0)] {
+        let mut setup = setup("..#...........#.", [3.5, 0.5], [15.5, 0.5], STILL);
+        setup.objects = [6.5, 4.5, 1.5, 12.5].map(|x| ("coin".to_owned(), Point::new(x, 0.5))).into();
+        setup.guards[0].kit.abilities.actions.extend(is_able.then_some(Ability::PickUp));
+        let mut world = joined(setup);
+        let noticed = world.step(&BTreeMap::new()).remove(0).1.objects;
+        assert_eq!(noticed.iter().map(|object| object.id.0).collect::<Vec<_>>(), [1, 0]);
+        let mut inventory = BTreeMap::new();
+        for object in [0, 1, 1, 2, 3, 99] {
+            let mut action = Action::default();
+            action.deed = Some(Deed::PickUp(ObjectId(object)));
+            inventory = world.step(&[(ada(), action)].into()).remove(0).1.inventory;
+        }
+        assert_eq!((inventory.values().sum::<u32>(), world.objects().len() as u32), (carried, 4 - carried));
+    }
 }
 
 proptest! {

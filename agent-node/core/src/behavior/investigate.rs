@@ -7,7 +7,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::Deserialize;
 
-use super::{Layer, Proposal, Situation, aim, saves_its_state};
+use super::{Layer, Proposal, Purpose, Situation, aim, saves_its_state};
 
 /// The radius in cells of the place that he is curious about.
 const PLACE: f32 = 6.0;
@@ -61,7 +61,7 @@ impl Layer for Investigate {
             .map(|peak| peak.position)
             .find(|&place| here.distance(place) <= self.range && situation.can_reach(place));
         self.state = self.state.filter(|&place| self.is_still_suspicious(place, situation)).or(aroused);
-        let Some(place) = self.state else {
+        let Some(place) = self.state.or(situation.errand) else {
             return Proposal::new(if peaks.is_empty() {
                 "nothing stands out"
             } else {
@@ -77,8 +77,12 @@ impl Layer for Investigate {
         self.state = None;
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Reflex
+    }
+
+    fn answers_silence(&self) -> bool {
+        true
     }
 
     saves_its_state!();

@@ -6,7 +6,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::Deserialize;
 
-use super::{Layer, Proposal, Situation};
+use super::{Layer, Proposal, Purpose, Situation};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,7 +40,7 @@ impl Layer for LookAt {
         }
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Reflex
     }
 }

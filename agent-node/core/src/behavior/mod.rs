@@ -3,66 +3,70 @@
 //! To add a kind, implement [`Layer`] and register a builder in [`Registries`](crate::Registries).
 
 mod aim;
+mod alert;
+mod collect;
+mod cut_off;
+mod hold;
 mod investigate;
 mod look_at;
 mod outlook;
+mod part;
 mod patrol;
 mod pursue;
+mod registry;
+mod return_to_duty;
+mod revive;
 mod search;
+mod situation;
+mod slot;
 mod stack;
 mod sweep;
 mod wander;
+mod ways_out;
 
 use std::fmt::Debug;
 
+pub(crate) use alert::Nerves;
 pub use outlook::{Outlook, Peak};
-use posse_common::briefing::Body;
-use posse_common::geometry::{Point, Pose};
-use posse_common::grid::Grid;
-use posse_common::ids::Tick;
-use posse_common::layer::{Effector, LayerSpec};
+use posse_common::ability::Ability;
+use posse_common::geometry::Point;
+use posse_common::layer::Effector;
 use posse_common::random::Stream;
-use posse_common::sensor::FieldOfView;
-use posse_common::spec::{Invalid, Params, Registry};
+use posse_common::reply::Deed;
+use posse_common::spec::Invalid;
+use posse_common::team::Intent;
+pub use registry::{LayerBuilder, LayerRegistry};
 use serde_json::Value;
-pub(crate) use stack::{Decision, SavedLayer, Stack};
-
-/// Builds a layer from its parameters, for one map.
-pub type LayerBuilder = fn(&Params, &Grid) -> Result<Box<dyn Layer>, Invalid>;
-
-/// Layer builders by kind. The default holds the standard ones.
-#[derive(Clone, Debug)]
-pub struct LayerRegistry(Registry<LayerBuilder>);
-
-impl Default for LayerRegistry {
-    fn default() -> Self {
-        let kinds: &[(&str, LayerBuilder)] = &[
-            ("investigate", investigate::build),
-            ("look-at", look_at::build),
-            ("patrol", patrol::build),
-            ("pursue", pursue::build),
-            ("search", search::build),
-            ("sweep", sweep::build),
-            ("wander", wander::build),
-        ];
-        Self(Registry::new("layer kind", kinds))
-    }
-}
-
-impl LayerRegistry {
-    /// Adds a kind, or replaces the one of that name.
-    pub fn register(&mut self, kind: &str, builder: LayerBuilder) {
-        self.0.register(kind, builder);
-    }
-
-    /// Builds the layer that `spec` defines.
-    pub fn build(&self, spec: &LayerSpec, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
-        spec.validate()?;
-        self.0.builder(&spec.behavior.kind)?(&spec.behavior.params, grid)
-    }
-}
+pub use situation::Situation;
+pub(crate) use slot::{SavedLayer, Slot};
+pub(crate) use stack::{Decision, Stack};
 
 /// One behaviour. It keeps its own state and shares none, which is what lets it move between guards.
+///
+/// ```
+/// use posse_agent_core::Registries;
+/// use posse_agent_core::behavior::{Layer, Proposal, Situation};
+/// use posse_common::{layer::Effector, random::Stream, team::Alert};
+///
+/// #[derive(Debug)]
+/// struct Whistle;
+///
+/// impl Layer for Whistle {
+///     fn effectors(&self) -> &'static [Effector] {
+///         &[Effector::Voice]
+///     }
+///
+///     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+///         match situation.alert {
+///             Alert::Calm => Proposal::new("bored").say("whistle"),
+///             _ => Proposal::new("too tense"),
+///         }
+///     }
+/// }
+///
+/// let mut registries = Registries::default();
+/// registries.layers.register("whistle", |_params, _grid| Ok(Box::new(Whistle)));
+/// ```
 pub trait Layer: Debug + Send {
     /// The effectors that it may ask for. It is not consulted while higher layers hold them all.
     fn effectors(&self) -> &'static [Effector];
@@ -70,12 +74,30 @@ pub trait Layer: Debug + Send {
     /// What it wants this tick. `free` lists those of its effectors that no higher layer took.
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], stream: &mut Stream) -> Proposal;
 
-    /// A higher layer has taken an effector that this one held in the last tick.
+    /// It has lost an effector that it held in the last tick, to a higher layer or a knock-out.
     fn on_suppressed(&mut self) {}
 
-    /// Whether it is a job, so that a guard who has it does not ask for another.
-    fn is_duty(&self) -> bool {
-        true
+    /// It is leaving the stack, and will not be consulted again.
+    fn on_removed(&mut self) {}
+
+    /// What it is to the guard who has it.
+    fn purpose(&self) -> Purpose {
+        Purpose::Duty
+    }
+
+    /// The actions without which it is useless. A receiver also needs to walk if it may ask for the legs.
+    fn needs(&self) -> &'static [Ability] {
+        &[]
+    }
+
+    /// Where its work is, if that is fixed. A receiver must be able to walk to one of these.
+    fn places(&self) -> &[Point] {
+        &[]
+    }
+
+    /// Whether it goes to [`Situation::errand`].
+    fn answers_silence(&self) -> bool {
+        false
     }
 
     /// Its state, for a checkpoint.
@@ -89,62 +111,51 @@ pub trait Layer: Debug + Send {
     }
 }
 
-/// What a layer may know.
-#[derive(Clone, Copy, Debug)]
+/// What a layer is to a guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Situation<'a> {
-    /// The present.
-    pub tick: Tick,
-    /// The map.
-    pub grid: &'a Grid,
-    /// The guard's pose.
-    pub pose: Pose,
-    /// What his body can do.
-    pub body: Body,
-    /// What his first directed sensor covers.
-    pub view: Option<FieldOfView>,
-    /// His belief about each target at large.
-    pub outlooks: &'a [Outlook<'a>],
-}
-
-impl Situation<'_> {
-    /// Whether he can walk to `goal`.
-    pub fn can_reach(&self, goal: Point) -> bool {
-        self.grid.connects(self.pose.position.cell(), goal.cell())
-    }
-
-    /// The peaks that hold at least `share` of their belief, nearest first.
-    pub fn peaks(&self, share: f32) -> Vec<Peak> {
-        let mut peaks: Vec<Peak> =
-            self.outlooks.iter().filter_map(Outlook::peak).filter(|peak| peak.mass >= share).collect();
-        peaks.sort_by_key(|peak| peak.position.distance_squared(self.pose.position).to_bits());
-        peaks
-    }
-
-    /// Whether he is at `goal`, or as good as.
-    pub fn is_at(&self, goal: Point) -> bool {
-        self.pose.position.distance(goal) <= 0.5
-    }
+pub enum Purpose {
+    /// What he does for want of anything better.
+    Pastime,
+    /// Work. A guard who has some is not idle.
+    Duty,
+    /// Work that shares his time with his other rounds, each ending its turn with [`Proposal::turn_over`].
+    Round,
+    /// A reaction to events, which is idle most of the time.
+    Reflex,
 }
 
 /// What a layer wants in one tick. An effector that it leaves alone goes to the layers below.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Proposal {
     /// The point to walk to, by the shortest path.
     pub legs: Option<Point>,
+    /// Why he walks there, if his peers should leave the place to him.
+    pub intent: Option<Intent>,
     /// The heading to face, in degrees.
     pub gaze: Option<f32>,
+    /// What to do with the hands.
+    pub hands: Option<Deed>,
+    /// The cue to bark. The same one is voiced at most once in 50 ticks.
+    pub voice: Option<&'static str>,
     /// What it is doing or why it is idle, for the report.
     pub reason: &'static str,
-    /// It has finished a round of its work, and other layers of its kind should have their turn.
+    /// It has finished a round of its work, and his other rounds should have their turn.
     pub turn_over: bool,
+    /// It has work to do and cannot, so another guard should have it.
+    pub failing: bool,
 }
 
 impl Proposal {
     /// A proposal that asks for nothing yet.
     pub fn new(reason: &'static str) -> Self {
-        Self { legs: None, gaze: None, reason, turn_over: false }
+        Self { reason, ..Self::default() }
+    }
+
+    /// It cannot do its work.
+    pub fn failure(reason: &'static str) -> Self {
+        Self { failing: true, ..Self::new(reason) }
     }
 
     /// Asks for the legs.
@@ -152,15 +163,36 @@ impl Proposal {
         Self { legs: Some(goal), ..self }
     }
 
+    /// Claims the place that he walks to.
+    pub fn claiming(self, intent: Intent) -> Self {
+        Self { intent: Some(intent), ..self }
+    }
+
     /// Asks for the gaze.
     pub fn face(self, heading: f32) -> Self {
         Self { gaze: Some(heading), ..self }
+    }
+
+    /// Asks for the hands.
+    pub fn doing(self, deed: Deed) -> Self {
+        Self { hands: Some(deed), ..self }
+    }
+
+    /// Asks for the voice.
+    pub fn say(self, cue: &'static str) -> Self {
+        Self { voice: Some(cue), ..self }
+    }
+
+    fn say_if(self, condition: bool, cue: &'static str) -> Self {
+        if condition { self.say(cue) } else { self }
     }
 
     fn uses(&self, effector: Effector) -> bool {
         match effector {
             Effector::Legs => self.legs.is_some(),
             Effector::Gaze => self.gaze.is_some(),
+            Effector::Hands => self.hands.is_some(),
+            Effector::Voice => self.voice.is_some(),
             _ => false,
         }
     }

@@ -28,6 +28,11 @@ pub struct Peak {
     pub mass: f32,
 }
 
+impl Peak {
+    /// The cells that count towards one on open ground.
+    pub(super) const AREA: f32 = std::f32::consts::PI * PEAK_RADIUS * PEAK_RADIUS;
+}
+
 impl<'a> Outlook<'a> {
     pub(crate) fn new(grid: &'a Grid, particles: &'a Particles) -> Self {
         Self { grid, particles, masses: OnceCell::new(), peak: OnceCell::new() }

@@ -7,7 +7,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Proposal, Situation, saves_its_state};
+use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
 
 const MAX_WAYPOINTS: usize = 1000;
 
@@ -58,7 +58,7 @@ impl Layer for Patrol {
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
         let start = self.state.next.unwrap_or_else(|| self.nearest(situation.pose.position));
         let Some(mut next) = self.reachable_from(start, situation) else {
-            return Proposal::new("the route is out of reach");
+            return Proposal::failure("the route is out of reach");
         };
         if situation.is_at(self.route[next]) {
             next = self.reachable_from(next + 1, situation).unwrap_or(next);
@@ -71,6 +71,14 @@ impl Layer for Patrol {
             (self.state.visited, proposal.turn_over) = (0, true);
         }
         proposal
+    }
+
+    fn purpose(&self) -> Purpose {
+        Purpose::Round
+    }
+
+    fn places(&self) -> &[Point] {
+        &self.route
     }
 
     saves_its_state!();

@@ -1,31 +1,49 @@
-//! Runs at a belief that is sure enough of one place.
+//! Runs at a belief that is sure enough of one place. If a nearer comrade is doing so, he covers a way out.
 
+use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
-use serde::Deserialize;
+use posse_common::team::Intent;
+use serde::{Deserialize, Serialize};
 
-use super::{Layer, Proposal, Situation, aim, saves_its_state};
+use super::ways_out::WaysOut;
+use super::{Layer, Proposal, Purpose, Situation, aim, saves_its_state};
 
 /// A chase goes on until the peak has fallen to this share of the confidence that began it.
-const PERSISTENCE: f32 = 0.6;
+pub(super) const PERSISTENCE: f32 = 0.6;
+/// Within this many cells he goes for it, whoever else does.
+pub(super) const POUNCE: f32 = 5.0;
 /// Closer than this, the bearing of the peak is mostly noise.
 const ARMS_LENGTH: f32 = 2.0;
+/// A comrade whose goal is within this many cells of the peak is chasing the same thing.
+const SAME_PLACE: f32 = 8.0;
+/// He takes over a chase only once he is this many cells nearer than the chaser.
+const LEAD: f32 = 3.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Pursue {
     /// The share of the belief that must be in one place.
     confidence: f32,
-    /// Whether he is on a chase.
+    /// Whether he leaves the chase to a nearer comrade.
+    cover: bool,
     #[serde(skip)]
-    state: bool,
+    state: Task,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Task {
+    #[default]
+    None,
+    Chasing,
+    Covering(Point),
 }
 
 impl Default for Pursue {
     fn default() -> Self {
-        Self { confidence: 0.5, state: false }
+        Self { confidence: 0.5, cover: true, state: Task::None }
     }
 }
 
@@ -35,32 +53,55 @@ pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid
     Ok(Box::new(pursue))
 }
 
+impl Pursue {
+    /// Covers a way out of `peak`, if it has one and a nearer comrade is chasing it.
+    fn defer(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
+        let mut chasers =
+            situation.claims(Intent::Chase).filter(|(_, goal)| goal.distance(peak) <= SAME_PLACE).peekable();
+        chasers.peek().filter(|_| self.cover)?;
+        let present = if let Task::Covering(post) = self.state { Some(post) } else { None };
+        let ways = WaysOut::of(situation.grid, peak);
+        let (mine, lead) = (ways.distance(situation.pose.position), present.map_or(0.0, |_| LEAD));
+        let is_outrun = chasers
+            .any(|(chaser, _)| (ways.distance(chaser.position), chaser.id) < (mine + lead, situation.me));
+        let post = (is_outrun && mine > POUNCE).then(|| ways.choose(situation, present))??;
+        self.state = Task::Covering(post);
+        Some(ways.cover(situation, post).say_if(present.is_none(), "covering"))
+    }
+}
+
 impl Layer for Pursue {
     fn effectors(&self) -> &'static [Effector] {
-        &[Effector::Legs, Effector::Gaze]
+        &[Effector::Legs, Effector::Gaze, Effector::Voice]
     }
 
-    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-        let (here, needed) =
-            (situation.pose.position, self.confidence * if self.state { PERSISTENCE } else { 1.0 });
-        let sure = situation.peaks(needed);
-        let goal = sure.iter().map(|peak| peak.position).find(|&goal| situation.can_reach(goal));
-        self.state = goal.is_some();
-        let Some(goal) = goal else {
+    fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
+        let sure =
+            situation.peaks(self.confidence * if self.state == Task::None { 1.0 } else { PERSISTENCE });
+        let Some(goal) = sure.iter().map(|peak| peak.position).find(|&goal| situation.can_reach(goal)) else {
+            self.state = Task::None;
             return Proposal::new(if sure.is_empty() {
                 "no belief is sure enough"
             } else {
                 "the peak is out of reach"
             });
         };
+        if free.contains(&Effector::Legs)
+            && let Some(covering) = self.defer(situation, goal)
+        {
+            return covering;
+        }
+        self.state = Task::Chasing;
+        let here = situation.pose.position;
         let close_look = (here.distance(goal) < ARMS_LENGTH).then(|| aim::best_heading(situation)).flatten();
         Proposal::new("chasing the peak of his belief")
             .walk_to(goal)
+            .claiming(Intent::Chase)
             .face(close_look.unwrap_or(here.bearing(goal)))
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Reflex
     }
 
     saves_its_state!();

@@ -1,4 +1,6 @@
-//! Goes where belief is plentiful and near, and looks where it is thickest on the way.
+//! Goes where belief is plentiful, near and unclaimed, and looks where it is thickest on the way.
+
+use std::collections::BTreeMap;
 
 use posse_common::geometry::Point;
 use posse_common::grid::{Grid, SectorId};
@@ -6,9 +8,10 @@ use posse_common::ids::Tick;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
+use posse_common::team::Intent;
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Proposal, Situation, aim, saves_its_state};
+use super::{Layer, Proposal, Purpose, Situation, aim, saves_its_state};
 
 /// Added to every distance, in cells, so that crumbs underfoot do not outweigh a heap next door.
 const OVERHEAD: f32 = 12.0;
@@ -16,6 +19,10 @@ const OVERHEAD: f32 = 12.0;
 const LOYALTY: f32 = 1.5;
 /// He weighs at least this many sectors, and goes on until he has met one that holds some belief.
 const HORIZON: usize = 1500;
+/// A claim discounts belief within this many cells' walk of its goal.
+const CLAIM_RADIUS: f32 = 20.0;
+/// The share of belief that still counts at the goal itself.
+const CLAIMED_WORTH: f32 = 0.1;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -50,13 +57,14 @@ impl Search {
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
         let mass =
             |sector: SectorId| situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum::<f32>();
-        let mut best: Option<(SectorId, f32)> = None;
+        let (discounts, mut best) = (discounts(situation), None::<(SectorId, f32)>);
         for (rank, (sector, distance)) in situation.grid.sectors().nearest_first(&[here]).enumerate() {
             if rank >= HORIZON && best.is_some() {
                 break;
             }
             let loyalty = if self.state.is_some_and(|goal| goal.sector == sector) { LOYALTY } else { 1.0 };
-            let worth = loyalty * mass(sector) / (distance + OVERHEAD);
+            let worth =
+                loyalty * discounts.get(&sector).unwrap_or(&1.0) * mass(sector) / (distance + OVERHEAD);
             if worth > best.map_or(0.0, |(_, worth)| worth) {
                 best = Some((sector, worth));
             }
@@ -66,6 +74,25 @@ impl Search {
             situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
         Some(Goal { sector, point: heaviest.centre_of(sector)?, chosen: situation.tick })
     }
+}
+
+/// What is left of the worth of each sector near a comrade's goal. He heeds only a comrade who is nearer to
+/// that goal than he is, or two who chose alike would both give way.
+fn discounts(situation: &Situation<'_>) -> BTreeMap<SectorId, f32> {
+    let (grid, mut discounts) = (situation.grid, BTreeMap::new());
+    for (comrade, goal) in situation.claims(Intent::Search) {
+        if (comrade.position.distance(goal), comrade.id)
+            > (situation.pose.position.distance(goal), situation.me)
+        {
+            continue;
+        }
+        let around = grid.sectors().nearest_first(grid.sector_at(goal.cell()).as_slice());
+        for (sector, distance) in around.take_while(|&(_, distance)| distance < CLAIM_RADIUS) {
+            *discounts.entry(sector).or_insert(1.0) *=
+                CLAIMED_WORTH + (1.0 - CLAIMED_WORTH) * distance / CLAIM_RADIUS;
+        }
+    }
+    discounts
 }
 
 impl Layer for Search {
@@ -83,20 +110,28 @@ impl Layer for Search {
         if !free.contains(&Effector::Legs) {
             return proposal;
         }
+        if let Some(place) = situation.errand {
+            return Proposal { reason: "looking for a silent comrade", ..proposal.walk_to(place) };
+        }
         let holds =
             |goal: Goal| situation.tick.since(goal.chosen) < self.commit && !situation.is_at(goal.point);
         if !self.state.is_some_and(holds) {
             self.state = self.choose(situation);
         }
-        self.state.map_or(proposal, |goal| Proposal { reason: "searching", ..proposal.walk_to(goal.point) })
+        let Some(goal) = self.state else { return proposal };
+        Proposal { reason: "searching", ..proposal.walk_to(goal.point).claiming(Intent::Search) }
     }
 
     fn on_suppressed(&mut self) {
         self.state = None;
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Pastime
+    }
+
+    fn answers_silence(&self) -> bool {
+        true
     }
 
     saves_its_state!();

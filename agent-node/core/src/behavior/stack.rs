@@ -1,57 +1,36 @@
 //! The prioritised stack. A layer subsumes lower ones only on the effectors that it uses.
 
-use posse_common::briefing::Body;
+use posse_common::ability::Abilities;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::layer::{Effector, LayerSpec, Transfer};
-use posse_common::limits::MAX_LAYERS;
-use posse_common::random::{Seed, Stream};
-use posse_common::reply::LayerReport;
+use posse_common::layer::{Effector, LayerSpec};
+use posse_common::random::Seed;
+use posse_common::reply::{Deed, LayerReport};
+use posse_common::settings::Placing;
 use posse_common::spec::Invalid;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use posse_common::team::Claim;
 
-use super::{Layer, LayerRegistry, Proposal, Situation};
+use super::part::Part;
+use super::{LayerRegistry, Proposal, Purpose, SavedLayer, Situation, Slot};
 
 /// Lowest layer first. A layer's priority is its place, so priorities are always evenly spaced.
 #[derive(Debug)]
 pub(crate) struct Stack {
-    seed: Seed,
     slots: Vec<Slot>,
-}
-
-#[derive(Debug)]
-struct Slot {
-    layer: Box<dyn Layer>,
-    standing: Standing,
-}
-
-/// What the stack knows about one layer.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Standing {
-    spec: LayerSpec,
-    stream: Stream,
-    /// The effectors that it held in the last tick.
-    won: Vec<Effector>,
-    /// It has had its turn, and waits for the others of its kind to have theirs.
-    resting: bool,
-    /// When last consulted, it wanted nothing.
-    idle: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct SavedLayer {
-    standing: Standing,
-    state: Value,
 }
 
 /// The winners of one tick.
 #[derive(Debug, Default)]
 pub(crate) struct Decision {
     pub(crate) goal: Option<Point>,
+    pub(crate) claim: Option<Claim>,
     pub(crate) gaze: Option<f32>,
+    pub(crate) deed: Option<Deed>,
+    pub(crate) bark: Option<&'static str>,
     /// Empty unless an explanation was asked for.
     pub(crate) layers: Vec<LayerReport>,
+    /// The effectors that are taken, each with its holder's name if an explanation was asked for.
+    holders: Vec<(Effector, String)>,
 }
 
 impl Stack {
@@ -64,152 +43,179 @@ impl Stack {
         let slot = |(index, spec): (usize, &LayerSpec)| {
             Slot::new(spec.clone(), registry, grid, seed).map_err(|bad| bad.under(format!("layers[{index}]")))
         };
-        Ok(Self { seed, slots: specs.iter().enumerate().map(slot).collect::<Result<_, _>>()? })
+        Ok(Self { slots: specs.iter().enumerate().map(slot).collect::<Result<_, _>>()? })
     }
 
     pub(crate) fn load(
         saved: Vec<SavedLayer>,
         registry: &LayerRegistry,
         grid: &Grid,
-        seed: Seed,
     ) -> Result<Self, Invalid> {
-        let slot = |SavedLayer { standing, state }| {
-            let mut layer = registry.build(&standing.spec, grid)?;
-            layer.restore(state)?;
-            Ok(Slot { layer, standing })
-        };
-        Ok(Self { seed, slots: saved.into_iter().map(slot).collect::<Result<_, Invalid>>()? })
+        Ok(Self {
+            slots: saved
+                .into_iter()
+                .map(|saved| Slot::load(saved, registry, grid))
+                .collect::<Result<_, _>>()?,
+        })
     }
 
     pub(crate) fn save(&self) -> Vec<SavedLayer> {
-        self.slots
-            .iter()
-            .map(|slot| SavedLayer { standing: slot.standing.clone(), state: slot.layer.save() })
-            .collect()
+        self.slots.iter().map(Slot::save).collect()
     }
 
-    pub(crate) fn specs(&self) -> impl Iterator<Item = &LayerSpec> {
-        self.slots.iter().map(|slot| &slot.standing.spec)
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
     }
 
-    pub(crate) fn has_duty(&self) -> bool {
-        self.slots.iter().any(|slot| slot.layer.is_duty() || slot.standing.spec.transfer != Transfer::Never)
+    /// Whether an errand would be run: by a reflex, or by a pastime that no duty outranks.
+    pub(crate) fn answers_silence(&self, abilities: &Abilities) -> bool {
+        let mut is_busy = false;
+        for part in
+            self.slots.iter().filter(|slot| !slot.is_failing(abilities)).flat_map(|slot| &slot.parts).rev()
+        {
+            if part.layer.answers_silence() && !is_busy {
+                return true;
+            }
+            is_busy |= part.is_work() && part.layer.effectors().contains(&Effector::Legs);
+        }
+        false
     }
 
-    /// Whether he could take `spec` on.
-    pub(crate) fn check(
-        &self,
-        spec: &LayerSpec,
-        registry: &LayerRegistry,
-        grid: &Grid,
-        body: Body,
-    ) -> Result<(), Invalid> {
-        let problem = if self.specs().any(|mine| mine.name == spec.name) {
-            "he has a layer of that name"
-        } else if self.slots.len() >= MAX_LAYERS {
-            "his stack is full"
-        } else if registry.build(spec, grid)?.effectors().contains(&Effector::Legs) && !body.has_legs() {
-            "he has no legs"
-        } else {
-            return Ok(());
+    /// A new round has the next turn, so that a route that he takes over is walked at once.
+    pub(crate) fn insert(&mut self, slot: Slot, placing: Placing) {
+        let count = self.slots.len();
+        let place = match placing {
+            Placing::Top => count,
+            Placing::BelowReflexes => {
+                self.slots.iter().rposition(|slot| !slot.is_reflex()).map_or(0, |routine| routine + 1)
+            }
+            _ => (slot.spec.priority.unwrap_or(1.0) * count as f32).round() as usize,
         };
-        Err(Invalid::new(problem))
-    }
-
-    /// Puts `spec` above the share of the stack that its normalised priority gives.
-    pub(crate) fn insert(
-        &mut self,
-        spec: LayerSpec,
-        registry: &LayerRegistry,
-        grid: &Grid,
-    ) -> Result<(), Invalid> {
-        let place = (spec.priority.unwrap_or(1.0) * self.slots.len() as f32).round() as usize;
-        self.slots.insert(place.min(self.slots.len()), Slot::new(spec, registry, grid, self.seed)?);
-        Ok(())
+        if slot.parts.iter().any(Part::is_round) {
+            self.parts_mut().for_each(|part| part.standing.resting = part.is_round());
+        }
+        self.slots.insert(place.min(count), slot);
     }
 
     pub(crate) fn remove(&mut self, name: &str) {
-        self.slots.retain(|slot| slot.standing.spec.name != name);
+        let removed = self.slots.extract_if(.., |slot| slot.spec.name == name);
+        removed.flat_map(|slot| slot.parts).for_each(|mut part| part.layer.on_removed());
+    }
+
+    /// He is unconscious, so every layer loses every effector.
+    pub(crate) fn suspend(&mut self) -> Decision {
+        self.parts_mut().for_each(|part| part.release(|_| true));
+        let layers = self
+            .slots
+            .iter()
+            .map(|slot| report(&slot.spec.name, &[], "he is knocked out".to_owned()))
+            .collect();
+        Decision { layers, ..Decision::default() }
     }
 
     /// Consults the layers from the top, and gives each effector to the first that asks for it.
-    pub(crate) fn arbitrate(&mut self, situation: &Situation<'_>, explain: bool) -> Decision {
-        self.wake_rested();
-        let mut decision = Decision::default();
-        let mut holders: Vec<(Effector, usize)> = Vec::new();
-        for index in (0..self.slots.len()).rev() {
-            let holder = |effector| holders.iter().find(|held| held.0 == effector).map(|held| held.1);
-            let proposal = self.slots[index].consult(situation, |effector| holder(effector).is_some());
-            if explain {
-                decision.layers.insert(0, self.explain(index, proposal, holder));
-            }
-            for &effector in &self.slots[index].standing.won {
-                holders.push((effector, index));
-                match (effector, proposal) {
-                    (Effector::Legs, Some(proposal)) => decision.goal = proposal.legs,
-                    (Effector::Gaze, Some(proposal)) => decision.gaze = proposal.gaze,
-                    _ => {}
-                }
-            }
-        }
+    /// `outcry` is a bark of the alert level's, which outranks them all.
+    pub(crate) fn arbitrate(
+        &mut self,
+        situation: &Situation<'_>,
+        outcry: Option<&'static str>,
+        explain: bool,
+    ) -> Decision {
+        self.wake_rounds(situation.abilities);
+        let mut decision = Decision { bark: outcry, ..Decision::default() };
+        decision.holders.extend(outcry.map(|_| (Effector::Voice, "his alert level".to_owned())));
+        self.slots.iter_mut().rev().for_each(|slot| decision.hear(slot, situation, explain));
+        decision.layers.reverse();
         decision
     }
 
-    /// Once every layer of a kind has had its turn or has nothing to do, they all start again.
-    fn wake_rested(&mut self) {
-        let rested = |slot: &Slot| {
-            let kind = &slot.standing.spec.behavior.kind;
-            let mut alike = self
-                .slots
-                .iter()
-                .map(|other| &other.standing)
-                .filter(|other| other.spec.behavior.kind == *kind);
-            slot.standing.resting && alike.all(|other| other.resting || other.idle)
+    /// The rounds all start again once none is waiting for its turn. One that lies below a pastime that
+    /// walks would wait for ever, and does not count.
+    fn wake_rounds(&mut self, abilities: &Abilities) {
+        let parts =
+            self.slots.iter().filter(|slot| !slot.is_failing(abilities)).flat_map(|slot| &slot.parts).rev();
+        let starves_the_rest = |part: &&Part| {
+            part.layer.purpose() == Purpose::Pastime && part.layer.effectors().contains(&Effector::Legs)
         };
-        let woken: Vec<usize> = (0..self.slots.len()).filter(|&index| rested(&self.slots[index])).collect();
-        woken.into_iter().for_each(|index| self.slots[index].standing.resting = false);
+        if !parts
+            .take_while(|part| !starves_the_rest(part))
+            .any(|part| part.is_round() && !part.standing.resting)
+        {
+            self.parts_mut().for_each(|part| part.standing.resting = false);
+        }
     }
 
-    fn explain(
-        &self,
-        index: usize,
-        proposal: Option<Proposal>,
-        holder: impl Fn(Effector) -> Option<usize>,
-    ) -> LayerReport {
-        let Slot { layer, standing } = &self.slots[index];
-        let own = proposal.map(|proposal| proposal.reason).or(standing.resting.then_some("waiting its turn"));
-        let lost = layer.effectors().iter().filter_map(|&effector| {
-            holder(effector)
-                .map(|above| format!("{effector} subsumed by {}", self.slots[above].standing.spec.name))
-        });
-        let reasons: Vec<String> = own.map(str::to_owned).into_iter().chain(lost).collect();
-        let reason = if reasons.is_empty() { "he has no legs".to_owned() } else { reasons.join("; ") };
-        LayerReport { name: standing.spec.name.clone(), won: standing.won.clone(), reason }
+    fn parts_mut(&mut self) -> impl Iterator<Item = &mut Part> {
+        self.slots.iter_mut().flat_map(|slot| &mut slot.parts)
     }
 }
 
-impl Slot {
-    fn new(spec: LayerSpec, registry: &LayerRegistry, grid: &Grid, seed: Seed) -> Result<Self, Invalid> {
-        let (layer, stream) = (registry.build(&spec, grid)?, seed.stream(&format!("layer/{}", spec.name)));
-        Ok(Self { layer, standing: Standing { spec, stream, won: Vec::new(), resting: false, idle: false } })
+impl Decision {
+    fn hear(&mut self, slot: &mut Slot, situation: &Situation<'_>, explain: bool) {
+        let (shortfall, mut parts) = (situation.abilities.shortfall(&slot.needs), Vec::new());
+        for part in slot.parts.iter_mut().rev() {
+            let proposal =
+                part.consult(situation, |effector| shortfall.is_some() || self.holder(effector).is_some());
+            let mut name = String::new();
+            if explain {
+                let reason = shortfall.clone().unwrap_or_else(|| self.reason(part, proposal.as_ref()));
+                parts.insert(0, report(&part.path, &part.standing.won, reason));
+                name =
+                    [slot.spec.name.as_str(), &part.path].join(if part.path.is_empty() { "" } else { "/" });
+            }
+            proposal.inspect(|proposal| {
+                part.standing.won.iter().for_each(|&effector| self.grant(effector, proposal, &name))
+            });
+        }
+        self.layers.extend(explain.then(|| summarise(&slot.spec.name, parts)));
     }
 
-    /// The layer's proposal, unless it is resting or has nothing left to control.
-    fn consult(&mut self, situation: &Situation<'_>, taken: impl Fn(Effector) -> bool) -> Option<Proposal> {
-        let standing = &mut self.standing;
-        if std::mem::take(&mut standing.won).into_iter().any(&taken) {
-            self.layer.on_suppressed();
+    fn grant(&mut self, effector: Effector, proposal: &Proposal, name: &str) {
+        self.holders.push((effector, name.to_owned()));
+        match effector {
+            Effector::Legs => {
+                self.goal = proposal.legs;
+                self.claim = proposal.intent.zip(proposal.legs).map(|(intent, goal)| Claim { intent, goal });
+            }
+            Effector::Gaze => self.gaze = proposal.gaze,
+            Effector::Hands => self.deed = proposal.hands.clone(),
+            Effector::Voice => self.bark = proposal.voice,
+            _ => {}
         }
-        let usable = |&effector: &Effector| {
-            !taken(effector) && (effector != Effector::Legs || situation.body.has_legs())
-        };
-        let mut free: Vec<Effector> = self.layer.effectors().iter().copied().filter(usable).collect();
-        if free.is_empty() || standing.resting {
-            return None;
-        }
-        let proposal = self.layer.propose(situation, &free, &mut standing.stream);
-        free.retain(|&effector| proposal.uses(effector));
-        (standing.idle, standing.resting, standing.won) = (free.is_empty(), proposal.turn_over, free);
-        Some(proposal)
     }
+
+    fn holder(&self, effector: Effector) -> Option<&str> {
+        self.holders.iter().find(|(held, _)| *held == effector).map(|(_, name)| name.as_str())
+    }
+
+    fn reason(&self, part: &Part, proposal: Option<&Proposal>) -> String {
+        let own =
+            proposal.map(|proposal| proposal.reason).or(part.standing.resting.then_some("waiting its turn"));
+        // Few layers have anything to say in a given tick, so a taken voice is no news unless it is all that one has.
+        let effectors = part.layer.effectors();
+        let lost = effectors
+            .iter()
+            .filter(|&&effector| effector != Effector::Voice || effectors.len() == 1)
+            .filter_map(|&effector| {
+                self.holder(effector).map(|above| format!("{effector} subsumed by {above}"))
+            });
+        let reasons: Vec<String> = own.map(str::to_owned).into_iter().chain(lost).collect();
+        if reasons.is_empty() { "he has none of its effectors".to_owned() } else { reasons.join("; ") }
+    }
+}
+
+fn report(name: &str, won: &[Effector], reason: String) -> LayerReport {
+    let mut report = LayerReport::default();
+    (report.name, report.won, report.reason) = (name.to_owned(), won.to_vec(), reason);
+    report
+}
+
+/// A group speaks through its highest part that won something.
+fn summarise(name: &str, parts: Vec<LayerReport>) -> LayerReport {
+    let mut won: Vec<Effector> = parts.iter().flat_map(|part| &part.won).copied().collect();
+    won.sort_unstable();
+    let leader = parts.iter().rfind(|part| !part.won.is_empty()).or(parts.last());
+    let mut whole = report(name, &won, leader.map(|part| part.reason.clone()).unwrap_or_default());
+    whole.parts = parts.into_iter().filter(|part| !part.name.is_empty()).collect();
+    whole
 }

@@ -7,7 +7,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::Deserialize;
 
-use super::{Layer, Proposal, Situation, saves_its_state};
+use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -60,8 +60,8 @@ impl Layer for Sweep {
         Proposal::new("sweeping").face(normal_angle(self.next_heading(situation.pose.heading)))
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Pastime
     }
 
     saves_its_state!();

@@ -7,7 +7,7 @@ use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::Deserialize;
 
-use super::{Layer, Proposal, Situation, saves_its_state};
+use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -56,8 +56,8 @@ impl Layer for Wander {
         self.state = None;
     }
 
-    fn is_duty(&self) -> bool {
-        false
+    fn purpose(&self) -> Purpose {
+        Purpose::Pastime
     }
 
     saves_its_state!();

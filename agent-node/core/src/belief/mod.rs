@@ -4,6 +4,7 @@ mod catch_up;
 mod count;
 mod doubt;
 mod evidence;
+mod hunch;
 mod mixture;
 mod notebook;
 mod rescue;

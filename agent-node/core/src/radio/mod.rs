@@ -3,16 +3,16 @@
 mod inbox;
 mod peers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Round, Tick};
 use posse_common::limits::MAX_BATCH;
 use posse_common::message::{Batch, Message, Payload};
-use posse_common::observation::Reach;
+use posse_common::observation::{Observation, Reach};
 use posse_common::reply::Counters;
-use posse_common::settings::{Fusion, Schedule};
+use posse_common::settings::{Fusion, RadioSettings, Schedule};
 use serde::{Deserialize, Serialize};
 
 use self::inbox::Inbox;
@@ -29,6 +29,8 @@ const RESERVE_TICKS: f32 = 5.0;
 pub(crate) struct Radio {
     me: Identity,
     switched_on: bool,
+    /// Its bearer is knocked out.
+    unattended: bool,
     schedule: Option<Schedule>,
     /// Bytes of belief a tick, and what he has saved up. He may overdraw, and is then silent until it is repaid.
     budget: Option<(f32, f32)>,
@@ -47,6 +49,7 @@ impl Radio {
         Self {
             me: briefing.identity.clone(),
             switched_on: briefing.kit.settings.belief.fusion != Fusion::Silent,
+            unattended: false,
             schedule: briefing.kit.settings.radio.schedule,
             budget: briefing.kit.settings.radio.budget.map(|rate| (rate, 0.0)),
             tick: Tick::default(),
@@ -59,17 +62,19 @@ impl Radio {
         }
     }
 
-    pub(crate) fn begin(&mut self, tick: Tick, round: Round, reach: &Reach) {
+    pub(crate) fn begin(&mut self, tick: Tick, observation: &Observation) {
         if let Some((rate, savings)) = &mut self.budget {
             let elapsed = if self.tick == Tick::default() { 1 } else { tick.since(self.tick) };
             *savings = (*savings + *rate * elapsed as f32).min(*rate * SAVINGS_TICKS);
         }
-        (self.tick, self.round) = (tick, round);
-        reach.nearest.iter().for_each(|guard| self.peers.meet(guard));
+        (self.tick, self.round, self.unattended) = (tick, observation.round, observation.knocked_out);
+        observation.reach.nearest.iter().for_each(|guard| self.peers.meet(guard));
     }
 
     pub(crate) fn is_on_air(&self) -> bool {
-        self.switched_on && self.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
+        self.switched_on
+            && !self.unattended
+            && self.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
     }
 
     pub(crate) fn has_bytes(&self) -> bool {
@@ -87,6 +92,24 @@ impl Radio {
     /// Whether a broadcast goes straight to every guard that he knows of, so that nobody need relay it.
     pub(crate) fn reaches_everybody(&self, reach: &Reach) -> bool {
         self.peers.are_everybody(reach)
+    }
+
+    /// How many times what he broadcasts now should be relayed.
+    pub(crate) fn hops_left(&self, reach: &Reach, settings: &RadioSettings) -> u32 {
+        if self.reaches_everybody(reach) { 0 } else { settings.hops - 1 }
+    }
+
+    pub(crate) fn acquaintances(&self) -> &BTreeSet<GuardId> {
+        &self.peers.known
+    }
+
+    pub(crate) fn ring_up_to_the_living(&self) -> impl Iterator<Item = &GuardId> {
+        self.peers.ring_up_to_the_living()
+    }
+
+    /// These guards do not answer, so their places among his peers go to others.
+    pub(crate) fn pass_over(&mut self, guards: BTreeSet<GuardId>) {
+        self.peers.doubted = guards;
     }
 
     /// Takes in what has arrived, and returns what is due now, in an order that arrival does not affect.

@@ -14,13 +14,15 @@ pub(super) struct Peers {
     me: GuardId,
     max_peers: usize,
     /// Everybody else that he has heard of.
-    known: BTreeSet<GuardId>,
+    pub(super) known: BTreeSet<GuardId>,
+    /// Those who do not answer.
+    pub(super) doubted: BTreeSet<GuardId>,
 }
 
 impl Peers {
     pub(super) fn new(briefing: &Briefing) -> Self {
         let (me, max_peers) = (briefing.identity.guard.clone(), briefing.kit.settings.radio.max_peers);
-        let mut peers = Self { me, max_peers, known: BTreeSet::new() };
+        let mut peers = Self { me, max_peers, known: BTreeSet::new(), doubted: BTreeSet::new() };
         briefing.roster.iter().for_each(|guard| peers.meet(guard));
         peers
     }
@@ -31,8 +33,8 @@ impl Peers {
         }
     }
 
-    /// When he has something for everybody, his neighbours in name order come first, since they keep the
-    /// squad connected. Then come those whom he owes a message, and then the nearest.
+    /// When he has something for everybody, his live neighbours in name order come first, since they keep the
+    /// squad connected. Then come those whom he owes a message, then the nearest, and last any who do not answer.
     pub(super) fn choose<'a>(
         &'a self,
         reach: &'a Reach,
@@ -40,7 +42,11 @@ impl Peers {
         owed: impl Iterator<Item = &'a GuardId>,
     ) -> Vec<GuardId> {
         let mut chosen = Vec::new();
-        for guard in self.ring_neighbours().filter(|_| broadcasting).chain(owed).chain(&reach.nearest) {
+        let answers = |guard: &&GuardId| !self.doubted.contains(guard);
+        let neighbours =
+            self.ring().find(answers).into_iter().chain(self.ring().rfind(answers)).filter(|_| broadcasting);
+        for guard in neighbours.chain(owed).chain(reach.nearest.iter().filter(answers)).chain(&reach.nearest)
+        {
             if chosen.len() < self.max_peers && reach.includes(guard) && !chosen.contains(guard) {
                 chosen.push(guard.clone());
             }
@@ -52,8 +58,16 @@ impl Peers {
         self.known.len() <= self.max_peers && self.known.iter().all(|guard| reach.includes(guard))
     }
 
-    fn ring_neighbours(&self) -> impl Iterator<Item = &GuardId> {
-        let mut ring = self.known.range((Excluded(&self.me), Unbounded)).chain(self.known.range(..&self.me));
-        ring.next().into_iter().chain(ring.next_back())
+    /// Both ways round the ring, as far as the first guard who answers.
+    pub(super) fn ring_up_to_the_living(&self) -> impl Iterator<Item = &GuardId> {
+        let is_doubted = |guard: &&GuardId| self.doubted.contains(guard);
+        let (ahead, behind) =
+            (self.ring().take_while(is_doubted).count(), self.ring().rev().take_while(is_doubted).count());
+        self.ring().take(ahead + 1).chain(self.ring().rev().take(behind + 1))
+    }
+
+    /// Everybody else in name order, starting after him.
+    fn ring(&self) -> impl DoubleEndedIterator<Item = &GuardId> {
+        self.known.range((Excluded(&self.me), Unbounded)).chain(self.known.range(..&self.me))
     }
 }

@@ -3,14 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
+use posse_common::ability::Ability;
 use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::limits::MAX_LAYERS;
-use posse_common::message::{Request, Teaming};
+use posse_common::message::{Motive, Request, Teaming};
+use posse_common::settings::AskWhom;
+use posse_common::team::Alert;
 use serde::{Deserialize, Serialize};
 
 use super::Turn;
 use super::records::Records;
+use super::roll::Roll;
 use crate::event::{Event, Exchange, ExchangeStep};
 
 /// Before his first request he listens for this long, which is time for a check-in to bring him records.
@@ -39,34 +43,44 @@ struct OpenRequest {
 struct Rebuff {
     count: u32,
     until: Tick,
+    /// How much the peer seemed to have to spare when he was asked.
+    spare: u32,
 }
 
 impl Asker {
-    pub(super) fn step(&mut self, turn: &mut Turn<'_>, records: &Records) {
+    pub(super) fn step(&mut self, turn: &mut Turn<'_>, records: &Records, roll: &Roll) {
         if let Some(unanswered) = self.open.take_if(|open| open.deadline < turn.tick) {
             self.back_off(turn, unanswered.peer);
         }
         let quiet_until = *self.quiet_until.get_or_insert(turn.tick + FIRST_LISTEN);
-        if self.open.is_none() && turn.tick >= quiet_until && turn.stack.wants_work() {
-            self.ask(turn, records);
+        if self.open.is_none()
+            && turn.tick >= quiet_until
+            && let Some(motive) = motive(turn)
+            && let Some((peer, spare)) = self.choose_peer(turn, motive, records, roll)
+        {
+            self.ask(turn, motive, peer, spare);
         }
     }
 
+    /// Returns whether he now has a copy.
     pub(super) fn on_offer(
         &mut self,
         turn: &mut Turn<'_>,
         peer: &GuardId,
         request: &MessageId,
         layer: &LayerSpec,
-    ) {
-        let Some(open) = self.open.take_if(|open| open.id == *request && open.peer == *peer) else { return };
+    ) -> bool {
+        let Some(open) = self.open.take_if(|open| open.id == *request && open.peer == *peer) else {
+            return false;
+        };
         let verdict = if layer.transfer == Transfer::Move {
             turn.stack.check(layer)
         } else {
             turn.stack.insert(layer.clone())
         };
         if let Err(problem) = verdict {
-            return self.decline(turn, &open, &layer.name, problem.to_string());
+            self.decline(turn, &open, &layer.name, problem.to_string());
+            return false;
         }
         turn.send(peer, Teaming::Accept { request: request.clone(), layer: layer.name.clone() });
         if layer.transfer == Transfer::Move {
@@ -75,6 +89,7 @@ impl Asker {
         } else {
             self.complete(turn, &open, &layer.name);
         }
+        layer.transfer != Transfer::Move
     }
 
     pub(super) fn on_refusal(&mut self, turn: &Turn<'_>, request: &MessageId) {
@@ -92,26 +107,67 @@ impl Asker {
         }
     }
 
-    /// He asks whoever is known to hold the most, and failing that the peer who has refused him least.
-    fn ask(&mut self, turn: &mut Turn<'_>, records: &Records) {
-        let (load, loads) = (turn.load(), records.loads());
-        let spare = |peer: &GuardId| loads.get(peer).map_or(0, |theirs| theirs.saturating_sub(load + 1));
-        let rebuff = |peer: &GuardId| self.rebuffs.get(peer).copied().unwrap_or_default();
-        let busy = loads
-            .keys()
-            .copied()
-            .filter(|&peer| spare(peer) > 0 && peer != turn.me && turn.reach.includes(peer));
-        let candidates = turn.reach.nearest.iter().chain(busy).filter(|peer| rebuff(peer).until <= turn.tick);
-        let Some(peer) = candidates.min_by_key(|peer| (Reverse(spare(peer)), rebuff(peer).count)).cloned()
-        else {
-            return;
-        };
+    /// He will not be offered `layer` for a while.
+    pub(super) fn shun(&mut self, layer: &str) {
+        if self.declined.len() >= MAX_LAYERS {
+            self.declined.pop_front();
+        }
+        self.declined.push_back(layer.to_owned());
+    }
 
-        let repeat = rebuff(&peer).count > 0 || spare(&peer) == 0 && !self.rebuffs.is_empty();
-        let mine = turn.stack.layers().into_iter().map(|layer| layer.name.clone());
-        let unwanted = mine.chain(self.declined.iter().cloned()).collect();
-        let id = turn.send(&peer, Teaming::Request(Request { load, unwanted, repeat }));
-        turn.log(Exchange { repeat, ..Exchange::new(ExchangeStep::Requested, &id, &peer) });
+    /// Whom to ask, and how much that peer seems to have to spare.
+    fn choose_peer(
+        &self,
+        turn: &Turn<'_>,
+        motive: Motive,
+        records: &Records,
+        roll: &Roll,
+    ) -> Option<(GuardId, u32)> {
+        let (load, loads, holdings) = (turn.load(), records.loads(), turn.stack.holdings());
+        let surplus = |peer: &GuardId| loads.get(peer).map_or(0, |theirs| theirs.saturating_sub(load + 1));
+        let is_new =
+            |duty: &&String| !records.knows(duty) && holdings.iter().all(|held| held.spec.name != **duty);
+        let spare = |peer: &GuardId| {
+            2 * surplus(peer) + u32::from(roll.duties_of(peer).iter().any(|duty| is_new(&duty)))
+        };
+        // A refusal is forgotten once the peer has more to spare than he had.
+        let rebuff = |peer: &GuardId| {
+            self.rebuffs.get(peer).copied().filter(|rebuff| rebuff.spare >= spare(peer)).unwrap_or_default()
+        };
+        let is_worth_asking = |peer: &&GuardId| {
+            *peer != turn.me
+                && turn.reach.includes(peer)
+                && !roll.is_silent(peer)
+                && rebuff(peer).until <= turn.tick
+                && (motive != Motive::Underloaded || surplus(peer) > 0)
+        };
+        let mut candidates = turn.reach.nearest.iter().chain(loads.keys().copied()).filter(is_worth_asking);
+        let peer = match turn.settings.teaming.ask_whom {
+            AskWhom::Nearest => candidates.next(),
+            AskWhom::Random => {
+                let anybody: Vec<&GuardId> =
+                    turn.radio.acquaintances().iter().filter(is_worth_asking).collect();
+                turn.seed.stream(&format!("ask/{}", turn.tick)).choose(&anybody).copied()
+            }
+            _ => candidates.min_by_key(|peer| (Reverse(spare(peer)), rebuff(peer).count)),
+        }?;
+        Some((peer.clone(), spare(peer)))
+    }
+
+    fn ask(&mut self, turn: &mut Turn<'_>, motive: Motive, peer: GuardId, spare: u32) {
+        let repeat = self.rebuffs.contains_key(&peer) || spare == 0 && !self.rebuffs.is_empty();
+        let mine = turn.stack.holdings().into_iter().map(|held| held.spec.name.clone());
+        let mut request = Request::default();
+        request.unwanted = mine.chain(self.declined.iter().cloned()).collect();
+        (request.motive, request.load, request.repeat) = (motive, turn.load(), repeat);
+        (request.position, request.abilities) = (Some(turn.pose.position), turn.abilities.clone());
+        let id = turn.send(&peer, Teaming::Request(request));
+        turn.log(Exchange {
+            repeat,
+            reason: Some(motive.to_string()),
+            ..Exchange::new(ExchangeStep::Requested, &id, &peer)
+        });
+        self.rebuffs.entry(peer.clone()).or_default().spare = spare;
         self.open = Some(OpenRequest { id, peer, deadline: turn.deadline() });
     }
 
@@ -122,10 +178,7 @@ impl Asker {
     }
 
     fn decline(&mut self, turn: &mut Turn<'_>, request: &OpenRequest, layer: &str, reason: String) {
-        if self.declined.len() >= MAX_LAYERS {
-            self.declined.pop_front();
-        }
-        self.declined.push_back(layer.to_owned());
+        self.shun(layer);
         let declined = Exchange::new(ExchangeStep::Declined, &request.id, &request.peer).about(layer);
         turn.log(Exchange { reason: Some(reason.clone()), ..declined });
         turn.send(
@@ -139,4 +192,22 @@ impl Asker {
         rebuff.until = turn.tick + (turn.settings.teaming.retry_after << rebuff.count.min(MAX_DOUBLINGS));
         rebuff.count = rebuff.count.saturating_add(1);
     }
+}
+
+/// Why he wants a layer, if his policy lets him ask for that reason. A fixed device is never out of work.
+fn motive(turn: &Turn<'_>) -> Option<Motive> {
+    let (holdings, walks) = (turn.stack.holdings(), turn.abilities.actions.contains(&Ability::Walk));
+    let mut duties = holdings.iter().filter(|held| held.is_duty).peekable();
+    let has_duties = duties.peek().is_some();
+    let motives = [
+        (Motive::Alarm, turn.alert >= Alert::Searching),
+        (Motive::Idle, walks && !has_duties),
+        (Motive::Failing, walks && has_duties && duties.all(|held| held.failing)),
+        (Motive::Underloaded, turn.load() > 0),
+    ];
+    let allowed = &turn.settings.teaming.ask_when;
+    motives
+        .into_iter()
+        .find(|(motive, applies)| *applies && allowed.contains(motive))
+        .map(|(motive, _)| motive)
 }

@@ -1,94 +1,75 @@
-//! The meta-layer of Heckel, Youngblood and Ketkar (2010): an idle guard asks a peer for a layer.
+//! The meta-layer of Heckel, Youngblood and Ketkar (2010): a guard who wants work asks a peer for a layer.
 //!
 //! On a lossy link the two can never both know that a hand-over finished. So a `move` layer changes hands
 //! at one instant, when the giver writes a holder record, and gossip carries that record to everybody.
+//! The same records let a duty outlive its holder.
 
 mod asking;
+mod beacon;
 mod giving;
 mod records;
+mod roll;
+mod succession;
+mod turn;
 
 use std::sync::Arc;
 
+use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Transfer};
 use posse_common::limits::MAX_RECORDS_PER_MESSAGE;
-use posse_common::message::{CheckIn, Message, Payload, Teaming};
-use posse_common::observation::Reach;
-use posse_common::reply::Counters;
-use posse_common::settings::Settings;
-use posse_common::spec::Invalid;
+use posse_common::message::{Message, Payload, Teaming};
+use posse_common::team::{Claim, Comrade};
 use serde::{Deserialize, Serialize};
 
 use self::asking::Asker;
+use self::beacon::Beacon;
 use self::giving::Giver;
 use self::records::Records;
-use crate::event::{Event, Exchange};
-use crate::radio::Radio;
+use self::roll::Roll;
+use self::succession::Succession;
+pub(crate) use self::turn::{Holding, Profile, Repertoire, Turn};
+use crate::event::Event;
 
-/// What the meta-layer may do to the stack below it.
-pub(crate) trait Repertoire {
-    /// Lowest first.
-    fn layers(&self) -> Vec<&LayerSpec>;
-    fn wants_work(&self) -> bool;
-    fn check(&self, layer: &LayerSpec) -> Result<(), Invalid>;
-    fn insert(&mut self, layer: LayerSpec) -> Result<(), Invalid>;
-    fn remove(&mut self, name: &str);
-}
-
-/// What the meta-layer works with during one tick.
-pub(crate) struct Turn<'a> {
-    pub(crate) tick: Tick,
-    pub(crate) me: &'a GuardId,
-    pub(crate) settings: &'a Settings,
-    pub(crate) reach: &'a Reach,
-    pub(crate) radio: &'a mut Radio,
-    pub(crate) stack: &'a mut dyn Repertoire,
-    pub(crate) counters: &'a mut Counters,
-    pub(crate) events: &'a mut Vec<Event>,
-}
-
-impl Turn<'_> {
-    fn send(&mut self, to: &GuardId, message: Teaming) -> MessageId {
-        self.radio.send(to, Payload::Teaming(message)).id()
-    }
-
-    fn log(&mut self, exchange: Exchange) {
-        self.events.push(Event::Exchange(exchange));
-    }
-
-    /// When to stop waiting for the answer to a message sent now.
-    fn deadline(&self) -> Tick {
-        self.tick + self.settings.teaming.patience + 2 * self.settings.radio.delay
-    }
-
-    fn holds(&self, name: &str) -> bool {
-        self.stack.layers().iter().any(|layer| layer.name == name && layer.transfer == Transfer::Move)
-    }
-
-    fn load(&self) -> u32 {
-        self.stack.layers().iter().filter(|layer| layer.transfer == Transfer::Move).count() as u32
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct MetaLayer {
     records: Records,
     asker: Asker,
     giver: Giver,
-    next_check_in: Tick,
+    roll: Roll,
+    beacon: Beacon,
+    succession: Succession,
 }
 
 impl MetaLayer {
     pub(crate) fn new(me: &GuardId, stack: &[LayerSpec]) -> Self {
-        let records = Records::of_starting_stack(me, stack);
-        Self { records, asker: Asker::default(), giver: Giver::default(), next_check_in: Tick::default() }
+        Self { records: Records::of_starting_stack(me, stack), ..Self::default() }
     }
 
-    pub(crate) fn step(&mut self, turn: &mut Turn<'_>, heard: &[Arc<Message>]) {
-        self.giver.expire(turn.tick);
+    /// Everything but speaking for himself, which waits for his decision. Returns where peers have just fallen silent.
+    pub(crate) fn step(&mut self, turn: &mut Turn<'_>, heard: &[Arc<Message>]) -> Vec<Point> {
+        self.roll.listen(turn, heard);
         heard.iter().for_each(|message| self.handle(turn, message));
-        self.asker.step(turn, &self.records);
-        self.check_in(turn);
+        let silences = self.roll.call(turn, &self.records);
+        if let Some(record) = self.succession.step(turn, &mut self.records, &self.roll) {
+            self.inherit(turn, record);
+        }
+        self.asker.step(turn, &self.records, &self.roll);
+        self.spread_news(turn);
+        silences
+    }
+
+    /// Checks in, calls whoever is overdue, and tells of a changed claim.
+    pub(crate) fn announce(&mut self, turn: &mut Turn<'_>, claim: Option<Claim>) {
+        self.beacon.step(turn, claim.filter(|_| turn.settings.teaming.claims), &self.records, &mut self.roll);
+    }
+
+    pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
+        self.roll.comrades(now)
+    }
+
+    pub(crate) fn errand(&self) -> Option<Point> {
+        self.roll.errand()
     }
 
     fn handle(&mut self, turn: &mut Turn<'_>, message: &Message) {
@@ -97,15 +78,10 @@ impl MetaLayer {
             Payload::Teaming(Teaming::Request(request)) => {
                 self.giver.on_request(turn, &message.id(), request)
             }
-            Payload::Teaming(Teaming::Offer { request, layer }) => {
-                self.asker.on_offer(turn, peer, request, layer)
-            }
+            Payload::Teaming(Teaming::Offer { request, layer }) => self.on_offer(turn, peer, request, layer),
             Payload::Teaming(Teaming::Refuse { request, .. }) => self.asker.on_refusal(turn, request),
             Payload::Teaming(Teaming::Accept { request, .. }) if request.guard == *peer => {
-                if let Some(record) = self.giver.on_accept(turn, request) {
-                    self.learn(turn, &record);
-                    turn.send(peer, Teaming::Records(vec![record]));
-                }
+                self.on_accept(turn, request)
             }
             Payload::Teaming(Teaming::Decline { request, .. }) => self.giver.withdraw(request),
             Payload::Teaming(Teaming::Records(records)) => {
@@ -120,6 +96,26 @@ impl MetaLayer {
         }
     }
 
+    fn on_offer(&mut self, turn: &mut Turn<'_>, peer: &GuardId, request: &MessageId, layer: &LayerSpec) {
+        // Should the giver die now, this may be all that is left of the layer. Any later record beats it.
+        if !self.records.knows(&layer.name) && !turn.holds(&layer.name) {
+            self.records.merge(&records::first(layer.clone(), peer), turn.tick);
+        }
+        if self.asker.on_offer(turn, peer, request, layer) {
+            self.giver.on_taken(turn.tick, layer);
+        }
+    }
+
+    fn on_accept(&mut self, turn: &mut Turn<'_>, request: &MessageId) {
+        let Some(record) = self.giver.on_accept(turn, request) else { return };
+        // Otherwise a layer that fails for everybody would go round for ever.
+        if turn.stack.holdings().iter().any(|held| held.failing && held.spec.name == record.layer.name) {
+            self.asker.shun(&record.layer.name);
+        }
+        self.learn(turn, &record);
+        turn.send(&request.guard, Teaming::Records(vec![record]));
+    }
+
     /// The records alone decide which `move` layers he runs.
     fn learn(&mut self, turn: &mut Turn<'_>, record: &HolderRecord) {
         if !self.records.merge(record, turn.tick) {
@@ -132,26 +128,44 @@ impl MetaLayer {
                 turn.events.push(Event::LayerReleased { layer, holder: record.holder.clone() });
             }
             (true, false) if turn.stack.insert(record.layer.clone()).is_ok() => {
-                self.asker.on_granted(turn, layer)
+                self.giver.on_taken(turn.tick, &record.layer);
+                self.asker.on_granted(turn, layer);
             }
+            (true, false) => self.records.vacate(&layer),
             _ => {}
         }
     }
 
-    fn check_in(&mut self, turn: &mut Turn<'_>) {
-        if turn.tick < self.next_check_in || turn.reach.nearest.is_empty() {
+    /// Takes on a vacant layer, or says that he still has it.
+    fn inherit(&mut self, turn: &mut Turn<'_>, vacant: HolderRecord) {
+        let is_new_to_him = !turn.holds(&vacant.layer.name);
+        if is_new_to_him && turn.stack.insert(vacant.layer.clone()).is_err() {
             return;
         }
-        self.next_check_in = turn.tick + turn.settings.teaming.check_in_interval;
-        let message =
-            turn.radio.broadcast(Payload::CheckIn(CheckIn { records_digest: self.records.digest() }));
-        turn.events.push(Event::CheckedIn { id: message.id() });
+        self.records.merge(&turn.sign_over(vacant.layer.clone(), turn.me), turn.tick);
+        if is_new_to_him {
+            turn.events.push(Event::LayerReclaimed { layer: vacant.layer.name, from: vacant.holder });
+        }
+    }
+
+    /// A changed record is passed on at once. If that is lost, the next check-in repairs it.
+    fn spread_news(&mut self, turn: &mut Turn<'_>) {
+        let news = self.records.take_news();
+        if !turn.reach.nearest.is_empty() {
+            for records in news.chunks(MAX_RECORDS_PER_MESSAGE) {
+                turn.radio.broadcast(Payload::Teaming(Teaming::Records(records.to_vec())));
+            }
+        }
     }
 }
 
-/// The layer at `index` as it travels: with its own priority, or else the share of the others below it.
-fn for_transfer(stack: &[&LayerSpec], index: usize) -> LayerSpec {
-    let mut layer = stack[index].clone();
-    layer.priority.get_or_insert(if stack.len() > 1 { index as f32 / (stack.len() - 1) as f32 } else { 1.0 });
+/// The layer at `index` of `count` as it travels: with its own priority, or else the share of the others below it.
+fn for_transfer(layer: &LayerSpec, index: usize, count: usize) -> LayerSpec {
+    let mut layer = layer.clone();
+    layer.priority.get_or_insert(if count > 1 { index as f32 / (count - 1) as f32 } else { 1.0 });
     layer
+}
+
+fn is_move(layer: &LayerSpec) -> bool {
+    layer.transfer == Transfer::Move
 }

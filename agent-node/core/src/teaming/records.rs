@@ -1,6 +1,6 @@
 //! One guard's table of who holds each `move` layer. Merging in any order gives the same table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::ids::{GuardId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
@@ -13,18 +13,15 @@ pub(super) struct Records {
     by_layer: BTreeMap<String, HolderRecord>,
     /// The exclusive or of every record's hash.
     digest: u64,
+    /// The layers whose records have changed since he last passed any on.
+    news: BTreeSet<String>,
 }
 
 impl Records {
-    /// Stamped with tick 0, so that whatever has happened since wins over a guard who restarts blank.
     pub(super) fn of_starting_stack(me: &GuardId, stack: &[LayerSpec]) -> Self {
-        let (mut records, stack) = (Self::default(), stack.iter().collect::<Vec<_>>());
-        for index in 0..stack.len() {
-            let stamp = Stamp { tick: Tick(0), author: me.clone() };
-            records.merge(
-                &HolderRecord { layer: super::for_transfer(&stack, index), holder: me.clone(), stamp },
-                Tick(0),
-            );
+        let mut records = Self::default();
+        for (index, layer) in stack.iter().enumerate() {
+            records.merge(&first(super::for_transfer(layer, index, stack.len()), me), Tick(0));
         }
         records
     }
@@ -32,7 +29,9 @@ impl Records {
     /// Whether `record` was news. A stamp from the future is ignored, since nothing could ever outrank it.
     pub(super) fn merge(&mut self, record: &HolderRecord, now: Tick) -> bool {
         let is_news = match self.by_layer.get(&record.layer.name) {
-            Some(known) => (&record.stamp, &record.holder) > (&known.stamp, &known.holder),
+            Some(known) => {
+                (&record.stamp, &record.holder, record.vacant) > (&known.stamp, &known.holder, known.vacant)
+            }
             None => self.by_layer.len() < MAX_RECORDS,
         };
         if !is_news || record.stamp.tick > now || record.layer.transfer != Transfer::Move {
@@ -40,7 +39,27 @@ impl Records {
         }
         let replaced = self.by_layer.insert(record.layer.name.clone(), record.clone());
         self.digest ^= hash(record) ^ replaced.as_ref().map_or(0, hash);
+        self.news.insert(record.layer.name.clone());
         true
+    }
+
+    /// The stamp stays, so that this cannot undo a later hand-over that he has not heard of.
+    pub(super) fn vacate(&mut self, layer: &str) {
+        if let Some(known) = self.by_layer.get(layer).cloned() {
+            self.merge(&HolderRecord { vacant: true, ..known.clone() }, known.stamp.tick);
+        }
+    }
+
+    pub(super) fn take_news(&mut self) -> Vec<HolderRecord> {
+        std::mem::take(&mut self.news).iter().map(|layer| self.by_layer[layer].clone()).collect()
+    }
+
+    pub(super) fn knows(&self, layer: &str) -> bool {
+        self.by_layer.contains_key(layer)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &HolderRecord> {
+        self.by_layer.values()
     }
 
     pub(super) fn digest(&self) -> u64 {
@@ -54,15 +73,27 @@ impl Records {
     /// How many layers each holder has.
     pub(super) fn loads(&self) -> BTreeMap<&GuardId, u32> {
         let mut loads = BTreeMap::new();
-        self.by_layer.values().for_each(|record| *loads.entry(&record.holder).or_default() += 1);
+        self.iter()
+            .filter(|record| !record.vacant)
+            .for_each(|record| *loads.entry(&record.holder).or_default() += 1);
         loads
+    }
+}
+
+/// Stamped with tick 0, so that whatever has happened since wins over a guard who restarts blank.
+pub(super) fn first(layer: LayerSpec, holder: &GuardId) -> HolderRecord {
+    HolderRecord {
+        layer,
+        holder: holder.clone(),
+        stamp: Stamp { tick: Tick(0), author: holder.clone() },
+        vacant: false,
     }
 }
 
 /// Part of the protocol: `docs/protocol.md` gives it for guards in other languages.
 fn hash(record: &HolderRecord) -> u64 {
-    let HolderRecord { layer, holder, stamp } = record;
-    xxh3_64(format!("{}\n{holder}\n{}\n{}", layer.name, stamp.tick, stamp.author).as_bytes())
+    let HolderRecord { layer, holder, stamp, vacant } = record;
+    xxh3_64(format!("{}\n{holder}\n{}\n{}\n{vacant}", layer.name, stamp.tick, stamp.author).as_bytes())
 }
 
 #[cfg(test)]
@@ -79,7 +110,8 @@ mod tests {
         (spec.name, spec.transfer) = (format!("layer-{layer}"), Transfer::Move);
         HolderRecord {
             layer: spec,
-            holder: guard(holder),
+            holder: guard(holder / 2),
+            vacant: holder % 2 == 1,
             stamp: Stamp { tick: Tick(tick), author: guard(author) },
         }
     }
@@ -102,7 +134,7 @@ mod tests {
 
         #[test]
         fn order_and_repeats_do_not_matter(
-            (entries, shuffled) in prop::collection::vec((0u8..3, 0u8..3, 0u64..4, 0u8..3), 0..12)
+            (entries, shuffled) in prop::collection::vec((0u8..3, 0u8..6, 0u64..4, 0u8..3), 0..12)
                 .prop_flat_map(|entries| (Just(entries.clone()), Just(entries.repeat(2)).prop_shuffle())),
         ) {
             prop_assert_eq!(merged(&entries), merged(&shuffled));

@@ -1,10 +1,13 @@
 //! What a scenario may tune in a guard. Every duration is in ticks.
 
+mod teaming;
+
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::teaming::{AskWhom, Offering, Placing, TeamingSettings};
 use crate::ids::{GuardId, Tick};
 use crate::limits::{
     MAX_HOPS, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS, MESSAGE_LIFETIME_TICKS,
@@ -21,7 +24,7 @@ pub struct Settings {
     pub belief: BeliefSettings,
     /// His radio.
     pub radio: RadioSettings,
-    /// How he asks for work.
+    /// How he trades layers and looks out for his peers.
     pub teaming: TeamingSettings,
 }
 
@@ -190,10 +193,19 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The first tick from `tick` onwards at which he is on the air.
+    pub fn next_open(self, tick: Tick) -> Tick {
+        if self.is_open(tick) { tick } else { tick + (u64::from(self.every) - self.phase(tick)) }
+    }
+
     /// Whether he is on the air at `tick`.
     pub fn is_open(self, tick: Tick) -> bool {
+        self.phase(tick) < self.open.into()
+    }
+
+    fn phase(self, tick: Tick) -> u64 {
         let every = u64::from(self.every.max(1));
-        (tick.0 % every + every - u64::from(self.offset) % every) % every < self.open.into()
+        (tick.0 % every + every - u64::from(self.offset) % every) % every
     }
 }
 
@@ -227,32 +239,5 @@ impl RadioSettings {
         within("loss", self.loss, 0.0..=1.0)?;
         within("delay", self.delay, 0..=MESSAGE_LIFETIME_TICKS / 4)?;
         within("max_peers", self.max_peers, 3..=MAX_REACH)
-    }
-}
-
-/// The settings of the meta-layer, which asks for layers and hands them out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct TeamingSettings {
-    /// How long he waits for an answer, on top of the radio's delay, before he asks somebody else.
-    pub patience: u64,
-    /// How long he leaves a peer alone after a refusal. It doubles with each further one, up to 16 times.
-    pub retry_after: u64,
-    /// The time between check-ins.
-    pub check_in_interval: u64,
-}
-
-impl Default for TeamingSettings {
-    fn default() -> Self {
-        Self { patience: 8, retry_after: 10, check_in_interval: 10 }
-    }
-}
-
-impl TeamingSettings {
-    fn validate(&self) -> Result<(), Invalid> {
-        within("patience", self.patience, 2..=MESSAGE_LIFETIME_TICKS)?;
-        within("retry_after", self.retry_after, 1..=1_000_000)?;
-        within("check_in_interval", self.check_in_interval, 1..=1_000_000)
     }
 }

@@ -1,0 +1,66 @@
+//! Blocks a way out of the place where he is sure that a target is, and leaves the chase to others.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, Params, parse_params, within};
+use serde::Deserialize;
+
+use super::pursue::{PERSISTENCE, POUNCE};
+use super::ways_out::WaysOut;
+use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct CutOff {
+    /// The share of the belief that must be in one place.
+    confidence: f32,
+    /// His post.
+    #[serde(skip)]
+    state: Option<Point>,
+}
+
+impl Default for CutOff {
+    fn default() -> Self {
+        Self { confidence: 0.4, state: None }
+    }
+}
+
+pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
+    let cut_off: CutOff = parse_params(params)?;
+    within("confidence", cut_off.confidence, 0.0..=1.0)?;
+    Ok(Box::new(cut_off))
+}
+
+impl Layer for CutOff {
+    fn effectors(&self) -> &'static [Effector] {
+        &[Effector::Legs, Effector::Gaze, Effector::Voice]
+    }
+
+    fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
+        let present = self.state.take();
+        let sure = situation.peaks(self.confidence * if present.is_some() { PERSISTENCE } else { 1.0 });
+        let Some(peak) = sure.iter().find(|peak| situation.can_reach(peak.position)) else {
+            return Proposal::new(if sure.is_empty() {
+                "no belief is sure enough"
+            } else {
+                "the peak is out of reach"
+            });
+        };
+        let ways = WaysOut::of(situation.grid, peak.position);
+        if !free.contains(&Effector::Legs) || ways.distance(situation.pose.position) <= POUNCE {
+            return Proposal::new("this is no time to stand off");
+        }
+        self.state = ways.choose(situation, present);
+        self.state.map_or(Proposal::new("there is no way out to cover"), |post| {
+            ways.cover(situation, post).say_if(present.is_none(), "covering")
+        })
+    }
+
+    fn purpose(&self) -> Purpose {
+        Purpose::Reflex
+    }
+
+    saves_its_state!();
+}

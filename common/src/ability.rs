@@ -1,0 +1,67 @@
+//! What a guard can do and has with him, which is also how a layer states its requirements.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::check_name;
+use crate::limits::MAX_ITEM_KINDS;
+use crate::spec::{Invalid, within};
+
+/// An action that not every body can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ability {
+    /// Every body with a speed has it, and no other.
+    Walk,
+    /// Taking an object from the floor.
+    PickUp,
+    /// Waking a comrade who has been knocked out.
+    Revive,
+    /// Barking.
+    Speak,
+}
+
+impl fmt::Display for Ability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Walk => "walk",
+            Self::PickUp => "pick-up",
+            Self::Revive => "revive",
+            Self::Speak => "speak",
+        })
+    }
+}
+
+/// Actions and kinds of item: those that a guard has, or those that a layer needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// The actions.
+    pub actions: BTreeSet<Ability>,
+    /// The kinds of item.
+    pub items: BTreeSet<String>,
+}
+
+impl Abilities {
+    /// These actions, and no items.
+    pub fn to(actions: impl IntoIterator<Item = Ability>) -> Self {
+        Self { actions: actions.into_iter().collect(), items: BTreeSet::new() }
+    }
+
+    /// The first thing in `needed` that is missing from these, in words.
+    pub fn shortfall(&self, needed: &Abilities) -> Option<String> {
+        let action = needed.actions.difference(&self.actions).next();
+        let item = || needed.items.difference(&self.items).next().map(|item| format!("he has no {item}"));
+        action.map(|action| format!("he cannot {action}")).or_else(item)
+    }
+
+    /// Checks the names and the number of the items.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        within("the number of items", self.items.len(), 0..=MAX_ITEM_KINDS)?;
+        self.items.iter().try_for_each(|item| check_name(item)).map_err(|bad| bad.under("items"))
+    }
+}

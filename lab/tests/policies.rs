@@ -1,0 +1,141 @@
+//! Requirements, limits on transfer, and the policies for when, whom, what and where.
+
+mod support;
+
+use posse_agent_core::{Event, ExchangeStep};
+use posse_lab::Lab;
+use support::{holders, play, reason, stack, within, written};
+
+/// `boss` is in the middle of the large room and `hand` at its east end. Nobody can get into the closet.
+fn pair(layers: &str, sets: &[&str]) -> Lab {
+    let text = format!("version = 1
+        map.text = '..............................#...'
+        belief = {{ particles = 200, tau = 0 }}
+        targets = [{{ absent = true }}]
+        roles.blank = {{ speed = 0.01, sensors = [] }}
+        guards = [{{ name = 'boss', at = [15.5, 0.5], layers = [{layers}] }}, {{ name = 'hand', at = [29.5, 0.5] }}]");
+    written(&text, sets)
+}
+
+fn post(name: &str, x: f32, keys: &str) -> String {
+    format!("{{ kind = 'hold', name = '{name}', at = [{x}, 0.5], {keys} }},")
+}
+
+/// The reasons given at `step` within `ticks`, without repeats.
+fn reasons(lab: &mut Lab, ticks: usize, step: ExchangeStep) -> Vec<String> {
+    let reason = |(_, event)| match event {
+        Event::Exchange(exchange) if exchange.step == step => exchange.reason,
+        _ => None,
+    };
+    let mut reasons: Vec<String> = play(lab, ticks).into_iter().filter_map(reason).collect();
+    reasons.dedup();
+    reasons
+}
+
+#[test]
+fn a_suited_offer_is_the_nearest_and_the_papers_is_the_highest() {
+    let layers = post("east", 28.5, "transfer = 'move'") + &post("west", 1.5, "transfer = 'move'");
+    for (policy, given) in [("teaming.offer=suited", "east"), ("teaming.offer=highest", "west")] {
+        let mut lab = pair(&layers, &[policy]);
+        play(&mut lab, 20);
+        assert_eq!(holders(&lab, given), ["hand"]);
+    }
+}
+
+#[test]
+fn what_he_cannot_run_is_not_offered_or_else_is_declined() {
+    for (layer, lack) in [
+        (post("gate", 1.5, "transfer = 'copy', requires.items = ['keys']"), "he has no keys"),
+        ("{ kind = 'collect', transfer = 'copy' }".to_owned(), "he cannot pick-up"),
+        (post("closet", 32.5, "transfer = 'copy'"), "it is out of his reach"),
+    ] {
+        let sets = ["guards.hand.actions=[]", "teaming.ask_when=['idle']"];
+        assert_eq!(reasons(&mut pair(&layer, &sets), 30, ExchangeStep::Refused), [lack]);
+        let mut naive = pair(&layer, &[&sets[..], &["teaming.offer=highest"]].concat());
+        assert_eq!(reasons(&mut naive, 30, ExchangeStep::Declined), [lack]);
+        assert_eq!(stack(&naive, "hand").len(), 3);
+    }
+}
+
+#[test]
+fn an_item_that_he_picks_up_meets_a_requirement() {
+    let layers = "{ kind = 'collect', transfer = 'never' },".to_owned()
+        + &post("gate", 1.5, "requires.items = ['keys']");
+    let mut lab = pair(&layers, &["guards.boss.speed=0.5", "objects=[{kind='keys', at=[19.5, 0.5]}]"]);
+    lab.step();
+    assert_eq!(reason(&lab, "boss", "gate"), "he has no keys");
+    assert!(within(&mut lab, 60, |lab| reason(lab, "boss", "gate") == "holding the post"));
+}
+
+#[test]
+fn a_guard_whose_duty_fails_asks_for_another_and_gives_it_to_one_who_can() {
+    let layers = post("closet", 32.5, "transfer = 'move'");
+    let mut lab = pair(&layers, &["guards.hand.at=[31.5, 0.5]"]);
+    assert_eq!(reasons(&mut lab, 6, ExchangeStep::Requested), ["failing", "idle"]);
+    play(&mut lab, 100);
+    assert_eq!(
+        (holders(&lab, "closet"), lab.referee().summary().counters.transfers),
+        (vec!["hand".to_owned()], 1)
+    );
+    assert_eq!(reasons(&mut pair(&layers, &["teaming.ask_when=[]"]), 50, ExchangeStep::Requested), [""; 0]);
+}
+
+#[test]
+fn on_an_alarm_he_asks_for_a_reflex() {
+    let layers =
+        "{ kind = 'cut-off', transfer = 'copy' },".to_owned() + &post("gate", 28.5, "transfer = 'copy'");
+    let sets = [
+        "teaming.ask_when=['alarm']",
+        "guards.hand.sensors=[{kind='hearing', false_alarm=0}]",
+        "belief.motion={kind='walk', sigma=0}",
+        "map.text=................................................................................\n",
+        "noises=[{tick=30, at=[31.5, 0.5]}]",
+    ];
+    let mut lab = pair(&layers, &sets);
+    assert_eq!(reasons(&mut lab, 29, ExchangeStep::Requested), [""; 0]);
+    assert!(within(&mut lab, 10, |lab| stack(lab, "hand").len() > 3));
+    assert_eq!(stack(&lab, "hand")[0], "cut-off");
+}
+
+#[test]
+fn a_layer_goes_where_the_policy_puts_it() {
+    for (policy, place) in [("priority", 0), ("below-reflexes", 2), ("top", 3)] {
+        let mut lab = pair(
+            &post("gate", 1.5, "transfer = 'copy', priority = 0"),
+            &[&format!("teaming.place={policy}")],
+        );
+        play(&mut lab, 10);
+        assert_eq!(stack(&lab, "hand")[place], "gate");
+    }
+}
+
+#[test]
+fn a_group_is_transferred_as_one_layer() {
+    let group = "{ kind = 'group', name = 'sentry', transfer = 'copy', layers = [{ kind = 'sweep' }, { kind = 'patrol', route = [[1.5, 0.5]] }] }";
+    let mut lab = pair(group, &[]);
+    play(&mut lab, 10);
+    assert_eq!(stack(&lab, "hand"), ["wander", "search", "pursue", "sentry"]);
+    assert_eq!(
+        reason(&lab, "hand", "search"),
+        "legs subsumed by sentry/patrol; gaze subsumed by sentry/sweep"
+    );
+}
+
+#[test]
+fn copies_are_limited_across_the_squad_even_on_a_bad_radio() {
+    for (copies, loss) in [(0, 0.0), (1, 0.0), (5, 0.0), (5, 0.3)] {
+        let layer = post("gate", 1.5, &format!("transfer = 'copy', copies = {copies}"));
+        let mut lab = pair(&layer, &["squad.size=12", &format!("radio.loss={loss}")]);
+        play(&mut lab, 1500);
+        assert_eq!(holders(&lab, "gate").len(), copies + 1, "at a loss of {loss}");
+    }
+}
+
+#[test]
+fn a_cooldown_holds_for_giver_and_taker() {
+    let mut lab = pair(&post("gate", 1.5, "transfer = 'copy', cooldown = 100"), &["squad.size=6"]);
+    play(&mut lab, 100);
+    assert_eq!(holders(&lab, "gate").len(), 2);
+    play(&mut lab, 100);
+    assert!((3..=4).contains(&holders(&lab, "gate").len()));
+}

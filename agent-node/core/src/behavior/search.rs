@@ -8,21 +8,23 @@ use posse_common::ids::Tick;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
-use posse_common::team::Intent;
+use posse_common::team::{Comrade, Intent};
 use serde::{Deserialize, Serialize};
 
 use super::{Layer, Proposal, Purpose, Situation, aim, saves_its_state};
 
 /// Added to every distance, in cells, so that crumbs underfoot do not outweigh a heap next door.
-const OVERHEAD: f32 = 12.0;
+const OVERHEAD: f32 = 25.0;
 /// A rival must be this many times better than the present goal, so that he does not dither.
 const LOYALTY: f32 = 1.5;
 /// He weighs at least this many sectors, and goes on until he has met one that holds some belief.
 const HORIZON: usize = 1500;
-/// A claim discounts belief within this many cells' walk of its goal.
-const CLAIM_RADIUS: f32 = 20.0;
-/// The share of belief that still counts at the goal itself.
-const CLAIMED_WORTH: f32 = 0.1;
+/// A sector is left to a comrade whose goal is not this many cells further from it than he is himself.
+const CLAIM_REACH: f32 = 16.0;
+/// Added to both distances, so that even a claimed sector is worth something.
+const CLAIM_SOFTNESS: f32 = 4.0;
+/// Two goals this close together are the same choice.
+const SAME_GOAL: f32 = 8.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -57,14 +59,16 @@ impl Search {
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
         let mass =
             |sector: SectorId| situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum::<f32>();
-        let (discounts, mut best) = (discounts(situation), None::<(SectorId, f32)>);
+        let (claimed, mut best) = (self.distances_from_claims(situation), None::<(SectorId, f32)>);
         for (rank, (sector, distance)) in situation.grid.sectors().nearest_first(&[here]).enumerate() {
             if rank >= HORIZON && best.is_some() {
                 break;
             }
             let loyalty = if self.state.is_some_and(|goal| goal.sector == sector) { LOYALTY } else { 1.0 };
-            let worth =
-                loyalty * discounts.get(&sector).unwrap_or(&1.0) * mass(sector) / (distance + OVERHEAD);
+            let his_share = claimed.get(&sector).map_or(1.0, |theirs| {
+                ((theirs + CLAIM_SOFTNESS) / (distance + CLAIM_REACH + CLAIM_SOFTNESS)).min(1.0)
+            });
+            let worth = loyalty * his_share * his_share * mass(sector) / (distance + OVERHEAD);
             if worth > best.map_or(0.0, |(_, worth)| worth) {
                 best = Some((sector, worth));
             }
@@ -74,25 +78,20 @@ impl Search {
             situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
         Some(Goal { sector, point: heaviest.centre_of(sector)?, chosen: situation.tick })
     }
-}
 
-/// What is left of the worth of each sector near a comrade's goal. He heeds only a comrade who is nearer to
-/// that goal than he is, or two who chose alike would both give way.
-fn discounts(situation: &Situation<'_>) -> BTreeMap<SectorId, f32> {
-    let (grid, mut discounts) = (situation.grid, BTreeMap::new());
-    for (comrade, goal) in situation.claims(Intent::Search) {
-        if (comrade.position.distance(goal), comrade.id)
-            > (situation.pose.position.distance(goal), situation.me)
-        {
-            continue;
-        }
-        let around = grid.sectors().nearest_first(grid.sector_at(goal.cell()).as_slice());
-        for (sector, distance) in around.take_while(|&(_, distance)| distance < CLAIM_RADIUS) {
-            *discounts.entry(sector).or_insert(1.0) *=
-                CLAIMED_WORTH + (1.0 - CLAIMED_WORTH) * distance / CLAIM_RADIUS;
-        }
+    /// The walk to each sector from the nearest goal that a comrade has claimed. Of two who chose alike, only
+    /// the further heeds the other, or both would give way.
+    fn distances_from_claims(&self, situation: &Situation<'_>) -> BTreeMap<SectorId, f32> {
+        let is_his_own = |comrade: &Comrade<'_>, goal: Point| {
+            self.state.is_some_and(|mine| mine.point.distance(goal) < SAME_GOAL)
+                && (situation.pose.position.distance(goal), situation.me)
+                    < (comrade.position.distance(goal), comrade.id)
+        };
+        let heeded = situation.claims(Intent::Search).filter(|&(comrade, goal)| !is_his_own(comrade, goal));
+        let goals: Vec<SectorId> =
+            heeded.filter_map(|(_, goal)| situation.grid.sector_at(goal.cell())).collect();
+        situation.grid.sectors().nearest_first(&goals).take(HORIZON).collect()
     }
-    discounts
 }
 
 impl Layer for Search {

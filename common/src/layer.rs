@@ -18,8 +18,8 @@ pub struct LayerSpec {
     pub behavior: Spec,
     /// Whether it may pass to another guard.
     pub transfer: Transfer,
-    /// Where it belongs in a receiver's stack: 0 is the bottom and 1 the top. Without one, the giver
-    /// uses the share of his other layers that lie below it.
+    /// Where it belongs in a receiver's stack: 0 is the bottom and 1 the top. Without one, it goes
+    /// above the layers of its own sort.
     pub priority: Option<f32>,
     /// What a guard needs to run it, besides whatever its kind needs.
     pub requires: Abilities,

@@ -84,7 +84,7 @@ pub enum Teaming {
     Offer {
         /// The request that this answers.
         request: MessageId,
-        /// The layer, with its priority filled in.
+        /// The layer.
         layer: LayerSpec,
     },
     /// "I have nothing for you."

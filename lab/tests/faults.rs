@@ -69,6 +69,14 @@ fn assert_settles(lab: &mut Lab, case: &str) {
             assert_eq!(holders(lab, route).len(), 1, "{case}: {route} after {tick} ticks");
         }
     }
+    let mut unwalked = ROUTES.to_vec();
+    let all_are_walked = (0..400).any(|_| {
+        lab.step();
+        let guards = lab.referee().trace_line().guards;
+        unwalked.retain(|route| !guards.iter().flat_map(|guard| &guard.active).any(|active| active == route));
+        unwalked.is_empty()
+    });
+    assert!(all_are_walked, "{case}: {unwalked:?}");
 }
 
 #[test]

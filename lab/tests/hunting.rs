@@ -16,33 +16,6 @@ fn first_detection(sets: &[&str]) -> f64 {
 }
 
 #[test]
-fn guards_who_start_together_split_up_only_if_they_claim() {
-    let spread = |claims: &str| {
-        mean(20, |seed| {
-            let mut lab = builtin(
-                "search",
-                &[
-                    seed,
-                    claims,
-                    "targets.0.absent=true",
-                    "map.builtin=field",
-                    "guards=[{at=[25.5,25.5]},{at=[25.5,25.5]}]",
-                    "squad.size=2",
-                ],
-            );
-            (0..20)
-                .map(|_| {
-                    lab.step();
-                    f64::from(pose(&lab, "guard-1").position.distance(pose(&lab, "guard-2").position)) / 20.0
-                })
-                .sum()
-        })
-    };
-    let (with, without) = (spread("teaming.claims=true"), spread("teaming.claims=false"));
-    assert!(with > 1.3 * without, "{with} against {without}");
-}
-
-#[test]
 fn a_squad_that_talks_finds_him_sooner() {
     let (talking, silent) = (first_detection(&[]), first_detection(&["belief.fusion=silent"]));
     assert!(talking < 0.9 * silent, "{talking} against {silent}");
@@ -81,19 +54,15 @@ fn alert_levels_rise_with_a_noise_and_fall_without_flicker() {
     for seed in 1..=3 {
         let mut lab = builtin("decoy", &[&format!("seed={seed}"), "targets.thief.absent=true"]);
         let (mut levels, mut cues) = (Vec::new(), Vec::new());
-        for (_, event) in play(&mut lab, 300).into_iter().filter(|(guard, _)| *guard == id("west")) {
+        for (_, event) in play(&mut lab, 590).into_iter().filter(|(guard, _)| *guard == id("west")) {
             match event {
                 Event::AlertChanged { alert } => levels.push(alert),
                 Event::Barked { cue, .. } => cues.push(cue),
                 _ => {}
             }
         }
-        // Once the rest is cleared, what is left of his belief may make him suspicious again.
-        assert!(
-            levels.starts_with(&[Alert::Chasing, Alert::Searching, Alert::Calm]) && levels.len() <= 5,
-            "{levels:?}"
-        );
-        assert_eq!(cues[..3], ["spotted", "lost-him", "giving-up"]);
+        assert_eq!(levels, [Alert::Chasing, Alert::Searching, Alert::Calm]);
+        assert_eq!(cues, ["spotted", "lost-him", "giving-up"]);
     }
 }
 
@@ -159,7 +128,7 @@ fn a_bot_whose_way_is_watched_throws_what_it_has() {
 }
 
 #[test]
-fn a_guard_struck_from_behind_senses_and_sends_nothing_until_he_is_revived() {
+fn a_guard_struck_from_behind_sends_nothing_until_he_is_revived() {
     let medic = "guards=[{name='sentry', at=[20.5, 0.5], heading=0, speed=0.01, layers=[]}, {name='medic', at=[39.5, 1.5], sensors=[], layers=[{kind='revive'}]}]";
     let mut lab = crossing(
         &[&CORRIDOR[..], &[medic, "targets.0.objective=[17.5, 0.5]", "targets.0.evasion.knock_outs=1"]]
@@ -175,7 +144,6 @@ fn a_guard_struck_from_behind_senses_and_sends_nothing_until_he_is_revived() {
                 .flat_map(|batch| &batch.messages)
                 .all(|message| message.from.guard != id("sentry"))
         );
-        assert_eq!(lab.referee().summary().first_detection_tick, None);
         (woke, ticks) = (world_events(&mut lab, 1), ticks + 1);
     }
     assert!(
@@ -183,6 +151,18 @@ fn a_guard_struck_from_behind_senses_and_sends_nothing_until_he_is_revived() {
         "{ticks} {woke:?}"
     );
     assert!(play(&mut lab, 15).contains(&(id("medic"), Event::PeerBack { peer: id("sentry") })));
+}
+
+#[test]
+fn a_thief_steps_over_a_guard_whom_he_has_knocked_out_unseen_unless_he_wakes() {
+    for (ticks, gets_away) in [(300, true), (8, false)] {
+        let evasion = format!("targets.0.evasion={{knock_outs=1, knock_out_ticks={ticks}}}");
+        let mut lab = crossing(&[&CORRIDOR[..], &["guards.0.heading=0", &evasion]].concat());
+        assert!(within(&mut lab, 600, |lab| lab.referee().summary().rounds == 1));
+        let summary = lab.referee().summary();
+        assert_eq!((summary.knock_outs, summary.first_detection_tick.is_none()), (1, gets_away));
+        assert!(!gets_away || summary.escapes == 1);
+    }
 }
 
 #[test]

@@ -94,12 +94,12 @@ fn on_an_alarm_he_asks_for_a_reflex() {
     let mut lab = pair(&layers, &sets);
     assert_eq!(reasons(&mut lab, 29, ExchangeStep::Requested), [""; 0]);
     assert!(within(&mut lab, 10, |lab| stack(lab, "hand").len() > 3));
-    assert_eq!(stack(&lab, "hand")[0], "cut-off");
+    assert_eq!(stack(&lab, "hand"), ["wander", "search", "pursue", "cut-off"]);
 }
 
 #[test]
 fn a_layer_goes_where_the_policy_puts_it() {
-    for (policy, place) in [("priority", 0), ("below-reflexes", 2), ("top", 3)] {
+    for (policy, place) in [("priority", 0), ("by-sort", 2), ("top", 3)] {
         let mut lab = pair(
             &post("gate", 1.5, "transfer = 'copy', priority = 0"),
             &[&format!("teaming.place={policy}")],
@@ -114,7 +114,7 @@ fn a_group_is_transferred_as_one_layer() {
     let group = "{ kind = 'group', name = 'sentry', transfer = 'copy', layers = [{ kind = 'sweep' }, { kind = 'patrol', route = [[1.5, 0.5]] }] }";
     let mut lab = pair(group, &[]);
     play(&mut lab, 10);
-    assert_eq!(stack(&lab, "hand"), ["wander", "search", "pursue", "sentry"]);
+    assert_eq!(stack(&lab, "hand"), ["wander", "search", "sentry", "pursue"]);
     assert_eq!(
         reason(&lab, "hand", "search"),
         "legs subsumed by sentry/patrol; gaze subsumed by sentry/sweep"
@@ -138,4 +138,29 @@ fn a_cooldown_holds_for_giver_and_taker() {
     assert_eq!(holders(&lab, "gate").len(), 2);
     play(&mut lab, 100);
     assert!((3..=4).contains(&holders(&lab, "gate").len()));
+}
+
+#[test]
+fn a_route_from_low_in_a_tall_stack_is_walked_by_one_who_already_collects() {
+    let layers = post("a", 1.5, "transfer = 'move'")
+        + &post("b", 2.5, "transfer = 'move'")
+        + "{ kind = 'look-at' }, { kind = 'revive' }, { kind = 'pursue' }";
+    let mut lab = pair(&layers, &["guards.hand.layers=[{kind='wander'}, {kind='search'}, {kind='collect'}]"]);
+    play(&mut lab, 20);
+    assert_eq!(reason(&lab, "hand", "b"), "going to the post");
+}
+
+#[test]
+fn he_is_offered_again_what_he_declined_once_he_has_the_item() {
+    let sets = [
+        "teaming.offer=highest",
+        "teaming.ask_when=['underloaded']",
+        "objects=[{kind='keys', at=[24.5, 0.5]}]",
+        "guards.hand={name='hand', at=[29.5, 0.5], speed=0.1, layers=[{kind='collect'}]}",
+        "guards.boss.items=['keys']",
+    ];
+    let locked = "transfer = 'move', requires.items = ['keys']";
+    let mut lab = pair(&(post("a", 1.5, locked) + &post("b", 2.5, locked)), &sets);
+    assert_eq!(reasons(&mut lab, 30, ExchangeStep::Declined), ["he has no keys"]);
+    assert!(within(&mut lab, 30, |lab| stack(lab, "hand").len() == 2));
 }

@@ -41,7 +41,6 @@ fn a_move_layer_changes_hands_and_lands_at_its_priority() {
         [ExchangeStep::Requested, ExchangeStep::Offered, ExchangeStep::Accepted]
     );
     assert_eq!(stack(&lab, "boss"), ["wander", "a", "pursue"]);
-    // It had two of the giver's three other layers below it.
     assert_eq!(stack(&lab, "guard-1"), ["wander", "search", "b", "pursue"]);
     assert_eq!(lab.referee().summary().counters.transfers, 1);
 

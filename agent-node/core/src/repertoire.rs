@@ -31,6 +31,7 @@ impl Repertoire for StackAccess<'_> {
             .map(|slot| Holding {
                 spec: &slot.spec,
                 is_duty: slot.is_duty(),
+                has_rounds: slot.has_rounds(),
                 failing: slot.is_failing(self.abilities),
             })
             .collect()

@@ -13,6 +13,7 @@ use posse_common::layer::{Effector, HolderRecord, LayerSpec, Stamp, Transfer};
 use posse_common::message::{Payload, Teaming};
 use posse_common::random::Stream;
 use posse_common::spec::{Spec, parse};
+use posse_common::team::{Announcement, Claim, Intent};
 use serde_json::{Value, json};
 use support::{Bench, belief_at, kit, message, open_map};
 
@@ -108,6 +109,25 @@ fn midway_between_two_equal_peaks_he_reaches_one() {
 }
 
 #[test]
+fn of_two_equal_peaks_he_claims_the_one_that_nobody_has_and_relays_the_other_claim() {
+    let peaks = [[4.5, 1.5], [56.5, 1.5]];
+    for (taken, free) in [(peaks[0], peaks[1]), (peaks[1], peaks[0])] {
+        let mut bench = guard(&open_map(61, 3), json!([{ "kind": "search", "commit": 1 }]));
+        bench.observation.pose.position = Point::new(30.5, 1.5);
+        bench.idle(1);
+        let claim = Some(Claim { intent: Intent::Search, goal: taken.into() });
+        let news = Announcement { origin: None, age: 0, hops_left: 1, position: taken.into(), claim };
+        let relayed =
+            Payload::Claim(Announcement { origin: "cy".parse().ok(), age: 1, hops_left: 0, ..news.clone() });
+        let step = bench.step(&[], &[message("cy", 1, Payload::Claim(news))]);
+        assert!(step.outbox[0].messages.iter().any(|message| message.payload == relayed));
+
+        let mine = convince(&mut bench, &peaks).reply.report.unwrap().claim.unwrap();
+        assert!(mine.intent == Intent::Search && mine.goal.distance(free.into()) < 2.0, "{mine:?}");
+    }
+}
+
+#[test]
 fn a_patrol_goes_round_and_several_take_turns() {
     let places = [[1.5, 1.5], [6.5, 1.5], [12.5, 7.5], [18.5, 7.5]];
     let mut bench = guard(
@@ -188,6 +208,21 @@ fn a_group_arbitrates_within_itself_and_reports_its_parts() {
             "patrol: walking the route"
         ]
     );
+}
+
+#[test]
+fn groups_with_a_pastime_inside_take_turns_too() {
+    let places = [[1.5, 1.5], [18.5, 7.5]];
+    let beat = |name, place| json!({ "kind": "group", "name": name, "layers": [{ "kind": "search" }, { "kind": "hold", "at": place, "watch": 5 }] });
+    let mut bench = guard(&open_map(20, 9), json!([beat("far", places[1]), beat("near", places[0])]));
+    assert_eq!(visits(&mut bench, &places, 140)[..4], [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_sweep_over_a_whole_circle_keeps_turning() {
+    let mut bench = guard(&open_map(9, 9), json!([{ "kind": "sweep", "between": [0, 360], "rate": 100 }]));
+    let headings: Vec<f32> = bench.idle(4).iter().map(|step| step.reply.action.face.unwrap()).collect();
+    assert_eq!(headings, [100.0, 200.0, 300.0, 40.0]);
 }
 
 #[test]

@@ -66,11 +66,11 @@ pub enum Offering {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Placing {
-    /// By its normalised priority, as in the paper.
+    /// By its normalised priority, as in the paper, or by its sort if it has none.
     #[default]
     Priority,
-    /// Above his routine, and below the layers that react to events.
-    BelowReflexes,
+    /// By its sort: duties above pastimes, and reflexes above duties.
+    BySort,
     /// Above everything.
     Top,
 }

@@ -44,8 +44,12 @@ impl Nerves {
     ) -> Option<&'static str> {
         // On a small map even an even belief has much of its mass near any point.
         let even = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
-        let mass = outlooks.iter().filter_map(Outlook::peak).map(|peak| peak.mass).fold(0.0, f32::max);
-        let (alert, cue) = self.transition((mass - even) / (1.0 - even), tick.since(self.since))?;
+        let sharpness =
+            |outlook: &Outlook<'_>| outlook.peak().map_or(0.0, |peak| (peak.mass - even) / (1.0 - even));
+        let sharpest = outlooks.iter().map(sharpness).fold(0.0, f32::max);
+        // Clearing the rest of the map makes a peak too, and that is nothing to shout about.
+        let alarming = outlooks.iter().filter(|outlook| outlook.has_lead).map(sharpness).fold(0.0, f32::max);
+        let (alert, cue) = self.transition(sharpest, alarming, tick.since(self.since))?;
         (self.alert, self.since) = (alert, tick);
         Some(cue)
     }
@@ -58,12 +62,12 @@ impl Nerves {
         is_fresh
     }
 
-    fn transition(&self, sharpness: f32, held: u64) -> Option<(Alert, &'static str)> {
+    fn transition(&self, sharpness: f32, alarming: f32, held: u64) -> Option<(Alert, &'static str)> {
         Some(match self.alert {
             Alert::Chasing if sharpness < CERTAINTY.1 && held >= DWELL => (Alert::Searching, "lost-him"),
             Alert::Chasing => return None,
-            _ if sharpness >= CERTAINTY.0 => (Alert::Chasing, "spotted"),
-            Alert::Calm if sharpness >= SUSPICION.0 => (Alert::Suspicious, "what-was-that"),
+            _ if alarming >= CERTAINTY.0 => (Alert::Chasing, "spotted"),
+            Alert::Calm if alarming >= SUSPICION.0 => (Alert::Suspicious, "what-was-that"),
             Alert::Suspicious if sharpness < SUSPICION.1 && held >= DWELL => (Alert::Calm, "never-mind"),
             Alert::Searching if sharpness < SUSPICION.1 && held >= SEARCH_DWELL => (Alert::Calm, "giving-up"),
             _ => return None,

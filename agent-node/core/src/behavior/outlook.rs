@@ -14,6 +14,8 @@ const PEAK_RADIUS: f32 = 4.0;
 pub struct Outlook<'a> {
     grid: &'a Grid,
     particles: &'a Particles,
+    /// A sighting or a hunch has lately shaped it.
+    pub(super) has_lead: bool,
     masses: OnceCell<Vec<f32>>,
     peak: OnceCell<Option<Peak>>,
 }
@@ -34,8 +36,8 @@ impl Peak {
 }
 
 impl<'a> Outlook<'a> {
-    pub(crate) fn new(grid: &'a Grid, particles: &'a Particles) -> Self {
-        Self { grid, particles, masses: OnceCell::new(), peak: OnceCell::new() }
+    pub(crate) fn new(grid: &'a Grid, particles: &'a Particles, has_lead: bool) -> Self {
+        Self { grid, particles, has_lead, masses: OnceCell::new(), peak: OnceCell::new() }
     }
 
     /// The particles, whose weights sum to 1.

@@ -34,6 +34,10 @@ impl Part {
         self.layer.purpose() == Purpose::Round
     }
 
+    pub(super) fn strolls(&self) -> bool {
+        self.layer.purpose() == Purpose::Pastime && self.layer.effectors().contains(&Effector::Legs)
+    }
+
     pub(super) fn is_work(&self) -> bool {
         matches!(self.layer.purpose(), Purpose::Duty | Purpose::Round)
     }

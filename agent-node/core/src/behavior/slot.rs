@@ -77,6 +77,32 @@ impl Slot {
         self.parts.iter().all(|part| part.layer.purpose() == Purpose::Reflex)
     }
 
+    pub(crate) fn has_rounds(&self) -> bool {
+        self.parts.iter().any(Part::is_round)
+    }
+
+    /// Pastimes belong below duties, and duties below reflexes.
+    pub(super) fn rank(&self) -> u8 {
+        if self.is_reflex() { 2 } else { self.parts.iter().any(Part::is_work).into() }
+    }
+
+    /// It always wants the legs, and never takes a rest.
+    pub(super) fn starves_the_rest(&self) -> bool {
+        !self.has_rounds() && self.parts.iter().any(Part::strolls)
+    }
+
+    pub(super) fn awaits_turn(&self) -> bool {
+        self.parts
+            .iter()
+            .rev()
+            .take_while(|part| !part.strolls())
+            .any(|part| part.is_round() && !part.standing.resting)
+    }
+
+    pub(super) fn is_resting(&self) -> bool {
+        !self.awaits_turn() && self.parts.iter().any(|part| part.standing.resting)
+    }
+
     /// Whether a guard with `abilities` is unable to do its work.
     pub(crate) fn is_failing(&self, abilities: &Abilities) -> bool {
         self.parts.iter().any(|part| part.standing.failing)

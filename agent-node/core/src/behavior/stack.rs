@@ -13,6 +13,8 @@ use posse_common::team::Claim;
 use super::part::Part;
 use super::{LayerRegistry, Proposal, Purpose, SavedLayer, Situation, Slot};
 
+const RESTING: &str = "waiting its turn";
+
 /// Lowest layer first. A layer's priority is its place, so priorities are always evenly spaced.
 #[derive(Debug)]
 pub(crate) struct Stack {
@@ -84,14 +86,14 @@ impl Stack {
     /// A new round has the next turn, so that a route that he takes over is walked at once.
     pub(crate) fn insert(&mut self, slot: Slot, placing: Placing) {
         let count = self.slots.len();
-        let place = match placing {
-            Placing::Top => count,
-            Placing::BelowReflexes => {
-                self.slots.iter().rposition(|slot| !slot.is_reflex()).map_or(0, |routine| routine + 1)
+        let place = match (placing, slot.spec.priority) {
+            (Placing::Top, _) => count,
+            (Placing::Priority, Some(priority)) => (priority * count as f32).round() as usize,
+            _ => {
+                self.slots.iter().rposition(|other| other.rank() <= slot.rank()).map_or(0, |below| below + 1)
             }
-            _ => (slot.spec.priority.unwrap_or(1.0) * count as f32).round() as usize,
         };
-        if slot.parts.iter().any(Part::is_round) {
+        if slot.has_rounds() {
             self.parts_mut().for_each(|part| part.standing.resting = part.is_round());
         }
         self.slots.insert(place.min(count), slot);
@@ -132,15 +134,8 @@ impl Stack {
     /// The rounds all start again once none is waiting for its turn. One that lies below a pastime that
     /// walks would wait for ever, and does not count.
     fn wake_rounds(&mut self, abilities: &Abilities) {
-        let parts =
-            self.slots.iter().filter(|slot| !slot.is_failing(abilities)).flat_map(|slot| &slot.parts).rev();
-        let starves_the_rest = |part: &&Part| {
-            part.layer.purpose() == Purpose::Pastime && part.layer.effectors().contains(&Effector::Legs)
-        };
-        if !parts
-            .take_while(|part| !starves_the_rest(part))
-            .any(|part| part.is_round() && !part.standing.resting)
-        {
+        let slots = self.slots.iter().filter(|slot| !slot.is_failing(abilities)).rev();
+        if !slots.take_while(|slot| !slot.starves_the_rest()).any(Slot::awaits_turn) {
             self.parts_mut().for_each(|part| part.standing.resting = false);
         }
     }
@@ -152,13 +147,17 @@ impl Stack {
 
 impl Decision {
     fn hear(&mut self, slot: &mut Slot, situation: &Situation<'_>, explain: bool) {
-        let (shortfall, mut parts) = (situation.abilities.shortfall(&slot.needs), Vec::new());
+        let (shortfall, is_resting, mut parts) =
+            (situation.abilities.shortfall(&slot.needs), slot.is_resting(), Vec::new());
         for part in slot.parts.iter_mut().rev() {
+            // A group's pastimes rest with its rounds, or they would keep the legs from his other rounds.
+            let rests = is_resting && part.layer.purpose() == Purpose::Pastime;
+            let excuse = shortfall.as_deref().or(rests.then_some(RESTING));
             let proposal =
-                part.consult(situation, |effector| shortfall.is_some() || self.holder(effector).is_some());
+                part.consult(situation, |effector| excuse.is_some() || self.holder(effector).is_some());
             let mut name = String::new();
             if explain {
-                let reason = shortfall.clone().unwrap_or_else(|| self.reason(part, proposal.as_ref()));
+                let reason = excuse.map_or_else(|| self.reason(part, proposal.as_ref()), str::to_owned);
                 parts.insert(0, report(&part.path, &part.standing.won, reason));
                 name =
                     [slot.spec.name.as_str(), &part.path].join(if part.path.is_empty() { "" } else { "/" });
@@ -189,8 +188,7 @@ impl Decision {
     }
 
     fn reason(&self, part: &Part, proposal: Option<&Proposal>) -> String {
-        let own =
-            proposal.map(|proposal| proposal.reason).or(part.standing.resting.then_some("waiting its turn"));
+        let own = proposal.map(|proposal| proposal.reason).or(part.standing.resting.then_some(RESTING));
         // Few layers have anything to say in a given tick, so a taken voice is no news unless it is all that one has.
         let effectors = part.layer.effectors();
         let lost = effectors

@@ -28,7 +28,8 @@ impl Default for Sweep {
 }
 
 pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
-    let sweep: Sweep = parse_params(params)?;
+    let mut sweep: Sweep = parse_params(params)?;
+    sweep.between.take_if(|[from, to]| (*to - *from).abs() >= 360.0);
     within("rate", sweep.rate, 0.01..=179.0)?;
     Ok(Box::new(sweep))
 }

@@ -23,16 +23,18 @@ pub(super) struct Doubt {
     excess: f64,
     /// When he last sensed the target, or the round began.
     confirmed: Tick,
+    /// When something other than finding nothing last pointed to a place.
+    pub(super) lead: Option<Tick>,
 }
 
 impl Doubt {
     pub(super) fn new(tick: Tick) -> Self {
-        Self { excess: 0.0, confirmed: tick }
+        Self { excess: 0.0, confirmed: tick, lead: None }
     }
 
     pub(super) fn note(&mut self, tick: Tick, likelihood: f64, sensed: bool) {
         if sensed {
-            *self = Self::new(tick);
+            *self = Self { lead: Some(tick), ..Self::new(tick) };
         } else {
             self.excess -= libm::log(likelihood.clamp(IMPOSSIBLE, 1.0));
         }

@@ -20,5 +20,6 @@ impl Belief {
             .map(|(point, _)| if point.distance(place) <= radius { 1.0 } else { 1.0 / odds })
             .collect();
         self.reweigh(&scores);
+        self.doubt.lead = Some(self.tick);
     }
 }

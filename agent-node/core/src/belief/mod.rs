@@ -31,6 +31,8 @@ use self::trigger::Trigger;
 const AGEING_BUDGET: u64 = 4_000_000;
 /// The most ticks of each particle's past that are kept.
 const MAX_DEPTH: u64 = 12;
+/// The ticks for which a sighting can raise an alarm.
+const LEAD_TICKS: u64 = 30;
 
 /// What every belief of one guard has in common.
 #[derive(Clone, Copy)]
@@ -134,12 +136,21 @@ impl Belief {
         &self.particles
     }
 
+    /// Whether a sighting or a hunch has lately shaped it, and not only elimination.
+    pub(crate) fn has_lead(&self) -> bool {
+        self.doubt.lead.is_some_and(|lead| self.tick.since(lead) <= LEAD_TICKS)
+    }
+
     /// Moves the belief on to `tick`, from the mixture of his own particles and any just heard.
     pub(crate) fn predict(&mut self, model: Model<'_>, tick: Tick, heard: &[Heard<'_>]) {
         let Some(skipped) = tick.since(self.tick).checked_sub(1) else { return };
         self.mover.age(model, &mut self.particles, skipped);
         self.tick = self.tick + skipped;
         self.mix_in(model, heard);
+        // A sample does not say what the peer sensed.
+        if heard.iter().any(|heard| heard.sample.target == self.target) {
+            self.doubt.lead = Some(tick);
+        }
         self.mover.age(model, &mut self.particles, 1);
         self.tick = tick;
         self.notebook.fade(freshness(self.mover.motion, skipped + 1));

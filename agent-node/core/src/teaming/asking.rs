@@ -30,6 +30,8 @@ pub(super) struct Asker {
     promised: Option<(String, OpenRequest)>,
     rebuffs: BTreeMap<GuardId, Rebuff>,
     declined: VecDeque<String>,
+    /// How many kinds of item he had in the last tick.
+    items: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,7 +52,17 @@ struct Rebuff {
 impl Asker {
     pub(super) fn step(&mut self, turn: &mut Turn<'_>, records: &Records, roll: &Roll) {
         if let Some(unanswered) = self.open.take_if(|open| open.deadline < turn.tick) {
+            // The radio may have lost it, so a peer with work to spare is not given up on as if he had refused.
+            self.rebuffs
+                .get_mut(&unanswered.peer)
+                .into_iter()
+                .filter(|rebuff| rebuff.spare > 0)
+                .for_each(|rebuff| rebuff.count = 0);
             self.back_off(turn, unanswered.peer);
+        }
+        if std::mem::replace(&mut self.items, turn.abilities.items.len()) < self.items {
+            self.declined.clear();
+            self.rebuffs.clear();
         }
         let quiet_until = *self.quiet_until.get_or_insert(turn.tick + FIRST_LISTEN);
         if self.open.is_none()
@@ -107,7 +119,7 @@ impl Asker {
         }
     }
 
-    /// He will not be offered `layer` for a while.
+    /// He will not be offered `layer` again, unless he gains an item.
     pub(super) fn shun(&mut self, layer: &str) {
         if self.declined.len() >= MAX_LAYERS {
             self.declined.pop_front();
@@ -203,7 +215,8 @@ fn motive(turn: &Turn<'_>) -> Option<Motive> {
         (Motive::Alarm, turn.alert >= Alert::Searching),
         (Motive::Idle, walks && !has_duties),
         (Motive::Failing, walks && has_duties && duties.all(|held| held.failing)),
-        (Motive::Underloaded, turn.load() > 0),
+        // One with only a route or post of his own is meant to stay on it.
+        (Motive::Underloaded, turn.load() > 0 || walks && !holdings.iter().any(|held| held.has_rounds)),
     ];
     let allowed = &turn.settings.teaming.ask_when;
     motives

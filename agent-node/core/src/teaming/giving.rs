@@ -109,7 +109,7 @@ impl Giver {
                 Err(obstacle) => excuse = obstacle,
             }
         }
-        best.map(|(index, _)| super::for_transfer(holdings[index].spec, index, holdings.len())).ok_or(excuse)
+        best.map(|(index, _)| holdings[index].spec.clone()).ok_or(excuse)
     }
 
     /// A `move` layer that he can run goes only if that evens the load, so none bounces back.

@@ -159,13 +159,6 @@ impl MetaLayer {
     }
 }
 
-/// The layer at `index` of `count` as it travels: with its own priority, or else the share of the others below it.
-fn for_transfer(layer: &LayerSpec, index: usize, count: usize) -> LayerSpec {
-    let mut layer = layer.clone();
-    layer.priority.get_or_insert(if count > 1 { index as f32 / (count - 1) as f32 } else { 1.0 });
-    layer
-}
-
 fn is_move(layer: &LayerSpec) -> bool {
     layer.transfer == Transfer::Move
 }

@@ -20,8 +20,8 @@ pub(super) struct Records {
 impl Records {
     pub(super) fn of_starting_stack(me: &GuardId, stack: &[LayerSpec]) -> Self {
         let mut records = Self::default();
-        for (index, layer) in stack.iter().enumerate() {
-            records.merge(&first(super::for_transfer(layer, index, stack.len()), me), Tick(0));
+        for layer in stack {
+            records.merge(&first(layer.clone(), me), Tick(0));
         }
         records
     }

@@ -34,6 +34,8 @@ pub(crate) trait Repertoire {
 pub(crate) struct Holding<'a> {
     pub(crate) spec: &'a LayerSpec,
     pub(crate) is_duty: bool,
+    /// It is a route or a post.
+    pub(crate) has_rounds: bool,
     pub(crate) failing: bool,
 }
 

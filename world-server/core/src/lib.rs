@@ -8,6 +8,7 @@ mod evasion;
 mod event;
 mod field;
 mod floor;
+mod hands;
 mod intruder;
 mod ledger;
 mod reach;

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use posse_common::ability::Ability;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{Point, Pose};
-use posse_common::ids::{GuardId, Identity, ObjectId, Round, RunId, TargetId, Tick};
+use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
 use posse_common::limits::MAX_GUARDS;
 use posse_common::observation::{Object, Observation};
-use posse_common::reply::{Action, Deed};
+use posse_common::reply::Action;
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
@@ -37,7 +36,7 @@ pub enum JoinError {
 /// The truth.
 #[derive(Debug)]
 pub struct World {
-    setup: Setup,
+    pub(crate) setup: Setup,
     registry: SensorRegistry,
     run: RunId,
     tick: Tick,
@@ -46,8 +45,8 @@ pub struct World {
     round_start: Option<Tick>,
     pub(crate) guards: Vec<Guard>,
     pub(crate) targets: Vec<Intruder>,
-    floor: Floor,
-    events: Vec<Event>,
+    pub(crate) floor: Floor,
+    pub(crate) events: Vec<Event>,
 }
 
 impl World {
@@ -187,6 +186,7 @@ impl World {
         self.tick = self.tick + 1;
         self.move_guards(actions);
         self.use_hands(actions);
+        self.wake_guards();
         match self.round_start {
             Some(_) => self.move_targets(),
             None => self.start_round(),
@@ -207,51 +207,10 @@ impl World {
         }
     }
 
-    /// Of two who reach for one object, the first in the squad's list gets it.
-    fn use_hands(&mut self, actions: &BTreeMap<GuardId, Action>) {
-        let doers = self.guards.iter().enumerate().filter(|(_, guard)| guard.is_alert());
-        let deeds: Vec<_> = doers
-            .filter_map(|(index, guard)| Some((index, actions.get(&guard.setup.id)?.deed.as_ref()?)))
-            .collect();
-        for (doer, deed) in deeds {
-            match deed {
-                Deed::PickUp(object) if self.guards[doer].setup.kit.can(Ability::PickUp) => {
-                    self.pick_up(doer, *object)
-                }
-                Deed::Revive(patient) if self.guards[doer].setup.kit.can(Ability::Revive) => {
-                    self.revive(doer, patient)
-                }
-                _ => {}
-            }
-        }
+    fn wake_guards(&mut self) {
         for guard in &mut self.guards {
             let woke = guard.out_until.take_if(|until| *until <= self.tick);
             self.events.extend(woke.map(|_| Event::Woke { guard: guard.setup.id.clone(), reviver: None }));
-        }
-    }
-
-    fn pick_up(&mut self, doer: usize, object: ObjectId) {
-        let guard = &mut self.guards[doer];
-        let Some(Object { kind, .. }) = self.floor.take(object, guard, &self.setup.grid) else { return };
-        *guard.inventory.entry(kind.clone()).or_default() += 1;
-        self.events.push(Event::Collected {
-            guard: guard.setup.id.clone(),
-            kind,
-            left: self.floor.objects().len(),
-        });
-    }
-
-    fn revive(&mut self, doer: usize, patient: &GuardId) {
-        let is_at_hand = |guard: &Guard| {
-            guard.setup.id == *patient && self.guards[doer].can_touch(&self.setup.grid, guard.pose.position)
-        };
-        if let Some(index) = self.guards.iter().position(is_at_hand)
-            && self.guards[index].out_until.take().is_some()
-        {
-            self.events.push(Event::Woke {
-                guard: patient.clone(),
-                reviver: Some(self.guards[doer].setup.id.clone()),
-            });
         }
     }
 

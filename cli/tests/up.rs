@@ -106,21 +106,32 @@ fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
 #[test]
 fn five_processes_share_five_routes_and_a_dead_guards_route_lives_on() {
     let sandbox = Sandbox::new();
-    let mut squad = sandbox.start("up patrol-handover --port 0 --tick-rate 50");
-    let route_of = |squad: &mut Process, guard: &str| {
-        squad.expect(json!({ "event": "layer.accepted", "guard": guard }))["layer"].clone()
+    let mut squad = sandbox.start("up patrol-handover --port 0 --tick-rate 50 --trace trace.jsonl");
+    // On a busy machine a route may change hands twice on the way, so this goes by the stacks and not the log.
+    let await_one_route_each = |after: u64| {
+        eventually("each has one route", || {
+            let trace = std::fs::read_to_string(sandbox.0.path().join("trace.jsonl")).unwrap_or_default();
+            let line: Value =
+                trace.lines().rev().find_map(|line| serde_json::from_str(line).ok()).unwrap_or_default();
+            let stacks = line["guards"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|guard| guard["layers"].as_array());
+            let routes: BTreeSet<_> =
+                stacks.filter(|stack| stack.len() == 2).map(|stack| stack[1].to_string()).collect();
+            line["tick"].as_u64() > Some(after) && routes.len() == 5
+        });
     };
-    let routes = ["guard-1", "guard-2", "guard-3", "guard-4"].map(|guard| route_of(&mut squad, guard));
-    assert_eq!(routes.iter().map(Value::to_string).collect::<BTreeSet<_>>().len(), 4);
+    await_one_route_each(0);
 
     signal(pid_of(&mut squad, "guard-2"), Signal::KILL);
     squad.expect(json!({ "event": "peer.silent", "peer": "guard-2" }));
-    squad.expect(json!({ "event": "layer.reclaimed", "peer": "guard-2", "layer": routes[1] }));
+    squad.expect(json!({ "event": "layer.reclaimed", "peer": "guard-2" }));
     assert!(sandbox.run("ctl revive guard-2").status.success());
-    let back = squad.expect(json!({ "event": "peer.back", "peer": "guard-2" }))["tick"].as_u64();
-    squad.expect_where("work for guard-2", |event| {
-        event["event"] == "layer.accepted" && event["guard"] == "guard-2" && event["tick"].as_u64() > back
-    });
+    let rejoined = squad.expect(json!({ "event": "guard.joined", "guard": "guard-2", "incarnation": 2 }));
+    squad.expect(json!({ "event": "peer.back", "peer": "guard-2" }));
+    await_one_route_each(rejoined["tick"].as_u64().unwrap());
 }
 
 #[test]

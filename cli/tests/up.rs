@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use support::{Process, Sandbox, eventually, signal};
 
 /// The thief hardly moves and nobody can catch him soon, so one round outlasts a test.
-const LONG_ROUND: &str = "up demo --port 0 --tick-rate 100 --particles 200 --set roles.blank.speed=0.001 \
+const LONG_ROUND: &str = "up demo --port 0 --tick-rate 20 --particles 100 --set roles.blank.speed=0.001 \
                           --set targets.thief.speed=0.01 --set run.round_ticks=1000000";
 
 /// A test that is about checkpoints must not race a takeover.
@@ -106,7 +106,7 @@ fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
 #[test]
 fn five_processes_share_five_routes_and_a_dead_guards_route_lives_on() {
     let sandbox = Sandbox::new();
-    let mut squad = sandbox.start("up patrol-handover --port 0 --tick-rate 50 --trace trace.jsonl");
+    let mut squad = sandbox.start("up patrol-handover --port 0 --tick-rate 25 --trace trace.jsonl");
     // On a busy machine a route may change hands twice on the way, so this goes by the stacks and not the log.
     let await_one_route_each = |after: u64| {
         eventually("each has one route", || {

@@ -4,12 +4,38 @@ use std::path::PathBuf;
 
 use prost::Message;
 
+/// The messages that the viewer's page is sent as JSON.
+const SHOWN: &str = "BeliefReport Claim ControlResponse Event Frame Grid GuardState Item LayerReport Mark Note Object \
+                     Origin Outline Particles PlayerState Point Report Scene TargetPlan TargetState";
+/// Those that it sends.
+const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike Tune Tuning";
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=posse");
-    let files = ["world", "peer", "supervisor"].map(|name| format!("posse/v1/{name}.proto"));
+    let files = ["world", "peer", "observer", "supervisor"].map(|name| format!("posse/v1/{name}.proto"));
     let descriptors = protox::compile(files, ["."])?;
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().compile_fds(descriptors)?;
+
+    let mut builder = tonic_prost_build::configure();
+    for (names, attribute) in [
+        (SHOWN, "#[derive(serde::Serialize)]"),
+        (ORDERED, "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]"),
+        ("ControlRequest.order", r#"#[derive(serde::Deserialize)] #[serde(rename_all = "snake_case")]"#),
+    ] {
+        for name in names.split_whitespace() {
+            builder = builder.type_attribute(format!(".posse.v1.{name}"), attribute);
+        }
+    }
+    let omit_empty = r#"#[serde(skip_serializing_if = "crate::page::is_default")]"#;
+    for (path, attribute) in [
+        ("LayerReport", omit_empty),
+        ("Note", omit_empty),
+        ("Grid.cells", r#"#[serde(serialize_with = "crate::page::bytes")]"#),
+        ("BeliefReport.gaps", r#"#[serde(serialize_with = "crate::page::varints")]"#),
+    ] {
+        builder = builder.field_attribute(format!(".posse.v1.{path}"), attribute);
+    }
+    builder.compile_fds(descriptors)?;
     Ok(())
 }

@@ -1,56 +1,50 @@
 //! A guard's log events. `docs/logs.md` lists them.
 
-use posse_agent_core::{Event, Exchange, ExchangeStep, Load};
+use posse_agent_core::{Event, Exchange, Load};
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_shell::log::tenths;
 use tracing::{debug, info};
 
 /// Logs what the guard of `briefing` did at `tick`.
-pub fn log_event(briefing: &Briefing, Tick(tick): Tick, event: &Event) {
+pub fn log_event(briefing: &Briefing, Tick(tick): Tick, what: &Event) {
+    let event = what.name();
     let guard = briefing.identity.guard.as_str();
     // With one target there is no need to say which.
     let name =
         |target: &TargetId| briefing.targets.get(target.index()).filter(|_| briefing.targets.len() > 1);
-    match event {
+    match what {
         Event::BeliefSent { id, target, reason, load: Load { particles, tiles, origin, .. }, bytes } => {
             let (origin, target_name) = (origin.as_ref().map(GuardId::as_str), name(target));
-            info!(event = "belief.sent", guard, tick, %id, %reason, origin, tiles, particles, bytes, target_name);
+            info!(event, guard, tick, %id, %reason, origin, tiles, particles, bytes, target_name);
         }
         Event::BeliefReceived { id, target, load: Load { particles, tiles, origin, .. }, age } => {
             let (peer, origin, target_name) =
                 (id.guard.as_str(), origin.as_ref().map(GuardId::as_str), name(target));
-            info!(event = "belief.received", guard, tick, %id, peer, origin, tiles, particles, age, target_name);
+            info!(event, guard, tick, %id, peer, origin, tiles, particles, age, target_name);
         }
-        Event::Exchange(exchange) => log_exchange(guard, tick, exchange),
+        Event::Exchange(exchange) => log_exchange(event, guard, tick, exchange),
         Event::LayerReleased { layer, holder } => {
-            info!(event = "layer.released", guard, tick, peer = %holder, layer)
+            info!(event, guard, tick, peer = %holder, layer)
         }
-        Event::LayerResumed { layer } => info!(event = "layer.resumed", guard, tick, layer),
+        Event::LayerResumed { layer } => info!(event, guard, tick, layer),
         Event::LayerReclaimed { layer, from } => {
-            info!(event = "layer.reclaimed", guard, tick, peer = %from, layer)
+            info!(event, guard, tick, peer = %from, layer)
         }
         Event::PeerSilent { peer, at } => {
             let (x, y) = at.map(|at| (tenths(at.x), tenths(at.y))).unzip();
-            info!(event = "peer.silent", guard, tick, %peer, x, y);
+            info!(event, guard, tick, %peer, x, y);
         }
-        Event::PeerBack { peer } => info!(event = "peer.back", guard, tick, %peer),
-        Event::Barked { cue, alert } => info!(event = "guard.barked", guard, tick, cue, %alert),
-        Event::AlertChanged { alert } => debug!(event = "alert.changed", guard, tick, %alert),
-        Event::CheckedIn { id } => debug!(event = "check_in.sent", guard, tick, %id),
-        other => debug!(event = "guard.other", guard, tick, detail = ?other),
+        Event::PeerBack { peer } => info!(event, guard, tick, %peer),
+        Event::Barked { cue, alert } => info!(event, guard, tick, cue, %alert),
+        Event::AlertChanged { alert } => debug!(event, guard, tick, %alert),
+        Event::CheckedIn { id } => debug!(event, guard, tick, %id),
+        other => debug!(event, guard, tick, detail = ?other),
     }
 }
 
-fn log_exchange(guard: &str, tick: u64, exchange: &Exchange) {
+fn log_exchange(event: &str, guard: &str, tick: u64, exchange: &Exchange) {
     let Exchange { request: id, peer, layer, reason, .. } = exchange;
-    let event = match exchange.step {
-        ExchangeStep::Requested => "layer.requested",
-        ExchangeStep::Offered => "layer.offered",
-        ExchangeStep::Refused => "layer.refused",
-        ExchangeStep::Accepted => "layer.accepted",
-        ExchangeStep::Declined => "layer.declined",
-    };
     if exchange.repeat {
         debug!(event, guard, tick, %id, %peer, layer, reason);
     } else {

@@ -13,16 +13,20 @@ use clap::{CommandFactory, Parser};
 #[derive(Parser)]
 #[command(name = "posse", version)]
 enum Command {
-    /// Start the world and one process for each guard
+    /// Start the world, the viewer and one process for each guard
     Up(up::UpArgs),
     /// Play the same squad in one process, as fast as it goes
     Run(run::RunArgs),
-    /// List, kill, revive or add to the guards of a running `posse up`
+    /// Open a recording in the viewer, print its summary or draw one frame
+    Replay(posse_viewer::ReplayArgs),
+    /// Meddle with a running squad: kill, revive, pause, make a noise and more
     Ctl(ctl::CtlArgs),
     /// Run the world alone, for guards started elsewhere
     World(posse_world_server::WorldArgs),
     /// Run one guard
     Agent(posse_agent_node::AgentArgs),
+    /// Serve the viewer alone, for a world started elsewhere
+    View(posse_viewer::ViewArgs),
 }
 
 fn main() -> std::process::ExitCode {
@@ -31,6 +35,8 @@ fn main() -> std::process::ExitCode {
         match command {
             Command::Up(args) => up::up(args).await,
             Command::Run(args) => run::run(args).await,
+            Command::Replay(args) => posse_viewer::replay(args).await,
+            Command::View(args) => posse_viewer::view(args).await,
             Command::Ctl(args) => ctl::ctl(args).await,
             Command::World(args) => posse_world_server::serve(args).await,
             Command::Agent(args) => posse_agent_node::serve(args, Default::default()).await,

@@ -22,7 +22,8 @@ pub(crate) struct RunArgs {
 pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     args.log.install();
     let stop = posse_shell::stop::on_signal()?;
-    let mut setup = args.scenario.load().map_err(BadInput::error)?.setup;
+    let scenario = args.scenario.load().map_err(BadInput::error)?;
+    let mut setup = scenario.setup.clone();
     if setup.limits.ticks.is_none() && setup.limits.until.is_none() {
         setup.limits.rounds = Some(1);
     }
@@ -30,19 +31,20 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     if args.score {
         lab = lab.scored();
     }
-    let mut trace = args.output.create_trace()?;
+    let mut files = args.output.create_files(&scenario, Lab::RUN)?;
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
     while !lab.referee().is_over() && !stop.is_cancelled() {
         let happenings = lab.step();
         log(&lab, &happenings);
-        trace.as_mut().map_or(Ok(()), |trace| trace.append(lab.referee()))?;
+        files.note(&happenings.world, &happenings.notes);
+        files.append(lab.referee())?;
         // Gives the signal handler its turn.
         tokio::task::yield_now().await;
     }
     let score = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
-    args.output.print_summary(&lab.referee().summary(), score)
+    args.output.finish(files, &lab.referee().summary(), score)
 }
 
 fn log(lab: &Lab, happenings: &Happenings) {

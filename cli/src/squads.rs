@@ -17,16 +17,17 @@ pub(crate) struct Squad {
     version: u32,
     pub(crate) pid: u32,
     pub(crate) supervisor: SocketAddr,
+    pub(crate) observer: SocketAddr,
 }
 
 /// A launcher's entry, and a place for its guards' checkpoints. Dropping it removes both.
 pub(crate) struct Registration {
-    _lock: File,
+    lock: File,
     directory: TempDir,
 }
 
 impl Registration {
-    pub(crate) fn new(supervisor: SocketAddr) -> anyhow::Result<Self> {
+    pub(crate) fn new() -> anyhow::Result<Self> {
         let home = runtime_directory()?;
         for (leftover, ..) in records(&home).filter(|&(_, _, live)| !live) {
             // Another launcher may be clearing up too.
@@ -34,13 +35,20 @@ impl Registration {
         }
         let register = || -> anyhow::Result<Self> {
             let directory = TempDir::with_prefix_in("squad-", &home)?;
-            // Filled only once it is locked, so that nobody takes it for a leftover.
-            let mut lock = File::create(directory.path().join(RECORD))?;
+            let lock = File::create(directory.path().join(RECORD))?;
             lock.lock()?;
-            lock.write_all(&serde_json::to_vec(&Squad { version: 1, pid: std::process::id(), supervisor })?)?;
-            Ok(Self { _lock: lock, directory })
+            Ok(Self { lock, directory })
         };
         register().with_context(|| format!("cannot write in {}", home.display()))
+    }
+
+    /// Until then the record is empty, and nobody takes it for a squad or for a leftover.
+    pub(crate) fn announce(&mut self, supervisor: SocketAddr, observer: SocketAddr) -> anyhow::Result<()> {
+        let record =
+            serde_json::to_vec(&Squad { version: 1, pid: std::process::id(), supervisor, observer })?;
+        self.lock
+            .write_all(&record)
+            .with_context(|| format!("cannot write in {}", self.directory().display()))
     }
 
     pub(crate) fn directory(&self) -> &Path {

@@ -20,6 +20,7 @@ pub mod random;
 pub mod reply;
 pub mod sensor;
 pub mod settings;
+pub mod sketch;
 pub mod spec;
 pub mod team;
 mod wire_size;

@@ -52,3 +52,7 @@ pub const MAX_OBJECTS: usize = 100_000;
 pub const MAX_NOTICED: usize = 16;
 /// Duties, and also vouches, in one check-in.
 pub const MAX_CHECK_IN_ENTRIES: usize = 64;
+/// Particles in the sketches of one report, over all targets.
+pub const SKETCH_PARTICLES: usize = 1000;
+/// Notes in one reply.
+pub const MAX_NOTES: usize = 64;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::geometry::{Point, Pose};
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
+use crate::spec::{Invalid, within};
 
 /// One tick, as one guard perceives it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,6 +30,8 @@ pub struct Observation {
     pub fallen: Vec<(GuardId, Point)>,
     /// What he should send besides his action.
     pub wanted: Wanted,
+    /// The settings that somebody has changed since his briefing.
+    pub tuning: Tuning,
 }
 
 impl Observation {
@@ -85,4 +88,31 @@ pub struct Wanted {
     pub report: bool,
     /// His particles, in that report.
     pub particles: bool,
+    /// A sketch of each belief, in that report.
+    pub beliefs: bool,
+    /// Notes of what he sent, received and handed over.
+    pub notes: bool,
+}
+
+/// Settings that can be changed while a guard runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// His tau.
+    pub tau: Option<f32>,
+    /// His trust in those peers for whom he has no exception.
+    pub trust: Option<f32>,
+}
+
+impl Tuning {
+    /// Both values must be from 0 to 1.
+    pub fn new(tau: Option<f32>, trust: Option<f32>) -> Result<Self, Invalid> {
+        within("tau", tau.unwrap_or_default(), 0.0..=1.0)?;
+        within("trust", trust.unwrap_or_default(), 0.0..=1.0).map(|()| Self { tau, trust })
+    }
+
+    /// These values, and those of `earlier` where there are none.
+    pub fn or(self, earlier: Self) -> Self {
+        Self { tau: self.tau.or(earlier.tau), trust: self.trust.or(earlier.trust) }
+    }
 }

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
-use crate::ids::{GuardId, ObjectId};
+use crate::ids::{GuardId, ObjectId, TargetId, Tick};
 use crate::layer::Effector;
 use crate::particles::Particles;
+use crate::sketch::Sketch;
 use crate::team::{Alert, Claim};
 
 /// A guard's answer to one observation.
@@ -19,6 +20,8 @@ pub struct Reply {
     pub digest: Option<u64>,
     /// Why he acted so, if that was wanted.
     pub report: Option<Report>,
+    /// What he sent, received and handed over, if that was wanted.
+    pub notes: Vec<Note>,
 }
 
 /// A wish. The world enforces walls, speed and turn rate. The default is to stand still.
@@ -96,6 +99,51 @@ pub struct Report {
     pub alert: Alert,
     /// His belief about the first target, if it was wanted.
     pub particles: Option<Particles>,
+    /// His belief about each target at large, if that was wanted.
+    pub beliefs: Vec<BeliefReport>,
+    /// His tau.
+    pub tau: f32,
+    /// His trust in a peer.
+    pub trust: f32,
+}
+
+/// One belief, for those who watch.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BeliefReport {
+    /// What it is about.
+    pub target: TargetId,
+    /// Minus the logarithm of the likelihood of all that he has sensed since he last spoke before this tick.
+    pub surprise: f32,
+    /// Where he thinks that it is.
+    pub sketch: Sketch,
+}
+
+/// One of a guard's log events, for those who watch. What does not apply is left empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// Its name in the log, such as `belief.sent`.
+    pub event: String,
+    /// The other guard.
+    pub peer: Option<GuardId>,
+    /// The id of the message or the exchange, which is the same on both sides.
+    pub id: String,
+    /// The name of the layer or the target.
+    pub subject: String,
+    /// The rest, in words.
+    pub detail: String,
+}
+
+/// How a guard came by a layer that he was not briefed with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The log event that told of it, such as `layer.accepted`.
+    pub event: String,
+    /// Who had it before, if he knows.
+    pub peer: Option<GuardId>,
+    /// When.
+    pub tick: Tick,
 }
 
 /// How one layer fared in one tick.
@@ -110,4 +158,8 @@ pub struct LayerReport {
     pub reason: String,
     /// The behaviours inside a hierarchical layer, lowest first. They have no parts of their own.
     pub parts: Vec<LayerReport>,
+    /// Its route or post.
+    pub places: Vec<Point>,
+    /// Where it came from, unless he started with it.
+    pub origin: Option<Origin>,
 }

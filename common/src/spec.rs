@@ -54,6 +54,15 @@ impl Invalid {
         self
     }
 
+    /// The place of `name` among `known`, or else [`Invalid::unknown`].
+    pub fn find<'a>(
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<usize, Self> {
+        known.clone().position(|other| other == name).ok_or_else(|| Self::unknown(what, name, known))
+    }
+
     /// `name` is none of the `known` ones. Suggests the closest, or lists them.
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();

@@ -7,6 +7,7 @@ use posse_agent_core::{Agent, Glimpse, Registries, Snapshot};
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::message::{Batch, Message};
 use posse_common::observation::{Observation, Wanted};
+use posse_common::reply::Note;
 use posse_common::sensor::Sensor;
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
@@ -36,13 +37,18 @@ pub struct Happenings {
     pub world: Vec<(Tick, posse_world_core::Event)>,
     /// In the guards' heads.
     pub guards: Vec<(GuardId, posse_agent_core::Event)>,
+    /// What they told the world of that, if notes were wanted.
+    pub notes: Vec<(Tick, GuardId, Note)>,
 }
 
 impl Lab {
+    /// The id of every headless run.
+    pub const RUN: RunId = RunId(1);
+
     /// A world at tick 0 that every guard has joined. `wanted` is what they add to their actions.
     pub fn new(setup: Setup, registries: Registries, wanted: Wanted) -> Result<Self, Invalid> {
         let squad: Vec<GuardId> = setup.guards.iter().map(|guard| guard.id.clone()).collect();
-        let world = World::new(setup, registries.sensors.clone(), RunId(1))?;
+        let world = World::new(setup, registries.sensors.clone(), Self::RUN)?;
         let mut lab = Self {
             referee: Referee::new(world, wanted),
             registries,
@@ -87,7 +93,7 @@ impl Lab {
             scorer.note(self.referee.world(), &glimpses(None), self.agents.values());
         }
         self.referee.close_tick();
-        Happenings { world: self.referee.take_events(), guards }
+        Happenings { world: self.referee.take_events(), guards, notes: self.referee.take_notes() }
     }
 
     /// Plays until a limit of the set-up is reached, which is for ever if it has none.

@@ -3,6 +3,7 @@
 //! `From` goes to the wire. `TryFrom` comes from it, and checks whatever a stranger could get wrong.
 
 mod convert;
+mod page;
 
 /// The generated code of package `posse.v1`.
 #[allow(missing_docs, unreachable_pub, clippy::large_enum_variant)]

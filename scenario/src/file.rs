@@ -15,13 +15,14 @@ use serde_json::Value;
 use crate::preset::Preset;
 
 /// The version of the format that this build reads.
-const VERSION: u64 = 1;
+pub(crate) const VERSION: u64 = 1;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct File {
     #[serde(rename = "version")]
     _version: u64,
+    #[serde(deserialize_with = "seed")]
     pub(crate) seed: Option<u64>,
     pub(crate) preset: Option<Preset>,
     pub(crate) map: MapSource,
@@ -111,6 +112,14 @@ pub(crate) struct Noise {
     pub(crate) at: Point,
     pub(crate) loudness: Option<f32>,
     pub(crate) target: Option<String>,
+}
+
+/// TOML has no integer for the upper half of the seeds, so those are written in quotes.
+fn seed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let seed = value.as_u64().or_else(|| value.as_str()?.parse().ok());
+    seed.map(Some)
+        .ok_or_else(|| serde::de::Error::custom(format!("expected a whole number from 0, not {value}")))
 }
 
 /// The document in `text`, once its syntax and version are known to be right.

@@ -17,6 +17,7 @@ mod objects;
 mod overrides;
 mod placement;
 mod preset;
+mod resolve;
 mod roles;
 mod squad;
 mod targets;

@@ -37,6 +37,8 @@ impl LoadError {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Scenario {
+    /// Its built-in name, or the name of its file.
+    pub name: String,
     /// The world that it describes.
     pub setup: Setup,
     /// Ticks a second, when it is played in real time.
@@ -87,11 +89,12 @@ impl Scenario {
             Some(other) => map::read_map(other)?,
             None => own_map(&file.map, path)?,
         };
-        assemble(&file, grid, overrides.map.is_some(), registries).map_err(blame)
+        assemble(path, &file, grid, overrides.map.is_some(), registries).map_err(blame)
     }
 }
 
 fn assemble(
+    path: &Path,
     file: &File,
     grid: Grid,
     foreign_map: bool,
@@ -117,7 +120,8 @@ fn assemble(
     }
     let tick_rate = file.run.tick_rate.unwrap_or(10.0);
     within("run.tick_rate", tick_rate, Scenario::TICK_RATES)?;
-    Ok(Scenario { setup, tick_rate })
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Scenario { name, setup, tick_rate })
 }
 
 fn limits(run: &Run) -> Result<Limits, Invalid> {

@@ -37,7 +37,7 @@ impl<'a> Placer<'a> {
     pub(crate) fn place(&self, given: Option<Point>, owner: &str) -> Result<Point, Invalid> {
         match given {
             Some(point) if self.fits(point) => Ok(point),
-            Some(point) if !self.foreign_map => Err(self.misfit(point)),
+            Some(point) if !self.foreign_map => self.grid.check_walkable(point).map(|()| point),
             _ => Ok(self.draw(&mut self.stream("spawn", owner)).centre()),
         }
     }
@@ -87,13 +87,6 @@ impl<'a> Placer<'a> {
         } else {
             self.grid.is_walkable(point.cell())
         }
-    }
-
-    fn misfit(&self, point: Point) -> Invalid {
-        Invalid::new(match self.grid.index(point.cell()) {
-            Some(_) => format!("{point} is not on walkable ground"),
-            None => format!("{point} is outside the {}x{} map", self.grid.width(), self.grid.height()),
-        })
     }
 
     fn draw(&self, stream: &mut Stream) -> Cell {

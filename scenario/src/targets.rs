@@ -50,19 +50,19 @@ pub(crate) fn noises(
             .as_ref()
             .map_or(Ok(TargetId(0)), |name| find(targets, name))
             .map_err(|bad| bad.under("target"))?;
-        let loudness = noise.loudness.unwrap_or(4.0);
-        within("loudness", loudness, 0.0..=1000.0).and(within("tick", noise.tick, 1..=u32::MAX.into()))?;
+        let loudness = noise.loudness.unwrap_or(Sound::STONE);
+        within("loudness", loudness, 0.0..=Sound::MAX_LOUDNESS).and(within(
+            "tick",
+            noise.tick,
+            1..=u32::MAX.into(),
+        ))?;
         Ok(NoiseSetup { tick: noise.tick, sound: Sound { at, loudness }, target })
     })
 }
 
 pub(crate) fn find(targets: &[TargetSetup], name: &str) -> Result<TargetId, Invalid> {
-    let names = || targets.iter().map(|target| target.name.as_str());
-    names()
-        .zip(0..)
-        .find(|&(known, _)| known == name)
-        .map(|(_, id)| TargetId(id))
-        .ok_or_else(|| Invalid::unknown("target", name, names()))
+    Invalid::find("target", name, targets.iter().map(|target| target.name.as_str()))
+        .map(|index| TargetId(index as u32))
 }
 
 fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point>, Invalid> {

@@ -1,7 +1,7 @@
 //! Addresses, listeners and the parts that every gRPC server shares.
 
 use std::fmt;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -16,6 +16,8 @@ use tonic_health::server::HealthReporter;
 pub const WORLD_PORT: u16 = 7400;
 /// A guard's usual port.
 pub const GUARD_PORT: u16 = 7401;
+/// The usual port of the world's observer service.
+pub const OBSERVER_PORT: u16 = 7402;
 
 /// How often both ends of a world stream ping. Without pings, a frozen process hangs the stream for ever.
 pub const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
@@ -80,6 +82,22 @@ impl<const DEFAULT_PORT: u16> fmt::Display for Address<DEFAULT_PORT> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.host, self.port)
     }
+}
+
+/// Reads the value of a flag that takes `IP:PORT`, or a port on 127.0.0.1.
+pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+    let local = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    local.or_else(|_| text.parse()).map_err(|_| "expected PORT or IP:PORT")
+}
+
+/// An address at which this machine reaches its own listener.
+pub fn reachable(mut address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    address
 }
 
 /// Listens where the user asked, or fails. If he did not ask, a taken `usual` port gives way to a free one.

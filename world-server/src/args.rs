@@ -1,9 +1,10 @@
 //! The command line of the world.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use posse_scenario::{Scenario, ScenarioArgs};
 use posse_shell::log::LogArgs;
+use posse_shell::net::socket;
 
 use crate::output::OutputArgs;
 
@@ -21,7 +22,7 @@ pub struct WorldArgs {
     pub(crate) output: OutputArgs,
     #[command(flatten)]
     pub(crate) log: LogArgs,
-    /// Print the address first, and stop when standard input closes
+    /// Print the addresses first, and stop when standard input closes
     #[arg(long, hide = true)]
     pub(crate) supervised: bool,
 }
@@ -39,6 +40,12 @@ pub struct ClockArgs {
     /// The world's IP:PORT, or a port on 127.0.0.1 [default: 7400, or a free port if that is taken]
     #[arg(long, visible_alias = "port", value_name = "ADDRESS", value_parser = socket)]
     pub(crate) listen: Option<SocketAddr>,
+    /// Where the truth and the controls are served [default: 7402, or a free port if that is taken]
+    #[arg(long, value_name = "ADDRESS", value_parser = socket)]
+    pub(crate) observer_listen: Option<SocketAddr>,
+    /// Start with the clock stopped, until the viewer or `posse ctl resume` starts it
+    #[arg(long)]
+    pub(crate) paused: bool,
 }
 
 impl ClockArgs {
@@ -46,7 +53,10 @@ impl ClockArgs {
     pub fn to_args(&self) -> Vec<String> {
         let tick_rate = self.tick_rate.map(|rate| format!("--tick-rate={rate}"));
         let listen = self.listen.map(|address| format!("--listen={address}"));
-        [tick_rate, self.lockstep.then(|| "--lockstep".to_owned()), listen].into_iter().flatten().collect()
+        let observer = self.observer_listen.map(|address| format!("--observer-listen={address}"));
+        let switches = [("--lockstep", self.lockstep), ("--paused", self.paused)]
+            .map(|(flag, on)| on.then(|| flag.to_owned()));
+        [tick_rate, listen, observer].into_iter().chain(switches).flatten().collect()
     }
 }
 
@@ -54,9 +64,4 @@ fn tick_rate(text: &str) -> Result<f64, String> {
     let rates = Scenario::TICK_RATES;
     let rate = text.parse().ok().filter(|rate| rates.contains(rate));
     rate.ok_or_else(|| format!("expected a number from {} to {}", rates.start(), rates.end()))
-}
-
-fn socket(text: &str) -> Result<SocketAddr, &'static str> {
-    let local = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    local.or_else(|_| text.parse()).map_err(|_| "expected PORT or IP:PORT")
 }

@@ -3,59 +3,152 @@
 use std::time::Duration;
 
 use posse_common::ids::GuardId;
+use posse_common::observation::Wanted;
+use posse_world_core::Order;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
-use crate::output::TraceFile;
+use crate::audience::Audience;
+use crate::files::Files;
+use crate::observer::Visit;
+use crate::pace::Pace;
 use crate::seats::Seats;
 use crate::service::Call;
+use crate::{controls, frame};
 
 pub(crate) struct Clock {
     pub(crate) seats: Seats,
     pub(crate) calls: mpsc::Receiver<Call>,
-    pub(crate) period: Duration,
-    pub(crate) trace: Option<TraceFile>,
+    pub(crate) visits: mpsc::Receiver<Visit>,
+    pub(crate) pace: Pace,
+    pub(crate) audience: Audience,
+    pub(crate) files: Files,
+    /// What guards are asked for when nobody watches.
+    pub(crate) wanted: Wanted,
 }
 
 impl Clock {
     /// Returns when the run reaches a limit. It is safe to drop between any two awaits.
     pub(crate) async fn run(&mut self, patience: Duration) -> anyhow::Result<()> {
         self.await_squad(patience).await;
-        let mut deadline = Instant::now();
+        let (mut start, mut was_watched) = (Instant::now(), false);
         while !self.seats.referee.is_over() {
-            self.seats.open_tick();
+            if self.pace.is_paused() {
+                self.sit_out_pause().await;
+                start = Instant::now();
+            }
+            if std::mem::replace(&mut was_watched, self.audience.is_present()) && !was_watched {
+                self.tidy_after_audience();
+            }
             // After a stall the clock does not race to catch up, which would make everybody late.
-            deadline = (deadline + self.period).max(Instant::now() + self.period / 2);
-            self.collect_replies(deadline).await;
-            self.seats.referee.close_tick();
-            self.trace.as_mut().map_or(Ok(()), |trace| trace.append(&self.seats.referee))?;
+            start =
+                Instant::now().checked_sub(self.pace.period() / 2).map_or(start, |latest| start.max(latest));
+            self.open_tick();
+            self.collect_replies(start).await;
+            self.close_tick()?;
+            start = (start + self.pace.period()).min(Instant::now());
         }
         Ok(())
     }
 
     async fn await_squad(&mut self, patience: Duration) {
-        while self.seats.are_empty() && self.serve_one().await {}
+        while self.seats.are_empty() && self.serve_between_ticks().await {}
         let deadline = Instant::now() + patience;
         while !self.seats.absentees().is_empty() {
-            if timeout_at(deadline, self.serve_one()).await != Ok(true) {
+            if timeout_at(deadline, self.serve_between_ticks()).await != Ok(true) {
                 let missing = self.seats.absentees().join(",");
                 return tracing::warn!(event = "squad.incomplete", guard = GuardId::WORLD, tick = 0, missing);
             }
         }
     }
 
-    async fn collect_replies(&mut self, deadline: Instant) {
+    async fn sit_out_pause(&mut self) {
+        self.show();
+        while self.pace.is_paused() && self.serve_between_ticks().await {}
+    }
+
+    /// Nobody is left to steer, and the reports will go stale.
+    fn tidy_after_audience(&mut self) {
+        let _always_allowed = self.seats.referee.obey(Order::Release);
+        if !self.wanted.report {
+            self.seats.referee.forget_reports();
+        }
+    }
+
+    fn open_tick(&mut self) {
+        self.pace.count_tick();
+        let wanted = self.audience.plan_tick(&self.pace, self.wanted);
+        self.seats.referee.want(wanted);
+        self.seats.open_tick();
+        let world = self.seats.referee.world();
+        if world.is_played() && world.outcome().is_some() {
+            self.pace.pause(true);
+            self.pace.log(world.tick());
+        }
+    }
+
+    async fn collect_replies(&mut self, start: Instant) {
         // Lets the server run even when there is nothing to wait for.
         tokio::task::yield_now().await;
         while self.seats.lockstep && self.seats.referee.is_waiting() && self.serve_one().await {}
-        while Instant::now() < deadline && timeout_at(deadline, self.serve_one()).await == Ok(true) {}
-        for _ in 0..self.calls.len() {
+        loop {
+            let (is_answered, deadline) = (!self.seats.referee.is_waiting(), start + self.pace.period());
+            // A player should not have to wait for the end of the tick to see it.
+            if is_answered && self.audience.is_owed() {
+                self.show();
+            }
+            let is_done = is_answered && self.pace.is_paused() || Instant::now() >= deadline;
+            if is_done || timeout_at(deadline, self.serve_one()).await != Ok(true) {
+                break;
+            }
+        }
+        for _ in 0..self.calls.len() + self.visits.len() {
             self.serve_one().await;
         }
     }
 
+    fn close_tick(&mut self) -> anyhow::Result<()> {
+        self.seats.referee.close_tick();
+        if self.audience.is_owed() {
+            self.show();
+        }
+        self.gather_events();
+        self.files.append(&self.seats.referee)
+    }
+
+    fn show(&mut self) {
+        self.gather_events();
+        self.audience.show(&self.seats.referee, &self.pace);
+    }
+
+    fn gather_events(&mut self) {
+        let (world, notes) = (self.seats.take_events(), self.seats.referee.take_notes());
+        self.audience.note(&frame::events(&world, &notes));
+        self.files.note(&world, &notes);
+    }
+
+    /// No tick is coming that would show what the call changed.
+    async fn serve_between_ticks(&mut self) -> bool {
+        let is_serving = self.serve_one().await;
+        self.show();
+        is_serving
+    }
+
     /// Handles the next call, or returns false if the server has gone.
     async fn serve_one(&mut self) -> bool {
-        self.calls.recv().await.map(|call| self.seats.handle(call)).is_some()
+        tokio::select! {
+            call = self.calls.recv() => call.map(|call| self.seats.handle(call)).is_some(),
+            visit = self.visits.recv() => visit.map(|visit| self.receive(visit)).is_some(),
+        }
+    }
+
+    /// A watcher who has given up needs no answer.
+    fn receive(&mut self, visit: Visit) {
+        match visit {
+            Visit::Watch(answer) => drop(answer.send(self.audience.admit(&self.seats.referee, &self.pace))),
+            Visit::Control(order, answer) => {
+                drop(answer.send(controls::carry_out(order, &mut self.seats.referee, &mut self.pace)))
+            }
+        }
     }
 }

@@ -1,14 +1,21 @@
 //! The world as a gRPC server. It moves bytes and keeps the clock; `posse-world-core` decides everything.
 
 mod args;
+mod audience;
 mod clock;
+mod controls;
+mod files;
+mod frame;
 mod log;
+mod observer;
 mod output;
+mod pace;
 mod seats;
 mod server;
 mod service;
 
 pub use args::{ClockArgs, WorldArgs};
+pub use files::Files;
 pub use log::log_event;
-pub use output::{OutputArgs, TraceFile};
+pub use output::OutputArgs;
 pub use server::serve;

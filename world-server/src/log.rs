@@ -7,42 +7,49 @@ use posse_world_core::Event;
 use tracing::{debug, info, warn};
 
 /// Logs what happened in the world at `tick`.
-pub fn log_event(Tick(tick): Tick, event: &Event) {
-    match event {
+pub fn log_event(Tick(tick): Tick, what: &Event) {
+    let event = what.name();
+    match what {
         Event::Joined { guard, incarnation } => {
-            info!(event = "guard.joined", %guard, tick, incarnation = incarnation.0)
+            info!(event, %guard, tick, incarnation = incarnation.0)
         }
         Event::Down { guard, at } => {
             let (x, y) = rounded(*at);
-            warn!(event = "guard.down", %guard, tick, x, y);
+            warn!(event, %guard, tick, x, y);
         }
         Event::Detected { guard, target, sensor, at } => {
             let (x, y) = rounded(*at);
-            info!(event = "target.detected", %guard, tick, target_name = target, sensor, x, y);
+            info!(event, %guard, tick, target_name = target, sensor, x, y);
         }
         Event::Captured { guard, target } => {
-            info!(event = "target.captured", %guard, tick, target_name = target)
+            info!(event, %guard, tick, target_name = target)
         }
         Event::Noise { at } => {
             let (x, y) = rounded(*at);
-            info!(event = "noise.made", guard = GuardId::WORLD, tick, x, y);
+            info!(event, guard = GuardId::WORLD, tick, x, y);
         }
         Event::KnockedOut { guard, target, at } => {
             let (x, y) = rounded(*at);
-            info!(event = "guard.knocked_out", %guard, tick, target_name = target, x, y);
+            info!(event, %guard, tick, target_name = target, x, y);
         }
         Event::Woke { guard, reviver } => {
-            info!(event = "guard.woke", %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
+            info!(event, %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
         }
-        Event::Collected { guard, kind, left } => info!(event = "object.collected", %guard, tick, kind, left),
+        Event::Collected { guard, kind, left } => info!(event, %guard, tick, kind, left),
+        Event::Tuned { guard, tuning } => {
+            let guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
+            // Through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.
+            let [tau, trust] = [tuning.tau, tuning.trust].map(|value| value?.to_string().parse::<f64>().ok());
+            info!(event, guard, tick, tau, trust);
+        }
         Event::RoundStarted { round } => {
-            info!(event = "round.started", guard = GuardId::WORLD, tick, round = round.0)
+            info!(event, guard = GuardId::WORLD, tick, round = round.0)
         }
         Event::RoundEnded { round, outcome, captor, ticks } => {
             let guard = captor.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
-            info!(event = "round.ended", guard, tick, round = round.0, %outcome, ticks);
+            info!(event, guard, tick, round = round.0, %outcome, ticks);
         }
-        other => debug!(event = "world.other", guard = GuardId::WORLD, tick, detail = ?other),
+        other => debug!(event, guard = GuardId::WORLD, tick, detail = ?other),
     }
 }
 

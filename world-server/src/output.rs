@@ -1,17 +1,17 @@
-//! The summary and the trace, which a served run and a headless one write alike.
+//! What a served run and a headless one write alike.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use posse_common::ids::Tick;
+use posse_common::ids::{RunId, Tick};
 use posse_common::observation::Wanted;
 use posse_common::spec::Params;
-use posse_shell::exit::{BadInput, print_line};
-use posse_world_core::{Referee, Summary};
+use posse_scenario::Scenario;
+use posse_shell::exit::print_line;
+use posse_world_core::Summary;
 use serde::Serialize;
+
+use crate::files::Files;
 
 /// What a run writes besides its log.
 #[derive(Clone, Debug, clap::Args)]
@@ -26,47 +26,50 @@ pub struct OutputArgs {
     /// Add each guard's particles to the trace
     #[arg(long, requires = "trace")]
     trace_particles: bool,
+    /// Record every tick to FILE, as MCAP, for `posse replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
 impl OutputArgs {
     /// What guards must add to their actions.
     pub fn wanted(&self, lockstep: bool) -> Wanted {
-        Wanted { digest: lockstep, report: self.trace.is_some(), particles: self.trace_particles }
+        let is_recorded = self.record.is_some();
+        Wanted {
+            digest: lockstep,
+            report: self.trace.is_some() || is_recorded,
+            particles: self.trace_particles,
+            beliefs: is_recorded,
+            notes: is_recorded,
+        }
     }
 
-    /// Creates the trace file, if one was asked for.
-    pub fn create_trace(&self) -> anyhow::Result<Option<TraceFile>> {
-        let create = |path: PathBuf| match File::create(&path) {
-            Ok(file) => Ok(TraceFile { file, path }),
-            Err(error) => {
-                Err(BadInput::error(format!("{}: cannot write the trace: {error}", path.display())))
-            }
-        };
-        self.trace.clone().map(create).transpose()
+    /// Creates the trace and the recording, if they were asked for.
+    pub fn create_files(&self, scenario: &Scenario, run: RunId) -> anyhow::Result<Files> {
+        Files::create(self.trace.as_deref(), self.record.as_deref(), scenario, run)
     }
 
-    /// Prints the summary on standard output, followed by the entries of `extra`.
-    pub fn print_summary(&self, summary: &Summary, extra: Params) -> anyhow::Result<()> {
+    /// Ends the files, and prints the summary on standard output, followed by the entries of `extra`.
+    pub fn finish(&self, files: Files, summary: &Summary, extra: Params) -> anyhow::Result<()> {
         #[derive(Serialize)]
         struct Whole<'a> {
             #[serde(flatten)]
             summary: &'a Summary,
             #[serde(flatten)]
-            extra: Params,
+            extra: &'a Params,
         }
-        print_line(if self.json {
-            serde_json::to_string(&Whole { summary, extra })?
-        } else {
-            describe(summary, &extra)
-        })
+        let json = serde_json::to_string(&Whole { summary, extra: &extra })?;
+        let finished = files.finish(json.clone());
+        print_line(if self.json { json } else { describe(summary, &extra) }).and(finished)
     }
 
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<OsString> {
         let switches = [("--json", self.json), ("--trace-particles", self.trace_particles)];
-        let trace =
-            self.trace.iter().map(|file| ["--trace=".as_ref(), file.as_os_str()].into_iter().collect());
-        switches.into_iter().filter(|&(_, on)| on).map(|(flag, _)| flag.into()).chain(trace).collect()
+        let files = [("--trace=", &self.trace), ("--record=", &self.record)].into_iter().filter_map(
+            |(flag, file)| Some([flag.as_ref(), file.as_ref()?.as_os_str()].into_iter().collect()),
+        );
+        switches.into_iter().filter(|&(_, on)| on).map(|(flag, _)| flag.into()).chain(files).collect()
     }
 }
 
@@ -90,20 +93,4 @@ fn describe(summary: &Summary, extra: &Params) -> String {
     let extra = extra.iter().map(|(key, value)| (key.replace('_', " "), number(value)));
     let all = rows.into_iter().map(|(label, value)| (label.to_owned(), value)).chain(extra);
     all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
-}
-
-/// An open `--trace` file.
-#[derive(Debug)]
-pub struct TraceFile {
-    file: File,
-    path: PathBuf,
-}
-
-impl TraceFile {
-    /// Appends the present tick. Each line is one write, so a reader who follows the file sees whole lines.
-    pub fn append(&mut self, referee: &Referee) -> anyhow::Result<()> {
-        let mut line = serde_json::to_vec(&referee.trace_line())?;
-        line.push(b'\n');
-        self.file.write_all(&line).with_context(|| format!("{}: cannot write the trace", self.path.display()))
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use posse_common::ids::GuardId;
+use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::MAX_GUARDS;
 use posse_proto::v1::{self, join::Who, play_response::Kind};
-use posse_world_core::{JoinError, Referee};
+use posse_world_core::{Event, JoinError, Referee};
 use tonic::Status;
 
 use crate::log::log_event;
@@ -19,11 +19,13 @@ pub(crate) struct Seats {
     pub(crate) lockstep: bool,
     streams: BTreeMap<GuardId, Outbound>,
     recruits: BTreeMap<String, GuardId>,
+    /// Logged, and not yet taken.
+    events: Vec<(Tick, Event)>,
 }
 
 impl Seats {
     pub(crate) fn new(referee: Referee, lockstep: bool) -> Self {
-        Self { referee, lockstep, streams: BTreeMap::new(), recruits: BTreeMap::new() }
+        Self { referee, lockstep, streams: BTreeMap::new(), recruits: BTreeMap::new(), events: Vec::new() }
     }
 
     pub(crate) fn are_empty(&self) -> bool {
@@ -57,6 +59,12 @@ impl Seats {
             self.send(&guard, Kind::Observation((tick, &observation).into()));
         }
         self.log_events();
+    }
+
+    /// What has happened in the world since the last call.
+    pub(crate) fn take_events(&mut self) -> Vec<(Tick, Event)> {
+        self.log_events();
+        std::mem::take(&mut self.events)
     }
 
     /// Says goodbye on every stream.
@@ -99,7 +107,8 @@ impl Seats {
     }
 
     fn log_events(&mut self) {
-        self.referee.take_events().iter().for_each(|(tick, event)| log_event(*tick, event));
+        self.events
+            .extend(self.referee.take_events().into_iter().inspect(|(tick, event)| log_event(*tick, event)));
     }
 }
 

@@ -95,6 +95,6 @@ async fn forward_replies(
     Ok(())
 }
 
-fn closing() -> Status {
+pub(crate) fn closing() -> Status {
     Status::unavailable("the world is shutting down")
 }

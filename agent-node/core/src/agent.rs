@@ -9,15 +9,14 @@ use posse_common::layer::LayerSpec;
 use posse_common::message::{Batch, Message};
 use posse_common::observation::{Observation, Reach, Reading};
 use posse_common::particles::Particles;
-use posse_common::reply::{Action, Counters, Reply, Report};
+use posse_common::reply::{Counters, Reply};
 use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use posse_common::team::Alert;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::behavior::{Decision, LayerRegistry, Nerves, Stack};
+use crate::behavior::{LayerRegistry, Nerves, Stack};
 use crate::belief::{Belief, Model};
 use crate::conduct::Moment;
 use crate::event::Event;
@@ -143,7 +142,7 @@ impl Agent {
         let mut action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
         (action.deed, action.bark) = (decision.deed.clone(), decision.bark.map(str::to_owned));
         let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
-        Step { reply: self.reply(observation, action, decision), outbox, events }
+        Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
 
     /// Limits the particles of all his beliefs together, from the end of his next tick. A game can call it
@@ -152,7 +151,7 @@ impl Agent {
         self.memory.particle_budget = budget;
     }
 
-    /// What he was told on joining.
+    /// What he was told on joining, with any settings that have been tuned since.
     pub fn briefing(&self) -> &Briefing {
         &self.briefing
     }
@@ -178,6 +177,9 @@ impl Agent {
     }
 
     fn begin(&mut self, tick: Tick, observation: &Observation) {
+        let (settings, tuning) = (&mut self.briefing.kit.settings.belief, observation.tuning);
+        (settings.tau, settings.trust) =
+            (tuning.tau.or(settings.tau), tuning.trust.unwrap_or(settings.trust));
         let (memory, model) = (&mut self.memory, model(&self.briefing, &self.sensors));
         if memory.round != observation.round || memory.beliefs.is_empty() {
             let fresh = |(name, target): (&String, u32)| {
@@ -236,32 +238,6 @@ impl Agent {
             let is_idle = self.memory.particle_budget.is_some() && observation.settled.contains(&target);
             belief.settle(model, if is_idle { 1 } else { share.min(model.settings.belief.particles) });
         }
-    }
-
-    fn reply(&self, observation: &Observation, action: Action, decision: Decision) -> Reply {
-        let wanted = observation.wanted;
-        let report = wanted.report.then(|| {
-            let mut report = Report::default();
-            (report.layers, report.goal) = (decision.layers, decision.goal);
-            (report.claim, report.alert) = (decision.claim, self.alert());
-            report.particles = self.belief(TargetId(0)).filter(|_| wanted.particles).cloned();
-            report
-        });
-        Reply { action, counters: self.memory.counters, digest: wanted.digest.then(|| self.digest()), report }
-    }
-
-    fn digest(&self) -> u64 {
-        let mut hasher = Xxh3::new();
-        for particles in self.memory.beliefs.iter().map(Belief::particles) {
-            for column in [particles.xs(), particles.ys(), particles.weights()] {
-                hasher.update(bytemuck::cast_slice(column));
-            }
-        }
-        for layer in self.layers() {
-            hasher.update(layer.name.as_bytes());
-            hasher.update(&[0]);
-        }
-        hasher.digest()
     }
 }
 

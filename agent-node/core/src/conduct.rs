@@ -7,6 +7,7 @@ use posse_common::briefing::Kit;
 use posse_common::geometry::Point;
 use posse_common::message::Message;
 use posse_common::observation::{Observation, Reach};
+use posse_common::reply::Origin;
 
 use crate::agent::{Agent, Memory};
 use crate::behavior::{Decision, Outlook, Situation};
@@ -42,6 +43,7 @@ impl Agent {
     /// The meta-layer runs before the other layers, as in the paper, and speaks for them afterwards.
     pub(crate) fn conduct_himself(&mut self, moment: &mut Moment<'_>, heard: &[Arc<Message>]) -> Decision {
         let silences = self.with_turn(moment, |meta_layer, turn| meta_layer.step(turn, heard));
+        self.credit_new_layers(moment.events);
         silences.into_iter().for_each(|place| self.suspect_foul_play(place));
         let mut decision = self.decide(moment);
         self.voice(moment, &mut decision);
@@ -80,6 +82,16 @@ impl Agent {
             events: moment.events,
         };
         act(meta_layer, &mut turn)
+    }
+
+    fn credit_new_layers(&mut self, events: &[Event]) {
+        for event in events {
+            if let Some((layer, peer)) = event.layer_gained() {
+                let origin =
+                    Origin { event: event.name().to_owned(), peer: peer.cloned(), tick: self.memory.tick };
+                self.stack.credit(layer, origin);
+            }
+        }
     }
 
     fn suspect_foul_play(&mut self, place: Point) {

@@ -86,6 +86,41 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// Its name in the log, such as `belief.sent`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::BeliefSent { .. } => "belief.sent",
+            Self::BeliefReceived { .. } => "belief.received",
+            Self::Exchange(exchange) => match exchange.step {
+                ExchangeStep::Requested => "layer.requested",
+                ExchangeStep::Offered => "layer.offered",
+                ExchangeStep::Refused => "layer.refused",
+                ExchangeStep::Accepted => "layer.accepted",
+                ExchangeStep::Declined => "layer.declined",
+            },
+            Self::LayerReleased { .. } => "layer.released",
+            Self::LayerResumed { .. } => "layer.resumed",
+            Self::LayerReclaimed { .. } => "layer.reclaimed",
+            Self::PeerSilent { .. } => "peer.silent",
+            Self::PeerBack { .. } => "peer.back",
+            Self::AlertChanged { .. } => "alert.changed",
+            Self::Barked { .. } => "guard.barked",
+            Self::CheckedIn { .. } => "check_in.sent",
+        }
+    }
+
+    /// The layer that it put into his stack, and who had it before.
+    pub(crate) fn layer_gained(&self) -> Option<(&str, Option<&GuardId>)> {
+        match self {
+            Self::Exchange(Exchange { step: ExchangeStep::Accepted, layer: Some(layer), peer, .. })
+            | Self::LayerReclaimed { layer, from: peer } => Some((layer, Some(peer))),
+            Self::LayerResumed { layer } => Some((layer, None)),
+            _ => None,
+        }
+    }
+}
+
 /// What a belief message holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -33,6 +33,7 @@ mod legs;
 mod radio;
 mod recent;
 mod repertoire;
+mod reply;
 mod snapshot;
 mod teaming;
 

@@ -2,20 +2,23 @@
 //! no way of ending the launcher leaves it behind.
 
 use std::ffi::OsString;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use posse_shell::exit::{AlreadyReported, print_line};
+use posse_shell::net::reachable;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
 pub(super) struct Child {
     role: &'static str,
     pub(super) pid: u32,
-    /// Where it serves gRPC.
+    /// Where it listens.
     pub(super) address: SocketAddr,
+    /// The world's second listener.
+    pub(super) observer: Option<SocketAddr>,
     process: tokio::process::Child,
     lifeline: Option<ChildStdin>,
     output: Lines<BufReader<ChildStdout>>,
@@ -39,10 +42,10 @@ impl Child {
         let Some(line) = output.next_line().await? else {
             return Err(failure(role, process.wait().await?));
         };
-        let address = reachable(
-            line.parse().with_context(|| format!("`posse {role}` printed {line:?} for its address"))?,
-        );
-        Ok(Self { role, pid, address, process, lifeline, output })
+        let mut addresses = line.split(' ').map_while(|address| address.parse().ok().map(reachable));
+        let address =
+            addresses.next().with_context(|| format!("`posse {role}` printed {line:?} for its address"))?;
+        Ok(Self { role, pid, address, observer: addresses.next(), process, lifeline, output })
     }
 
     pub(super) fn is_running(&mut self) -> bool {
@@ -82,15 +85,6 @@ fn own_executable() -> anyhow::Result<OsString> {
         .to_str()
         .and_then(|text| text.strip_suffix(" (deleted)"))
         .map_or_else(|| path.clone(), OsString::from))
-}
-
-fn reachable(mut address: SocketAddr) -> SocketAddr {
-    match address.ip() {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-        _ => {}
-    }
-    address
 }
 
 fn failure(role: &str, status: ExitStatus) -> anyhow::Error {

@@ -91,10 +91,8 @@ impl Guards {
     }
 
     fn find(&self, name: &str) -> Result<usize, Status> {
-        let names = || self.roster.iter().map(|(guard, _)| guard.as_str());
-        names()
-            .position(|known| known == name)
-            .ok_or_else(|| Status::not_found(Invalid::unknown("guard", name, names()).to_string()))
+        let names = self.roster.iter().map(|(guard, _)| guard.as_str());
+        Invalid::find("guard", name, names).map_err(|unknown| Status::not_found(unknown.to_string()))
     }
 
     async fn start(&mut self, index: usize) -> anyhow::Result<u32> {

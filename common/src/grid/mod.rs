@@ -147,6 +147,15 @@ impl Grid {
         self.terrain(cell).is_walkable()
     }
 
+    /// Says why a body cannot stand at `point`.
+    pub fn check_walkable(&self, point: Point) -> Result<(), Invalid> {
+        match self.index(point.cell()) {
+            Some(_) if self.is_walkable(point.cell()) => Ok(()),
+            Some(_) => Err(Invalid::new(format!("{point} is not on walkable ground"))),
+            None => Err(Invalid::new(format!("{point} is outside the {}x{} map", self.width, self.height))),
+        }
+    }
+
     /// The map cut into small connected pieces, worked out on first use.
     pub fn sectors(&self) -> &Sectors {
         self.sectors.get_or_init(|| Sectors::new(self))

@@ -1,8 +1,10 @@
 //! The text map format: one row a line.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::{Grid, Terrain};
+use crate::geometry::Cell;
 use crate::spec::Invalid;
 
 impl FromStr for Grid {
@@ -45,4 +47,26 @@ fn terrain_of(symbol: char) -> Option<Terrain> {
 
 fn unknown_symbol(symbol: char, line: usize, column: usize) -> Invalid {
     Invalid::new(format!("line {line}, column {column}: {symbol:?} is no map symbol; use # . ~ or 1 to 9"))
+}
+
+impl fmt::Display for Grid {
+    /// The text map, with occlusion rounded to a tenth and no line end after the last row.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for y in 0..self.height() as i32 {
+            let row: String =
+                (0..self.width() as i32).map(|x| symbol_of(self.terrain(Cell::new(x, y)))).collect();
+            write!(f, "{}{row}", if y == 0 { "" } else { "\n" })?;
+        }
+        Ok(())
+    }
+}
+
+fn symbol_of(terrain: Terrain) -> char {
+    let tenths = ((1.0 - terrain.transparency()) * 10.0).round() as u8;
+    match (terrain.is_walkable(), tenths) {
+        (true, 0) => '.',
+        (true, _) => char::from(b'0' + tenths.min(9)),
+        (false, 0..5) => '~',
+        (false, _) => '#',
+    }
 }

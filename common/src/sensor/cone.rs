@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::detector::{Coverage, Detector, Errors, Measure};
-use super::{Sensor, Vantage};
+use super::{FieldOfView, Outline, Sensor, Vantage};
 use crate::geometry::{Point, unit_vector};
 use crate::spec::{Invalid, Params, parse_params, within};
 
@@ -94,5 +94,10 @@ impl Coverage for Cone {
 
     fn opening(&self) -> Option<f32> {
         (self.angle < 360.0).then_some(self.angle)
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        let view = FieldOfView { angle: self.angle, range: self.range.unwrap_or(f32::INFINITY) };
+        Some(Outline::Sight { view, fade: self.fade })
     }
 }

@@ -7,7 +7,7 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
-use super::{FieldOfView, Footprint, Quarry, Sensed, Sensor, Vantage};
+use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
 use crate::spec::{Invalid, within};
@@ -25,6 +25,11 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
 
     /// The opening in degrees, if it looks the way that its bearer faces.
     fn opening(&self) -> Option<f32> {
+        None
+    }
+
+    /// Its shape, unless that is a disc.
+    fn outline(&self) -> Option<Outline> {
         None
     }
 
@@ -94,10 +99,11 @@ pub(super) struct Detector<C> {
     measure: Measure,
     errors: Errors,
     view: Option<FieldOfView>,
+    outline: Option<Outline>,
 }
 
 impl<C: Coverage> Detector<C> {
-    /// `range` is only for layers that aim the sensor.
+    /// `range` is only for layers that aim the sensor, and for viewers.
     pub(super) fn boxed(
         errors: Errors,
         measure: Measure,
@@ -108,7 +114,8 @@ impl<C: Coverage> Detector<C> {
         range.map_or(Ok(()), check_range)?;
         let view =
             coverage.opening().map(|angle| FieldOfView { angle, range: range.unwrap_or(f32::INFINITY) });
-        Ok(Box::new(Self { coverage, measure, errors, view }))
+        let outline = coverage.outline().or(range.map(Outline::Disc));
+        Ok(Box::new(Self { coverage, measure, errors, view, outline }))
     }
 
     fn measure(&self, eye: Point, source: Point, (first, second): (f32, f32)) -> Vec<f32> {
@@ -201,5 +208,9 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.view
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        self.outline
     }
 }

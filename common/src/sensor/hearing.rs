@@ -4,7 +4,7 @@
 use serde::Deserialize;
 
 use super::detector::{Coverage, Detector, Errors, Measure};
-use super::{Quarry, Sensor, Vantage};
+use super::{Outline, Quarry, Sensor, Vantage};
 use crate::geometry::Point;
 use crate::grid::{Passage, SpreadCache};
 use crate::random::Stream;
@@ -46,11 +46,21 @@ impl Coverage for Hearing {
         self.range + std::f32::consts::SQRT_2
     }
 
+    /// Loud steps are heard as a noise of that loudness would be, however dull the listener.
+    fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
+        let gain = (quarry.footfall / self.detection.max(f32::EPSILON)).max(1.0);
+        gain * self.exposure(vantage)(quarry.position)
+    }
+
     fn distraction(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Option<Point> {
         let mut heard = quarry
             .noises
             .iter()
             .filter(|noise| stream.chance(noise.loudness * self.exposure(vantage)(noise.at)));
         heard.next().map(|noise| noise.at)
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        Some(Outline::Earshot(self.range))
     }
 }

@@ -72,6 +72,32 @@ pub trait Sensor: Debug + Send + Sync {
     fn field_of_view(&self) -> Option<FieldOfView> {
         None
     }
+
+    /// What a viewer should draw for it.
+    fn outline(&self) -> Option<Outline> {
+        self.field_of_view().map(|view| Outline::Sight { view, fade: None })
+    }
+}
+
+/// The ground that a sensor covers. Lengths are in cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outline {
+    /// Whatever its bearer has a line of sight to.
+    Sight {
+        /// The wedge, which may be a whole turn.
+        view: FieldOfView,
+        /// The distance at which the chance of detection has halved.
+        fade: Option<f32>,
+    },
+    /// Noises within this length of path.
+    Earshot(f32),
+    /// Everything within this distance.
+    Disc(f32),
+    /// A line of this length along the heading, which anything opaque stops.
+    Beam(f32),
+    /// A square with this side.
+    Square(f32),
 }
 
 /// Where a sensor is at this tick.
@@ -101,6 +127,8 @@ pub struct Quarry {
     pub trail: VecDeque<Point>,
     /// The noises of this tick that could be taken for it.
     pub noises: Vec<Sound>,
+    /// The loudness of its own steps, as for a [`Sound`]. At 0 they are as quiet as listeners assume.
+    pub footfall: f32,
 }
 
 impl Quarry {
@@ -127,6 +155,13 @@ pub struct Sound {
     pub at: Point,
     /// At 1, the chance of hearing it falls from certainty to nothing over a listener's range. More multiplies that.
     pub loudness: f32,
+}
+
+impl Sound {
+    /// The loudness of a thrown stone, and of any noise that is given none.
+    pub const STONE: f32 = 4.0;
+    /// The loudest noise.
+    pub const MAX_LOUDNESS: f32 = 1000.0;
 }
 
 /// A reading and where it came from. Only the numbers reach the guard.

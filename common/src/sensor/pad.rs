@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::detector::{Coverage, Detector, Errors, Measure, soft_edge};
-use super::{Sensor, Vantage};
+use super::{Outline, Sensor, Vantage};
 use crate::geometry::Point;
 use crate::spec::{Invalid, Params, parse_params, within};
 
@@ -42,5 +42,9 @@ impl Coverage for Pad {
 
     fn reach(&self, _: Vantage<'_>) -> f32 {
         (self.size / 2.0 + 2.0 * self.noise) * std::f32::consts::SQRT_2
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        Some(Outline::Square(self.size))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::detector::{Coverage, Detector, Errors, Measure, soft_edge};
-use super::{Sensor, Vantage};
+use super::{Outline, Sensor, Vantage};
 use crate::geometry::{Point, unit_vector};
 use crate::spec::{Invalid, Params, parse_params, within};
 
@@ -60,5 +60,9 @@ impl Coverage for Tripwire {
 
     fn reach(&self, _: Vantage<'_>) -> f32 {
         self.range + self.width / 2.0 + 2.0 * self.noise
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        Some(Outline::Beam(self.range))
     }
 }

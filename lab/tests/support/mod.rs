@@ -16,7 +16,7 @@ pub(crate) fn overrides(sets: &[&str]) -> Overrides {
 }
 
 pub(crate) fn lab(setup: Setup) -> Lab {
-    Lab::new(setup, Default::default(), Wanted { digest: true, report: true, particles: false }).unwrap()
+    Lab::new(setup, Default::default(), Wanted { digest: true, report: true, ..Wanted::default() }).unwrap()
 }
 
 pub(crate) fn builtin(name: &str, sets: &[&str]) -> Lab {

@@ -4,6 +4,7 @@ mod belief;
 mod json;
 mod peer;
 mod reply;
+mod report;
 mod team;
 mod world;
 

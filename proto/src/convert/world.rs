@@ -9,7 +9,7 @@ use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
 use posse_common::limits::{
     MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS, MAX_TARGETS,
 };
-use posse_common::observation::{Object, Observation, Reach, Reading, Wanted};
+use posse_common::observation::{Object, Observation, Reach, Reading, Tuning, Wanted};
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, parse, within};
 
@@ -97,6 +97,10 @@ impl From<(Tick, &Observation)> for v1::Observation {
             wants_digest: observation.wanted.digest,
             wants_report: observation.wanted.report,
             wants_particles: observation.wanted.particles,
+            wants_beliefs: observation.wanted.beliefs,
+            wants_notes: observation.wanted.notes,
+            tuning: (observation.tuning != Tuning::default())
+                .then_some(v1::Tuning { tau: observation.tuning.tau, trust: observation.tuning.trust }),
             knocked_out: observation.knocked_out,
             inventory: observation.inventory.iter().map(item).collect(),
             objects: all(&observation.objects),
@@ -116,8 +120,14 @@ impl TryFrom<v1::Observation> for Observation {
         observation.settled = wire.settled.into_iter().map(TargetId).collect();
         observation.reach =
             Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };
-        observation.wanted =
-            Wanted { digest: wire.wants_digest, report: wire.wants_report, particles: wire.wants_particles };
+        observation.wanted = Wanted {
+            digest: wire.wants_digest,
+            report: wire.wants_report,
+            particles: wire.wants_particles,
+            beliefs: wire.wants_beliefs,
+            notes: wire.wants_notes,
+        };
+        observation.tuning = optional("tuning", wire.tuning)?.unwrap_or_default();
         within("the length of inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
         within("the length of fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;
         let fallen = |body: v1::Fallen| {
@@ -128,6 +138,14 @@ impl TryFrom<v1::Observation> for Observation {
         observation.objects = bounded("objects", wire.objects, MAX_NOTICED)?;
         observation.fallen = wire.fallen.into_iter().map(fallen).collect::<Result<_, Invalid>>()?;
         Ok(observation)
+    }
+}
+
+impl TryFrom<v1::Tuning> for Tuning {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Tuning) -> Result<Self, Invalid> {
+        Self::new(wire.tau, wire.trust)
     }
 }
 

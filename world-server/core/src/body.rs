@@ -7,10 +7,10 @@ use posse_common::briefing::Body;
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::{Incarnation, TargetId, Tick};
-use posse_common::observation::Reading;
+use posse_common::observation::{Reading, Tuning};
 use posse_common::random::{Seed, Stream};
 use posse_common::reply::Action;
-use posse_common::sensor::{FieldOfView, Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::sensor::{FieldOfView, Outline, Sensed, Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Invalid;
 
 use crate::event::Event;
@@ -33,6 +33,7 @@ pub(crate) struct Guard {
     pub(crate) inventory: BTreeMap<String, u32>,
     /// What he said as he came into this tick.
     pub(crate) bark: Option<String>,
+    pub(crate) tuning: Tuning,
     sensors: Vec<Box<dyn Sensor>>,
     sensing: Stream,
     /// By target.
@@ -53,6 +54,7 @@ impl Guard {
             out_until: None,
             inventory: setup.kit.abilities.items.iter().map(|item| (item.clone(), 1)).collect(),
             bark: None,
+            tuning: Tuning::default(),
             sensors: registry
                 .build_all(&setup.true_sensors)
                 .map_err(|bad| bad.under("sensors").under(&setup.id))?,
@@ -70,6 +72,10 @@ impl Guard {
     /// What his first directed sensor really covers.
     pub(crate) fn view(&self) -> Option<FieldOfView> {
         self.sensors.iter().find_map(|sensor| sensor.field_of_view())
+    }
+
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline> {
+        self.sensors.iter().filter_map(|sensor| sensor.outline())
     }
 
     /// Does as much of `action` as walls, speed and turn rate allow.
@@ -146,7 +152,7 @@ impl Guard {
 }
 
 /// Where a body ends up: as far towards `wish` as its speed allows, sliding along a wall in the way.
-fn stride(grid: &Grid, from: Point, wish: Point, speed: f32) -> Point {
+pub(crate) fn stride(grid: &Grid, from: Point, wish: Point, speed: f32) -> Point {
     let to = if from.distance(wish) <= speed + SLACK { wish } else { from.towards(wish, speed) };
     let attempts = [to, Point::new(to.x, from.y), Point::new(from.x, to.y)];
     attempts.into_iter().find(|&end| end != from && grid.is_clear(from, end)).unwrap_or(from)

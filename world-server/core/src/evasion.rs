@@ -10,6 +10,7 @@ use posse_common::sensor::Sound;
 use crate::body::Guard;
 use crate::field::Field;
 use crate::setup::Evasion;
+use crate::tricks::{BLOW_RANGE, Ploy, THROW_RANGE};
 use crate::watcher::{Watcher, danger};
 
 /// The ticks for which it reckons with a guard who has gone out of sight.
@@ -31,11 +32,7 @@ const WATCHED: f32 = 0.3;
 const PATIENCE: u64 = 25;
 /// It throws a noise after this many ticks without progress, and no more often.
 const THROW_AFTER: u64 = 30;
-const THROW_RANGE: f32 = 14.0;
-const THROW_LOUDNESS: f32 = 4.0;
 const THROW_ATTEMPTS: usize = 24;
-/// A blow reaches further than a guard's hands, or it would be caught first.
-const BLOW_RANGE: f32 = 2.0;
 /// It creeps up on a guard whose back is turned within this many cells.
 const STALK_RANGE: f32 = 4.0;
 
@@ -56,19 +53,14 @@ pub(crate) struct Evader {
     path: Vec<Cell>,
 }
 
-/// What it does in one tick.
-#[derive(Debug, Default)]
-pub(crate) struct Ploy {
-    pub(crate) position: Point,
-    pub(crate) noise: Option<Sound>,
-    /// The guard whom it knocks out, and for how many ticks.
-    pub(crate) blow: Option<(usize, u64)>,
-}
-
 impl Evader {
     pub(crate) fn new(kit: Evasion, stream: Stream) -> Self {
         let (ticks, watchers, compass, progress, threw, path) = Default::default();
         Self { kit, stream, ticks, watchers, compass, progress, threw, path }
+    }
+
+    pub(crate) fn forget_path(&mut self) {
+        (self.path, self.compass) = Default::default();
     }
 
     /// Notes the guards that it can see from `here`, and returns whether it has any to reckon with.
@@ -227,6 +219,6 @@ impl Evader {
             })
             .max_by_key(|spot| spot.distance(here).to_bits())?;
         (self.kit.throws, self.threw) = (self.kit.throws - 1, self.ticks);
-        Some(Sound { at, loudness: THROW_LOUDNESS })
+        Some(Sound { at, loudness: Sound::STONE })
     }
 }

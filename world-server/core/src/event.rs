@@ -4,6 +4,7 @@ use std::fmt;
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Incarnation, Round};
+use posse_common::observation::Tuning;
 
 /// One thing that happened.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,12 +47,12 @@ pub enum Event {
         /// Where.
         at: Point,
     },
-    /// A target struck a guard from behind.
+    /// A target struck a guard from behind, or somebody who watches knocked him out.
     KnockedOut {
         /// Who was struck.
         guard: GuardId,
-        /// The target's name.
-        target: String,
+        /// The name of the target that struck him.
+        target: Option<String>,
         /// Where he lies.
         at: Point,
     },
@@ -71,6 +72,13 @@ pub enum Event {
         /// How many objects of any kind are still on the floor.
         left: usize,
     },
+    /// Somebody who watches changed settings.
+    Tuned {
+        /// Whose, or everybody's.
+        guard: Option<GuardId>,
+        /// The new values.
+        tuning: Tuning,
+    },
     /// The targets entered.
     RoundStarted {
         /// Which round.
@@ -89,6 +97,25 @@ pub enum Event {
     },
 }
 
+impl Event {
+    /// Its name in the log, such as `guard.down`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Joined { .. } => "guard.joined",
+            Self::Down { .. } => "guard.down",
+            Self::Detected { .. } => "target.detected",
+            Self::Captured { .. } => "target.captured",
+            Self::Noise { .. } => "noise.made",
+            Self::KnockedOut { .. } => "guard.knocked_out",
+            Self::Woke { .. } => "guard.woke",
+            Self::Collected { .. } => "object.collected",
+            Self::Tuned { .. } => "guard.tuned",
+            Self::RoundStarted { .. } => "round.started",
+            Self::RoundEnded { .. } => "round.ended",
+        }
+    }
+}
+
 /// How a round ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -99,6 +126,8 @@ pub enum Outcome {
     Escape,
     /// Time ran out.
     Timeout,
+    /// Somebody who watches ended it.
+    Restart,
 }
 
 impl fmt::Display for Outcome {
@@ -107,6 +136,7 @@ impl fmt::Display for Outcome {
             Self::Capture => "capture",
             Self::Escape => "escape",
             Self::Timeout => "timeout",
+            Self::Restart => "restart",
         })
     }
 }

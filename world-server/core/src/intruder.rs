@@ -1,5 +1,6 @@
 //! The targets: how they enter, move and leave.
 
+use posse_common::briefing::Body;
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round};
@@ -9,8 +10,10 @@ use posse_common::random::{Noise, Seed, Stream};
 use posse_common::sensor::{Quarry, Sound};
 
 use crate::body::Guard;
-use crate::evasion::{Evader, Ploy};
+use crate::evasion::Evader;
+use crate::player::Player;
 use crate::setup::{Plan, TargetSetup};
+use crate::tricks::Ploy;
 
 /// A target placed at random does not appear within this many cells of a guard, if it has any choice.
 const ELBOW_ROOM: f32 = 3.0;
@@ -32,7 +35,10 @@ pub(crate) struct Intruder {
     noise: Noise,
     navigator: Navigator,
     evader: Option<Evader>,
-    exit: Point,
+    /// While there is one, he decides instead of the plan.
+    pub(crate) player: Option<Player>,
+    /// The way out that its plan takes, followed by the others that a player may.
+    exits: Vec<Point>,
     /// Ticks spent at the objective so far.
     lingered: u64,
 }
@@ -65,7 +71,8 @@ impl Intruder {
             wanderer: Particles::at([entry]),
             noise,
             navigator: Navigator::default(),
-            exit: stream.choose(&setup.entries).copied().unwrap_or(entry),
+            player: None,
+            exits: [&[stream.choose(&setup.entries).copied().unwrap_or(entry)], &setup.entries[..]].concat(),
             lingered: 0,
             evader: setup.evasion.map(|kit| Evader::new(kit, stream.fork())),
         }
@@ -96,11 +103,56 @@ impl Intruder {
         self.quarry.noises.push(noise);
     }
 
+    /// How much of the objective it has taken, from 0 to 1.
+    pub(crate) fn loot(&self) -> f32 {
+        match self.plan {
+            Plan::Heist { linger, .. } => (self.lingered as f32 / linger.max(1) as f32).min(1.0),
+            _ => 0.0,
+        }
+    }
+
+    /// Where it can get out with the objective.
+    pub(crate) fn exits(&self) -> &[Point] {
+        match self.plan {
+            Plan::Heist { .. } => &self.exits[usize::from(self.exits.len() > 1)..],
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn hand_to_player(&mut self, setup: &TargetSetup) {
+        let speed = match self.plan {
+            Plan::Heist { speed, .. } => speed,
+            Plan::Wander(motion) => motion.pace(),
+            Plan::Absent => 0.0,
+        };
+        self.player.get_or_insert(Player::new(setup.evasion.unwrap_or_default(), speed));
+    }
+
+    /// Its plan carries on from wherever the player left it.
+    pub(crate) fn take_from_player(&mut self) {
+        if self.player.take().is_some() {
+            (self.wanderer, self.navigator) = (Particles::at([self.position()]), Navigator::default());
+            self.evader.iter_mut().for_each(Evader::forget_path);
+        }
+    }
+
     /// Makes this tick's move. What else it does is for the world to carry out.
     pub(crate) fn advance(&mut self, grid: &Grid, guards: &[Guard]) -> Ploy {
         let here = self.position();
         let is_wary = self.evader.as_mut().is_some_and(|evader| evader.look(grid, here, guards));
-        let ploy = match (self.plan, &mut self.evader) {
+        let played = self.player.as_mut().map(|player| player.act(grid, here));
+        let ploy = played
+            .inspect(|ploy| self.burgle_at(grid, ploy.position))
+            .unwrap_or_else(|| self.follow_plan(grid, is_wary));
+        self.quarry.noises.clear();
+        self.quarry.footfall = self.player.as_ref().map_or(0.0, Player::footfall);
+        self.quarry.move_to(ploy.position);
+        ploy
+    }
+
+    fn follow_plan(&mut self, grid: &Grid, is_wary: bool) -> Ploy {
+        let here = self.position();
+        match (self.plan, &mut self.evader) {
             (Plan::Absent, _) => Ploy { position: NOWHERE, ..Ploy::default() },
             (Plan::Wander(motion), Some(evader)) if is_wary => {
                 let ploy = evader.act(grid, here, None, motion.pace());
@@ -114,16 +166,21 @@ impl Intruder {
             (Plan::Heist { objective, speed, linger }, _) => {
                 self.burgle(grid, objective, speed, linger.max(1))
             }
-        };
-        self.quarry.noises.clear();
-        self.quarry.move_to(ploy.position);
-        ploy
+        }
+    }
+
+    /// A player need only come within an arm's length of the objective, and then of any exit.
+    fn burgle_at(&mut self, grid: &Grid, here: Point) {
+        let Plan::Heist { objective, .. } = self.plan else { return };
+        let is_at = |&place: &Point| here.distance(place) <= Body::ARM && grid.is_clear(here, place);
+        self.lingered += u64::from(is_at(&objective));
+        self.fate = (self.loot() == 1.0 && self.exits.iter().any(is_at)).then_some(Fate::Escaped);
     }
 
     fn burgle(&mut self, grid: &Grid, objective: Point, speed: f32, linger: u64) -> Ploy {
         let (here, has_loot) = (self.position(), self.lingered >= linger);
         self.lingered += u64::from(here == objective);
-        let goal = if has_loot { self.exit } else { objective };
+        let goal = if has_loot { self.exits[0] } else { objective };
         let ploy = match &mut self.evader {
             Some(evader) => evader.act(grid, here, Some(goal), speed),
             None => Ploy { position: self.walk(grid, goal, speed), ..Ploy::default() },

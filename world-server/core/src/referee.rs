@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::observation::{Observation, Wanted};
-use posse_common::reply::{Reply, Report};
+use posse_common::reply::{Note, Reply, Report};
 
 use crate::event::Event;
 use crate::ledger::{Ledger, Summary};
+use crate::meddling::{Order, Refusal};
 use crate::setup::Until;
 use crate::trace::TraceLine;
 use crate::world::{JoinError, World};
@@ -25,13 +26,36 @@ pub struct Referee {
     replies: BTreeMap<GuardId, Reply>,
     reports: BTreeMap<GuardId, Report>,
     events: Vec<(Tick, Event)>,
+    notes: Vec<(Tick, GuardId, Note)>,
 }
 
 impl Referee {
     /// `wanted` is what guards are asked to send with their actions.
     pub fn new(world: World, wanted: Wanted) -> Self {
-        let (ledger, awaited, replies, reports, events) = Default::default();
-        Self { world, wanted, ledger, awaited, replies, reports, events }
+        let (ledger, awaited, replies, reports, events, notes) = Default::default();
+        Self { world, wanted, ledger, awaited, replies, reports, events, notes }
+    }
+
+    /// Changes what guards are asked for, from the next tick.
+    pub fn want(&mut self, wanted: Wanted) {
+        self.wanted = wanted;
+    }
+
+    /// The latest report of `guard`'s.
+    pub fn report(&self, guard: &GuardId) -> Option<&Report> {
+        self.reports.get(guard)
+    }
+
+    /// Drops the reports, which go stale once nobody asks for new ones.
+    pub fn forget_reports(&mut self) {
+        self.reports.clear();
+    }
+
+    /// See [`World::obey`].
+    pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
+        let outcome = self.world.obey(order);
+        self.collect_events();
+        outcome
     }
 
     /// The truth.
@@ -70,6 +94,8 @@ impl Referee {
     /// Takes a guard's answer to `tick`. Only his first answer to the open tick moves his body.
     pub fn reply(&mut self, guard: &GuardId, tick: Tick, mut reply: Reply) {
         self.ledger.note_counters(guard, reply.counters);
+        let (notes, noted_at) = (reply.notes.drain(..), tick.min(self.world.tick()));
+        self.notes.extend(notes.filter(|_| self.wanted.notes).map(|note| (noted_at, guard.clone(), note)));
         if let Some(report) = reply.report.take() {
             self.reports.insert(guard.clone(), report);
         }
@@ -107,6 +133,11 @@ impl Referee {
     /// What has happened since the last call, and when.
     pub fn take_events(&mut self) -> Vec<(Tick, Event)> {
         std::mem::take(&mut self.events)
+    }
+
+    /// What guards have noted since the last call, and when. Whoever asks for notes must take them.
+    pub fn take_notes(&mut self) -> Vec<(Tick, GuardId, Note)> {
+        std::mem::take(&mut self.notes)
     }
 
     /// The present tick, with each guard's latest report.

@@ -11,7 +11,7 @@ use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A whole run, before its first tick.
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl TargetSetup {
 }
 
 /// What an evading target can do. Its allowances are for each round.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Evasion {
@@ -185,7 +185,7 @@ impl Default for Limits {
 }
 
 /// The event that ends a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Until {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use posse_common::geometry::{Cell, Point, Pose, turn_between};
+use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::sensor::FieldOfView;
+
+use crate::tricks::{is_behind, off_axis};
 
 /// It keeps this many cells and degrees clear of a cone, since guards move.
 const MARGIN: (f32, f32) = (2.0, 15.0);
@@ -12,8 +14,6 @@ const MARGIN: (f32, f32) = (2.0, 15.0);
 const IF_HE_TURNS: f32 = 0.12;
 /// Within this many cells a guard may walk into it, whichever way he faces.
 const ELBOW_ROOM: f32 = 3.5;
-/// A guard's back is whatever is more than this many degrees from his heading.
-const BEHIND: f32 = 110.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Watcher {
@@ -33,15 +33,11 @@ pub(crate) fn danger(watchers: &BTreeMap<usize, Watcher>, grid: &Grid, cell: Cel
 
 impl Watcher {
     pub(crate) fn faces(&self, point: Point) -> bool {
-        self.view.is_some_and(|view| self.off_axis(point) <= view.angle / 2.0 + MARGIN.1)
+        self.view.is_some_and(|view| off_axis(self.pose, point) <= view.angle / 2.0 + MARGIN.1)
     }
 
     pub(crate) fn can_be_struck_from(&self, point: Point) -> bool {
-        self.is_prey && self.off_axis(point) > BEHIND
-    }
-
-    fn off_axis(&self, point: Point) -> f32 {
-        turn_between(self.pose.heading, self.pose.position.bearing(point)).abs()
+        self.is_prey && is_behind(self.pose, point)
     }
 
     /// How well he would see `point` if he faced it. Foliage lowers that, which is why it hides there.

@@ -15,6 +15,7 @@ use crate::body::Guard;
 use crate::event::{Event, Outcome};
 use crate::floor::{Floor, noticed};
 use crate::intruder::{Fate, Intruder};
+use crate::meddling::Standing;
 use crate::reach;
 use crate::setup::{GuardSetup, Setup};
 
@@ -41,8 +42,10 @@ pub struct World {
     run: RunId,
     tick: Tick,
     round: Round,
-    /// The first tick of the round in play, or `None` between rounds.
-    round_start: Option<Tick>,
+    round_start: Tick,
+    /// How the round ended, from its last tick until the next begins.
+    outcome: Option<Outcome>,
+    pub(crate) standing: Standing,
     pub(crate) guards: Vec<Guard>,
     pub(crate) targets: Vec<Intruder>,
     pub(crate) floor: Floor,
@@ -67,7 +70,9 @@ impl World {
             run,
             tick,
             round,
-            round_start: None,
+            round_start: tick,
+            outcome: None,
+            standing: Standing::default(),
             guards,
             targets,
             events,
@@ -87,6 +92,20 @@ impl World {
     /// The round in play, or the one that has just ended.
     pub fn round(&self) -> Round {
         self.round
+    }
+
+    /// The first tick of that round.
+    pub fn round_start(&self) -> Tick {
+        self.round_start
+    }
+
+    /// How that round ended, if it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    pub(crate) fn is_round_in_play(&self) -> bool {
+        self.round > Round(0) && self.outcome.is_none()
     }
 
     /// Every guard's name and pose, and whether he is up.
@@ -187,9 +206,10 @@ impl World {
         self.move_guards(actions);
         self.use_hands(actions);
         self.wake_guards();
-        match self.round_start {
-            Some(_) => self.move_targets(),
-            None => self.start_round(),
+        if self.is_round_in_play() {
+            self.move_targets()
+        } else {
+            self.start_round()
         }
         self.make_noises();
         self.make_captures();
@@ -215,48 +235,53 @@ impl World {
     }
 
     fn move_targets(&mut self) {
-        for target in self.targets.iter_mut().filter(|target| target.is_at_large()) {
+        for index in 0..self.targets.len() {
+            let Some(target) = self.targets.get_mut(index).filter(|target| target.is_at_large()) else {
+                continue;
+            };
             let ploy = target.advance(&self.setup.grid, &self.guards);
-            if let Some(noise) = ploy.noise {
-                target.be_mistaken_for(noise);
-                self.events.push(Event::Noise { at: noise.at });
-            }
+            self.standing.noises.extend(ploy.noise.map(|noise| (noise, index)));
             if let Some((victim, ticks)) = ploy.blow {
-                let guard = &mut self.guards[victim];
-                guard.out_until = Some(self.tick + ticks);
-                self.events.push(Event::KnockedOut {
-                    guard: guard.setup.id.clone(),
-                    target: target.name().to_owned(),
-                    at: guard.pose.position,
-                });
+                self.knock_out(victim, ticks, Some(index));
             }
         }
     }
 
+    /// `victim` and `striker` are places in the lists of guards and of targets.
+    pub(crate) fn knock_out(&mut self, victim: usize, ticks: u64, striker: Option<usize>) {
+        let guard = &mut self.guards[victim];
+        guard.out_until = Some(self.tick + ticks);
+        self.events.push(Event::KnockedOut {
+            guard: guard.setup.id.clone(),
+            target: striker.map(|index| self.targets[index].name().to_owned()),
+            at: guard.pose.position,
+        });
+    }
+
     fn start_round(&mut self) {
-        (self.round, self.round_start) = (Round(self.round.0 + 1), Some(self.tick));
+        (self.round, self.round_start, self.outcome) = (Round(self.round.0 + 1), self.tick, None);
         let (setup, guards) =
             (&self.setup, self.guards.iter().map(|guard| guard.pose.position).collect::<Vec<_>>());
         let enter = |target| Intruder::enter(target, &setup.area, &guards, setup.seed, self.round);
         self.targets = setup.targets.iter().map(enter).collect();
+        self.seat_player();
         self.guards.iter_mut().for_each(Guard::forget_detections);
         self.events.push(Event::RoundStarted { round: self.round });
     }
 
     fn make_noises(&mut self) {
         let now = self.round_ticks();
-        for noise in self.setup.noises.iter().filter(|noise| noise.tick == now) {
-            self.events.push(Event::Noise { at: noise.sound.at });
-            self.targets
-                .get_mut(noise.target.index())
-                .into_iter()
-                .for_each(|target| target.be_mistaken_for(noise.sound));
+        let scripted = self.setup.noises.iter().filter(|noise| noise.tick == now);
+        let scripted = scripted.map(|noise| (noise.sound, noise.target.index()));
+        for (sound, target) in self.standing.noises.drain(..).chain(scripted) {
+            self.events.push(Event::Noise { at: sound.at });
+            self.targets.get_mut(target).into_iter().for_each(|target| target.be_mistaken_for(sound));
         }
     }
 
     /// The ticks of this round so far, the present one included.
     fn round_ticks(&self) -> u64 {
-        self.round_start.map_or(0, |start| self.tick.since(start) + 1)
+        self.tick.since(self.round_start) + 1
     }
 
     fn make_captures(&mut self) {
@@ -277,6 +302,7 @@ impl World {
         let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
         observation.settled = settled.map(|(_, id)| TargetId(id)).collect();
         (observation.knocked_out, observation.inventory) = (!guard.is_alert(), guard.inventory.clone());
+        observation.tuning = guard.tuning.or(self.standing.tuning);
         if guard.is_alert() {
             let objects = noticed(guard, grid, self.floor.objects().map(|object| (object, object.position)));
             // One who has never joined is not there to be seen, and a dead device does not fall over.
@@ -295,12 +321,14 @@ impl World {
     fn judge_round(&mut self) {
         let ticks = self.round_ticks();
         let all_settled = !self.targets.is_empty() && !self.targets.iter().any(Intruder::is_at_large);
-        if !all_settled && ticks < self.setup.limits.round_ticks {
+        let restart = std::mem::take(&mut self.standing.restart);
+        if !all_settled && !restart && ticks < self.setup.limits.round_ticks {
             return;
         }
         let outcome = match self.targets.iter().any(|target| target.fate == Some(Fate::Escaped)) {
             true => Outcome::Escape,
             false if all_settled => Outcome::Capture,
+            false if restart => Outcome::Restart,
             false => Outcome::Timeout,
         };
         let captor = self.events.iter().rev().find_map(|event| match event {
@@ -308,6 +336,6 @@ impl World {
             _ => None,
         });
         self.events.push(Event::RoundEnded { round: self.round, outcome, captor, ticks });
-        self.round_start = None;
+        self.outcome = Some(outcome);
     }
 }

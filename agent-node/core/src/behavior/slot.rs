@@ -5,6 +5,7 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::{Effector, LayerSpec, Transfer};
 use posse_common::random::Seed;
+use posse_common::reply::Origin;
 use posse_common::spec::Invalid;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -19,12 +20,14 @@ pub(crate) struct Slot {
     pub(super) parts: Vec<Part>,
     /// Its stated requirements, with those of its kinds.
     pub(super) needs: Abilities,
+    pub(super) origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedLayer {
     spec: LayerSpec,
     parts: Vec<(Standing, Value)>,
+    origin: Option<Origin>,
 }
 
 impl Slot {
@@ -40,11 +43,12 @@ impl Slot {
             let stream = seed.stream(format!("layer/{}/{path}", spec.name).trim_end_matches('/'));
             parts.push(Part::new(path, layer, stream));
         }
-        Ok(Self { spec, parts, needs })
+        Ok(Self { spec, parts, needs, origin: None })
     }
 
     pub(super) fn load(saved: SavedLayer, registry: &LayerRegistry, grid: &Grid) -> Result<Self, Invalid> {
         let mut slot = Self::new(saved.spec, registry, grid, Seed::default())?;
+        slot.origin = saved.origin;
         for (part, (standing, state)) in slot.parts.iter_mut().zip(saved.parts) {
             part.layer.restore(state)?;
             part.standing = standing;
@@ -54,7 +58,7 @@ impl Slot {
 
     pub(super) fn save(&self) -> SavedLayer {
         let parts = self.parts.iter().map(|part| (part.standing.clone(), part.layer.save())).collect();
-        SavedLayer { spec: self.spec.clone(), parts }
+        SavedLayer { spec: self.spec.clone(), parts, origin: self.origin.clone() }
     }
 
     /// What a guard needs before he may take it on.

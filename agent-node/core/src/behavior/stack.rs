@@ -5,7 +5,7 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::{Effector, LayerSpec};
 use posse_common::random::Seed;
-use posse_common::reply::{Deed, LayerReport};
+use posse_common::reply::{Deed, LayerReport, Origin};
 use posse_common::settings::Placing;
 use posse_common::spec::Invalid;
 use posse_common::team::Claim;
@@ -104,13 +104,24 @@ impl Stack {
         removed.flat_map(|slot| slot.parts).for_each(|mut part| part.layer.on_removed());
     }
 
+    pub(crate) fn credit(&mut self, name: &str, origin: Origin) {
+        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.spec.name == name) {
+            slot.origin = Some(origin);
+        }
+    }
+
     /// He is unconscious, so every layer loses every effector.
     pub(crate) fn suspend(&mut self) -> Decision {
         self.parts_mut().for_each(|part| part.release(|_| true));
         let layers = self
             .slots
             .iter()
-            .map(|slot| report(&slot.spec.name, &[], "he is knocked out".to_owned()))
+            .map(|slot| {
+                summarise(
+                    slot,
+                    slot.parts.iter().map(|part| report(part, "he is knocked out".to_owned())).collect(),
+                )
+            })
             .collect();
         Decision { layers, ..Decision::default() }
     }
@@ -158,7 +169,7 @@ impl Decision {
             let mut name = String::new();
             if explain {
                 let reason = excuse.map_or_else(|| self.reason(part, proposal.as_ref()), str::to_owned);
-                parts.insert(0, report(&part.path, &part.standing.won, reason));
+                parts.insert(0, report(part, reason));
                 name =
                     [slot.spec.name.as_str(), &part.path].join(if part.path.is_empty() { "" } else { "/" });
             }
@@ -166,7 +177,7 @@ impl Decision {
                 part.standing.won.iter().for_each(|&effector| self.grant(effector, proposal, &name))
             });
         }
-        self.layers.extend(explain.then(|| summarise(&slot.spec.name, parts)));
+        self.layers.extend(explain.then(|| summarise(slot, parts)));
     }
 
     fn grant(&mut self, effector: Effector, proposal: &Proposal, name: &str) {
@@ -202,18 +213,21 @@ impl Decision {
     }
 }
 
-fn report(name: &str, won: &[Effector], reason: String) -> LayerReport {
+fn report(part: &Part, reason: String) -> LayerReport {
     let mut report = LayerReport::default();
-    (report.name, report.won, report.reason) = (name.to_owned(), won.to_vec(), reason);
+    (report.name, report.won, report.reason) = (part.path.clone(), part.standing.won.clone(), reason);
+    report.places = part.layer.places().to_vec();
     report
 }
 
 /// A group speaks through its highest part that won something.
-fn summarise(name: &str, parts: Vec<LayerReport>) -> LayerReport {
-    let mut won: Vec<Effector> = parts.iter().flat_map(|part| &part.won).copied().collect();
-    won.sort_unstable();
-    let leader = parts.iter().rfind(|part| !part.won.is_empty()).or(parts.last());
-    let mut whole = report(name, &won, leader.map(|part| part.reason.clone()).unwrap_or_default());
-    whole.parts = parts.into_iter().filter(|part| !part.name.is_empty()).collect();
+fn summarise(slot: &Slot, mut parts: Vec<LayerReport>) -> LayerReport {
+    let mut whole = parts.pop_if(|only| only.name.is_empty()).unwrap_or_default();
+    if let Some(leader) = parts.iter().rfind(|part| !part.won.is_empty()).or(parts.last()) {
+        whole.reason = leader.reason.clone();
+    }
+    whole.won.extend(parts.iter().flat_map(|part| &part.won));
+    whole.won.sort_unstable();
+    (whole.name, whole.origin, whole.parts) = (slot.spec.name.clone(), slot.origin.clone(), parts);
     whole
 }

@@ -136,6 +136,10 @@ impl Belief {
         &self.particles
     }
 
+    pub(crate) fn surprise(&self) -> f64 {
+        self.trigger.level(self.tick)
+    }
+
     /// Whether a sighting or a hunch has lately shaped it, and not only elimination.
     pub(crate) fn has_lead(&self) -> bool {
         self.doubt.lead.is_some_and(|lead| self.tick.since(lead) <= LEAD_TICKS)

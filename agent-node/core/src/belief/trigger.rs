@@ -15,12 +15,19 @@ pub(super) struct Trigger {
     sensed: bool,
     prompted: Option<SendReason>,
     last_sent: Option<Tick>,
+    /// The surprise that he had then.
+    spent: f64,
 }
 
 impl Trigger {
     pub(super) fn note(&mut self, likelihood: f64, sensed: bool) {
         self.surprise -= libm::log(likelihood.clamp(IMPOSSIBLE, 1.0));
         self.sensed |= sensed;
+    }
+
+    /// The surprise that he reached in `tick`, whether or not he then spoke.
+    pub(super) fn level(&self, tick: Tick) -> f64 {
+        if self.last_sent == Some(tick) { self.spent } else { self.surprise }
     }
 
     pub(super) fn prompt(&mut self, reason: SendReason) {
@@ -34,7 +41,7 @@ impl Trigger {
         let surprised = self.surprise > 1e-5 - libm::log(settings.tau().into());
         let cause = if self.sensed { SendReason::Sighting } else { SendReason::Surprise };
         let reason = self.prompted.or((rested && surprised).then_some(cause))?;
-        *self = Self { last_sent: Some(tick), ..Self::default() };
+        *self = Self { last_sent: Some(tick), spent: self.surprise, ..Self::default() };
         Some(reason)
     }
 }

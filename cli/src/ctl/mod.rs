@@ -1,12 +1,14 @@
 //! `posse ctl`.
 
+mod meddle;
+
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, RecruitRequest, ReviveGuardRequest};
 use posse_shell::exit::{BadInput, print_line};
-use posse_shell::net::{self, Address, WORLD_PORT};
+use posse_shell::net::{self, Address, OBSERVER_PORT, WORLD_PORT};
 use tonic::transport::Channel;
 use tonic::{Code, Status};
 
@@ -21,6 +23,9 @@ pub(crate) struct CtlArgs {
     /// The process id of the `posse up` that is meant, if several are running
     #[arg(long, value_name = "PID", global = true)]
     squad: Option<u32>,
+    /// The observer service of a world that `posse up` did not start
+    #[arg(long, value_name = "HOST[:PORT]", env = "POSSE_OBSERVER", global = true)]
+    observer: Option<Address<OBSERVER_PORT>>,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -36,6 +41,8 @@ enum Order {
         #[arg(default_value_t = 1)]
         count: u32,
     },
+    #[command(flatten)]
+    Meddle(meddle::Meddling),
     /// Succeed only if the world or guard at HOST[:PORT] is ready
     Health { address: Address<WORLD_PORT> },
 }
@@ -63,7 +70,14 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
                 .pid;
             print_line(format!("revived {guard} as process {pid}"))
         }
-        Order::Recruit { count } => recruit(&candidates(args.squad)?, count).await,
+        Order::Recruit { count } => recruit(only(&candidates(args.squad)?)?, count).await,
+        Order::Meddle(meddling) => {
+            let observer = match args.observer.filter(|_| args.squad.is_none()) {
+                Some(observer) => observer,
+                None => only(&candidates(args.squad)?)?.observer.into(),
+            };
+            meddle::meddle(&observer, meddling).await
+        }
         Order::Health { address } => {
             net::check_health(address.endpoint()).await.with_context(|| format!("{address} is not ready"))
         }
@@ -85,8 +99,7 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn recruit(squads: &[Squad], count: u32) -> anyhow::Result<()> {
-    let [squad] = squads else { return Err(ambiguous(squads)) };
+async fn recruit(squad: &Squad, count: u32) -> anyhow::Result<()> {
     for _ in 0..count {
         let recruit = connect(squad).recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
         print_line(format!("started {} as process {}", recruit.guard, recruit.pid))?;
@@ -101,7 +114,8 @@ fn candidates(asked: Option<u32>) -> anyhow::Result<Vec<Squad>> {
         _ if !squads.is_empty() => Ok(squads),
         Some(pid) => Err(BadInput::error(format!("process {pid} is not a running `posse up`"))),
         None => bail!(
-            "no `posse up` is running; under Docker, use `docker compose kill` and `docker compose start`"
+            "no `posse up` is running; under Docker, use `docker compose kill` and `start` for processes, \
+             and `docker compose exec viewer posse ctl` for the rest"
         ),
     }
 }
@@ -127,6 +141,10 @@ async fn pick(asked: Option<u32>, guard: &str, must_be_up: bool) -> anyhow::Resu
     Err(ambiguous(&squads))
 }
 
+fn only(squads: &[Squad]) -> anyhow::Result<&Squad> {
+    if let [squad] = squads { Ok(squad) } else { Err(ambiguous(squads)) }
+}
+
 fn ambiguous(squads: &[Squad]) -> anyhow::Error {
     let pids: Vec<String> = squads.iter().map(|squad| squad.pid.to_string()).collect();
     BadInput::error(format!("several squads are running; choose with --squad {}", pids.join(" or --squad ")))
@@ -139,7 +157,7 @@ fn connect(squad: &Squad) -> SupervisorServiceClient<Channel> {
 }
 
 fn refusal(status: Status) -> anyhow::Error {
-    if status.code() == Code::NotFound {
+    if matches!(status.code(), Code::NotFound | Code::InvalidArgument) {
         BadInput::error(status.message())
     } else {
         anyhow!(net::cause(&status))

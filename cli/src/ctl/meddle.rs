@@ -1,0 +1,101 @@
+//! The orders of `posse ctl` that go to the world.
+
+use posse_proto::v1::control_request::Order;
+use posse_proto::v1::observer_service_client::ObserverServiceClient;
+use posse_proto::v1::{ControlRequest, KnockOut, MakeNoise, Point, Restart, Tune, Tuning};
+use posse_shell::exit::print_line;
+use posse_shell::net::{Address, OBSERVER_PORT, cause};
+use tonic::Code;
+
+use super::{DEADLINE, refusal};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Meddling {
+    /// Stop the clock
+    Pause,
+    /// Start it again
+    Resume,
+    /// Play some ticks, and then pause
+    Step {
+        #[arg(default_value_t = 1)]
+        ticks: u32,
+    },
+    /// Run at a multiple of the normal tick rate, from 0.01 to 100
+    #[command(allow_negative_numbers = true)]
+    Speed { factor: f64 },
+    /// Make a noise, which guards who hear it take for the intruder
+    #[command(allow_negative_numbers = true)]
+    Noise {
+        /// Cells from the left edge
+        x: f32,
+        /// Cells from the top edge
+        y: f32,
+        /// How far it carries, from 0 to 1000 [default: 4]
+        #[arg(long)]
+        loudness: Option<f32>,
+        /// The target that it is taken for [default: the first at large]
+        #[arg(long, value_name = "NAME")]
+        target: Option<String>,
+    },
+    /// Knock a guard out, leaving his process running
+    KnockOut {
+        guard: String,
+        /// How long he stays out, unless a comrade wakes him [default: 300]
+        #[arg(long, value_name = "N")]
+        ticks: Option<u64>,
+    },
+    /// Change tau or trust, for the squad or for one guard
+    #[command(allow_negative_numbers = true)]
+    Tune {
+        /// He speaks when the likelihood of what he has sensed falls below this, from 0 to 1
+        #[arg(long, required_unless_present = "trust")]
+        tau: Option<f32>,
+        /// His trust in a peer, from 0 to 1
+        #[arg(long)]
+        trust: Option<f32>,
+        /// [default: every guard]
+        #[arg(long, value_name = "NAME")]
+        guard: Option<String>,
+    },
+    /// End the round, so that a new one begins
+    Restart,
+}
+
+pub(super) async fn meddle(observer: &Address<OBSERVER_PORT>, meddling: Meddling) -> anyhow::Result<()> {
+    let (done, order) = translate(meddling);
+    let mut world = ObserverServiceClient::new(observer.endpoint().timeout(DEADLINE).connect_lazy());
+    let answer = match world.control(ControlRequest { order: Some(order) }).await {
+        Err(status) if !matches!(status.code(), Code::InvalidArgument | Code::FailedPrecondition) => {
+            anyhow::bail!("no world's observer service answers at {observer}: {}", cause(&status))
+        }
+        answer => answer.map_err(refusal)?.into_inner(),
+    };
+    let caveat = if answer.caveat.is_empty() { String::new() } else { format!(", but {}", answer.caveat) };
+    print_line(format!("{done} at tick {}{caveat}", answer.tick))
+}
+
+/// What to say once it is done, and the order.
+fn translate(meddling: Meddling) -> (String, Order) {
+    match meddling {
+        Meddling::Pause => ("paused".to_owned(), Order::Pause(true)),
+        Meddling::Resume => ("resumed".to_owned(), Order::Pause(false)),
+        Meddling::Step { ticks } => (format!("stepping by {ticks}"), Order::Step(ticks)),
+        Meddling::Speed { factor } => (format!("set the speed to {factor}"), Order::Speed(factor)),
+        Meddling::Noise { x, y, loudness, target } => {
+            let noise =
+                MakeNoise { position: Some(Point { x, y }), loudness, target: target.unwrap_or_default() };
+            ("made a noise".to_owned(), Order::Noise(noise))
+        }
+        Meddling::KnockOut { guard, ticks } => {
+            (format!("knocked out {guard}"), Order::KnockOut(KnockOut { guard, ticks }))
+        }
+        Meddling::Tune { tau, trust, guard } => {
+            let done = format!("tuned {}", guard.as_deref().unwrap_or("every guard"));
+            (
+                done,
+                Order::Tune(Tune { guard: guard.unwrap_or_default(), tuning: Some(Tuning { tau, trust }) }),
+            )
+        }
+        Meddling::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
+    }
+}

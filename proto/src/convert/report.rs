@@ -1,0 +1,163 @@
+//! What a guard adds to his reply for those who watch.
+
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, TargetId, Tick};
+use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS, MAX_TARGETS, SKETCH_PARTICLES};
+use posse_common::particles::Particles;
+use posse_common::reply::{BeliefReport, LayerReport, Note, Origin, Report};
+use posse_common::sketch::Sketch;
+use posse_common::spec::{Invalid, parse, within};
+
+use super::{all, bounded, names, optional};
+use crate::v1;
+
+/// Longer text is cut, and longer routes too, since they are only for show.
+const MAX_TEXT_BYTES: usize = 512;
+const MAX_PLACES: usize = 256;
+
+fn clipped(mut text: String) -> String {
+    text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+    text
+}
+
+fn name_of(peer: Option<&GuardId>) -> String {
+    peer.map(GuardId::to_string).unwrap_or_default()
+}
+
+impl From<&Report> for v1::Report {
+    fn from(report: &Report) -> Self {
+        Self {
+            layers: all(&report.layers),
+            goal: report.goal.map(Into::into),
+            claim: report.claim.map(Into::into),
+            alert: report.alert.to_string(),
+            particles: report.particles.as_ref().map(Into::into),
+            beliefs: all(&report.beliefs),
+            tau: report.tau,
+            trust: report.trust,
+        }
+    }
+}
+
+impl TryFrom<v1::Report> for Report {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Report) -> Result<Self, Invalid> {
+        let mut report = Report::default();
+        report.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
+        report.goal = optional("goal", wire.goal)?;
+        report.claim = optional("claim", wire.claim)?;
+        report.alert = parse(wire.alert.into()).unwrap_or_default();
+        report.particles = optional("particles", wire.particles)?;
+        report.beliefs = bounded("beliefs", wire.beliefs, MAX_TARGETS)?;
+        within("tau", wire.tau, 0.0..=1.0).and(within("trust", wire.trust, 0.0..=1.0))?;
+        (report.tau, report.trust) = (wire.tau, wire.trust);
+        Ok(report)
+    }
+}
+
+impl From<&LayerReport> for v1::LayerReport {
+    fn from(layer: &LayerReport) -> Self {
+        Self {
+            name: layer.name.clone(),
+            won: names(&layer.won),
+            reason: layer.reason.clone(),
+            parts: all(&layer.parts),
+            places: layer.places.iter().take(MAX_PLACES).map(|&place| place.into()).collect(),
+            origin: layer.origin.as_ref().map(|origin| v1::Origin {
+                event: origin.event.clone(),
+                peer: name_of(origin.peer.as_ref()),
+                tick: origin.tick.0,
+            }),
+        }
+    }
+}
+
+impl TryFrom<v1::LayerReport> for LayerReport {
+    type Error = Invalid;
+
+    /// An effector that this build does not know is left out.
+    fn try_from(wire: v1::LayerReport) -> Result<Self, Invalid> {
+        let mut report = Self::default();
+        (report.name, report.reason) = (clipped(wire.name), clipped(wire.reason));
+        report.places = bounded("places", wire.places, MAX_PLACES)?;
+        report.origin = wire.origin.map(|origin| Origin {
+            event: clipped(origin.event),
+            peer: origin.peer.parse().ok(),
+            tick: Tick(origin.tick),
+        });
+        report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
+        report.parts = bounded("parts", wire.parts, MAX_PARTS)?;
+        report.parts.iter_mut().for_each(|part| part.parts.clear());
+        Ok(report)
+    }
+}
+
+impl From<&Particles> for v1::Particles {
+    fn from(particles: &Particles) -> Self {
+        Self {
+            xs: particles.xs().to_vec(),
+            ys: particles.ys().to_vec(),
+            weights: particles.weights().to_vec(),
+        }
+    }
+}
+
+impl TryFrom<v1::Particles> for Particles {
+    type Error = Invalid;
+
+    fn try_from(v1::Particles { xs, ys, weights }: v1::Particles) -> Result<Self, Invalid> {
+        within("the length of xs", xs.len(), 0..=MAX_PARTICLES)?;
+        if ys.len() != xs.len() || weights.len() != xs.len() {
+            return Err(Invalid::new("the columns differ in length"));
+        }
+        if !xs.iter().chain(&ys).chain(&weights).all(|value| value.is_finite()) {
+            return Err(Invalid::new("a value is not finite"));
+        }
+        Ok(xs.into_iter().zip(ys).map(|(x, y)| Point::new(x, y)).zip(weights).collect())
+    }
+}
+
+impl From<&BeliefReport> for v1::BeliefReport {
+    fn from(belief: &BeliefReport) -> Self {
+        let Sketch { per_cell, columns, gaps } = belief.sketch.clone();
+        Self { target: belief.target.0, surprise: belief.surprise, per_cell, columns, gaps }
+    }
+}
+
+impl TryFrom<v1::BeliefReport> for BeliefReport {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::BeliefReport) -> Result<Self, Invalid> {
+        within("the length of gaps", wire.gaps.len(), 0..=SKETCH_PARTICLES)?;
+        within("per_cell", wire.per_cell, 1..=u32::MAX).and(within("columns", wire.columns, 1..=u32::MAX))?;
+        within("surprise", wire.surprise, 0.0..=f32::MAX)?;
+        let mut belief = Self::default();
+        (belief.target, belief.surprise) = (TargetId(wire.target), wire.surprise);
+        belief.sketch = Sketch { per_cell: wire.per_cell, columns: wire.columns, gaps: wire.gaps };
+        Ok(belief)
+    }
+}
+
+impl From<&Note> for v1::Note {
+    fn from(note: &Note) -> Self {
+        Self {
+            event: note.event.clone(),
+            peer: name_of(note.peer.as_ref()),
+            id: note.id.clone(),
+            subject: note.subject.clone(),
+            detail: note.detail.clone(),
+        }
+    }
+}
+
+impl TryFrom<v1::Note> for Note {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Note) -> Result<Self, Invalid> {
+        let mut note = Self::default();
+        (note.event, note.id, note.peer) = (clipped(wire.event), clipped(wire.id), wire.peer.parse().ok());
+        (note.subject, note.detail) = (clipped(wire.subject), clipped(wire.detail));
+        Ok(note)
+    }
+}

@@ -1,0 +1,19 @@
+//! Keeps the JSON of a frame small.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serializer;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(crate) fn bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+}
+
+/// The bytes that protobuf would use, which in base64 are half the size of a list of numbers.
+pub(crate) fn varints<S: Serializer>(numbers: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+    let mut packed = Vec::with_capacity(2 * numbers.len());
+    numbers.iter().for_each(|&number| prost::encoding::encode_varint(number.into(), &mut packed));
+    bytes(&packed, serializer)
+}

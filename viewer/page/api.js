@@ -1,0 +1,72 @@
+// The viewer's routes.
+
+/** @import { Frame, News, Opening, Story, Verdict } from "./types.js" */
+import { toast } from "./dom.js";
+
+/** A frozen server is given up on after this long. */
+const TIMEOUT_MS = 15000;
+
+/**
+ * @param {string} route
+ * @param {RequestInit} [options]
+ */
+async function call(route, options) {
+  const response = await fetch(`api/${route}`, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** @returns {Promise<Opening>} */
+export const fetchOpening = () => call("scene");
+
+/**
+ * Waits a short while for something newer than `serial`.
+ * @param {number | undefined} serial
+ * @param {number} tick
+ * @returns {Promise<News>}
+ */
+export const fetchNews = (serial, tick) =>
+  call(`news?tick=${tick}${serial === undefined ? "" : `&serial=${serial}`}`);
+
+/**
+ * @param {number} tick
+ * @returns {Promise<Frame | null>}
+ */
+export const fetchFrame = (tick) => call(`frame?tick=${Math.max(0, tick)}`);
+
+/**
+ * @param {string} guard
+ * @param {number} tick
+ * @returns {Promise<Story>}
+ */
+export const fetchStory = (guard, tick) => call(`story?tick=${tick}&guard=${encodeURIComponent(guard)}`);
+
+/** @param {unknown} error */
+export function complain(error) {
+  toast(
+    error instanceof TypeError || !(error instanceof Error) ? "the viewer does not answer" : error.message,
+  );
+}
+
+/** Orders go one at a time, or a key's release could overtake its press. */
+let lastOrder = Promise.resolve();
+
+/**
+ * Shows the reason if it is refused.
+ * @param {object} body
+ * @param {"control" | "process"} [route]
+ */
+export function order(body, route = "control") {
+  const options = {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const send = async () => {
+    /** @type {Verdict} */
+    const verdict = await call(route, options);
+    const remark = verdict.refused ?? verdict.done?.caveat;
+    if (remark) toast(remark);
+  };
+  lastOrder = lastOrder.then(send).catch(complain);
+}

@@ -1,0 +1,50 @@
+// Puts the page together.
+
+import { order } from "./api.js";
+import { Choices } from "./choices.js";
+import { onKey } from "./dom.js";
+import { Pointer } from "./map/pointer.js";
+import { Stage } from "./map/stage.js";
+import { Inspector } from "./panels/inspector.js";
+import { showLegend } from "./panels/legend.js";
+import { MessageCard } from "./panels/message.js";
+import { Roster } from "./panels/roster.js";
+import { StoryPanel } from "./panels/story.js";
+import { Timeline } from "./panels/timeline.js";
+import { wireToolbar } from "./panels/toolbar.js";
+import { Transport } from "./panels/transport.js";
+import { Play } from "./play.js";
+import { Session } from "./session.js";
+
+const session = new Session();
+const choices = new Choices();
+const stage = new Stage(session, choices);
+const message = new MessageCard(session, choices);
+
+const pointer = new Pointer(stage, (position, guard) => {
+  const target = session.scene?.targets[choices.now.target ?? -1]?.name;
+  if (choices.now.isMakingNoise) order({ noise: { position, target } });
+  else if (play.intruder && guard === null) order({ throw: position });
+  else choices.set({ guard });
+  if (choices.now.isMakingNoise) choices.set({ isMakingNoise: false });
+});
+
+// Keys go to the first of these that wants them.
+onKey(({ code }) => code === "Escape" && message.close());
+const play = new Play(session, choices, stage, pointer);
+onKey(({ code }) => {
+  if (code === "Escape") choices.set(choices.now.isMakingNoise ? { isMakingNoise: false } : { guard: null });
+  return code === "Escape";
+});
+new Transport(session);
+wireToolbar(session, choices, stage);
+
+new Roster(session, choices);
+new Inspector(session, choices);
+new Timeline(session);
+new StoryPanel(session, choices, (happening) => {
+  if (happening.note.event?.startsWith("belief.")) message.open(happening);
+  else session.seek(happening.tick);
+});
+session.on(["scene"], () => session.level && showLegend(session.level));
+session.run();

@@ -1,0 +1,171 @@
+// Beliefs, as particles or as heat.
+
+/** @import { Belief, Guard } from "../types.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Level } from "./level.js" */
+/** @typedef {{ points: Float32Array, guard: number }} Cloud x and y by turns, and its holder's place in the roster */
+import { blend, css, paint, pixel } from "./colour.js";
+import { decode } from "./level.js";
+
+/** The brightest heat stands for at least this many times an even spread, so that an even spread is dim. */
+const LEAST_PEAK = 4;
+/** More dots than this add nothing but work. */
+const MAX_DOTS = 12000;
+
+/** @type {WeakMap<Belief, Float32Array>} */
+const unpacked = new WeakMap();
+/** @type {WeakMap<Level, Uint32Array>} */
+const ramps = new WeakMap();
+const heatImage = document.createElement("canvas");
+
+/**
+ * Each particle is put somewhere in its square of the lattice, so that equal ones do not hide one another.
+ * @param {Belief} belief
+ */
+function unpack(belief) {
+  const bytes = decode(belief.gaps);
+  const points = new Float32Array(2 * bytes.length);
+  let [count, number, shift] = [0, 0, 0];
+  for (const byte of bytes) {
+    number += (byte & 0x7f) << shift;
+    shift = byte & 0x80 ? shift + 7 : 0;
+    if (shift > 0) continue;
+    points[2 * count] = ((number % belief.columns) + ((count * 0.7548777) % 1)) / belief.per_cell;
+    points[2 * count + 1] =
+      (Math.floor(number / belief.columns) + ((count * 0.5698403) % 1)) / belief.per_cell;
+    count++;
+  }
+  const whole = points.subarray(0, 2 * count);
+  unpacked.set(belief, whole);
+  return whole;
+}
+
+/**
+ * @param {Guard[]} guards
+ * @param {string | null} name one guard's, or everybody's
+ * @param {number | null} target one target's, or every target's
+ * @returns {Cloud[]}
+ */
+export function cloudsOf(guards, name, target) {
+  return guards.flatMap((guard, index) =>
+    (name === null || guard.name === name ? (guard.report?.beliefs ?? []) : [])
+      .filter((belief) => target === null || belief.target === target)
+      .map((belief) => ({ points: unpacked.get(belief) ?? unpack(belief), guard: index })),
+  );
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Level} level
+ * @param {Cloud[]} clouds
+ */
+export function drawParticles(context, camera, level, clouds) {
+  const stride = 2 * Math.ceil(clouds.reduce((sum, cloud) => sum + cloud.points.length / 2, 1) / MAX_DOTS);
+  const [size, corner] = [Math.min(Math.max(camera.scale / 6, 1.3), 4), camera.toScreen({ x: 0, y: 0 })];
+  for (const { points, guard } of clouds) {
+    context.fillStyle = css(level.guardColour(guard), clouds.length > 2 ? 0.6 : 0.9);
+    for (let index = 0; index < points.length; index += stride) {
+      const [x, y] = [corner.x + points[index] * camera.scale, corner.y + points[index + 1] * camera.scale];
+      context.fillRect(x - size / 2, y - size / 2, size, size);
+    }
+  }
+}
+
+/**
+ * Draws on a clear canvas, since it ends by rubbing out the walls.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Level} level
+ * @param {Cloud[]} clouds
+ * @param {number} detail lattice points along the map's longer side
+ */
+export function drawHeat(context, camera, level, clouds, detail) {
+  if (clouds.length === 0) return;
+  const perCell = Math.min(detail / Math.max(level.width, level.height), 4);
+  const [columns, rows] = [Math.ceil(level.width * perCell), Math.ceil(level.height * perCell)];
+  let density = new Float32Array(columns * rows);
+  for (const { points } of clouds) {
+    const share = (perCell * perCell) / (clouds.length * (points.length / 2));
+    for (let index = 0; index < points.length; index += 2) {
+      density[Math.floor(points[index + 1] * perCell) * columns + Math.floor(points[index] * perCell)] +=
+        share;
+    }
+  }
+  // Three box blurs of radius r are nearly a Gaussian with a deviation of r.
+  const radius = Math.max(1, Math.round(bandwidth(clouds) * perCell));
+  for (let pass = 0; pass < 3; pass++)
+    density = blurAndTranspose(blurAndTranspose(density, columns, radius), rows, radius);
+  const peak = density.reduce((most, value) => Math.max(most, value), LEAST_PEAK / level.walkableCells);
+  const ramp = rampOf(level);
+  const fill = (/** @type {Uint32Array} */ pixels) => {
+    for (let index = 0; index < pixels.length; index++)
+      pixels[index] = ramp[Math.floor(255 * Math.sqrt(density[index] / peak))];
+  };
+  camera.cover(
+    context,
+    paint(columns, rows, fill, heatImage),
+    { width: columns / perCell, height: rows / perCell },
+    true,
+  );
+  context.globalCompositeOperation = "destination-out";
+  camera.cover(context, level.barriers, level);
+  context.globalCompositeOperation = "source-over";
+}
+
+/**
+ * The colour of heat, from 0 to 1.
+ * @param {Level} level
+ * @param {number} heat
+ */
+export function heatColour({ palette }, heat) {
+  const along = heat * heat * (palette.heat.length - 1);
+  const step = Math.min(Math.floor(along), palette.heat.length - 2);
+  return blend(palette.heat[step], palette.heat[step + 1], along - step);
+}
+
+/** @param {Level} level */
+function rampOf(level) {
+  const shade = (/** @type {number} */ heat) => pixel(heatColour(level, heat), 0.9 * heat);
+  const ramp = ramps.get(level) ?? Uint32Array.from({ length: 256 }, (_, index) => shade(index / 255));
+  ramps.set(level, ramp);
+  return ramp;
+}
+
+/**
+ * A fraction of the clouds' spread, so that a tight belief stays sharp and a wide one is not speckled.
+ * @param {Cloud[]} clouds
+ */
+function bandwidth(clouds) {
+  let [count, sumX, sumY, squares] = [0, 0, 0, 0];
+  for (const { points } of clouds) {
+    for (let index = 0; index < points.length; index += 2, count++) {
+      sumX += points[index];
+      sumY += points[index + 1];
+      squares += points[index] ** 2 + points[index + 1] ** 2;
+    }
+  }
+  return Math.max(0.5, Math.sqrt(squares / count - (sumX / count) ** 2 - (sumY / count) ** 2) / 14 || 0);
+}
+
+/**
+ * @param {Float32Array} values
+ * @param {number} columns
+ * @param {number} radius
+ */
+function blurAndTranspose(values, columns, radius) {
+  const [rows, blurred, sums] = [
+    values.length / columns,
+    new Float32Array(values.length),
+    new Float64Array(columns + 1),
+  ];
+  for (let y = 0; y < rows; y++) {
+    for (let x = 0; x < columns; x++) sums[x + 1] = sums[x] + values[y * columns + x];
+    for (let x = 0; x < columns; x++) {
+      const from = Math.max(0, x - radius);
+      const to = Math.min(columns, x + radius + 1);
+      blurred[x * rows + y] = (sums[to] - sums[from]) / (to - from);
+    }
+  }
+  return blurred;
+}

@@ -1,0 +1,106 @@
+// The map: what each cell is made of, and how it is drawn.
+
+/** @import { Palette, Point, Scene } from "../types.js" */
+/** @import { Camera } from "./camera.js" */
+import { blend, css, paint, pixel } from "./colour.js";
+
+const BLOCKED = 0x80;
+/** Leaves and the edges of walls are drawn from this many pixels a cell. */
+const DETAIL_SCALE = 7;
+
+/** @param {string} base64 */
+export function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
+export class Level {
+  /**
+   * @param {Scene} scene
+   * @param {Palette} palette
+   */
+  constructor({ grid }, palette) {
+    this.width = grid.width;
+    this.height = grid.height;
+    this.palette = palette;
+    this.cells = decode(grid.cells);
+    this.walkableCells = this.cells.reduce((count, cell) => count + (cell & BLOCKED ? 0 : 1), 0);
+    this.ground = this.#image((isBlocked, occlusion) =>
+      pixel(
+        isBlocked
+          ? blend(palette.water, palette.wall, occlusion)
+          : blend(palette.floor, palette.foliage, occlusion),
+        1,
+      ),
+    );
+    /** Opaque wherever no body can be. */
+    this.barriers = this.#image((isBlocked) => pixel(palette.wall, Number(isBlocked)));
+  }
+
+  /** @param {number} index a guard's place in the roster */
+  guardColour(index) {
+    return this.palette.guards[Math.max(0, index) % this.palette.guards.length];
+  }
+
+  /**
+   * The share of sight that passes through a cell.
+   * @param {number} x
+   * @param {number} y
+   */
+  transparency(x, y) {
+    if (x < 0 || y < 0 || x >= this.width || y >= this.height) return 0;
+    return 1 - (this.cells[y * this.width + x] & ~BLOCKED) / 100;
+  }
+
+  /** @param {Point} point */
+  transparencyAt({ x, y }) {
+    return this.transparency(Math.floor(x), Math.floor(y));
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Camera} camera
+   */
+  draw(context, camera) {
+    camera.cover(context, this.ground, this);
+    if (camera.scale >= DETAIL_SCALE) this.#drawDetail(context, camera);
+  }
+
+  /**
+   * Foliage is dotted, so that it is told by more than its colour.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Camera} camera
+   */
+  #drawDetail(context, camera) {
+    const [leaves, edges, { scale }] = [new Path2D(), new Path2D(), camera];
+    const [first, last] = [camera.toMap({ x: 0, y: 0 }), camera.toMap({ x: camera.width, y: camera.height })];
+    for (let y = Math.max(0, Math.floor(first.y)); y < Math.min(this.height, last.y); y++) {
+      for (let x = Math.max(0, Math.floor(first.x)); x < Math.min(this.width, last.x); x++) {
+        const [corner, clear] = [camera.toScreen({ x, y }), this.transparency(x, y)];
+        if (clear === 0 && this.transparency(x, y - 1) > 0) edges.rect(corner.x, corner.y, scale, 1.5);
+        if (clear === 0 || clear === 1) continue;
+        const radius = scale * (0.05 + 0.1 * (1 - clear));
+        for (const along of [0.25 * scale, 0.75 * scale]) {
+          leaves.moveTo(corner.x + along + radius, corner.y + along);
+          leaves.arc(corner.x + along, corner.y + along, radius, 0, 2 * Math.PI);
+        }
+      }
+    }
+    context.fillStyle = css(blend(this.palette.foliage, this.palette.light, 0.25), 0.5);
+    context.fill(leaves);
+    context.fillStyle = css(this.palette.light, 0.25);
+    context.fill(edges);
+  }
+
+  /** @param {(isBlocked: boolean, occlusion: number) => number} shader */
+  #image(shader) {
+    const byByte = Uint32Array.from({ length: 256 }, (_, byte) =>
+      shader(byte >= BLOCKED, (byte & ~BLOCKED) / 100),
+    );
+    return paint(this.width, this.height, (pixels) => {
+      for (let index = 0; index < pixels.length; index++) pixels[index] = byByte[this.cells[index]];
+    });
+  }
+}

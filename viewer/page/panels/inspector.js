@@ -1,0 +1,131 @@
+// The side panel's head: the squad or the chosen guard, what can be done to him, and his stack.
+
+/** @import { Guard, Layer } from "../types.js" */
+/** @import { Choices } from "../choices.js" */
+/** @import { Session } from "../session.js" */
+import { order } from "../api.js";
+import { find, make, onClick, setText, syncList } from "../dom.js";
+import { css } from "../map/colour.js";
+import { condition, counted, provenance } from "../words.js";
+
+const SETTINGS = /** @type {const} */ (["tau", "trust"]);
+
+export class Inspector {
+  /** The settings that were changed here, and the tick. The guards' reports lag behind. @type {Map<string, number>} */
+  #changed = new Map();
+
+  /**
+   * @param {Session} session
+   * @param {Choices} choices
+   */
+  constructor(session, choices) {
+    this.session = session;
+    this.choices = choices;
+    session.on(["frame", "change"], () => this.#update());
+    choices.on(() => this.#update());
+    onClick("deselect", () => choices.set({ guard: null }));
+    onClick("knock-out", () => order({ knock_out: { guard: choices.now.guard } }));
+    onClick("kill", () => order({ kill: choices.now.guard }, "process"));
+    onClick("revive", () => order({ revive: choices.now.guard }, "process"));
+    for (const setting of SETTINGS) this.#wireSlider(setting);
+  }
+
+  /** @param {"tau" | "trust"} setting */
+  #wireSlider(setting) {
+    const slider = find(setting, HTMLInputElement);
+    slider.addEventListener("input", () => {
+      this.#changed.set(setting, Number.POSITIVE_INFINITY);
+      setText(find(`${setting}-value`), slider.value);
+    });
+    slider.addEventListener("pointerup", () => slider.blur());
+    slider.addEventListener("change", () => {
+      this.#changed.set(setting, this.session.lastTick);
+      order({ tune: { guard: this.choices.now.guard ?? "", tuning: { [setting]: slider.valueAsNumber } } });
+    });
+  }
+
+  #update() {
+    const { frame, level, isLive, isPresent, canKill } = this.session;
+    if (!frame || !level) return;
+    const index = frame.guards.findIndex((guard) => guard.name === this.choices.now.guard);
+    const guard = frame.guards[index];
+    for (const id of ["alert", "deselect", "surprise-section", "stack-section"]) find(id).hidden = !guard;
+    find("orders").hidden = !guard || !isLive;
+    setText(find("subject"), guard?.name ?? "The squad");
+    find("subject").style.color = guard ? css(level.guardColour(index)) : "";
+    setText(find("about"), guard ? describe(guard) : describeSquad(frame.guards));
+    this.#showSettings(guard ? [guard] : frame.guards);
+    if (!guard) return;
+    const [state, tone] = condition(guard);
+    setText(find("alert"), state);
+    find("alert").dataset.tone = tone;
+    find("knock-out", HTMLButtonElement).disabled = !isPresent || !guard.up || guard.knocked_out;
+    const title = canKill ? "" : "Only under posse up. Under Compose, use docker compose kill and start.";
+    Object.assign(find("kill"), { hidden: !guard.up, disabled: !isPresent || !canKill, title });
+    Object.assign(find("revive"), { hidden: guard.up, disabled: !isPresent || !canKill, title });
+    showStack(guard);
+  }
+
+  /** @param {Guard[]} guards */
+  #showSettings(guards) {
+    const { isPresent, lastTick } = this.session;
+    for (const setting of SETTINGS) {
+      const slider = find(setting, HTMLInputElement);
+      slider.disabled = !isPresent;
+      if (lastTick > (this.#changed.get(setting) ?? 0) + 2 || !isPresent) this.#changed.delete(setting);
+      if (this.#changed.has(setting)) continue;
+      const values = [
+        ...new Set(guards.flatMap(({ up, report }) => (up && report ? [report[setting]] : []))),
+      ];
+      slider.value = String(values[0] ?? 0);
+      setText(find(`${setting}-value`), values.length > 1 ? "mixed" : String(values[0] ?? ""));
+    }
+  }
+}
+
+/** @param {Guard[]} guards */
+function describeSquad(guards) {
+  const devices = guards.filter((guard) => guard.device).length;
+  const out = guards.filter((guard) => !guard.up || guard.knocked_out).length;
+  const kinds = [
+    guards.length > devices && counted(guards.length - devices, "guard"),
+    devices > 0 && counted(devices, "device"),
+  ];
+  return `${kinds.filter(Boolean).join(" and ") || "Nobody"}${out ? `, ${out} out of action` : ""}. Click one to see what he believes and why he acts.`;
+}
+
+/** @param {Guard} guard */
+function describe({ up, position, inventory }) {
+  if (!up) return "His process is gone. Below is his last report.";
+  const items = inventory.map(({ kind, count }) => (count > 1 ? `${count} ${kind}` : kind));
+  return `At ${position.x.toFixed(1)}, ${position.y.toFixed(1)}${items.length ? `, carrying ${items.join(", ")}` : ""}.`;
+}
+
+/** @param {Guard} guard */
+function showStack({ report }) {
+  const rows = (report?.layers ?? [])
+    .toReversed()
+    .flatMap((layer) => [layer, ...(layer.parts ?? []).toReversed()].map((row) => ({ row, owner: layer })));
+  const list = find("stack");
+  list.dataset.empty = report
+    ? "He has no layers: he only senses and radios."
+    : "His report comes with the next tick.";
+  const key = (/** @type {typeof rows[number]} */ { row, owner }) =>
+    JSON.stringify([owner.name, row.name, row.won, row.reason, row.origin]);
+  syncList(list, rows, key, ({ row, owner }) => layerRow(row, row !== owner));
+}
+
+/**
+ * @param {Layer} layer
+ * @param {boolean} isPart
+ */
+function layerRow(layer, isPart) {
+  return make(
+    "li",
+    `layer${layer.won ? " winning" : ""}${isPart ? " part" : ""}`,
+    make("b", "", layer.name ?? ""),
+    make("span", "won", layer.won ? `wins ${layer.won.join(", ")}` : ""),
+    make("small", "origin", isPart ? "" : provenance(layer)),
+    make("span", "reason", layer.reason ?? ""),
+  );
+}

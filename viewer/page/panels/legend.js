@@ -1,0 +1,55 @@
+// The key to the map, drawn with the map's own marks.
+
+/** @import { Rgb } from "../types.js" */
+/** @import { Level } from "../map/level.js" */
+import { find, make, pen as penOf } from "../dom.js";
+import { heatColour } from "../map/belief.js";
+import { css } from "../map/colour.js";
+import { drawGoal, GOLD } from "../map/plans.js";
+import { cross, dot, gem, line, ring, square, walker } from "../map/symbols.js";
+
+const [WIDTH, HEIGHT] = [26, 16];
+const MIDDLE = { x: WIDTH / 2, y: HEIGHT / 2 };
+const ACROSS = [
+  { x: 1, y: MIDDLE.y },
+  { x: WIDTH - 5, y: MIDDLE.y },
+];
+
+/** @param {Level} level */
+export function showLegend(level) {
+  const [{ palette }, guard] = [level, css(level.guardColour(1))];
+  /** @type {(shade: (share: number) => string) => (pen: CanvasRenderingContext2D) => void} */
+  const swatch = (shade) => (pen) => {
+    for (let x = 0; x < WIDTH; x++) {
+      pen.fillStyle = shade((x + 1) / WIDTH);
+      pen.fillRect(x, 3, 1, HEIGHT - 6);
+    }
+  };
+  const plain = (/** @type {Rgb} */ colour) => swatch(() => css(colour));
+  /** @type {Record<string, (pen: CanvasRenderingContext2D) => void>} */
+  const entries = {
+    guard: (pen) => walker(pen, MIDDLE, 5, guard, 0),
+    device: (pen) => square(pen, MIDDLE, 5, guard),
+    "down or out": (pen) => cross(pen, MIDDLE, 4, guard),
+    intruder: (pen) => gem(pen, MIDDLE, 7, css(palette.intruder)),
+    objective: (pen) => gem(pen, MIDDLE, 7, GOLD, 5),
+    exit: (pen) => ring(pen, MIDDLE, 6, GOLD, 2, [4, 3]),
+    "belief, faint to sure": swatch((heat) => css(heatColour(level, heat), 0.9 * heat)),
+    "chance of sight": swatch((share) => css(palette.light, 0.4 * share)),
+    wall: plain(palette.wall),
+    foliage: plain(palette.foliage),
+    "water or window": plain(palette.water),
+    route: (pen) => line(pen, ACROSS, guard, 1.25, [6, 5]),
+    "claimed goal": (pen) => drawGoal(pen, MIDDLE, guard),
+    earshot: (pen) => ring(pen, MIDDLE, 6.5, guard, 1, [2, 3]),
+    message: (pen) => [line(pen, ACROSS, guard, 1.25), dot(pen, ACROSS[1], 2.5, guard)],
+    "layer transfer": (pen) => [line(pen, ACROSS, guard, 3), square(pen, ACROSS[1], 4, css(palette.light))],
+  };
+  const items = Object.entries(entries).map(([name, draw]) => {
+    const canvas = Object.assign(make("canvas"), { width: 2 * WIDTH, height: 2 * HEIGHT });
+    penOf(canvas).scale(2, 2);
+    draw(penOf(canvas));
+    return make("li", "", canvas, name);
+  });
+  find("legend").replaceChildren(...items);
+}

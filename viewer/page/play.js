@@ -1,0 +1,202 @@
+// Playing the intruder. Whether anybody is playing is the world's knowledge, so it survives a reload.
+
+/** @import { Frame, Point, Target } from "./types.js" */
+/** @import { Choices } from "./choices.js" */
+/** @import { Pointer } from "./map/pointer.js" */
+/** @import { Stage } from "./map/stage.js" */
+/** @import { Session } from "./session.js" */
+import { order } from "./api.js";
+import { find, onClick, onKey, setText } from "./dom.js";
+
+/** By the place of the key, so that they stay under one hand on any layout. @type {Record<string, [number, number]>} */
+const MOVES = {
+  KeyW: [0, -1],
+  KeyA: [-1, 0],
+  KeyS: [0, 1],
+  KeyD: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowLeft: [-1, 0],
+  ArrowDown: [0, 1],
+  ArrowRight: [1, 0],
+};
+/** With the pointer off the map, a noise is thrown this many cells ahead. */
+const THROW_AHEAD = 10;
+/** The rewind after a round starts this many ticks before its end. */
+const REWIND_TICKS = 150;
+
+export class Play {
+  /** @type {Set<string>} */
+  #held = new Set();
+  #facing = { x: 1, y: 0 };
+  #lastSteer = "";
+  #round = 0;
+
+  /**
+   * @param {Session} session
+   * @param {Choices} choices
+   * @param {Stage} stage
+   * @param {Pointer} pointer
+   */
+  constructor(session, choices, stage, pointer) {
+    this.session = session;
+    this.choices = choices;
+    this.stage = stage;
+    this.pointer = pointer;
+    session.on(["frame", "change"], () => this.#update());
+    onClick("play", () => (played(session.newest) ? this.#stop() : this.#start()));
+    onClick("leave", () => this.#stop());
+    onClick("again", () => this.#start());
+    onClick("rewind", () => this.#rewind());
+    onKey((event) => this.#onKeyDown(event));
+    addEventListener("keyup", (event) => {
+      this.#held.delete(event.code);
+      this.#steer(event.shiftKey);
+    });
+    addEventListener("blur", () => {
+      this.#held.clear();
+      this.#steer(false);
+    });
+  }
+
+  /** The intruder, while the keys move him. */
+  get intruder() {
+    const { newest, isPresent } = this.session;
+    const target = played(newest);
+    return isPresent && !newest?.outcome && target?.at_large ? target : undefined;
+  }
+
+  #start() {
+    const { scene, newest } = this.session;
+    const current = newest?.targets.findIndex((target) => target.player) ?? -1;
+    // With several targets, a player can be out while the round goes on.
+    if (current >= 0 && !newest?.outcome) order({ restart: {} });
+    order({ play: scene?.targets[current >= 0 ? current : (this.choices.now.target ?? -1)]?.name ?? "" });
+    order({ pause: false });
+    this.session.goLive();
+    this.choices.set({ isComparing: false, isMakingNoise: false });
+  }
+
+  #stop() {
+    order({ release: {} });
+    order({ pause: false });
+    this.session.goLive();
+  }
+
+  #rewind() {
+    const { newest } = this.session;
+    if (!newest) return;
+    this.session.seek(Math.max(newest.round_start, newest.tick - REWIND_TICKS));
+    this.session.playBack();
+    this.choices.set({ isComparing: true, showsTruth: true });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKeyDown({ code, shiftKey, repeat }) {
+    const here = this.intruder?.position;
+    if (!here) return false;
+    if (code in MOVES) this.#held.add(code);
+    else if (code === "KeyE" && !repeat) order({ strike: {} });
+    else if (code === "KeyF" && !repeat) order({ throw: this.pointer.place ?? this.#ahead(here) });
+    else if (code === "Escape") this.#stop();
+    else if (!code.startsWith("Shift")) return false;
+    this.#steer(shiftKey);
+    return true;
+  }
+
+  /** @param {Point} here */
+  #ahead(here) {
+    return { x: here.x + THROW_AHEAD * this.#facing.x, y: here.y + THROW_AHEAD * this.#facing.y };
+  }
+
+  /** @param {boolean} run */
+  #steer(run) {
+    const [x, y] = [0, 1].map((axis) =>
+      Math.sign([...this.#held].reduce((sum, code) => sum + MOVES[code][axis], 0)),
+    );
+    const isMoving = x !== 0 || y !== 0;
+    const steer = isMoving ? { heading: (Math.atan2(y, x) * 180) / Math.PI, run } : {};
+    if (isMoving) this.#facing = { x, y };
+    if (!this.intruder || JSON.stringify(steer) === this.#lastSteer) return;
+    this.#lastSteer = JSON.stringify(steer);
+    order({ steer });
+  }
+
+  #update() {
+    const { session, intruder } = this;
+    const [target, { newest, isLive, isConnected, isPresent }] = [played(session.newest), session];
+    Object.assign(find("play"), { hidden: !isLive, disabled: !isConnected });
+    setText(find("play"), target ? "Stop playing" : "Play the intruder");
+    find("hud").hidden = find("keys").hidden = !intruder;
+    find("legend").hidden = Boolean(intruder);
+    find("result").hidden = !target || !isPresent || Boolean(intruder);
+    if (!intruder) [this.#round, this.#lastSteer] = [0, "{}"];
+    if (!newest || !target?.position) return;
+    if (!intruder) return this.#showResult(newest, target);
+    if (this.#round !== newest.round) this.stage.closeIn(target.position);
+    this.#round = newest.round;
+    this.#showHud(newest, target, target.position);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Target} target
+   * @param {Point} here
+   */
+  #showHud(frame, { player, loot, exits }, here) {
+    const { scene, level } = this.session;
+    if (!scene || !level || !player) return;
+    const seconds = Math.ceil((frame.round_start + scene.round_ticks - frame.tick) / frame.tick_rate);
+    const objective = scene.targets[frame.targets.findIndex((target) => target.player)]?.objective;
+    const nearest = exits.toSorted((one, other) => distance(here, one) - distance(here, other))[0];
+    let mission = "Stay free";
+    if (objective && loot === 1) mission = `Get out by an exit, ${directions(here, nearest)}`;
+    else if (objective && distance(here, objective) <= 1)
+      mission = `Stay here: ${Math.floor(100 * loot)}% taken`;
+    else if (objective) mission = `Take the ★, ${directions(here, objective)}`;
+    setText(find("mission"), `${mission} · ${seconds} s`);
+
+    const cover = Math.round(100 * (1 - level.transparencyAt(here)));
+    let [state, tone] = cover > 0 ? [`In foliage: ${cover}% hidden`, "good"] : ["In the open", "wary"];
+    if (player.running) [state, tone] = ["Running: they can hear you", "alarm"];
+    if (player.victim) [state, tone] = [`E knocks out ${player.victim}`, "good"];
+    setText(find("cover"), state);
+    find("cover").dataset.tone = tone;
+    setText(find("throws"), `×${player.throws}`);
+    setText(find("blows"), `×${player.knock_outs}`);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Target} target
+   */
+  #showResult(frame, { captor, at_large, exits }) {
+    const seconds = Math.round((frame.tick - frame.round_start + 1) / (this.session.scene?.tick_rate ?? 1));
+    const after = frame.outcome ? ` after ${seconds} s` : "";
+    let result = ["You got away", `You were out with the objective${after}.`];
+    if (captor) result = ["Caught", `${captor} had you${after}.`];
+    else if (frame.outcome === "restart") result = ["Round over", "The round was ended early."];
+    else if (at_large && exits.length > 0)
+      result = ["Out of time", "You were never caught, but you did not get out with the objective."];
+    else if (at_large) result = ["You stayed free", `The guards gave up${after}.`];
+    setText(find("result-title"), result[0]);
+    setText(find("result-story"), result[1]);
+  }
+}
+
+/** @param {Frame | null} frame */
+const played = (frame) => frame?.targets.find((target) => target.player);
+
+/**
+ * @param {Point} one
+ * @param {Point} other
+ */
+const distance = (one, other) => Math.hypot(other.x - one.x, other.y - one.y);
+
+/**
+ * @param {Point} here
+ * @param {Point} there
+ */
+function directions(here, there) {
+  const octant = Math.round((4 * Math.atan2(there.y - here.y, there.x - here.x)) / Math.PI);
+  return `${Math.round(distance(here, there))} cells ${"→↘↓↙←↖↑↗".at(octant)}`;
+}

@@ -1,0 +1,94 @@
+// The squad's doings in plain words.
+
+/** @import { Guard, Happening, Layer } from "./types.js" */
+
+/** @type {Record<string, string>} */
+const BARKS = {
+  spotted: "There he is!",
+  "what-was-that": "What was that?",
+  "lost-him": "I've lost him.",
+  "never-mind": "Must be nothing.",
+  "giving-up": "He's gone.",
+};
+
+/** @type {Record<string, string>} */
+const OUTCOMES = { capture: "a capture", escape: "an escape", timeout: "a time-out", restart: "a restart" };
+
+/** @param {string} cue */
+export function bark(cue) {
+  const words = Object.hasOwn(BARKS, cue) ? BARKS[cue] : `${cue.replaceAll("-", " ")}!`;
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * What happened, to follow the name of the guard whom it happened to.
+ * @param {Happening} happening
+ */
+export function deed({ note }) {
+  const { peer = "", subject = "", detail = "" } = note;
+  const because = detail ? ` (${detail})` : "";
+  /** @type {Record<string, string>} */
+  const phrases = {
+    "belief.sent": `sent a belief${because}`,
+    "belief.received": `heard from ${peer}${because}`,
+    "layer.requested": `asked ${peer} for work${because}`,
+    "layer.offered": `offered ${subject} to ${peer}`,
+    "layer.refused": `had no work for ${peer}${because}`,
+    "layer.accepted": `took ${subject} from ${peer}`,
+    "layer.declined": `declined ${subject} from ${peer}${because}`,
+    "layer.released": `gave up ${subject} to ${peer}`,
+    "layer.reclaimed": `took over ${subject}, left by ${peer}`,
+    "layer.resumed": `resumed ${subject}`,
+    "peer.silent": `noticed that ${peer} is silent`,
+    "peer.back": `noticed that ${peer} is back`,
+    "guard.barked": `said “${bark(detail)}”`,
+    "guard.joined": "joined",
+    "guard.down": "went down",
+    "guard.knocked_out": subject ? `was knocked out by ${subject}` : "was knocked out",
+    "guard.woke": peer ? `was woken by ${peer}` : "woke up",
+    "guard.tuned": "had tau or trust changed",
+    "target.detected": `detected ${subject}${because}`,
+    "target.captured": `caught ${subject}`,
+    "object.collected": `picked up ${subject}`,
+    "noise.made": "A noise was made",
+    "round.started": "A round began",
+    "round.ended": `The round ended in ${OUTCOMES[detail] ?? detail}`,
+  };
+  return String(phrases[note.event ?? ""] ?? note.event);
+}
+
+/**
+ * His condition or alert level, and the tone in which to show it.
+ * @param {Guard} guard
+ * @returns {[string, string]}
+ */
+export function condition(guard) {
+  if (!guard.up) return ["down", "alarm"];
+  if (guard.knocked_out) return ["knocked out", "alarm"];
+  const alert = guard.report?.alert ?? "up";
+  return [alert, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
+}
+
+/**
+ * The name of the layer that is most in charge of him.
+ * @param {Guard} guard
+ */
+export function occupation(guard) {
+  const layers = guard.up ? (guard.report?.layers ?? []) : [];
+  const leader =
+    layers.findLast((layer) => layer.won?.includes("legs")) ?? layers.findLast((layer) => layer.won);
+  return leader?.name ?? "";
+}
+
+/** @param {Layer} layer */
+export function provenance({ origin }) {
+  if (!origin) return "from his briefing";
+  const verb = { "layer.accepted": "from", "layer.reclaimed": "left by" }[origin.event];
+  return `${verb ? `${verb} ${origin.peer}` : "resumed"} at tick ${origin.tick}`;
+}

@@ -1,0 +1,33 @@
+//! The page's files, which are part of the binary.
+
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+
+macro_rules! embed {
+    ($($path:literal)*) => { [$(($path, include_str!(concat!("../page/", $path)))),*] };
+}
+
+#[rustfmt::skip]
+const FILES: &[(&str, &str)] = &embed![
+    "api.js" "choices.js" "dom.js" "icon.svg" "index.html" "main.js" "map/belief.js" "map/bodies.js"
+    "map/camera.js" "map/colour.js" "map/effects.js" "map/level.js" "map/miniature.js" "map/picture.js"
+    "map/plans.js" "map/pointer.js" "map/sight.js" "map/stage.js" "map/symbols.js" "panels/inspector.js"
+    "panels/legend.js" "panels/message.js" "panels/roster.js" "panels/story.js" "panels/surprise.js"
+    "panels/timeline.js" "panels/toolbar.js" "panels/transport.js" "play.js" "session.js" "style/base.css"
+    "style/layout.css" "style/panels.css" "words.js"
+];
+
+pub(crate) async fn serve(uri: Uri) -> Response {
+    let path =
+        Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
+    let Some((_, text)) = FILES.iter().find(|(name, _)| *name == path) else {
+        return (StatusCode::NOT_FOUND, "there is no such page").into_response();
+    };
+    let kind = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    ([(header::CONTENT_TYPE, kind)], *text).into_response()
+}

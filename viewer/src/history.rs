@@ -1,0 +1,101 @@
+//! The recent frames of a live world.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use posse_proto::v1::{Frame, Mark, Scene};
+use prost::Message;
+
+/// Five minutes, or less for a squad whose frames are large.
+const MAX_FRAMES: usize = 3000;
+const MAX_ENCODED_BYTES: usize = 96 << 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    pub(crate) scene: Option<Arc<Scene>>,
+    pub(crate) is_connected: bool,
+    /// Rises with every change.
+    pub(crate) serial: u64,
+    /// In order of tick, one for each.
+    frames: VecDeque<Arc<Frame>>,
+    bytes: usize,
+}
+
+impl History {
+    /// A new run starts a new history.
+    pub(crate) fn begin(&mut self, scene: Scene) {
+        if self.scene.as_ref().is_none_or(|known| known.run != scene.run) {
+            *self = Self { scene: Some(Arc::new(scene)), serial: self.serial, ..Self::default() };
+        }
+    }
+
+    /// A tick that comes again replaces itself, and keeps its events.
+    pub(crate) fn push(&mut self, mut frame: Frame) {
+        if let Some(earlier) = self.frames.pop_back_if(|last| last.tick >= frame.tick) {
+            self.bytes -= earlier.encoded_len();
+            frame.events.splice(..0, earlier.events.iter().cloned());
+        }
+        self.bytes += frame.encoded_len();
+        self.frames.push_back(Arc::new(frame));
+        while self.frames.len() > MAX_FRAMES || self.bytes > MAX_ENCODED_BYTES && self.frames.len() > 1 {
+            self.bytes -= self.frames.pop_front().map_or(0, |oldest| oldest.encoded_len());
+        }
+        (self.is_connected, self.serial) = (true, self.serial + 1);
+    }
+
+    pub(crate) fn disconnect(&mut self) {
+        self.serial += u64::from(std::mem::take(&mut self.is_connected));
+    }
+
+    pub(crate) fn first_tick(&self) -> u64 {
+        self.frames.front().map_or(0, |frame| frame.tick)
+    }
+
+    pub(crate) fn newest(&self) -> Option<&Arc<Frame>> {
+        self.frames.back()
+    }
+
+    /// The last frame up to `tick`, or else the oldest.
+    pub(crate) fn at(&self, tick: u64) -> Option<&Arc<Frame>> {
+        self.frames.get(self.frames.partition_point(|frame| frame.tick <= tick).saturating_sub(1))
+    }
+
+    pub(crate) fn since(&self, tick: u64) -> impl Iterator<Item = &Arc<Frame>> {
+        self.frames.range(self.frames.partition_point(|frame| frame.tick < tick)..)
+    }
+
+    pub(crate) fn marks_since(&self, tick: u64) -> Vec<Mark> {
+        self.since(tick).flat_map(|frame| posse_recording::marks(frame)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use posse_proto::v1::Event;
+
+    use super::*;
+
+    fn frame(tick: u64) -> Frame {
+        Frame { tick, events: vec![Event::default()], ..Frame::default() }
+    }
+
+    #[test]
+    fn it_keeps_the_newest_frames_and_the_events_of_a_tick_that_comes_again() {
+        let mut history = History::default();
+        (1..=4000).chain([4000]).for_each(|tick| history.push(frame(2 * tick)));
+        assert_eq!((history.first_tick(), history.newest().unwrap().events.len()), (2002, 2));
+        assert_eq!([0, 3001, 9999].map(|tick| history.at(tick).unwrap().tick), [2002, 3000, 8000]);
+    }
+
+    #[test]
+    fn only_a_new_run_clears_it() {
+        let (mut history, scene) =
+            (History::default(), |run: &str| Scene { run: run.to_owned(), ..Scene::default() });
+        history.begin(scene("a"));
+        history.push(frame(7));
+        history.begin(scene("a"));
+        assert_eq!(history.first_tick(), 7);
+        history.begin(scene("b"));
+        assert!(history.newest().is_none());
+    }
+}

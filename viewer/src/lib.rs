@@ -1,0 +1,15 @@
+//! The web viewer, for a live world or a recording, and pictures of recordings.
+
+mod access;
+mod assets;
+mod history;
+mod live;
+mod palette;
+mod picture;
+mod replay;
+mod routes;
+mod server;
+mod source;
+
+pub use live::{ViewArgs, view};
+pub use replay::{ReplayArgs, replay};

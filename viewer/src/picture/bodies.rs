@@ -1,0 +1,101 @@
+//! Guards, targets and what lies on the floor.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_proto::v1::{Frame, GuardState, LayerReport, Object, Outline, Scene};
+
+use super::canvas::Canvas;
+use super::point;
+use crate::palette::{PALETTE, Rgb, blend, guard_colour};
+
+/// A body's radius in pixels.
+fn radius(canvas: &Canvas) -> f32 {
+    (0.45 * canvas.scale).clamp(5.0, 10.0)
+}
+
+/// A regular polygon with a dark rim.
+fn badge(canvas: &mut Canvas, centre: Point, sides: u32, turn: f32, colour: Rgb) {
+    for (grown, colour) in [(2.0, PALETTE.background), (0.0, colour)] {
+        let reach = (1.25 * radius(canvas) + grown) / canvas.scale;
+        let corners: Vec<Point> = (0..sides)
+            .map(|corner| centre.offset(turn + 360.0 * corner as f32 / sides as f32, reach))
+            .collect();
+        canvas.polygon(&corners, colour, 1.0);
+    }
+}
+
+pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
+    let placed: Vec<_> = guards
+        .iter()
+        .enumerate()
+        .filter_map(|(index, guard)| Some((guard, point(guard.position)?, guard_colour(index))))
+        .collect();
+    for &(guard, at, colour) in placed.iter().filter(|(guard, ..)| guard.up) {
+        guard.report.iter().flat_map(|report| &report.layers).for_each(|layer| route(canvas, layer, colour));
+        guard.sensors.iter().for_each(|outline| sensor(canvas, grid, (at, guard.heading), outline, colour));
+    }
+    for &(guard, at, colour) in &placed {
+        let (radius, is_alert) = (radius(canvas), guard.up && !guard.knocked_out);
+        let colour = if is_alert { colour } else { blend(colour, PALETTE.floor, 0.6) };
+        if guard.device {
+            badge(canvas, at, 4, 45.0, colour);
+        } else {
+            canvas.disc(at, radius + 1.5, PALETTE.background, 1.0);
+            canvas.disc(at, radius, colour, 1.0);
+        }
+        canvas.line(&[at, at.offset(guard.heading, radius / canvas.scale)], PALETTE.background, 1.0);
+    }
+    for &(guard, at, colour) in &placed {
+        let state = match guard {
+            GuardState { up: false, .. } => " (down)",
+            GuardState { knocked_out: true, .. } => " (knocked out)",
+            _ => "",
+        };
+        canvas.label(at, radius(canvas) + 4.0, &format!("{}{state}", guard.name), colour);
+    }
+}
+
+fn route(canvas: &mut Canvas, layer: &LayerReport, colour: Rgb) {
+    let waypoints: Vec<Point> =
+        layer.places.iter().chain(layer.places.first()).filter_map(|&place| point(Some(place))).collect();
+    canvas.line(&waypoints, colour, 0.3);
+    waypoints.iter().for_each(|&waypoint| canvas.ring(waypoint, 2.5, colour, 0.6));
+    layer.parts.iter().for_each(|part| route(canvas, part, colour));
+}
+
+/// Sight is drawn as light, and earshot would crowd the picture.
+fn sensor(canvas: &mut Canvas, grid: &Grid, (at, heading): (Point, f32), outline: &Outline, colour: Rgb) {
+    match outline.shape.as_str() {
+        "disc" => canvas.ring(at, outline.size * canvas.scale, colour, 0.5),
+        "square" => {
+            let corners = [45.0, 135.0, 225.0, 315.0]
+                .map(|turn| at.offset(turn, outline.size * std::f32::consts::FRAC_1_SQRT_2));
+            canvas.polygon(&corners, colour, 0.25);
+        }
+        "beam" => {
+            let steps = (0..=(4.0 * outline.size.min(grid.diagonal())) as u32)
+                .map(|step| at.offset(heading, step as f32 / 4.0));
+            let end = steps.take_while(|point| grid.terrain(point.cell()).transparency() > 0.0).last();
+            canvas.line(&[at, end.unwrap_or(at)], colour, 1.0);
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn objects(canvas: &mut Canvas, objects: &[Object]) {
+    for at in objects.iter().filter_map(|object| point(object.position)) {
+        canvas.disc(at, 0.4 * radius(canvas), PALETTE.light, 0.9);
+    }
+}
+
+pub(super) fn targets(canvas: &mut Canvas, scene: &Scene, frame: &Frame) {
+    for (plan, state) in scene.targets.iter().zip(&frame.targets) {
+        if let Some(objective) = point(plan.objective) {
+            canvas.ring(objective, radius(canvas), PALETTE.intruder, 0.8);
+        }
+        if let Some(at) = point(state.position) {
+            badge(canvas, at, 4, 0.0, PALETTE.intruder);
+            canvas.label(at, radius(canvas) + 6.0, &plan.name, PALETTE.intruder);
+        }
+    }
+}

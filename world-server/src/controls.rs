@@ -1,0 +1,69 @@
+//! Carrying out a watcher's orders, on the clock or on the world.
+
+use posse_common::geometry::Point;
+use posse_common::sensor::Sound;
+use posse_common::spec::Invalid;
+use posse_proto::v1::{ControlResponse, control_request::Order as Wire};
+use posse_world_core::{Evasion, Order, Referee, Refusal};
+use tonic::Status;
+
+use crate::pace::Pace;
+
+pub(crate) fn carry_out(
+    order: Wire,
+    referee: &mut Referee,
+    pace: &mut Pace,
+) -> Result<ControlResponse, Status> {
+    let (tick, is_noise) = (referee.world().tick().0, matches!(order, Wire::Noise(_) | Wire::Throw(_)));
+    dispatch(order, referee, pace).map_err(|refusal| match refusal {
+        Refusal::Invalid(bad) => Status::invalid_argument(bad.to_string()),
+        other => Status::failed_precondition(other.to_string()),
+    })?;
+    let is_futile = is_noise && !referee.world().has_listeners();
+    let caveat = if is_futile { "no guard in this scenario has a `hearing` sensor" } else { "" };
+    Ok(ControlResponse { tick, caveat: caveat.to_owned() })
+}
+
+fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), Refusal> {
+    let named = |name: String| Some(name).filter(|name| !name.is_empty());
+    let order = match order {
+        Wire::Pause(paused) => {
+            return change_pace(referee, pace, |pace| {
+                pace.pause(paused);
+                Ok(())
+            });
+        }
+        Wire::Step(ticks) => return Ok(pace.step(ticks)?),
+        Wire::Speed(speed) => return change_pace(referee, pace, |pace| pace.set_speed(speed)),
+        Wire::Noise(noise) => {
+            let at =
+                noise.position.ok_or_else(|| Invalid::new("is missing").under("position"))?.try_into()?;
+            let sound = Sound { at, loudness: noise.loudness.unwrap_or(Sound::STONE) };
+            Order::Noise { sound, target: named(noise.target) }
+        }
+        Wire::KnockOut(blow) => Order::KnockOut {
+            guard: blow.guard,
+            ticks: blow.ticks.unwrap_or(Evasion::default().knock_out_ticks),
+        },
+        Wire::Tune(tune) => {
+            Order::Tune { guard: named(tune.guard), tuning: tune.tuning.unwrap_or_default().try_into()? }
+        }
+        Wire::Play(target) => Order::Play(named(target)),
+        Wire::Release(_) => Order::Release,
+        Wire::Steer(steer) => Order::Steer { heading: steer.heading, run: steer.run },
+        Wire::Throw(aim) => Order::Throw(Point::try_from(aim)?),
+        Wire::Strike(_) => Order::Strike,
+        Wire::Restart(_) => Order::Restart,
+    };
+    referee.obey(order)
+}
+
+fn change_pace(
+    referee: &Referee,
+    pace: &mut Pace,
+    change: impl FnOnce(&mut Pace) -> Result<(), Invalid>,
+) -> Result<(), Refusal> {
+    change(pace)?;
+    pace.log(referee.world().tick());
+    Ok(())
+}

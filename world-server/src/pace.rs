@@ -1,0 +1,63 @@
+//! Whether the clock runs, and how fast.
+
+use std::time::Duration;
+
+use posse_common::ids::{GuardId, Tick};
+use posse_common::spec::{Invalid, within};
+use posse_scenario::Scenario;
+
+#[derive(Debug)]
+pub(crate) struct Pace {
+    /// Ticks a second at normal speed.
+    normal: f64,
+    speed: f64,
+    /// The ticks until it pauses, if it is going to.
+    ticks_left: Option<u32>,
+}
+
+impl Pace {
+    pub(crate) fn new(tick_rate: f64, paused: bool) -> Self {
+        Self { normal: tick_rate, speed: 1.0, ticks_left: paused.then_some(0) }
+    }
+
+    pub(crate) fn tick_rate(&self) -> f64 {
+        (self.normal * self.speed).clamp(*Scenario::TICK_RATES.start(), *Scenario::TICK_RATES.end())
+    }
+
+    pub(crate) fn period(&self) -> Duration {
+        Duration::from_secs_f64(1.0 / self.tick_rate())
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.ticks_left == Some(0)
+    }
+
+    pub(crate) fn pause(&mut self, paused: bool) {
+        self.ticks_left = paused.then_some(0);
+    }
+
+    /// Steps that are asked for in quick succession add up.
+    pub(crate) fn step(&mut self, ticks: u32) -> Result<(), Invalid> {
+        within("ticks", ticks, 1..=u32::MAX)?;
+        self.ticks_left = Some(self.ticks_left.unwrap_or(0).saturating_add(ticks));
+        Ok(())
+    }
+
+    pub(crate) fn set_speed(&mut self, speed: f64) -> Result<(), Invalid> {
+        within("speed", speed, 0.01..=100.0).map(|()| self.speed = speed)
+    }
+
+    pub(crate) fn log(&self, Tick(tick): Tick) {
+        tracing::info!(
+            event = "clock.changed",
+            guard = GuardId::WORLD,
+            tick,
+            paused = self.is_paused(),
+            tick_rate = self.tick_rate()
+        );
+    }
+
+    pub(crate) fn count_tick(&mut self) {
+        self.ticks_left = self.ticks_left.map(|left| left.saturating_sub(1));
+    }
+}

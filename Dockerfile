@@ -6,7 +6,7 @@ FROM ${BUILD_IMAGE} AS skeleton
 WORKDIR /source
 COPY . .
 RUN mkdir /skeleton \
- && find . \( -name Cargo.toml -o -name Cargo.lock -o -name lib.rs -o -name main.rs -o -name build.rs \) \
+ && find . \( -name Cargo.toml -o -name Cargo.lock -o -name lib.rs -o -name main.rs -o -name build.rs -o -path '*/benches/*' \) \
         -exec cp --parents {} /skeleton \; \
  && for file in $(find /skeleton -name '*.rs'); do echo '#![allow(warnings)] fn main() {}' > "$file"; done
 

@@ -1,4 +1,4 @@
-# The demo squad: a world, and a container for each guard.
+# The demo squad: a world, a container for each guard, and the viewer at http://127.0.0.1:8080.
 #
 #   docker compose up
 #   docker compose kill guard-2
@@ -11,7 +11,7 @@ x-posse: &posse
   pull_policy: never
   cap_drop: [ALL]
   stop_grace_period: 2s
-  environment:
+  environment: &environment
     POSSE_WORLD: world
     # Every guard answers to this name, so any one who is alive can introduce a newcomer.
     POSSE_PEERS: squad
@@ -42,12 +42,24 @@ services:
       args:
         BUILD_IMAGE: ${POSSE_BUILD_IMAGE:-rust:1.95-slim-bookworm}
         RUNTIME_IMAGE: ${POSSE_RUNTIME_IMAGE:-debian:bookworm-slim}
-    command: [world, demo, --listen, "0.0.0.0:7400"]
+    command: [world, demo, --listen, "0.0.0.0:7400", --observer-listen, "0.0.0.0:7402"]
     # A free port unless you name one, so that nothing on the host can be in the way.
     ports: ["127.0.0.1:${POSSE_WORLD_PORT:-}:7400"]
     healthcheck:
       <<: *health
       test: [CMD, posse, ctl, health, "127.0.0.1:7400"]
+
+  viewer:
+    <<: *posse
+    depends_on: [world]
+    command: [view, --listen, "0.0.0.0:8080", --public-url, "http://127.0.0.1:${POSSE_VIEWER_PORT:-8080}"]
+    environment:
+      <<: *environment
+      POSSE_OBSERVER: world
+    ports: ["127.0.0.1:${POSSE_VIEWER_PORT:-8080}:8080"]
+    healthcheck:
+      <<: *health
+      test: [CMD, posse, ctl, health, "world:7402"]
 
   sergeant:
     <<: *guard

@@ -11,7 +11,7 @@ use posse_common::reply::Note;
 use posse_common::sensor::Sensor;
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
-use posse_world_core::{Referee, Setup, Summary, World};
+use posse_world_core::{Order, Referee, Refusal, Setup, Summary, World};
 
 use crate::score::{Score, Scorer};
 
@@ -102,6 +102,11 @@ impl Lab {
             self.step();
         }
         self.referee.summary()
+    }
+
+    /// See [`World::obey`].
+    pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
+        self.referee.obey(order)
     }
 
     /// The score and the truth.

@@ -14,6 +14,7 @@ export interface Palette {
   foliage: Rgb;
   water: Rgb;
   light: Rgb;
+  sight: Rgb;
   intruder: Rgb;
   guards: Rgb[];
   heat: Rgb[];

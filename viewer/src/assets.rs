@@ -31,3 +31,23 @@ pub(crate) async fn serve(uri: Uri) -> Response {
     };
     ([(header::CONTENT_TYPE, kind)], *text).into_response()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::FILES;
+
+    #[test]
+    fn every_file_of_the_page_is_embedded() {
+        let page = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("page");
+        let list = |folder: &std::path::Path| {
+            folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect::<Vec<_>>()
+        };
+        let on_disk =
+            list(&page).into_iter().flat_map(|path| if path.is_dir() { list(&path) } else { vec![path] });
+        let mut served: Vec<_> =
+            on_disk.filter(|path| path.extension().is_some_and(|kind| kind != "ts")).collect();
+        let mut embedded: Vec<_> = FILES.iter().map(|(name, _)| page.join(name)).collect();
+        [&mut served, &mut embedded].into_iter().for_each(|paths| paths.sort());
+        assert_eq!(served, embedded);
+    }
+}

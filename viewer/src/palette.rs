@@ -1,4 +1,4 @@
-//! The colours of the page's map and of pictures. The guards' are Okabe and Ito's, which stay apart under
+//! The colours of the page's map and of pictures. The guards' follow Okabe and Ito's, which stay apart under
 //! the common kinds of colour blindness, and the heat ramp rises steadily in lightness.
 
 use serde::Serialize;
@@ -13,27 +13,30 @@ pub(crate) struct Palette {
     pub(crate) foliage: Rgb,
     pub(crate) water: Rgb,
     pub(crate) light: Rgb,
+    pub(crate) sight: Rgb,
     pub(crate) intruder: Rgb,
-    pub(crate) guards: [Rgb; 7],
+    pub(crate) guards: [Rgb; 8],
     pub(crate) heat: [Rgb; 5],
 }
 
 pub(crate) const PALETTE: Palette = Palette {
     background: [11, 14, 20],
     floor: [22, 27, 38],
-    wall: [92, 103, 126],
+    wall: [100, 113, 140],
     foliage: [44, 104, 76],
     water: [30, 62, 104],
     light: [255, 248, 220],
+    sight: [255, 222, 130],
     intruder: [255, 255, 255],
     guards: [
-        [230, 159, 0],
-        [86, 180, 233],
+        [240, 112, 40],
         [0, 190, 140],
+        [86, 180, 233],
         [240, 228, 66],
-        [204, 121, 167],
-        [232, 104, 20],
-        [70, 140, 240],
+        [214, 131, 177],
+        [230, 159, 0],
+        [80, 140, 250],
+        [185, 190, 205],
     ],
     heat: [[84, 44, 150], [150, 50, 150], [222, 76, 104], [250, 150, 70], [252, 240, 160]],
 };

@@ -1,6 +1,9 @@
 //! Runs the real binary, and waits on its log.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub(crate) mod browser;
+pub(crate) mod page;
+
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{Receiver, channel};
@@ -10,7 +13,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A private directory for one test, in which `posse ctl` sees that test's squads alone.
 pub(crate) struct Sandbox(pub(crate) TempDir);
@@ -27,6 +30,17 @@ impl Sandbox {
         command
     }
 
+    pub(crate) fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Starts `posse replay`, and returns it with the address that it prints.
+    pub(crate) fn replay(&self, file: &str) -> (Process, page::Page) {
+        let (mut process, mut url) = (self.start(&format!("replay {file} --port 0")), String::new());
+        BufReader::new(process.child.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
+        (process, page::Page(url.trim().to_owned()))
+    }
+
     pub(crate) fn run(&self, line: &str) -> Output {
         self.command(line).output().unwrap()
     }
@@ -38,7 +52,17 @@ impl Sandbox {
     }
 
     pub(crate) fn start(&self, line: &str) -> Process {
-        let mut child = self.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        self.start_logging(line, "")
+    }
+
+    pub(crate) fn start_logging(&self, line: &str, filter: &str) -> Process {
+        let mut child = self
+            .command(line)
+            .env("RUST_LOG", filter)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let (log, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), channel());
         std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Process { child, lines, events: Vec::new() }
@@ -70,6 +94,13 @@ impl Process {
             self.events.push(event);
         }
         found.unwrap()
+    }
+
+    /// The viewer that it starts.
+    pub(crate) fn page(&mut self) -> page::Page {
+        page::Page(
+            self.expect(serde_json::json!({ "event": "viewer.started" }))["url"].as_str().unwrap().to_owned(),
+        )
     }
 
     /// Waits for the exit, and returns the status with standard output.

@@ -30,9 +30,9 @@ function unpack(belief) {
     number += (byte & 0x7f) << shift;
     shift = byte & 0x80 ? shift + 7 : 0;
     if (shift > 0) continue;
-    points[2 * count] = ((number % belief.columns) + ((count * 0.7548777) % 1)) / belief.per_cell;
-    points[2 * count + 1] =
-      (Math.floor(number / belief.columns) + ((count * 0.5698403) % 1)) / belief.per_cell;
+    const row = Math.floor(number / belief.columns);
+    points[2 * count] = (number - row * belief.columns + ((count * 773) & 1023) / 1025) / belief.per_cell;
+    points[2 * count + 1] = (row + ((count * 583) & 1023) / 1025) / belief.per_cell;
     count++;
   }
   const whole = points.subarray(0, 2 * count);
@@ -78,11 +78,13 @@ export function drawParticles(context, camera, level, clouds) {
  * @param {Camera} camera
  * @param {Level} level
  * @param {Cloud[]} clouds
- * @param {number} detail lattice points along the map's longer side
+ * @param {number} detail the most lattice points along the map's longer side
  */
 export function drawHeat(context, camera, level, clouds, detail) {
   if (clouds.length === 0) return;
-  const perCell = Math.min(detail / Math.max(level.width, level.height), 4);
+  // A wide blur needs no fine lattice.
+  const blur = bandwidth(clouds);
+  const perCell = Math.min(detail / Math.max(level.width, level.height), 4, 3 / blur);
   const [columns, rows] = [Math.ceil(level.width * perCell), Math.ceil(level.height * perCell)];
   let density = new Float32Array(columns * rows);
   for (const { points } of clouds) {
@@ -93,7 +95,7 @@ export function drawHeat(context, camera, level, clouds, detail) {
     }
   }
   // Three box blurs of radius r are nearly a Gaussian with a deviation of r.
-  const radius = Math.max(1, Math.round(bandwidth(clouds) * perCell));
+  const radius = Math.max(1, Math.round(blur * perCell));
   for (let pass = 0; pass < 3; pass++)
     density = blurAndTranspose(blurAndTranspose(density, columns, radius), rows, radius);
   const peak = density.reduce((most, value) => Math.max(most, value), LEAST_PEAK / level.walkableCells);
@@ -124,9 +126,12 @@ export function heatColour({ palette }, heat) {
   return blend(palette.heat[step], palette.heat[step + 1], along - step);
 }
 
+/** @param {number} heat */
+export const heatOpacity = (heat) => 0.9 * heat * (0.5 + 0.5 * heat);
+
 /** @param {Level} level */
 function rampOf(level) {
-  const shade = (/** @type {number} */ heat) => pixel(heatColour(level, heat), 0.9 * heat);
+  const shade = (/** @type {number} */ heat) => pixel(heatColour(level, heat), heatOpacity(heat));
   const ramp = ramps.get(level) ?? Uint32Array.from({ length: 256 }, (_, index) => shade(index / 255));
   ramps.set(level, ramp);
   return ramp;
@@ -145,7 +150,8 @@ function bandwidth(clouds) {
       squares += points[index] ** 2 + points[index + 1] ** 2;
     }
   }
-  return Math.max(0.5, Math.sqrt(squares / count - (sumX / count) ** 2 - (sumY / count) ** 2) / 14 || 0);
+  const spread = Math.sqrt(squares / count - (sumX / count) ** 2 - (sumY / count) ** 2) || 0;
+  return Math.max(spread / 14, Math.min(spread / 5, 1), 0.4);
 }
 
 /**

@@ -5,6 +5,8 @@
 import { blend, css, paint, pixel } from "./colour.js";
 
 const BLOCKED = 0x80;
+/** By the byte of a cell. */
+export const TRANSPARENCY = Float64Array.from({ length: 256 }, (_, byte) => 1 - (byte & ~BLOCKED) / 100);
 /** Leaves and the edges of walls are drawn from this many pixels a cell. */
 const DETAIL_SCALE = 7;
 
@@ -51,7 +53,7 @@ export class Level {
    */
   transparency(x, y) {
     if (x < 0 || y < 0 || x >= this.width || y >= this.height) return 0;
-    return 1 - (this.cells[y * this.width + x] & ~BLOCKED) / 100;
+    return TRANSPARENCY[this.cells[y * this.width + x]];
   }
 
   /** @param {Point} point */
@@ -60,20 +62,12 @@ export class Level {
   }
 
   /**
+   * What goes above the heat. Foliage is dotted, so that it is told by more than its colour.
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    */
-  draw(context, camera) {
-    camera.cover(context, this.ground, this);
-    if (camera.scale >= DETAIL_SCALE) this.#drawDetail(context, camera);
-  }
-
-  /**
-   * Foliage is dotted, so that it is told by more than its colour.
-   * @param {CanvasRenderingContext2D} context
-   * @param {Camera} camera
-   */
-  #drawDetail(context, camera) {
+  drawDetail(context, camera) {
+    if (camera.scale < DETAIL_SCALE) return;
     const [leaves, edges, { scale }] = [new Path2D(), new Path2D(), camera];
     const [first, last] = [camera.toMap({ x: 0, y: 0 }), camera.toMap({ x: camera.width, y: camera.height })];
     for (let y = Math.max(0, Math.floor(first.y)); y < Math.min(this.height, last.y); y++) {
@@ -81,14 +75,14 @@ export class Level {
         const [corner, clear] = [camera.toScreen({ x, y }), this.transparency(x, y)];
         if (clear === 0 && this.transparency(x, y - 1) > 0) edges.rect(corner.x, corner.y, scale, 1.5);
         if (clear === 0 || clear === 1) continue;
-        const radius = scale * (0.05 + 0.1 * (1 - clear));
+        const radius = scale * (0.04 + 0.15 * (1 - clear));
         for (const along of [0.25 * scale, 0.75 * scale]) {
           leaves.moveTo(corner.x + along + radius, corner.y + along);
           leaves.arc(corner.x + along, corner.y + along, radius, 0, 2 * Math.PI);
         }
       }
     }
-    context.fillStyle = css(blend(this.palette.foliage, this.palette.light, 0.25), 0.5);
+    context.fillStyle = "rgb(84 176 120 / 70%)";
     context.fill(leaves);
     context.fillStyle = css(this.palette.light, 0.25);
     context.fill(edges);
@@ -97,7 +91,7 @@ export class Level {
   /** @param {(isBlocked: boolean, occlusion: number) => number} shader */
   #image(shader) {
     const byByte = Uint32Array.from({ length: 256 }, (_, byte) =>
-      shader(byte >= BLOCKED, (byte & ~BLOCKED) / 100),
+      shader(byte >= BLOCKED, 1 - TRANSPARENCY[byte]),
     );
     return paint(this.width, this.height, (pixels) => {
       for (let index = 0; index < pixels.length; index++) pixels[index] = byByte[this.cells[index]];

@@ -6,6 +6,7 @@
 /** @typedef {{ left: number, top: number, width: number, height: number }} Box */
 /** @typedef {Box & { x: number, y: number, image: HTMLCanvasElement }} Glow all that can be seen from one cell */
 import { paint, pixel } from "./colour.js";
+import { TRANSPARENCY } from "./level.js";
 
 /** Up to this many cells, each gets a line of its own. Beyond, lines to the rim light the cells that they cross. */
 const EXACT_CELLS = 20000;
@@ -22,7 +23,7 @@ export class Sight {
   /** @param {Level} level */
   constructor(level) {
     this.level = level;
-    this.shades = Uint32Array.from({ length: 256 }, (_, index) => pixel(level.palette.light, index / 255));
+    this.shades = Uint32Array.from({ length: 256 }, (_, index) => pixel(level.palette.sight, index / 255));
   }
 
   beginPicture() {
@@ -117,7 +118,7 @@ function light(level, x, y, { left, top, width, height }, report) {
 }
 
 /**
- * The product of the transparency of each cell on Bresenham's line, the first left out.
+ * The product of the transparency of each cell on Bresenham's line, the first left out. Both ends are on the map.
  * @param {Level} level
  * @param {number} x
  * @param {number} y
@@ -125,26 +126,22 @@ function light(level, x, y, { left, top, width, height }, report) {
  * @param {number} endY
  * @param {(x: number, y: number, visibility: number) => void} [onTheWay]
  */
-export function visibility(level, x, y, endX, endY, onTheWay) {
+export function visibility({ cells, width }, x, y, endX, endY, onTheWay) {
   const run = Math.abs(endX - x);
   const rise = Math.abs(endY - y);
-  const stepX = Math.sign(endX - x);
-  const stepY = Math.sign(endY - y);
+  const stepX = Math.sign(endX - x) | 0;
+  const stepY = Math.sign(endY - y) | 0;
   let error = run - rise;
   let product = 1;
   while (x !== endX || y !== endY) {
-    const across = 2 * error >= -rise;
-    const down = 2 * error <= run;
-    if (across && down && level.transparency(x + stepX, y) + level.transparency(x, y + stepY) === 0) return 0;
-    if (across) {
-      error -= rise;
-      x += stepX;
-    }
-    if (down) {
-      error += run;
-      y += stepY;
-    }
-    product *= level.transparency(x, y);
+    const dx = 2 * error >= -rise ? stepX : 0;
+    const dy = 2 * error <= run ? stepY : 0;
+    const here = y * width + x;
+    if (dx && dy && TRANSPARENCY[cells[here + dx]] + TRANSPARENCY[cells[here + dy * width]] === 0) return 0;
+    error += (dy ? run : 0) - (dx ? rise : 0);
+    x += dx;
+    y += dy;
+    product *= TRANSPARENCY[cells[y * width + x]];
     if (product === 0) return 0;
     onTheWay?.(x, y, product);
   }

@@ -1,4 +1,4 @@
-// The big map. It has three canvases, so that each is redrawn only as often as it changes.
+// The big map. It has several canvases, so that each is redrawn only as often as it changes.
 
 /** @import { Point } from "../types.js" */
 /** @import { Choices } from "../choices.js" */
@@ -132,7 +132,10 @@ export class Stage {
     this.bodies = bodies;
     this.#followPlayer(bodies.targets[frame.targets.findIndex((target) => target.player)]);
     const { camera } = this;
-    if (this.#stale.ground) level.draw(freshPen(find("ground", HTMLCanvasElement)), camera);
+    if (this.#stale.ground) {
+      camera.cover(freshPen(find("ground", HTMLCanvasElement)), level.ground, level);
+      level.drawDetail(freshPen(find("detail", HTMLCanvasElement)), camera);
+    }
     if (this.#stale.belief) {
       const pen = freshPen(find("belief", HTMLCanvasElement));
       const clouds = chosen.style === "none" ? [] : cloudsOf(frame.guards, chosen.guard, chosen.target);

@@ -75,7 +75,11 @@ export class Inspector {
       if (lastTick > (this.#changed.get(setting) ?? 0) + 2 || !isPresent) this.#changed.delete(setting);
       if (this.#changed.has(setting)) continue;
       const values = [
-        ...new Set(guards.flatMap(({ up, report }) => (up && report ? [report[setting]] : []))),
+        ...new Set(
+          guards.flatMap(({ up, report }) =>
+            report && (up || guards.length === 1) ? [report[setting]] : [],
+          ),
+        ),
       ];
       slider.value = String(values[0] ?? 0);
       setText(find(`${setting}-value`), values.length > 1 ? "mixed" : String(values[0] ?? ""));

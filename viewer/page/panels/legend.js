@@ -3,7 +3,7 @@
 /** @import { Rgb } from "../types.js" */
 /** @import { Level } from "../map/level.js" */
 import { find, make, pen as penOf } from "../dom.js";
-import { heatColour } from "../map/belief.js";
+import { heatColour, heatOpacity } from "../map/belief.js";
 import { css } from "../map/colour.js";
 import { drawGoal, GOLD } from "../map/plans.js";
 import { cross, dot, gem, line, ring, square, walker } from "../map/symbols.js";
@@ -33,17 +33,18 @@ export function showLegend(level) {
     "down or out": (pen) => cross(pen, MIDDLE, 4, guard),
     intruder: (pen) => gem(pen, MIDDLE, 7, css(palette.intruder)),
     objective: (pen) => gem(pen, MIDDLE, 7, GOLD, 5),
+    item: (pen) => dot(pen, MIDDLE, 3, css(palette.light)),
     exit: (pen) => ring(pen, MIDDLE, 6, GOLD, 2, [4, 3]),
-    "belief, faint to sure": swatch((heat) => css(heatColour(level, heat), 0.9 * heat)),
-    "chance of sight": swatch((share) => css(palette.light, 0.4 * share)),
+    "belief, faint to sure": swatch((heat) => css(heatColour(level, heat), heatOpacity(heat))),
+    "chance of sight": swatch((share) => css(palette.sight, 0.4 * share)),
     wall: plain(palette.wall),
     foliage: plain(palette.foliage),
-    "water or window": plain(palette.water),
+    "water, glass": plain(palette.water),
     route: (pen) => line(pen, ACROSS, guard, 1.25, [6, 5]),
-    "claimed goal": (pen) => drawGoal(pen, MIDDLE, guard),
+    goal: (pen) => drawGoal(pen, MIDDLE, guard),
     earshot: (pen) => ring(pen, MIDDLE, 6.5, guard, 1, [2, 3]),
     message: (pen) => [line(pen, ACROSS, guard, 1.25), dot(pen, ACROSS[1], 2.5, guard)],
-    "layer transfer": (pen) => [line(pen, ACROSS, guard, 3), square(pen, ACROSS[1], 4, css(palette.light))],
+    transfer: (pen) => [line(pen, ACROSS, guard, 3), square(pen, ACROSS[1], 4, css(palette.light))],
   };
   const items = Object.entries(entries).map(([name, draw]) => {
     const canvas = Object.assign(make("canvas"), { width: 2 * WIDTH, height: 2 * HEIGHT });

@@ -46,7 +46,7 @@ export function wireToolbar(session, choices, stage) {
 
   session.on(["scene"], () => {
     const names = session.scene?.targets.map((target) => target.name) ?? [];
-    targets.replaceChildren(...["every target", ...names].map((name) => make("option", "", name)));
+    targets.replaceChildren(...["all targets", ...names].map((name) => make("option", "", name)));
     targets.hidden = names.length < 2;
     choices.set({ target: null, guard: null });
   });
@@ -65,5 +65,6 @@ function show(chosen) {
   press("show-map", !chosen.isComparing);
   press("show-beliefs", chosen.isComparing);
   document.body.classList.toggle("comparing", chosen.isComparing);
-  setText(find("whose"), chosen.guard === null ? "The squad's beliefs" : `${chosen.guard}'s belief`);
+  const whose = chosen.guard === null ? "The squad's beliefs" : `${chosen.guard}'s belief`;
+  setText(find("whose"), chosen.isComparing ? "Each guard's own belief" : whose);
 }

@@ -1,5 +1,6 @@
 //! Recordings: MCAP files of protobuf frames. `docs/recordings.md` describes the format.
 
+mod chunk;
 mod reader;
 mod writer;
 

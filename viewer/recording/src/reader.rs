@@ -6,21 +6,18 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use mcap::read::{ChunkReader, parse_record};
+use mcap::read::parse_record;
 use mcap::records::{Record, op};
 use posse_common::grid::Grid;
 use posse_proto::v1::{Frame, Mark, Marks, Scene, Summary};
 use prost::Message;
 
+use crate::chunk::{MAX_RECORD_BYTES, RECORD_HEADER_BYTES, inflate, record_header, records};
 use crate::{
     FORMAT_VERSION, FRAME_TOPIC, MARKS_OPCODE, METADATA, SCENE_TOPIC, SUMMARY_TOPIC, VERSION_KEY,
     tick_nanoseconds,
 };
 
-/// No record that Posse writes is larger, packed or not, so a damaged length cannot take the memory.
-const MAX_RECORD_BYTES: u64 = 128 << 20;
-/// An opcode and a length.
-const RECORD_HEADER_BYTES: u64 = 9;
 /// The unpacked chunks that are kept for the next call.
 const CACHED_CHUNKS: usize = 4;
 
@@ -175,8 +172,8 @@ impl<R: Read + Seek> Recording<R> {
             return Ok(None);
         }
         let header = self.read(Extent { start: position, length: RECORD_HEADER_BYTES })?;
-        let (opcode, length) = (header[0], u64::from_le_bytes(header[1..].try_into().expect("eight bytes")));
-        Ok((opcode != 0 && length <= size - start).then_some((opcode, Extent { start, length })))
+        let whole = record_header(&header).filter(|&(opcode, length)| opcode != 0 && length <= size - start);
+        Ok(whole.map(|(opcode, length)| (opcode, Extent { start, length })))
     }
 
     fn read_version(&mut self, extent: Extent) -> Result<Option<u32>, ReadError> {
@@ -220,13 +217,10 @@ impl<R: Read + Seek> Recording<R> {
     }
 
     fn unpack(&mut self, extent: Extent) -> Result<Contents, ReadError> {
-        let (body, mut contents) = (self.read(extent)?, Contents::default());
-        let records = match parse_record(op::CHUNK, &body).map_err(|bad| damaged(extent, bad))? {
-            Record::Chunk { header, data } if header.uncompressed_size <= MAX_RECORD_BYTES => (header, data),
-            _ => return Err(damaged(extent, "a chunk is too large")),
-        };
-        for record in ChunkReader::new(records.0, &records.1).map_err(|bad| damaged(extent, bad))? {
-            match record.map_err(|bad| damaged(extent, bad))? {
+        let (bytes, mut contents) =
+            (inflate(&self.read(extent)?).map_err(|bad| damaged(extent, bad))?, Contents::default());
+        for (opcode, body) in records(&bytes) {
+            match parse_record(opcode, body).map_err(|bad| damaged(extent, bad))? {
                 Record::Channel(channel) => drop(self.topics.insert(channel.id, channel.topic)),
                 Record::Message { header, data } => {
                     let topic = self.topics.get(&header.channel_id).map_or("", String::as_str);

@@ -43,6 +43,7 @@ pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
             canvas.disc(at, radius + 1.5, PALETTE.background, 1.0);
             canvas.disc(at, radius, colour, 1.0);
         }
+        canvas.keep_clear(at);
         canvas.line(&[at, at.offset(guard.heading, radius / canvas.scale)], PALETTE.background, 1.0);
     }
     for &(guard, at, colour) in &placed {

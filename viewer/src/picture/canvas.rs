@@ -18,7 +18,7 @@ pub(super) struct Canvas {
     /// Pixels a cell.
     pub(super) scale: f32,
     map_height: u32,
-    /// The labels so far: left, top and width.
+    /// What labels must not cover, each a line of text high: left, top and width.
     labels: Vec<(i32, i32, i32)>,
 }
 
@@ -66,6 +66,12 @@ impl Canvas {
 
     pub(super) fn line(&mut self, points: &[Point], colour: Rgb, opacity: f32) {
         self.stroke(self.path(points), colour, opacity);
+    }
+
+    pub(super) fn keep_clear(&mut self, at: Point) {
+        let [left, top] =
+            [at.x, at.y].map(|cells| ((cells * self.scale) as i32).clamp(0, 1 << 20) - LETTER.1 / 2);
+        self.labels.push((left, top, LETTER.1));
     }
 
     /// Below the place if there is room, or else above it, and always inside the picture.

@@ -15,7 +15,7 @@ const HEAT_POINTS: f32 = 256.0;
 /// The brightest heat stands for at least this many times an even spread, so that an even spread is dim.
 const LEAST_PEAK: f32 = 4.0;
 /// The opacity of light on a cell in plain view.
-const BRIGHTNESS: f32 = 0.3;
+const BRIGHTNESS: f32 = 0.22;
 
 pub(super) fn terrain(canvas: &mut Canvas, grid: &Grid) {
     canvas.shade(|point| {
@@ -38,7 +38,10 @@ pub(super) fn heat(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
             if grid.is_walkable(point.cell()) { (density.at(point) / peak).sqrt().min(1.0) } else { 0.0 };
         let along = level * level * (PALETTE.heat.len() - 1) as f32;
         let step = (along as usize).min(PALETTE.heat.len() - 2);
-        (blend(PALETTE.heat[step], PALETTE.heat[step + 1], along - step as f32), 0.9 * level)
+        (
+            blend(PALETTE.heat[step], PALETTE.heat[step + 1], along - step as f32),
+            0.9 * level * (0.5 + 0.5 * level),
+        )
     });
 }
 
@@ -67,7 +70,7 @@ pub(super) fn sight(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
                 dark *= 1.0 - visibility / dimming * if sensor.angle < 360.0 { 1.0 } else { 0.15 };
             }
         }
-        (PALETTE.light, BRIGHTNESS * (1.0 - dark))
+        (PALETTE.sight, BRIGHTNESS * (1.0 - dark))
     });
 }
 
@@ -116,8 +119,8 @@ impl Density {
 fn bandwidth(points: &[Point]) -> Option<f32> {
     let mean = |term: &dyn Fn(&Point) -> f32| points.iter().map(term).sum::<f32>() / points.len() as f32;
     let centre = Point::new(mean(&|point| point.x), mean(&|point| point.y));
-    (!points.is_empty())
-        .then(|| (mean(&|point| point.distance_squared(centre)).sqrt() / 14.0).clamp(0.5, 1e4))
+    let spread = mean(&|point| point.distance_squared(centre)).sqrt();
+    (!points.is_empty()).then(|| (spread / 14.0).max((spread / 5.0).clamp(0.4, 1.0)).min(1e4))
 }
 
 fn blur_and_transpose(values: &[f32], columns: usize, radius: usize) -> Vec<f32> {

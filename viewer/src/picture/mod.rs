@@ -55,6 +55,7 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
     let clouds = clouds(scene, frame, args)?;
     let mut canvas = Canvas::new(&grid, args.size);
     ground::terrain(&mut canvas, &grid);
+    ground::sight(&mut canvas, &grid, &frame.guards);
     if args.belief == Style::Heat {
         ground::heat(
             &mut canvas,
@@ -62,7 +63,6 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
             &clouds.iter().flat_map(|(_, points)| points).copied().collect::<Vec<_>>(),
         );
     }
-    ground::sight(&mut canvas, &grid, &frame.guards);
     for (index, points) in clouds.iter().filter(|_| args.belief == Style::Particles) {
         points.iter().for_each(|&point| canvas.disc(point, 1.7, guard_colour(*index), 0.85));
     }
@@ -96,9 +96,19 @@ fn clouds(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<(usize
             columns: belief.columns,
             gaps: belief.gaps.clone(),
         });
-        sketches.flat_map(|sketch| sketch.points().collect::<Vec<_>>()).collect()
+        sketches.flat_map(|sketch| scatter(&sketch)).collect()
     };
     Ok(chosen.into_iter().map(|index| (index, cloud(&frame.guards[index]))).collect())
+}
+
+/// Each particle somewhere in its square of the lattice, so that equal ones do not hide one another.
+fn scatter(sketch: &Sketch) -> Vec<Point> {
+    let shift =
+        |index: u16, stride: f32| ((f32::from(index) * stride).fract() - 0.5) / sketch.per_cell.max(1) as f32;
+    let moved = |(point, index): (Point, u16)| {
+        Point::new(point.x + shift(index, 0.754_877_7), point.y + shift(index, 0.569_840_3))
+    };
+    sketch.points().zip(0..=u16::MAX).map(moved).collect()
 }
 
 fn point(wire: Option<posse_proto::v1::Point>) -> Option<Point> {

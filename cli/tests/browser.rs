@@ -100,9 +100,13 @@ fn keys_move_the_intruder_and_a_thrown_noise_moves_a_belief() {
         x_of_target(frame) > 11.0 && frame["targets"][0]["loot"] == 1.0
     });
     browser.key('d', false);
-    browser.key('a', true);
+    let left = fantoccini::key::Key::Left.into();
+    browser.key(left, true);
     browser.await_text("#result", "You got away");
-    browser.key('a', false);
+    // As a key that is held repeats.
+    browser.key(left, true);
+    browser.key(left, false);
+    assert_eq!(browser.eval("$('#result').hidden"), false);
     browser.click("#rewind");
     browser.await_true("document.body.classList.contains('comparing')");
 
@@ -162,18 +166,25 @@ fn scrubbing_a_replay_shows_that_tick() {
 
 #[test]
 #[ignore = "needs chromedriver"]
-fn the_page_finds_a_new_squad_by_itself() {
+fn the_page_finds_a_new_squad_or_recording_by_itself() {
     let sandbox = Sandbox::new();
     let mut first = sandbox.start(&format!("{UP} range-bearing"));
     let page = first.page();
     let browser = Browser::open(&page);
     browser.await_text("#roster", "direction");
-    drop(first);
-    browser.await_text("#status", "Reconnecting");
-    let address = page.0.trim_start_matches("http://");
-    eventually("the port is free", || std::net::TcpListener::bind(address).is_ok());
-    let _second =
-        sandbox.start(&format!("up camera-tripwire --port 0 --observer-listen 0 --viewer-listen {address}"));
-    browser.await_text("#roster", "laser");
-    browser.await_text("#status", "Live");
+    let (address, mut server) = (page.0.trim_start_matches("http://"), first);
+    sandbox.summary("run jungle --ticks 5 --record jungle.mcap");
+    sandbox.summary("run range-bearing --ticks 5 --record ring.mcap");
+    for (line, guard, status) in [
+        ("up camera-tripwire --port 0 --observer-listen 0 --viewer-listen", "laser", "Live"),
+        ("replay jungle.mcap --listen", "green", "Recording"),
+        ("replay ring.mcap --listen", "direction", "Recording"),
+    ] {
+        drop(server);
+        browser.await_text("#status", "Reconnecting");
+        eventually("the port is free", || std::net::TcpListener::bind(address).is_ok());
+        server = sandbox.start(&format!("{line} {address}"));
+        browser.await_text("#roster", guard);
+        browser.await_text("#status", status);
+    }
 }

@@ -30,6 +30,8 @@ export class Play {
   #facing = { x: 1, y: 0 };
   #lastSteer = "";
   #round = 0;
+  /** The last tick at which the player was at large. */
+  #lastFree = 0;
 
   /**
    * @param {Session} session
@@ -43,7 +45,7 @@ export class Play {
     this.stage = stage;
     this.pointer = pointer;
     session.on(["frame", "change"], () => this.#update());
-    onClick("play", () => (played(session.newest) ? this.#stop() : this.#start()));
+    onClick("play", () => (isAtLarge(session.newest) ? this.#stop() : this.#start()));
     onClick("leave", () => this.#stop());
     onClick("again", () => this.#start());
     onClick("rewind", () => this.#rewind());
@@ -61,8 +63,7 @@ export class Play {
   /** The intruder, while the keys move him. */
   get intruder() {
     const { newest, isPresent } = this.session;
-    const target = played(newest);
-    return isPresent && !newest?.outcome && target?.at_large ? target : undefined;
+    return isPresent && isAtLarge(newest) ? played(newest) : undefined;
   }
 
   #start() {
@@ -93,7 +94,8 @@ export class Play {
   /** @param {KeyboardEvent} event */
   #onKeyDown({ code, shiftKey, repeat }) {
     const here = this.intruder?.position;
-    if (!here) return false;
+    // A key that is still down when the round ends must not go on to step or rewind the world.
+    if (!here) return this.#held.has(code);
     if (code in MOVES) this.#held.add(code);
     else if (code === "KeyE" && !repeat) order({ strike: {} });
     else if (code === "KeyF" && !repeat) order({ throw: this.pointer.place ?? this.#ahead(here) });
@@ -125,10 +127,11 @@ export class Play {
     const { session, intruder } = this;
     const [target, { newest, isLive, isConnected, isPresent }] = [played(session.newest), session];
     Object.assign(find("play"), { hidden: !isLive, disabled: !isConnected });
-    setText(find("play"), target ? "Stop playing" : "Play the intruder");
+    setText(find("play"), isAtLarge(newest) ? "Stop playing" : target ? "Play again" : "Play the intruder");
     find("hud").hidden = find("keys").hidden = !intruder;
     find("legend").hidden = Boolean(intruder);
-    find("result").hidden = !target || !isPresent || Boolean(intruder);
+    find("result").hidden = !target || !isPresent || Boolean(intruder) || newest?.outcome === "restart";
+    if (newest && isAtLarge(newest)) this.#lastFree = newest.tick;
     if (!intruder) [this.#round, this.#lastSteer] = [0, "{}"];
     if (!newest || !target?.position) return;
     if (!intruder) return this.#showResult(newest, target);
@@ -155,9 +158,12 @@ export class Play {
     else if (objective) mission = `Take the ★, ${directions(here, objective)}`;
     setText(find("mission"), `${mission} · ${seconds} s`);
 
+    const isHeard = frame.guards.some((guard) => guard.sensors.some((sensor) => sensor.shape === "earshot"));
+    setText(find("running"), isHeard ? "run, and be heard" : "run; these guards are deaf");
+    find("throwing").hidden = !isHeard;
     const cover = Math.round(100 * (1 - level.transparencyAt(here)));
     let [state, tone] = cover > 0 ? [`In foliage: ${cover}% hidden`, "good"] : ["In the open", "wary"];
-    if (player.running) [state, tone] = ["Running: they can hear you", "alarm"];
+    if (player.running && isHeard) [state, tone] = ["Running: they can hear you", "alarm"];
     if (player.victim) [state, tone] = [`E knocks out ${player.victim}`, "good"];
     setText(find("cover"), state);
     find("cover").dataset.tone = tone;
@@ -170,11 +176,12 @@ export class Play {
    * @param {Target} target
    */
   #showResult(frame, { captor, at_large, exits }) {
-    const seconds = Math.round((frame.tick - frame.round_start + 1) / (this.session.scene?.tick_rate ?? 1));
-    const after = frame.outcome ? ` after ${seconds} s` : "";
+    const seconds = Math.round(
+      (this.#lastFree + 2 - frame.round_start) / (this.session.scene?.tick_rate ?? 1),
+    );
+    const after = seconds > 0 ? ` after ${seconds} s` : "";
     let result = ["You got away", `You were out with the objective${after}.`];
     if (captor) result = ["Caught", `${captor} had you${after}.`];
-    else if (frame.outcome === "restart") result = ["Round over", "The round was ended early."];
     else if (at_large && exits.length > 0)
       result = ["Out of time", "You were never caught, but you did not get out with the objective."];
     else if (at_large) result = ["You stayed free", `The guards gave up${after}.`];
@@ -185,6 +192,9 @@ export class Play {
 
 /** @param {Frame | null} frame */
 const played = (frame) => frame?.targets.find((target) => target.player);
+
+/** @param {Frame | null} frame */
+const isAtLarge = (frame) => !frame?.outcome && played(frame)?.at_large === true;
 
 /**
  * @param {Point} one

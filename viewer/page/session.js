@@ -47,7 +47,7 @@ export class Session extends EventTarget {
     for (;;) {
       try {
         await this.#open();
-        await (this.isLive ? this.#follow() : this.#awaitFailure());
+        await this.#follow();
       } catch {
         this.isConnected = false;
         this.#fire("change");
@@ -116,7 +116,7 @@ export class Session extends EventTarget {
   async #open() {
     const opening = await fetchOpening();
     if (!opening.scene) throw new Error("the world has not answered");
-    const isNew = opening.scene.run !== this.scene?.run || opening.live !== this.isLive || !opening.live;
+    const isNew = opening.scene.run !== this.scene?.run;
     this.isLive = opening.live;
     this.canKill = opening.can_kill;
     this.isCutOff = opening.warning !== null;
@@ -124,7 +124,7 @@ export class Session extends EventTarget {
     [this.firstTick, this.lastTick] = [opening.first_tick, opening.last_tick];
     if (isNew) {
       [this.scene, this.level] = [opening.scene, new Level(opening.scene, opening.palette)];
-      [this.frame, this.newest, this.isFollowing] = [null, null, this.isLive];
+      [this.frame, this.newest, this.isFollowing, this.cursor] = [null, null, this.isLive, 0];
       this.#fire("scene");
     }
     if (opening.warning) toast(opening.warning);
@@ -133,14 +133,14 @@ export class Session extends EventTarget {
     this.seek(this.cursor);
   }
 
-  /** Returns when the world has started another run. */
+  /** Returns when the viewer has another run or another recording. */
   async #follow() {
     /** @type {number | undefined} */
     let serial;
     for (;;) {
       const news = await fetchNews(serial, this.lastTick);
       if (news.run !== this.scene?.run) return;
-      this.#take(news, serial !== news.serial - 1);
+      if (this.isLive) this.#take(news, serial !== news.serial - 1);
       serial = news.serial;
     }
   }
@@ -159,10 +159,6 @@ export class Session extends EventTarget {
     else this.#fire("change");
   }
 
-  async #awaitFailure() {
-    while (this.isConnected) await sleep(RETRY_MS);
-  }
-
   /** @param {number} tick */
   #moveCursor(tick) {
     this.cursor = Math.min(Math.max(tick, this.firstTick), this.lastTick);
@@ -175,7 +171,10 @@ export class Session extends EventTarget {
     if (this.#isFetching) return;
     this.#isFetching = true;
     try {
-      for (let asked = this.frame?.tick; !this.isFollowing && asked !== Math.floor(this.cursor); ) {
+      for (
+        let asked = this.frame?.tick;
+        this.isConnected && !this.isFollowing && asked !== Math.floor(this.cursor);
+      ) {
         asked = Math.floor(this.cursor);
         const frame = await fetchFrame(asked);
         const ahead = (frame?.tick ?? 0) - (this.frame?.tick ?? 0);
@@ -184,7 +183,6 @@ export class Session extends EventTarget {
       }
     } catch (error) {
       this.isPlayingBack = false;
-      this.isConnected &&= !(error instanceof TypeError);
       complain(error);
     }
     this.#isFetching = false;

@@ -29,14 +29,16 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
 /**
  * What happened, to follow the name of the guard whom it happened to.
  * @param {Happening} happening
+ * @param {boolean} hasSeveralTargets
  */
-export function deed({ note }) {
+export function deed({ note }, hasSeveralTargets) {
+  const about = hasSeveralTargets ? ` about ${note.subject}` : "";
   const { peer = "", subject = "", detail = "" } = note;
   const because = detail ? ` (${detail})` : "";
   /** @type {Record<string, string>} */
   const phrases = {
-    "belief.sent": `sent a belief${because}`,
-    "belief.received": `heard from ${peer}${because}`,
+    "belief.sent": `sent a belief${about}${because}`,
+    "belief.received": `heard from ${peer}${about}${because}`,
     "layer.requested": `asked ${peer} for work${because}`,
     "layer.offered": `offered ${subject} to ${peer}`,
     "layer.refused": `had no work for ${peer}${because}`,
@@ -72,7 +74,8 @@ export function condition(guard) {
   if (!guard.up) return ["down", "alarm"];
   if (guard.knocked_out) return ["knocked out", "alarm"];
   const alert = guard.report?.alert ?? "up";
-  return [alert, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
+  const word = guard.device && /^(chasing|searching)$/.test(alert) ? "alerted" : alert;
+  return [word, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
 }
 
 /**

@@ -20,7 +20,7 @@ use crate::server::{PageArgs, Server};
 use crate::source::Source;
 
 /// How long a page's request waits for news.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(1);
 /// It stops watching once no page has asked for this long.
 const LINGER: Duration = Duration::from_secs(3);
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);

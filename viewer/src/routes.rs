@@ -16,7 +16,7 @@ use posse_shell::net::cause;
 use serde::{Deserialize, Serialize};
 use tonic::{Code, Status};
 
-use crate::live::Live;
+use crate::live::{Live, PATIENCE};
 use crate::palette::{PALETTE, Palette};
 use crate::source::Source;
 
@@ -94,7 +94,7 @@ struct Known {
     tick: Option<u64>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct News {
     serial: u64,
     connected: bool,
@@ -106,19 +106,25 @@ struct News {
     marks: Vec<Mark>,
 }
 
-async fn news(State(source): Shared, Query(known): Query<Known>) -> Result<Json<News>, Failure> {
-    let live = live(&source)?;
+async fn news(State(source): Shared, Query(known): Query<Known>) -> Json<News> {
+    let live = match &*source {
+        Source::Live(live) => live,
+        Source::Replay(replay) => {
+            tokio::time::sleep(PATIENCE).await;
+            return Json(News { connected: true, run: Some(replay.scene.run.clone()), ..News::default() });
+        }
+    };
     live.await_news(|history| known.serial.map_or(history.is_connected, |serial| serial != history.serial))
         .await;
     let history = live.history.borrow();
-    Ok(Json(News {
+    Json(News {
         serial: history.serial,
         connected: history.is_connected,
         run: history.scene.as_ref().map(|scene| scene.run.clone()),
         first_tick: history.first_tick(),
         frame: history.newest().filter(|_| known.serial != Some(history.serial)).cloned(),
         marks: history.marks_since(known.tick.unwrap_or(u64::MAX)),
-    }))
+    })
 }
 
 #[derive(Deserialize)]

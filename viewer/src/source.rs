@@ -23,7 +23,9 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(crate) fn new(recording: Recording<File>, warning: Option<String>) -> Self {
-        let scene = Arc::new(Scene { scenario: String::new(), ..recording.scene().clone() });
+        // Headless runs share an id, and an open page must notice that another file has taken over its port.
+        let run = format!("{}/{:?}", std::process::id(), std::time::SystemTime::now());
+        let scene = Arc::new(Scene { run, scenario: String::new(), ..recording.scene().clone() });
         Self { scene, warning, recording: Mutex::new(recording) }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
-use posse_world_core::Order;
+use posse_world_core::{Order, Outcome};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
@@ -81,7 +81,7 @@ impl Clock {
         self.seats.referee.want(wanted);
         self.seats.open_tick();
         let world = self.seats.referee.world();
-        if world.is_played() && world.outcome().is_some() {
+        if world.is_played() && world.outcome().is_some_and(|outcome| outcome != Outcome::Restart) {
             self.pace.pause(true);
             self.pace.log(world.tick());
         }

@@ -20,7 +20,7 @@ pub(crate) fn carry_out(
         other => Status::failed_precondition(other.to_string()),
     })?;
     let is_futile = is_noise && !referee.world().has_listeners();
-    let caveat = if is_futile { "no guard in this scenario has a `hearing` sensor" } else { "" };
+    let caveat = if is_futile { "no guard in this scenario can hear" } else { "" };
     Ok(ControlResponse { tick, caveat: caveat.to_owned() })
 }
 

@@ -36,7 +36,8 @@ export function drawMiniature(canvas, level, frame, chosen) {
       radius,
       css(level.guardColour(index)),
     );
-  for (const { position } of chosen.showsTruth ? frame.targets : []) {
+  const targets = frame.targets.filter((_, place) => chosen.showsTruth && (chosen.target ?? place) === place);
+  for (const { position } of targets) {
     if (position) gem(pen, camera.toScreen(position), 1.2 * radius, css(level.palette.intruder));
   }
 }

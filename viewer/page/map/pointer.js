@@ -9,8 +9,8 @@ const SLOP = 4;
 const PICK_RADIUS = 16;
 
 export class Pointer {
-  /** Where on the map it is, while it is over the map. @type {Point | null} */
-  place = null;
+  /** @type {Point | null} */
+  #pixel = null;
   /** @type {{ pixel: Point, centre: Point, isDrag: boolean } | null} */
   #press = null;
 
@@ -33,7 +33,7 @@ export class Pointer {
       this.#press = null;
     });
     canvas.addEventListener("pointerleave", () => {
-      this.place = null;
+      this.#pixel = null;
     });
     const zoom = (/** @type {WheelEvent} */ event) => {
       event.preventDefault();
@@ -43,10 +43,15 @@ export class Pointer {
     canvas.addEventListener("wheel", zoom, { passive: false });
   }
 
+  /** Where on the map it is, while it is over the map. The map may have moved under it. */
+  get place() {
+    return this.#pixel && this.stage.camera.toMap(this.#pixel);
+  }
+
   /** @param {Point} pixel */
   #move(pixel) {
     const [{ stage }, press] = [this, this.#press];
-    this.place = stage.camera.toMap(pixel);
+    this.#pixel = pixel;
     const aims =
       stage.choices.now.isMakingNoise || stage.session.frame?.targets.some((target) => target.player);
     stage.canvas.style.cursor = aims ? "crosshair" : this.#guardAt(pixel) === null ? "grab" : "pointer";

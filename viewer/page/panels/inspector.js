@@ -8,11 +8,13 @@ import { find, make, onClick, setText, syncList } from "../dom.js";
 import { css } from "../map/colour.js";
 import { condition, counted, provenance } from "../words.js";
 
+/** Long enough for a frame that has the new value to arrive. */
+const SETTLE_MS = 400;
 const SETTINGS = /** @type {const} */ (["tau", "trust"]);
 
 export class Inspector {
-  /** The settings that were changed here, and the tick. The guards' reports lag behind. @type {Map<string, number>} */
-  #changed = new Map();
+  /** The sliders that are being dragged, or were a moment ago. @type {Set<string>} */
+  #changed = new Set();
 
   /**
    * @param {Session} session
@@ -34,12 +36,12 @@ export class Inspector {
   #wireSlider(setting) {
     const slider = find(setting, HTMLInputElement);
     slider.addEventListener("input", () => {
-      this.#changed.set(setting, Number.POSITIVE_INFINITY);
+      this.#changed.add(setting);
       setText(find(`${setting}-value`), slider.value);
     });
     slider.addEventListener("pointerup", () => slider.blur());
     slider.addEventListener("change", () => {
-      this.#changed.set(setting, this.session.lastTick);
+      setTimeout(() => this.#changed.delete(setting) && this.#update(), SETTLE_MS);
       order({ tune: { guard: this.choices.now.guard ?? "", tuning: { [setting]: slider.valueAsNumber } } });
     });
   }
@@ -68,11 +70,10 @@ export class Inspector {
 
   /** @param {Guard[]} guards */
   #showSettings(guards) {
-    const { isPresent, lastTick } = this.session;
+    const { isPresent } = this.session;
     for (const setting of SETTINGS) {
       const slider = find(setting, HTMLInputElement);
       slider.disabled = !isPresent;
-      if (lastTick > (this.#changed.get(setting) ?? 0) + 2 || !isPresent) this.#changed.delete(setting);
       if (this.#changed.has(setting)) continue;
       const values = [
         ...new Set(

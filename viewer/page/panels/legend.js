@@ -41,7 +41,10 @@ export function showLegend(level) {
     foliage: plain(palette.foliage),
     "water, glass": plain(palette.water),
     route: (pen) => line(pen, ACROSS, guard, 1.25, [6, 5]),
-    goal: (pen) => drawGoal(pen, MIDDLE, guard),
+    goal: (pen) => [
+      line(pen, [ACROSS[0], MIDDLE], guard, 1.5, [1.5, 3]),
+      drawGoal(pen, { ...MIDDLE, x: WIDTH - 7 }, guard),
+    ],
     earshot: (pen) => ring(pen, MIDDLE, 6.5, guard, 1, [2, 3]),
     message: (pen) => [line(pen, ACROSS, guard, 1.25), dot(pen, ACROSS[1], 2.5, guard)],
     transfer: (pen) => [line(pen, ACROSS, guard, 3), square(pen, ACROSS[1], 4, css(palette.light))],
@@ -52,5 +55,5 @@ export function showLegend(level) {
     draw(penOf(canvas));
     return make("li", "", canvas, name);
   });
-  find("legend").replaceChildren(...items);
+  find("legend").replaceChildren(...items, make("li", "", "? suspicious"), make("li", "", "! chasing"));
 }

@@ -22,6 +22,15 @@ export class MessageCard {
     this.choices = choices;
     onClick("message-close", () => this.close());
     session.on(["scene"], () => this.close());
+    // It would cover the map that he must play on, or his result.
+    session.on(
+      ["frame"],
+      () =>
+        session.isPresent &&
+        session.frame?.targets.some((target) => target.player) &&
+        !session.isStill &&
+        this.close(),
+    );
     choices.on(() => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.#card);
   }
@@ -65,7 +74,10 @@ export class MessageCard {
     if (!this.#shown || !level || !scene) return;
     const { happening, frames } = this.#shown;
     const { guard, note } = happening;
-    setText(find("message-title"), `${guard} ${deed({ ...happening, note: { ...note, detail: "" } })}`);
+    setText(
+      find("message-title"),
+      `${guard} ${deed({ ...happening, note: { ...note, detail: "" } }, scene.targets.length > 1)}`,
+    );
     setText(
       find("message-detail"),
       `Message ${note.id}, ${note.detail}. The change includes what he himself sensed meanwhile.`,

@@ -9,7 +9,7 @@ import { css } from "../map/colour.js";
 import { deed } from "../words.js";
 import { drawSurprise, STORY_TICKS } from "./surprise.js";
 
-const MAX_ENTRIES = 60;
+const MAX_ENTRIES = 300;
 /** A story that has holes is fetched afresh no more often than this. */
 const REFETCH_MS = 1000;
 
@@ -121,7 +121,7 @@ export class StoryPanel {
       "button",
       "entry",
       make("small", "", String(tick)),
-      make("span", "", who, arrow + deed(happening)),
+      make("span", "", who, arrow + deed(happening, (frame?.targets.length ?? 0) > 1)),
     );
     entry.dataset.event = note.event;
     entry.addEventListener("click", (event) => {

@@ -47,6 +47,8 @@ export function drawSurprise(canvas, { surprise, events }, now, target) {
   if (last) pen.fillText(`tau ${surprise.at(-1)?.[1]}`, width + 5, Math.min(Math.max(last.y, 7), height - 5));
   pen.fillStyle = COLOURS.axis;
   pen.fillText(`${STORY_TICKS} ticks ago`, 0, height + 8);
-  pen.fillText("● sent", width / 2, height + 8);
+  pen.fillText("● sent", width + 5, height + 8);
+  pen.fillText(`${MOST} nats`, 3, 7);
+  pen.fillText(String(LEAST), 3, height - 6);
   pen.fillText("now", width - pen.measureText("now").width, height + 8);
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use posse_common::geometry::{Point, Pose};
 use posse_common::ids::GuardId;
+use posse_common::observation::Tuning;
 use posse_common::sensor::Outline;
 
 use crate::intruder::Fate;
@@ -25,6 +26,8 @@ pub struct GuardView<'a> {
     pub has_legs: bool,
     /// What his sensors really cover.
     pub sensors: Vec<Outline>,
+    /// The settings that somebody has changed.
+    pub tuning: Tuning,
     /// How many he has of each kind of item.
     pub inventory: &'a BTreeMap<String, u32>,
 }
@@ -71,6 +74,7 @@ impl World {
             knocked_out: guard.out_until.is_some(),
             has_legs: guard.setup.kit.body.has_legs(),
             sensors: guard.outlines().collect(),
+            tuning: guard.tuning.or(self.standing.tuning),
             inventory: &guard.inventory,
         })
     }

@@ -1,7 +1,9 @@
 //! The `posse` command. It parses arguments, supervises processes and calls the other crates.
 
 mod ctl;
+mod map;
 mod run;
+mod scenario;
 mod squads;
 mod up;
 
@@ -19,6 +21,11 @@ enum Command {
     Run(run::RunArgs),
     /// Open a recording in the viewer, print its summary or draw one frame
     Replay(posse_viewer::ReplayArgs),
+    /// Show, describe or measure a map file
+    Map(map::MapArgs),
+    /// List, print or check scenarios
+    #[command(subcommand)]
+    Scenario(scenario::Job),
     /// Meddle with a running squad: kill, revive, pause, make a noise and more
     Ctl(ctl::CtlArgs),
     /// Run the world alone, for guards started elsewhere
@@ -37,6 +44,8 @@ fn main() -> std::process::ExitCode {
             Command::Run(args) => run::run(args).await,
             Command::Replay(args) => posse_viewer::replay(args).await,
             Command::View(args) => posse_viewer::view(args).await,
+            Command::Map(args) => map::map(args),
+            Command::Scenario(job) => scenario::scenario(job),
             Command::Ctl(args) => ctl::ctl(args).await,
             Command::World(args) => posse_world_server::serve(args).await,
             Command::Agent(args) => posse_agent_node::serve(args, Default::default()).await,

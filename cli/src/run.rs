@@ -32,6 +32,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
         lab = lab.scored();
     }
     let mut files = args.output.create_files(&scenario, Lab::RUN)?;
+    posse_world_server::log_map(&scenario);
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }

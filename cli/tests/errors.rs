@@ -17,13 +17,14 @@ fn assert_fails(sandbox: &Sandbox, line: &str, status: i32, start: &str) {
 #[test]
 fn bad_files_and_keys_exit_with_two() {
     let sandbox = Sandbox::new();
-    std::fs::write(sandbox.0.path().join("typo.toml"), "version = 1\nsede = 2").unwrap();
+    std::fs::write(sandbox.0.path().join("typo.toml"), "version = 1\nsede = 2\nmap.builtin = 'field'")
+        .unwrap();
     for command in ["run", "up --port 0"] {
         for (args, start) in [
             ("absent.toml", "absent.toml: cannot read it: "),
             ("serach", "no file `serach`: unknown scenario `serach`; did you mean `search`?"),
             ("--map absent.map", "absent.map: cannot read it: "),
-            ("typo.toml", "typo.toml: sede: unknown key `sede`; did you mean `seed`?"),
+            ("typo.toml", "typo.toml: line 2, column 1: sede: unknown key `sede`; did you mean `seed`?"),
             ("--set radio.los=0.1", "demo: radio.los: unknown key `los`; did you mean `loss`?"),
             ("--set radio.loss", "--set radio.loss: expected KEY=VALUE"),
             ("--particles 0", "demo: belief.particles: must be from 1 to 1000000, not 0"),

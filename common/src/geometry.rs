@@ -128,6 +128,19 @@ impl Cell {
         Cell::new(self.x + dx, self.y + dy)
     }
 
+    /// The neighbours that one step reaches through `open` cells, each with whether the step is diagonal.
+    /// A diagonal needs both cells beside it open.
+    #[inline]
+    pub fn steps(self, open: impl Fn(Cell) -> bool) -> impl Iterator<Item = (Cell, bool)> {
+        const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+        MOVES.into_iter().filter_map(move |(dx, dy)| {
+            let (next, is_diagonal) = (self.shifted(dx, dy), dx != 0 && dy != 0);
+            let is_legal =
+                open(next) && (!is_diagonal || open(self.shifted(dx, 0)) && open(self.shifted(0, dy)));
+            is_legal.then_some((next, is_diagonal))
+        })
+    }
+
     /// The four cells that share a side with this one.
     pub fn sides(self) -> [Cell; 4] {
         [self.shifted(1, 0), self.shifted(0, 1), self.shifted(-1, 0), self.shifted(0, -1)]

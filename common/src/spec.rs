@@ -54,6 +54,16 @@ impl Invalid {
         self
     }
 
+    /// The path of the key, such as `guards[0].speed`, which may be empty.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// What is wrong with it.
+    pub fn problem(&self) -> &str {
+        &self.problem
+    }
+
     /// The place of `name` among `known`, or else [`Invalid::unknown`].
     pub fn find<'a>(
         what: &str,

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::load::{LoadError, Scenario};
+use crate::error::LoadError;
+use crate::load::Scenario;
+use crate::map::MapOptions;
 use crate::overrides::Overrides;
 
 /// A scenario, and the flags that override it.
@@ -12,7 +14,7 @@ use crate::overrides::Overrides;
 pub struct ScenarioArgs {
     #[arg(default_value = "demo", help = scenario_help())]
     scenario: String,
-    /// Play on another map: a text map or a Moving AI .map file
+    /// Play on another map: Tiled, LDtk, ROS, Moving AI, a greyscale picture or text
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// The number of guards who walk; any beyond the scenario's are blank
@@ -39,19 +41,24 @@ pub struct ScenarioArgs {
     /// Set any scenario key, such as radio.loss=0.2; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    #[command(flatten)]
+    map_options: MapOptions,
 }
 
 fn scenario_help() -> String {
-    format!("A TOML file, or a built-in: {}", crate::builtin_names().collect::<Vec<_>>().join(", "))
+    format!(
+        "A TOML file, a map file, or a built-in: {}",
+        crate::builtin_names().collect::<Vec<_>>().join(", ")
+    )
 }
 
 impl ScenarioArgs {
     /// Reads the scenario and applies the flags.
     pub fn load(&self) -> Result<Scenario, LoadError> {
         let mut overrides = self.map.iter().fold(Overrides::default(), Overrides::on_map);
-        for assignment in &self.set {
+        for assignment in self.assignments() {
             let origin = format!("--set {}", assignment.escape_debug());
-            overrides = overrides.assign(assignment).map_err(|problem| LoadError::new(origin, problem))?;
+            overrides = overrides.assign(&assignment).map_err(|problem| LoadError::new(origin, problem))?;
         }
         for (_, key, value) in self.shorthands() {
             overrides = overrides.set(key, value);
@@ -65,7 +72,7 @@ impl ScenarioArgs {
             Some(word) => format!("--{flag}={word}"),
             None => format!("--{flag}={value}"),
         });
-        let sets = self.set.iter().map(|assignment| format!("--set={assignment}"));
+        let sets = self.assignments().map(|assignment| format!("--set={assignment}"));
         let map = self.map.iter().map(|file| ["--map=".as_ref(), file.as_os_str()].into_iter().collect());
         shorthands
             .chain(sets)
@@ -73,6 +80,12 @@ impl ScenarioArgs {
             .chain(map)
             .chain(["--".into(), (&self.scenario).into()])
             .collect()
+    }
+
+    /// Those of `--set`, and the map's options in the same form.
+    fn assignments(&self) -> impl Iterator<Item = String> {
+        let options = toml::Table::try_from(&self.map_options).unwrap_or_default();
+        self.set.iter().cloned().chain(options.into_iter().map(|(key, value)| format!("map.{key}={value}")))
     }
 
     /// The flags given that stand for one key each: the flag, the key and the value.

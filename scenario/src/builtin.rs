@@ -20,7 +20,8 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
     SCENARIOS.iter().map(|&(name, _)| name)
 }
 
-pub(crate) fn scenario(name: &str) -> Result<&'static str, Invalid> {
+/// The file of a built-in scenario.
+pub fn builtin_text(name: &str) -> Result<&'static str, Invalid> {
     find(SCENARIOS, "scenario", name)
 }
 

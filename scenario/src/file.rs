@@ -1,7 +1,7 @@
 //! The shape of a scenario file, and reading its TOML.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::Path;
 
 use posse_common::ability::Ability;
 use posse_common::geometry::Point;
@@ -10,8 +10,10 @@ use posse_common::motion::Motion;
 use posse_common::spec::{Invalid, Params, Spec};
 use posse_world_core::{Evasion, Until};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::error::LoadError;
 use crate::preset::Preset;
 
 /// The version of the format that this build reads.
@@ -25,7 +27,9 @@ pub(crate) struct File {
     #[serde(deserialize_with = "seed")]
     pub(crate) seed: Option<u64>,
     pub(crate) preset: Option<Preset>,
-    pub(crate) map: MapSource,
+    /// Read apart, since the rest depends on what is drawn on it.
+    #[serde(rename = "map")]
+    _map: IgnoredAny,
     pub(crate) run: Run,
     pub(crate) belief: Params,
     pub(crate) radio: Params,
@@ -33,17 +37,18 @@ pub(crate) struct File {
     pub(crate) squad: Squad,
     pub(crate) roles: BTreeMap<String, Member>,
     pub(crate) guards: Vec<Member>,
+    pub(crate) routes: Vec<Route>,
     pub(crate) targets: Option<Vec<Target>>,
     pub(crate) noises: Vec<Noise>,
     pub(crate) objects: Vec<Objects>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct MapSource {
-    pub(crate) file: Option<PathBuf>,
-    pub(crate) text: Option<String>,
-    pub(crate) builtin: Option<String>,
+pub(crate) struct Route {
+    pub(crate) name: String,
+    pub(crate) points: Vec<Point>,
+    pub(crate) guard: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -123,11 +128,14 @@ fn seed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<u64>
 }
 
 /// The document in `text`, once its syntax and version are known to be right.
-pub(crate) fn read_document(text: &str) -> Result<Value, Invalid> {
-    let table: toml::Table = text.parse().map_err(|error| syntax_error(text, &error))?;
-    let document = to_json(toml::Value::Table(table))?;
-    check_version(&document)?;
-    Ok(document)
+pub(crate) fn read_document(text: &str, path: &Path) -> Result<Value, LoadError> {
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let problem = Invalid::new(error.message().replace('\n', "; "));
+        LoadError::new(path.display(), problem).at(text, error.span().unwrap_or_default())
+    })?;
+    let document =
+        to_json(toml::Value::Table(table)).and_then(|document| check_version(&document).map(|()| document));
+    document.map_err(|problem| LoadError::new(path.display(), problem).at_key(text))
 }
 
 pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {
@@ -140,19 +148,14 @@ pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {
     }
 }
 
-fn syntax_error(text: &str, error: &toml::de::Error) -> Invalid {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    let (line, column) =
-        (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-    Invalid::new(format!("line {line}, column {column}: {}", error.message().replace('\n', "; ")))
-}
-
 /// Parameters travel as JSON values, which have no dates and no numbers that are not finite.
 pub(crate) fn to_json(value: toml::Value) -> Result<Value, Invalid> {
     Ok(match value {
         toml::Value::String(text) => text.into(),
         toml::Value::Integer(number) => number.into(),
         toml::Value::Boolean(truth) => truth.into(),
+        // `5.0` will do for a count, as `5` does for a speed.
+        toml::Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
         toml::Value::Float(number) if (number as f32).is_finite() => number.into(),
         toml::Value::Float(number) => return Err(Invalid::new(format!("{number:e} is not a usable number"))),
         toml::Value::Datetime(date) => {

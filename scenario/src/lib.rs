@@ -10,20 +10,29 @@
 
 mod args;
 mod builtin;
+mod disk;
+mod drawing;
+mod error;
 mod file;
 mod load;
 mod map;
+mod needs;
 mod objects;
 mod overrides;
 mod placement;
 mod preset;
 mod resolve;
 mod roles;
+mod routes;
+mod schema;
+mod source;
 mod squad;
 mod targets;
 
 pub use args::ScenarioArgs;
-pub use builtin::builtin_names;
-pub use load::{LoadError, Scenario};
-pub use map::read_map;
+pub use builtin::{builtin_names, builtin_text};
+pub use error::LoadError;
+pub use load::{MapReport, Scenario};
+pub use map::{Format, Map, MapOptions};
 pub use overrides::Overrides;
+pub use schema::{annotated, schema};

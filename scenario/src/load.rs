@@ -1,37 +1,23 @@
 //! From a name or a file to a checked set-up.
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posse_agent_core::Registries;
-use posse_common::grid::Grid;
 use posse_common::random::Seed;
 use posse_common::settings::Fusion;
 use posse_common::spec::{Invalid, parse, within};
 use posse_world_core::{Limits, Setup};
+use serde_json::{Value, json};
 
-use crate::file::{File, MapSource, Run, check_version, read_document};
+use crate::drawing::Drawing;
+use crate::error::{LoadError, lookup};
+use crate::file::{File, Run, VERSION, check_version, read_document};
+use crate::map::{Format, Map};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, map, objects, squad, targets};
-
-/// More than the largest map, so that a wrong path such as a device cannot fill the memory.
-const MAX_FILE_BYTES: u64 = 64 << 20;
-
-/// A scenario or map that cannot be used. It prints as one line that names the file and the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{origin}: {problem}")]
-pub struct LoadError {
-    origin: String,
-    problem: Invalid,
-}
-
-impl LoadError {
-    pub(crate) fn new(origin: impl ToString, problem: Invalid) -> Self {
-        Self { origin: origin.to_string(), problem }
-    }
-}
+use crate::source::{self, Opened};
+use crate::{builtin, disk, needs, objects, squad, targets};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -43,6 +29,24 @@ pub struct Scenario {
     pub setup: Setup,
     /// Ticks a second, when it is played in real time.
     pub tick_rate: f64,
+    /// How its map was read, if that is a file.
+    pub map: Option<MapReport>,
+}
+
+/// What a user should be told of a map file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MapReport {
+    /// The file.
+    pub file: PathBuf,
+    /// What was taken for walls.
+    pub walls: String,
+    /// How many guards, routes and so on are drawn on it.
+    pub drawn: Option<String>,
+    /// An option that would suit it.
+    pub advice: Option<String>,
+    /// Where the reading may not be what its author meant.
+    pub warnings: Vec<String>,
 }
 
 impl Scenario {
@@ -60,15 +64,20 @@ impl Scenario {
         Ok(())
     }
 
-    /// Loads a built-in scenario by name, or else a TOML file.
+    /// Loads a built-in scenario by name, or else a TOML file. A map file is a scenario with every key at its default.
     pub fn load(name_or_path: &str, overrides: &Overrides) -> Result<Self, LoadError> {
         let (path, registries) = (Path::new(name_or_path), Registries::default());
-        let text = match builtin::scenario(name_or_path) {
+        let text = match builtin::builtin_text(name_or_path) {
             Ok(text) => text.to_owned(),
             Err(unknown) if !path.exists() && !name_or_path.contains(['.', '/', '\\']) => {
-                return Err(LoadError::new(format!("no file `{}`", name_or_path.escape_debug()), unknown));
+                return Err(LoadError::new(format!("no file `{name_or_path}`"), unknown));
             }
-            Err(_) => read_text(path)?,
+            Err(_) if overrides.map.is_none() && is_map(path) => {
+                let mut overrides = overrides.clone();
+                overrides.map = Some(path.to_owned());
+                return Self::from_toml(&format!("version = {VERSION}"), path, &overrides, &registries);
+            }
+            Err(_) => disk::read_text(path).map_err(|problem| LoadError::new(path.display(), problem))?,
         };
         Self::from_toml(&text, path, overrides, &registries)
     }
@@ -81,47 +90,135 @@ impl Scenario {
         overrides: &Overrides,
         registries: &Registries,
     ) -> Result<Self, LoadError> {
-        let blame = |problem| LoadError::new(path.display(), problem);
-        let mut document = read_document(text).map_err(blame)?;
-        overrides.apply(&mut document).and_then(|()| check_version(&document)).map_err(blame)?;
-        let file: File = parse(document).map_err(blame)?;
-        let grid = match &overrides.map {
-            Some(other) => map::read_map(other)?,
-            None => own_map(&file.map, path)?,
-        };
-        assemble(path, &file, grid, overrides.map.is_some(), registries).map_err(blame)
+        let written = read_document(text, path)?;
+        let mut draft = Draft { text, path, document: written.clone(), written, drawn: Vec::new() };
+        let (mut map, map_file) = draft.read_map(overrides)?;
+        let blame_map = |problem| LoadError::new(map_file.as_deref().unwrap_or(path).display(), problem);
+        let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
+        let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid).map_err(blame_map)?;
+        let mut setup = Setup::new(Arc::new(grid), Seed::default());
+        setup.survey = map.survey;
+
+        let (is_foreign, origin) = (overrides.map.is_some(), map_file.as_deref().unwrap_or(path));
+        let labels = draft.document.as_object_mut().map(|document| drawing.merge_into(document, is_foreign));
+        draft.drawn = labels
+            .into_iter()
+            .flatten()
+            .map(|(key, label)| (key, format!("{}: {label}", origin.display())))
+            .collect();
+        let assembled = draft
+            .finish(overrides)
+            .and_then(|file| assemble(&file, &mut setup, &drawing, is_foreign, registries));
+        let tick_rate = assembled.map_err(|problem| draft.blame(problem))?;
+
+        let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
+        let warnings = [map.warnings, drawing.warnings].concat();
+        let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings });
+        Ok(Self {
+            name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            setup,
+            tick_rate,
+            map,
+        })
     }
 }
 
+/// A scenario may be saved as `.txt`, which a text map usually is.
+fn is_map(path: &Path) -> bool {
+    match Format::of_name(path) {
+        Some(Format::Text) => disk::read_text(path).is_ok_and(|text| !text.contains('=')),
+        other => other.is_some(),
+    }
+}
+
+/// A scenario on its way from its text, through its map's drawing and the flags.
+struct Draft<'a> {
+    text: &'a str,
+    path: &'a Path,
+    written: Value,
+    document: Value,
+    /// The key of each table that was drawn, and how to name it in an error.
+    drawn: Vec<(String, String)>,
+}
+
+impl Draft<'_> {
+    /// The map, and its file if it has one.
+    fn read_map(&mut self, overrides: &Overrides) -> Result<(Map, Option<PathBuf>), LoadError> {
+        let has_own = source::SOURCES.iter().any(|key| self.document["map"].get(key).is_some());
+        if self.document["map"].is_null() || has_own && overrides.map.is_some() {
+            self.document["map"] = json!({});
+        }
+        overrides.apply_to_map(&mut self.document).map_err(|problem| self.blame(problem))?;
+        let blame = |problem: Invalid| self.blame(problem.under("map"));
+        let (source, options) = source::split(&self.document["map"]).map_err(blame)?;
+        let opened = match (&overrides.map, source) {
+            (Some(file), _) => Opened::File(file.clone()),
+            (None, Some(source)) => source.open(self.path, &options).map_err(blame)?,
+            (None, None) => {
+                return Err(blame(Invalid::new("give one of `file`, `text` and `builtin`, or pass --map")));
+            }
+        };
+        match opened {
+            Opened::File(file) => Ok((Map::read(&file, &options)?, Some(file))),
+            Opened::Inline(map) => Ok((*map, None)),
+        }
+    }
+
+    fn finish(&mut self, overrides: &Overrides) -> Result<File, Invalid> {
+        overrides.apply(&mut self.document).and_then(|()| check_version(&self.document))?;
+        parse(self.document.clone())
+    }
+
+    /// Points at a line, unless the value at fault came from a flag or from the map.
+    fn blame(&self, problem: Invalid) -> LoadError {
+        let (key, written) = (problem.key(), lookup(&self.written, problem.key()));
+        let is_as_written = written == lookup(&self.document, key);
+        let drawn = self.drawn.iter().find_map(|(table, label)| Some((key.strip_prefix(table)?, label)));
+        match drawn {
+            Some((rest, label)) if written.is_none() || !is_as_written => {
+                let own = Invalid::new(problem.problem());
+                LoadError::new(
+                    label,
+                    if rest.is_empty() { own } else { own.under(rest.trim_start_matches('.')) },
+                )
+            }
+            _ if is_as_written => LoadError::new(self.path.display(), problem).at_key(self.text),
+            _ => LoadError::new(self.path.display(), problem),
+        }
+    }
+}
+
+/// Fills in `setup`, which has only its map, and returns the tick rate.
 fn assemble(
-    path: &Path,
     file: &File,
-    grid: Grid,
-    foreign_map: bool,
+    setup: &mut Setup,
+    drawing: &Drawing,
+    is_foreign: bool,
     registries: &Registries,
-) -> Result<Scenario, Invalid> {
-    let mut setup = Setup::new(Arc::new(grid), Seed(file.seed.unwrap_or(1)));
+) -> Result<f64, Invalid> {
+    setup.seed = Seed(file.seed.unwrap_or(1));
     let grid = setup.grid.clone();
-    let placer = Placer::new(&grid, setup.seed, foreign_map, squad::first_spawn(file));
+    let anchor = if is_foreign {
+        drawing.first_spawn.or(drawing.points.first().copied())
+    } else {
+        squad::first_spawn(file)
+    };
+    let placer = Placer::new(&grid, setup.seed, is_foreign.then_some(&drawing.points), anchor);
     setup.area = placer.area().to_vec();
     setup.limits = limits(&file.run).map_err(|bad| bad.under("run"))?;
-    (setup.guards, setup.recruit) = squad::muster(file, &placer, registries)?;
-    setup.muster = file
-        .squad
-        .muster
-        .map(|at| placer.place(Some(at), "muster"))
-        .transpose()
-        .map_err(|bad| bad.under("squad.muster"))?;
+    let roll = squad::muster(file, &placer, registries)?;
+    let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
+    setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &placer)?;
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
-    setup.objects = objects::strew(&file.objects, &setup.guards, &placer)?;
+    setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
+    needs::check(&roll, &setup.objects, &grid)?;
+    (setup.guards, setup.recruit) = (roll.guards, roll.recruit);
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
-        targets::find(&setup.targets, name).map_err(|bad| bad.under("belief.motion_of"))?;
+        targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }
     let tick_rate = file.run.tick_rate.unwrap_or(10.0);
-    within("run.tick_rate", tick_rate, Scenario::TICK_RATES)?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(Scenario { name, setup, tick_rate })
+    within("run.tick_rate", tick_rate, Scenario::TICK_RATES).map(|()| tick_rate)
 }
 
 fn limits(run: &Run) -> Result<Limits, Invalid> {
@@ -134,32 +231,4 @@ fn limits(run: &Run) -> Result<Limits, Invalid> {
         }
     }
     Ok(limits)
-}
-
-fn own_map(source: &MapSource, scenario: &Path) -> Result<Grid, LoadError> {
-    let grid = match source {
-        MapSource { file: Some(file), text: None, builtin: None } => {
-            return map::read_map(&scenario.parent().unwrap_or(Path::new("")).join(file));
-        }
-        MapSource { file: None, text: Some(text), builtin: None } => {
-            text.parse().map_err(|bad: Invalid| bad.under("text"))
-        }
-        MapSource { file: None, text: None, builtin: Some(name) } => builtin::map(name).and_then(str::parse),
-        _ => Err(Invalid::new("give exactly one of `file`, `text` and `builtin`, or pass --map")),
-    };
-    grid.map_err(|bad| LoadError::new(scenario.display(), bad.under("map")))
-}
-
-/// A UTF-8 file, without the byte order mark that some editors add.
-pub(crate) fn read_text(path: &Path) -> Result<String, LoadError> {
-    let blame =
-        |problem: String| LoadError::new(path.display().to_string().escape_debug(), Invalid::new(problem));
-    let mut bytes = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| blame(format!("cannot read it: {error}")))? as u64 > MAX_FILE_BYTES {
-        return Err(blame(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    let text = String::from_utf8(bytes).map_err(|_| blame("it is not UTF-8 text".to_owned()))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

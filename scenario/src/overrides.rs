@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use posse_common::spec::{Invalid, Params};
 use serde_json::Value;
 
+use crate::error::parts;
 use crate::file::to_json;
+use crate::source::SOURCES;
 
 /// Keys to set, in order, and perhaps another map.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,11 +26,7 @@ impl Overrides {
     /// Sets a key from `KEY=VALUE`. The value is read as TOML, and failing that as a bare word.
     pub fn assign(self, assignment: &str) -> Result<Self, Invalid> {
         let (key, text) = assignment.split_once('=').ok_or_else(|| Invalid::new("expected KEY=VALUE"))?;
-        let value = match text.trim().parse::<toml::Value>() {
-            Ok(value) => to_json(value)?,
-            Err(_) => text.trim().into(),
-        };
-        Ok(self.set(key.trim(), value))
+        Ok(self.set(key.trim(), read_value(text)?))
     }
 
     /// Plays on another map. Spawns and routes that do not fit it are drawn from the seed.
@@ -36,6 +34,24 @@ impl Overrides {
         Self { map: Some(file.into()), ..self }
     }
 
+    /// Sets the keys of `[map]`, which come first since the others may refer to what is drawn on it.
+    pub(crate) fn apply_to_map(&self, document: &mut Value) -> Result<(), Invalid> {
+        for (key, value) in self.keys.iter().filter(|(key, _)| is_of_map(key)) {
+            // One source, or one way of coarsening, takes the place of the file's.
+            for rivals in [&SOURCES[..], &["coarsen", "cell_size"]] {
+                if let Some(table) = document["map"]
+                    .as_object_mut()
+                    .filter(|_| parts(key).nth(1).is_some_and(|key| rivals.contains(&key)))
+                {
+                    table.retain(|other, _| !rivals.contains(&other.as_str()));
+                }
+            }
+            assign(document, key, value)?;
+        }
+        Ok(())
+    }
+
+    /// Sets all other keys.
     pub(crate) fn apply(&self, document: &mut Value) -> Result<(), Invalid> {
         if self.keys.iter().any(|(key, _)| key == "preset") {
             for setting in crate::preset::SETTINGS {
@@ -46,19 +62,32 @@ impl Overrides {
                     .map(|belief| belief.remove(setting));
             }
         }
-        for (key, value) in &self.keys {
-            let path: Vec<&str> = key.split(['.', '[', ']']).filter(|part| !part.is_empty()).collect();
-            if path.is_empty() {
-                return Err(Invalid::new("a key to set cannot be empty"));
-            }
-            let place = path.iter().try_fold(&mut *document, |parent, part| child(parent, part));
-            *place.map_err(|bad| bad.under(key.escape_debug()))? = value.clone();
-            if let [section @ ("belief" | "radio" | "teaming"), setting] = path[..] {
+        for (key, value) in self.keys.iter().filter(|(key, _)| !is_of_map(key)) {
+            assign(document, key, value)?;
+            if let [section @ ("belief" | "radio" | "teaming"), setting] = parts(key).collect::<Vec<_>>()[..]
+            {
                 drop_exceptions(document, section, setting);
             }
         }
         Ok(())
     }
+}
+
+/// As TOML, and failing that as a bare word.
+pub(crate) fn read_value(text: &str) -> Result<Value, Invalid> {
+    text.trim().parse().map_or_else(|_| Ok(text.trim().into()), to_json)
+}
+
+fn is_of_map(key: &str) -> bool {
+    parts(key).next() == Some("map")
+}
+
+fn assign(document: &mut Value, key: &str, value: &Value) -> Result<(), Invalid> {
+    if parts(key).next().is_none() {
+        return Err(Invalid::new("a key to set cannot be empty"));
+    }
+    *parts(key).try_fold(document, child).map_err(|bad| bad.under(key.escape_debug()))? = value.clone();
+    Ok(())
 }
 
 fn child<'a>(parent: &'a mut Value, part: &str) -> Result<&'a mut Value, Invalid> {

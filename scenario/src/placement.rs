@@ -14,19 +14,27 @@ pub(crate) struct Placer<'a> {
     seed: Seed,
     /// The scenario's positions were meant for another map, so one that does not fit is no error.
     foreign_map: bool,
+    /// Those that were drawn on that other map, and so fit it wherever they are.
+    drawn: &'a [Point],
     /// One connected area. Everything that is drawn lands in it.
     area: Vec<Cell>,
 }
 
 impl<'a> Placer<'a> {
-    /// The area is the one around `anchor` on the scenario's own map, and otherwise the largest.
-    pub(crate) fn new(grid: &'a Grid, seed: Seed, foreign_map: bool, anchor: Option<Point>) -> Self {
+    /// The area is the one around `anchor`, or else the largest. `foreign` is what is drawn on the map, if that is
+    /// not the scenario's own.
+    pub(crate) fn new(
+        grid: &'a Grid,
+        seed: Seed,
+        foreign: Option<&'a [Point]>,
+        anchor: Option<Point>,
+    ) -> Self {
         let sectors = grid.sectors();
-        let area = match anchor.filter(|_| !foreign_map).and_then(|anchor| grid.sector_at(anchor.cell())) {
+        let area = match anchor.and_then(|anchor| grid.sector_at(anchor.cell())) {
             Some(sector) => sectors.area_cells(sectors[sector].area),
             None => sectors.largest_area(),
         };
-        Self { grid, seed, foreign_map, area }
+        Self { grid, seed, foreign_map: foreign.is_some(), drawn: foreign.unwrap_or_default(), area }
     }
 
     pub(crate) fn area(&self) -> &[Cell] {
@@ -83,7 +91,7 @@ impl<'a> Placer<'a> {
 
     fn fits(&self, point: Point) -> bool {
         if self.foreign_map {
-            self.grid.connects(self.area[0], point.cell())
+            self.grid.connects(self.area[0], point.cell()) || self.drawn.contains(&point)
         } else {
             self.grid.is_walkable(point.cell())
         }

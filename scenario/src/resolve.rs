@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::file::VERSION;
 use crate::load::Scenario;
+use crate::source;
 
 impl Scenario {
     /// A scenario file that needs no other file and no flag to play the same run.
@@ -22,7 +23,7 @@ impl Scenario {
             "version": VERSION,
             // TOML's integers are signed.
             "seed": i64::try_from(setup.seed.0).map_or_else(|_| setup.seed.0.to_string().into(), Value::from),
-            "map": { "text": format!("{}\n", setup.grid) },
+            "map": source::inline(&setup.grid),
             "run": { "tick_rate": self.tick_rate, "round_ticks": limits.round_ticks, "ticks": limits.ticks, "until": limits.until },
             "squad": { "muster": short(setup.muster), "size": setup.guards.is_empty().then_some(0) },
             "roles": { "blank": outfit(&setup.recruit) },
@@ -31,6 +32,9 @@ impl Scenario {
             "noises": noises.collect::<Value>(),
             "objects": objects.collect::<Value>(),
         });
+        if let Some(survey) = setup.survey {
+            merge(&mut document["map"], json!({ "resolution": survey.resolution, "origin": survey.origin }));
+        }
         drop_nulls(&mut document);
         toml::to_string(&document).expect("nothing is left that TOML cannot say")
     }

@@ -18,6 +18,8 @@ use crate::preset::Preset;
 pub(crate) struct Outfit {
     pub(crate) kit: Kit,
     pub(crate) true_sensors: Vec<Spec>,
+    /// Where its layers are written, or nothing for the standard ones.
+    pub(crate) layers_key: String,
     /// The settings as written so far, without defaults.
     settings: Params,
     /// Some level has said what actions he can take.
@@ -30,13 +32,19 @@ impl Outfit {
         let mut kit = Kit::default();
         kit.sensors = vec![Spec::new("cone").with("range", 14).with("detection", 0.9)];
         kit.layers = ["wander", "search", "pursue"].map(|kind| LayerSpec::new(Spec::new(kind))).into();
-        Self { true_sensors: kit.sensors.clone(), kit, settings: Params::new(), has_actions: false }
+        Self {
+            true_sensors: kit.sensors.clone(),
+            kit,
+            layers_key: String::new(),
+            settings: Params::new(),
+            has_actions: false,
+        }
     }
 
-    /// This outfit with what `member` changes.
+    /// This outfit with what `member`, whose table is at `key`, changes.
     pub(crate) fn altered(
         &self,
-        member: &Member,
+        (key, member): (&str, &Member),
         placer: &Placer<'_>,
         registries: &Registries,
     ) -> Result<Self, Invalid> {
@@ -67,6 +75,7 @@ impl Outfit {
         }
         if let Some(layers) = &member.layers {
             outfit.kit.layers = each("layers", layers, |entry| layer(entry, placer, registries))?;
+            outfit.layers_key = format!("{key}.layers");
         }
         outfit.kit.validate()?;
         Ok(outfit)
@@ -113,7 +122,11 @@ fn sensor(entry: &Spec) -> Result<(Spec, Spec), Invalid> {
     Ok((truth, assumed))
 }
 
-fn layer(entry: &Spec, placer: &Placer<'_>, registries: &Registries) -> Result<LayerSpec, Invalid> {
+pub(crate) fn layer(
+    entry: &Spec,
+    placer: &Placer<'_>,
+    registries: &Registries,
+) -> Result<LayerSpec, Invalid> {
     let mut layer = LayerSpec::new(entry.clone());
     layer.name = take(&mut layer.behavior, "name")?.unwrap_or(layer.name);
     layer.transfer = take(&mut layer.behavior, "transfer")?.unwrap_or_default();

@@ -13,45 +13,69 @@ use posse_world_core::GuardSetup;
 use crate::file::{File, Member};
 use crate::placement::Placer;
 use crate::preset::Preset;
-use crate::roles::{Outfit, each};
+use crate::roles::Outfit;
+use crate::routes;
 
 const BLANK: &str = "blank";
 /// The size of a squad that the file says nothing about.
-const DEFAULT_SIZE: usize = 4;
+pub(crate) const DEFAULT_SIZE: usize = 4;
 
-/// The squad, and what a recruit gets.
-pub(crate) fn muster(
-    file: &File,
-    placer: &Placer<'_>,
-    registries: &Registries,
-) -> Result<(Vec<GuardSetup>, GuardSetup), Invalid> {
+pub(crate) struct Roll {
+    pub(crate) guards: Vec<GuardSetup>,
+    pub(crate) recruit: GuardSetup,
+    /// The guards with those whom `squad.size` leaves out, since leaving one out should not make the file wrong.
+    pub(crate) everybody: Vec<Enrolled>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Enrolled {
+    pub(crate) setup: GuardSetup,
+    /// The key of his table, or nothing if he only makes up the numbers.
+    key: String,
+    /// The key at which each of his layers is written.
+    pub(crate) layer_keys: Vec<String>,
+}
+
+pub(crate) fn muster(file: &File, placer: &Placer<'_>, registries: &Registries) -> Result<Roll, Invalid> {
     let roles = roles(file, placer, registries)?;
     let taken: BTreeSet<&GuardId> = file.guards.iter().filter_map(|guard| guard.name.as_ref()).collect();
     let mut spare_names = (1..)
         .filter_map(|number| format!("guard-{number}").parse().ok())
         .filter(|name| !taken.contains(name));
-    let mut enrol = |member: &Member| {
+    let mut enrol = |key: &str, member: &Member| {
         let role = member.role.as_deref().unwrap_or(BLANK);
         let outfit = roles
             .get(role)
             .ok_or_else(|| Invalid::unknown("role", role, roles.keys().copied()).under("role"))?;
         let id = member.name.clone().or_else(|| spare_names.next()).expect("the names never run out");
-        post(id, member, outfit.altered(member, placer, registries)?.finished(file.preset), placer)
+        post(
+            id,
+            (key, member),
+            outfit.altered((key, member), placer, registries)?.finished(file.preset),
+            placer,
+        )
     };
-    let mut guards = each("guards", &file.guards, &mut enrol)?;
-    if let Some(size) = file.squad.size.or(file.guards.is_empty().then_some(DEFAULT_SIZE)) {
-        within("squad.size", size, 0..=MAX_GUARDS)?;
-        let walkers = keep_first_walkers(&mut guards, size);
-        for _ in walkers..size {
-            guards.push(enrol(&Member::default())?);
-        }
+    let mut everybody = Vec::new();
+    for (index, member) in file.guards.iter().enumerate() {
+        let key = format!("guards[{index}]");
+        everybody.push(enrol(&key, member).map_err(|bad| bad.under(&key))?);
     }
-    check_together(&guards)?;
-    check_trusted_names(&guards, &taken)?;
-    let mut recruit = enrol(&Member::default())?;
+    let walkers = everybody.iter().filter(|guard| guard.setup.kit.body.has_legs()).count();
+    let size = file.squad.size.unwrap_or(if file.guards.is_empty() { DEFAULT_SIZE } else { walkers });
+    within("squad.size", size, 0..=MAX_GUARDS)?;
+    for _ in walkers..size {
+        everybody.push(enrol("", &Member::default())?);
+    }
+    routes::hand_out(&file.routes, &mut everybody, placer, registries)?;
+    check_names(&everybody)
+        .and_then(|()| check_holders(&everybody))
+        .and_then(|()| check_trusted_names(&everybody))?;
+    let guards = first_walkers(&everybody, size);
+    within("the number of guards", guards.len(), 1..=MAX_GUARDS)?;
+    let mut recruit = enrol("", &Member::default())?.setup;
     // Every recruit gets the same stack, and a `move` layer can have only one holder.
     recruit.kit.layers.retain(|layer| layer.transfer != Transfer::Move);
-    Ok((guards, recruit))
+    Ok(Roll { guards, recruit, everybody })
 }
 
 /// Where the first guard who walks is put, if the file says.
@@ -66,13 +90,14 @@ fn roles<'a>(
     registries: &Registries,
 ) -> Result<BTreeMap<&'a str, Outfit>, Invalid> {
     let define = |base: &Outfit, name: &str, role: &Member| {
+        let key = format!("roles.{}", name.escape_debug());
         let outfit = match role {
             Member { name: None, role: None, at: None, heading: None, .. } => {
-                base.altered(role, placer, registries)
+                base.altered((&key, role), placer, registries)
             }
             _ => Err(Invalid::new("`name`, `role`, `at` and `heading` belong to a guard, not a role")),
         };
-        outfit.map_err(|bad| bad.under(format!("roles.{}", name.escape_debug())))
+        outfit.map_err(|bad| bad.under(key))
     };
     let squad_wide = Member {
         belief: file.preset.into_iter().flat_map(Preset::belief).chain(file.belief.clone()).collect(),
@@ -80,59 +105,76 @@ fn roles<'a>(
         teaming: file.teaming.clone(),
         ..Member::default()
     };
-    let standard = Outfit::blank().altered(&squad_wide, placer, registries)?;
+    let standard = Outfit::blank().altered(("", &squad_wide), placer, registries)?;
     let blank = define(&standard, BLANK, file.roles.get(BLANK).unwrap_or(&Member::default()))?;
     let named = file.roles.iter().map(|(name, role)| Ok((name.as_str(), define(&blank, name, role)?)));
     named.chain([Ok((BLANK, blank.clone()))]).collect()
 }
 
-fn post(id: GuardId, member: &Member, outfit: Outfit, placer: &Placer<'_>) -> Result<GuardSetup, Invalid> {
+fn post(
+    id: GuardId,
+    (key, member): (&str, &Member),
+    outfit: Outfit,
+    placer: &Placer<'_>,
+) -> Result<Enrolled, Invalid> {
     let position = placer.place(member.at, id.as_str()).map_err(|bad| bad.under("at"))?;
     let heading = member.heading.map_or_else(|| placer.heading(id.as_str()), normal_angle);
-    let mut guard = GuardSetup::new(id, Pose { position, heading }, outfit.kit);
-    guard.true_sensors = outfit.true_sensors;
-    Ok(guard)
+    let layer_keys =
+        (0..outfit.kit.layers.len()).map(|index| format!("{}[{index}]", outfit.layers_key)).collect();
+    let mut setup = GuardSetup::new(id, Pose { position, heading }, outfit.kit);
+    setup.true_sensors = outfit.true_sensors;
+    Ok(Enrolled { setup, key: key.to_owned(), layer_keys })
 }
 
-/// Keeps every fixed device and at most `size` guards with legs. Returns how many of those are left.
-fn keep_first_walkers(guards: &mut Vec<GuardSetup>, size: usize) -> usize {
+/// Every fixed device, and at most `size` guards with legs.
+fn first_walkers(everybody: &[Enrolled], size: usize) -> Vec<GuardSetup> {
     let mut walkers = 0;
-    guards.retain(|guard| {
+    let is_kept = |guard: &&GuardSetup| {
         walkers += usize::from(guard.kit.body.has_legs());
         !guard.kit.body.has_legs() || walkers <= size
-    });
-    walkers.min(size)
+    };
+    everybody.iter().map(|guard| &guard.setup).filter(is_kept).cloned().collect()
 }
 
-fn check_together(guards: &[GuardSetup]) -> Result<(), Invalid> {
-    within("the number of guards", guards.len(), 1..=MAX_GUARDS)?;
-    let (mut names, mut holders) = (BTreeSet::new(), BTreeMap::new());
-    for guard in guards {
-        if !names.insert(&guard.id) {
-            return Err(Invalid::new(format!("two guards are called `{}`", guard.id)).under("guards"));
-        }
-        for layer in guard.kit.layers.iter().filter(|layer| layer.transfer == Transfer::Move) {
-            holders.insert(&layer.name, &guard.id);
-        }
-    }
-    for (guard, layer) in
-        guards.iter().flat_map(|guard| guard.kit.layers.iter().map(move |layer| (&guard.id, layer)))
-    {
+fn check_names(everybody: &[Enrolled]) -> Result<(), Invalid> {
+    let mut names = BTreeSet::new();
+    everybody.iter().find(|guard| !names.insert(&guard.setup.id)).map_or(Ok(()), |twin| {
+        Err(Invalid::new(format!("two guards are called `{}`; rename one", twin.setup.id))
+            .under("name")
+            .under(&twin.key))
+    })
+}
+
+fn check_holders(everybody: &[Enrolled]) -> Result<(), Invalid> {
+    let layers = || {
+        everybody.iter().flat_map(|guard| {
+            guard.setup.kit.layers.iter().zip(&guard.layer_keys).map(|held| (&guard.setup.id, held))
+        })
+    };
+    let moving = layers().filter(|(_, (layer, _))| layer.transfer == Transfer::Move);
+    let holders: BTreeMap<&String, &GuardId> =
+        moving.map(|(guard, (layer, _))| (&layer.name, guard)).collect();
+    for (guard, (layer, key)) in layers() {
         if let Some(holder) = holders.get(&layer.name).filter(|&&holder| holder != guard) {
             let problem =
                 format!("{guard} and {holder} both have `{}`, but a `move` layer has one holder", layer.name);
-            return Err(Invalid::new(problem).under("guards"));
+            return Err(Invalid::new(problem).under(key));
         }
     }
     within("the number of `move` layers", holders.len(), 0..=MAX_RECORDS)
 }
 
-/// A numbered guard or recruit may yet come, and a listed one may have been left out by `--guards`.
-fn check_trusted_names(guards: &[GuardSetup], listed: &BTreeSet<&GuardId>) -> Result<(), Invalid> {
+/// A numbered guard or recruit may yet come.
+fn check_trusted_names(everybody: &[Enrolled]) -> Result<(), Invalid> {
     let is_numbered = |name: &GuardId| matches!(name.as_str().split_once('-'), Some(("guard" | "recruit", number)) if number.parse::<u32>().is_ok());
-    let mut named = guards.iter().flat_map(|guard| guard.kit.settings.belief.trust_in.keys());
-    named.find(|name| !listed.contains(name) && !is_numbered(name)).map_or(Ok(()), |stranger| {
-        let squad = guards.iter().map(|guard| guard.id.as_str());
-        Err(Invalid::unknown("guard", stranger.as_str(), squad).under("belief.trust_in"))
+    let squad = everybody.iter().map(|guard| guard.setup.id.as_str());
+    let mut named = everybody
+        .iter()
+        .flat_map(|guard| guard.setup.kit.settings.belief.trust_in.keys())
+        .filter(|name| !is_numbered(name));
+    named.try_for_each(|name| {
+        Invalid::find("guard", name.as_str(), squad.clone())
+            .map(drop)
+            .map_err(|bad| bad.under(format!("belief.trust_in.{name}")))
     })
 }

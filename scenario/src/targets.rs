@@ -23,7 +23,9 @@ pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<
         let name = target.name.as_deref().unwrap_or("intruder");
         check_name(name).map_err(|bad| bad.under("name"))?;
         if !names.insert(name.to_owned()) {
-            return Err(Invalid::new(format!("two targets are called `{name}`; give one a `name`")));
+            return Err(
+                Invalid::new(format!("two targets are called `{name}`; give one a `name`")).under("name")
+            );
         }
         let entries = entries(target, name, placer)?;
         let mut setup = TargetSetup::new(name, plan(target, name, &entries, placer)?);

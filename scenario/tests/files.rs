@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::Terrain;
 use posse_common::spec::parse;
-use posse_scenario::{Overrides, Scenario, builtin_names, read_map};
-use posse_world_core::{Plan, Setup};
+use posse_scenario::{Overrides, Scenario, builtin_names};
+use posse_world_core::{GuardSetup, Plan, Setup};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
@@ -41,7 +40,10 @@ fn a_mistake_is_one_line_that_names_the_key() {
     let cases = [
         ("[belief]\npartcles = 5", "belief.partcles: unknown key `partcles`; did you mean `particles`?"),
         ("[belief]\ntau = 2", "belief.tau: must be from 0 to 1, not 2"),
-        ("belief.trust_in.guard_1 = 0", "belief.trust_in: unknown guard `guard_1`; did you mean `guard-1`?"),
+        (
+            "belief.trust_in.guard_1 = 0",
+            "belief.trust_in.guard_1: unknown guard `guard_1`; did you mean `guard-1`?",
+        ),
         ("preset = 'hrad'", "preset: unknown value `hrad`; did you mean `hard`?"),
         ("teaming.ask_when = ['idel']", "teaming.ask_when[0]: unknown value `idel`; did you mean `idle`?"),
         (
@@ -50,7 +52,7 @@ fn a_mistake_is_one_line_that_names_the_key() {
         ),
         (
             "objects = [{kind = 'coin', at = [4.5, 0.5]}]",
-            "objects[0].at: [4.5, 0.5] is not on walkable ground",
+            "objects[0].at: [4.5, 0.5] is not on walkable ground; the nearest is at [3.5, 0.5]",
         ),
         ("targets = [{evasion.throws = 1}]", "targets[0].evasion: it is used only with `evades = true`"),
         (
@@ -62,7 +64,10 @@ fn a_mistake_is_one_line_that_names_the_key() {
             "guards[0].layers[0].layers[0]: unknown layer kind `sweap`; did you mean `sweep`?",
         ),
         ("[belief]\ntau = nan", "belief.tau: NaN is not a usable number"),
-        ("[[guards]]\nat = [4.5, 0.5]", "guards[0].at: [4.5, 0.5] is not on walkable ground"),
+        (
+            "[[guards]]\nat = [4.5, 0.5]",
+            "guards[0].at: [4.5, 0.5] is not on walkable ground; the nearest is at [3.5, 0.5]",
+        ),
         ("[[guards]]\nat = [9, 0]", "guards[0].at: [9.0, 0.0] is outside the 6x1 map"),
         ("[[guards]]\nrole = 'blanc'", "guards[0].role: unknown role `blanc`; did you mean `blank`?"),
         (
@@ -73,18 +78,53 @@ fn a_mistake_is_one_line_that_names_the_key() {
             "[[guards]]\nlayers = [{kind = 'patorl'}]",
             "guards[0].layers[0]: unknown layer kind `patorl`; did you mean `patrol`?",
         ),
-        ("[[guards]]\nname = 'a'\n[[guards]]\nname = 'a'", "guards: two guards are called `a`"),
+        (
+            "[[guards]]\nname = 'a'\n[[guards]]\nname = 'a'",
+            "guards[1].name: two guards are called `a`; rename one",
+        ),
         (
             "[[targets]]\nat = [0, 0]\nobjective = [5, 0]",
             "targets[0].objective: no path leads there from [0.0, 0.0]",
         ),
         (
             "[roles.blank]\nlayers = [{kind = 'wander', transfer = 'move'}]",
-            "guards: guard-1 and guard-4 both have `wander`, but a `move` layer has one holder",
+            "roles.blank.layers[0]: guard-1 and guard-4 both have `wander`, but a `move` layer has one holder",
         ),
+        (
+            "guards = [{ items = ['key'], layers = [{ kind = 'wander', requires.items = ['keys'] }] }]",
+            "guards[0].layers[0].requires.items: nobody has `keys` or can pick it up; add it to a guard's `items` or to \
+             `[[objects]]` (unknown item `keys`; did you mean `key`?)",
+        ),
+        (
+            "roles.blank = { actions = [], layers = [{ kind = 'wander', requires.actions = ['speak'] }] }",
+            "roles.blank.layers[0].requires.actions: nobody can speak; add it to a guard's `actions`",
+        ),
+        (
+            "objects = [{ kind = 'coin' }]\nroles.blank.layers = [{ kind = 'collect', object = 'coins' }]",
+            "roles.blank.layers[0].object: unknown object `coins`; did you mean `coin`?",
+        ),
+        (
+            "guards = [{ name = 'a', at = [0, 0], layers = [{ kind = 'hold', at = [5, 0] }] }]",
+            "guards[0].layers[0].at: no path leads to [5.0, 0.0] from a, who starts at [0.0, 0.0]; move it or open a way",
+        ),
+        (
+            "routes = [{ name = 'r', points = [[0, 0], [5, 0]] }]",
+            "routes[0].points[1]: no path leads to [5.0, 0.0] from where any guard starts; move it or open a way",
+        ),
+        (
+            "routes = [{ name = 'r', points = [[0, 0]], guard = 'guard_1' }]",
+            "routes[0].guard: unknown guard `guard_1`; did you mean `guard-1`?",
+        ),
+        ("map.wals = 'x'", "map.wals: unknown key `wals`; did you mean `walls`?"),
+        ("map.builtin = 'manor'", "map: give only one of `builtin` and `text`"),
     ];
     for (body, expected) in cases {
-        assert_eq!(load(body, &[]).unwrap_err(), format!("s.toml: {expected}"));
+        let error = load(body, &[]).unwrap_err();
+        let (place, problem) =
+            error.strip_prefix("s.toml: line ").and_then(|rest| rest.split_once(": ")).expect(&error);
+        let line = place.split(',').next().unwrap().parse::<usize>().unwrap();
+        assert_eq!(problem, expected);
+        assert_eq!(line, if expected.starts_with("map:") { 2 } else { 2 + body.lines().count() }, "{error}");
     }
     assert!(load("seed = = 1", &[]).unwrap_err().starts_with("s.toml: line 3, column 8: "));
     assert_eq!(load("", &["version=2"]).unwrap_err(), "s.toml: version: this build reads version 1, not 2");
@@ -166,29 +206,49 @@ fn on_another_map_everything_lands_in_one_area() {
 #[test]
 fn a_map_file_is_found_beside_its_scenario() {
     let directory = TempDir::new().unwrap();
-    write(&directory, "m.map", "\u{feff}type octile\r\nheight 1\r\nwidth 7\r\nmap\r\n.GS@OTW\r\n");
-    let path = write(&directory, "s.toml", "version = 1\nmap.file = 'm.map'");
-    let grid = Scenario::load(path.to_str().unwrap(), &Overrides::default()).unwrap().setup.grid;
-    let terrain: Vec<Terrain> = grid.bounds().cells().map(|cell| grid.terrain(cell)).collect();
-    assert_eq!(terrain, [&[Terrain::FLOOR; 3][..], &[Terrain::WALL; 3], &[Terrain::SEE_THROUGH]].concat());
+    write(&directory, "plan d'étage.MAP", "type octile\nheight 1\nwidth 3\nmap\n.@W\n");
+    let path = write(
+        &directory,
+        "s.toml",
+        "version = 1.0\r\nmap.file = \"plan d'étage.MAP\"\r\nbelief.particles = 50.0",
+    );
+    let setup = Scenario::load(path.to_str().unwrap(), &Overrides::default()).unwrap().setup;
+    assert_eq!((&*setup.grid, setup.guards[0].kit.settings.belief.particles), (&".#~".parse().unwrap(), 50));
 }
 
 #[test]
-fn a_bad_moving_ai_map_says_why() {
-    let directory = TempDir::new().unwrap();
-    for (text, expected) in [
-        ("height 2\nwidth 2\nmap\n..", "there are 1 rows, but the header says 2"),
-        ("height 1\nwidth 2\nmap\n...", "line 4 has 3 cells, but the header says 2"),
-        ("height 1\nwidth 2\nmap\n.x", "line 4, column 2: 'x' is no Moving AI terrain"),
-        (
-            "height 1\nwidth 99999999999\nmap\n.",
-            "the map is 99999999999x1; each side must be from 1 to 4096 cells",
-        ),
-        ("type octile\nheight 1\nmap\n.", "the header needs a width and a height"),
-    ] {
-        let error = read_map(&write(&directory, "m.map", text)).unwrap_err().to_string();
-        assert!(error.ends_with(&format!("m.map: {expected}")), "{error}");
-    }
+fn a_mistake_points_at_its_line_unless_a_flag_made_it() {
+    let text = "version = 1\nmap.text = '..#.'\n\n[[guards]]\nlayers = [\n  { kind = 'patrol', route = [[0, 0], [3, 0]] },\n]\n";
+    let fail = |overrides| {
+        Scenario::from_toml(text, Path::new("s.toml"), &overrides, &Default::default()).unwrap_err()
+    };
+    let error = fail(Overrides::default());
+    assert!(
+        error
+            .to_string()
+            .starts_with("s.toml: line 6, column 39: guards[0].layers[0].route[1]: no path leads"),
+        "{error}"
+    );
+    assert_eq!(
+        error.excerpt().unwrap(),
+        format!("6 | {}\n  | {:38}^^^^^^", text.lines().nth(5).unwrap(), "")
+    );
+    let flagged = fail(Overrides::default().set("map.text", "x"));
+    assert_eq!(
+        (flagged.excerpt(), flagged.to_string().starts_with("s.toml: map.text: line 1")),
+        (None, true)
+    );
+}
+
+#[test]
+fn a_route_goes_to_its_guard_or_to_the_first_who_can_walk_it() {
+    let body = "guards = [{ name = 'far', at = [5, 0] }, { name = 'a', at = [0, 0] }, { name = 'b', at = [1, 0] }]\n\
+                routes = [{ name = 'one', points = [[2, 0]] }, { name = 'two', points = [[3, 0]], guard = 'b' }]";
+    let stack = |guard: &GuardSetup| {
+        guard.kit.layers.iter().map(|layer| layer.name.clone()).collect::<Vec<_>>().join(" ")
+    };
+    let stacks: Vec<String> = load(body, &[]).unwrap().guards.iter().map(stack).collect();
+    assert_eq!(stacks, ["wander search pursue", "wander search one pursue", "wander search two pursue"]);
 }
 
 proptest! {

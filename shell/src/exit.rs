@@ -13,9 +13,14 @@ impl BadInput {
     pub fn error(problem: impl ToString) -> anyhow::Error {
         Self(problem.to_string()).into()
     }
+
+    /// The same, about a file.
+    pub fn in_file(file: &std::path::Path, problem: impl std::fmt::Display) -> anyhow::Error {
+        Self::error(format!("{}: {problem}", file.display()))
+    }
 }
 
-/// A child process has already said what went wrong, and only its exit status is left to pass on.
+/// What went wrong has been said, as by a child process, and only the exit status is left to pass on.
 #[derive(Debug, thiserror::Error)]
 #[error("a child process failed with status {0}")]
 pub struct AlreadyReported(pub u8);
@@ -39,6 +44,11 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
     // If nobody reads standard error any more, the status is all that is left to give.
     let _ = std::io::stderr().write_all(line.as_bytes());
     ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+}
+
+/// Prints a line on standard error, for a command that has no log. Nobody need be reading.
+pub fn remark(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Prints a line on standard output. A reader who has gone away, as `head` does, is no error.

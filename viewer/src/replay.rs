@@ -1,11 +1,10 @@
 //! `posse replay`.
 
 use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use posse_recording::{ReadError, Recording};
-use posse_shell::exit::{BadInput, print_line};
+use posse_shell::exit::{BadInput, print_line, remark};
 
 use crate::picture::{self, PictureArgs};
 use crate::server::{PageArgs, Server};
@@ -31,24 +30,25 @@ pub struct ReplayArgs {
 /// Opens a recording, and prints, draws or serves it.
 pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
     let opened = File::open(&args.file).map_err(ReadError::from).and_then(Recording::open);
-    let mut recording = opened.map_err(|error| blame(&args.file, error))?;
+    let mut recording = opened.map_err(|error| BadInput::in_file(&args.file, error))?;
     let last_tick = *recording.ticks().end();
     let warning = (!recording.is_whole())
         .then(|| format!("the recording was cut off, and opens up to tick {last_tick}"));
     if let Some(warning) = &warning {
-        let _unread = writeln!(std::io::stderr(), "warning: {}: {warning}", args.file.display());
+        remark(format!("warning: {}: {warning}", args.file.display()));
     }
     if let Some(png) = &args.picture.png {
         if png.canonicalize().ok() == args.file.canonicalize().ok() {
-            return Err(blame(png, "the picture would overwrite the recording"));
+            return Err(BadInput::in_file(png, "the picture would overwrite the recording"));
         }
         let tick = args.picture.tick.unwrap_or(last_tick);
-        let frame = recording.frame(tick).map_err(|error| blame(&args.file, error))?;
-        let frame =
-            frame.ok_or_else(|| blame(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}")))?;
+        let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
+        let frame = frame.ok_or_else(|| {
+            BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
+        })?;
         let bytes = picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)?;
         std::fs::write(png, bytes)
-            .map_err(|error| blame(png, format!("cannot write the picture: {error}")))?;
+            .map_err(|error| BadInput::in_file(png, format!("cannot write the picture: {error}")))?;
     }
     match args {
         ReplayArgs { json: true, .. } => print_line(recording.summary()),
@@ -62,8 +62,4 @@ async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {
     let (stop, server) = (posse_shell::stop::on_signal()?, Server::bind(page).await?);
     print_line(server.url())?;
     stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)))).await.unwrap_or(Ok(()))
-}
-
-fn blame(file: &Path, problem: impl std::fmt::Display) -> anyhow::Error {
-    BadInput::error(format!("{}: {problem}", file.display()))
 }

@@ -51,7 +51,8 @@ fn guard(referee: &Referee, view: GuardView<'_>) -> v1::GuardState {
     if let Some(report) = &mut report {
         report.particles = None;
         // He hears of a change only at the next tick, which a pause may put off.
-(report.tau, report.trust) = (view.tuning.tau.unwrap_or(report.tau), view.tuning.trust.unwrap_or(report.trust));
+        (report.tau, report.trust) =
+            (view.tuning.tau.unwrap_or(report.tau), view.tuning.trust.unwrap_or(report.trust));
         report.beliefs.retain(|_| view.up);
     }
     let grid = &referee.world().setup().grid;

@@ -16,6 +16,6 @@ mod service;
 
 pub use args::{ClockArgs, WorldArgs};
 pub use files::Files;
-pub use log::log_event;
+pub use log::{log_event, log_map};
 pub use output::OutputArgs;
 pub use server::serve;

@@ -2,6 +2,7 @@
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
+use posse_scenario::{MapReport, Scenario};
 use posse_shell::log::tenths;
 use posse_world_core::Event;
 use tracing::{debug, info, warn};
@@ -51,6 +52,14 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
         }
         other => debug!(event, guard = GuardId::WORLD, tick, detail = ?other),
     }
+}
+
+/// Logs how the scenario's map file was read, if it has one.
+pub fn log_map(scenario: &Scenario) {
+    let Some(MapReport { file, walls, drawn, advice, warnings, .. }) = &scenario.map else { return };
+    let (file, guard, grid) = (file.display(), GuardId::WORLD, &scenario.setup.grid);
+    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, advice);
+    warnings.iter().for_each(|reason| warn!(event = "map.doubtful", guard, tick = 0, %file, reason));
 }
 
 fn rounded(point: Point) -> (f64, f64) {

@@ -57,6 +57,7 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
         audience: Audience::new(),
         wanted,
     };
+    crate::log::log_map(&scenario);
     tracing::info!(event = "world.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), %address, %observer, seed);
     if args.supervised {
         print_line(format!("{address} {observer}"))?;

@@ -33,6 +33,17 @@ impl Terrain {
         Terrain(percent.min(100))
     }
 
+    /// Stops bodies, and hides `percent` of what is behind it.
+    pub fn barrier(percent: u8) -> Terrain {
+        Terrain(Self::BLOCKED | percent.min(100))
+    }
+
+    /// The percentage of sight that it stops.
+    #[inline]
+    pub fn occlusion(self) -> u8 {
+        self.0 & !Self::BLOCKED
+    }
+
     /// The terrain that [`Terrain::byte`] encoded.
     pub fn from_byte(byte: u8) -> Result<Terrain, Invalid> {
         match byte & !Self::BLOCKED {
@@ -55,7 +66,7 @@ impl Terrain {
     /// The share of sight that passes, from 0 to 1.
     #[inline]
     pub fn transparency(self) -> f32 {
-        f32::from(100 - (self.0 & !Self::BLOCKED)) / 100.0
+        f32::from(100 - self.occlusion()) / 100.0
     }
 }
 
@@ -147,11 +158,24 @@ impl Grid {
         self.terrain(cell).is_walkable()
     }
 
+    /// The middle of the nearest walkable cell within about `radius` of `point`.
+    pub fn floor_near(&self, point: Point, radius: f32) -> Option<Point> {
+        let around = CellBox::around(point, radius).intersection(self.bounds()).cells();
+        let floor = around.filter(|&cell| self.is_walkable(cell)).map(Cell::centre);
+        floor.min_by_key(|centre| centre.distance_squared(point).to_bits())
+    }
+
     /// Says why a body cannot stand at `point`.
     pub fn check_walkable(&self, point: Point) -> Result<(), Invalid> {
         match self.index(point.cell()) {
             Some(_) if self.is_walkable(point.cell()) => Ok(()),
-            Some(_) => Err(Invalid::new(format!("{point} is not on walkable ground"))),
+            Some(_) => {
+                let advice = self
+                    .floor_near(point, 8.0)
+                    .map(|near| format!("; the nearest is at {near}"))
+                    .unwrap_or_default();
+                Err(Invalid::new(format!("{point} is not on walkable ground{advice}")))
+            }
             None => Err(Invalid::new(format!("{point} is outside the {}x{} map", self.width, self.height))),
         }
     }

@@ -45,11 +45,9 @@ impl Spread {
                 continue;
             };
             spread.distances[index] = distance;
-            for (dx, dy) in [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)] {
-                let (next, further) =
-                    (cell.shifted(dx, dy), distance + if dx * dy == 0 { 1.0 } else { SQRT_2 });
-                let passable = || open(next) && open(cell.shifted(dx, 0)) && open(cell.shifted(0, dy));
-                if further <= radius as f32 && spread.distance(next).is_infinite() && passable() {
+            for (next, is_diagonal) in cell.steps(open) {
+                let further = distance + if is_diagonal { SQRT_2 } else { 1.0 };
+                if further <= radius as f32 && spread.distance(next).is_infinite() {
                     frontier.push(Reverse((further.to_bits(), next)));
                 }
             }

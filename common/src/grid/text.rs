@@ -1,10 +1,8 @@
 //! The text map format: one row a line.
 
-use std::fmt;
 use std::str::FromStr;
 
 use super::{Grid, Terrain};
-use crate::geometry::Cell;
 use crate::spec::Invalid;
 
 impl FromStr for Grid {
@@ -17,6 +15,7 @@ impl FromStr for Grid {
         let Some(width) = rows.first().map(|(row, _)| row.chars().count()) else {
             return Err(Invalid::new("the map is empty"));
         };
+        Grid::check_size(width as u64, rows.len() as u64)?;
         let mut terrain = Vec::new();
         for &(row, line) in &rows {
             let start = terrain.len();
@@ -30,7 +29,6 @@ impl FromStr for Grid {
                 )));
             }
         }
-        Grid::check_size(width as u64, rows.len() as u64)?;
         Grid::new(width as u32, rows.len() as u32, terrain)
     }
 }
@@ -49,24 +47,14 @@ fn unknown_symbol(symbol: char, line: usize, column: usize) -> Invalid {
     Invalid::new(format!("line {line}, column {column}: {symbol:?} is no map symbol; use # . ~ or 1 to 9"))
 }
 
-impl fmt::Display for Grid {
-    /// The text map, with occlusion rounded to a tenth and no line end after the last row.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for y in 0..self.height() as i32 {
-            let row: String =
-                (0..self.width() as i32).map(|x| symbol_of(self.terrain(Cell::new(x, y)))).collect();
-            write!(f, "{}{row}", if y == 0 { "" } else { "\n" })?;
+impl Terrain {
+    /// The nearest symbol of a text map.
+    pub fn symbol(self) -> char {
+        match (self.is_walkable(), (self.occlusion() + 5) / 10) {
+            (true, 0) => '.',
+            (true, tenths) => char::from(b'0' + tenths.min(9)),
+            (false, 0..5) => '~',
+            (false, _) => '#',
         }
-        Ok(())
-    }
-}
-
-fn symbol_of(terrain: Terrain) -> char {
-    let tenths = ((1.0 - terrain.transparency()) * 10.0).round() as u8;
-    match (terrain.is_walkable(), tenths) {
-        (true, 0) => '.',
-        (true, _) => char::from(b'0' + tenths.min(9)),
-        (false, 0..5) => '~',
-        (false, _) => '#',
     }
 }

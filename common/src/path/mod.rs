@@ -4,4 +4,4 @@ mod navigator;
 mod search;
 
 pub use navigator::{Navigator, Steering};
-pub use search::{PathSearch, Progress};
+pub use search::{PathSearch, Progress, path_length};

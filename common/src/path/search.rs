@@ -12,8 +12,6 @@ use crate::grid::Grid;
 const STRAIGHT: u64 = 470_832;
 const DIAGONAL: u64 = 665_857;
 
-const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-
 /// Costs are kept in square pages made on demand, so a short search on a huge map stays small.
 const PAGE_SIDE: usize = 16;
 const NO_PAGE: u32 = u32::MAX;
@@ -27,6 +25,13 @@ pub enum Progress {
     Unfinished,
     /// No path exists.
     Unreachable,
+}
+
+/// The length of the shortest path that a guard would plan, between the middles of two cells.
+pub fn path_length(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
+    let mut search = PathSearch::new(grid, start, goal);
+    matches!(search.resume(grid, usize::MAX), Progress::Found(_))
+        .then(|| search.cost(goal) as f64 / STRAIGHT as f64)
 }
 
 /// One search for a shortest path.
@@ -107,12 +112,10 @@ impl PathSearch {
     }
 }
 
-/// The legal moves from `cell`, with their costs. A diagonal needs both cells beside it free.
+/// The legal moves from `cell`, with their costs.
 fn steps(grid: &Grid, cell: Cell) -> impl Iterator<Item = (Cell, u64)> {
-    MOVES.into_iter().filter_map(move |(dx, dy)| {
-        let legal = [(dx, dy), (dx, 0), (0, dy)].iter().all(|&(x, y)| grid.is_walkable(cell.shifted(x, y)));
-        legal.then(|| (cell.shifted(dx, dy), if dx != 0 && dy != 0 { DIAGONAL } else { STRAIGHT }))
-    })
+    cell.steps(|cell| grid.is_walkable(cell))
+        .map(|(next, is_diagonal)| (next, if is_diagonal { DIAGONAL } else { STRAIGHT }))
 }
 
 fn octile(from: Cell, to: Cell) -> u64 {

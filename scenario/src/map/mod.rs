@@ -1,16 +1,126 @@
-//! Map files, recognised by their content.
+//! Map files of every format. `docs/maps.md` describes them.
 
+mod coarsen;
+mod doorways;
+mod format;
+mod image;
+mod ldtk;
+mod lenient;
+mod marker;
 mod moving_ai;
+mod names;
+mod options;
+mod raster;
+mod ros;
+mod tiled;
 
+use std::fmt;
 use std::path::Path;
 
-use posse_common::grid::Grid;
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::Invalid;
+use posse_world_core::Survey;
 
-use crate::load::{LoadError, read_text};
+pub use self::format::Format;
+pub(crate) use self::marker::{Marker, Role};
+pub use self::options::MapOptions;
+pub(crate) use self::raster::Raster;
+use crate::disk;
+use crate::error::LoadError;
 
-/// Reads a text map or a Moving AI `.map` file.
-pub fn read_map(path: &Path) -> Result<Grid, LoadError> {
-    let text = read_text(path)?;
-    let grid = if moving_ai::recognises(&text) { moving_ai::parse(&text) } else { text.parse() };
-    grid.map_err(|problem| LoadError::new(path.display(), problem))
+/// A level, with all that its file says of it. It prints as a text map.
+///
+/// ```no_run
+/// use posse_scenario::{Map, MapOptions};
+///
+/// let grid = Map::read("level.tmx".as_ref(), &MapOptions::default())?.to_grid()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Map {
+    /// The kind of file.
+    pub format: Format,
+    /// What was taken for walls, in words.
+    pub walls: String,
+    /// Whatever else the file says that is worth showing, by name.
+    pub facts: Vec<(&'static str, String)>,
+    /// Where the reading may not be what its author meant.
+    pub warnings: Vec<String>,
+    /// Where it lies in metres, if the file says.
+    pub survey: Option<Survey>,
+    pub(crate) raster: Raster,
+    /// The guards, routes and so on that are drawn on it.
+    pub(crate) markers: Vec<Marker>,
+}
+
+impl Map {
+    /// Reads a file, which is recognised by its content and failing that by its name.
+    pub fn read(path: &Path, options: &MapOptions) -> Result<Self, LoadError> {
+        let map = disk::read_bytes(path).and_then(|bytes| Self::parse(bytes, path, options));
+        map.map_err(|problem| LoadError::new(path.display(), problem))
+    }
+
+    fn parse(bytes: Vec<u8>, path: &Path, options: &MapOptions) -> Result<Self, Invalid> {
+        if format::is_image(&bytes)? {
+            return image::import(&bytes, path)?.adjusted(options);
+        }
+        let text = disk::decode(bytes)?;
+        let map = match Format::of_text(&text, path)? {
+            Format::MovingAi => {
+                Self::new(Format::MovingAi, moving_ai::parse(&text)?, "@, O and T; W is see-through")
+            }
+            Format::Tiled => tiled::import(&text, path, &options.walls)?,
+            Format::Ldtk => ldtk::import(&text, path, options)?,
+            Format::Ros => ros::import(&text, path, options)?,
+            Format::Text | Format::Image => Self::from_text(&text)?,
+        };
+        map.adjusted(options)
+    }
+
+    pub(crate) fn new(format: Format, raster: Raster, walls: impl Into<String>) -> Self {
+        let (facts, warnings, survey, markers) = Default::default();
+        Self { format, walls: walls.into(), facts, warnings, survey, raster, markers }
+    }
+
+    pub(crate) fn from_text(text: &str) -> Result<Self, Invalid> {
+        Ok(Self::new(Format::Text, Raster::from(&text.parse::<Grid>()?), "#; ~ is see-through"))
+    }
+
+    /// Applies the options that are the same for every format.
+    pub(crate) fn adjusted(mut self, options: &MapOptions) -> Result<Self, Invalid> {
+        options.check_apply_to(self.format)?;
+        self.survey = options.survey(self.survey, self.raster.height)?;
+        let factor = options.factor(self.survey)?;
+        if factor > 1 {
+            self.coarsen(factor);
+        }
+        Ok(self)
+    }
+
+    /// Its width and height in cells.
+    pub fn size(&self) -> (u32, u32) {
+        (self.raster.width, self.raster.height)
+    }
+
+    /// Its cells, row by row.
+    pub fn terrain(&self) -> &[Terrain] {
+        &self.raster.terrain
+    }
+
+    /// The grid to play on. It fails if no cell is walkable.
+    pub fn to_grid(&self) -> Result<Grid, Invalid> {
+        Grid::new(self.raster.width, self.raster.height, self.raster.terrain.clone())
+    }
+
+    /// How many guards, routes and so on are drawn on it, in words.
+    pub fn drawn(&self) -> Option<String> {
+        marker::census(&self.markers)
+    }
+}
+
+impl fmt::Display for Map {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raster.fmt(f)
+    }
 }

@@ -3,11 +3,9 @@
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::Invalid;
 
-pub(super) fn recognises(text: &str) -> bool {
-    matches!(text.split_whitespace().next(), Some("type" | "height" | "width"))
-}
+use super::Raster;
 
-pub(super) fn parse(text: &str) -> Result<Grid, Invalid> {
+pub(super) fn parse(text: &str) -> Result<Raster, Invalid> {
     let mut lines = text.lines().map(str::trim).zip(1_usize..).filter(|(line, _)| !line.is_empty());
     let (width, height) = header(&mut lines)?;
     Grid::check_size(width, height)?;
@@ -29,7 +27,7 @@ pub(super) fn parse(text: &str) -> Result<Grid, Invalid> {
     if rows != height {
         return Err(Invalid::new(format!("there are {rows} rows, but the header says {height}")));
     }
-    Grid::new(width as u32, height as u32, terrain)
+    Ok(Raster { width: width as u32, height: height as u32, terrain })
 }
 
 /// The width and height, from the lines up to `map`.
@@ -37,12 +35,18 @@ fn header<'a>(lines: &mut impl Iterator<Item = (&'a str, usize)>) -> Result<(u64
     let (mut width, mut height) = (None, None);
     for (text, line) in lines {
         let number = |word: &str| {
-            word.parse().map_err(|_| Invalid::new(format!("line {line}: {word:?} is not a size")))
+            word.strip_suffix(".0")
+                .unwrap_or(word)
+                .parse()
+                .map_err(|_| Invalid::new(format!("line {line}: {word:?} is not a size")))
         };
-        match text.split_whitespace().collect::<Vec<_>>()[..] {
+        match text.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>()[..] {
             ["type", _] => {}
-            ["width", word] => width = Some(number(word)?),
-            ["height", word] => height = Some(number(word)?),
+            ["width", word] if width.is_none() => width = Some(number(word)?),
+            ["height", word] if height.is_none() => height = Some(number(word)?),
+            [key @ ("width" | "height"), _] => {
+                return Err(Invalid::new(format!("line {line}: `{key}` is given twice")));
+            }
             ["map"] => {
                 return width
                     .zip(height)

@@ -15,6 +15,9 @@ use posse_proto::v1::{Frame, GuardState, Scene};
 use self::canvas::Canvas;
 use crate::palette::guard_colour;
 
+/// Pixels along the longer side.
+const USUAL_SIZE: u32 = 1280;
+
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Picture")]
 pub(crate) struct PictureArgs {
@@ -37,7 +40,7 @@ pub(crate) struct PictureArgs {
     #[arg(long, requires = "png")]
     hide_truth: bool,
     /// The picture's longer side
-    #[arg(long, value_name = "PIXELS", default_value_t = 1280, requires = "png")]
+    #[arg(long, value_name = "PIXELS", default_value_t = USUAL_SIZE, requires = "png")]
     #[arg(value_parser = clap::value_parser!(u32).range(64..=8192))]
     size: u32,
 }
@@ -72,6 +75,15 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
         bodies::targets(&mut canvas, scene, frame);
     }
     canvas.caption(&format!("{}, tick {}", scene.name, frame.tick));
+    canvas.encode()
+}
+
+/// A PNG of a map alone, with a whole number of pixels a cell so that no thin wall is lost.
+pub fn draw_map(grid: &Grid, caption: &str) -> Result<Vec<u8>, Invalid> {
+    let side = grid.width().max(grid.height());
+    let mut canvas = Canvas::new(grid, side * (USUAL_SIZE / side).clamp(1, 40));
+    ground::terrain(&mut canvas, grid);
+    canvas.caption(caption);
     canvas.encode()
 }
 

@@ -7,8 +7,6 @@ use std::f32::consts::SQRT_2;
 use posse_common::geometry::Cell;
 use posse_common::grid::Grid;
 
-const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-
 /// It grows on demand, so on a huge map it costs no more than the ground that it is asked about.
 #[derive(Debug)]
 pub(crate) struct Field {
@@ -35,12 +33,9 @@ impl Field {
             .find(|(_, cell, _)| !self.settled.contains_key(cell))?;
         let cost = f32::from_bits(bits);
         self.settled.insert(cell, (cost, before));
-        for (dx, dy) in MOVES {
-            let (next, length) = (cell.shifted(dx, dy), if dx * dy == 0 { 1.0 } else { SQRT_2 });
-            let is_open = [next, cell.shifted(dx, 0), cell.shifted(0, dy)]
-                .into_iter()
-                .all(|cell| grid.is_walkable(cell));
-            if is_open && !self.settled.contains_key(&next) {
+        for (next, is_diagonal) in cell.steps(|cell| grid.is_walkable(cell)) {
+            let length = if is_diagonal { SQRT_2 } else { 1.0 };
+            if !self.settled.contains_key(&next) {
                 self.frontier.push(Reverse((
                     (cost + toll(cell, next, length).max(0.0)).to_bits(),
                     next,

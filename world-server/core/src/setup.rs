@@ -13,12 +13,16 @@ use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
 use serde::{Deserialize, Serialize};
 
+use crate::survey::Survey;
+
 /// A whole run, before its first tick.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Setup {
     /// The map.
     pub grid: Arc<Grid>,
+    /// Where it lies in metres, if that is known.
+    pub survey: Option<Survey>,
     /// The root of all randomness.
     pub seed: Seed,
     /// The cells from which unplaced targets and recruits are drawn. It must not be empty.
@@ -47,6 +51,7 @@ impl Setup {
             GuardSetup::new("recruit".parse().expect("a valid name"), Pose::default(), Kit::default());
         Self {
             grid,
+            survey: None,
             seed,
             area,
             guards: Vec::new(),

@@ -50,6 +50,9 @@ pub struct TargetTrace {
     pub x: f32,
     /// Cells from the top edge.
     pub y: f32,
+    /// The same place in metres, if the map has a resolution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metres: Option<[f64; 2]>,
     /// Whether it has been neither caught nor let out.
     pub at_large: bool,
 }
@@ -64,6 +67,9 @@ pub struct GuardTrace {
     pub x: f32,
     /// Cells from the top edge.
     pub y: f32,
+    /// The same place in metres, if the map has a resolution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metres: Option<[f64; 2]>,
     /// Degrees from +x towards +y.
     pub heading: f32,
     /// Whether his process is connected.
@@ -95,15 +101,19 @@ impl TraceLine {
         with_particles: bool,
         report: impl Fn(&GuardId) -> Option<&'a Report>,
     ) -> Self {
+        let metres = |place| world.setup.survey.map(|survey| survey.to_metres(place));
         let targets =
             world.targets.iter().filter(|target| target.whereabouts().is_some()).map(|target| TargetTrace {
                 id: target.name().to_owned(),
                 x: target.position().x,
                 y: target.position().y,
+                metres: metres(target.position()),
                 at_large: target.is_at_large(),
             });
-        let guards =
-            world.guards.iter().map(|guard| GuardTrace::new(guard, with_particles, report(&guard.setup.id)));
+        let guards = world.guards.iter().map(|guard| GuardTrace {
+            metres: metres(guard.pose.position),
+            ..GuardTrace::new(guard, with_particles, report(&guard.setup.id))
+        });
         let objects = world.objects().map(|object| ObjectTrace {
             kind: object.kind.clone(),
             x: object.position.x,
@@ -133,6 +143,7 @@ impl GuardTrace {
             id: id.clone(),
             x: pose.position.x,
             y: pose.position.y,
+            metres: None,
             heading: pose.heading,
             up,
             layers: layers.iter().map(|layer| layer.name.clone()).collect(),

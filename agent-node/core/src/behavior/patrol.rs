@@ -29,9 +29,8 @@ struct Lap {
 pub(super) fn build(params: &Params, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let patrol: Patrol = parse_params(params)?;
     within("the length of route", patrol.route.len(), 1..=MAX_WAYPOINTS)?;
-    if let Some(index) = patrol.route.iter().position(|point| !grid.is_walkable(point.cell())) {
-        return Err(Invalid::new(format!("{} is not on walkable ground", patrol.route[index]))
-            .under(format!("route[{index}]")));
+    for (index, &waypoint) in patrol.route.iter().enumerate() {
+        grid.check_walkable(waypoint).map_err(|bad| bad.under(format!("route[{index}]")))?;
     }
     Ok(Box::new(patrol))
 }

@@ -1,0 +1,121 @@
+//! `posse map`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::path::path_length;
+use posse_scenario::{Format, Map, MapOptions};
+use posse_shell::exit::{BadInput, print_line, remark};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct MapArgs {
+    #[command(subcommand)]
+    job: Job,
+    #[command(flatten)]
+    options: MapOptions,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Job {
+    /// Print the grid as a text map, or draw it
+    Show {
+        file: PathBuf,
+        /// Draw it to FILE instead
+        #[arg(long, value_name = "FILE")]
+        png: Option<PathBuf>,
+    },
+    /// Print its size, its counts, its connected areas and what marks its walls
+    Info { file: PathBuf },
+    /// Print the length of the path that a guard would plan between two cells
+    #[command(allow_negative_numbers = true)]
+    Path {
+        file: PathBuf,
+        x0: f64,
+        y0: f64,
+        x1: f64,
+        y1: f64,
+        /// The places and the length are in metres, in the map's own frame
+        #[arg(long)]
+        metres: bool,
+    },
+}
+
+pub(crate) fn map(args: MapArgs) -> anyhow::Result<()> {
+    let (Job::Show { file, .. } | Job::Info { file } | Job::Path { file, .. }) = &args.job;
+    let map = Map::read(file, &args.options).map_err(BadInput::error)?;
+    map.warnings.iter().for_each(|warning| remark(format!("warning: {}: {warning}", file.display())));
+    match args.job {
+        Job::Show { ref png, .. } => show(&map, file, png.as_deref()),
+        Job::Info { .. } => print_line(describe(&map)),
+        Job::Path { x0, y0, x1, y1, metres, .. } => path(&map, file, [[x0, y0], [x1, y1]], metres),
+    }
+}
+
+fn show(map: &Map, file: &Path, png: Option<&Path>) -> anyhow::Result<()> {
+    if matches!(map.format, Format::Tiled | Format::Ldtk) {
+        remark(format!("walls: {}", map.walls));
+    }
+    let Some(png) = png else { return print_line(map) };
+    if png.canonicalize().ok() == file.canonicalize().ok() {
+        return Err(BadInput::in_file(png, "the picture would overwrite the map"));
+    }
+    let (width, height) = map.size();
+    let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
+    let bytes = map
+        .to_grid()
+        .and_then(|grid| posse_viewer::draw_map(&grid, &caption))
+        .map_err(|bad| BadInput::in_file(file, bad))?;
+    std::fs::write(png, bytes)
+        .map_err(|error| BadInput::in_file(png, format!("cannot write the picture: {error}")))
+}
+
+fn describe(map: &Map) -> String {
+    let (width, height) = map.size();
+    let count = |symbols: &str| map.terrain().iter().filter(|cell| symbols.contains(cell.symbol())).count();
+    let mut rows = vec![
+        ("format", map.format.to_string()),
+        ("size", format!("{width} x {height} cells")),
+        ("walls", map.walls.clone()),
+        ("walkable", format!("{}, of which {} are foliage", count(".123456789"), count("123456789"))),
+        ("blocked", format!("{}, of which {} are see-through", count("#~"), count("~"))),
+        ("connected areas", map.to_grid().map_or("0".to_owned(), |grid| areas(&grid))),
+    ];
+    if let Some(survey) = map.survey {
+        let ([x, y, yaw], side) = (survey.origin.map(tidy), tidy(survey.resolution));
+        let [across, down] = [width, height].map(|cells| tidy(f64::from(cells) * survey.resolution));
+        rows.push(("resolution", format!("{side} m a cell, so {across} x {down} m")));
+        rows.push(("origin", format!("{x}, {y} m, yaw {yaw}")));
+    }
+    rows.extend(map.drawn().map(|drawn| ("drawn", drawn)).into_iter().chain(map.facts.clone()));
+    rows.iter().map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
+}
+
+/// Without the last digits, which are only rounding.
+fn tidy(value: f64) -> f64 {
+    (value * 1e9).round() / 1e9
+}
+
+fn areas(grid: &Grid) -> String {
+    let (sectors, mut sizes) = (grid.sectors(), BTreeMap::<u32, usize>::new());
+    (0..sectors.count())
+        .for_each(|id| *sizes.entry(sectors[id].area).or_default() += sectors.cells(id).len());
+    format!("{}; the largest has {} cells", sizes.len(), sizes.values().max().unwrap_or(&0))
+}
+
+fn path(map: &Map, file: &Path, ends: [[f64; 2]; 2], is_in_metres: bool) -> anyhow::Result<()> {
+    let survey = map.survey.filter(|_| is_in_metres);
+    if is_in_metres && survey.is_none() {
+        return Err(BadInput::in_file(file, "--metres needs a map that has a resolution"));
+    }
+    let [start, goal] =
+        ends.map(|[x, y]| survey.map_or(Point::new(x as f32, y as f32), |survey| survey.to_cells([x, y])));
+    let grid = map
+        .to_grid()
+        .and_then(|grid| grid.check_walkable(start).and(grid.check_walkable(goal)).map(|()| grid));
+    match path_length(&grid.map_err(|bad| BadInput::in_file(file, bad))?, start.cell(), goal.cell()) {
+        Some(length) => print_line(format!("{:.4}", length * survey.map_or(1.0, |survey| survey.resolution))),
+        None => anyhow::bail!("{}: no path leads from {start} to {goal}", file.display()),
+    }
+}

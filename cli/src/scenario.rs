@@ -1,0 +1,53 @@
+//! `posse scenario`.
+
+use posse_scenario::{ScenarioArgs, annotated, builtin_names, builtin_text};
+use posse_shell::exit::{AlreadyReported, BadInput, print_line, remark};
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Job {
+    /// List the built-in scenarios
+    List,
+    /// Print a built-in scenario with comments, as a file to start from
+    Show { name: String },
+    /// Check a scenario and its map, and point at what is wrong
+    #[command(mut_arg("scenario", |arg| arg.default_value(None).required(true)))]
+    Check(Box<ScenarioArgs>),
+    /// Print a JSON Schema of scenario files, for editors
+    Schema,
+}
+
+pub(crate) fn scenario(job: Job) -> anyhow::Result<()> {
+    match job {
+        Job::List => builtin_names()
+            .try_for_each(|name| print_line(format!("{name:<16} {}", synopsis(builtin_text(name)?)))),
+        Job::Show { name } => print_line(annotated(builtin_text(&name).map_err(BadInput::error)?)),
+        Job::Check(args) => check(&args),
+        Job::Schema => print_line(format!("{:#}", posse_scenario::schema())),
+    }
+}
+
+/// Its opening comment, with later lines under the first.
+fn synopsis(text: &str) -> String {
+    text.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(&format!("\n{:17}", ""))
+}
+
+fn check(args: &ScenarioArgs) -> anyhow::Result<()> {
+    let scenario = args.load().map_err(|error| {
+        remark(format!("error: {error}"));
+        error.excerpt().into_iter().for_each(remark);
+        AlreadyReported(2)
+    })?;
+    if let Some(map) = &scenario.map {
+        map.warnings.iter().for_each(|warning| remark(format!("warning: {}: {warning}", map.file.display())));
+    }
+    let setup = &scenario.setup;
+    let walkers = setup.guards.iter().filter(|guard| guard.kit.body.has_legs()).count();
+    print_line(format!(
+        "{} is ok: {} x {} cells; guards {walkers}, devices {}, targets {}",
+        scenario.name,
+        setup.grid.width(),
+        setup.grid.height(),
+        setup.guards.len() - walkers,
+        setup.targets.len()
+    ))
+}

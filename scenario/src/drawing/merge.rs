@@ -1,0 +1,81 @@
+//! Adding a drawing to a scenario.
+
+use posse_common::spec::Params;
+use serde_json::{Value, json};
+
+use super::{Drawing, Item};
+use crate::squad::DEFAULT_SIZE;
+
+impl Drawing {
+    /// On a scenario's own map, its tables add keys to the objects of the same name. On another, what is drawn takes
+    /// the place of what was meant for the old map. Returns the key of each table that was drawn, with its label.
+    pub(crate) fn merge_into(&self, document: &mut Params, is_foreign: bool) -> Vec<(String, String)> {
+        let lists_guards =
+            document.get("guards").and_then(Value::as_array).is_some_and(|guards| !guards.is_empty());
+        if is_foreign {
+            self.displace(document);
+        }
+        if let Value::Object(squad) = document.entry("squad").or_insert(json!({})) {
+            if let Some(muster) = self.muster.filter(|_| is_foreign || !squad.contains_key("muster")) {
+                squad.insert("muster".to_owned(), json!(muster));
+            }
+            // Devices alone would otherwise count as the whole squad.
+            if !lists_guards && !self.guards.is_empty() && self.first_spawn.is_none() {
+                squad.entry("size").or_insert(DEFAULT_SIZE.into());
+            }
+        }
+        let lists = [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)];
+        let mut labels = Vec::new();
+        for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+            if let Value::Array(list) = document.entry(key).or_insert(json!([])) {
+                labels.extend(
+                    items
+                        .iter()
+                        .map(|item| (format!("{key}[{}]", add(list, item, is_foreign)), item.label.clone())),
+                );
+            }
+        }
+        labels
+    }
+
+    fn displace(&self, document: &mut Params) {
+        if self.first_spawn.is_some() {
+            document.retain(|key, _| key != "guards" && key != "routes");
+            document.get_mut("squad").and_then(Value::as_object_mut).map(|squad| squad.remove("size"));
+        }
+        if !self.targets.is_empty() {
+            document.retain(|key, _| key != "targets" && key != "noises");
+            document
+                .get_mut("belief")
+                .and_then(Value::as_object_mut)
+                .map(|belief| belief.remove("motion_of"));
+        }
+        if !self.routes.is_empty() {
+            document.remove("routes");
+            let guards = document.get_mut("guards").and_then(Value::as_array_mut).into_iter().flatten();
+            let stacks = guards.filter_map(|guard| guard.get_mut("layers")?.as_array_mut());
+            stacks.for_each(|layers| layers.retain(|layer| layer["kind"] != "patrol"));
+        }
+    }
+}
+
+/// Returns its place in the list.
+fn add(list: &mut Vec<Value>, item: &Item, overrules: bool) -> usize {
+    let namesake = list.iter().position(|table| table["name"] == item.name());
+    let index = namesake.unwrap_or(list.len());
+    list.extend(namesake.is_none().then(|| json!({})));
+    if let Value::Object(table) = &mut list[index] {
+        if overrules {
+            table.clear();
+        }
+        for (key, value) in &item.table {
+            match (table.entry(key).or_insert_with(|| value.clone()), value) {
+                (Value::Object(written), Value::Object(drawn)) => {
+                    *written = drawn.clone().into_iter().chain(written.clone()).collect()
+                }
+                _ => continue,
+            }
+        }
+    }
+    index
+}

@@ -1,0 +1,72 @@
+//! Pictures: as an occlusion map after Klaas et al., and as the pixels of a ROS map.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader};
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::Invalid;
+
+use super::{Format, Map, Raster};
+
+/// From this occlusion in percent, a pixel is a wall.
+const BLACK: u8 = 95;
+
+pub(super) struct Picture(DynamicImage);
+
+impl Picture {
+    /// The size is checked before any pixel is unpacked.
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
+        let damaged = |error: &dyn std::error::Error| {
+            Invalid::new(format!("it is not a whole PNG or PGM picture: {error}"))
+        };
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let reader =
+            ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| damaged(&error))?;
+        let decoder = reader.into_decoder().map_err(|error| damaged(&error))?;
+        let (width, height) = decoder.dimensions();
+        Grid::check_size(width.into(), height.into())?;
+        DynamicImage::from_decoder(decoder).map(Self).map_err(|error| damaged(&error))
+    }
+
+    pub(super) fn has_alpha(&self) -> bool {
+        self.0.has_alpha()
+    }
+
+    /// `terrain_of` is given red, green, blue and alpha.
+    pub(super) fn to_raster(&self, mut terrain_of: impl FnMut([u8; 4]) -> Terrain) -> Raster {
+        let terrain = self.0.pixels().map(|(.., pixel)| terrain_of(pixel.0)).collect();
+        Raster { width: self.0.width(), height: self.0.height(), terrain }
+    }
+}
+
+/// The mean of red, green and blue.
+pub(super) fn grey([red, green, blue, _]: [u8; 4]) -> f64 {
+    (f64::from(red) + f64::from(green) + f64::from(blue)) / 3.0
+}
+
+pub(super) fn import(bytes: &[u8], path: &Path) -> Result<Map, Invalid> {
+    let mut coloured = 0;
+    let raster = Picture::decode(bytes)?.to_raster(|pixel @ [red, green, blue, alpha]| {
+        coloured += usize::from(alpha > 0 && (red != green || green != blue));
+        match (100.0 * (1.0 - grey(pixel) / 255.0) * f64::from(alpha) / 255.0).round() as u8 {
+            BLACK.. => Terrain::WALL,
+            percent => Terrain::foliage(percent),
+        }
+    });
+    let mut map =
+        Map::new(Format::Image, raster, "black; grey is foliage, and white or transparent is floor");
+    if coloured > 0 {
+        map.warnings
+            .push(format!("{coloured} pixels are coloured, and are read as the mean of red, green and blue"));
+    }
+    if let Some(yaml) =
+        ["yaml", "yml"].map(|kind| path.with_extension(kind)).iter().find(|yaml| yaml.is_file())
+    {
+        map.warnings.push(format!(
+            "its greys are read as foliage; if it is a ROS map, open {} instead",
+            yaml.display()
+        ));
+    }
+    Ok(map)
+}

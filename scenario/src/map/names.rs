@@ -1,0 +1,52 @@
+//! What games usually call things.
+
+/// In lower case, with only its letters, so that `Is_Blocking` and `Walls 2` are recognised.
+pub(super) fn plain(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+/// Names are the same whatever their case and the spaces around them.
+pub(super) fn same(one: &str, other: &str) -> bool {
+    one.trim().to_lowercase() == other.trim().to_lowercase()
+}
+
+/// The name of something that exists only to stop bodies.
+pub(super) fn is_collision(name: &str) -> bool {
+    let name = plain(name);
+    let is_denied =
+        ["nocolli", "noncolli", "notcolli", "withoutcolli"].iter().any(|denial| name.contains(denial));
+    ["collision", "collide", "collidable"].iter().any(|stem| name.contains(stem)) && !is_denied
+}
+
+/// The name of something that is solid, though it may be only a picture of it.
+pub(super) fn is_wall(name: &str) -> bool {
+    let name = plain(name);
+    let stem = name.trim_start_matches("is").trim_end_matches("layer").trim_end_matches('s');
+    [
+        "wall",
+        "solid",
+        "obstacle",
+        "barrier",
+        "block",
+        "blocked",
+        "blocker",
+        "blocking",
+        "impassable",
+        "unwalkable",
+    ]
+    .contains(&stem)
+}
+
+/// The name of a property that marks a wall by being false.
+pub(super) fn is_passage(name: &str) -> bool {
+    ["walkable", "passable"].contains(&plain(name).trim_start_matches("is"))
+}
+
+/// Up to twelve of `items`, for a message.
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.into_iter().collect();
+    if let Some(rest) = items.len().checked_sub(12).filter(|&rest| rest > 0) {
+        items.splice(12.., [format!("and {rest} more")]);
+    }
+    items.join(", ")
+}

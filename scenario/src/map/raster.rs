@@ -1,0 +1,64 @@
+//! A map's cells while it is being imported. Unlike a grid, it may be all wall.
+
+use std::fmt;
+
+use posse_common::geometry::Cell;
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::Invalid;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Raster {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    /// Row by row.
+    pub(crate) terrain: Vec<Terrain>,
+}
+
+impl Raster {
+    /// All floor. The size is checked before any memory is taken.
+    pub(super) fn open(width: u64, height: u64) -> Result<Self, Invalid> {
+        Grid::check_size(width, height)?;
+        Ok(Self {
+            width: width as u32,
+            height: height as u32,
+            terrain: vec![Terrain::FLOOR; (width * height) as usize],
+        })
+    }
+
+    /// Lays `terrain` over a cell, if it is on the map. Whichever blocks or hides more decides.
+    pub(super) fn overlay(&mut self, cell: Cell, terrain: Terrain) {
+        let (x, y) = (cell.x as u32, cell.y as u32);
+        if x < self.width && y < self.height {
+            let below = &mut self.terrain[(y * self.width + x) as usize];
+            *below = made_of(
+                !below.is_walkable() || !terrain.is_walkable(),
+                below.occlusion().max(terrain.occlusion()),
+            );
+        }
+    }
+}
+
+pub(super) fn made_of(is_blocked: bool, occlusion: u8) -> Terrain {
+    if is_blocked { Terrain::barrier(occlusion) } else { Terrain::foliage(occlusion) }
+}
+
+impl From<&Grid> for Raster {
+    fn from(grid: &Grid) -> Self {
+        Self {
+            width: grid.width(),
+            height: grid.height(),
+            terrain: grid.bounds().cells().map(|cell| grid.terrain(cell)).collect(),
+        }
+    }
+}
+
+impl fmt::Display for Raster {
+    /// With no line end after the last row.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = self
+            .terrain
+            .chunks(self.width as usize)
+            .map(|row| row.iter().map(|cell| cell.symbol()).collect());
+        f.write_str(&rows.collect::<Vec<String>>().join("\n"))
+    }
+}

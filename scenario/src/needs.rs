@@ -1,0 +1,147 @@
+//! Layers that could never run: their places are out of reach, or nobody has what they need.
+
+use std::collections::BTreeSet;
+
+use posse_common::ability::{Abilities, Ability};
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::layer::{LayerSpec, Transfer};
+use posse_common::spec::{Invalid, Params, parse};
+use posse_world_core::GuardSetup;
+use serde_json::Value;
+
+use crate::squad::Roll;
+
+pub(crate) fn check(roll: &Roll, objects: &[(String, Point)], grid: &Grid) -> Result<(), Invalid> {
+    let squad: Vec<&GuardSetup> = roll.everybody.iter().map(|guard| &guard.setup).collect();
+    let on_the_floor: BTreeSet<&str> = objects.iter().map(|(kind, _)| kind.as_str()).collect();
+    let mut attainable: Vec<Abilities> =
+        squad.iter().chain([&&roll.recruit]).map(|guard| attainable(guard, &on_the_floor)).collect();
+    attainable.dedup();
+    for guard in &roll.everybody {
+        for (layer, key) in guard.setup.kit.layers.iter().zip(&guard.layer_keys) {
+            let runners = if layer.transfer == Transfer::Never { &[&guard.setup][..] } else { &squad };
+            check_requirements(layer, &attainable).map_err(|bad| bad.under("requires").under(key))?;
+            let context = Context {
+                runners,
+                grid,
+                on_the_floor: &on_the_floor,
+                is_listed_apart: key.starts_with("routes"),
+            };
+            context.check(&layer.behavior.kind, &layer.behavior.params).map_err(|bad| bad.under(key))?;
+        }
+    }
+    Ok(())
+}
+
+/// What he has, with all that he could pick up.
+fn attainable(guard: &GuardSetup, on_the_floor: &BTreeSet<&str>) -> Abilities {
+    let mut abilities = guard.kit.abilities.clone();
+    abilities.actions.remove(&Ability::Walk);
+    abilities.actions.extend(guard.kit.can(Ability::Walk).then_some(Ability::Walk));
+    abilities
+        .items
+        .extend(on_the_floor.iter().filter(|_| guard.kit.can(Ability::PickUp)).map(|&kind| kind.to_owned()));
+    abilities
+}
+
+fn check_requirements(layer: &LayerSpec, squad: &[Abilities]) -> Result<(), Invalid> {
+    if squad.iter().any(|abilities| abilities.shortfall(&layer.requires).is_none()) {
+        return Ok(());
+    }
+    let items: BTreeSet<&str> =
+        squad.iter().flat_map(|abilities| &abilities.items).map(String::as_str).collect();
+    if let Some(item) = layer.requires.items.iter().find(|item| !items.contains(item.as_str())) {
+        let hint = if items.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", Invalid::unknown("item", item, items))
+        };
+        let problem = format!(
+            "nobody has `{item}` or can pick it up; add it to a guard's `items` or to `[[objects]]`{hint}"
+        );
+        return Err(Invalid::new(problem).under("items"));
+    }
+    Err(
+        match layer
+            .requires
+            .actions
+            .iter()
+            .find(|action| squad.iter().all(|abilities| !abilities.actions.contains(action)))
+        {
+            Some(action) => {
+                Invalid::new(format!("nobody can {action}; add it to a guard's `actions`")).under("actions")
+            }
+            None => Invalid::new("no one guard meets all of these; give them all to the same guard"),
+        },
+    )
+}
+
+struct Context<'a> {
+    /// Those who could come to hold the layer.
+    runners: &'a [&'a GuardSetup],
+    grid: &'a Grid,
+    on_the_floor: &'a BTreeSet<&'a str>,
+    is_listed_apart: bool,
+}
+
+impl Context<'_> {
+    /// The parameters are known to suit their kind.
+    fn check(&self, kind: &str, params: &Params) -> Result<(), Invalid> {
+        let get = |key: &str| params.get(key).cloned().unwrap_or_default();
+        match kind {
+            "patrol" => {
+                let (key, route) = (
+                    if self.is_listed_apart { "points" } else { "route" },
+                    parse(get("route")).unwrap_or_default(),
+                );
+                self.check_route(route).map_err(|bad| bad.under(key))
+            }
+            "hold" => {
+                parse(get("at")).map_or(Ok(()), |post| self.check_reach(post)).map_err(|bad| bad.under("at"))
+            }
+            "collect" => match params.get("object").and_then(Value::as_str) {
+                Some(object) => Invalid::find("object", object, self.on_the_floor.iter().copied())
+                    .map(drop)
+                    .map_err(|bad| bad.under("object")),
+                None => Ok(()),
+            },
+            "group" => {
+                parse::<Vec<Params>>(get("layers")).unwrap_or_default().iter().enumerate().try_for_each(
+                    |(index, member)| {
+                        let kind = member.get("kind").and_then(Value::as_str).unwrap_or_default();
+                        self.check(kind, member).map_err(|bad| bad.under(format!("layers[{index}]")))
+                    },
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_route(&self, route: Vec<Point>) -> Result<(), Invalid> {
+        for (index, &waypoint) in route.iter().enumerate() {
+            let is_joined = self.grid.connects(route[0].cell(), waypoint.cell());
+            let apart = || {
+                Invalid::new(format!(
+                    "no path leads to {waypoint} from the first waypoint, {}; move it or open a way",
+                    route[0]
+                ))
+            };
+            self.check_reach(waypoint)
+                .and(if is_joined { Ok(()) } else { Err(apart()) })
+                .map_err(|bad| bad.under(format!("[{index}]")))?;
+        }
+        Ok(())
+    }
+
+    fn check_reach(&self, place: Point) -> Result<(), Invalid> {
+        if self.runners.iter().any(|guard| self.grid.connects(guard.pose.position.cell(), place.cell())) {
+            return Ok(());
+        }
+        let start = match self.runners {
+            [only] => format!("{}, who starts at {}", only.id, only.pose.position),
+            _ => "where any guard starts".to_owned(),
+        };
+        Err(Invalid::new(format!("no path leads to {place} from {start}; move it or open a way")))
+    }
+}

@@ -1,0 +1,71 @@
+//! `[[routes]]`: patrols that are listed apart from the guards who start with them.
+
+use posse_agent_core::Registries;
+use posse_common::ids::check_name;
+use posse_common::spec::{Invalid, Spec};
+
+use crate::file::Route;
+use crate::placement::Placer;
+use crate::roles;
+use crate::squad::Enrolled;
+
+/// A route goes above the highest of these, and so below a guard's reflexes.
+const BELOW: [&str; 5] = ["wander", "search", "sweep", "patrol", "hold"];
+
+/// Each becomes a `move` layer, so the squad shares them out and takes them over.
+pub(crate) fn hand_out(
+    routes: &[Route],
+    everybody: &mut [Enrolled],
+    placer: &Placer<'_>,
+    registries: &Registries,
+) -> Result<(), Invalid> {
+    for (index, route) in routes.iter().enumerate() {
+        let key = format!("routes[{index}]");
+        give(route, &key, everybody, placer, registries).map_err(|bad| bad.under(key))?;
+    }
+    Ok(())
+}
+
+fn give(
+    route: &Route,
+    key: &str,
+    everybody: &mut [Enrolled],
+    placer: &Placer<'_>,
+    registries: &Registries,
+) -> Result<(), Invalid> {
+    check_name(&route.name).map_err(|bad| bad.under("name"))?;
+    if everybody.iter().flat_map(|guard| &guard.setup.kit.layers).any(|layer| layer.name == route.name) {
+        return Err(Invalid::new(format!("another route or layer is called `{}`; rename one", route.name))
+            .under("name"));
+    }
+    let patrol = Spec::new("patrol")
+        .with("name", &*route.name)
+        .with("transfer", "move")
+        .with("route", serde_json::json!(route.points));
+    let layer = roles::layer(&patrol, placer, registries)
+        .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replace("route", "points")))?;
+    let holder = &mut everybody[holder(route, everybody, placer)?];
+    let layers = &mut holder.setup.kit.layers;
+    let place = layers
+        .iter()
+        .rposition(|layer| BELOW.contains(&layer.behavior.kind.as_str()))
+        .map_or(0, |below| below + 1);
+    layers.insert(place, layer);
+    holder.layer_keys.insert(place, key.to_owned());
+    holder.setup.kit.validate()
+}
+
+/// The guard whom it names, or else the first who can walk to it.
+fn holder(route: &Route, everybody: &[Enrolled], placer: &Placer<'_>) -> Result<usize, Invalid> {
+    if let Some(name) = &route.guard {
+        return Invalid::find("guard", name, everybody.iter().map(|guard| guard.setup.id.as_str()))
+            .map_err(|bad| bad.under("guard"));
+    }
+    let walkers = everybody.iter().enumerate().filter(|(_, guard)| guard.setup.kit.body.has_legs());
+    let is_cut_off =
+        |guard: &Enrolled| !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].cell());
+    walkers
+        .min_by_key(|(_, guard)| is_cut_off(guard))
+        .map(|(index, _)| index)
+        .ok_or_else(|| Invalid::new("no guard can walk"))
+}

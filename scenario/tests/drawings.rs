@@ -1,0 +1,127 @@
+//! Scenarios that are drawn in an editor.
+
+mod support;
+
+use posse_common::geometry::Point;
+use posse_scenario::{Overrides, Scenario};
+use posse_world_core::{Plan, Setup};
+use support::{Folder, LDTK, tmx};
+
+const BANK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/bank");
+
+fn squad(setup: &Setup) -> Vec<String> {
+    let describe = |guard: &posse_world_core::GuardSetup| {
+        let (layers, sensors) = (
+            guard.kit.layers.iter().map(|layer| &*layer.name),
+            guard.kit.sensors.iter().map(|sensor| &*sensor.kind),
+        );
+        format!(
+            "{} {}: {}",
+            guard.id,
+            guard.pose.position,
+            sensors.chain(layers).collect::<Vec<_>>().join(" ")
+        )
+    };
+    setup.guards.iter().map(describe).collect()
+}
+
+fn drawn(objects: &str) -> Result<Scenario, String> {
+    let folder = Folder::new();
+    let wall = "<objectgroup name='Collision'><object x='20' y='0' width='10' height='20'/></objectgroup>";
+    let path = folder.write("m.tmx", tmx(&format!("{wall}<objectgroup name='o'>{objects}</objectgroup>")));
+    let loaded = Scenario::load(path.to_str().unwrap(), &Overrides::default());
+    loaded.map_err(|error| error.to_string().split_once("m.tmx: ").unwrap().1.to_owned())
+}
+
+#[test]
+fn a_whole_scenario_can_be_drawn_in_tiled() {
+    let setup = Scenario::load(&format!("{BANK}.tmx"), &Overrides::default()).unwrap().setup;
+    let expected = [
+        "ada [9.5, 7.5]: cone wander search hall pursue",
+        "bob [22.5, 17.5]: cone wander search pursue",
+        "cleo [4.5, 21.5]: cone wander search grounds pursue",
+        "camera [22.5, 5.5]: camera sweep look-at",
+        "laser [25.5, 11.5]: tripwire",
+    ];
+    assert_eq!(squad(&setup), expected);
+    let thief = &setup.targets[0];
+    assert!(
+        matches!(thief.plan, Plan::Heist { objective: Point { x: 30.5, y: 12.5 }, .. })
+            && thief.evasion.is_some()
+    );
+    assert_eq!(
+        (&thief.entries[..], setup.guards[3].pose.heading),
+        (&[Point::new(0.5, 0.5), Point::new(39.5, 23.5)][..], 90.0)
+    );
+}
+
+#[test]
+fn a_scenario_adds_to_its_own_drawing_and_gives_way_to_anothers() {
+    let own = Scenario::load(&format!("{BANK}.toml"), &Overrides::default().set("guards.cleo.speed", 2))
+        .unwrap()
+        .setup;
+    assert_eq!(squad(&own)[0], "bob [22.5, 17.5]: cone hearing wander search hall pursue");
+    assert_eq!(
+        (own.guards.len(), own.guards[0].kit.settings.belief.tau(), own.guards[2].kit.body.speed),
+        (5, 0.5, 2.0)
+    );
+
+    let demo = Scenario::load("demo", &Overrides::default().on_map(format!("{BANK}.tmx"))).unwrap().setup;
+    assert_eq!(
+        (demo.guards.len(), &*squad(&demo)[0]),
+        (5, "ada [9.5, 7.5]: cone hearing wander search hall revive investigate pursue")
+    );
+}
+
+#[test]
+fn an_ldtk_guard_walks_his_points() {
+    let folder = Folder::new();
+    let setup =
+        Scenario::load(folder.write("m.ldtk", LDTK).to_str().unwrap(), &Overrides::default()).unwrap().setup;
+    assert_eq!(squad(&setup), ["Zoë [0.5, 1.5]: cone wander search beat of Zoë pursue"]);
+    assert_eq!(
+        setup.guards[0].kit.layers[2].behavior.params["route"],
+        serde_json::json!([[0.5, 1.5], [3.5, 1.5]])
+    );
+}
+
+#[test]
+fn devices_alone_leave_the_usual_guards_and_stay_where_they_are_drawn() {
+    let setup = drawn("<object id='1' name='device' x='35' y='5'/>").unwrap().setup;
+    assert_eq!((setup.guards.len(), &*squad(&setup)[0]), (5, "device-1 [3.5, 0.5]: camera look-at"));
+}
+
+#[test]
+fn a_mistake_names_its_object() {
+    let guard = |id, x, property: &str| {
+        format!(
+            "<object id='{id}' name='ada' type='guard' x='{x}' y='5'><properties>{property}</properties></object>"
+        )
+    };
+    for (objects, expected) in [
+        (
+            guard(1, 24, ""),
+            "the guard `ada` (object 1): [2.4, 0.5] is not on walkable ground; the nearest is at [1.5, 0.5]",
+        ),
+        (
+            guard(1, 5, "") + &guard(2, 5, ""),
+            "the guard `ada` (object 2): the guard `ada` (object 1) has the same name; rename one of them",
+        ),
+        (
+            guard(1, 5, "<property name='Speed' value='-1'/>"),
+            "the guard `ada` (object 1): speed: must be from 0 to 100, not -1",
+        ),
+        (
+            guard(1, 5, "")
+                + "<object id='3' type='route' x='5' y='5'><polyline points='0,0 30,0'/></object>",
+            "the route `route-1` (object 3): points[1]: no path leads to [3.5, 0.5] from ada, who starts at [0.5, 0.5]; move it or open a way",
+        ),
+    ] {
+        assert_eq!(drawn(&objects).unwrap_err(), expected);
+    }
+    let warnings = drawn(&guard(1, 5, "<property name='sped' value='1'/>")).unwrap().map.unwrap().warnings;
+    assert_eq!(
+        warnings,
+        ["the guard `ada` (object 1): ignoring the unknown property `sped`; did you mean `speed`?"]
+    );
+}

@@ -1,0 +1,240 @@
+//! The other formats, coarsening, and what all formats share.
+
+mod support;
+
+use posse_common::geometry::{Cell, Point};
+use posse_scenario::{Map, Overrides, Scenario};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use support::{Folder, LDTK, PGM, YAML, layer, read, rows, tmx};
+
+const MOVING_AI: &str = "type octile\nheight 2\nwidth 4\nmap\n.GS@\nOTW.\n";
+
+fn ros(yaml: &str, picture: impl AsRef<[u8]>, options: &str) -> Result<Map, String> {
+    let folder = Folder::new();
+    folder.write("m.pgm", picture);
+    folder.read("m.yaml", yaml, options)
+}
+
+fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
+    let (picture, mut bytes) =
+        (image::RgbaImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap(), Vec::new());
+    picture.write_to(&mut std::io::Cursor::new(&mut bytes), image::ImageFormat::Png).unwrap();
+    bytes
+}
+
+fn samples() -> [(&'static str, String, &'static str); 5] {
+    [
+        ("m.txt", "#.5~\n....\n".to_owned(), "#.5~ ...."),
+        ("m.map", MOVING_AI.to_owned(), "...# ##~."),
+        ("m.tmx", tmx(&layer("Walls", "1,0,0,0,\n0,0,0,1")), "#... ...#"),
+        ("m.ldtk", LDTK.to_owned(), "#~3. ...."),
+        ("m.yaml", YAML.to_owned(), "##.. #..#"),
+    ]
+}
+
+#[test]
+fn files_as_people_save_them_read_as_clean_ones() {
+    let folder = Folder::new();
+    folder.write("m.pgm", PGM);
+    for (name, text, expected) in samples() {
+        let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let texts = [
+            text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
+            format!("\u{feff}{text}"),
+            format!("\n{}\n\n", text.replace('\n', "  \n")),
+        ];
+        for content in texts.map(String::into_bytes).into_iter().chain([wide]) {
+            for name in [format!("É {}", name.to_uppercase()), "level".to_owned()] {
+                assert_eq!(rows(folder.read(&name, &content, "")), expected, "{name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_bad_file_is_named_with_its_cause() {
+    for (name, content, options, expected) in [
+        ("m.map", "height 2\nwidth 2\nmap\n..", "", "there are 1 rows, but the header says 2"),
+        ("m.map", "height 1\nwidth 2\nmap\n...", "", "line 4 has 3 cells, but the header says 2"),
+        ("m.map", "height 1\nwidth 2\nmap\n.x", "", "line 4, column 2: 'x' is no Moving AI terrain"),
+        (
+            "m.map",
+            "height 1\nwidth 99999999999\nmap\n.",
+            "",
+            "the map is 99999999999x1; each side must be from 1 to 4096 cells",
+        ),
+        ("m.map", "type octile\nheight 1\nmap\n.", "", "the header needs a width and a height"),
+        ("m.pgm", "P5 40000 25000 255 ", "", "the map is 40000x25000; each side"),
+        ("m.pgm", "P5 4 2 255 abc", "", "it is not a whole PNG or PGM picture"),
+        ("m.png", "hello", "", "its name is that of a picture, but its content is not"),
+        ("m.json", "{\"a\": 1}", "", "it is JSON, but neither a Tiled map nor an LDtk project"),
+        ("m.txt", "", "", "the file is empty"),
+        ("m.txt", "..", "level = 1", "level: this option does not apply to a text map"),
+        ("m.txt", "..", "cell_size = 1", "cell_size: this map has no resolution in metres"),
+        ("m.yaml", YAML, "", "image: m.pgm: cannot read it: "),
+        ("m.yaml", "image: m.pgm", "", "missing key `resolution`"),
+        ("m.ldtk", LDTK, "level = 'Celar'", "level: unknown level `Celar`; did you mean `Cellar`?"),
+        (
+            "m.ldtk",
+            &LDTK.replace("\"walls\"", "\"stone\""),
+            "",
+            "nothing marks its walls; pass --walls with one of `Terrain:stone` (1), ",
+        ),
+        (
+            "m.ldtk",
+            &LDTK.replace("4, 0, 0,", "4,"),
+            "",
+            "layer `Terrain`: it has 6 cells, but its size is 4x2",
+        ),
+        (
+            "m.ldtk",
+            &LDTK.replace("\"pxWid\": 32", "\"pxWid\": 8000000000"),
+            "",
+            "the map is 1000000000x2; each side",
+        ),
+    ] {
+        let error = rows(read(name, content, options));
+        assert!(error.starts_with(&format!("{name}: {expected}")), "{error}");
+    }
+}
+
+#[test]
+fn ldtk_takes_a_level_and_other_walls() {
+    let folder = Folder::new();
+    let terrain = r#"{ "__identifier": "Collisions", "__type": "IntGrid", "__cWid": 2, "__cHei": 1, "__gridSize": 8, "intGridCsv": [0, 7] }"#;
+    folder.write(
+        "levels/Cellar.ldtkl",
+        format!(r#"{{ "identifier": "Cellar", "pxWid": 16, "pxHei": 8, "layerInstances": [{terrain}] }}"#),
+    );
+    for (options, expected) in [
+        ("level = 1", ".#"),
+        ("level = 'cellar'", ".#"),
+        ("walls = ['walls', 'Terrain:4']", "#~3# ...."),
+        ("walls = 'Terrain'", "#### ...."),
+    ] {
+        assert_eq!(rows(folder.read("m.ldtk", LDTK, options)), expected);
+    }
+    assert_eq!(
+        read("m.ldtk", LDTK, "").unwrap().warnings,
+        ["it has 2 levels, and the first is used; --level takes Yard, Cellar"]
+    );
+}
+
+#[test]
+fn ros_follows_thresholds_negate_and_modes() {
+    for (yaml, options, expected) in [
+        (YAML.to_owned(), "unknown = 'see-through'", "#~.. ~..#"),
+        (YAML.to_owned(), "unknown = 'floor'", "#... ...#"),
+        (YAML.replace("negate: 0", "negate: true"), "unknown = 'see-through'", ".### ~##."),
+        (format!("{YAML}mode: scale"), "", "#1.. 7..#"),
+    ] {
+        assert_eq!(rows(ros(&yaml, PGM, options)), expected);
+    }
+    assert_eq!(
+        rows(ros(&format!("{YAML}mode: raw"), "P2 4 1 255 0 40 100 255\n", "unknown = 'see-through'")),
+        ".4#~"
+    );
+    assert!(ros(YAML, PGM, "").unwrap().warnings.is_empty());
+    assert!(
+        ros(&YAML.replace("0.196", "0.25"), PGM, "").unwrap().warnings[0]
+            .starts_with("1 pixels have grey 205")
+    );
+    assert_eq!(
+        rows(ros(&YAML.replace("0.196", "0.7"), PGM, "")),
+        "m.yaml: free_thresh: 0.7 is above `occupied_thresh`, which is 0.65"
+    );
+}
+
+#[test]
+fn alpha_is_read_by_the_rules_that_were_asked_for() {
+    let picture = png(&[[255, 255, 255, 0], [60, 60, 60, 255], [255, 255, 255, 254]]);
+    for (mode, rules, expected) in [
+        ("trinary", "documented", ".#."),
+        ("trinary", "ros1", "~~."),
+        ("trinary", "nav2", "~#~"),
+        ("scale", "documented", "~#~"),
+    ] {
+        let options = format!("unknown = 'see-through'\nros_rules = '{rules}'");
+        assert_eq!(rows(ros(&format!("{YAML}mode: {mode}"), &picture, &options)), expected, "{mode} {rules}");
+    }
+}
+
+#[test]
+fn metres_run_from_the_bottom_left_and_survive_coarsening() {
+    let turned = YAML.replace("2.0, 0]", &format!("2.0, {}]", std::f64::consts::FRAC_PI_2));
+    for (yaml, expected) in [(YAML, [0.5, 3.0]), (&turned, [-2.0, 3.5])] {
+        for (options, top_right) in [("", Point::new(3.0, 0.0)), ("cell_size = 1.5", Point::new(1.0, 0.0))] {
+            let survey = ros(yaml, PGM, options).unwrap().survey.unwrap();
+            let [x, y] = survey.to_metres(top_right);
+            assert!((x - expected[0]).abs() + (y - expected[1]).abs() < 1e-9, "{x}, {y}");
+            assert!(survey.to_cells(expected).distance(top_right) < 1e-5);
+        }
+    }
+}
+
+#[test]
+fn a_picture_is_an_occlusion_map_that_a_resolved_scenario_keeps_exactly() {
+    let folder = Folder::new();
+    let path = folder
+        .write("m.png", png(&[[0, 0, 0, 255], [255; 4], [112, 112, 112, 255], [0; 4], [250, 250, 250, 255]]));
+    let scenario =
+        Scenario::load(path.to_str().unwrap(), &Overrides::default().set("map.resolution", 2)).unwrap();
+    let grid = &scenario.setup.grid;
+    assert!(
+        grid.bounds().cells().map(|cell| grid.terrain(cell).occlusion()).eq([100, 0, 56, 0, 2])
+            && !grid.is_walkable(Cell::new(0, 0))
+    );
+    let again = Scenario::from_toml(&scenario.to_toml(), &path, &Overrides::default(), &Default::default())
+        .unwrap()
+        .setup;
+    assert_eq!((&again.grid, again.survey.unwrap().resolution), (grid, 2.0));
+}
+
+#[test]
+fn coarsening_keeps_thin_walls_and_occlusion_per_distance() {
+    assert_eq!(rows(read("m.txt", "....#....~\n".repeat(4), "coarsen = 3")), ".#.~ .#.~");
+    let [fine, coarse] = ["", "coarsen = 4"]
+        .map(|options| read("m.txt", "....11111111\n".repeat(4), options).unwrap().to_grid().unwrap());
+    let (through_fine, through_coarse) = (
+        fine.visibility(Cell::new(0, 0), Cell::new(11, 0)),
+        coarse.visibility(Cell::new(0, 0), Cell::new(2, 0)),
+    );
+    assert!((through_fine - through_coarse).abs() < 0.01, "{through_fine} and {through_coarse}");
+}
+
+#[test]
+fn coarsening_tells_of_a_closed_doorway_even_with_another_way_round() {
+    let row = |y| format!("{0}{1}{0}\n", ".".repeat(10), if y == 5 || y >= 30 { '.' } else { '#' });
+    let warnings = |text: String| read("m.txt", text, "coarsen = 2").unwrap().warnings;
+    let told = warnings((0..40).map(row).collect());
+    assert!(told.len() == 1 && told[0].starts_with("coarsening by 2 closes a doorway, at [5."), "{told:?}");
+    assert!(warnings((10..40).map(row).collect()).is_empty());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 3000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_damaged_map_panics(
+        sample in 0_usize..8,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0_usize..6, "[-0-9e.,'\"<>/{}\\[\\]: \né]{0,4}|9999999999|-1|1e308|0"), 1..4),
+        coarsen in 1_u32..4,
+    ) {
+        let json = r#"{"width":2,"height":1,"tilewidth":8,"tileheight":8,"infinite":true,"layers":[{"type":"tilelayer","name":"walls",
+            "chunks":[{"x":-1,"y":0,"width":3,"height":1,"data":[1,0,1]}]}],"tilesets":[{"firstgid":1,"tiles":[{"id":0}]}]}"#;
+        let others = [include_str!("../../examples/bank.tmx"), PGM, json].map(str::to_owned);
+        let mut bytes = samples().map(|(_, text, _)| text).into_iter().chain(others).nth(sample).unwrap().into_bytes();
+        for (place, cut, filler) in edits {
+            let start = place.index(bytes.len() + 1);
+            bytes.splice(start..(start + cut).min(bytes.len()), filler.bytes());
+        }
+        let folder = Folder::new();
+        folder.write("m.pgm", PGM);
+        let overrides = Overrides::default().on_map(folder.write("level", bytes)).set("map.coarsen", coarsen);
+        if let Err(error) = Scenario::from_toml("version = 1", "s.toml".as_ref(), &overrides, &Default::default()) {
+            prop_assert!(error.to_string().contains("level: "), "{}", error);
+        }
+    }
+}

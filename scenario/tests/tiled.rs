@@ -1,0 +1,207 @@
+//! Tiled's maps.
+
+mod support;
+
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::{GzEncoder, ZlibEncoder};
+use serde_json::json;
+use support::{Folder, layer, read, rows, tmx};
+
+/// The second has every flip and turn.
+const CELLS: [u32; 8] = [1, 0xf000_0002, 0, 0, 0, 0, 0, 1];
+const WALLS: &str = "##.. ...#";
+
+fn packed(bytes: &[u8], compression: &str) -> String {
+    let mut out = Vec::new();
+    match compression {
+        "zlib" => ZlibEncoder::new(&mut out, Compression::fast()).write_all(bytes).unwrap(),
+        "gzip" => GzEncoder::new(&mut out, Compression::fast()).write_all(bytes).unwrap(),
+        "zstd" => out = zstd::encode_all(bytes, 1).unwrap(),
+        _ => out.extend(bytes),
+    }
+    BASE64_STANDARD.encode(out)
+}
+
+fn tmj(layer: serde_json::Value) -> String {
+    json!({ "width": 4.0, "height": 2, "tilewidth": 10, "tileheight": 10, "layers": [layer] }).to_string()
+}
+
+fn with_data(attributes: &str, data: &str) -> String {
+    tmx(&format!("<layer name='Collision' visible='0'><data {attributes}>\n  {data}\n</data></layer>"))
+}
+
+#[test]
+fn every_encoding_gives_the_same_walls_under_any_name() {
+    let elements: String = CELLS
+        .iter()
+        .map(|&gid| if gid == 0 { "<tile/>".to_owned() } else { format!("<tile gid='{gid}'/>") })
+        .collect();
+    let mut files = vec![
+        with_data("encoding='csv'", &CELLS.map(|gid| gid.to_string()).join(",")),
+        with_data("", &elements),
+        tmj(json!({ "type": "tilelayer", "name": "Collision", "data": CELLS })),
+    ];
+    for compression in ["", "zlib", "gzip", "zstd"] {
+        let data = packed(&CELLS.map(u32::to_le_bytes).concat(), compression);
+        files.push(with_data(&format!("encoding='base64' compression='{compression}'"), &data));
+        files.push(tmj(json!({ "type": "tilelayer", "name": "Collision", "encoding": "base64", "compression": compression, "data": data })));
+    }
+    for (file, name) in files.iter().zip(["m.tmx", "m.JSON", "m", "m.txt"].iter().cycle()) {
+        assert_eq!(rows(read(name, file, "")), WALLS, "{file}");
+    }
+}
+
+#[test]
+fn each_convention_is_recognised_and_named() {
+    let art = layer("Art", "1,1,2,2,2,2,2,1");
+    let tile = |inside: &str| format!("<tileset firstgid='1' name='t'>{inside}</tileset>{art}");
+    let property = |name, value| {
+        tile(&format!(
+            "<tile id='0'><properties><property name='{name}' value='{value}'/></properties></tile>"
+        ))
+    };
+    let boxes = "<object id='1' type='collision' x='0' y='0' width='20' height='10'/><object id='2' class='collision' x='31' y='11' width='8' height='8'/>";
+    for (inside, named) in [
+        (
+            format!("<group name='Logic'>{}</group>", layer("Walls 2", "1,1,0,0,0,0,0,1")),
+            "layer:Logic/Walls 2",
+        ),
+        (layer("walls", "0,0,1,1,0,0,0,0") + &layer("collisions", "1,1,0,0,0,0,0,1"), "layer:collisions"),
+        (property("collides", "true"), "property:collides"),
+        (property("IsBlocking", "1"), "property:isblocking"),
+        (property("walkable", "false"), "property:walkable=false"),
+        (tile("<tile id='0' type='collision'/>"), "class:collision"),
+        (tile("<tile id='0'><objectgroup><object width='5' height='5'/></objectgroup></tile>"), "shapes"),
+        (format!("<objectgroup name='Things'>{boxes}</objectgroup>"), "class:collision"),
+        (
+            "<tileset firstgid='1' name='collision'/>".to_owned() + &layer("Collision", "2,2,1,1,0,0,1,2"),
+            "layer:Collision",
+        ),
+    ] {
+        let map = read("m.tmx", tmx(&inside), "");
+        assert_eq!((map.clone().unwrap().walls.as_str(), rows(map).as_str()), (named, WALLS));
+        assert_eq!(rows(read("m.tmx", tmx(&inside), &format!("walls = '{named}'"))), WALLS);
+    }
+}
+
+#[test]
+fn with_no_marker_it_lists_the_candidates() {
+    let map = tmx(&(layer("Ground", "1,1,1,1,1,1,1,1") + &layer("Trees &amp; rocks", "1,1,0,0,0,0,0,1")));
+    let candidates = "`layer:Ground` (8), `layer:Trees & rocks` (3)";
+    for (options, expected) in [
+        (
+            "",
+            format!(
+                "m.tmx: nothing marks its walls; pass --walls with one of {candidates}, or `none` for open ground"
+            ),
+        ),
+        ("walls = 'trees & ROCKS'", WALLS.to_owned()),
+        ("walls = 'none'", ".... ....".to_owned()),
+        ("walls = 'Tree'", format!("m.tmx: walls: nothing in it is called `Tree`; it has {candidates}")),
+    ] {
+        assert_eq!(rows(read("m.tmx", &map, options)), expected);
+    }
+}
+
+#[test]
+fn tilesets_and_templates_are_found_beside_the_file_that_names_them() {
+    let folder = Folder::new();
+    let tiles = json!([{ "id": 1, "properties": [{ "name": "occlusion", "value": 0.3 }] }, { "id": 2, "properties": [{ "name": "collides", "value": true }] }]);
+    folder.write("art/my tiles.tsj", json!({ "name": "t", "tiles": tiles }).to_string());
+    folder.write("art/kit/rock.tx", "<template><tileset firstgid='7' source='../my tiles.tsj'/><object gid='9' width='20' height='10'/></template>");
+    let inside = format!(
+        "<tileset firstgid='5' source='../art/my tiles.tsj'/>{}<objectgroup name='o' offsetx='10'><object template='..\\art\\kit\\rock.tx' x='10' y='20'/></objectgroup>",
+        layer("Art", "7,6,5,0,0,0,0,0")
+    );
+    assert_eq!(rows(folder.read("maps/m.tmx", tmx(&inside), "")), "#3.. ..##");
+
+    let bare = read(
+        "m.tmx",
+        tmx(&("<tileset firstgid='1' source='gone.tsx'/>".to_owned() + &layer("Walls", "1,1,0,0,0,0,0,1"))),
+        "",
+    )
+    .unwrap();
+    assert!(bare.warnings[0].contains("missing tilesets") && bare.warnings[0].ends_with("gone.tsx"));
+}
+
+#[test]
+fn shapes_cover_the_cells_whose_middles_they_hold() {
+    for (object, expected) in [
+        ("x='20' y='0' width='20' height='10' rotation='90'>", ".#.. .#.."),
+        ("x='0' y='-20' width='40' height='38'><ellipse/>", "#### .##."),
+        ("x='0' y='0'><polygon points='0,0 42,0 0,21'/>", "###. #..."),
+        ("x='5' y='15'><polyline points='0,0 20,0'/>", ".... ###."),
+        (
+            "x='0' y='0' width='20' height='10'><properties><property name='occlusion' value='0'/></properties>",
+            "~~.. ....",
+        ),
+    ] {
+        assert_eq!(
+            rows(read(
+                "m.tmx",
+                tmx(&format!("<objectgroup name='Collision'><object {object}</object></objectgroup>")),
+                ""
+            )),
+            expected
+        );
+    }
+    let sliver =
+        tmx("<objectgroup name='Collision'><object id='7' x='9' y='0' width='2' height='20'/></objectgroup>");
+    assert_eq!(
+        read("m.tmx", sliver, "").unwrap().warnings,
+        ["layer `Collision`: the objects 7 cover the middle of no cell, and have no effect"]
+    );
+}
+
+#[test]
+fn an_infinite_map_is_as_large_as_its_tiles_reach() {
+    let chunks = "<chunk x='-4' y='-2' width='2' height='2'>0,0,0,1</chunk><chunk x='0' y='0' width='2' height='1'>1,0</chunk>";
+    let block =
+        "<objectgroup name='Collision'><object x='-10' y='-10' width='10' height='10'/></objectgroup></map>";
+    let map =
+        with_data("encoding='csv'", chunks).replace("<map ", "<map infinite='1' ").replace("</map>", block);
+    assert_eq!(rows(read("m.tmx", map, "")), "#.#. ...#");
+}
+
+#[test]
+fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
+    let (plain, endless) =
+        (with_data("encoding='csv'", "1,1,0,0,0,0,0,1"), packed(&vec![0; 8 << 20], "zlib"));
+    let far_apart = "<chunk x='0' y='0' width='1' height='1'>1</chunk><chunk x='999999' y='0' width='1' height='1'>1</chunk>";
+    let largest = "<layer name='Collision'><data encoding='csv'>1</data></layer>".repeat(17);
+    for (file, expected) in [
+        (plain.replace("orthogonal", "isometric"), "it is isometric, and only orthogonal maps"),
+        (plain.replace("orthogonal", "hexagonal"), "it is hexagonal, and only orthogonal maps"),
+        (
+            plain.replace("width='4' height='2'", "width='40000' height='25000'"),
+            "the map is 40000x25000; each side",
+        ),
+        (plain.replace("1,1,0", "1,0"), "layer `Collision`: it has 7 cells, but its size is 4x2"),
+        (plain.replace("1,1,0", "1,x,0"), "layer `Collision`: \"x\" is not a tile's number"),
+        (plain.replace("</layer>", ""), "line 6: "),
+        (
+            with_data("encoding='base64' compression='zlib'", &endless),
+            "layer `Collision`: its data unpacks to more than the 8 cells",
+        ),
+        (
+            with_data("encoding='base64' compression='lzma'", "AAAA"),
+            "layer `Collision`: unknown compression `lzma`",
+        ),
+        (
+            with_data("encoding='csv'", far_apart).replace("<map ", "<map infinite='1' "),
+            "the map is 1000000x1; each side",
+        ),
+        (
+            tmx(&largest).replace("width='4' height='2'", "width='4096' height='4096'"),
+            "the number of cells in all layers: must be",
+        ),
+        (tmx(&"<group>".repeat(100_000)), "line 3: elements are nested too deeply"),
+        ("<tileset name='t'/>".to_owned(), "expected a Tiled <map>, but it holds a <tileset>"),
+    ] {
+        let error = rows(read("m.tmx", file, ""));
+        assert!(error.starts_with(&format!("m.tmx: {expected}")), "{error}");
+    }
+}

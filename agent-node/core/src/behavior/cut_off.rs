@@ -40,18 +40,15 @@ impl Layer for CutOff {
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
         let present = self.state.take();
-        let sure = situation.peaks(self.confidence * if present.is_some() { PERSISTENCE } else { 1.0 });
-        let Some(peak) = sure.iter().find(|peak| situation.can_reach(peak.position)) else {
-            return Proposal::new(if sure.is_empty() {
-                "no belief is sure enough"
-            } else {
-                "the peak is out of reach"
-            });
-        };
-        let ways = WaysOut::of(situation.grid, peak.position);
-        if !free.contains(&Effector::Legs) || ways.distance(situation.pose.position) <= POUNCE {
+        let peak =
+            match situation.sure_peak(self.confidence * if present.is_some() { PERSISTENCE } else { 1.0 }) {
+                Ok(peak) => peak,
+                Err(excuse) => return Proposal::new(excuse),
+            };
+        let ways = free.contains(&Effector::Legs).then(|| WaysOut::of(situation.grid, peak.position));
+        let Some(ways) = ways.filter(|ways| ways.distance(situation.pose.position) > POUNCE) else {
             return Proposal::new("this is no time to stand off");
-        }
+        };
         self.state = ways.choose(situation, present);
         self.state.map_or(Proposal::new("there is no way out to cover"), |post| {
             ways.cover(situation, post).say_if(present.is_none(), "covering")

@@ -76,15 +76,14 @@ impl Layer for Pursue {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
-        let sure =
-            situation.peaks(self.confidence * if self.state == Task::None { 1.0 } else { PERSISTENCE });
-        let Some(goal) = sure.iter().map(|peak| peak.position).find(|&goal| situation.can_reach(goal)) else {
-            self.state = Task::None;
-            return Proposal::new(if sure.is_empty() {
-                "no belief is sure enough"
-            } else {
-                "the peak is out of reach"
-            });
+        let goal = match situation
+            .sure_peak(self.confidence * if self.state == Task::None { 1.0 } else { PERSISTENCE })
+        {
+            Ok(peak) => peak.position,
+            Err(excuse) => {
+                self.state = Task::None;
+                return Proposal::new(excuse);
+            }
         };
         if free.contains(&Effector::Legs)
             && let Some(covering) = self.defer(situation, goal)

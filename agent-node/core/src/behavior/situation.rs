@@ -57,6 +57,13 @@ impl Situation<'_> {
         peaks
     }
 
+    /// The nearest peak that holds `share` and that he can walk to, or why there is none.
+    pub(super) fn sure_peak(&self, share: f32) -> Result<Peak, &'static str> {
+        let sure = self.peaks(share);
+        let excuse = if sure.is_empty() { "no belief is sure enough" } else { "the peak is out of reach" };
+        sure.into_iter().find(|peak| self.can_reach(peak.position)).ok_or(excuse)
+    }
+
     /// Whether he is at `goal`, or as good as.
     pub fn is_at(&self, goal: Point) -> bool {
         self.pose.position.distance(goal) <= 0.5

@@ -81,11 +81,9 @@ impl Beacon {
     }
 
     fn check_in(&self, turn: &Turn<'_>, claim: Option<Claim>, records: &Records, roll: &Roll) -> CheckIn {
-        let duties =
-            turn.stack.holdings().into_iter().filter(|held| held.is_duty).map(|held| held.spec.name.clone());
         let mut check_in = CheckIn::default();
         (check_in.pose, check_in.claim, check_in.next) = (turn.pose, claim, self.next_check_in);
-        check_in.duties = duties.take(MAX_CHECK_IN_ENTRIES).collect();
+        check_in.duties = turn.duties().take(MAX_CHECK_IN_ENTRIES).collect();
         (check_in.abilities, check_in.answers_silence) =
             (turn.abilities.clone(), turn.stack.answers_silence());
         check_in.records_digest = records.digest();

@@ -101,15 +101,14 @@ impl Giver {
 
     fn choose(&self, turn: &Turn<'_>, request: &Request) -> Result<LayerSpec, String> {
         let (holdings, mut excuse, mut best) = (turn.stack.holdings(), "nothing to spare".to_owned(), None);
-        for (index, held) in holdings.iter().enumerate().filter(|(_, held)| self.can_go(turn, held, request))
-        {
+        for held in holdings.iter().filter(|held| self.can_go(turn, held, request)) {
             match cost(turn, held, request) {
-                Ok(cost) if best.is_none_or(|(_, least)| cost <= least) => best = Some((index, cost)),
+                Ok(cost) if best.is_none_or(|(_, least)| cost <= least) => best = Some((held.spec, cost)),
                 Ok(_) => {}
                 Err(obstacle) => excuse = obstacle,
             }
         }
-        best.map(|(index, _)| holdings[index].spec.clone()).ok_or(excuse)
+        best.map(|(layer, _)| layer.clone()).ok_or(excuse)
     }
 
     /// A `move` layer that he can run goes only if that evens the load, so none bounces back.

@@ -144,6 +144,7 @@ impl MetaLayer {
         }
         self.records.merge(&turn.sign_over(vacant.layer.clone(), turn.me), turn.tick);
         if is_new_to_him {
+            self.giver.on_taken(turn.tick, &vacant.layer);
             turn.events.push(Event::LayerReclaimed { layer: vacant.layer.name, from: vacant.holder });
         }
     }

@@ -57,13 +57,7 @@ impl Succession {
             let fixed = duties.iter().filter(|duty| !records.knows(duty)).count() as u32;
             (loads.get(guard).unwrap_or(&0) + fixed, profile.distance(position), guard)
         };
-        let duties: Vec<String> = turn
-            .stack
-            .holdings()
-            .iter()
-            .filter(|held| held.is_duty)
-            .map(|held| held.spec.name.clone())
-            .collect();
+        let duties: Vec<String> = turn.duties().collect();
         let mine = unfitness(turn.me, &duties, roll.announced);
         let fitter = roll.present(turn.tick).filter(|&(guard, other)| {
             *guard != record.holder

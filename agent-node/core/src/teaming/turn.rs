@@ -94,6 +94,11 @@ impl Turn<'_> {
         self.events.push(Event::Exchange(exchange));
     }
 
+    /// The names of his layers that are work.
+    pub(super) fn duties(&self) -> impl Iterator<Item = String> {
+        self.stack.holdings().into_iter().filter(|held| held.is_duty).map(|held| held.spec.name.clone())
+    }
+
     /// When to stop waiting for the answer to a message sent now.
     pub(super) fn deadline(&self) -> Tick {
         self.tick + self.settings.teaming.patience + 2 * self.settings.radio.delay

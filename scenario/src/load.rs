@@ -209,7 +209,7 @@ fn assemble(
     let roll = squad::muster(file, &placer, registries)?;
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
-    setup.targets = targets::line_up(file.targets.as_deref(), &placer)?;
+    setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;

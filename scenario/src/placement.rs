@@ -4,6 +4,7 @@ use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
 use posse_common::spec::{Invalid, Params, parse};
+use posse_world_core::GuardSetup;
 use serde_json::Value;
 
 /// A route that is drawn afresh stays within about this many cells' walk of its first waypoint.
@@ -47,6 +48,25 @@ impl<'a> Placer<'a> {
             Some(point) if self.fits(point) => Ok(point),
             Some(point) if !self.foreign_map => self.grid.check_walkable(point).map(|()| point),
             _ => Ok(self.draw(&mut self.stream("spawn", owner)).centre()),
+        }
+    }
+
+    /// As [`Placer::place`], but one that does not fit goes where `guards` will pass. On a large map they would
+    /// otherwise never meet whoever comes for it.
+    pub(crate) fn place_guarded(
+        &self,
+        given: Point,
+        owner: &str,
+        guards: &[GuardSetup],
+    ) -> Result<Point, Invalid> {
+        let layers = guards.iter().flat_map(|guard| &guard.kit.layers);
+        let routes =
+            layers.filter_map(|layer| parse::<Vec<Point>>(layer.behavior.params.get("route")?.clone()).ok());
+        let waypoints: Vec<Point> =
+            routes.flatten().filter(|point| self.grid.connects(self.area[0], point.cell())).collect();
+        match self.stream("spawn", owner).choose(&waypoints) {
+            Some(&waypoint) if self.foreign_map && !self.fits(given) => Ok(waypoint),
+            _ => self.place(Some(given), owner),
         }
     }
 

@@ -7,14 +7,18 @@ use posse_common::ids::{TargetId, check_name};
 use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, within};
-use posse_world_core::{NoiseSetup, Plan, TargetSetup};
+use posse_world_core::{GuardSetup, NoiseSetup, Plan, TargetSetup};
 
 use crate::file::{Noise, Target};
 use crate::placement::Placer;
 use crate::roles::each;
 
 /// A file that lists none gets one wandering intruder.
-pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<Vec<TargetSetup>, Invalid> {
+pub(crate) fn line_up(
+    listed: Option<&[Target]>,
+    guards: &[GuardSetup],
+    placer: &Placer<'_>,
+) -> Result<Vec<TargetSetup>, Invalid> {
     let default = [Target::default()];
     let listed = listed.unwrap_or(&default);
     within("the number of targets", listed.len(), 1..=MAX_TARGETS)?;
@@ -28,7 +32,7 @@ pub(crate) fn line_up(listed: Option<&[Target]>, placer: &Placer<'_>) -> Result<
             );
         }
         let entries = entries(target, name, placer)?;
-        let mut setup = TargetSetup::new(name, plan(target, name, &entries, placer)?);
+        let mut setup = TargetSetup::new(name, plan(target, name, &entries, guards, placer)?);
         let evasion = target.evasion.unwrap_or_default();
         evasion.validate().map_err(|bad| bad.under("evasion"))?;
         if target.evasion.is_some() && target.evades.is_none() {
@@ -80,7 +84,13 @@ fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point
     }
 }
 
-fn plan(target: &Target, name: &str, entries: &[Point], placer: &Placer<'_>) -> Result<Plan, Invalid> {
+fn plan(
+    target: &Target,
+    name: &str,
+    entries: &[Point],
+    guards: &[GuardSetup],
+    placer: &Placer<'_>,
+) -> Result<Plan, Invalid> {
     match *target {
         Target { absent: true, .. } => Ok(Plan::Absent),
         Target { objective: None, speed: None, linger: None, motion, .. } => {
@@ -90,7 +100,7 @@ fn plan(target: &Target, name: &str, entries: &[Point], placer: &Placer<'_>) -> 
         }
         Target { objective: Some(objective), motion: None, speed, linger, .. } => {
             let objective = placer
-                .place(Some(objective), &format!("{name}/objective"))
+                .place_guarded(objective, &format!("{name}/objective"), guards)
                 .map_err(|bad| bad.under("objective"))?;
             let mut starts =
                 entries.iter().copied().chain(entries.is_empty().then(|| placer.area()[0].centre()));

@@ -194,7 +194,7 @@ fn on_another_map_everything_lands_in_one_area() {
     let waypoints: Vec<Point> =
         routes.flat_map(|route| parse::<Vec<Point>>(route.clone()).unwrap()).collect();
     let spawns = setup.guards.iter().map(|guard| guard.pose.position).chain(setup.targets[0].entries.clone());
-    assert!(!waypoints.is_empty());
+    assert!(waypoints.contains(&objective));
     assert!(
         spawns
             .chain(waypoints)

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use posse_common::spec::Invalid;
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, Deserializer, Error, SeqAccess, Visitor};
 use serde_json::Value;
 
 /// A finite number.
@@ -23,6 +24,11 @@ impl Whole {
     pub(super) fn size(self) -> u64 {
         self.0.max(0) as u64
     }
+}
+
+pub(super) fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
+    serde_json::from_str(text)
+        .map_err(|error| Invalid::new(error.to_string().replace("missing field", "missing key")))
 }
 
 pub(super) fn number(value: &Value) -> Option<f64> {

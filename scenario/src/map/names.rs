@@ -1,5 +1,7 @@
 //! What games usually call things.
 
+use posse_common::spec::Invalid;
+
 /// In lower case, with only its letters, so that `Is_Blocking` and `Walls 2` are recognised.
 pub(super) fn plain(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect()
@@ -49,4 +51,17 @@ pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
         items.splice(12.., [format!("and {rest} more")]);
     }
     items.join(", ")
+}
+
+/// The error for a map in which nothing marks walls. `candidates` may be empty.
+pub(super) fn no_walls(candidates: &str) -> Invalid {
+    let others = if candidates.is_empty() { String::new() } else { format!("with one of {candidates}, or ") };
+    Invalid::new(format!("nothing marks its walls; pass --walls {others}`none` for open ground"))
+}
+
+/// The error for a `--walls` that names nothing.
+pub(super) fn no_such_walls(asked: &str, candidates: &str) -> Invalid {
+    let others = if candidates.is_empty() { "nothing that could mark walls" } else { candidates };
+    Invalid::new(format!("nothing in it is called `{}`; it has {others}", asked.escape_debug()))
+        .under("walls")
 }

@@ -22,6 +22,7 @@ const MAX_YAML_BYTES: usize = 64 << 10;
 const FINE_RESOLUTION: f64 = 0.2;
 
 #[derive(Deserialize)]
+#[serde(expecting = "keys such as `image` and `resolution`")]
 struct Yaml {
     image: String,
     resolution: Real,
@@ -92,8 +93,10 @@ struct Tally {
 
 pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
     within("the number of bytes in a ROS map's YAML", text.len(), 0..=MAX_YAML_BYTES)?;
-    let yaml: Yaml = yaml_serde::from_str(text)
-        .map_err(|error| Invalid::new(error.to_string().replace("missing field", "missing key")))?;
+    // By way of a value, so that an error names its key.
+    let document =
+        yaml_serde::from_str::<yaml_serde::Value>(text).map_err(|error| Invalid::new(error.to_string()))?;
+    let yaml: Yaml = parse(serde_json::to_value(document).map_err(|error| Invalid::new(error.to_string()))?)?;
     let image = disk::beside(path, &yaml.image);
     let picture = disk::read_bytes(&image).and_then(|bytes| Picture::decode(&bytes));
     let picture =
@@ -122,7 +125,7 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
     if yaml.resolution.0 < FINE_RESOLUTION && options.coarsen.is_none() && options.cell_size.is_none() {
         map.facts.push((
             "advice",
-            "speeds and ranges are in cells, and these are small; try --cell-size 0.25".to_owned(),
+            "speeds and ranges are in cells, and these are small; try --cell-size 0.2".to_owned(),
         ));
     }
     map.warnings.extend(reading.doubts(&tally));

@@ -15,7 +15,7 @@ use self::values::IntGrid;
 use super::{Format, Map, MapOptions, Marker, Raster, Role, lenient, names};
 
 pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
-    let mut project: Project = project::from_json(text)?;
+    let mut project: Project = lenient::from_json(text)?;
     let mut levels = project.take_levels();
     let level_names: Vec<String> = levels.iter().map(|level| level.identifier.clone()).collect();
     let level = &mut levels[choose_level(&level_names, options.level.as_deref())?];
@@ -59,11 +59,7 @@ fn interpret(grids: &mut [IntGrid<'_>], asked: &[String]) -> Result<String, Inva
     let is_unknown =
         |&(index, name): &(usize, &String)| name != "none" && found.iter().all(|in_grid| !in_grid[index]);
     if let Some((_, name)) = asked.iter().enumerate().find(is_unknown) {
-        return Err(Invalid::new(format!(
-            "nothing in this level is called `{name}`; it has {}",
-            offer(grids)
-        ))
-        .under("walls"));
+        return Err(names::no_such_walls(name, &offer(grids)));
     }
     let walls: Vec<String> = grids
         .iter()
@@ -73,10 +69,7 @@ fn interpret(grids: &mut [IntGrid<'_>], asked: &[String]) -> Result<String, Inva
     match (walls.is_empty(), asked.is_empty()) {
         (false, _) => Ok(names::listed(walls)),
         (true, false) => Ok("none".to_owned()),
-        (true, true) => Err(Invalid::new(format!(
-            "nothing marks its walls; pass --walls with one of {}, or `none` for open ground",
-            offer(grids)
-        ))),
+        (true, true) => Err(names::no_walls(&offer(grids))),
     }
 }
 
@@ -85,9 +78,7 @@ fn offer(grids: &[IntGrid<'_>]) -> String {
         .iter()
         .flat_map(|grid| grid.values(|_| true))
         .map(|(name, count)| format!("`{name}` ({count})"));
-    Some(names::listed(values))
-        .filter(|offer| !offer.is_empty())
-        .unwrap_or("no IntGrid value at all".to_owned())
+    names::listed(values)
 }
 
 /// In pixels: that of the finest layer that makes terrain, or else of any layer.

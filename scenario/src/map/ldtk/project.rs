@@ -4,11 +4,10 @@ use std::path::Path;
 
 use posse_common::spec::Invalid;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::disk;
-use crate::map::lenient::{Cells, Real, Whole};
+use crate::map::lenient::{Cells, Real, Whole, from_json};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -99,11 +98,6 @@ pub(super) struct Field {
     pub(super) name: String,
     #[serde(rename = "__value", default)]
     pub(super) value: Value,
-}
-
-pub(super) fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
-    serde_json::from_str(text)
-        .map_err(|error| Invalid::new(error.to_string().replace("missing field", "missing key")))
 }
 
 impl Project {

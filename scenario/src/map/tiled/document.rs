@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::xml;
 use crate::disk;
-use crate::map::lenient::{Cells, Flag, Real, Whole};
+use crate::map::lenient::{Cells, Flag, Real, Whole, from_json};
 
 #[derive(Deserialize)]
 pub(super) struct Document {
@@ -32,7 +32,7 @@ pub(super) struct Document {
 #[serde(default)]
 pub(super) struct Layer {
     #[serde(rename = "type")]
-    pub(super) kind: String,
+    pub(super) kind: LayerKind,
     pub(super) name: String,
     pub(super) class: String,
     pub(super) properties: Properties,
@@ -46,6 +46,19 @@ pub(super) struct Layer {
     pub(super) chunks: Vec<Chunk>,
     pub(super) layers: Vec<Layer>,
     pub(super) objects: Vec<Object>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub(super) enum LayerKind {
+    #[default]
+    #[serde(rename = "tilelayer")]
+    Tiles,
+    #[serde(rename = "objectgroup")]
+    Objects,
+    #[serde(rename = "imagelayer")]
+    Image,
+    #[serde(rename = "group")]
+    Group,
 }
 
 #[derive(Deserialize)]
@@ -163,8 +176,7 @@ pub(super) fn class_of<'a>(kind: &'a Option<String>, class: &'a Option<String>) 
 pub(super) fn from_text<T: DeserializeOwned>(text: &str, root: &str) -> Result<T, Invalid> {
     match text.trim_start().starts_with('<') {
         true => parse(xml::to_json(text, root)?),
-        false => serde_json::from_str(text)
-            .map_err(|error| Invalid::new(error.to_string().replace("missing field", "missing key"))),
+        false => from_json(text),
     }
 }
 

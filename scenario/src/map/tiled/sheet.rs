@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::spec::Invalid;
 
 use super::cells::GID_MASK;
-use super::document::{Layer, Object, Properties};
+use super::document::{Layer, LayerKind, Object, Properties};
 use super::shape::Shape;
 
 /// A tile layer or an object layer, with what it inherits from its groups.
@@ -33,7 +33,7 @@ impl Sheet {
     }
 
     pub(super) fn is_of_tiles(&self) -> bool {
-        self.layer.kind == "tilelayer"
+        self.layer.kind == LayerKind::Tiles
     }
 
     pub(super) fn blame(&self, problem: Invalid) -> Invalid {
@@ -76,12 +76,12 @@ fn gather(
             (x + layer.offsetx.0, y + layer.offsety.0),
         );
         layer.properties.inherit(inherited);
-        match layer.kind.as_str() {
-            "group" => gather(layer.layers, &path, offset, &layer.properties, sheets),
-            "tilelayer" | "objectgroup" => {
+        match layer.kind {
+            LayerKind::Group => gather(layer.layers, &path, offset, &layer.properties, sheets),
+            LayerKind::Tiles | LayerKind::Objects => {
                 sheets.push(Sheet { path, layer, offset, tiles: Census::default(), objects: Vec::new() })
             }
-            _ => {}
+            LayerKind::Image => {}
         }
     }
 }

@@ -124,10 +124,7 @@ impl Walls {
         match (sure.is_empty(), likely.is_empty()) {
             (false, _) => Ok(Self { rules: sure, are_named: false, passed_over: likely }),
             (true, false) => Ok(Self { rules: likely, are_named: false, passed_over: Vec::new() }),
-            (true, true) => Err(Invalid::new(format!(
-                "nothing marks its walls; pass --walls with one of {}, or `none` for open ground",
-                offer(&candidates)
-            ))),
+            (true, true) => Err(names::no_walls(&offer(&candidates))),
         }
     }
 
@@ -216,7 +213,7 @@ fn named(asked: &str, candidates: &BTreeMap<Rule, usize>) -> Result<Vec<Rule>, I
     let problem = match (exact.len(), fitting.len()) {
         (1.., _) => return Ok(exact),
         (_, 1) => return Ok(fitting),
-        (_, 0) => format!("nothing in it is called `{}`; it has {}", asked.escape_debug(), offer(candidates)),
+        (_, 0) => return Err(names::no_such_walls(asked, &offer(candidates))),
         _ => format!(
             "`{asked}` could be {}; give one of those",
             names::listed(fitting.iter().map(|rule| format!("`{rule}`")))
@@ -232,7 +229,5 @@ fn offer(candidates: &BTreeMap<Rule, usize>) -> String {
         .iter()
         .filter(|(rule, _)| is_plain(rule))
         .map(|(rule, count)| format!("`{rule}` ({count})"));
-    Some(lines.take(40).collect::<Vec<_>>().join(", "))
-        .filter(|offer| !offer.is_empty())
-        .unwrap_or("no layer at all".to_owned())
+    lines.take(40).collect::<Vec<_>>().join(", ")
 }

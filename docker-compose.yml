@@ -57,9 +57,6 @@ services:
       <<: *environment
       POSSE_OBSERVER: world
     ports: ["127.0.0.1:${POSSE_VIEWER_PORT:-8080}:8080"]
-    healthcheck:
-      <<: *health
-      test: [CMD, posse, ctl, health, "world:7402"]
 
   sergeant:
     <<: *guard

@@ -76,13 +76,10 @@ impl Invalid {
     /// `name` is none of the `known` ones. Suggests the closest, or lists them.
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let closest = known.iter().min_by_key(|candidate| strsim::osa_distance(name, candidate));
-        let hint = match closest {
-            None => "there are none".to_owned(),
-            Some(close) if strsim::osa_distance(name, close) <= (name.len() / 3).max(1) => {
-                format!("did you mean `{close}`?")
-            }
-            Some(_) => format!("expected one of {}", known.join(", ")),
+        let hint = match nearest(name, known.iter().copied()) {
+            Some(close) => format!("did you mean `{close}`?"),
+            None if known.is_empty() => "there are none".to_owned(),
+            None => format!("expected one of {}", known.join(", ")),
         };
         Self::new(format!("unknown {what} `{}`; {hint}", name.escape_debug()))
     }
@@ -99,6 +96,12 @@ impl fmt::Display for Invalid {
 }
 
 impl std::error::Error for Invalid {}
+
+/// The one of `known` that `name` is likely to be a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let distance = |candidate: &&str| strsim::osa_distance(name, candidate);
+    known.into_iter().min_by_key(distance).filter(|closest| distance(closest) <= (name.len() / 3).max(1))
+}
 
 /// Checks that the value of `key` is in `range`. NaN is in no range.
 pub fn within<T: PartialOrd + fmt::Display>(
@@ -139,6 +142,12 @@ fn reword(problem: &str) -> Invalid {
     }
     let plain = [
         ("missing field", "missing key"),
+        (
+            "map, expected a sequence",
+            "a table, expected a list; write its header with double brackets, as in [[guards]]",
+        ),
+        ("expected struct Spec", "expected a table such as { kind = \"cone\" }"),
+        ("expected fewer elements in array", "expected fewer numbers; a position is [x, y]"),
         ("expected f32", "expected a number"),
         ("expected f64", "expected a number"),
         ("expected usize", "expected a whole number from 0"),

@@ -130,12 +130,26 @@ fn seed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<u64>
 /// The document in `text`, once its syntax and version are known to be right.
 pub(crate) fn read_document(text: &str, path: &Path) -> Result<Value, LoadError> {
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-        let problem = Invalid::new(error.message().replace('\n', "; "));
+        let advice =
+            if error.message().contains("escape") { "; write a path with / or in single quotes" } else { "" };
+        let problem = Invalid::new(error.message().replace('\n', "; ") + advice);
         LoadError::new(path.display(), problem).at(text, error.span().unwrap_or_default())
     })?;
     let document =
         to_json(toml::Value::Table(table)).and_then(|document| check_version(&document).map(|()| document));
     document.map_err(|problem| LoadError::new(path.display(), problem).at_key(text))
+}
+
+/// In TOML, a key that follows a table's header belongs to that table.
+pub(crate) fn explain_stray_key(problem: Invalid) -> Invalid {
+    match ["version", "seed", "preset"]
+        .iter()
+        .find(|key| problem.problem().starts_with(&format!("unknown key `{key}`")))
+    {
+        Some(key) => Invalid::new(format!("`{key}` belongs at the top of the file, above the first table"))
+            .under(problem.key()),
+        None => problem,
+    }
 }
 
 pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {

@@ -17,7 +17,7 @@ use crate::map::{Format, Map};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
 use crate::source::{self, Opened};
-use crate::{builtin, disk, needs, objects, squad, targets};
+use crate::{builtin, disk, file, needs, objects, squad, targets};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -95,7 +95,8 @@ impl Scenario {
         let (mut map, map_file) = draft.read_map(overrides)?;
         let blame_map = |problem| LoadError::new(map_file.as_deref().unwrap_or(path).display(), problem);
         let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
-        let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid).map_err(blame_map)?;
+        let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
+            .map_err(|bad| blame_map(with_way_out(&bad)))?;
         let mut setup = Setup::new(Arc::new(grid), Seed::default());
         setup.survey = map.survey;
 
@@ -112,7 +113,8 @@ impl Scenario {
         let tick_rate = assembled.map_err(|problem| draft.blame(problem))?;
 
         let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
-        let warnings = [map.warnings, drawing.warnings].concat();
+        let namesakes = if is_foreign { Vec::new() } else { drawing.near_namesakes(&draft.written) };
+        let warnings = [map.warnings, drawing.warnings, namesakes].concat();
         let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings });
         Ok(Self {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -121,6 +123,11 @@ impl Scenario {
             map,
         })
     }
+}
+
+/// The object may be the game's own, and nothing to do with Posse.
+fn with_way_out(problem: &Invalid) -> Invalid {
+    Invalid::new(format!("{problem} (--terrain-only ignores what is drawn)"))
 }
 
 /// A scenario may be saved as `.txt`, which a text map usually is.
@@ -171,12 +178,13 @@ impl Draft<'_> {
 
     /// Points at a line, unless the value at fault came from a flag or from the map.
     fn blame(&self, problem: Invalid) -> LoadError {
+        let problem = file::explain_stray_key(problem);
         let (key, written) = (problem.key(), lookup(&self.written, problem.key()));
         let is_as_written = written == lookup(&self.document, key);
         let drawn = self.drawn.iter().find_map(|(table, label)| Some((key.strip_prefix(table)?, label)));
         match drawn {
             Some((rest, label)) if written.is_none() || !is_as_written => {
-                let own = Invalid::new(problem.problem());
+                let own = with_way_out(&Invalid::new(problem.problem()));
                 LoadError::new(
                     label,
                     if rest.is_empty() { own } else { own.under(rest.trim_start_matches('.')) },

@@ -119,19 +119,17 @@ impl Context<'_> {
     }
 
     fn check_route(&self, route: Vec<Point>) -> Result<(), Invalid> {
-        for (index, &waypoint) in route.iter().enumerate() {
-            let is_joined = self.grid.connects(route[0].cell(), waypoint.cell());
-            let apart = || {
-                Invalid::new(format!(
-                    "no path leads to {waypoint} from the first waypoint, {}; move it or open a way",
-                    route[0]
-                ))
-            };
-            self.check_reach(waypoint)
-                .and(if is_joined { Ok(()) } else { Err(apart()) })
-                .map_err(|bad| bad.under(format!("[{index}]")))?;
+        let Some(&first) = route.first() else { return Ok(()) };
+        match route.iter().position(|waypoint| !self.grid.connects(first.cell(), waypoint.cell())) {
+            Some(index) => {
+                let problem = format!(
+                    "no path leads to {} from the first waypoint, {first}; move it or open a way",
+                    route[index]
+                );
+                Err(Invalid::new(problem).under(format!("[{index}]")))
+            }
+            None => self.check_reach(first).map_err(|bad| bad.under("[0]")),
         }
-        Ok(())
     }
 
     fn check_reach(&self, place: Point) -> Result<(), Invalid> {

@@ -29,7 +29,8 @@ pub(crate) enum Source {
 
 /// Splits the table into its source, if it has one, and its options.
 pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Invalid> {
-    let table: Params = parse(table.clone())?;
+    let not_a_table = || Invalid::new("it is a table; write `map.file = \"level.tmx\"`");
+    let table: Params = table.as_object().cloned().ok_or_else(not_a_table)?;
     let known = || SOURCES.into_iter().chain(MapOptions::KEYS);
     if let Some(unknown) = table.keys().find(|key| known().all(|known| known != *key)) {
         return Err(Invalid::unknown("key", unknown, known()).under(unknown.escape_debug()));
@@ -59,7 +60,8 @@ impl Source {
                 };
                 return if path.exists() { Ok(Opened::File(path)) } else { Err(missing().under("file")) };
             }
-            Self::Text(text) => Map::from_text(&text).map_err(|bad| bad.under("text"))?,
+            Self::Text(text) => Map::from_text(&text)
+                .map_err(|bad| Invalid::new(format!("within it, {bad}")).under("text"))?,
             Self::Builtin(name) => {
                 builtin::map(&name).and_then(Map::from_text).map_err(|bad| bad.under("builtin"))?
             }

@@ -114,14 +114,36 @@ fn a_mistake_names_its_object() {
         (
             guard(1, 5, "")
                 + "<object id='3' type='route' x='5' y='5'><polyline points='0,0 30,0'/></object>",
-            "the route `route-1` (object 3): points[1]: no path leads to [3.5, 0.5] from ada, who starts at [0.5, 0.5]; move it or open a way",
+            "the route `route-1` (object 3): points[1]: no path leads to [3.5, 0.5] from the first waypoint, [0.5, 0.5]; move it or open a way",
         ),
     ] {
-        assert_eq!(drawn(&objects).unwrap_err(), expected);
+        assert_eq!(
+            drawn(&objects).unwrap_err(),
+            format!("{expected} (--terrain-only ignores what is drawn)")
+        );
     }
     let warnings = drawn(&guard(1, 5, "<property name='sped' value='1'/>")).unwrap().map.unwrap().warnings;
     assert_eq!(
         warnings,
         ["the guard `ada` (object 1): ignoring the unknown property `sped`; did you mean `speed`?"]
     );
+}
+
+#[test]
+fn a_near_miss_gets_a_warning_and_a_drawing_can_be_ignored() {
+    let warnings = drawn("<object type='Gaurd' x='5' y='5'/><object type='Chest' x='5' y='5'/>")
+        .unwrap()
+        .map
+        .unwrap()
+        .warnings;
+    assert_eq!(warnings, ["objects of the class `Gaurd` are ignored; did you mean `guard`?"]);
+    let text = std::fs::read_to_string(format!("{BANK}.toml")).unwrap().replace("\"bob", "\"Bob");
+    let load = |overrides| {
+        Scenario::from_toml(&text, format!("{BANK}.toml").as_ref(), &overrides, &Default::default()).unwrap()
+    };
+    assert_eq!(
+        load(Overrides::default()).map.unwrap().warnings,
+        ["the scenario's `Bob` is not the `bob` that is drawn, so there are two"]
+    );
+    assert_eq!(load(Overrides::default().set("map.terrain_only", true)).setup.guards.len(), 1);
 }

@@ -109,11 +109,16 @@ fn a_mistake_is_one_line_that_names_the_key() {
         ),
         (
             "routes = [{ name = 'r', points = [[0, 0], [5, 0]] }]",
-            "routes[0].points[1]: no path leads to [5.0, 0.0] from where any guard starts; move it or open a way",
+            "routes[0].points[1]: no path leads to [5.0, 0.0] from the first waypoint, [0.0, 0.0]; move it or open a way",
         ),
         (
             "routes = [{ name = 'r', points = [[0, 0]], guard = 'guard_1' }]",
             "routes[0].guard: unknown guard `guard_1`; did you mean `guard-1`?",
+        ),
+        ("[run]\nseed = 4", "run.seed: `seed` belongs at the top of the file, above the first table"),
+        (
+            "[guards]",
+            "guards: invalid type: a table, expected a list; write its header with double brackets, as in [[guards]]",
         ),
         ("map.wals = 'x'", "map.wals: unknown key `wals`; did you mean `walls`?"),
         ("map.builtin = 'manor'", "map: give only one of `builtin` and `text`"),
@@ -235,7 +240,7 @@ fn a_mistake_points_at_its_line_unless_a_flag_made_it() {
     );
     let flagged = fail(Overrides::default().set("map.text", "x"));
     assert_eq!(
-        (flagged.excerpt(), flagged.to_string().starts_with("s.toml: map.text: line 1")),
+        (flagged.excerpt(), flagged.to_string().starts_with("s.toml: map.text: within it, line 1")),
         (None, true)
     );
 }

@@ -68,6 +68,7 @@ fn a_bad_file_is_named_with_its_cause() {
         ("m.map", "type octile\nheight 1\nmap\n.", "", "the header needs a width and a height"),
         ("m.pgm", "P5 40000 25000 255 ", "", "the map is 40000x25000; each side"),
         ("m.pgm", "P5 4 2 255 abc", "", "it is not a whole PNG or PGM picture"),
+        ("m.pgm", "P5 3 2 255 abcdefgh", "", "it has 8 bytes of pixels, but its size of 3x2 needs 6"),
         ("m.png", "hello", "", "its name is that of a picture, but its content is not"),
         ("m.json", "{\"a\": 1}", "", "it is JSON, but neither a Tiled map nor an LDtk project"),
         ("m.txt", "", "", "the file is empty"),
@@ -118,7 +119,10 @@ fn ldtk_takes_a_level_and_other_walls() {
     }
     assert_eq!(
         read("m.ldtk", LDTK, "").unwrap().warnings,
-        ["it has 2 levels, and the first is used; --level takes Yard, Cellar"]
+        [
+            "it has 2 levels, and the first is used; --level takes Yard, Cellar",
+            "going by their layers, `Terrain:crates` is floor; --walls can name the walls"
+        ]
     );
 }
 
@@ -145,6 +149,15 @@ fn ros_follows_thresholds_negate_and_modes() {
         rows(ros(&YAML.replace("0.196", "0.7"), PGM, "")),
         "m.yaml: free_thresh: 0.7 is above `occupied_thresh`, which is 0.65"
     );
+}
+
+#[test]
+fn what_map_saver_and_windows_write_is_read_as_it_was_meant() {
+    let moved =
+        ros(&YAML.replace("m.pgm", "/home/robot/maps/m.pgm").replace("2.0, 0]", "2.0, -nan]"), PGM, "")
+            .unwrap();
+    assert_eq!((moved.warnings.len(), moved.survey.unwrap().origin), (2, [-1.0, 2.0, 0.0]));
+    assert_eq!(rows(read("m.pgm", b"P5\r\n4 1\r\n255\r\n\xff\xff\xff\0", "")), "...#");
 }
 
 #[test]

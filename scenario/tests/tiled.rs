@@ -69,7 +69,7 @@ fn each_convention_is_recognised_and_named() {
             format!("<group name='Logic'>{}</group>", layer("Walls 2", "1,1,0,0,0,0,0,1")),
             "layer:Logic/Walls 2",
         ),
-        (layer("walls", "0,0,1,1,0,0,0,0") + &layer("collisions", "1,1,0,0,0,0,0,1"), "layer:collisions"),
+        (layer("walls", "1,1,1,0,0,0,0,0") + &layer("collisions", "1,1,0,0,0,0,0,1"), "layer:collisions"),
         (property("collides", "true"), "property:collides"),
         (property("IsBlocking", "1"), "property:isblocking"),
         (property("walkable", "false"), "property:walkable=false"),
@@ -133,6 +133,8 @@ fn shapes_cover_the_cells_whose_middles_they_hold() {
         ("x='20' y='0' width='20' height='10' rotation='90'>", ".#.. .#.."),
         ("x='0' y='-20' width='40' height='38'><ellipse/>", "#### .##."),
         ("x='0' y='0'><polygon points='0,0 42,0 0,21'/>", "###. #..."),
+        ("x='5' y='500'><polyline points='0,0 20,0'/>", ".... ...."),
+        ("name='guard' x='5' y='5'><point/>", ".... ...."),
         ("x='5' y='15'><polyline points='0,0 20,0'/>", ".... ###."),
         (
             "x='0' y='0' width='20' height='10'><properties><property name='occlusion' value='0'/></properties>",
@@ -204,4 +206,27 @@ fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
         let error = rows(read("m.tmx", file, ""));
         assert!(error.starts_with(&format!("m.tmx: {expected}")), "{error}");
     }
+}
+
+#[test]
+fn a_sure_marker_never_silently_costs_the_walls() {
+    let crate_at = |x, name| {
+        format!(
+            "<objectgroup name='o'><object x='{x}' y='10' width='10' height='10'><properties><property name='{name}' value='1'/></properties></object></objectgroup>"
+        )
+    };
+    let with_walls =
+        |rest: String| read("m.tmx", tmx(&(layer("Inner walls", "1,1,0,0,0,0,0,0") + &rest)), "");
+    assert_eq!(rows(with_walls(crate_at(30, "solid"))), WALLS);
+    assert_eq!(rows(with_walls(crate_at(30, "collision_mask"))), "##.. ....");
+    let warnings = with_walls(layer("Collision", "1,0,0,0,0,0,0,1")).unwrap().warnings;
+    assert_eq!(
+        warnings,
+        [
+            "1 cells of layer:Inner walls are not marked by layer:Collision, and are floor; --walls can name both"
+        ]
+    );
+    let tree = "<tileset firstgid='1'><tile id='0'><objectgroup><object/></objectgroup></tile></tileset>\
+                <objectgroup name='o'><object gid='1' x='30' y='20' width='10' height='10'/></objectgroup>";
+    assert_eq!(rows(with_walls(tree.to_owned())), WALLS);
 }

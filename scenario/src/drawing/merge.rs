@@ -1,6 +1,6 @@
 //! Adding a drawing to a scenario.
 
-use posse_common::spec::Params;
+use posse_common::spec::{Params, nearest};
 use serde_json::{Value, json};
 
 use super::{Drawing, Item};
@@ -36,6 +36,25 @@ impl Drawing {
             }
         }
         labels
+    }
+
+    /// Warnings about the tables whose names nearly match an object's, and which therefore add a second one.
+    pub(crate) fn near_namesakes(&self, document: &Value) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (key, items) in [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)] {
+            let written =
+                document[key].as_array().into_iter().flatten().filter(|table| table.get("at").is_none());
+            for name in written
+                .filter_map(|table| table["name"].as_str())
+                .filter(|name| !name.ends_with(char::is_numeric))
+            {
+                let near = nearest(name, items.iter().map(Item::name)).filter(|near| *near != name);
+                warnings.extend(near.map(|near| {
+                    format!("the scenario's `{name}` is not the `{near}` that is drawn, so there are two")
+                }));
+            }
+        }
+        warnings
     }
 
     fn displace(&self, document: &mut Params) {

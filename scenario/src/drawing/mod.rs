@@ -7,13 +7,14 @@ use std::collections::BTreeSet;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::spec::{Invalid, Params};
+use posse_common::spec::{Invalid, Params, within};
 use serde_json::{Value, json};
 
 use crate::map::{Marker, Role};
 
 /// After coarsening, a point may move this many cells to get out of a wall.
 const MAX_SHIFT: f32 = 2.0;
+const MAX_MARKERS: usize = 4096;
 const USUAL_TARGET: &str = "intruder";
 
 /// One table, and the object that it came from.
@@ -38,6 +39,11 @@ pub(crate) struct Drawing {
 
 impl Drawing {
     pub(crate) fn new(mut markers: Vec<Marker>, grid: &Grid) -> Result<Self, Invalid> {
+        within(
+            "the number of guards, routes and so on that are drawn on it",
+            markers.len(),
+            0..=MAX_MARKERS,
+        )?;
         name_the_nameless(&mut markers);
         markers.iter_mut().try_for_each(|marker| put_on_floor(marker, grid))?;
         // An objective needs its intruder, wherever that is in the file.
@@ -103,7 +109,7 @@ impl Drawing {
     }
 
     fn add_objective(&mut self, marker: &Marker, owner: Option<String>) -> Result<(), Invalid> {
-        let names: Vec<String> = self.targets.iter().map(Item::name).collect();
+        let names: Vec<String> = self.targets.iter().map(|target| target.name().to_owned()).collect();
         let owner = match (owner, &names[..]) {
             (Some(owner), _) => {
                 Invalid::find("intruder", &owner, names.iter().map(String::as_str)).map(|_| owner)?
@@ -132,8 +138,8 @@ impl Drawing {
 }
 
 impl Item {
-    fn name(&self) -> String {
-        self.table.get("name").and_then(Value::as_str).unwrap_or_default().to_owned()
+    fn name(&self) -> &str {
+        self.table.get("name").and_then(Value::as_str).unwrap_or_default()
     }
 }
 

@@ -1,8 +1,10 @@
 //! Pictures: as an occlusion map after Klaas et al., and as the pixels of a ROS map.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 use std::path::Path;
 
+use image::codecs::pnm::PnmDecoder;
 use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::Invalid;
@@ -20,7 +22,7 @@ impl Picture {
         let damaged = |error: &dyn std::error::Error| {
             Invalid::new(format!("it is not a whole PNG or PGM picture: {error}"))
         };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let bytes = aligned(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
         let reader =
             ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| damaged(&error))?;
         let decoder = reader.into_decoder().map_err(|error| damaged(&error))?;
@@ -38,6 +40,27 @@ impl Picture {
         let terrain = self.0.pixels().map(|(.., pixel)| terrain_of(pixel.0)).collect();
         Raster { width: self.0.width(), height: self.0.height(), terrain }
     }
+}
+
+/// A binary PGM has nothing but its length to show that its pixels start where its header says. The decoder does not
+/// look, and takes the line feed of a header that ends in CRLF for the first pixel.
+fn aligned(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Invalid> {
+    let (Ok(decoder), [b'P', b'5' | b'6', ..]) = (PnmDecoder::new(bytes), bytes) else {
+        return Ok(bytes.into());
+    };
+    let (width, height) = decoder.dimensions();
+    Grid::check_size(width.into(), height.into())?;
+    let (expected, pixels) = (decoder.total_bytes() as usize, decoder.into_inner().0);
+    let header = &bytes[..bytes.len() - pixels.len()];
+    let skipped =
+        usize::from(header.ends_with(b"\r") && pixels.starts_with(b"\n") && pixels.len() > expected);
+    if pixels.iter().skip(skipped + expected).any(|byte| !byte.is_ascii_whitespace()) {
+        return Err(Invalid::new(format!(
+            "it has {} bytes of pixels, but its size of {width}x{height} needs {expected}",
+            pixels.len()
+        )));
+    }
+    Ok(if skipped == 0 { bytes.into() } else { [header, &pixels[1..]].concat().into() })
 }
 
 /// The mean of red, green and blue.

@@ -1,7 +1,9 @@
 //! The objects and entities with which a scenario is drawn in an editor.
 
+use std::collections::BTreeSet;
+
 use posse_common::geometry::Point;
-use posse_common::spec::Params;
+use posse_common::spec::{Params, nearest};
 
 use super::{Raster, names};
 
@@ -69,6 +71,16 @@ impl Marker {
             .iter_mut()
             .for_each(|point| *point = Point::new(point.x / factor as f32, point.y / factor as f32));
     }
+}
+
+/// Warnings about the classes that look like a role misspelt.
+pub(super) fn near_misses<'a>(classes: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let strangers: BTreeSet<&str> = classes.filter(|class| Role::of(class).is_none()).collect();
+    let warn = |class: &str| {
+        let role = nearest(&class.to_lowercase(), ROLES.map(|(_, name)| name))?;
+        Some(format!("objects of the class `{}` are ignored; did you mean `{role}`?", class.escape_debug()))
+    };
+    strangers.into_iter().filter_map(warn).collect()
 }
 
 pub(super) fn census(markers: &[Marker]) -> Option<String> {

@@ -90,6 +90,7 @@ impl Map {
     /// Applies the options that are the same for every format.
     pub(crate) fn adjusted(mut self, options: &MapOptions) -> Result<Self, Invalid> {
         options.check_apply_to(self.format)?;
+        self.markers.retain(|_| !options.terrain_only);
         self.survey = options.survey(self.survey, self.raster.height)?;
         let factor = options.factor(self.survey)?;
         if factor > 1 {

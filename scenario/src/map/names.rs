@@ -20,23 +20,32 @@ pub(super) fn is_collision(name: &str) -> bool {
     ["collision", "collide", "collidable"].iter().any(|stem| name.contains(stem)) && !is_denied
 }
 
+/// The name of a property that marks a wall by being true. It must match whole, since `collision_mask` does not.
+pub(super) fn is_solid_flag(name: &str) -> bool {
+    let flags = ["collides", "collide", "collidable", "collider", "collision", "collisions", "hascollision"];
+    flags.contains(&plain(name).trim_start_matches("is")) || is_wall(name) && !plain(name).ends_with("layer")
+}
+
 /// The name of something that is solid, though it may be only a picture of it.
 pub(super) fn is_wall(name: &str) -> bool {
     let name = plain(name);
     let stem = name.trim_start_matches("is").trim_end_matches("layer").trim_end_matches('s');
-    [
-        "wall",
-        "solid",
-        "obstacle",
-        "barrier",
-        "block",
-        "blocked",
-        "blocker",
-        "blocking",
-        "impassable",
-        "unwalkable",
-    ]
-    .contains(&stem)
+    let is_beside_one = ["above", "behind", "below", "over", "under", "on", "no", "fire"]
+        .iter()
+        .any(|word| stem.starts_with(word));
+    stem.ends_with("wall") && !is_beside_one
+        || [
+            "solid",
+            "obstacle",
+            "barrier",
+            "block",
+            "blocked",
+            "blocker",
+            "blocking",
+            "impassable",
+            "unwalkable",
+        ]
+        .contains(&stem)
 }
 
 /// The name of a property that marks a wall by being false.

@@ -27,6 +27,10 @@ pub struct MapOptions {
     /// ROS: whose rules for thresholds and alpha to follow [default: documented]
     #[arg(long, value_name = "RULES", value_parser = ["documented", "ros1", "nav2"], global = true)]
     pub ros_rules: Option<String>,
+    /// Tiled and LDtk: use only the terrain, and no guards, routes or intruders that are drawn on it
+    #[arg(long, global = true)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub terrain_only: bool,
     /// Make each cell out of N by N of the file's, keeping thin walls
     #[arg(long, value_name = "N", global = true)]
     pub coarsen: Option<u32>,
@@ -42,8 +46,17 @@ pub struct MapOptions {
 }
 
 impl MapOptions {
-    pub(crate) const KEYS: [&str; 8] =
-        ["walls", "level", "unknown", "ros_rules", "coarsen", "cell_size", "resolution", "origin"];
+    pub(crate) const KEYS: [&str; 9] = [
+        "walls",
+        "level",
+        "unknown",
+        "ros_rules",
+        "terrain_only",
+        "coarsen",
+        "cell_size",
+        "resolution",
+        "origin",
+    ];
 
     /// An option that would do nothing is a mistake.
     pub(super) fn check_apply_to(&self, format: Format) -> Result<(), Invalid> {

@@ -4,7 +4,11 @@ use std::fmt;
 
 use posse_common::geometry::Cell;
 use posse_common::grid::{Grid, Terrain};
+use posse_common::limits::MAX_MAP_SIDE;
 use posse_common::spec::Invalid;
+
+/// The cells of all of a file's layers together: sixteen layers of the largest map.
+pub(super) const MAX_CELLS: u64 = 16 * (MAX_MAP_SIDE as u64).pow(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Raster {

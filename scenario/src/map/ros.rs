@@ -1,13 +1,14 @@
 //! The YAML and the picture of ROS's map_server.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use posse_common::grid::Terrain;
 use posse_common::spec::{Invalid, parse, within};
 use posse_world_core::Survey;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::image::{Picture, grey};
 use super::lenient::{Flag, Real};
@@ -26,7 +27,8 @@ const FINE_RESOLUTION: f64 = 0.2;
 struct Yaml {
     image: String,
     resolution: Real,
-    origin: [Real; 3],
+    /// map_saver is known to write a yaw of `-nan`.
+    origin: (Real, Real, Value),
     #[serde(default)]
     negate: Flag,
     occupied_thresh: Real,
@@ -97,7 +99,8 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
     let document =
         yaml_serde::from_str::<yaml_serde::Value>(text).map_err(|error| Invalid::new(error.to_string()))?;
     let yaml: Yaml = parse(serde_json::to_value(document).map_err(|error| Invalid::new(error.to_string()))?)?;
-    let image = disk::beside(path, &yaml.image);
+    let mut warnings = Vec::new();
+    let (image, origin) = (find_image(path, &yaml.image, &mut warnings), origin(&yaml, &mut warnings)?);
     let picture = disk::read_bytes(&image).and_then(|bytes| Picture::decode(&bytes));
     let picture =
         picture.map_err(|bad| Invalid::new(format!("{}: {bad}", image.display())).under("image"))?;
@@ -115,8 +118,7 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
         // At least a tenth once rounded, so that a text map tells it from free space.
         Occupancy::Partial(share) => Terrain::foliage(((100.0 * share).round() as u8).clamp(5, 99)),
     });
-    let survey =
-        Survey { resolution: yaml.resolution.0, origin: yaml.origin.map(|part| part.0), rows: raster.height };
+    let survey = Survey { resolution: yaml.resolution.0, origin, rows: raster.height };
     let mut map = Map::new(Format::Ros, raster, walls);
     let Tally { free, occupied, unknown, partial, .. } = tally;
     map.facts
@@ -128,12 +130,33 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
             "speeds and ranges are in cells, and these are small; try --cell-size 0.2".to_owned(),
         ));
     }
-    map.warnings.extend(reading.doubts(&tally));
+    map.warnings = warnings.into_iter().chain(reading.doubts(&tally)).collect();
     map.warnings.extend(
         yaml.others.keys().map(|key| format!("the key `{key}` is not one of map_server's, and is ignored")),
     );
     map.survey = Some(survey);
     Ok(map)
+}
+
+/// map_saver writes the path that it was given, which is wrong once the two files have been moved.
+fn find_image(yaml: &Path, named: &str, warnings: &mut Vec<String>) -> PathBuf {
+    let (given, nearby) =
+        (disk::beside(yaml, named), disk::beside(yaml, named.rsplit(['/', '\\']).next().unwrap_or(named)));
+    if given.exists() || !nearby.is_file() {
+        return given;
+    }
+    warnings.push(format!("there is no {}, so {} is used", given.display(), nearby.display()));
+    nearby
+}
+
+fn origin(yaml: &Yaml, warnings: &mut Vec<String>) -> Result<[f64; 3], Invalid> {
+    let (Real(x), Real(y), yaw) = &yaml.origin;
+    // YAML's own `.nan` has become null on the way.
+    if yaw.is_null() || yaw.as_str().is_some_and(|text| text.to_lowercase().ends_with("nan")) {
+        warnings.push("the yaw of its origin is not a number, and is taken for 0".to_owned());
+        return Ok([*x, *y, 0.0]);
+    }
+    parse(yaw.clone()).map(|Real(yaw)| [*x, *y, yaw]).map_err(|bad| bad.under("origin[2]"))
 }
 
 fn choice<T: serde::de::DeserializeOwned>(

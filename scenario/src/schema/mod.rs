@@ -83,6 +83,11 @@ fn map() -> Value {
             "ROS: whose rules for thresholds and alpha to follow",
         ),
         (
+            "terrain_only",
+            flag(),
+            "Tiled and LDtk: ignores the guards, routes and intruders that are drawn on it",
+        ),
+        (
             "coarsen",
             whole(1..=MAX_MAP_SIDE as usize),
             "Makes each cell out of this many by this many of the map's",

@@ -12,6 +12,8 @@ use serde_json::Value;
 
 use self::project::{Entity, Layer, Level, Project};
 use self::values::IntGrid;
+use super::marker::near_misses;
+use super::raster::MAX_CELLS;
 use super::{Format, Map, MapOptions, Marker, Raster, Role, lenient, names};
 
 pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
@@ -42,6 +44,13 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
         ));
     }
     let entities = layers.iter().flat_map(|layer| layer.entities.iter().map(move |entity| (layer, entity)));
+    let guesses: Vec<String> =
+        grids.iter().filter(|_| options.walls.is_empty()).flat_map(IntGrid::guesses).collect();
+    if !guesses.is_empty() {
+        map.warnings
+            .push(format!("going by their layers, {}; --walls can name the walls", names::listed(guesses)));
+    }
+    map.warnings.extend(near_misses(entities.clone().map(|(_, entity)| entity.name.as_str())));
     map.markers = entities.filter_map(|(layer, entity)| marker(layer, entity, cell_size)).collect();
     Ok(map)
 }
@@ -96,21 +105,29 @@ fn paint(level: &Level, grids: &[IntGrid<'_>], cell_size: f64) -> Result<Raster,
     let [width, height] =
         [level.px_wid, level.px_hei].map(|pixels| (pixels.size() as f64 / cell_size).ceil() as u64);
     let mut raster = Raster::open(width, height)?;
+    let mut work = 0;
     for IntGrid { layer, cells, terrain, .. } in grids.iter().filter(|grid| !grid.terrain.is_empty()) {
-        let under = |ours: i32, offset: f64, count: i64| {
-            Some((((f64::from(ours) + 0.5) * cell_size - offset) / layer.grid_size.0).floor() as i64)
-                .filter(|theirs| (0..count).contains(theirs))
+        // Each of our columns or rows that lies over the layer, with the layer's.
+        let overlap = |ours: u64, offset: f64, count: i64| -> Vec<(i32, i64)> {
+            let under = |ours: i32| {
+                (((f64::from(ours) + 0.5) * cell_size - offset) / layer.grid_size.0).floor() as i64
+            };
+            (0..ours as i32)
+                .map(|ours| (ours, under(ours)))
+                .filter(|(_, theirs)| (0..count).contains(theirs))
+                .collect()
         };
-        for cell in (0..height as i32).flat_map(|y| (0..width as i32).map(move |x| Cell::new(x, y))) {
-            let place = under(cell.x, layer.offset_x.0, layer.width.0).zip(under(
-                cell.y,
-                layer.offset_y.0,
-                layer.height.0,
-            ));
-            if let Some(&found) =
-                place.and_then(|(x, y)| terrain.get(&cells[(y * layer.width.0 + x) as usize]))
-            {
-                raster.overlay(cell, found);
+        let (columns, rows) = (
+            overlap(width, layer.offset_x.0, layer.width.0),
+            overlap(height, layer.offset_y.0, layer.height.0),
+        );
+        work += (columns.len() * rows.len()) as u64;
+        within("the number of cells in all layers", work, 0..=MAX_CELLS)?;
+        for (&(y, row), &(x, column)) in
+            rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
+        {
+            if let Some(&found) = terrain.get(&cells[(row * layer.width.0 + column) as usize]) {
+                raster.overlay(Cell::new(x, y), found);
             }
         }
     }

@@ -75,6 +75,18 @@ impl<'a> IntGrid<'a> {
         found
     }
 
+    /// What became of the values whose names say nothing.
+    pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
+        let unknown = self.used.iter().filter(|(_, (name, _))| by_name(name).is_none());
+        unknown.map(|(value, (name, _))| {
+            format!(
+                "`{}:{name}` is {}",
+                self.layer.name,
+                if self.terrain.contains_key(value) { "wall" } else { "floor" }
+            )
+        })
+    }
+
     /// The values whose terrain is as `wanted`, as `--walls` takes them, each with its count.
     pub(super) fn values(
         &self,

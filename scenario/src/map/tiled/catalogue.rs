@@ -60,6 +60,7 @@ impl Catalogue {
         let gid = gid.0 as u32 & GID_MASK;
         if let Some(tile) = self.tile(gid) {
             object.properties.inherit(&tile.properties);
+            object.has_shapes = tile.has_shapes();
             if class_of(&object.kind, &object.class).is_empty() {
                 object.kind = Some(class_of(&tile.kind, &tile.class).to_owned());
             }
@@ -123,5 +124,6 @@ fn inherit(object: &mut Object, model: &Object) {
     if object.polygon.is_none() && object.polyline.is_none() {
         (object.polygon, object.polyline) = (model.polygon.clone(), model.polyline.clone());
     }
+    object.has_shapes = model.has_shapes;
     object.properties.inherit(&model.properties);
 }

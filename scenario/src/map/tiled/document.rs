@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::xml;
 use crate::disk;
+use crate::map::Role;
 use crate::map::lenient::{Cells, Flag, Real, Whole, from_json};
 
 #[derive(Deserialize)]
@@ -91,6 +92,23 @@ pub(super) struct Object {
     pub(super) polygon: Option<Vec<Vertex>>,
     pub(super) polyline: Option<Vec<Vertex>>,
     pub(super) template: Option<String>,
+    /// It is a tile on which something is drawn in the collision editor.
+    #[serde(skip)]
+    pub(super) has_shapes: bool,
+}
+
+impl Object {
+    /// Its class, or its name if it has none.
+    pub(super) fn sort(&self) -> &str {
+        Some(class_of(&self.kind, &self.class))
+            .filter(|class| !class.is_empty())
+            .or(self.name.as_deref())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn role(&self) -> Option<Role> {
+        Role::of(self.sort())
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -121,6 +139,12 @@ pub(super) struct Tile {
     pub(super) class: Option<String>,
     pub(super) properties: Properties,
     pub(super) objectgroup: Option<Shapes>,
+}
+
+impl Tile {
+    pub(super) fn has_shapes(&self) -> bool {
+        self.objectgroup.as_ref().is_some_and(|shapes| !shapes.objects.is_empty())
+    }
 }
 
 /// What the collision editor draws on a tile.

@@ -13,20 +13,17 @@ use std::path::Path;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::limits::MAX_MAP_SIDE;
 use posse_common::spec::{Invalid, within};
 
 use self::catalogue::{Catalogue, Templates};
-use self::document::{Document, Object, class_of};
-use self::paint::Painter;
+use self::document::{Document, Object};
 use self::shape::Shape;
 use self::sheet::Sheet;
 use self::walls::Walls;
 use super::lenient::Whole;
+use super::marker::near_misses;
+use super::raster::MAX_CELLS;
 use super::{Format, Map, Marker, Role, names};
-
-/// The cells of all layers together: sixteen layers of the largest map.
-const MAX_CELLS: u64 = 16 * (MAX_MAP_SIDE as u64).pow(2);
 
 /// How the file's cells and pixels relate to ours.
 struct Layout {
@@ -45,15 +42,32 @@ pub(super) fn import(text: &str, path: &Path, asked: &[String]) -> Result<Map, I
             names::listed(catalogue.missing.clone())
         )
     });
-    let walls = Walls::choose(asked, &sheets, &catalogue).map_err(|bad| match &missing {
+    let mut walls = Walls::choose(asked, &sheets, &catalogue).map_err(|bad| match &missing {
         Some(missing) => Invalid::new(format!("{bad}; also, {missing}")),
         None => bad,
     })?;
-    let mut painter = Painter::new(&layout, &walls, &catalogue)?;
-    sheets.iter().try_for_each(|sheet| painter.paint(sheet))?;
+    let paint = |walls: &Walls| paint::paint(&layout, &sheets, walls, &catalogue);
+    let (mut raster, mut warnings) = paint(&walls)?;
+    if let Some(others) = walls.runners_up() {
+        let theirs = paint(&others)?.0;
+        let blocked =
+            || theirs.terrain.iter().zip(&raster.terrain).filter(|(theirs, _)| !theirs.is_walkable());
+        let (all, open) = (blocked().count(), blocked().filter(|(_, ours)| ours.is_walkable()).count());
+        // Sure markers that miss most of those only add to them, as a solid crate does to a layer of walls.
+        if 2 * open > all {
+            walls.adopt_runners_up();
+            (raster, warnings) = paint(&walls)?;
+        } else if open > 0 {
+            warnings.push(format!(
+                "{open} cells of {others} are not marked by {walls}, and are floor; --walls can name both"
+            ));
+        }
+    }
 
-    let mut map = Map::new(Format::Tiled, painter.raster, walls.to_string());
-    map.warnings = missing.into_iter().chain(painter.warnings).collect();
+    let mut map = Map::new(Format::Tiled, raster, walls.to_string());
+    map.warnings = missing.into_iter().chain(warnings).collect();
+    let objects = sheets.iter().flat_map(|sheet| &sheet.objects);
+    map.warnings.extend(near_misses(objects.clone().map(|(object, _)| object.sort())));
     if !walls.passed_over.is_empty() {
         map.facts
             .push(("not used as walls", names::listed(walls.passed_over.iter().map(ToString::to_string))));
@@ -62,11 +76,7 @@ pub(super) fn import(text: &str, path: &Path, asked: &[String]) -> Result<Map, I
     if layout.corner != (0, 0) {
         map.facts.push(("top-left cell", format!("{}, {} in the editor", layout.corner.0, layout.corner.1)));
     }
-    map.markers = sheets
-        .iter()
-        .flat_map(|sheet| &sheet.objects)
-        .filter_map(|(object, shape)| marker(object, shape))
-        .collect();
+    map.markers = objects.filter_map(|(object, shape)| marker(object, shape)).collect();
     Ok(map)
 }
 
@@ -162,10 +172,8 @@ fn describe(sheet: &Sheet) -> String {
     }
 }
 
-/// An object with no class may go by its name.
 fn marker(object: &Object, shape: &Shape) -> Option<Marker> {
-    let (name, class) = (object.name.as_deref().unwrap_or_default(), class_of(&object.kind, &object.class));
-    let role = Role::of(if class.is_empty() { name } else { class })?;
+    let (role, name) = (object.role()?, object.name.as_deref().unwrap_or_default());
     let is_line = shape.is_drawn || role == Role::Route && shape.points.len() == 4;
     let points =
         if is_line && !shape.points.is_empty() { shape.points.clone() } else { vec![shape.centre()] };

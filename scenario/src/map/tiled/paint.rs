@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use posse_common::geometry::{Cell, CellBox};
+use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::Terrain;
 use posse_common::spec::Invalid;
 
+use super::Layout;
 use super::catalogue::Catalogue;
 use super::cells::GID_MASK;
 use super::sheet::Sheet;
 use super::walls::{Thing, Walls};
-use super::{Layout, MAX_CELLS};
-use crate::map::raster::made_of;
+use crate::map::raster::{MAX_CELLS, made_of};
 use crate::map::{Raster, lenient, names};
 
-pub(super) struct Painter<'a> {
-    pub(super) raster: Raster,
-    pub(super) warnings: Vec<String>,
+struct Painter<'a> {
+    raster: Raster,
+    warnings: Vec<String>,
     walls: &'a Walls,
     catalogue: &'a Catalogue,
     layout: &'a Layout,
@@ -24,26 +24,25 @@ pub(super) struct Painter<'a> {
     work: u64,
 }
 
-impl<'a> Painter<'a> {
-    pub(super) fn new(
-        layout: &'a Layout,
-        walls: &'a Walls,
-        catalogue: &'a Catalogue,
-    ) -> Result<Self, Invalid> {
-        Ok(Self {
-            raster: Raster::open(layout.size.0, layout.size.1)?,
-            warnings: Vec::new(),
-            walls,
-            catalogue,
-            layout,
-            work: 0,
-        })
+/// The terrain, and warnings about it.
+pub(super) fn paint(
+    layout: &Layout,
+    sheets: &[Sheet],
+    walls: &Walls,
+    catalogue: &Catalogue,
+) -> Result<(Raster, Vec<String>), Invalid> {
+    let raster = Raster::open(layout.size.0, layout.size.1)?;
+    let mut painter = Painter { raster, warnings: Vec::new(), walls, catalogue, layout, work: 0 };
+    for sheet in sheets {
+        painter
+            .paint_tiles(sheet)
+            .and_then(|()| painter.paint_objects(sheet))
+            .map_err(|bad| sheet.blame(bad))?;
     }
+    Ok((painter.raster, painter.warnings))
+}
 
-    pub(super) fn paint(&mut self, sheet: &Sheet) -> Result<(), Invalid> {
-        self.paint_tiles(sheet).and_then(|()| self.paint_objects(sheet)).map_err(|bad| sheet.blame(bad))
-    }
-
+impl Painter<'_> {
     /// `None` if it leaves the floor as it is.
     fn terrain_of(&self, thing: &Thing<'_>) -> Result<Option<Terrain>, Invalid> {
         let is_wall = self.walls.include(thing);
@@ -101,7 +100,13 @@ impl<'a> Painter<'a> {
             min: Cell::new(0, 0),
             max: Cell::new(self.raster.width as i32 - 1, self.raster.height as i32 - 1),
         };
-        let (mut edge_lines, mut slivers) = (0, Vec::new());
+        let (mut edge_lines, mut slivers, mut cropped) = (0, Vec::new(), Vec::new());
+        let is_outside = |point: &Point| {
+            point.x < -0.5
+                || point.y < -0.5
+                || point.x > map.max.x as f32 + 1.5
+                || point.y > map.max.y as f32 + 1.5
+        };
         for (object, shape) in &sheet.objects {
             let thing = Thing::object(sheet, object);
             edge_lines += usize::from(thing.is_edge_line());
@@ -109,9 +114,12 @@ impl<'a> Painter<'a> {
                 .terrain_of(&thing)
                 .map_err(|bad| Invalid::new(format!("object {}: {bad}", object.id.0)))?;
             let Some(terrain) = terrain.filter(|_| !thing.is_edge_line()) else { continue };
-            self.spend(shape.points.len() as u64 * u64::from(self.raster.width.max(self.raster.height)) / 4)?;
+            self.spend(4 * shape.perimeter())?;
             let runs = shape.runs(map);
             self.spend(runs.iter().map(|run| run.area() as u64).sum())?;
+            cropped.extend(
+                (!runs.is_empty() && shape.points.iter().any(is_outside)).then(|| object.id.0.to_string()),
+            );
             slivers.extend(runs.is_empty().then(|| object.id.0.to_string()));
             runs.into_iter().flat_map(CellBox::cells).for_each(|cell| self.raster.overlay(cell, terrain));
         }
@@ -119,6 +127,12 @@ impl<'a> Painter<'a> {
             self.warn(
                 sheet,
                 format!("{edge_lines} collision lines run between cells, and block nothing here"),
+            );
+        }
+        if !cropped.is_empty() {
+            self.warn(
+                sheet,
+                format!("the objects {} reach beyond the map, and are cut off there", names::listed(cropped)),
             );
         }
         if !slivers.is_empty() {

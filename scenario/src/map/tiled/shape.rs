@@ -49,6 +49,12 @@ impl Shape {
         Point::new(mean(|point| point.x), mean(|point| point.y))
     }
 
+    /// About how many cells its outline passes.
+    pub(super) fn perimeter(&self) -> u64 {
+        let sides = self.points.iter().zip(self.points.iter().cycle().skip(1));
+        sides.map(|(from, to)| from.distance(*to) as u64 + 1).sum()
+    }
+
     /// The cells within `map` whose middles it encloses, as runs along rows. A line takes the cells that it crosses.
     pub(super) fn runs(&self, map: CellBox) -> Vec<CellBox> {
         let runs = if self.is_closed { self.enclosed(map) } else { self.crossed(map) };
@@ -79,13 +85,17 @@ impl Shape {
 
     fn crossed(&self, map: CellBox) -> Vec<CellBox> {
         // A line along the right or the bottom edge belongs to the last cells.
-        let cell = |point: &Point| Cell::new(point.cell().x.min(map.max.x), point.cell().y.min(map.max.y));
+        let along = |coordinate: f32, last: i32| {
+            if coordinate == (last + 1) as f32 { last } else { coordinate.floor() as i32 }
+        };
+        let cell = |point: &Point| Cell::new(along(point.x, map.max.x), along(point.y, map.max.y));
         let lines = self.points.windows(2).flat_map(|ends| cell(&ends[0]).line_to(cell(&ends[1])));
         self.points
             .first()
             .map(cell)
             .into_iter()
             .chain(lines)
+            .filter(|&cell| map.contains(cell))
             .map(|cell| CellBox { min: cell, max: cell })
             .collect()
     }

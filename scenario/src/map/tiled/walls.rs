@@ -7,9 +7,9 @@ use posse_common::spec::Invalid;
 use serde_json::Value;
 
 use super::catalogue::Catalogue;
-use super::document::{Object, Properties, class_of};
+use super::document::{Object, Properties, Tile, class_of};
 use super::sheet::Sheet;
-use crate::map::{Role, lenient, names};
+use crate::map::{lenient, names};
 
 /// One way of marking walls. It prints as `--walls` takes it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +29,7 @@ pub(super) struct Thing<'a> {
     class: &'a str,
     own: Option<&'a Properties>,
     has_shapes: bool,
+    is_marker: bool,
 }
 
 impl<'a> Thing<'a> {
@@ -38,9 +39,8 @@ impl<'a> Thing<'a> {
             sheet,
             class: tile.map_or("", |tile| class_of(&tile.kind, &tile.class)),
             own: tile.map(|tile| &tile.properties),
-            has_shapes: tile
-                .and_then(|tile| tile.objectgroup.as_ref())
-                .is_some_and(|shapes| !shapes.objects.is_empty()),
+            has_shapes: tile.is_some_and(Tile::has_shapes),
+            is_marker: false,
         }
     }
 
@@ -49,7 +49,8 @@ impl<'a> Thing<'a> {
             sheet,
             class: class_of(&object.kind, &object.class),
             own: Some(&object.properties),
-            has_shapes: false,
+            has_shapes: object.has_shapes,
+            is_marker: object.role().is_some(),
         }
     }
 
@@ -128,11 +129,27 @@ impl Walls {
         }
     }
 
+    /// The rules that were passed over, in force by themselves.
+    pub(super) fn runners_up(&self) -> Option<Self> {
+        (!self.passed_over.is_empty()).then(|| Self {
+            rules: self.passed_over.clone(),
+            are_named: false,
+            passed_over: Vec::new(),
+        })
+    }
+
+    /// Puts them in force beside the sure ones.
+    pub(super) fn adopt_runners_up(&mut self) {
+        self.rules.append(&mut self.passed_over);
+    }
+
     pub(super) fn include(&self, thing: &Thing<'_>) -> bool {
         let rules = thing.rules();
-        let opts_out = rules.iter().any(|rule| matches!(rule, Rule::Property(name, value) if names::is_collision(name) && value == "false"));
-        let is_marker = Role::of(thing.class).is_some();
-        rules.iter().any(|rule| self.rules.contains(rule)) && !is_marker && (self.are_named || !opts_out)
+        let opts_out = rules.iter().any(|rule| matches!(rule, Rule::Property(name, value) if names::is_solid_flag(name) && value == "false"));
+
+        rules.iter().any(|rule| self.rules.contains(rule))
+            && !thing.is_marker
+            && (self.are_named || !opts_out)
     }
 }
 
@@ -151,9 +168,7 @@ impl Rule {
     fn is_sure(&self) -> bool {
         match self {
             Self::Layer(path) => path.last().is_some_and(|name| names::is_collision(name)),
-            Self::Property(name, value) if value == "true" => {
-                names::is_collision(name) || names::is_wall(name)
-            }
+            Self::Property(name, value) if value == "true" => names::is_solid_flag(name),
             Self::Property(name, value) => value == "false" && names::is_passage(name),
             Self::Class(class) => names::is_collision(class) && names::plain(class) != "collisionline",
             Self::Shapes => false,

@@ -20,8 +20,8 @@ export function showLegend(level) {
   const [{ palette }, guard] = [level, css(level.guardColour(1))];
   /** @type {(shade: (share: number) => string) => (pen: CanvasRenderingContext2D) => void} */
   const swatch = (shade) => (pen) => {
-    for (let x = 0; x < WIDTH; x++) {
-      pen.fillStyle = shade((x + 1) / WIDTH);
+    for (let x = 0; x < WIDTH - 3; x++) {
+      pen.fillStyle = shade((x + 1) / (WIDTH - 3));
       pen.fillRect(x, 3, 1, HEIGHT - 6);
     }
   };
@@ -36,7 +36,7 @@ export function showLegend(level) {
     item: (pen) => dot(pen, MIDDLE, 3, css(palette.light)),
     exit: (pen) => ring(pen, MIDDLE, 6, GOLD, 2, [4, 3]),
     "belief, faint to sure": swatch((heat) => css(heatColour(level, heat), heatOpacity(heat))),
-    "chance of sight": swatch((share) => css(palette.sight, 0.4 * share)),
+    sight: swatch((share) => css(palette.sight, 0.4 * share)),
     wall: plain(palette.wall),
     foliage: plain(palette.foliage),
     "water, glass": plain(palette.water),

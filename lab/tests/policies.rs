@@ -49,7 +49,12 @@ fn what_he_cannot_run_is_not_offered_or_else_is_declined() {
         ("{ kind = 'collect', transfer = 'copy' }".to_owned(), "he cannot pick-up"),
         (post("closet", 32.5, "transfer = 'copy'"), "it is out of his reach"),
     ] {
-        let sets = ["guards.hand.actions=[]", "teaming.ask_when=['idle']"];
+        // A layer that nobody could run is refused on loading, so a mute hermit in the closet has the keys.
+        let squad = format!(
+            "guards=[{{ name = 'boss', at = [15.5, 0.5], layers = [{layer}] }}, {{ name = 'hand', at = [29.5, 0.5], actions = [] }}, \
+             {{ name = 'hermit', at = [32.5, 0.5], speed = 0, items = ['keys'], belief.fusion = 'silent' }}]"
+        );
+        let sets = [&squad, "teaming.ask_when=['idle']"];
         assert_eq!(reasons(&mut pair(&layer, &sets), 30, ExchangeStep::Refused), [lack]);
         let mut naive = pair(&layer, &[&sets[..], &["teaming.offer=highest"]].concat());
         assert_eq!(reasons(&mut naive, 30, ExchangeStep::Declined), [lack]);
@@ -77,7 +82,8 @@ fn a_guard_whose_duty_fails_asks_for_another_and_gives_it_to_one_who_can() {
         (holders(&lab, "closet"), lab.referee().summary().counters.transfers),
         (vec!["hand".to_owned()], 1)
     );
-    assert_eq!(reasons(&mut pair(&layers, &["teaming.ask_when=[]"]), 50, ExchangeStep::Requested), [""; 0]);
+    let mut content = pair(&layers, &["guards.hand.at=[31.5, 0.5]", "teaming.ask_when=[]"]);
+    assert_eq!(reasons(&mut content, 50, ExchangeStep::Requested), [""; 0]);
 }
 
 #[test]

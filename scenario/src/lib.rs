@@ -11,6 +11,7 @@
 mod args;
 mod builtin;
 mod disk;
+mod draft;
 mod drawing;
 mod error;
 mod file;

@@ -6,18 +6,17 @@ use std::sync::Arc;
 use posse_agent_core::Registries;
 use posse_common::random::Seed;
 use posse_common::settings::Fusion;
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, within};
 use posse_world_core::{Limits, Setup};
-use serde_json::{Value, json};
 
-use crate::drawing::Drawing;
-use crate::error::{LoadError, lookup};
-use crate::file::{File, Run, VERSION, check_version, read_document};
-use crate::map::{Format, Map};
+use crate::draft::Draft;
+use crate::drawing::{Drawing, with_way_out};
+use crate::error::LoadError;
+use crate::file::{File, Run, VERSION};
+use crate::map::Format;
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::source::{self, Opened};
-use crate::{builtin, disk, file, needs, objects, squad, targets};
+use crate::{builtin, disk, needs, objects, squad, targets};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -90,23 +89,18 @@ impl Scenario {
         overrides: &Overrides,
         registries: &Registries,
     ) -> Result<Self, LoadError> {
-        let written = read_document(text, path)?;
-        let mut draft = Draft { text, path, document: written.clone(), written, drawn: Vec::new() };
+        let mut draft = Draft::new(text, path)?;
         let (mut map, map_file) = draft.read_map(overrides)?;
-        let blame_map = |problem| LoadError::new(map_file.as_deref().unwrap_or(path).display(), problem);
+        let origin = map_file.as_deref().unwrap_or(path);
+        let blame_map = |problem| LoadError::new(origin.display(), problem);
         let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
         let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
             .map_err(|bad| blame_map(with_way_out(&bad)))?;
         let mut setup = Setup::new(Arc::new(grid), Seed::default());
         setup.survey = map.survey;
 
-        let (is_foreign, origin) = (overrides.map.is_some(), map_file.as_deref().unwrap_or(path));
-        let labels = draft.document.as_object_mut().map(|document| drawing.merge_into(document, is_foreign));
-        draft.drawn = labels
-            .into_iter()
-            .flatten()
-            .map(|(key, label)| (key, format!("{}: {label}", origin.display())))
-            .collect();
+        let is_foreign = overrides.map.is_some();
+        draft.add(&drawing, origin, is_foreign);
         let assembled = draft
             .finish(overrides)
             .and_then(|file| assemble(&file, &mut setup, &drawing, is_foreign, registries));
@@ -125,74 +119,11 @@ impl Scenario {
     }
 }
 
-/// The object may be the game's own, and nothing to do with Posse.
-fn with_way_out(problem: &Invalid) -> Invalid {
-    Invalid::new(format!("{problem} (--terrain-only ignores what is drawn)"))
-}
-
 /// A scenario may be saved as `.txt`, which a text map usually is.
 fn is_map(path: &Path) -> bool {
     match Format::of_name(path) {
         Some(Format::Text) => disk::read_text(path).is_ok_and(|text| !text.contains('=')),
         other => other.is_some(),
-    }
-}
-
-/// A scenario on its way from its text, through its map's drawing and the flags.
-struct Draft<'a> {
-    text: &'a str,
-    path: &'a Path,
-    written: Value,
-    document: Value,
-    /// The key of each table that was drawn, and how to name it in an error.
-    drawn: Vec<(String, String)>,
-}
-
-impl Draft<'_> {
-    /// The map, and its file if it has one.
-    fn read_map(&mut self, overrides: &Overrides) -> Result<(Map, Option<PathBuf>), LoadError> {
-        let has_own = source::SOURCES.iter().any(|key| self.document["map"].get(key).is_some());
-        if self.document["map"].is_null() || has_own && overrides.map.is_some() {
-            self.document["map"] = json!({});
-        }
-        overrides.apply_to_map(&mut self.document).map_err(|problem| self.blame(problem))?;
-        let blame = |problem: Invalid| self.blame(problem.under("map"));
-        let (source, options) = source::split(&self.document["map"]).map_err(blame)?;
-        let opened = match (&overrides.map, source) {
-            (Some(file), _) => Opened::File(file.clone()),
-            (None, Some(source)) => source.open(self.path, &options).map_err(blame)?,
-            (None, None) => {
-                return Err(blame(Invalid::new("give one of `file`, `text` and `builtin`, or pass --map")));
-            }
-        };
-        match opened {
-            Opened::File(file) => Ok((Map::read(&file, &options)?, Some(file))),
-            Opened::Inline(map) => Ok((*map, None)),
-        }
-    }
-
-    fn finish(&mut self, overrides: &Overrides) -> Result<File, Invalid> {
-        overrides.apply(&mut self.document).and_then(|()| check_version(&self.document))?;
-        parse(self.document.clone())
-    }
-
-    /// Points at a line, unless the value at fault came from a flag or from the map.
-    fn blame(&self, problem: Invalid) -> LoadError {
-        let problem = file::explain_stray_key(problem);
-        let (key, written) = (problem.key(), lookup(&self.written, problem.key()));
-        let is_as_written = written == lookup(&self.document, key);
-        let drawn = self.drawn.iter().find_map(|(table, label)| Some((key.strip_prefix(table)?, label)));
-        match drawn {
-            Some((rest, label)) if written.is_none() || !is_as_written => {
-                let own = with_way_out(&Invalid::new(problem.problem()));
-                LoadError::new(
-                    label,
-                    if rest.is_empty() { own } else { own.under(rest.trim_start_matches('.')) },
-                )
-            }
-            _ if is_as_written => LoadError::new(self.path.display(), problem).at_key(self.text),
-            _ => LoadError::new(self.path.display(), problem),
-        }
     }
 }
 

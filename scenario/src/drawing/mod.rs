@@ -181,3 +181,8 @@ fn describe(marker: &Marker) -> String {
 fn blame(marker: &Marker, problem: Invalid) -> Invalid {
     Invalid::new(format!("{}: {problem}", describe(marker)))
 }
+
+/// The object may be the game's own, and nothing to do with Posse.
+pub(crate) fn with_way_out(problem: &Invalid) -> Invalid {
+    Invalid::new(format!("{problem} (--terrain-only ignores what is drawn)"))
+}

@@ -22,15 +22,8 @@ export class MessageCard {
     this.choices = choices;
     onClick("message-close", () => this.close());
     session.on(["scene"], () => this.close());
-    // It would cover the map that he must play on, or his result.
-    session.on(
-      ["frame"],
-      () =>
-        session.isPresent &&
-        session.frame?.targets.some((target) => target.player) &&
-        !session.isStill &&
-        this.close(),
-    );
+    // It would cover the map that he is about to play on.
+    onClick("play", () => this.close());
     choices.on(() => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.#card);
   }

@@ -58,17 +58,13 @@ fn show(map: &Map, file: &Path, png: Option<&Path>) -> anyhow::Result<()> {
         remark(format!("walls: {}", map.walls));
     }
     let Some(png) = png else { return print_line(map) };
-    if png.canonicalize().ok() == file.canonicalize().ok() {
-        return Err(BadInput::in_file(png, "the picture would overwrite the map"));
-    }
-    let (width, height) = map.size();
-    let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
-    let bytes = map
-        .to_grid()
-        .and_then(|grid| posse_viewer::draw_map(&grid, &caption))
-        .map_err(|bad| BadInput::in_file(file, bad))?;
-    std::fs::write(png, bytes)
-        .map_err(|error| BadInput::in_file(png, format!("cannot write the picture: {error}")))
+    posse_shell::picture::save(png, file, "map", || {
+        let (width, height) = map.size();
+        let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
+        map.to_grid()
+            .and_then(|grid| posse_viewer::draw_map(&grid, &caption))
+            .map_err(|bad| BadInput::in_file(file, bad))
+    })
 }
 
 fn describe(map: &Map) -> String {

@@ -27,7 +27,6 @@ pub(crate) struct Roll {
     pub(crate) everybody: Vec<Enrolled>,
 }
 
-#[derive(Clone)]
 pub(crate) struct Enrolled {
     pub(crate) setup: GuardSetup,
     /// The key of his table, or nothing if he only makes up the numbers.

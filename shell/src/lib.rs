@@ -3,4 +3,5 @@
 pub mod exit;
 pub mod log;
 pub mod net;
+pub mod picture;
 pub mod stop;

@@ -38,17 +38,14 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
         remark(format!("warning: {}: {warning}", args.file.display()));
     }
     if let Some(png) = &args.picture.png {
-        if png.canonicalize().ok() == args.file.canonicalize().ok() {
-            return Err(BadInput::in_file(png, "the picture would overwrite the recording"));
-        }
-        let tick = args.picture.tick.unwrap_or(last_tick);
-        let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
-        let frame = frame.ok_or_else(|| {
-            BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
+        posse_shell::picture::save(png, &args.file, "recording", || {
+            let tick = args.picture.tick.unwrap_or(last_tick);
+            let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
+            let frame = frame.ok_or_else(|| {
+                BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
+            })?;
+            picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)
         })?;
-        let bytes = picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)?;
-        std::fs::write(png, bytes)
-            .map_err(|error| BadInput::in_file(png, format!("cannot write the picture: {error}")))?;
     }
     match args {
         ReplayArgs { json: true, .. } => print_line(recording.summary()),

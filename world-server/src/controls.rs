@@ -28,13 +28,16 @@ fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), R
     let named = |name: String| Some(name).filter(|name| !name.is_empty());
     let order = match order {
         Wire::Pause(paused) => {
-            return change_pace(referee, pace, |pace| {
-                pace.pause(paused);
-                Ok(())
-            });
+            pace.pause(paused);
+            pace.log(referee.world().tick());
+            return Ok(());
         }
         Wire::Step(ticks) => return Ok(pace.step(ticks)?),
-        Wire::Speed(speed) => return change_pace(referee, pace, |pace| pace.set_speed(speed)),
+        Wire::Speed(speed) => {
+            pace.set_speed(speed)?;
+            pace.log(referee.world().tick());
+            return Ok(());
+        }
         Wire::Noise(noise) => {
             let at =
                 noise.position.ok_or_else(|| Invalid::new("is missing").under("position"))?.try_into()?;
@@ -56,14 +59,4 @@ fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), R
         Wire::Restart(_) => Order::Restart,
     };
     referee.obey(order)
-}
-
-fn change_pace(
-    referee: &Referee,
-    pace: &mut Pace,
-    change: impl FnOnce(&mut Pace) -> Result<(), Invalid>,
-) -> Result<(), Refusal> {
-    change(pace)?;
-    pace.log(referee.world().tick());
-    Ok(())
 }

@@ -38,10 +38,7 @@ impl Files {
         run: RunId,
     ) -> anyhow::Result<Self> {
         if let Some(both) = trace.filter(|_| trace == record) {
-            return Err(BadInput::error(format!(
-                "{}: --trace and --record need a file each",
-                both.display()
-            )));
+            return Err(BadInput::in_file(both, "--trace and --record need a file each"));
         }
         // Neither is emptied until both have opened, so that a wrong path for one does not cost the other.
         let (trace, record) = (open(trace, "trace")?, open(record, "recording")?);

@@ -20,7 +20,8 @@ RUN find . -path ./target -prune -o -type f -exec touch {} + \
  && cargo build --release --locked
 
 FROM ${RUNTIME_IMAGE}
-RUN useradd --uid 10001 --create-home --home-dir /var/lib/posse --shell /usr/sbin/nologin posse
+RUN useradd --uid 10001 --create-home --home-dir /var/lib/posse --shell /usr/sbin/nologin posse \
+ && install --directory --owner posse --mode 700 /run/posse/key /run/posse/token
 COPY --from=build /posse/target/release/posse /usr/local/bin/posse
 USER 10001
 WORKDIR /var/lib/posse

@@ -15,6 +15,9 @@ x-posse: &posse
     POSSE_WORLD: world
     # Every guard answers to this name, so any one who is alive can introduce a newcomer.
     POSSE_PEERS: squad
+    POSSE_LISTEN: 0.0.0.0:7401
+    POSSE_KEY_FILE: /run/posse/key/squad.key
+    POSSE_TOKEN_FILE: /run/posse/token/observer.token
     POSSE_LOG_FORMAT: ${POSSE_LOG_FORMAT:-text}
     RUST_LOG: ${RUST_LOG:-}
 
@@ -27,6 +30,8 @@ x-health: &health
 x-guard: &guard
   <<: *posse
   depends_on: [world]
+  # The key, and not the token.
+  volumes: [key:/run/posse/key:ro]
   networks:
     default:
       aliases: [squad]
@@ -34,9 +39,30 @@ x-guard: &guard
     <<: *health
     test: [CMD, posse, ctl, health, "127.0.0.1:7401"]
 
+volumes:
+  key:
+  token:
+
+networks:
+  default:
+  # The page has no login here, so it is on a network that no guard is on.
+  watchers:
+
 services:
+  # Makes the squad's key and the observer token, unless they exist, and exits.
+  secrets:
+    <<: *posse
+    command: [secrets]
+    network_mode: none
+    volumes: [key:/run/posse/key, token:/run/posse/token]
+
   world:
     <<: *posse
+    depends_on:
+      secrets:
+        condition: service_completed_successfully
+    networks: [default, watchers]
+    volumes: [key:/run/posse/key:ro, token:/run/posse/token:ro]
     build:
       context: .
       args:
@@ -56,6 +82,9 @@ services:
     environment:
       <<: *environment
       POSSE_OBSERVER: world
+      POSSE_LOGIN: ${POSSE_LOGIN:-never}
+    networks: [watchers]
+    volumes: [token:/run/posse/token:ro]
     ports: ["127.0.0.1:${POSSE_VIEWER_PORT:-8080}:8080"]
 
   sergeant:

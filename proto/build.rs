@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
 
-    let mut builder = tonic_prost_build::configure();
+    let mut builder = tonic_prost_build::configure().codec_path("crate::codec::Codec");
     for (names, attribute) in [
         (SHOWN, "#[derive(serde::Serialize)]"),
         (ORDERED, "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]"),
@@ -36,6 +36,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ] {
         builder = builder.field_attribute(format!(".posse.v1.{path}"), attribute);
     }
-    builder.compile_fds(descriptors)?;
+    let mut config = prost_build::Config::new();
+    config.enable_type_names();
+    builder.compile_fds_with_config(descriptors, config)?;
     Ok(())
 }

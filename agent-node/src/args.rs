@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use posse_common::ids::GuardId;
 use posse_shell::log::LogArgs;
-use posse_shell::net::{Address, GUARD_PORT, WORLD_PORT};
+use posse_shell::metrics::MetricsArgs;
+use posse_shell::net::{self, Address, GUARD_PORT, WORLD_PORT};
+use posse_shell::secret::KeyArgs;
+use posse_shell::tls::{CertificateArgs, TrustArgs};
 
 /// Everything that `posse agent` takes. There is no scenario: a guard learns only what the world tells him.
 #[derive(Clone, Debug, clap::Args)]
@@ -23,9 +26,8 @@ pub struct AgentArgs {
     /// [default: 127.0.0.1:7401 if the world is on this machine]
     #[arg(long = "peer", value_name = "ADDRESS", value_delimiter = ',', env = "POSSE_PEERS")]
     pub(crate) peers: Vec<Address<GUARD_PORT>>,
-    /// The IP:PORT to serve peers on [default: port 7401 or else a free one, on 127.0.0.1 if the world is
-    /// on this machine and otherwise on every interface]
-    #[arg(long, value_name = "ADDRESS", env = "POSSE_LISTEN")]
+    /// The IP:PORT to serve peers on, or a port on 127.0.0.1 [default: 7401, or a free port if that is taken]
+    #[arg(long, value_name = "ADDRESS", env = "POSSE_LISTEN", value_parser = net::socket)]
     pub(crate) listen: Option<SocketAddr>,
     /// The HOST[:PORT] that peers should call [default: the address by which he reaches the world]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_ADVERTISE")]
@@ -33,9 +35,31 @@ pub struct AgentArgs {
     /// Keep a checkpoint in DIR, so that after a restart he knows what he knew
     #[arg(long, value_name = "DIR", env = "POSSE_STATE_DIR")]
     pub(crate) state_dir: Option<PathBuf>,
+    /// Join only a world that has this map, as `posse map info` names it
+    #[arg(long, value_name = "HEX", env = "POSSE_MAP_REVISION", value_parser = revision)]
+    pub(crate) map_revision: Option<u64>,
+    #[command(flatten)]
+    pub(crate) key: KeyArgs,
+    #[command(flatten)]
+    pub(crate) certificate: CertificateArgs,
+    #[command(flatten)]
+    pub(crate) trust: TrustArgs,
+    #[command(flatten)]
+    pub(crate) metrics: MetricsArgs,
     #[command(flatten)]
     pub(crate) log: LogArgs,
     /// Print the address first, and stop when standard input closes
     #[arg(long, hide = true)]
     pub(crate) supervised: bool,
+}
+
+impl AgentArgs {
+    /// His name for the log, until the world has given him one.
+    pub(crate) fn name(&self) -> &str {
+        self.guard.as_ref().map_or("recruit", GuardId::as_str)
+    }
+}
+
+fn revision(text: &str) -> Result<u64, &'static str> {
+    u64::from_str_radix(text, 16).map_err(|_| "expected up to 16 hexadecimal digits")
 }

@@ -19,6 +19,14 @@ pub fn prepare_state_dir(directory: &Path) -> anyhow::Result<()> {
     std::fs::create_dir_all(directory).map_err(refuse)
 }
 
+/// Removes the checkpoint of `guard`, if he has one.
+pub fn forget_checkpoint(directory: &Path, guard: &GuardId) -> std::io::Result<()> {
+    match std::fs::remove_file(Checkpoint::new(directory, guard).path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// One guard's checkpoint file.
 #[derive(Clone, Debug)]
 pub(crate) struct Checkpoint {
@@ -40,7 +48,7 @@ impl Checkpoint {
     pub(crate) fn read(&self) -> anyhow::Result<Option<Snapshot>> {
         match std::fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => decode(&bytes.context("it cannot be read")?).map(Some),
+            bytes => decode_checkpoint(&bytes.context("it cannot be read")?).map(Some),
         }
     }
 
@@ -48,18 +56,20 @@ impl Checkpoint {
     /// no sync: a power cut ends the run too, and the checksum catches what it leaves.
     pub(crate) fn write(&self, snapshot: &Snapshot) -> anyhow::Result<()> {
         let draft = self.path.with_extension("draft");
-        std::fs::write(&draft, encode(snapshot)?)?;
+        std::fs::write(&draft, encode_checkpoint(snapshot)?)?;
         Ok(std::fs::rename(&draft, &self.path)?)
     }
 }
 
-fn encode(snapshot: &Snapshot) -> anyhow::Result<Vec<u8>> {
+/// The bytes of a checkpoint file.
+pub fn encode_checkpoint(snapshot: &Snapshot) -> anyhow::Result<Vec<u8>> {
     let mut body = Vec::new();
     ciborium::into_writer(snapshot, &mut body)?;
     Ok([&MAGIC[..], &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
 }
 
-fn decode(bytes: &[u8]) -> anyhow::Result<Snapshot> {
+/// The snapshot in the bytes of a checkpoint file.
+pub fn decode_checkpoint(bytes: &[u8]) -> anyhow::Result<Snapshot> {
     let damaged = || anyhow!("it is damaged");
     let (version, rest) =
         bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
@@ -104,11 +114,14 @@ mod tests {
 
     #[test]
     fn every_truncation_and_every_flipped_byte_is_noticed() {
-        let bytes = encode(&snapshot()).unwrap();
+        let bytes = encode_checkpoint(&snapshot()).unwrap();
         for index in 0..bytes.len() {
             let mut flipped = bytes.clone();
             flipped[index] ^= 1;
-            assert!(decode(&flipped).is_err() && decode(&bytes[..index]).is_err(), "byte {index}");
+            assert!(
+                decode_checkpoint(&flipped).is_err() && decode_checkpoint(&bytes[..index]).is_err(),
+                "byte {index}"
+            );
         }
     }
 }

@@ -3,6 +3,7 @@
 
 mod args;
 mod checkpoint;
+mod joiner;
 mod log;
 mod mesh;
 mod node;
@@ -10,6 +11,8 @@ mod shift;
 mod world_link;
 
 pub use args::AgentArgs;
-pub use checkpoint::prepare_state_dir;
+#[doc(hidden)]
+pub use checkpoint::{decode_checkpoint, encode_checkpoint};
+pub use checkpoint::{forget_checkpoint, prepare_state_dir};
 pub use log::log_event;
 pub use node::serve;

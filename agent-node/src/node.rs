@@ -3,29 +3,29 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::Briefing;
-use posse_common::ids::{GuardId, Round, Tick};
+use posse_common::fault::Fault;
+use posse_common::ids::GuardId;
+use posse_common::interference::Interference;
+use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
+use posse_shell::access::{Dialler, Pass};
 use posse_shell::exit::{BadInput, print_line};
 use posse_shell::net::{self, Address, GUARD_PORT};
 use posse_shell::stop;
 use tokio::net::UdpSocket;
-use tokio::time::Instant;
-use tonic::Code;
 use tracing::{info, warn};
 
 use crate::args::AgentArgs;
 use crate::checkpoint::{Checkpoint, prepare_state_dir};
+use crate::joiner::{Joined, Joiner};
 use crate::mesh::Mesh;
-use crate::shift::{End, Shift};
-use crate::world_link::WorldLink;
+use crate::shift::{End, SavedAt, Shift};
 
-const FIRST_RETRY: Duration = Duration::from_millis(50);
-const LONGEST_RETRY: Duration = Duration::from_secs(1);
-/// Longer than the world takes to notice that a predecessor has gone without a word.
-const SEAT_PATIENCE: Duration = Duration::from_secs(10);
+/// A world that has said goodbye may take a moment to close its door, and one that keeps failing is not hammered.
+const REST: Duration = Duration::from_secs(1);
 
 /// Runs one guard until the run finishes or he is told to stop. `registries` may hold an embedder's kinds.
 pub async fn serve(args: AgentArgs, registries: Registries) -> anyhow::Result<()> {
@@ -43,6 +43,7 @@ struct Node {
     args: AgentArgs,
     registries: Registries,
     mesh: Mesh,
+    joiner: Joiner,
     bound: SocketAddr,
     /// The present shift, or the last one while he is between worlds.
     shift: Option<Shift>,
@@ -51,22 +52,30 @@ struct Node {
 impl Node {
     async fn start(mut args: AgentArgs, registries: Registries) -> anyhow::Result<Self> {
         args.state_dir.as_deref().map_or(Ok(()), prepare_state_dir)?;
-        let local = args.world.is_loopback();
-        let usual =
-            SocketAddr::from((if local { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED }, GUARD_PORT));
+        let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, GUARD_PORT));
+        check_reachable(&args)?;
         // Guards started by hand on one machine meet at the first of them, who got the usual port.
-        if local && args.peers.is_empty() && args.listen.is_none() {
+        if args.peers.is_empty() && args.listen.is_none() {
             args.peers.push(usual.into());
         }
+        let (key, dialler) =
+            (args.key.source().load_for(args.listen.unwrap_or(usual))?, Dialler::new(&args.trust)?);
         let listener = net::listen(args.listen, usual).await?;
         let bound = listener.local_addr()?;
-        let node = Self {
-            mesh: Mesh::serve(listener, args.peers.clone()).await?,
-            args,
-            registries,
-            bound,
-            shift: None,
+        let joiner = Joiner {
+            name: args.name().to_owned(),
+            world: args.world.clone(),
+            endpoint: dialler.endpoint(&args.world),
+            pass: Pass::new(&key),
+            join: v1::Join {
+                protocol_version: PROTOCOL_VERSION,
+                who: Some(who(&args, bound)),
+                map_revision: args.map_revision,
+            },
         };
+        let mesh = Mesh::serve(listener, &args, &key, dialler).await?;
+        args.metrics.serve(args.name()).await?;
+        let node = Self { args, registries, mesh, joiner, bound, shift: None };
         node.args.guard.iter().for_each(|guard| node.log_started(guard));
         if node.args.supervised {
             print_line(bound)?;
@@ -75,65 +84,49 @@ impl Node {
     }
 
     async fn live(&mut self) -> anyhow::Result<()> {
+        let mut joined = self.joiner.join().await?;
         loop {
-            let (world, wire) = self.join().await?;
-            let lockstep = wire.lockstep;
-            let briefing = Briefing::try_from(wire).context("the world sent a bad briefing")?;
-            if self.args.recruit && self.shift.is_none() {
-                self.log_started(&briefing.identity.guard);
-            }
-            let peers = self.mesh.open(&briefing, self.advertised().await?, lockstep).await;
-            let guard = briefing.identity.guard.clone();
-            let (shift, restored_from) = self.begin_shift(briefing)?;
-            let shift = self.shift.insert(shift);
-            match shift.work(world, peers, restored_from).await {
-                End::RunFinished => return Ok(()),
-                End::WorldStopped => tracing::debug!(event = "world.stopped", %guard, tick = shift.tick.0),
-                End::WorldLost(reason) => warn!(event = "world.lost", %guard, tick = shift.tick.0, reason),
-            }
-            shift.finish().await;
+            let end = self.work_shift(joined).await?;
             self.mesh.close().await;
-            tokio::time::sleep(LONGEST_RETRY).await;
-        }
-    }
-
-    /// Keeps trying, since the world may start later than he does.
-    async fn join(&self) -> anyhow::Result<(WorldLink, v1::Briefing)> {
-        let (world, mut pause, mut said, mut taken_since) = (&self.args.world, FIRST_RETRY, false, None);
-        loop {
-            let status = match WorldLink::join(world, self.who()).await {
-                Ok(joined) => return Ok(joined),
-                Err(status) => status,
+            joined = match end {
+                End::RunFinished => return Ok(()),
+                End::Rejoined(joined) => *joined,
+                End::WorldStopped | End::WorldLost(_) => {
+                    tokio::time::sleep(REST).await;
+                    self.joiner.join().await?
+                }
             };
-            let refusal = format!("the world at {world} refused: {}", status.message());
-            match status.code() {
-                Code::NotFound | Code::InvalidArgument => return Err(BadInput::error(refusal)),
-                Code::FailedPrecondition | Code::ResourceExhausted => bail!(refusal),
-                Code::Unimplemented => bail!("what listens at {world} is not a Posse world"),
-                Code::AlreadyExists
-                    if taken_since.get_or_insert_with(Instant::now).elapsed() > SEAT_PATIENCE =>
-                {
-                    bail!(refusal)
-                }
-                _ if !std::mem::replace(&mut said, true) => {
-                    let guard = self.args.guard.as_ref().map_or("recruit", GuardId::as_str);
-                    info!(event = "world.awaited", guard, tick = 0, address = %world, reason = net::cause(&status));
-                }
-                _ => {}
-            }
-            tokio::time::sleep(pause).await;
-            pause = (pause * 2).min(LONGEST_RETRY);
         }
     }
 
-    /// A recruit's key is the same after his container restarts, so he gets his own body back.
-    fn who(&self) -> Who {
-        match &self.args.guard {
-            Some(guard) => Who::Guard(guard.to_string()),
-            None => {
-                Who::RecruitKey(format!("{}/{}", gethostname::gethostname().to_string_lossy(), self.bound))
-            }
+    async fn work_shift(&mut self, (world, mut wire): Joined) -> anyhow::Result<End> {
+        let faults = wire.faults.drain(..).map(Fault::try_from).collect::<Result<Vec<_>, _>>();
+        let lockstep = wire.lockstep;
+        let checked = faults.and_then(|faults| Ok((Briefing::try_from(wire)?, faults)));
+        let (briefing, faults) = checked.context("the world sent a bad briefing")?;
+        let guard = briefing.identity.guard.clone();
+        if self.args.recruit && self.shift.is_none() {
+            self.log_started(&guard);
         }
+        let peers = self.mesh.open(&briefing, self.advertised().await?, lockstep).await;
+        let interference = Interference::new(&faults, briefing.radio_seed, guard.clone());
+        let (agent, checkpoint, restored_from) = self.wake_agent(briefing)?;
+        let (shift, last_word) =
+            (self.shift.insert(Shift::new(agent, checkpoint, interference)), world.last_word.clone());
+        let end = tokio::select! {
+            biased;
+            end = shift.work(world, peers, restored_from) => end,
+            joined = self.joiner.rejoin_if_dropped(last_word) => End::Rejoined(Box::new(joined?)),
+        };
+        let tick = shift.tick.0;
+        match &end {
+            End::RunFinished => {}
+            End::WorldStopped => tracing::debug!(event = "world.stopped", %guard, tick),
+            End::WorldLost(reason) => warn!(event = "world.lost", %guard, tick, reason),
+            End::Rejoined(_) => warn!(event = "world.lost", %guard, tick, reason = "his stream went dead"),
+        }
+        shift.finish().await;
+        Ok(end)
     }
 
     async fn advertised(&self) -> anyhow::Result<Address<GUARD_PORT>> {
@@ -148,7 +141,7 @@ impl Node {
     }
 
     /// Also returns when the state that he resumes from was saved.
-    fn begin_shift(&self, briefing: Briefing) -> anyhow::Result<(Shift, Option<(Round, Tick)>)> {
+    fn wake_agent(&self, briefing: Briefing) -> anyhow::Result<(Agent, Option<Checkpoint>, Option<SavedAt>)> {
         let identity = briefing.identity.clone();
         let checkpoint =
             self.args.state_dir.as_ref().map(|directory| Checkpoint::new(directory, &identity.guard));
@@ -167,7 +160,7 @@ impl Node {
             warn!(event = "checkpoint.unusable", guard = %identity.guard, tick = 0, file, reason);
             None
         });
-        Ok((Shift::new(agent, checkpoint), restored_from))
+        Ok((agent, checkpoint, restored_from))
     }
 
     fn log_started(&self, guard: &GuardId) {
@@ -175,7 +168,31 @@ impl Node {
     }
 }
 
-fn resume(agent: &mut Agent, saved: Option<Snapshot>) -> anyhow::Result<Option<(Round, Tick)>> {
+/// Catches the flags with which he would join, and then never be reached by a peer.
+fn check_reachable(args: &AgentArgs) -> anyhow::Result<()> {
+    if args.trust.is_on() != args.certificate.is_on() {
+        return Err(BadInput::error(
+            "a guard both calls and listens, so TLS needs --tls-ca, --tls-cert and --tls-key",
+        ));
+    }
+    if !args.world.is_loopback() && args.listen.is_none() {
+        return Err(BadInput::error(format!(
+            "the world at {} is elsewhere, so say where peers may call, as in --listen 0.0.0.0:{GUARD_PORT}",
+            args.world
+        )));
+    }
+    Ok(())
+}
+
+/// A recruit's key is the same after his container restarts, so he gets his own body back.
+fn who(args: &AgentArgs, bound: SocketAddr) -> Who {
+    match &args.guard {
+        Some(guard) => Who::Guard(guard.to_string()),
+        None => Who::RecruitKey(format!("{}/{bound}", gethostname::gethostname().to_string_lossy())),
+    }
+}
+
+fn resume(agent: &mut Agent, saved: Option<Snapshot>) -> anyhow::Result<Option<SavedAt>> {
     match saved {
         Some(snapshot) => {
             let saved_at = (snapshot.round(), snapshot.tick());

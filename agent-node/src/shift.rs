@@ -1,46 +1,63 @@
 //! One incarnation of a guard: observations in, actions and radio out, checkpoints on the side.
 
-use posse_agent_core::Agent;
+use std::time::{Duration, Instant};
+
+use posse_agent_core::{Agent, Step};
 use posse_common::ids::{Round, Tick};
+use posse_common::interference::Interference;
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
+use posse_shell::metrics::TickMeter;
 use posse_shell::net::cause;
 use tokio::task::JoinHandle;
 
 use crate::checkpoint::Checkpoint;
+use crate::joiner::Joined;
 use crate::log::log_event;
 use crate::mesh::Session;
 use crate::world_link::WorldLink;
 
 /// The ticks between checkpoints. A change of layers is saved at once.
 const CHECKPOINT_INTERVAL: u64 = 10;
+const LAG_WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// How a shift ended.
 pub(crate) enum End {
     RunFinished,
     WorldStopped,
     WorldLost(String),
+    /// The world had dropped him without his knowing, and has taken him back.
+    Rejoined(Box<Joined>),
 }
+
+/// When a state was saved.
+pub(crate) type SavedAt = (Round, Tick);
 
 pub(crate) struct Shift {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
+    interference: Interference,
+    meter: TickMeter,
     checkpoint: Option<Checkpoint>,
     /// The tick and the layers of the last checkpoint begun.
     saved: (Tick, Vec<String>),
     writing: Option<JoinHandle<anyhow::Result<()>>>,
     write_failed: bool,
+    warned_of_lag: Option<Instant>,
 }
 
 impl Shift {
-    pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>) -> Self {
+    pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, interference: Interference) -> Self {
         Self {
             agent,
             tick: Tick::default(),
+            interference,
+            meter: TickMeter::default(),
             checkpoint,
             saved: Default::default(),
             writing: None,
             write_failed: false,
+            warned_of_lag: None,
         }
     }
 
@@ -49,28 +66,48 @@ impl Shift {
         &mut self,
         mut world: WorldLink,
         mut peers: Session,
-        mut restored_from: Option<(Round, Tick)>,
+        mut restored_from: Option<SavedAt>,
     ) -> End {
         loop {
-            let wire = match world.next().await {
-                Ok(Kind::Observation(wire)) => wire,
-                Ok(Kind::Farewell(v1::Farewell { run_finished: true })) => return End::RunFinished,
-                Ok(Kind::Farewell(_)) => return End::WorldStopped,
-                Ok(Kind::Briefing(_)) => return End::WorldLost("it sent a second briefing".to_owned()),
+            let (wire, skipped) = match world.next().await {
+                Ok((Kind::Observation(wire), skipped)) => (wire, skipped),
+                Ok((Kind::Farewell(v1::Farewell { run_finished: true }), _)) => return End::RunFinished,
+                Ok((Kind::Farewell(_), _)) => return End::WorldStopped,
+                Ok((Kind::Briefing(_), _)) => return End::WorldLost("it sent a second briefing".to_owned()),
                 Err(status) => return End::WorldLost(cause(&status)),
             };
+            let is_late = *world.last_word.borrow() > wire.tick;
             self.tick = Tick(wire.tick);
             let observation = match Observation::try_from(wire) {
                 Ok(observation) => observation,
                 Err(problem) => return End::WorldLost(format!("it sent a bad observation: {problem}")),
             };
             restored_from.take().into_iter().for_each(|from| self.log_restored(from, observation.round));
-            self.agent.count_dropped(peers.take_dropped());
-            let step = self.agent.step(self.tick, &observation, peers.take_inbox());
-            step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
+            self.log_skipped(skipped);
+            let began = Instant::now();
+            let step = self.step(&observation, &mut peers);
+            self.meter.note(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
             peers.send(step.outbox).await;
             world.reply((self.tick, &step.reply).into());
             self.save_if_due().await;
+        }
+    }
+
+    fn step(&mut self, observation: &Observation, peers: &mut Session) -> Step {
+        let passage = self.interference.pass(self.tick, peers.take_inbox(self.tick));
+        self.agent.count_lost(passage.lost);
+        self.agent.count_dropped(peers.take_dropped());
+        let step = self.agent.step(self.tick, observation, passage.delivered);
+        step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
+        step
+    }
+
+    fn log_skipped(&mut self, skipped: u64) {
+        // A guard who cannot keep up with the clock would otherwise fill the log.
+        if skipped > 0 && self.warned_of_lag.is_none_or(|warned| warned.elapsed() >= LAG_WARNING_INTERVAL) {
+            self.warned_of_lag = Some(Instant::now());
+            let guard = &self.agent.briefing().identity.guard;
+            tracing::warn!(event = "guard.lagged", %guard, tick = self.tick.0, skipped);
         }
     }
 
@@ -88,7 +125,7 @@ impl Shift {
         self.agent.layers().map(|layer| layer.name.clone()).collect()
     }
 
-    fn log_restored(&self, (saved_round, from): (Round, Tick), round: Round) {
+    fn log_restored(&self, (saved_round, from): SavedAt, round: Round) {
         let belief = if saved_round == round { "kept" } else { "outdated" };
         let (guard, layers) = (&self.agent.briefing().identity.guard, self.layer_names().join(","));
         tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);

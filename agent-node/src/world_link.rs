@@ -1,60 +1,90 @@
 //! The guard's stream to the world.
 
+use std::time::Duration;
+
+use posse_common::limits::{MAX_QUEUED_TICKS, MAX_WORLD_MESSAGE_BYTES};
 use posse_proto::v1::world_service_client::WorldServiceClient;
-use posse_proto::v1::{self, join::Who, play_request, play_response::Kind};
-use posse_proto::{MAX_WORLD_MESSAGE_BYTES, PROTOCOL_VERSION};
-use posse_shell::net::{Address, KEEPALIVE_INTERVAL, KEEPALIVE_TIMEOUT, WORLD_PORT};
-use tokio::sync::mpsc;
+use posse_proto::v1::{self, play_request, play_response::Kind};
+use posse_shell::access::Line;
+use posse_shell::net::KEEPALIVE_TIMEOUT;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, Streaming};
 
-const QUEUE: usize = 256;
 /// With more observations than this waiting, he skips to the newest instead of acting in the past.
 const TOLERATED_BACKLOG: usize = 5;
+/// Time for the largest map to cross a slow network.
+const BRIEFING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// An open stream. Dropping it tells the world that the guard is down.
 pub(crate) struct WorldLink {
     replies: mpsc::Sender<v1::PlayRequest>,
     incoming: mpsc::Receiver<Result<Kind, Status>>,
+    /// The tick of the latest observation to arrive.
+    pub(crate) last_word: watch::Receiver<u64>,
     _reader: JoinSet<()>,
 }
 
 impl WorldLink {
-    pub(crate) async fn join(world: &Address<WORLD_PORT>, who: Who) -> Result<(Self, v1::Briefing), Status> {
-        let endpoint = world
-            .endpoint()
-            .http2_keep_alive_interval(KEEPALIVE_INTERVAL)
-            .keep_alive_timeout(KEEPALIVE_TIMEOUT);
-        let mut client = WorldServiceClient::new(endpoint.connect_lazy())
-            .max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
-        let (replies, requests) = mpsc::channel(QUEUE);
-        let join = play_request::Kind::Join(v1::Join { protocol_version: PROTOCOL_VERSION, who: Some(who) });
-        replies.try_send(v1::PlayRequest { kind: Some(join) }).expect("the queue is new");
-        let mut stream = client.play(ReceiverStream::new(requests)).await?.into_inner();
-        let Kind::Briefing(briefing) = read(&mut stream).await? else {
+    pub(crate) async fn join(line: Line, join: v1::Join) -> Result<(Self, v1::Briefing), Status> {
+        let mut client = WorldServiceClient::new(line).max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
+        let (replies, requests) = mpsc::channel(MAX_QUEUED_TICKS);
+        replies
+            .try_send(v1::PlayRequest { kind: Some(play_request::Kind::Join(join)) })
+            .expect("the queue is new");
+        let no_answer = |_| Status::deadline_exceeded("the world does not answer");
+        let opened = timeout(KEEPALIVE_TIMEOUT, client.play(ReceiverStream::new(requests))).await;
+        let mut stream = opened.map_err(no_answer)??.into_inner();
+        let Kind::Briefing(briefing) =
+            timeout(BRIEFING_TIMEOUT, read(&mut stream)).await.map_err(no_answer)??
+        else {
             return Err(Status::unknown("the world sent no briefing"));
         };
-        let ((queue, incoming), mut reader) = (mpsc::channel(QUEUE), JoinSet::new());
-        reader.spawn(async move { while queue.send(read(&mut stream).await).await.is_ok() {} });
-        Ok((Self { replies, incoming, _reader: reader }, briefing))
+        let ((queue, incoming), (word, last_word)) = (mpsc::channel(MAX_QUEUED_TICKS), watch::channel(0));
+        let mut reader = JoinSet::new();
+        reader.spawn(relay(stream, queue, word));
+        Ok((Self { replies, incoming, last_word, _reader: reader }, briefing))
     }
 
-    /// The next message that is still worth acting on.
-    pub(crate) async fn next(&mut self) -> Result<Kind, Status> {
-        let mut next = self.incoming.recv().await.ok_or_else(closed)??;
-        let waiting = self.incoming.len();
-        for _ in 0..if waiting > TOLERATED_BACKLOG { waiting } else { 0 } {
-            if matches!(next, Kind::Observation(_)) {
-                next = self.incoming.recv().await.ok_or_else(closed)??;
-            }
+    /// The next message that is still worth acting on, and how many observations he skipped to get to it.
+    pub(crate) async fn next(&mut self) -> Result<(Kind, u64), Status> {
+        let (mut next, mut skipped) = (self.incoming.recv().await.ok_or_else(closed)??, 0);
+        // After a freeze, the rest of the backlog may still be on its way in from the socket.
+        if !self.incoming.is_empty() {
+            tokio::task::yield_now().await;
         }
-        Ok(next)
+        let is_behind = self.incoming.len() > TOLERATED_BACKLOG;
+        while is_behind
+            && matches!(next, Kind::Observation(_))
+            && let Ok(newer) = self.incoming.try_recv()
+        {
+            (next, skipped) = (newer?, skipped + 1);
+        }
+        Ok((next, skipped))
     }
 
     /// A reply that cannot be queued is as good as late, and a broken stream shows in `next`.
     pub(crate) fn reply(&self, reply: v1::Reply) {
         let _ = self.replies.try_send(v1::PlayRequest { kind: Some(play_request::Kind::Reply(reply)) });
+    }
+}
+
+async fn relay(
+    mut stream: Streaming<v1::PlayResponse>,
+    queue: mpsc::Sender<Result<Kind, Status>>,
+    word: watch::Sender<u64>,
+) {
+    loop {
+        let message = read(&mut stream).await;
+        if let Ok(Kind::Observation(observation)) = &message {
+            word.send_replace(observation.tick);
+        }
+        let is_last = message.is_err();
+        if queue.send(message).await.is_err() || is_last {
+            return;
+        }
     }
 }
 

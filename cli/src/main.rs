@@ -1,9 +1,11 @@
 //! The `posse` command. It parses arguments, supervises processes and calls the other crates.
 
+mod checking;
 mod ctl;
 mod map;
 mod run;
 mod scenario;
+mod secrets;
 mod squads;
 mod up;
 
@@ -28,6 +30,8 @@ enum Command {
     Scenario(scenario::Job),
     /// Meddle with a running squad: kill, revive, pause, make a noise and more
     Ctl(ctl::CtlArgs),
+    /// Make the squad's key and the observer token, and print where they are
+    Secrets(secrets::SecretsArgs),
     /// Run the world alone, for guards started elsewhere
     World(posse_world_server::WorldArgs),
     /// Run one guard
@@ -47,6 +51,7 @@ fn main() -> std::process::ExitCode {
             Command::Map(args) => map::map(args),
             Command::Scenario(job) => scenario::scenario(job),
             Command::Ctl(args) => ctl::ctl(args).await,
+            Command::Secrets(args) => secrets::secrets(&args),
             Command::World(args) => posse_world_server::serve(args).await,
             Command::Agent(args) => posse_agent_node::serve(args, Default::default()).await,
         }

@@ -68,7 +68,7 @@ fn show(map: &Map, file: &Path, png: Option<&Path>) -> anyhow::Result<()> {
 }
 
 fn describe(map: &Map) -> String {
-    let (width, height) = map.size();
+    let ((width, height), grid) = (map.size(), map.to_grid().ok());
     let count = |symbols: &str| map.terrain().iter().filter(|cell| symbols.contains(cell.symbol())).count();
     let mut rows = vec![
         ("format", map.format.to_string()),
@@ -76,8 +76,9 @@ fn describe(map: &Map) -> String {
         ("walls", map.walls.clone()),
         ("walkable", format!("{}, of which {} are foliage", count(".123456789"), count("123456789"))),
         ("blocked", format!("{}, of which {} are see-through", count("#~"), count("~"))),
-        ("connected areas", map.to_grid().map_or("0".to_owned(), |grid| areas(&grid))),
+        ("connected areas", grid.as_ref().map_or("0".to_owned(), areas)),
     ];
+    rows.extend(grid.map(|grid| ("revision", format!("{:016x}", grid.revision()))));
     if let Some(survey) = map.survey {
         let ([x, y, yaw], side) = (survey.origin.map(tidy), tidy(survey.resolution));
         let [across, down] = [width, height].map(|cells| tidy(f64::from(cells) * survey.resolution));

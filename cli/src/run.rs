@@ -1,10 +1,12 @@
 //! `posse run`.
 
-use posse_lab::{Happenings, Lab};
+use posse_lab::{Findings, Happenings, Lab};
 use posse_scenario::ScenarioArgs;
 use posse_shell::exit::BadInput;
 use posse_shell::log::LogArgs;
 use posse_world_server::OutputArgs;
+
+use crate::checking::{self, CheckArgs};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct RunArgs {
@@ -16,27 +18,37 @@ pub(crate) struct RunArgs {
     #[arg(long)]
     score: bool,
     #[command(flatten)]
+    checking: CheckArgs,
+    #[command(flatten)]
     log: LogArgs,
 }
 
 pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     args.log.install();
+    if let Some(count) = args.checking.seeds {
+        return args.checking.campaign(args.scenario, count, args.output.is_json()).await;
+    }
     let stop = posse_shell::stop::on_signal()?;
-    let scenario = args.scenario.load().map_err(BadInput::error)?;
+    let scenario = args.checking.load(&args.scenario)?;
     let mut setup = scenario.setup.clone();
-    if setup.limits.ticks.is_none() && setup.limits.until.is_none() {
+    let is_open_ended = setup.limits.ticks.is_none() && setup.limits.until.is_none();
+    if is_open_ended && !args.checking.is_wanted() {
         setup.limits.rounds = Some(1);
     }
     let mut lab = Lab::new(setup, Default::default(), args.output.wanted(true)).map_err(BadInput::error)?;
     if args.score {
         lab = lab.scored();
     }
+    if args.checking.is_wanted() {
+        lab = lab.checked();
+    }
     let mut files = args.output.create_files(&scenario, Lab::RUN)?;
     posse_world_server::log_map(&scenario);
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
-    while !lab.referee().is_over() && !stop.is_cancelled() {
+    let has_verdict = |found: Findings| found.violation.is_some() || found.is_final && is_open_ended;
+    while !lab.referee().is_over() && !lab.findings().is_some_and(has_verdict) && !stop.is_cancelled() {
         let happenings = lab.step();
         log(&lab, &happenings);
         files.note(&happenings.world, &happenings.notes);
@@ -44,11 +56,15 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
         // Gives the signal handler its turn.
         tokio::task::yield_now().await;
     }
-    let score = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
-    args.output.finish(files, &lab.referee().summary(), score)
+    let mut extra = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
+    extra.extend(lab.findings().iter().flat_map(|findings| checking::entries(&scenario, findings)));
+    args.output.finish(files, &lab.referee().summary(), extra)?;
+    let violation = lab.findings().and_then(|findings| findings.violation);
+    violation.map_or(Ok(()), |violation| Err(checking::denounce(&args.scenario, &scenario, &violation)))
 }
 
 fn log(lab: &Lab, happenings: &Happenings) {
+    happenings.faults.iter().for_each(posse_world_server::log_fault);
     happenings.world.iter().for_each(|(tick, event)| posse_world_server::log_event(*tick, event));
     for (guard, event) in &happenings.guards {
         if let Some(agent) = lab.agent(guard) {

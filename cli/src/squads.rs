@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use posse_shell::runtime;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -18,6 +19,7 @@ pub(crate) struct Squad {
     pub(crate) pid: u32,
     pub(crate) supervisor: SocketAddr,
     pub(crate) observer: SocketAddr,
+    pub(crate) token_file: PathBuf,
 }
 
 /// A launcher's entry, and a place for its guards' checkpoints. Dropping it removes both.
@@ -28,7 +30,7 @@ pub(crate) struct Registration {
 
 impl Registration {
     pub(crate) fn new() -> anyhow::Result<Self> {
-        let home = runtime_directory()?;
+        let home = runtime::directory()?;
         for (leftover, ..) in records(&home).filter(|&(_, _, live)| !live) {
             // Another launcher may be clearing up too.
             let _ = fs::remove_dir_all(leftover);
@@ -43,9 +45,20 @@ impl Registration {
     }
 
     /// Until then the record is empty, and nobody takes it for a squad or for a leftover.
-    pub(crate) fn announce(&mut self, supervisor: SocketAddr, observer: SocketAddr) -> anyhow::Result<()> {
-        let record =
-            serde_json::to_vec(&Squad { version: 1, pid: std::process::id(), supervisor, observer })?;
+    pub(crate) fn announce(
+        &mut self,
+        supervisor: SocketAddr,
+        observer: SocketAddr,
+        token_file: &Path,
+    ) -> anyhow::Result<()> {
+        let token_file = token_file.to_owned();
+        let record = serde_json::to_vec(&Squad {
+            version: 1,
+            pid: std::process::id(),
+            supervisor,
+            observer,
+            token_file,
+        })?;
         self.lock
             .write_all(&record)
             .with_context(|| format!("cannot write in {}", self.directory().display()))
@@ -59,7 +72,7 @@ impl Registration {
 /// This user's squads, by process id.
 pub(crate) fn running() -> anyhow::Result<Vec<Squad>> {
     let mut squads: Vec<Squad> =
-        records(&runtime_directory()?).filter(|&(_, _, live)| live).map(|(_, squad, _)| squad).collect();
+        records(&runtime::directory()?).filter(|&(_, _, live)| live).map(|(_, squad, _)| squad).collect();
     squads.sort_by_key(|squad| squad.pid);
     Ok(squads)
 }
@@ -71,38 +84,4 @@ fn records(home: &Path) -> impl Iterator<Item = (PathBuf, Squad, bool)> + use<> 
         let squad = serde_json::from_reader(std::io::BufReader::new(&file)).ok()?;
         Some((entry.path(), squad, matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))))
     })
-}
-
-fn runtime_directory() -> anyhow::Result<PathBuf> {
-    let home = std::env::var_os("POSSE_RUNTIME_DIR").map_or_else(usual_directory, PathBuf::from);
-    make_private(&home).with_context(|| {
-        format!("cannot use {}; set POSSE_RUNTIME_DIR to another directory", home.display())
-    })?;
-    Ok(home)
-}
-
-#[cfg(unix)]
-fn usual_directory() -> PathBuf {
-    std::env::temp_dir().join(format!("posse-{}", rustix::process::geteuid().as_raw()))
-}
-
-#[cfg(not(unix))]
-fn usual_directory() -> PathBuf {
-    std::env::temp_dir().join("posse")
-}
-
-/// The temporary directory is shared, so somebody else may have made the path first.
-#[cfg(unix)]
-fn make_private(directory: &Path) -> anyhow::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
-    let owner = fs::symlink_metadata(directory)?.uid();
-    anyhow::ensure!(owner == rustix::process::geteuid().as_raw(), "it belongs to another user");
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn make_private(directory: &Path) -> anyhow::Result<()> {
-    Ok(fs::create_dir_all(directory)?)
 }

@@ -3,25 +3,20 @@
 
 mod support;
 
-use posse_shell::net::Address;
 use serde_json::json;
-use support::{Process, Sandbox, signal};
+use support::{Sandbox, signal};
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_response::MessageResponse};
 
-fn address(process: &mut Process, event: &str) -> String {
-    process.expect(json!({ "event": event }))["address"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn guards_start_before_the_world_find_each_other_and_follow_it_into_a_new_run() {
     let sandbox = Sandbox::new();
-    let world_address = address(&mut sandbox.start("world --port 0"), "world.started");
+    let world_address = sandbox.start("world --port 0").address("world.started");
     let agent =
         |args: &str| sandbox.start(&format!("agent --world {world_address} --listen 127.0.0.1:0 {args}"));
     let mut sergeant = agent("sergeant");
-    let sergeant_address = address(&mut sergeant, "guard.started");
+    let sergeant_address = sergeant.address("guard.started");
     let mut first = agent(&format!("guard-1 --peer {sergeant_address}"));
     first.expect(json!({ "event": "world.awaited" }));
     assert!(!sandbox.run(&format!("ctl health {sergeant_address}")).status.success());
@@ -36,7 +31,7 @@ fn guards_start_before_the_world_find_each_other_and_follow_it_into_a_new_run() 
     assert!(sandbox.run(&format!("ctl health {sergeant_address}")).status.success());
 
     // The recruit is told only of a guard who has nothing to give.
-    let mut recruit = agent(&format!("--recruit --peer {}", address(&mut first, "guard.started")));
+    let mut recruit = agent(&format!("--recruit --peer {}", first.address("guard.started")));
     recruit.expect(json!({ "event": "layer.accepted", "guard": "recruit-1", "peer": "sergeant" }));
 
     signal(world.child.id().into(), rustix::process::Signal::TERM);
@@ -51,10 +46,8 @@ fn guards_start_before_the_world_find_each_other_and_follow_it_into_a_new_run() 
 fn a_guard_whom_the_scenario_lacks_is_told_so() {
     let sandbox = Sandbox::new();
     let mut world = sandbox.start("world --port 0");
-    let output = sandbox.run(&format!(
-        "agent sargeant --listen 127.0.0.1:0 --world {}",
-        address(&mut world, "world.started")
-    ));
+    let output = sandbox
+        .run(&format!("agent sargeant --listen 127.0.0.1:0 --world {}", world.address("world.started")));
     assert_eq!(output.status.code(), Some(2));
     assert!(
         String::from_utf8_lossy(&output.stderr)
@@ -66,7 +59,7 @@ fn a_guard_whom_the_scenario_lacks_is_told_so() {
 async fn the_world_has_health_and_reflection() {
     let sandbox = Sandbox::new();
     let mut world = sandbox.start("world --port 0");
-    let endpoint = address(&mut world, "world.started").parse::<Address<0>>().unwrap().endpoint();
+    let endpoint = support::endpoint(&world.address("world.started"));
     posse_shell::net::check_health(endpoint.clone()).await.unwrap();
 
     let request = ServerReflectionRequest {

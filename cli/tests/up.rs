@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use support::{Process, Sandbox, eventually, signal};
+use support::{Sandbox, eventually, signal, stderr};
 
 /// The thief hardly moves and nobody can catch him soon, so one round outlasts a test.
 const LONG_ROUND: &str = "up demo --port 0 --tick-rate 20 --particles 100 --set roles.blank.speed=0.001 \
@@ -16,14 +16,6 @@ const LONG_ROUND: &str = "up demo --port 0 --tick-rate 20 --particles 100 --set 
 /// A test that is about checkpoints must not race a takeover.
 const NO_TAKEOVER: &str = "--set teaming.takeover=false --set teaming.ask_when=['idle']";
 
-fn pid_of(squad: &mut Process, guard: &str) -> u64 {
-    squad.expect(json!({ "event": "guard.started", "guard": guard }))["pid"].as_u64().unwrap()
-}
-
-fn stderr(output: &std::process::Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
-}
-
 #[test]
 fn lockstep_equals_the_headless_run() {
     let sandbox = Sandbox::new();
@@ -31,6 +23,8 @@ fn lockstep_equals_the_headless_run() {
     for flags in [
         "demo --seed 1",
         "garbage --guards 9",
+        "demo --seed 3 --set faults=[{kind='loss',tick=1,ticks=90,chance=0.3},{kind='duplication',tick=1,ticks=99,chance=0.5},\
+         {kind='reordering',tick=3,ticks=80,delay=9},{kind='partition',tick=20,ticks=70,guards=['dog','guard-1'],flap=9}]",
         "demo --seed 2 --guards 12 --set radio.max_peers=3",
         "search --guards 11 --set radio.loss=0.2 --set radio.delay=3 --set belief.tau=0.9",
     ] {
@@ -46,7 +40,7 @@ fn lockstep_equals_the_headless_run() {
         assert!(up == run && run.lines().count() == 150);
         hashes.insert(headless["state_hash"].to_string());
     }
-    assert_eq!(hashes.len(), 4);
+    assert_eq!(hashes.len(), 5);
 }
 
 #[test]
@@ -54,7 +48,7 @@ fn separate_processes_hunt_to_a_capture() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox
         .start("up search --guards 4 --until capture --tick-rate 100 --port 0 --json --set belief.tau=0.9");
-    let pids: BTreeSet<u64> = (1..=4).map(|number| pid_of(&mut squad, &format!("guard-{number}"))).collect();
+    let pids: BTreeSet<u64> = (1..=4).map(|number| squad.pid_of(&format!("guard-{number}"))).collect();
     assert_eq!(pids.len(), 4);
     let received = squad.expect(json!({ "event": "belief.received" }));
     squad.expect(json!({ "event": "belief.sent", "id": received["id"], "guard": received["peer"] }));
@@ -89,7 +83,7 @@ fn a_killed_guard_stays_down_until_revived_and_then_passes_on_what_he_knew() {
     }
     assert!(stderr(&sandbox.run("ctl revive guard-2")).contains("guard-2 is already up"));
 
-    signal(pid_of(&mut squad, "guard-2"), Signal::KILL);
+    signal(squad.pid_of("guard-2"), Signal::KILL);
     squad.expect(json!({ "event": "guard.down", "guard": "guard-2" }));
     let is_listed_down = |line: &str| line.contains("guard-2") && line.ends_with("down");
     eventually("he is listed as down", || {
@@ -125,7 +119,7 @@ fn five_processes_share_five_routes_and_a_dead_guards_route_lives_on() {
     };
     await_one_route_each(0);
 
-    signal(pid_of(&mut squad, "guard-2"), Signal::KILL);
+    signal(squad.pid_of("guard-2"), Signal::KILL);
     squad.expect(json!({ "event": "peer.silent", "peer": "guard-2" }));
     squad.expect(json!({ "event": "layer.reclaimed", "peer": "guard-2" }));
     assert!(sandbox.run("ctl revive guard-2").status.success());
@@ -182,7 +176,7 @@ fn however_the_launcher_ends_no_process_is_left() {
         squad.expect(json!({ "event": "layer.accepted" }));
         let pids: Vec<u64> = squad.events.iter().filter_map(|event| event["pid"].as_u64()).collect();
         assert!(pids.len() >= 6 && pids.iter().all(is_alive));
-        signal(pid_of(&mut squad, "guard-1"), Signal::STOP);
+        signal(squad.pid_of("guard-1"), Signal::STOP);
         signal(squad.child.id().into(), ending);
         assert_eq!(squad.finish().0, status);
         eventually("every child is gone", || !pids.iter().any(is_alive));

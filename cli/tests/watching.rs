@@ -3,19 +3,13 @@
 mod support;
 
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
-use posse_proto::v1::world_service_client::WorldServiceClient;
-use posse_proto::v1::{self, play_request, play_response, watch_response};
-use posse_shell::net::Address;
-use serde_json::{Value, json};
+use posse_proto::v1::{self, play_response, watch_response};
+use serde_json::json;
+use support::wire::{self, KEY, TOKEN};
 use support::{PATIENCE, Sandbox};
 use tokio_stream::StreamExt;
-use tonic::transport::Endpoint;
 
 const PORTS: &str = "--port 0 --observer-listen 0 --particles 300";
-
-fn endpoint(address: &Value) -> Endpoint {
-    address.as_str().unwrap().parse::<Address<0>>().unwrap().endpoint()
-}
 
 #[test]
 fn ctl_pauses_steps_tunes_and_meddles() {
@@ -107,12 +101,9 @@ async fn guards_are_asked_for_reports_only_while_a_page_is_open() {
     let mut viewer =
         sandbox.start(&format!("view --port 0 --observer {}", addresses["observer"].as_str().unwrap()));
     let page = viewer.page();
-    let join = v1::Join { protocol_version: 1, who: Some(v1::join::Who::Guard("guard-1".to_owned())) };
-    let requests = tokio_stream::once(v1::PlayRequest { kind: Some(play_request::Kind::Join(join)) })
-        .chain(tokio_stream::pending());
-    let stream =
-        WorldServiceClient::new(endpoint(&addresses["address"]).connect_lazy()).play(requests).await.unwrap();
-    let mut wishes = stream.into_inner().filter_map(|response| match response.unwrap().kind {
+    let (_replies, stream) =
+        wire::play(sandbox.line(&addresses["address"], KEY), wire::join("guard-1")).await.unwrap();
+    let mut wishes = stream.filter_map(|response| match response.unwrap().kind {
         Some(play_response::Kind::Observation(seen)) => {
             Some([seen.wants_report, seen.wants_beliefs, seen.wants_notes])
         }
@@ -131,9 +122,11 @@ async fn guards_are_asked_for_reports_only_while_a_page_is_open() {
 async fn a_watcher_who_stops_reading_holds_nothing_up_and_then_gets_a_whole_frame() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox.start(&format!("up range-bearing {PORTS} --no-viewer --lockstep"));
-    let observer = endpoint(&squad.expect(json!({ "event": "world.started" }))["observer"]);
+    let observer = squad.expect(json!({ "event": "world.started" }))["observer"].clone();
     let watch = async |window: u32| {
-        let channel = observer.clone().initial_stream_window_size(window).connect_lazy();
+        let channel = sandbox
+            .pass(TOKEN)
+            .line(support::endpoint(observer.as_str().unwrap()).initial_stream_window_size(window));
         let stream =
             ObserverServiceClient::new(channel).watch(v1::WatchRequest {}).await.unwrap().into_inner();
         stream.filter_map(|response| match response.unwrap().kind {

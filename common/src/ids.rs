@@ -82,6 +82,16 @@ impl GuardId {
     /// The name that stands in the `guard` field of log events about no guard in particular.
     pub const WORLD: &'static str = "world";
 
+    /// The names that recruits take, in order.
+    pub fn recruits() -> impl Iterator<Item = GuardId> {
+        (1_u32..).map(|number| Self(format!("recruit-{number}").into()))
+    }
+
+    /// Whether it is a name that anybody may join under.
+    pub fn is_recruit(&self) -> bool {
+        self.0.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
+    }
+
     /// The name as text.
     pub fn as_str(&self) -> &str {
         &self.0

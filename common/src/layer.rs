@@ -46,6 +46,7 @@ impl LayerSpec {
     /// Checks everything but the behaviour, which only its builder can judge.
     pub fn validate(&self) -> Result<(), Invalid> {
         check_name(&self.name).map_err(|problem| problem.under("name"))?;
+        check_name(&self.behavior.kind).map_err(|problem| problem.under("kind"))?;
         self.requires.validate().map_err(|problem| problem.under("requires"))?;
         if self.copies.is_some() && self.transfer != Transfer::Copy {
             return Err(Invalid::new("only a layer with `transfer = \"copy\"` has copies").under("copies"));

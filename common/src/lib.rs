@@ -6,9 +6,11 @@
 pub mod ability;
 pub mod briefing;
 pub mod evidence;
+pub mod fault;
 pub mod geometry;
 pub mod grid;
 pub mod ids;
+pub mod interference;
 pub mod layer;
 pub mod limits;
 pub mod message;

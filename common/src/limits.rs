@@ -1,4 +1,5 @@
-//! The bound on every list, queue and table. Outside data is checked against these on the way in.
+//! The bound on every list, queue and table of a running squad. Outside data is checked against these on the
+//! way in. `docs/faults.md` has the same table, and a test holds the two equal.
 
 /// Cells along one side of a map.
 pub const MAX_MAP_SIDE: u32 = 4096;
@@ -6,53 +7,109 @@ pub const MAX_MAP_SIDE: u32 = 4096;
 pub const MAX_GUARDS: usize = 1024;
 /// Targets in one run.
 pub const MAX_TARGETS: usize = 64;
-/// Bytes in the name of a guard, target or layer.
+/// Objects on the floor.
+pub const MAX_OBJECTS: usize = 100_000;
+/// Faults in one scenario.
+pub const MAX_FAULTS: usize = 10_000;
+/// Kinds of item in one run, and so in one inventory or list of requirements.
+pub const MAX_ITEM_KINDS: usize = 64;
+/// Bytes in the name of a guard, target, layer or kind.
 pub const MAX_NAME_BYTES: usize = 64;
+/// Bytes in a reason, a note, a status or a recruit's key.
+pub const MAX_TEXT_BYTES: usize = 512;
+/// Cells that a body or particle moves in one tick.
+pub const MAX_SPEED: f32 = 100.0;
+/// Ticks of trail that a target leaves.
+pub const MAX_TRAIL: usize = 1000;
+/// Watchers' noises that wait for the next tick.
+pub const MAX_PENDING_NOISES: usize = 64;
+
 /// Sensors on one guard.
 pub const MAX_SENSORS: usize = 16;
 /// Particles in one belief.
 pub const MAX_PARTICLES: usize = 1_000_000;
-/// Particles in one radio message.
-pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
-/// Guards named in an observation as being in radio reach.
-pub const MAX_REACH: usize = 16;
 /// Top-level layers in one stack.
 pub const MAX_LAYERS: usize = 256;
+/// Behaviours inside one hierarchical layer, at every depth together.
+pub const MAX_PARTS: usize = 64;
+/// Groups within groups.
+pub const MAX_GROUP_DEPTH: usize = 4;
+/// Points of one route.
+pub const MAX_WAYPOINTS: usize = 1000;
 /// `move` layers in one run, and so holder records in one guard's table.
 pub const MAX_RECORDS: usize = 1024;
-/// Holder records in one radio message.
-pub const MAX_RECORDS_PER_MESSAGE: usize = 32;
-/// Messages in one batch.
-pub const MAX_BATCH: usize = 256;
-/// Messages that a guard holds until they are due.
-pub const MAX_INBOX: usize = 4096;
-/// Ticks after which a message is void, and after which it need not be remembered as seen.
-pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
 /// Cells that a path search expands in one tick.
 pub const PLANNING_BUDGET: usize = 5000;
-/// Cells that a body or particle moves in one tick.
-pub const MAX_SPEED: f32 = 100.0;
+
+/// Guards named in an observation as being in radio reach.
+pub const MAX_REACH: usize = 16;
+/// Objects, and also fallen comrades, in one observation.
+pub const MAX_NOTICED: usize = 16;
+/// Particles in the sketches of one report, over all targets.
+pub const SKETCH_PARTICLES: usize = 1000;
+/// Points of one route that a report shows.
+pub const MAX_PLACES: usize = 256;
+/// Notes in one reply.
+pub const MAX_NOTES: usize = 64;
+
+/// Messages in one batch, and messages that wait for a place in one.
+pub const MAX_BATCH: usize = 256;
+/// Particles in one radio message.
+pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
 /// Tiles in one patch of evidence.
 pub const MAX_TILES: usize = 4096;
 /// Sightings in one message of evidence.
 pub const MAX_SIGHTINGS: usize = 16;
-/// Times that evidence may be sent on its way, the first included.
-pub const MAX_HOPS: u32 = 16;
-/// Sequences of evidence remembered for each origin.
-pub const MAX_REMEMBERED_EVIDENCE: usize = 256;
-/// Ticks of trail that a target leaves.
-pub const MAX_TRAIL: usize = 1000;
-/// Behaviours inside one hierarchical layer, at every depth together.
-pub const MAX_PARTS: usize = 64;
-/// Kinds of item in one run, and so in one inventory or list of requirements.
-pub const MAX_ITEM_KINDS: usize = 64;
-/// Objects on the floor.
-pub const MAX_OBJECTS: usize = 100_000;
-/// Objects, and also fallen comrades, in one observation.
-pub const MAX_NOTICED: usize = 16;
+/// Holder records in one radio message.
+pub const MAX_RECORDS_PER_MESSAGE: usize = 32;
 /// Duties, and also vouches, in one check-in.
 pub const MAX_CHECK_IN_ENTRIES: usize = 64;
-/// Particles in the sketches of one report, over all targets.
-pub const SKETCH_PARTICLES: usize = 1000;
-/// Notes in one reply.
-pub const MAX_NOTES: usize = 64;
+/// Times that evidence may be sent on its way, the first included.
+pub const MAX_HOPS: u32 = 16;
+/// Ticks after which a message is void, and the most by which it may be ahead of its receiver.
+pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
+/// Ticks of silence that a guard can announce in advance.
+pub const MAX_ANNOUNCED_SILENCE: u64 = 3000;
+
+/// Messages that a guard holds until they are due.
+pub const MAX_INBOX: usize = 4096;
+/// Those of them that are from one sender.
+pub const MAX_INBOX_PER_SENDER: usize = 1024;
+/// Patches about one target that a guard weighs from one sender in one tick.
+pub const MAX_PATCHES_PER_TICK: usize = 128;
+/// Sequences of messages remembered for each sender.
+pub const MAX_REMEMBERED_MESSAGES: usize = 512;
+/// Sequences of evidence remembered for each origin, and evidence kept while a guard waits for a catch-up.
+pub const MAX_REMEMBERED_EVIDENCE: usize = 256;
+/// Batches queued for one peer.
+pub const MAX_QUEUED_BATCHES: usize = 16;
+/// Messages queued at either end of one world stream.
+pub const MAX_QUEUED_TICKS: usize = 256;
+
+/// Bytes in one gRPC message from the world, which may hold the largest map.
+pub const MAX_WORLD_MESSAGE_BYTES: usize = 67_108_864;
+/// Bytes in one gRPC message from a guard to the world, which may hold all his particles.
+pub const MAX_REPLY_BYTES: usize = 16_777_216;
+/// Bytes in one gRPC message between guards.
+pub const MAX_PEER_MESSAGE_BYTES: usize = 4_194_304;
+/// Bytes that a guard accepts from one peer between two of his ticks.
+pub const MAX_PEER_BYTES_PER_TICK: usize = 8_388_608;
+/// Nested messages and strings in one gRPC message, unless it is the world's.
+pub const MAX_WIRE_PARTS: usize = 131_072;
+/// Those of them that are directly inside one message.
+pub const MAX_WIRE_LIST: usize = 2048;
+/// Depth of nested messages.
+pub const MAX_WIRE_DEPTH: usize = 64;
+/// Calls in progress on one connection.
+pub const MAX_CALLS: u32 = 64;
+
+/// Watchers of one world, and their orders that wait for it.
+pub const MAX_WATCHERS: usize = 64;
+/// Frames queued for one watcher, who then skips to the newest.
+pub const MAX_QUEUED_FRAMES: usize = 4;
+/// Events in one frame.
+pub const MAX_FRAME_EVENTS: usize = 4096;
+/// Frames that a live viewer keeps.
+pub const MAX_KEPT_FRAMES: usize = 3000;
+/// Bytes of those frames.
+pub const MAX_KEPT_FRAME_BYTES: usize = 100_663_296;

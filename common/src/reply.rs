@@ -71,6 +71,8 @@ pub struct Counters {
     pub lost_messages: u64,
     /// Messages dropped because a queue was full or the receiver could not be reached.
     pub dropped_messages: u64,
+    /// Messages ignored because they had come before.
+    pub repeated_messages: u64,
 }
 
 impl std::ops::AddAssign for Counters {
@@ -82,6 +84,7 @@ impl std::ops::AddAssign for Counters {
         self.stale_messages = self.stale_messages.saturating_add(other.stale_messages);
         self.lost_messages = self.lost_messages.saturating_add(other.lost_messages);
         self.dropped_messages = self.dropped_messages.saturating_add(other.dropped_messages);
+        self.repeated_messages = self.repeated_messages.saturating_add(other.repeated_messages);
     }
 }
 

@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::limits::MAX_TEXT_BYTES;
+
 /// The parameters of one sensor or layer.
 pub type Params = serde_json::Map<String, Value>;
 
@@ -96,6 +98,12 @@ impl fmt::Display for Invalid {
 }
 
 impl std::error::Error for Invalid {}
+
+/// `text`, cut to [`MAX_TEXT_BYTES`].
+pub fn clipped(mut text: String) -> String {
+    text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+    text
+}
 
 /// The one of `known` that `name` is likely to be a misspelling of.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -10,10 +10,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chaos;
+mod check;
 mod exact;
 mod lab;
+mod process;
+mod sabotage;
 mod score;
+mod trial;
 
+pub use chaos::chaos;
+pub use check::{Findings, Rule, Violation};
 pub use exact::ExactFilter;
 pub use lab::{Happenings, Lab};
 pub use score::{Score, by_block, total_variation};
+pub use trial::{Campaign, shortest_schedule, trial};

@@ -3,10 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use posse_common::fault::Fault;
+
 use crate::error::LoadError;
 use crate::load::Scenario;
 use crate::map::MapOptions;
 use crate::overrides::Overrides;
+use crate::resolve::faults_assignment;
 
 /// A scenario, and the flags that override it.
 #[derive(Clone, Debug, clap::Args)]
@@ -53,6 +56,17 @@ fn scenario_help() -> String {
 }
 
 impl ScenarioArgs {
+    /// The same arguments with another seed.
+    pub fn with_seed(&self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self.clone() }
+    }
+
+    /// The same arguments with these faults in place of any others.
+    pub fn with_faults(&self, faults: &[Fault]) -> Self {
+        let kept = self.set.iter().filter(|assignment| !assignment.starts_with("faults")).cloned();
+        Self { set: kept.chain([faults_assignment(faults)]).collect(), ..self.clone() }
+    }
+
     /// Reads the scenario and applies the flags.
     pub fn load(&self) -> Result<Scenario, LoadError> {
         let mut overrides = self.map.iter().fold(Overrides::default(), Overrides::on_map);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use posse_common::ability::Ability;
+use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
 use posse_common::motion::Motion;
@@ -41,6 +42,7 @@ pub(crate) struct File {
     pub(crate) targets: Option<Vec<Target>>,
     pub(crate) noises: Vec<Noise>,
     pub(crate) objects: Vec<Objects>,
+    pub(crate) faults: Vec<Fault>,
 }
 
 #[derive(Debug, Deserialize)]

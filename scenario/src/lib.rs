@@ -14,6 +14,7 @@ mod disk;
 mod draft;
 mod drawing;
 mod error;
+mod faults;
 mod file;
 mod load;
 mod map;

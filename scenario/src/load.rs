@@ -16,7 +16,7 @@ use crate::file::{File, Run, VERSION};
 use crate::map::Format;
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, disk, needs, objects, squad, targets};
+use crate::{builtin, disk, faults, needs, objects, squad, targets};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -152,7 +152,8 @@ fn assemble(
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;
-    (setup.guards, setup.recruit) = (roll.guards, roll.recruit);
+    faults::check(&file.faults, &roll.guards)?;
+    (setup.guards, setup.recruit, setup.faults) = (roll.guards, roll.recruit, file.faults.clone());
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }

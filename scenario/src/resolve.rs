@@ -1,5 +1,6 @@
 //! From a checked set-up back to a file, in which nothing is inherited, drawn or read from elsewhere.
 
+use posse_common::fault::Fault;
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
 use posse_world_core::{GuardSetup, Plan, TargetSetup};
@@ -31,6 +32,7 @@ impl Scenario {
             "targets": setup.targets.iter().map(target).collect::<Value>(),
             "noises": noises.collect::<Value>(),
             "objects": objects.collect::<Value>(),
+            "faults": short(&setup.faults),
         });
         if let Some(survey) = setup.survey {
             merge(&mut document["map"], json!({ "resolution": survey.resolution, "origin": survey.origin }));
@@ -38,6 +40,14 @@ impl Scenario {
         drop_nulls(&mut document);
         toml::to_string(&document).expect("nothing is left that TOML cannot say")
     }
+}
+
+/// The assignment that gives a scenario these faults, as `--set` takes it.
+pub(crate) fn faults_assignment(faults: &[Fault]) -> String {
+    format!(
+        "faults={}",
+        toml::Value::try_from(short(faults)).expect("a fault has nothing that TOML cannot say")
+    )
 }
 
 fn guard(guard: &GuardSetup) -> Value {

@@ -27,6 +27,11 @@ fn complaint(mut document: Value) -> String {
 fn least(shape: &Value) -> Value {
     let mut table = match shape["properties"]["kind"]["const"].as_str() {
         Some("hold") => json!({ "at": [0, 0] }),
+        Some("kill" | "restart") => json!({ "tick": 1, "guard": "guard-1" }),
+        Some("pause") => json!({ "tick": 1, "ticks": 1, "guard": "guard-1" }),
+        Some("partition") => json!({ "tick": 1, "ticks": 1, "guards": ["guard-1"] }),
+        Some("loss" | "duplication") => json!({ "tick": 1, "ticks": 1, "chance": 0 }),
+        Some("reordering") => json!({ "tick": 1, "ticks": 1, "delay": 1 }),
         Some("patrol") => json!({ "route": [[0, 0]] }),
         _ if shape["properties"].get("linger").is_some()
             && shape["properties"].get("objective").is_some() =>

@@ -40,7 +40,7 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
     if let Some(AlreadyReported(status)) = error.downcast_ref() {
         return ExitCode::from(*status);
     }
-    let line = format!("error: {error:#}").replace('\n', " ") + "\n";
+    let line = format!("error: {error:#}").replace(char::is_control, " ") + "\n";
     // If nobody reads standard error any more, the status is all that is left to give.
     let _ = std::io::stderr().write_all(line.as_bytes());
     ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })

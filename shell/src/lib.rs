@@ -1,7 +1,12 @@
-//! What every Posse process needs around its core: logs, sockets, signals and an exit status.
+//! What every Posse process needs around its core: logs, sockets, secrets, metrics, signals and an exit status.
 
+pub mod access;
 pub mod exit;
 pub mod log;
+pub mod metrics;
 pub mod net;
 pub mod picture;
+pub mod runtime;
+pub mod secret;
 pub mod stop;
+pub mod tls;

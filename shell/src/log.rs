@@ -101,8 +101,9 @@ struct Fields {
 
 impl Visit for Fields {
     fn record_str(&mut self, field: &Field, value: &str) {
-        let plain =
-            !value.is_empty() && !value.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+        // Debug quoting escapes whatever is not printable, which includes marks that reorder a line.
+        let is_plain = |c: char| !c.is_whitespace() && (c.escape_debug().len() == 1 || "'\\".contains(c));
+        let plain = !value.is_empty() && value.chars().all(is_plain);
         let text = if plain { value.to_owned() } else { format!("{value:?}") };
         match field.name() {
             "tick" => self.tick = text,

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Context;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio_stream::{Stream, StreamExt};
 use tonic::service::Routes;
 use tonic::transport::Endpoint;
 use tonic::transport::server::TcpIncoming;
@@ -19,12 +20,13 @@ pub const GUARD_PORT: u16 = 7401;
 /// The usual port of the world's observer service.
 pub const OBSERVER_PORT: u16 = 7402;
 
-/// How often both ends of a world stream ping. Without pings, a frozen process hangs the stream for ever.
+/// How often the world pings a quiet stream. Without pings, a frozen process hangs the stream for ever.
 pub const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
-/// How long they wait for the answer.
+/// How long it waits for the answer.
 pub const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(5);
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
+const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 /// `host:port`, or a bare host with the port `DEFAULT_PORT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,13 +45,6 @@ impl<const DEFAULT_PORT: u16> Address<DEFAULT_PORT> {
     /// Every socket address that the name has at this moment.
     pub async fn resolve(&self) -> std::io::Result<Vec<SocketAddr>> {
         Ok(tokio::net::lookup_host(self.to_string()).await?.collect())
-    }
-
-    /// A gRPC endpoint at this address.
-    pub fn endpoint(&self) -> Endpoint {
-        Endpoint::from_shared(format!("http://{self}"))
-            .expect("checked when it was parsed")
-            .connect_timeout(CONNECT_TIMEOUT)
     }
 }
 
@@ -111,8 +106,14 @@ pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Res
 }
 
 /// The connections to `listener`. A server that is given its listener ignores its own no-delay setting.
-pub fn incoming(listener: TcpListener) -> TcpIncoming {
-    TcpIncoming::from(listener).with_nodelay(Some(true))
+pub fn incoming(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpStream>> {
+    TcpIncoming::from(listener).with_nodelay(Some(true)).then(async |accepted| {
+        // With no descriptor left, accepting again at once would starve the tasks that could free one.
+        if accepted.is_err() {
+            tokio::time::sleep(ACCEPT_PAUSE).await;
+        }
+        accepted
+    })
 }
 
 /// Health and both versions of reflection, so that grpcurl works. `service` is the one to list.
@@ -136,7 +137,7 @@ pub async fn check_health(endpoint: Endpoint) -> anyhow::Result<()> {
     use tonic_health::pb::health_check_response::ServingStatus;
     use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-    let mut client = HealthClient::new(endpoint.timeout(CONNECT_TIMEOUT).connect_lazy());
+    let mut client = HealthClient::new(endpoint.timeout(HEALTH_TIMEOUT).connect_lazy());
     let answer = client
         .check(HealthCheckRequest::default())
         .await
@@ -157,8 +158,11 @@ mod tests {
 
     #[test]
     fn addresses_take_the_default_port_and_refuse_nonsense() {
-        let parsed =
-            |text: &str| text.parse::<Address<7>>().map(|address| address.endpoint().uri().to_string()).ok();
+        let parsed = |text: &str| {
+            text.parse::<Address<7>>()
+                .map(|address| crate::access::Dialler::default().endpoint(&address).uri().to_string())
+                .ok()
+        };
         assert_eq!(parsed("world").unwrap(), "http://world:7/");
         assert_eq!(parsed("http://10.0.0.1:80/").unwrap(), "http://10.0.0.1:80/");
         assert_eq!(parsed("[::1]").unwrap(), "http://[::1]:7/");

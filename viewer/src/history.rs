@@ -3,12 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use posse_common::limits::{MAX_KEPT_FRAME_BYTES, MAX_KEPT_FRAMES};
 use posse_proto::v1::{Frame, Mark, Scene};
 use prost::Message;
-
-/// Five minutes, or less for a squad whose frames are large.
-const MAX_FRAMES: usize = 3000;
-const MAX_ENCODED_BYTES: usize = 96 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
@@ -37,7 +34,9 @@ impl History {
         }
         self.bytes += frame.encoded_len();
         self.frames.push_back(Arc::new(frame));
-        while self.frames.len() > MAX_FRAMES || self.bytes > MAX_ENCODED_BYTES && self.frames.len() > 1 {
+        while self.frames.len() > MAX_KEPT_FRAMES
+            || self.bytes > MAX_KEPT_FRAME_BYTES && self.frames.len() > 1
+        {
             self.bytes -= self.frames.pop_front().map_or(0, |oldest| oldest.encoded_len());
         }
         (self.is_connected, self.serial) = (true, self.serial + 1);

@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod history;
 mod live;
+mod login;
 mod palette;
 mod picture;
 mod replay;

@@ -3,17 +3,20 @@
 use std::time::Duration;
 
 use posse_common::ids::GuardId;
-use posse_proto::MAX_WORLD_MESSAGE_BYTES;
+use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{WatchRequest, watch_response::Kind};
+use posse_shell::access::{Dialler, Line, Pass};
 use posse_shell::exit::print_line;
 use posse_shell::log::LogArgs;
+use posse_shell::metrics::MetricsArgs;
 use posse_shell::net::{self, Address, OBSERVER_PORT};
 use posse_shell::stop;
+use posse_shell::tls::TrustArgs;
 use tokio::sync::watch;
-use tonic::Status;
-use tonic::transport::Channel;
+use tonic::transport::Endpoint;
+use tonic::{Code, Status};
 
 use crate::history::History;
 use crate::server::{PageArgs, Server};
@@ -37,6 +40,10 @@ pub struct ViewArgs {
     #[arg(long, value_name = "URL")]
     public_url: Option<String>,
     #[command(flatten)]
+    trust: TrustArgs,
+    #[command(flatten)]
+    metrics: MetricsArgs,
+    #[command(flatten)]
     log: LogArgs,
     /// The launcher that kills and revives guards
     #[arg(long, hide = true)]
@@ -50,40 +57,52 @@ pub struct ViewArgs {
 pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
     args.log.install();
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
+    let (pass, world) =
+        (Pass::new(&args.page.token.source().load()?), Dialler::new(&args.trust)?.endpoint(&args.observer));
     let server = Server::bind(args.page).await?;
+    args.metrics.serve(GuardId::WORLD).await?;
+    let password_file = server.password.as_ref().map(|token| token.file().display().to_string());
     let url = args.public_url.unwrap_or_else(|| server.url());
-    tracing::info!(event = "viewer.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), url);
+    tracing::info!(
+        event = "viewer.started",
+        guard = GuardId::WORLD,
+        tick = 0,
+        pid = std::process::id(),
+        url,
+        password_file
+    );
     if args.supervised {
         print_line(server.address)?;
     }
-    let live = Live::start(&args.observer, args.supervisor.as_ref());
+    let live = Live::start(&pass, world, args.supervisor.as_ref());
     stop.run_until_cancelled(server.serve(Source::Live(Box::new(live)))).await.unwrap_or(Ok(()))
 }
 
 /// A world, as the routes see it.
 pub(crate) struct Live {
     pub(crate) history: watch::Receiver<History>,
-    pub(crate) world: ObserverServiceClient<Channel>,
-    pub(crate) supervisor: Option<SupervisorServiceClient<Channel>>,
+    pub(crate) world: ObserverServiceClient<Line>,
+    pub(crate) supervisor: Option<SupervisorServiceClient<Line>>,
     interest: watch::Sender<()>,
 }
 
 impl Live {
-    fn start(observer: &Address<OBSERVER_PORT>, supervisor: Option<&Address<0>>) -> Self {
-        let channel = observer
-            .endpoint()
+    fn start(pass: &Pass, world: Endpoint, supervisor: Option<&Address<0>>) -> Self {
+        let endpoint = world
             .timeout(net::KEEPALIVE_TIMEOUT)
             .http2_keep_alive_interval(net::KEEPALIVE_INTERVAL)
             .keep_alive_timeout(net::KEEPALIVE_TIMEOUT)
             // A small window, so that little stale traffic piles up if this process stalls.
-            .initial_stream_window_size(256 << 10)
-            .connect_lazy();
-        let world = ObserverServiceClient::new(channel).max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
+            .initial_stream_window_size(256 << 10);
+        let world = ObserverServiceClient::new(pass.line(endpoint))
+            .max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
         let ((writer, history), (interest, requests)) =
             (watch::channel(History::default()), watch::channel(()));
         tokio::spawn(follow_while_wanted(world.clone(), writer, requests));
         let launcher = |address: &Address<0>| {
-            SupervisorServiceClient::new(address.endpoint().timeout(net::KEEPALIVE_TIMEOUT).connect_lazy())
+            SupervisorServiceClient::new(
+                pass.line(Dialler::default().endpoint(address).timeout(net::KEEPALIVE_TIMEOUT)),
+            )
         };
         Self { history, world, supervisor: supervisor.map(launcher), interest }
     }
@@ -96,7 +115,7 @@ impl Live {
 }
 
 async fn follow_while_wanted(
-    mut world: ObserverServiceClient<Channel>,
+    mut world: ObserverServiceClient<Line>,
     history: watch::Sender<History>,
     mut requests: watch::Receiver<()>,
 ) {
@@ -104,14 +123,10 @@ async fn follow_while_wanted(
         let lost_interest =
             async { while let Ok(Ok(())) = tokio::time::timeout(LINGER, requests.changed()).await {} };
         let keep_following = async {
+            let mut has_warned = false;
             loop {
                 if let Err(status) = follow(&mut world, &history).await {
-                    tracing::debug!(
-                        event = "viewer.retrying",
-                        guard = GuardId::WORLD,
-                        tick = 0,
-                        reason = net::cause(&status)
-                    );
+                    log_failure(&status, &mut has_warned);
                 }
                 history.send_modify(History::disconnect);
                 tokio::time::sleep(RETRY_INTERVAL).await;
@@ -124,8 +139,20 @@ async fn follow_while_wanted(
     }
 }
 
+/// A world that is not there yet is nothing to remark on, but one that says no is.
+fn log_failure(status: &Status, has_warned: &mut bool) {
+    let (guard, reason) = (GuardId::WORLD, net::cause(status));
+    let is_refusal = matches!(status.code(), Code::Unauthenticated | Code::ResourceExhausted)
+        || reason.contains("certificate");
+    if is_refusal && !std::mem::replace(has_warned, true) {
+        tracing::warn!(event = "viewer.refused", guard, tick = 0, reason);
+    } else {
+        tracing::debug!(event = "viewer.retrying", guard, tick = 0, reason);
+    }
+}
+
 async fn follow(
-    world: &mut ObserverServiceClient<Channel>,
+    world: &mut ObserverServiceClient<Line>,
     history: &watch::Sender<History>,
 ) -> Result<(), Status> {
     let mut stream = world.watch(WatchRequest {}).await?.into_inner();

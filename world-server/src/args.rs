@@ -4,7 +4,10 @@ use std::net::SocketAddr;
 
 use posse_scenario::{Scenario, ScenarioArgs};
 use posse_shell::log::LogArgs;
+use posse_shell::metrics::MetricsArgs;
 use posse_shell::net::socket;
+use posse_shell::secret::{KeyArgs, TokenArgs};
+use posse_shell::tls::CertificateArgs;
 
 use crate::output::OutputArgs;
 
@@ -21,8 +24,16 @@ pub struct WorldArgs {
     #[command(flatten)]
     pub(crate) output: OutputArgs,
     #[command(flatten)]
+    pub(crate) key: KeyArgs,
+    #[command(flatten)]
+    pub(crate) token: TokenArgs,
+    #[command(flatten)]
+    pub(crate) certificate: CertificateArgs,
+    #[command(flatten)]
+    pub(crate) metrics: MetricsArgs,
+    #[command(flatten)]
     pub(crate) log: LogArgs,
-    /// Print the addresses first, and stop when standard input closes
+    /// Print the addresses first and then each tick at which a process is due a fault, and stop when standard input closes
     #[arg(long, hide = true)]
     pub(crate) supervised: bool,
 }

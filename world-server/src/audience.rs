@@ -3,21 +3,24 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::{MAX_FRAME_EVENTS, MAX_QUEUED_FRAMES, MAX_WATCHERS};
 use posse_common::observation::Wanted;
+use posse_common::reply::Note;
 use posse_proto::v1::{Event, Frame};
-use posse_world_core::Referee;
+use posse_world_core::{Event as WorldEvent, Referee};
 use tokio::sync::broadcast;
 use tokio::time::Instant;
+use tonic::Status;
 
 use crate::frame;
 use crate::pace::Pace;
 
 /// However fast the clock runs, frames and the reports in them come no more often than this.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
-/// A watcher who falls more than this many frames behind skips to the newest.
-const BACKLOG: usize = 4;
-/// The events in one frame. A very fast clock has more, and the earliest are left out.
-const MAX_EVENTS: usize = 4096;
+
+/// The present frame, and those that follow it.
+pub(crate) type Admission = (Frame, broadcast::Receiver<Arc<Frame>>);
 
 pub(crate) struct Audience {
     frames: broadcast::Sender<Arc<Frame>>,
@@ -30,16 +33,23 @@ pub(crate) struct Audience {
 
 impl Audience {
     pub(crate) fn new() -> Self {
-        Self { frames: broadcast::Sender::new(BACKLOG), events: Vec::new(), last_due: None, is_owed: false }
+        Self {
+            frames: broadcast::Sender::new(MAX_QUEUED_FRAMES),
+            events: Vec::new(),
+            last_due: None,
+            is_owed: false,
+        }
     }
 
     pub(crate) fn is_present(&self) -> bool {
         self.frames.receiver_count() > 0
     }
 
-    /// The present frame, and those that follow it.
-    pub(crate) fn admit(&self, referee: &Referee, pace: &Pace) -> (Frame, broadcast::Receiver<Arc<Frame>>) {
-        (paced_frame(referee, pace, Vec::new()), self.frames.subscribe())
+    pub(crate) fn admit(&self, referee: &Referee, pace: &Pace) -> Result<Admission, Status> {
+        if self.frames.receiver_count() >= MAX_WATCHERS {
+            return Err(Status::resource_exhausted(format!("the world already has {MAX_WATCHERS} watchers")));
+        }
+        Ok((paced_frame(referee, pace, Vec::new()), self.frames.subscribe()))
     }
 
     /// Decides whether the tick that is about to open gets a frame, and adds what that needs to `wanted`.
@@ -62,10 +72,13 @@ impl Audience {
         self.is_owed
     }
 
-    pub(crate) fn note(&mut self, events: &[Event]) {
-        self.events.extend_from_slice(events);
-        let keep = if self.is_present() { MAX_EVENTS } else { 0 };
-        self.events.drain(..self.events.len().saturating_sub(keep));
+    /// A very fast clock has more events than a frame holds, and the earliest are left out.
+    pub(crate) fn note(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
+        if !self.is_present() {
+            return self.events.clear();
+        }
+        self.events.extend(frame::events(world, notes));
+        self.events.drain(..self.events.len().saturating_sub(MAX_FRAME_EVENTS));
     }
 
     pub(crate) fn show(&mut self, referee: &Referee, pace: &Pace) {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
+use posse_shell::metrics::TickMeter;
 use posse_world_core::{Order, Outcome};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
@@ -14,7 +15,7 @@ use crate::observer::Visit;
 use crate::pace::Pace;
 use crate::seats::Seats;
 use crate::service::Call;
-use crate::{controls, frame};
+use crate::{controls, cues};
 
 pub(crate) struct Clock {
     pub(crate) seats: Seats,
@@ -23,6 +24,7 @@ pub(crate) struct Clock {
     pub(crate) pace: Pace,
     pub(crate) audience: Audience,
     pub(crate) files: Files,
+    pub(crate) meter: TickMeter,
     /// What guards are asked for when nobody watches.
     pub(crate) wanted: Wanted,
 }
@@ -43,16 +45,18 @@ impl Clock {
             // After a stall the clock does not race to catch up, which would make everybody late.
             start =
                 Instant::now().checked_sub(self.pace.period() / 2).map_or(start, |latest| start.max(latest));
+            let opened = Instant::now();
             self.open_tick();
+            let busy = opened.elapsed();
             self.collect_replies(start).await;
-            self.close_tick()?;
+            self.close_tick(busy)?;
             start = (start + self.pace.period()).min(Instant::now());
         }
         Ok(())
     }
 
     async fn await_squad(&mut self, patience: Duration) {
-        while self.seats.are_empty() && self.serve_between_ticks().await {}
+        while self.seats.taken() == 0 && self.serve_between_ticks().await {}
         let deadline = Instant::now() + patience;
         while !self.seats.absentees().is_empty() {
             if timeout_at(deadline, self.serve_between_ticks()).await != Ok(true) {
@@ -107,8 +111,13 @@ impl Clock {
         }
     }
 
-    fn close_tick(&mut self) -> anyhow::Result<()> {
-        self.seats.referee.close_tick();
+    fn close_tick(&mut self, busy: Duration) -> anyhow::Result<()> {
+        let late = self.seats.referee.close_tick();
+        let (world, summary) = (self.seats.referee.world(), self.seats.referee.summary());
+        self.meter.note(busy, late, summary.counters);
+        metrics::counter!("posse_actions_total").absolute(summary.actions);
+        metrics::gauge!("posse_guards_up").set(self.seats.taken() as f64);
+        cues::give(&world.setup().faults, world.tick())?;
         if self.audience.is_owed() {
             self.show();
         }
@@ -123,7 +132,7 @@ impl Clock {
 
     fn gather_events(&mut self) {
         let (world, notes) = (self.seats.take_events(), self.seats.referee.take_notes());
-        self.audience.note(&frame::events(&world, &notes));
+        self.audience.note(&world, &notes);
         self.files.note(&world, &notes);
     }
 

@@ -5,7 +5,7 @@ use posse_common::sensor::Sound;
 use posse_common::spec::Invalid;
 use posse_proto::v1::{ControlResponse, control_request::Order as Wire};
 use posse_world_core::{Evasion, Order, Referee, Refusal};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::pace::Pace;
 
@@ -16,7 +16,7 @@ pub(crate) fn carry_out(
 ) -> Result<ControlResponse, Status> {
     let (tick, is_noise) = (referee.world().tick().0, matches!(order, Wire::Noise(_) | Wire::Throw(_)));
     dispatch(order, referee, pace).map_err(|refusal| match refusal {
-        Refusal::Invalid(bad) => Status::invalid_argument(bad.to_string()),
+        Refusal::Invalid(bad) => posse_proto::refusal(Code::InvalidArgument, bad),
         other => Status::failed_precondition(other.to_string()),
     })?;
     let is_futile = is_noise && !referee.world().has_listeners();

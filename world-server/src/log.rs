@@ -1,5 +1,6 @@
 //! The world's log events. `docs/logs.md` lists them.
 
+use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
 use posse_scenario::{MapReport, Scenario};
@@ -52,6 +53,25 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
         }
         other => debug!(event, guard = GuardId::WORLD, tick, detail = ?other),
     }
+}
+
+/// Logs that a scheduled fault begins.
+pub fn log_fault(fault: &Fault) {
+    let (guard, keys) = (fault.victim().map_or(GuardId::WORLD, GuardId::as_str), serde_json::json!(fault));
+    let guards = match fault {
+        Fault::Partition { guards, .. } => {
+            Some(guards.iter().map(GuardId::as_str).collect::<Vec<_>>().join(","))
+        }
+        _ => None,
+    };
+    info!(
+        event = "fault.began",
+        guard,
+        tick = fault.span().0.0,
+        kind = keys["kind"].as_str(),
+        ticks = keys["ticks"].as_u64(),
+        guards
+    );
 }
 
 /// Logs how the scenario's map file was read, if it has one.

@@ -11,11 +11,12 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
+use crate::audience::Admission;
 use crate::service::closing;
 
 /// What a watcher asks of the world.
 pub(crate) enum Visit {
-    Watch(oneshot::Sender<(Frame, broadcast::Receiver<Arc<Frame>>)>),
+    Watch(oneshot::Sender<Result<Admission, Status>>),
     Control(Order, oneshot::Sender<Result<ControlResponse, Status>>),
 }
 
@@ -37,7 +38,7 @@ impl ObserverService for Observer {
     type WatchStream = ReceiverStream<Result<WatchResponse, Status>>;
 
     async fn watch(&self, _: Request<WatchRequest>) -> Result<Response<Self::WatchStream>, Status> {
-        let (present, frames) = self.ask(Visit::Watch).await?;
+        let (present, frames) = self.ask(Visit::Watch).await??;
         let (outbound, responses) = mpsc::channel(1);
         let opening = [Kind::Scene(self.scene.clone()), Kind::Frame(present)];
         tokio::spawn(async move {
@@ -50,8 +51,10 @@ impl ObserverService for Observer {
     }
 
     async fn control(&self, request: Request<ControlRequest>) -> Result<Response<ControlResponse>, Status> {
-        let order =
-            request.into_inner().order.ok_or_else(|| Status::invalid_argument("there is no order"))?;
+        let order = request
+            .into_inner()
+            .order
+            .ok_or_else(|| Status::invalid_argument("there is no order, or it is of an unknown kind"))?;
         self.ask(|answer| Visit::Control(order, answer)).await?.map(Response::new)
     }
 }

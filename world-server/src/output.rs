@@ -44,6 +44,11 @@ impl OutputArgs {
         }
     }
 
+    /// Whether results are to be printed as JSON.
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Creates the trace and the recording, if they were asked for.
     pub fn create_files(&self, scenario: &Scenario, run: RunId) -> anyhow::Result<Files> {
         Files::create(self.trace.as_deref(), self.record.as_deref(), scenario, run)
@@ -88,9 +93,15 @@ fn describe(summary: &Summary, extra: &Params) -> String {
         ("late actions", format!("{late_actions} of {actions}")),
         ("state hash", summary.state_hash.clone()),
     ];
-    let number =
-        |value: &serde_json::Value| value.as_f64().map_or("none".to_owned(), |number| format!("{number:.4}"));
-    let extra = extra.iter().map(|(key, value)| (key.replace('_', " "), number(value)));
+    let plain = |value: &serde_json::Value| match value {
+        serde_json::Value::Null => "none".to_owned(),
+        serde_json::Value::String(word) => word.clone(),
+        _ => value
+            .as_f64()
+            .filter(|_| value.is_f64())
+            .map_or_else(|| value.to_string(), |number| format!("{number:.4}")),
+    };
+    let extra = extra.iter().map(|(key, value)| (key.replace('_', " "), plain(value)));
     let all = rows.into_iter().map(|(label, value)| (label.to_owned(), value)).chain(extra);
     all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }

@@ -1,22 +1,22 @@
 //! Which stream plays which guard.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
-use posse_common::ids::{GuardId, Tick};
-use posse_common::limits::MAX_GUARDS;
+use posse_common::ids::{GuardId, Identity, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_TEXT_BYTES};
 use posse_proto::v1::{self, join::Who, play_response::Kind};
 use posse_world_core::{Event, JoinError, Referee};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::log::log_event;
-use crate::service::{Call, Outbound};
-
-const MAX_KEY_BYTES: usize = 512;
+use crate::service::{Call, Outbound, Present};
 
 /// The referee, and the streams of the guards who are up.
 pub(crate) struct Seats {
     pub(crate) referee: Referee,
     pub(crate) lockstep: bool,
+    pub(crate) present: Present,
     streams: BTreeMap<GuardId, Outbound>,
     recruits: BTreeMap<String, GuardId>,
     /// Logged, and not yet taken.
@@ -25,11 +25,12 @@ pub(crate) struct Seats {
 
 impl Seats {
     pub(crate) fn new(referee: Referee, lockstep: bool) -> Self {
-        Self { referee, lockstep, streams: BTreeMap::new(), recruits: BTreeMap::new(), events: Vec::new() }
+        let (present, streams, recruits, events) = Default::default();
+        Self { referee, lockstep, present, streams, recruits, events }
     }
 
-    pub(crate) fn are_empty(&self) -> bool {
-        self.streams.is_empty()
+    pub(crate) fn taken(&self) -> usize {
+        self.streams.len()
     }
 
     /// The scenario's guards who are not up.
@@ -42,7 +43,7 @@ impl Seats {
         match call {
             // The asking task outlives its call, so the verdict always arrives.
             Call::Join { who, outbound, verdict } => drop(verdict.send(self.seat(who, outbound))),
-            Call::Reply { guard, tick, reply } => self.referee.reply(&guard, tick, *reply),
+            Call::Reply { from, tick, reply } => self.referee.reply(&from, tick, *reply),
             Call::Left { guard } => {
                 self.streams.remove(&guard);
                 self.referee.leave(&guard);
@@ -55,6 +56,7 @@ impl Seats {
     pub(crate) fn open_tick(&mut self) {
         let observations = self.referee.open_tick();
         let tick = self.referee.world().tick();
+        self.present.store(tick.0, Ordering::Relaxed);
         for (guard, observation) in observations {
             self.send(&guard, Kind::Observation((tick, &observation).into()));
         }
@@ -72,7 +74,7 @@ impl Seats {
         self.streams.keys().for_each(|guard| self.send(guard, Kind::Farewell(v1::Farewell { run_finished })));
     }
 
-    fn seat(&mut self, who: Who, outbound: Outbound) -> Result<GuardId, Status> {
+    fn seat(&mut self, who: Who, outbound: Outbound) -> Result<Identity, Status> {
         let guard = match who {
             Who::Guard(name) => {
                 name.parse::<GuardId>().map_err(|bad| Status::invalid_argument(bad.to_string()))?
@@ -81,13 +83,21 @@ impl Seats {
         };
         let briefing = self.referee.join(&guard).map_err(refusal)?;
         self.streams.insert(guard.clone(), outbound);
-        self.send(&guard, Kind::Briefing(v1::Briefing { lockstep: self.lockstep, ..(&briefing).into() }));
-        Ok(guard)
+        let on_the_radio =
+            self.referee.world().setup().faults.iter().filter(|fault| fault.victim().is_none());
+        let faults = on_the_radio.map(Into::into).collect();
+        self.send(
+            &guard,
+            Kind::Briefing(v1::Briefing { lockstep: self.lockstep, faults, ..(&briefing).into() }),
+        );
+        Ok(briefing.identity)
     }
 
     fn recruit(&mut self, key: String) -> Result<GuardId, Status> {
-        if key.len() > MAX_KEY_BYTES {
-            return Err(Status::invalid_argument(format!("a recruit key has at most {MAX_KEY_BYTES} bytes")));
+        if key.len() > MAX_TEXT_BYTES {
+            return Err(Status::invalid_argument(format!(
+                "a recruit key has at most {MAX_TEXT_BYTES} bytes"
+            )));
         }
         if let Some(known) = self.recruits.get(&key) {
             return Ok(known.clone());
@@ -114,7 +124,7 @@ impl Seats {
 
 fn refusal(error: JoinError) -> Status {
     match error {
-        JoinError::Unknown(_) => Status::not_found(error.to_string()),
+        JoinError::Unknown(_) => posse_proto::refusal(Code::NotFound, error),
         JoinError::AlreadyUp(_) => Status::already_exists(error.to_string()),
         _ => Status::resource_exhausted(error.to_string()),
     }

@@ -1,29 +1,38 @@
 //! The gRPC handler. It turns each stream into calls on the task that owns the world.
 
-use posse_common::ids::{GuardId, Tick};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Identity, Tick};
+use posse_common::limits::MAX_QUEUED_TICKS;
 use posse_common::reply::Reply;
-use posse_proto::PROTOCOL_VERSION;
+use posse_common::spec::Invalid;
 use posse_proto::v1::world_service_server::WorldService;
-use posse_proto::v1::{PlayRequest, PlayResponse, join::Who, play_request::Kind};
+use posse_proto::v1::{self, PlayRequest, PlayResponse, join::Who, play_request::Kind};
+use posse_proto::{check_compatible, refusal};
 use posse_shell::net::KEEPALIVE_TIMEOUT;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Code, Request, Response, Status, Streaming};
 
-/// Messages queued for one guard. If he falls further behind, he misses observations.
-const BACKLOG: usize = 32;
+/// The world's latest tick.
+pub(crate) type Present = Arc<AtomicU64>;
 
 pub(crate) type Outbound = mpsc::Sender<Result<PlayResponse, Status>>;
 
 /// What a stream asks of the world. One stream's calls arrive in order, and end with `Left`.
 pub(crate) enum Call {
-    Join { who: Who, outbound: Outbound, verdict: oneshot::Sender<Result<GuardId, Status>> },
-    Reply { guard: GuardId, tick: Tick, reply: Box<Reply> },
+    Join { who: Who, outbound: Outbound, verdict: oneshot::Sender<Result<Identity, Status>> },
+    Reply { from: Identity, tick: Tick, reply: Box<Reply> },
     Left { guard: GuardId },
 }
 
+#[derive(Clone)]
 pub(crate) struct Service {
     pub(crate) calls: mpsc::Sender<Call>,
+    pub(crate) grid: Arc<Grid>,
+    pub(crate) present: Present,
 }
 
 #[tonic::async_trait]
@@ -34,11 +43,11 @@ impl WorldService for Service {
         &self,
         request: Request<Streaming<PlayRequest>>,
     ) -> Result<Response<Self::PlayStream>, Status> {
-        let (outbound, responses) = mpsc::channel(BACKLOG);
-        let calls = self.calls.clone();
+        let (outbound, responses) = mpsc::channel(MAX_QUEUED_TICKS);
+        let service = self.clone();
         // In a task of its own, so that a caller who hangs up halfway through joining is still seen to leave.
         tokio::spawn(async move {
-            if let Err(status) = attend(request.into_inner(), &calls, &outbound).await {
+            if let Err(status) = service.attend(request.into_inner(), &outbound).await {
                 let _ = outbound.try_send(Err(status));
             }
         });
@@ -46,53 +55,66 @@ impl WorldService for Service {
     }
 }
 
-async fn attend(
-    mut inbound: Streaming<PlayRequest>,
-    calls: &mpsc::Sender<Call>,
-    outbound: &Outbound,
-) -> Result<(), Status> {
-    let who = read_join(&mut inbound).await?;
-    let (verdict, answer) = oneshot::channel();
-    calls.send(Call::Join { who, outbound: outbound.clone(), verdict }).await.map_err(|_| closing())?;
-    let guard = answer.await.map_err(|_| closing())??;
-    let outcome = forward_replies(&guard, &mut inbound, calls).await;
-    calls.send(Call::Left { guard }).await.map_err(|_| closing())?;
-    outcome
-}
-
-async fn read_join(inbound: &mut Streaming<PlayRequest>) -> Result<Who, Status> {
-    let first = tokio::time::timeout(KEEPALIVE_TIMEOUT, inbound.message()).await;
-    let first = first.map_err(|_| Status::deadline_exceeded("no Join arrived"))??;
-    let Some(PlayRequest { kind: Some(Kind::Join(join)) }) = first else {
-        return Err(Status::invalid_argument("the first message must be a Join"));
-    };
-    if join.protocol_version != PROTOCOL_VERSION {
-        let problem = format!(
-            "the guard speaks protocol version {}, and the world {PROTOCOL_VERSION}",
-            join.protocol_version
-        );
-        return Err(Status::failed_precondition(problem));
+impl Service {
+    async fn attend(&self, mut inbound: Streaming<PlayRequest>, outbound: &Outbound) -> Result<(), Status> {
+        let who = self.read_join(&mut inbound).await?;
+        let (verdict, answer) = oneshot::channel();
+        self.call(Call::Join { who, outbound: outbound.clone(), verdict }).await?;
+        let identity = answer.await.map_err(|_| closing())??;
+        let outcome = self.forward_replies(&identity, &mut inbound).await;
+        self.call(Call::Left { guard: identity.guard }).await?;
+        outcome
     }
-    join.who.ok_or_else(|| Status::invalid_argument("a Join needs `guard` or `recruit_key`"))
-}
 
-async fn forward_replies(
-    guard: &GuardId,
-    inbound: &mut Streaming<PlayRequest>,
-    calls: &mpsc::Sender<Call>,
-) -> Result<(), Status> {
-    while let Some(request) = inbound.message().await? {
-        let Some(Kind::Reply(wire)) = request.kind else {
-            return Err(Status::invalid_argument("after the Join, every message must be a Reply"));
+    async fn read_join(&self, inbound: &mut Streaming<PlayRequest>) -> Result<Who, Status> {
+        let first = tokio::time::timeout(KEEPALIVE_TIMEOUT, inbound.message()).await;
+        let first = first.map_err(|_| Status::deadline_exceeded("no Join arrived"))??;
+        let Some(PlayRequest { kind: Some(Kind::Join(join)) }) = first else {
+            return Err(Status::invalid_argument("the first message must be a Join"));
         };
-        let tick = Tick(wire.tick);
-        let reply = Reply::try_from(wire).map_err(|bad| Status::invalid_argument(bad.to_string()))?;
-        calls
-            .send(Call::Reply { guard: guard.clone(), tick, reply: Box::new(reply) })
-            .await
-            .map_err(|_| closing())?;
+        check_compatible("the world", join.protocol_version, join.map_revision, self.grid.revision())?;
+        join.who.ok_or_else(|| Status::invalid_argument("a Join needs `guard` or `recruit_key`"))
     }
-    Ok(())
+
+    async fn forward_replies(
+        &self,
+        from: &Identity,
+        inbound: &mut Streaming<PlayRequest>,
+    ) -> Result<(), Status> {
+        let mut answered = Tick(0);
+        while let Some(request) = inbound.message().await? {
+            let Some(Kind::Reply(wire)) = request.kind else {
+                return Err(Status::invalid_argument("after the Join, every message must be a Reply"));
+            };
+            let tick = Tick(wire.tick);
+            let reply = self.vet(wire, std::mem::replace(&mut answered, tick));
+            let reply = Box::new(reply.map_err(|bad| refusal(Code::InvalidArgument, bad))?);
+            self.call(Call::Reply { from: from.clone(), tick, reply }).await?;
+        }
+        Ok(())
+    }
+
+    /// Since each tick can be answered once, no guard can send faster than the clock.
+    fn vet(&self, wire: v1::Reply, answered: Tick) -> Result<Reply, Invalid> {
+        let present = self.present.load(Ordering::Relaxed);
+        if wire.tick > present {
+            return Err(
+                Invalid::new(format!("{} is in the future; it is {present}", wire.tick)).under("tick")
+            );
+        }
+        if wire.tick <= answered.0 {
+            return Err(
+                Invalid::new(format!("{} is not after {answered}, his last answer", wire.tick)).under("tick")
+            );
+        }
+        let reply = Reply::try_from(wire)?;
+        let inside = reply.action.move_to.map_or(Ok(()), |wish| self.grid.check_inside(wish));
+        inside.map(|()| reply).map_err(|bad| bad.under("action.move_to"))
+    }
+
+    async fn call(&self, call: Call) -> Result<(), Status> {
+        self.calls.send(call).await.map_err(|_| closing())
+    }
 }
 
 pub(crate) fn closing() -> Status {

@@ -66,6 +66,8 @@ pub struct Agent {
     pub(crate) sensors: Vec<Box<dyn Sensor>>,
     pub(crate) stack: Stack,
     pub(crate) memory: Memory,
+    /// What his radio let through in the last step.
+    pub(crate) heard: Vec<Arc<Message>>,
 }
 
 /// Everything that changes, apart from the stack, whose layers save themselves.
@@ -107,7 +109,7 @@ impl Agent {
             meta_layer: MetaLayer::new(&briefing.identity.guard, &briefing.kit.layers),
             counters: Counters::default(),
         };
-        Ok(Self { briefing, registries, sensors, stack, memory })
+        Ok(Self { briefing, registries, sensors, stack, memory, heard: Vec::new() })
     }
 
     /// Lives through `tick`. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last
@@ -142,6 +144,7 @@ impl Agent {
         let mut action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
         (action.deed, action.bark) = (decision.deed.clone(), decision.bark.map(str::to_owned));
         let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
+        self.heard = heard;
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
 
@@ -171,9 +174,19 @@ impl Agent {
         self.stack.slots().iter().map(|slot| &slot.spec)
     }
 
+    /// His running totals.
+    pub fn counters(&self) -> Counters {
+        self.memory.counters
+    }
+
     /// Adds to his count of dropped messages those that the transport could not carry.
     pub fn count_dropped(&mut self, messages: u64) {
         self.memory.counters.dropped_messages += messages;
+    }
+
+    /// Adds to his count of lost messages those that faults kept from him.
+    pub fn count_lost(&mut self, messages: u64) {
+        self.memory.counters.lost_messages += messages;
     }
 
     fn begin(&mut self, tick: Tick, observation: &Observation) {

@@ -47,7 +47,9 @@ impl Agent {
         silences.into_iter().for_each(|place| self.suspect_foul_play(place));
         let mut decision = self.decide(moment);
         self.voice(moment, &mut decision);
-        self.with_turn(moment, |meta_layer, turn| meta_layer.announce(turn, decision.claim));
+        // Peers would refuse a whole batch for a claim that is off the map.
+        let claim = decision.claim.filter(|claim| self.briefing.grid.index(claim.goal.cell()).is_some());
+        self.with_turn(moment, |meta_layer, turn| meta_layer.announce(turn, claim));
         decision
     }
 

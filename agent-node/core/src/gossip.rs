@@ -1,9 +1,11 @@
 //! Between the beliefs and the radio: using what peers say about targets, relaying it, and speaking.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::evidence::{CatchUp, Evidence};
 use posse_common::ids::{GuardId, TargetId, Tick};
+use posse_common::limits::MAX_PATCHES_PER_TICK;
 use posse_common::message::{Message, Payload, SendReason};
 use posse_common::observation::{Observation, Reach};
 use posse_common::settings::Fusion;
@@ -53,9 +55,16 @@ impl Gossip<'_> {
         let samples: Vec<Heard<'_>> = fresh.iter().filter_map(|message| self.sample_in(message)).collect();
         let (model, tick) = (self.model, self.memory.tick);
         self.memory.beliefs.iter_mut().for_each(|belief| belief.predict(model, tick, &samples));
+        let mut patches = BTreeMap::<(&GuardId, TargetId), usize>::new();
         for message in fresh {
             match &message.payload {
-                Payload::Evidence(evidence) => self.hear_evidence(message, evidence),
+                Payload::Evidence(evidence) => {
+                    let weighed = patches.entry((&message.from.guard, evidence.target)).or_default();
+                    match *weighed < MAX_PATCHES_PER_TICK {
+                        true => *weighed += self.hear_evidence(message, evidence),
+                        false => self.memory.counters.dropped_messages += 1,
+                    }
+                }
                 Payload::CatchUp(catch_up) => self.hear_catch_up(message, catch_up),
                 _ => {}
             }
@@ -133,6 +142,9 @@ impl Gossip<'_> {
 
     /// Whether it is about a target, by his own fusion rule, and still current.
     fn is_usable(&mut self, message: &Message) -> bool {
+        // A sequence is a tick, and one from the future would make all real ones look old.
+        let is_possible =
+            !matches!(&message.payload, Payload::Evidence(evidence) if evidence.sequence > message.tick.0);
         let (target, relayed_for) = match (&message.payload, self.model.settings.belief.fusion) {
             (Payload::Belief(sample), Fusion::Mixture | Fusion::Evidence) => (sample.target, 0),
             (Payload::Evidence(evidence), Fusion::Mixture | Fusion::Evidence) => {
@@ -141,7 +153,8 @@ impl Gossip<'_> {
             (Payload::CatchUp(catch_up), Fusion::Evidence) => (catch_up.sample.target, 0),
             _ => return false,
         };
-        let is_current = message.round == self.memory.round
+        let is_current = is_possible
+            && message.round == self.memory.round
             && self.age(message) + relayed_for <= self.model.settings.belief.max_age;
         self.memory.counters.stale_messages += u64::from(!is_current);
         is_current && target.index() < self.memory.beliefs.len()
@@ -153,7 +166,8 @@ impl Gossip<'_> {
         Some(Heard { peer: &message.from.guard, tick: message.tick, sample })
     }
 
-    fn hear_evidence(&mut self, message: &Message, evidence: &Evidence) {
+    /// Returns how many patches he weighed.
+    fn hear_evidence(&mut self, message: &Message, evidence: &Evidence) -> usize {
         let (sender, settings) = (&message.from.guard, &self.model.settings.belief);
         let origin = evidence.origin.as_ref().unwrap_or(sender);
         // Second-hand news is only as good as the less trusted of the two.
@@ -178,6 +192,7 @@ impl Gossip<'_> {
             let relayed = Evidence { origin: Some(testimony.origin), age, hops_left, ..evidence.clone() };
             self.send(None, evidence.target, SendReason::Relay, Payload::Evidence(relayed));
         }
+        if is_news { evidence.patches.len() } else { 0 }
     }
 
     fn hear_catch_up(&mut self, message: &Message, catch_up: &CatchUp) {

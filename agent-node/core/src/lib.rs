@@ -24,6 +24,8 @@
 //! ```
 
 mod agent;
+#[doc(hidden)]
+pub mod audit;
 pub mod behavior;
 mod belief;
 mod conduct;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use posse_proto::v1::{HelloRequest, peer_service_client::PeerServiceClient};
+use posse_proto::PROTOCOL_VERSION;
+use posse_proto::v1::HelloRequest;
 use posse_shell::net::{Address, GUARD_PORT};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -53,8 +54,13 @@ async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, ro
 }
 
 async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {
-    let request = HelloRequest { from: Some((&shared.me).into()), book: shared.book.borrow().to_wire() };
-    let mut client = PeerServiceClient::new(address.endpoint().connect_lazy());
+    let request = HelloRequest {
+        from: Some((&shared.me).into()),
+        book: shared.book.borrow().to_wire(),
+        protocol_version: PROTOCOL_VERSION,
+        map_revision: Some(shared.grid.revision()),
+    };
+    let mut client = shared.call(&address);
     if let Ok(Ok(response)) = timeout(CALL_TIMEOUT, client.hello(request)).await {
         shared.book.send_if_modified(|book| book.learn_all(response.into_inner().book));
     }

@@ -5,18 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use posse_common::ids::GuardId;
+use posse_common::limits::MAX_QUEUED_BATCHES;
 use posse_common::message::Message;
 use posse_proto::v1::{DeliverRequest, peer_service_client::PeerServiceClient};
+use posse_shell::access::Line;
+use posse_shell::metrics;
 use posse_shell::net::cause;
+use prost::Message as _;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
-use tonic::transport::Channel;
 
 use super::Shared;
 use super::book::Contact;
 
-const QUEUE: usize = 16;
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
 /// In lockstep a lost batch changes the run, so he is patient with a busy machine.
 const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
@@ -35,7 +37,7 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn open(shared: &Arc<Shared>, peer: GuardId, tasks: &mut JoinSet<()>) -> Self {
-        let (queue, parcels) = mpsc::channel(QUEUE);
+        let (queue, parcels) = mpsc::channel(MAX_QUEUED_BATCHES);
         let stalled = Arc::new(AtomicBool::new(false));
         tasks.spawn(
             Courier { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None }.run(parcels),
@@ -57,7 +59,7 @@ struct Courier {
     shared: Arc<Shared>,
     peer: GuardId,
     stalled: Arc<AtomicBool>,
-    connection: Option<(Contact, PeerServiceClient<Channel>)>,
+    connection: Option<(Contact, PeerServiceClient<Line>)>,
 }
 
 impl Courier {
@@ -102,11 +104,12 @@ impl Courier {
     async fn deliver(&mut self, messages: &[Arc<Message>]) -> Result<(), String> {
         let contact = self.shared.book.borrow().get(&self.peer).cloned().ok_or("his address is not known")?;
         self.connection.take_if(|(connected, _)| *connected != contact);
-        let connect = || (contact.clone(), PeerServiceClient::new(contact.address.endpoint().connect_lazy()));
+        let connect = || (contact.clone(), self.shared.call(&contact.address));
         let (_, client) = self.connection.get_or_insert_with(connect);
         let messages = messages.iter().map(|message| (&**message).into()).collect();
         let request =
             DeliverRequest { from: Some((&self.shared.me).into()), to: self.peer.to_string(), messages };
+        metrics::note_traffic("sent", request.messages.len(), request.encoded_len());
         client.deliver(request).await.map(drop).map_err(|status| cause(&status))
     }
 

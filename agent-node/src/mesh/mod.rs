@@ -3,37 +3,50 @@
 mod book;
 mod greeter;
 mod link;
+mod mailbox;
 mod service;
+mod vetting;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
 
 use posse_common::briefing::Briefing;
-use posse_common::ids::GuardId;
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::{MAX_GUARDS, MAX_PEER_MESSAGE_BYTES};
 use posse_common::message::{Batch, Message};
+use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::peer_service_server::{PeerServiceServer, SERVICE_NAME};
+use posse_shell::access::{self, Dialler, Gate, Line, Pass};
 use posse_shell::net::{self, Address, GUARD_PORT};
+use posse_shell::secret::Secret;
 use tokio::net::TcpListener;
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
-use tonic::transport::Server;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use self::book::{Book, Contact};
 use self::link::Link;
+use self::mailbox::Mailbox;
 use self::service::Service;
+use crate::args::AgentArgs;
 
-/// Batches that may arrive between two of his ticks.
-const INBOX_BATCHES: usize = 1024;
+/// A peer closes an unused connection sooner, so only one whose caller has vanished is ever pinged.
+const KEEPALIVE: Duration = Duration::from_secs(30);
 
 /// What the tasks of one incarnation share.
 struct Shared {
     me: Contact,
     lockstep: bool,
     book: watch::Sender<Book>,
-    inbox: mpsc::Sender<Vec<Arc<Message>>>,
+    mailbox: Mutex<Mailbox>,
+    grid: Arc<Grid>,
+    targets: usize,
+    dialler: Dialler,
+    pass: Pass,
     /// Tells the greeter that an address is missing or no longer answers.
     address_wanted: Notify,
     dropped: AtomicU64,
@@ -41,6 +54,14 @@ struct Shared {
 }
 
 impl Shared {
+    fn mailbox(&self) -> MutexGuard<'_, Mailbox> {
+        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn call(&self, address: &Address<GUARD_PORT>) -> PeerServiceClient<Line> {
+        PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address)))
+    }
+
     fn warn_if_alone(&self) {
         if self.book.borrow().others().len() == 0 {
             let (guard, reason) =
@@ -59,19 +80,26 @@ pub(crate) struct Mesh {
     seeds: Vec<Address<GUARD_PORT>>,
     current: watch::Sender<Option<Arc<Shared>>>,
     health: HealthReporter,
+    dialler: Dialler,
+    pass: Pass,
 }
 
 impl Mesh {
     pub(crate) async fn serve(
         listener: TcpListener,
-        seeds: Vec<Address<GUARD_PORT>>,
+        args: &AgentArgs,
+        key: &Secret,
+        dialler: Dialler,
     ) -> anyhow::Result<Self> {
         let (routes, health) = net::standard_routes(SERVICE_NAME)?;
-        let mesh = Self { seeds, current: watch::Sender::new(None), health };
+        let (seeds, current, pass) = (args.peers.clone(), watch::Sender::new(None), Pass::new(key));
+        let mesh = Self { seeds, current, health, dialler, pass };
         mesh.close().await;
-        let routes =
-            routes.add_service(PeerServiceServer::new(Service { current: mesh.current.subscribe() }));
-        tokio::spawn(Server::builder().add_routes(routes).serve_with_incoming(net::incoming(listener)));
+        let service = PeerServiceServer::new(Service { current: mesh.current.subscribe() })
+            .max_decoding_message_size(MAX_PEER_MESSAGE_BYTES);
+        let router = access::server(&args.certificate, KEEPALIVE)?
+            .add_routes(routes.add_service(Gate::before(service, key)));
+        tokio::spawn(router.serve_with_incoming(net::incoming(listener)));
         Ok(mesh)
     }
 
@@ -83,13 +111,15 @@ impl Mesh {
         lockstep: bool,
     ) -> Session {
         let me = Contact { identity: briefing.identity.clone(), address };
-        let (book, (inbox, arrivals)) =
-            (watch::Sender::new(Book::new(me.clone())), mpsc::channel(INBOX_BATCHES));
         let shared = Arc::new(Shared {
+            book: watch::Sender::new(Book::new(me.clone())),
             me,
             lockstep,
-            book,
-            inbox,
+            mailbox: Mutex::default(),
+            grid: briefing.grid.clone(),
+            targets: briefing.targets.len(),
+            dialler: self.dialler.clone(),
+            pass: self.pass.clone(),
             address_wanted: Notify::new(),
             dropped: AtomicU64::new(0),
             warned_alone: Once::new(),
@@ -98,7 +128,7 @@ impl Mesh {
         self.report(ServingStatus::Serving).await;
         let mut tasks = JoinSet::new();
         tasks.spawn(greeter::greet_forever(shared.clone(), self.seeds.clone()));
-        Session { shared, arrivals, links: BTreeMap::new(), tasks }
+        Session { shared, links: BTreeMap::new(), tasks }
     }
 
     /// Goes off the air, while he is in no world.
@@ -117,15 +147,14 @@ impl Mesh {
 /// One incarnation's traffic. Dropping it ends its tasks.
 pub(crate) struct Session {
     shared: Arc<Shared>,
-    arrivals: mpsc::Receiver<Vec<Arc<Message>>>,
     links: BTreeMap<GuardId, Link>,
     tasks: JoinSet<()>,
 }
 
 impl Session {
     /// Whatever has arrived since the last call.
-    pub(crate) fn take_inbox(&mut self) -> Vec<Arc<Message>> {
-        std::iter::from_fn(|| self.arrivals.try_recv().ok()).flatten().collect()
+    pub(crate) fn take_inbox(&mut self, now: Tick) -> Vec<Arc<Message>> {
+        self.shared.mailbox().empty(now)
     }
 
     /// How many messages have been dropped since the last call.
@@ -137,6 +166,10 @@ impl Session {
     pub(crate) async fn send(&mut self, outbox: Vec<Batch>) {
         let mut receipts = Vec::new();
         for Batch { to, messages } in outbox {
+            if self.links.len() >= MAX_GUARDS && !self.links.contains_key(&to) {
+                self.shared.count_dropped(messages.len());
+                continue;
+            }
             let link =
                 self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
             receipts.extend(link.post(&self.shared, messages));

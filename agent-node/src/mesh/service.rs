@@ -3,15 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use posse_common::ids::Identity;
 use posse_common::limits::MAX_BATCH;
 use posse_common::message::Message;
 use posse_common::spec::{Invalid, within};
 use posse_proto::v1::{self, peer_service_server::PeerService};
+use posse_proto::{check_compatible, refusal};
+use posse_shell::metrics;
+use prost::Message as _;
 use tokio::sync::watch;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use super::Shared;
 use super::book::Contact;
+use super::vetting::Vetting;
 
 /// A caller can be briefed a moment before he is, so he holds a call for this long before refusing it.
 const BRIEFING_GRACE: Duration = Duration::from_millis(500);
@@ -21,28 +26,33 @@ pub(super) struct Service {
 }
 
 impl Service {
-    /// Checks that the caller is in his run, and notes where to call back.
-    async fn admit(&self, from: Option<v1::Contact>) -> Result<Arc<Shared>, Status> {
-        let caller = Contact::try_from(from.unwrap_or_default()).map_err(|bad| invalid(bad.under("from")))?;
+    async fn on_duty(&self) -> Result<Arc<Shared>, Status> {
         let mut current = self.current.clone();
         let _ = tokio::time::timeout(BRIEFING_GRACE, current.wait_for(Option::is_some)).await;
-        let shared = current
-            .borrow()
-            .clone()
-            .ok_or_else(|| Status::unavailable("this guard has not joined a world"))?;
-        if caller.identity.run != shared.me.identity.run {
-            return Err(Status::failed_precondition("this guard is in another run"));
-        }
-        shared.book.send_if_modified(|book| book.learn(caller));
-        Ok(shared)
+        current.borrow().clone().ok_or_else(|| Status::unavailable("this guard has not joined a world"))
     }
+}
+
+/// Checks that the caller is in his run, and notes where to call back.
+fn admit(shared: &Shared, from: Option<v1::Contact>) -> Result<Identity, Status> {
+    let caller = Contact::try_from(from.unwrap_or_default()).map_err(|bad| invalid(bad.under("from")))?;
+    let (identity, run) = (caller.identity.clone(), shared.me.identity.run);
+    if identity.run != run {
+        let problem =
+            format!("the caller is in run {:016x}, and this guard in run {:016x}", identity.run.0, run.0);
+        return Err(Status::failed_precondition(problem));
+    }
+    shared.book.send_if_modified(|book| book.learn(caller));
+    Ok(identity)
 }
 
 #[tonic::async_trait]
 impl PeerService for Service {
     async fn hello(&self, request: Request<v1::HelloRequest>) -> Result<Response<v1::HelloResponse>, Status> {
-        let v1::HelloRequest { from, book: theirs } = request.into_inner();
-        let shared = self.admit(from).await?;
+        let v1::HelloRequest { from, book: theirs, protocol_version, map_revision } = request.into_inner();
+        let shared = self.on_duty().await?;
+        check_compatible("this guard", protocol_version, map_revision, shared.grid.revision())?;
+        admit(&shared, from)?;
         shared.book.send_if_modified(|book| book.learn_all(theirs));
         let book = shared.book.borrow().to_wire();
         Ok(Response::new(v1::HelloResponse { book }))
@@ -52,22 +62,39 @@ impl PeerService for Service {
         &self,
         request: Request<v1::DeliverRequest>,
     ) -> Result<Response<v1::DeliverResponse>, Status> {
+        let bytes = request.get_ref().encoded_len();
         let v1::DeliverRequest { from, to, messages } = request.into_inner();
-        let shared = self.admit(from).await?;
+        let shared = self.on_duty().await?;
+        let caller = admit(&shared, from)?;
         if to != shared.me.identity.guard.as_str() {
             return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
         }
         within("the number of messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
-        let known = messages.into_iter().filter(|message| message.payload.is_some());
-        let batch = known
-            .map(|wire| Message::try_from(wire).map(Arc::new))
-            .collect::<Result<_, _>>()
-            .map_err(invalid)?;
-        shared.inbox.try_send(batch).map_err(|_| Status::resource_exhausted("this guard's inbox is full"))?;
-        Ok(Response::new(v1::DeliverResponse {}))
+        let unknown = messages.iter().position(|message| message.payload.is_none());
+        let vetting = Vetting {
+            caller: &caller,
+            grid: &shared.grid,
+            targets: shared.targets,
+            present: shared.mailbox().present,
+        };
+        let read = |(index, wire): (usize, v1::Message)| {
+            let message =
+                Message::try_from(wire).and_then(|message| vetting.check(&message).map(|()| message));
+            message.map(Arc::new).map_err(|bad| invalid(bad.under(format!("messages[{index}]"))))
+        };
+        let known = messages.into_iter().enumerate().filter(|(_, message)| message.payload.is_some());
+        let batch: Vec<_> = known.map(read).collect::<Result<_, _>>()?;
+        metrics::note_traffic("received", batch.len(), bytes);
+        shared.mailbox().post(&caller.guard, batch, bytes)?;
+        match unknown {
+            Some(index) => Err(Status::unimplemented(format!(
+                "messages[{index}] is of an unknown kind; the rest were taken"
+            ))),
+            None => Ok(Response::new(v1::DeliverResponse {})),
+        }
     }
 }
 
 fn invalid(problem: Invalid) -> Status {
-    Status::invalid_argument(problem.to_string())
+    refusal(Code::InvalidArgument, problem)
 }

@@ -3,11 +3,12 @@
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_proto::v1::{ControlRequest, KnockOut, MakeNoise, Point, Restart, Tune, Tuning};
+use posse_shell::access::Line;
 use posse_shell::exit::print_line;
 use posse_shell::net::{Address, OBSERVER_PORT, cause};
 use tonic::Code;
 
-use super::{DEADLINE, refusal};
+use super::refusal;
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Meddling {
@@ -61,11 +62,20 @@ pub(super) enum Meddling {
     Restart,
 }
 
-pub(super) async fn meddle(observer: &Address<OBSERVER_PORT>, meddling: Meddling) -> anyhow::Result<()> {
+pub(super) async fn meddle(
+    line: Line,
+    observer: &Address<OBSERVER_PORT>,
+    meddling: Meddling,
+) -> anyhow::Result<()> {
     let (done, order) = translate(meddling);
-    let mut world = ObserverServiceClient::new(observer.endpoint().timeout(DEADLINE).connect_lazy());
+    let mut world = ObserverServiceClient::new(line);
     let answer = match world.control(ControlRequest { order: Some(order) }).await {
-        Err(status) if !matches!(status.code(), Code::InvalidArgument | Code::FailedPrecondition) => {
+        Err(status)
+            if !matches!(
+                status.code(),
+                Code::InvalidArgument | Code::FailedPrecondition | Code::Unauthenticated
+            ) =>
+        {
             anyhow::bail!("no world's observer service answers at {observer}: {}", cause(&status))
         }
         answer => answer.map_err(refusal)?.into_inner(),

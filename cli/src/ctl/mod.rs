@@ -7,9 +7,11 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail};
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, RecruitRequest, ReviveGuardRequest};
+use posse_shell::access::{Dialler, Line, Pass};
 use posse_shell::exit::{BadInput, print_line};
 use posse_shell::net::{self, Address, OBSERVER_PORT, WORLD_PORT};
-use tonic::transport::Channel;
+use posse_shell::secret::{Source, TokenArgs};
+use posse_shell::tls::TrustArgs;
 use tonic::{Code, Status};
 
 use crate::squads::{self, Squad};
@@ -26,6 +28,10 @@ pub(crate) struct CtlArgs {
     /// The observer service of a world that `posse up` did not start
     #[arg(long, value_name = "HOST[:PORT]", env = "POSSE_OBSERVER", global = true)]
     observer: Option<Address<OBSERVER_PORT>>,
+    #[command(flatten)]
+    token: TokenArgs,
+    #[command(flatten)]
+    trust: TrustArgs,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -51,7 +57,7 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
     match args.order {
         Order::List => list(&candidates(args.squad)?).await,
         Order::Kill { guard } => {
-            let mut squad = connect(&pick(args.squad, &guard, true).await?);
+            let mut squad = connect(&pick(args.squad, &guard, true).await?)?;
             let pid = squad
                 .kill_guard(KillGuardRequest { guard: guard.clone() })
                 .await
@@ -61,7 +67,7 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
             print_line(format!("killed {guard}, process {pid}"))
         }
         Order::Revive { guard } => {
-            let mut squad = connect(&pick(args.squad, &guard, false).await?);
+            let mut squad = connect(&pick(args.squad, &guard, false).await?)?;
             let pid = squad
                 .revive_guard(ReviveGuardRequest { guard: guard.clone() })
                 .await
@@ -72,14 +78,18 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
         }
         Order::Recruit { count } => recruit(only(&candidates(args.squad)?)?, count).await,
         Order::Meddle(meddling) => {
-            let observer = match args.observer.filter(|_| args.squad.is_none()) {
-                Some(observer) => observer,
-                None => only(&candidates(args.squad)?)?.observer.into(),
+            let (observer, token, dialler) = match args.observer.filter(|_| args.squad.is_none()) {
+                Some(observer) => (observer, args.token.source(), Dialler::new(&args.trust)?),
+                None => {
+                    let squad = only(&candidates(args.squad)?)?.clone();
+                    (squad.observer.into(), Source::token_in(&squad.token_file), Dialler::default())
+                }
             };
-            meddle::meddle(&observer, meddling).await
+            meddle::meddle(line(&dialler, &observer, &token)?, &observer, meddling).await
         }
         Order::Health { address } => {
-            net::check_health(address.endpoint()).await.with_context(|| format!("{address} is not ready"))
+            let endpoint = Dialler::new(&args.trust)?.endpoint(&address);
+            net::check_health(endpoint).await.with_context(|| format!("{address} is not ready"))
         }
     }
 }
@@ -88,7 +98,7 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
     print_line(format!("{:<8} {:<16} {:<8} ADDRESS", "SQUAD", "GUARD", "PID"))?;
     for squad in squads {
         for process in
-            connect(squad).list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
+            connect(squad)?.list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
         {
             let pid = process.pid.map_or("down".to_owned(), |pid| pid.to_string());
             print_line(
@@ -101,7 +111,7 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
 
 async fn recruit(squad: &Squad, count: u32) -> anyhow::Result<()> {
     for _ in 0..count {
-        let recruit = connect(squad).recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
+        let recruit = connect(squad)?.recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
         print_line(format!("started {} as process {}", recruit.guard, recruit.pid))?;
     }
     Ok(())
@@ -125,7 +135,7 @@ async fn pick(asked: Option<u32>, guard: &str, must_be_up: bool) -> anyhow::Resu
     let squads = candidates(asked)?;
     let mut fitting = Vec::new();
     for squad in &squads {
-        let Ok(listing) = connect(squad).list_guards(ListGuardsRequest {}).await else { continue };
+        let Ok(listing) = connect(squad)?.list_guards(ListGuardsRequest {}).await else { continue };
         if listing
             .get_ref()
             .guards
@@ -150,14 +160,17 @@ fn ambiguous(squads: &[Squad]) -> anyhow::Error {
     BadInput::error(format!("several squads are running; choose with --squad {}", pids.join(" or --squad ")))
 }
 
-fn connect(squad: &Squad) -> SupervisorServiceClient<Channel> {
-    SupervisorServiceClient::new(
-        Address::<0>::from(squad.supervisor).endpoint().timeout(DEADLINE).connect_lazy(),
-    )
+fn connect(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
+    let (address, token) = (Address::<0>::from(squad.supervisor), Source::token_in(&squad.token_file));
+    line(&Dialler::default(), &address, &token).map(SupervisorServiceClient::new)
+}
+
+fn line<const PORT: u16>(dialler: &Dialler, address: &Address<PORT>, token: &Source) -> anyhow::Result<Line> {
+    Ok(Pass::new(&token.load()?).line(dialler.endpoint(address).timeout(DEADLINE)))
 }
 
 fn refusal(status: Status) -> anyhow::Error {
-    if matches!(status.code(), Code::NotFound | Code::InvalidArgument) {
+    if matches!(status.code(), Code::NotFound | Code::InvalidArgument | Code::Unauthenticated) {
         BadInput::error(status.message())
     } else {
         anyhow!(net::cause(&status))

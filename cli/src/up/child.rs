@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use posse_shell::exit::{AlreadyReported, print_line};
 use posse_shell::net::reachable;
+use posse_world_server::read_cue;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
@@ -34,8 +35,12 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .kill_on_drop(true);
-        // These are for guards started by hand, and would send ours astray.
-        command.env_remove("POSSE_PEERS").env_remove("POSSE_ADVERTISE");
+        // These are for processes started by hand. They would send ours astray, or tell a guard where the token is.
+        let own =
+            ["POSSE_PEERS", "POSSE_ADVERTISE", "POSSE_MAP_REVISION", "POSSE_METRICS", "POSSE_TOKEN_FILE"];
+        for variable in own.into_iter().chain(posse_shell::tls::VARIABLES) {
+            command.env_remove(variable);
+        }
         let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;
         let (pid, lifeline) = (process.id().unwrap_or_default(), process.stdin.take());
         let mut output = BufReader::new(process.stdout.take().expect("it is piped")).lines();
@@ -52,8 +57,22 @@ impl Child {
         matches!(self.process.try_wait(), Ok(None))
     }
 
-    pub(super) async fn await_exit(&mut self) {
-        let _ = self.process.wait().await;
+    /// The next line that it prints, or `None` once it has ended.
+    pub(super) async fn next_line(&mut self) -> Option<String> {
+        self.output.next_line().await.ok()?
+    }
+
+    #[cfg(unix)]
+    pub(super) fn set_frozen(&self, is_frozen: bool) -> std::io::Result<()> {
+        use rustix::process::{Pid, Signal, kill_process};
+
+        let signal = if is_frozen { Signal::STOP } else { Signal::CONT };
+        Ok(Pid::from_raw(self.pid as i32).map_or(Ok(()), |pid| kill_process(pid, signal))?)
+    }
+
+    #[cfg(not(unix))]
+    pub(super) fn set_frozen(&self, _: bool) -> std::io::Result<()> {
+        Err(std::io::Error::other("this system cannot freeze a process"))
     }
 
     pub(super) async fn kill(&mut self) -> std::io::Result<()> {
@@ -67,11 +86,13 @@ impl Child {
     /// Stops it, by force after `grace`, and passes on whatever else it printed.
     pub(super) async fn stop(mut self, grace: Duration) -> anyhow::Result<()> {
         self.ask_to_stop();
-        if tokio::time::timeout(grace, self.await_exit()).await.is_err() {
+        if tokio::time::timeout(grace, self.process.wait()).await.is_err() {
             self.kill().await?;
         }
-        while let Some(line) = self.output.next_line().await? {
-            print_line(line)?;
+        while let Some(line) = self.next_line().await {
+            if read_cue(&line).is_none() {
+                print_line(line)?;
+            }
         }
         let status = self.process.wait().await?;
         if status.success() { Ok(()) } else { Err(failure(self.role, status)) }

@@ -1,33 +1,39 @@
 //! The guards' processes. One that dies stays dead until somebody revives it.
 
 use std::ffi::OsString;
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use posse_common::ids::GuardId;
+use posse_common::fault::Fault;
+use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::MAX_GUARDS;
 use posse_common::spec::Invalid;
 use posse_proto::v1::GuardProcess;
-use posse_shell::log::LogArgs;
 use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::child::Child;
+use super::ports::Ports;
 
 /// How many running guards a new one is told about.
 const SEEDS: usize = 3;
 
 pub(super) struct Guards {
-    world: SocketAddr,
+    /// What every guard is started with.
+    flags: Vec<OsString>,
     state_dir: PathBuf,
-    log: LogArgs,
+    metrics: Ports,
     roster: Vec<(GuardId, Option<Child>)>,
 }
 
 impl Guards {
-    pub(super) fn new(roster: Vec<GuardId>, world: SocketAddr, state_dir: PathBuf, log: LogArgs) -> Self {
-        Self { world, state_dir, log, roster: roster.into_iter().map(|guard| (guard, None)).collect() }
+    pub(super) fn new(
+        roster: Vec<GuardId>,
+        flags: Vec<OsString>,
+        state_dir: PathBuf,
+        metrics: Ports,
+    ) -> Self {
+        Self { flags, state_dir, metrics, roster: roster.into_iter().map(|guard| (guard, None)).collect() }
     }
 
     pub(super) async fn start_all(&mut self) -> anyhow::Result<()> {
@@ -81,13 +87,35 @@ impl Guards {
     }
 
     pub(super) async fn recruit(&mut self) -> Result<(GuardId, u32), Status> {
-        let mut names =
-            (1..=MAX_GUARDS).filter_map(|number| format!("recruit-{number}").parse::<GuardId>().ok());
-        let unused =
-            names.find(|name| self.find(name.as_str()).is_err()).filter(|_| self.roster.len() < MAX_GUARDS);
+        let unused = GuardId::recruits().find(|name| self.find(name.as_str()).is_err());
+        let unused = unused.filter(|_| self.roster.len() < MAX_GUARDS);
         let name = unused.ok_or_else(|| Status::resource_exhausted("the squad is full"))?;
         self.roster.push((name.clone(), None));
         self.revive(name.as_str()).await.map(|pid| (name, pid))
+    }
+
+    /// Does to processes whatever `faults` has for the end of tick `now`.
+    pub(super) async fn sabotage(&mut self, faults: &[Fault], now: Tick) -> anyhow::Result<()> {
+        for (fault, guard) in faults.iter().filter_map(|fault| Some((fault, fault.victim()?))) {
+            let (index, begins) = (self.find(guard.as_str())?, fault.span().0 == now);
+            let child = &mut self.roster[index].1;
+            if let Fault::Pause { .. } = fault {
+                let holds_him = |other: &Fault| {
+                    matches!(other, Fault::Pause { .. }) && other.victim() == Some(guard) && other.covers(now)
+                };
+                let concerned = child.iter().filter(|_| begins || fault.end() == now);
+                concerned.into_iter().try_for_each(|child| child.set_frozen(faults.iter().any(holds_him)))?;
+            } else if let Some(mut child) = child.take_if(|_| begins) {
+                child.kill().await?;
+            }
+            if let (Fault::Restart { blank, .. }, true) = (fault, begins) {
+                if *blank {
+                    posse_agent_node::forget_checkpoint(&self.state_dir, guard)?;
+                }
+                self.start(index).await?;
+            }
+        }
+        Ok(())
     }
 
     fn find(&self, name: &str) -> Result<usize, Status> {
@@ -97,13 +125,8 @@ impl Guards {
 
     async fn start(&mut self, index: usize) -> anyhow::Result<u32> {
         let seeds = self.roster.iter().filter_map(|(_, child)| child.as_ref()).take(SEEDS);
-        let flags = [
-            format!("--world={}", self.world),
-            "--listen=127.0.0.1:0".to_owned(),
-            self.log.to_arg().to_owned(),
-        ];
-        let mut args: Vec<OsString> =
-            seeds.map(|seed| format!("--peer={}", seed.address)).chain(flags).map(Into::into).collect();
+        let mut args: Vec<OsString> = seeds.map(|seed| format!("--peer={}", seed.address).into()).collect();
+        args.extend(self.flags.iter().cloned().chain(self.metrics.for_guard(index)));
         args.push(["--state-dir=".as_ref(), self.state_dir.as_os_str()].into_iter().collect());
         args.extend(["--".into(), self.roster[index].0.as_str().into()]);
         let child = Child::start("agent", args).await?;

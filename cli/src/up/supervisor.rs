@@ -1,47 +1,55 @@
 //! The launcher's own gRPC service, which `posse ctl` calls.
 
-use std::time::Duration;
-
 use posse_common::ids::GuardId;
+use posse_common::limits::MAX_WATCHERS;
 use posse_proto::v1::supervisor_service_server::{SupervisorService, SupervisorServiceServer};
 use posse_proto::v1::{
     GuardProcess, KillGuardRequest, KillGuardResponse, ListGuardsRequest, ListGuardsResponse, RecruitRequest,
     RecruitResponse, ReviveGuardRequest, ReviveGuardResponse,
 };
+use posse_shell::access::{self, Gate};
+use posse_shell::net;
+use posse_shell::secret::Secret;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
-use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
 use super::guards::Guards;
 
-const REAP_INTERVAL: Duration = Duration::from_millis(200);
-
 type Answer<T> = oneshot::Sender<Result<T, Status>>;
 
-enum Order {
+pub(super) enum Order {
     List(Answer<Vec<GuardProcess>>),
     Kill(String, Answer<u32>),
     Revive(String, Answer<u32>),
     Recruit(Answer<(GuardId, u32)>),
 }
 
-/// Carries out orders one at a time, for as long as it is polled.
-pub(super) async fn serve(listener: TcpListener, guards: &mut Guards) -> anyhow::Result<()> {
-    let (orders, mut queue) = mpsc::channel(16);
-    let router = Server::builder().add_service(SupervisorServiceServer::new(Service { orders }));
-    tokio::spawn(router.serve_with_incoming(posse_shell::net::incoming(listener)));
-    loop {
-        let order = tokio::time::timeout(REAP_INTERVAL, queue.recv()).await;
-        guards.reap();
-        // A caller who has given up needs no answer.
-        match order {
-            Ok(Some(Order::List(answer))) => drop(answer.send(Ok(guards.list()))),
-            Ok(Some(Order::Kill(guard, answer))) => drop(answer.send(guards.kill(&guard).await)),
-            Ok(Some(Order::Revive(guard, answer))) => drop(answer.send(guards.revive(&guard).await)),
-            Ok(Some(Order::Recruit(answer))) => drop(answer.send(guards.recruit().await)),
-            Ok(None) => anyhow::bail!("the supervisor's server stopped"),
-            Err(_) => {}
+/// The orders that have come in.
+pub(super) struct Orders(mpsc::Receiver<Order>);
+
+impl Orders {
+    pub(super) fn serve(listener: TcpListener, token: &Secret) -> anyhow::Result<Self> {
+        let (orders, queue) = mpsc::channel(MAX_WATCHERS);
+        let service = Gate::before(SupervisorServiceServer::new(Service { orders }), token);
+        let router = access::server(&Default::default(), net::KEEPALIVE_INTERVAL)?.add_service(service);
+        tokio::spawn(router.serve_with_incoming(net::incoming(listener)));
+        Ok(Self(queue))
+    }
+
+    pub(super) async fn next(&mut self) -> Option<Order> {
+        self.0.recv().await
+    }
+}
+
+impl Order {
+    /// A caller who has given up needs no answer.
+    pub(super) async fn carry_out(self, guards: &mut Guards) {
+        match self {
+            Self::List(answer) => drop(answer.send(Ok(guards.list()))),
+            Self::Kill(guard, answer) => drop(answer.send(guards.kill(&guard).await)),
+            Self::Revive(guard, answer) => drop(answer.send(guards.revive(&guard).await)),
+            Self::Recruit(answer) => drop(answer.send(guards.recruit().await)),
         }
     }
 }

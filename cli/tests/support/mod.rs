@@ -3,6 +3,7 @@
 
 pub(crate) mod browser;
 pub(crate) mod page;
+pub(crate) mod wire;
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Output, Stdio};
@@ -96,6 +97,39 @@ impl Process {
         found.unwrap()
     }
 
+    /// The next line of a log in text that contains `part`.
+    pub(crate) fn expect_line(&mut self, part: &str) -> String {
+        let deadline = Instant::now() + PATIENCE;
+        let mut lines = std::iter::from_fn(|| {
+            self.lines.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
+        });
+        lines.find(|line| line.contains(part)).unwrap_or_else(|| panic!("no line with {part}"))
+    }
+
+    pub(crate) fn pid_of(&mut self, guard: &str) -> u64 {
+        self.expect(serde_json::json!({ "event": "guard.started", "guard": guard }))["pid"].as_u64().unwrap()
+    }
+
+    /// The `address` of the first `event`.
+    pub(crate) fn address(&mut self, event: &str) -> String {
+        self.expect(serde_json::json!({ "event": event }))["address"].as_str().unwrap().to_owned()
+    }
+
+    /// The tick of the first event that has the fields of `pattern`.
+    pub(crate) fn tick_of(&mut self, pattern: Value) -> u64 {
+        self.expect(pattern)["tick"].as_u64().unwrap()
+    }
+
+    /// Reads the rest of the log, once the process has ended.
+    pub(crate) fn drain(&mut self) {
+        self.events.extend(self.lines.iter().map(|line| serde_json::from_str::<Value>(&line).unwrap()));
+    }
+
+    /// The events so far that have one of these names.
+    pub(crate) fn seen(&self, names: &[&str]) -> Vec<&Value> {
+        self.events.iter().filter(|event| names.iter().any(|name| event["event"] == *name)).collect()
+    }
+
     /// The viewer that it starts.
     pub(crate) fn page(&mut self) -> page::Page {
         page::Page(
@@ -130,4 +164,13 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 #[cfg(unix)]
 pub(crate) fn signal(pid: u64, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}
+
+pub(crate) fn endpoint(address: &str) -> tonic::transport::Endpoint {
+    posse_shell::access::Dialler::default()
+        .endpoint(&address.parse::<posse_shell::net::Address<0>>().unwrap())
+}
+
+pub(crate) fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
 }

@@ -167,17 +167,18 @@ impl Grid {
 
     /// Says why a body cannot stand at `point`.
     pub fn check_walkable(&self, point: Point) -> Result<(), Invalid> {
-        match self.index(point.cell()) {
-            Some(_) if self.is_walkable(point.cell()) => Ok(()),
-            Some(_) => {
-                let advice = self
-                    .floor_near(point, 8.0)
-                    .map(|near| format!("; the nearest is at {near}"))
-                    .unwrap_or_default();
-                Err(Invalid::new(format!("{point} is not on walkable ground{advice}")))
-            }
-            None => Err(Invalid::new(format!("{point} is outside the {}x{} map", self.width, self.height))),
+        self.check_inside(point)?;
+        if self.is_walkable(point.cell()) {
+            return Ok(());
         }
+        let advice = self.floor_near(point, 8.0).map(|near| format!("; the nearest is at {near}"));
+        Err(Invalid::new(format!("{point} is not on walkable ground{}", advice.unwrap_or_default())))
+    }
+
+    /// Checks that `point` is on the map.
+    pub fn check_inside(&self, point: Point) -> Result<(), Invalid> {
+        let outside = || Invalid::new(format!("{point} is outside the {}x{} map", self.width, self.height));
+        self.index(point.cell()).map(drop).ok_or_else(outside)
     }
 
     /// The map cut into small connected pieces, worked out on first use.

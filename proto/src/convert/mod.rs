@@ -9,7 +9,7 @@ mod team;
 mod world;
 
 use posse_common::geometry::Point;
-use posse_common::ids::{Identity, Incarnation, RunId};
+use posse_common::ids::{Identity, Incarnation, RunId, check_name};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::spec::{Invalid, Spec, within};
 
@@ -36,6 +36,16 @@ fn bounded<Wire, T: TryFrom<Wire, Error = Invalid>>(
 ) -> Result<Vec<T>, Invalid> {
     within(&format!("the length of {key}"), items.len(), 0..=limit)?;
     items.into_iter().map(|item| T::try_from(item).map_err(|bad| bad.under(key))).collect()
+}
+
+/// Converts the number of an enum's value.
+fn known<T: TryFrom<i32>>(key: &str, number: i32) -> Result<T, Invalid> {
+    T::try_from(number).map_err(|_| Invalid::new(format!("{number} is no known kind")).under(key))
+}
+
+/// Checks the name of a layer.
+fn name(key: &str, name: String) -> Result<String, Invalid> {
+    check_name(&name).map(|()| name).map_err(|bad| bad.under(key))
 }
 
 fn all<'a, T, Wire: From<&'a T>>(items: &'a [T]) -> Vec<Wire> {
@@ -120,7 +130,7 @@ impl TryFrom<v1::Layer> for LayerSpec {
     type Error = Invalid;
 
     fn try_from(wire: v1::Layer) -> Result<Self, Invalid> {
-        let transfer = match wire.transfer() {
+        let transfer = match known("transfer", wire.transfer)? {
             v1::Transfer::Unspecified | v1::Transfer::Never => Transfer::Never,
             v1::Transfer::Copy => Transfer::Copy,
             v1::Transfer::Move => Transfer::Move,

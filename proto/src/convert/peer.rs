@@ -4,9 +4,9 @@ use posse_common::ids::{Incarnation, MessageId, Round, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
 use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
 use posse_common::message::{Message, Payload, Request, Teaming};
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, clipped, parse, within};
 
-use super::{all, bounded, optional, required};
+use super::{all, bounded, name, optional, required};
 use crate::v1::{self, message::Payload as Wire};
 
 impl From<&Message> for v1::Message {
@@ -78,14 +78,16 @@ impl TryFrom<Wire> for Payload {
                 Teaming::Offer { request: id(offer.request)?, layer: required("layer", offer.layer)? }
             }
             Wire::Refusal(v1::LayerRefusal { request, reason }) => {
-                Teaming::Refuse { request: id(request)?, reason }
+                Teaming::Refuse { request: id(request)?, reason: clipped(reason) }
             }
             Wire::Acceptance(v1::LayerAcceptance { request, layer }) => {
-                Teaming::Accept { request: id(request)?, layer }
+                Teaming::Accept { request: id(request)?, layer: name("layer", layer)? }
             }
-            Wire::Declination(v1::LayerDeclination { request, layer, reason }) => {
-                Teaming::Decline { request: id(request)?, layer, reason }
-            }
+            Wire::Declination(v1::LayerDeclination { request, layer, reason }) => Teaming::Decline {
+                request: id(request)?,
+                layer: name("layer", layer)?,
+                reason: clipped(reason),
+            },
             Wire::Records(wire) => {
                 Teaming::Records(bounded("records", wire.records, MAX_RECORDS_PER_MESSAGE)?)
             }
@@ -109,7 +111,9 @@ impl TryFrom<v1::LayerRequest> for Request {
         request.motive = parse(wire.motive.into()).unwrap_or_default();
         request.position = optional("position", wire.position)?;
         request.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
-        (request.load, request.unwanted, request.repeat) = (wire.load, wire.unwanted, wire.repeat);
+        request.unwanted =
+            wire.unwanted.into_iter().map(|layer| name("unwanted", layer)).collect::<Result<_, _>>()?;
+        (request.load, request.repeat) = (wire.load, wire.repeat);
         Ok(request)
     }
 }

@@ -1,12 +1,11 @@
 //! What a guard sends the world.
 
-use posse_common::geometry::Point;
-use posse_common::ids::{ObjectId, Tick, check_name};
+use posse_common::ids::{ObjectId, Tick};
 use posse_common::limits::MAX_NOTES;
 use posse_common::reply::{Action, Counters, Deed, Reply};
 use posse_common::spec::Invalid;
 
-use super::{all, bounded, optional};
+use super::{all, bounded, name, optional, required};
 use crate::v1;
 
 impl From<(Tick, &Reply)> for v1::Reply {
@@ -27,7 +26,7 @@ impl TryFrom<v1::Reply> for Reply {
 
     fn try_from(wire: v1::Reply) -> Result<Self, Invalid> {
         Ok(Self {
-            action: wire.action.unwrap_or_default().into(),
+            action: optional("action", wire.action)?.unwrap_or_default(),
             counters: wire.counters.unwrap_or_default().into(),
             digest: wire.digest,
             report: optional("report", wire.report)?,
@@ -47,16 +46,21 @@ impl From<&Action> for v1::Action {
     }
 }
 
-impl From<v1::Action> for Action {
-    /// Whatever part of an action is impossible is ignored, here or by the world.
-    fn from(wire: v1::Action) -> Self {
-        let mut action = Self::new(wire.move_to.map(|to| Point::new(to.x, to.y)), wire.face);
-        action.deed = wire.deed.and_then(|deed| match deed {
-            v1::action::Deed::PickUp(object) => Some(Deed::PickUp(ObjectId(object))),
-            v1::action::Deed::Revive(guard) => guard.parse().ok().map(Deed::Revive),
-        });
-        action.bark = wire.bark.filter(|cue| check_name(cue).is_ok());
-        action
+impl TryFrom<v1::Action> for Action {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Action) -> Result<Self, Invalid> {
+        if wire.face.is_some_and(|heading| !heading.is_finite()) {
+            return Err(Invalid::new("is not finite").under("face"));
+        }
+        let mut action = Self::new(optional("move_to", wire.move_to)?, wire.face);
+        action.deed = match wire.deed {
+            Some(v1::action::Deed::PickUp(object)) => Some(Deed::PickUp(ObjectId(object))),
+            Some(v1::action::Deed::Revive(guard)) => Some(Deed::Revive(required("revive", Some(guard))?)),
+            None => None,
+        };
+        action.bark = wire.bark.map(|cue| name("bark", cue)).transpose()?;
+        Ok(action)
     }
 }
 
@@ -77,4 +81,12 @@ macro_rules! convert_counters {
         }
     };
 }
-convert_counters!(belief_messages, belief_bytes, transfers, stale_messages, lost_messages, dropped_messages);
+convert_counters!(
+    belief_messages,
+    belief_bytes,
+    transfers,
+    stale_messages,
+    lost_messages,
+    dropped_messages,
+    repeated_messages
+);

@@ -2,23 +2,14 @@
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, TargetId, Tick};
-use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS, MAX_TARGETS, SKETCH_PARTICLES};
+use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS, MAX_PLACES, MAX_TARGETS, SKETCH_PARTICLES};
 use posse_common::particles::Particles;
 use posse_common::reply::{BeliefReport, LayerReport, Note, Origin, Report};
 use posse_common::sketch::Sketch;
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, clipped, parse, within};
 
 use super::{all, bounded, names, optional};
 use crate::v1;
-
-/// Longer text is cut, and longer routes too, since they are only for show.
-const MAX_TEXT_BYTES: usize = 512;
-const MAX_PLACES: usize = 256;
-
-fn clipped(mut text: String) -> String {
-    text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
-    text
-}
 
 fn name_of(peer: Option<&GuardId>) -> String {
     peer.map(GuardId::to_string).unwrap_or_default()
@@ -86,6 +77,7 @@ impl TryFrom<v1::LayerReport> for LayerReport {
             peer: origin.peer.parse().ok(),
             tick: Tick(origin.tick),
         });
+        within("the length of won", wire.won.len(), 0..=MAX_PARTS)?;
         report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
         report.parts = bounded("parts", wire.parts, MAX_PARTS)?;
         report.parts.iter_mut().for_each(|part| part.parts.clear());

@@ -7,7 +7,7 @@ use posse_common::limits::{MAX_CHECK_IN_ENTRIES, MAX_HOPS};
 use posse_common::spec::{Invalid, parse, within};
 use posse_common::team::{Announcement, CheckIn, Claim, Intent};
 
-use super::{names, optional, required};
+use super::{known, names, optional, required};
 use crate::v1;
 
 impl From<&Abilities> for v1::Abilities {
@@ -47,7 +47,7 @@ impl TryFrom<v1::Claim> for Claim {
     type Error = Invalid;
 
     fn try_from(wire: v1::Claim) -> Result<Self, Invalid> {
-        let intent = match wire.intent() {
+        let intent = match known("intent", wire.intent)? {
             v1::Intent::Unspecified | v1::Intent::Search => Intent::Search,
             v1::Intent::Chase => Intent::Chase,
             v1::Intent::Cover => Intent::Cover,

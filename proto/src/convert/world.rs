@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::briefing::{Briefing, Kit};
+use posse_common::fault::Fault;
 use posse_common::geometry::{Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
@@ -11,13 +12,13 @@ use posse_common::limits::{
 };
 use posse_common::observation::{Object, Observation, Reach, Reading, Tuning, Wanted};
 use posse_common::random::Seed;
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, Spec, parse, within};
 
 use super::{all, bounded, json, names, optional, required};
 use crate::v1;
 
 impl From<&Briefing> for v1::Briefing {
-    /// Whether the run is in lockstep is the shells' business, and is left unset.
+    /// Lockstep and faults are the shells' business, and are left unset.
     fn from(briefing: &Briefing) -> Self {
         let kit = &briefing.kit;
         Self {
@@ -36,7 +37,7 @@ impl From<&Briefing> for v1::Briefing {
             roster: names(&briefing.roster),
             seed: briefing.seed.0,
             radio_seed: briefing.radio_seed.0,
-            lockstep: false,
+            ..Self::default()
         }
     }
 }
@@ -60,6 +61,21 @@ impl TryFrom<v1::Briefing> for Briefing {
         briefing.roster = bounded("roster", wire.roster, MAX_GUARDS)?;
         (briefing.seed, briefing.radio_seed) = (Seed(wire.seed), Seed(wire.radio_seed));
         Ok(briefing)
+    }
+}
+
+impl From<&Fault> for v1::Spec {
+    fn from(fault: &Fault) -> Self {
+        (&parse::<Spec>(serde_json::json!(fault)).expect("a fault has a kind")).into()
+    }
+}
+
+impl TryFrom<v1::Spec> for Fault {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Spec) -> Result<Self, Invalid> {
+        let fault: Self = parse(serde_json::json!(Spec::try_from(wire)?))?;
+        fault.validate().map(|()| fault)
     }
 }
 

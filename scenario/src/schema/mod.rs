@@ -2,6 +2,7 @@
 //! their types; `tests/schema.rs` holds it to what the loader accepts.
 
 mod annotate;
+mod faults;
 mod kinds;
 mod settings;
 mod shapes;
@@ -49,6 +50,7 @@ fn top_level() -> Vec<Key> {
         ("targets", list(target()), "Whom they hunt"),
         ("noises", list(noise()), "Noises that come in every round"),
         ("objects", list(objects()), "What lies on the floor"),
+        ("faults", list(faults::fault()), "What goes wrong, and when"),
     ]
 }
 

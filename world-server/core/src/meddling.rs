@@ -1,6 +1,7 @@
 //! What somebody who watches can do to the world.
 
 use posse_common::geometry::Point;
+use posse_common::limits::MAX_PENDING_NOISES;
 use posse_common::observation::Tuning;
 use posse_common::sensor::{Outline, Sound};
 use posse_common::spec::{Invalid, within};
@@ -78,8 +79,6 @@ pub(crate) struct Standing {
     pub(crate) played: Option<usize>,
     pub(crate) restart: bool,
 }
-
-const MAX_PENDING_NOISES: usize = 64;
 
 impl World {
     /// Carries out `order`, or changes nothing.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::briefing::Briefing;
-use posse_common::ids::{GuardId, Tick};
+use posse_common::ids::{GuardId, Identity, Tick};
 use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::{Note, Reply, Report};
 
@@ -91,8 +91,13 @@ impl Referee {
         observations
     }
 
-    /// Takes a guard's answer to `tick`. Only his first answer to the open tick moves his body.
-    pub fn reply(&mut self, guard: &GuardId, tick: Tick, mut reply: Reply) {
+    /// Takes a guard's answer to `tick`. Only his first answer to the open tick moves his body, and one from
+    /// another run or incarnation is ignored altogether.
+    pub fn reply(&mut self, from: &Identity, tick: Tick, mut reply: Reply) {
+        if !self.world.is_current(from) {
+            return;
+        }
+        let guard = &from.guard;
         self.ledger.note_counters(guard, reply.counters);
         let (notes, noted_at) = (reply.notes.drain(..), tick.min(self.world.tick()));
         self.notes.extend(notes.filter(|_| self.wanted.notes).map(|note| (noted_at, guard.clone(), note)));
@@ -109,12 +114,13 @@ impl Referee {
         !self.awaited.is_empty()
     }
 
-    /// Ends the tick. Whoever has not answered is late.
-    pub fn close_tick(&mut self) {
+    /// Ends the tick. Whoever has not answered is late, and it returns how many are.
+    pub fn close_tick(&mut self) -> u64 {
         let late = std::mem::take(&mut self.awaited).len() as u64;
         self.ledger.summary.actions += late + self.replies.len() as u64;
         self.ledger.summary.late_actions += late;
         self.ledger.note_tick(&self.world, &self.replies);
+        late
     }
 
     /// Whether a limit of the run has been reached.

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use posse_common::briefing::Kit;
+use posse_common::fault::Fault;
 use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
@@ -39,6 +40,8 @@ pub struct Setup {
     pub noises: Vec<NoiseSetup>,
     /// What lies on the floor at the start: the kind and the place of each object.
     pub objects: Vec<(String, Point)>,
+    /// What goes wrong, and when. The world only carries the list: shells apply it.
+    pub faults: Vec<Fault>,
     /// When rounds and the run end.
     pub limits: Limits,
 }
@@ -60,6 +63,7 @@ impl Setup {
             targets: Vec::new(),
             noises: Vec::new(),
             objects: Vec::new(),
+            faults: Vec::new(),
             limits: Limits::default(),
         }
     }

@@ -139,9 +139,7 @@ impl World {
 
     /// Raises a guard where he lies, in a new incarnation. A new name of the form `recruit-N` gets a body.
     pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
-        let is_recruit =
-            id.as_str().strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok());
-        if is_recruit && !self.has_guard(id) {
+        if id.is_recruit() && !self.has_guard(id) {
             self.embody_recruit(id)?;
         }
         let roster: Vec<GuardId> = self.guards.iter().map(|guard| guard.setup.id.clone()).collect();
@@ -168,8 +166,14 @@ impl World {
 
     /// The first name of the form `recruit-N` that nobody has had.
     pub fn next_recruit(&self) -> GuardId {
-        let mut names = (1..).filter_map(|number| format!("recruit-{number}").parse().ok());
-        names.find(|name| !self.has_guard(name)).expect("the names never run out")
+        GuardId::recruits().find(|name| !self.has_guard(name)).expect("the names never run out")
+    }
+
+    /// Whether `identity` is the process that plays its guard now.
+    pub(crate) fn is_current(&self, identity: &Identity) -> bool {
+        let is_his = |guard: &Guard| guard.up && guard.incarnation == identity.incarnation;
+        identity.run == self.run
+            && self.guards.iter().find(|guard| guard.setup.id == identity.guard).is_some_and(is_his)
     }
 
     fn has_guard(&self, id: &GuardId) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::geometry::{Point, Pose, turn_between};
-use posse_common::ids::{GuardId, ObjectId, RunId, Tick};
+use posse_common::ids::{GuardId, Identity, Incarnation, ObjectId, RunId, Tick};
 use posse_common::motion::Motion;
 use posse_common::observation::Wanted;
 use posse_common::random::Seed;
@@ -92,7 +92,11 @@ fn a_late_action_is_counted_and_moves_nobody() {
     let walk = Reply { action: Action::new(Some(Point::new(3.5, 0.5)), None), ..Reply::default() };
     for (answered, expected_x) in [(1, 0.5), (1, 1.0), (3, 1.0), (4, 1.5)] {
         assert_eq!(referee.open_tick()[0].1.pose.position.x, expected_x);
-        referee.reply(&ada(), Tick(answered), walk.clone());
+        referee.reply(
+            &Identity { run: RunId(1), guard: ada(), incarnation: Incarnation(1) },
+            Tick(answered),
+            walk.clone(),
+        );
         referee.close_tick();
     }
     assert_eq!((referee.summary().actions, referee.summary().late_actions), (4, 1));

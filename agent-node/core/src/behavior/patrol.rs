@@ -3,13 +3,12 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::Effector;
+use posse_common::limits::MAX_WAYPOINTS;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params, within};
 use serde::{Deserialize, Serialize};
 
 use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
-
-const MAX_WAYPOINTS: usize = 1000;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

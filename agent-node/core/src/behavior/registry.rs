@@ -3,7 +3,7 @@
 use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::layer::LayerSpec;
-use posse_common::limits::MAX_PARTS;
+use posse_common::limits::{MAX_GROUP_DEPTH, MAX_PARTS};
 use posse_common::spec::{Invalid, Params, Registry, Spec, parse, parse_params, within};
 use serde::Deserialize;
 
@@ -14,8 +14,6 @@ use super::{
 
 /// The kind of a hierarchical layer.
 const GROUP: &str = "group";
-/// Groups within groups.
-const MAX_DEPTH: usize = 4;
 
 /// Builds a layer from its parameters, for one map.
 pub type LayerBuilder = fn(&Params, &Grid) -> Result<Box<dyn Layer>, Invalid>;
@@ -84,7 +82,7 @@ impl LayerRegistry {
             return within("the number of layers in a group", leaves.len(), 1..=MAX_PARTS);
         }
         let Group { layers } = parse_params(&spec.params)?;
-        within("the depth of groups", path.len() + 1, 1..=MAX_DEPTH)?;
+        within("the depth of groups", path.len() + 1, 1..=MAX_GROUP_DEPTH)?;
         within("the number of layers in a group", layers.len(), 1..=MAX_PARTS)?;
         layers.into_iter().enumerate().try_for_each(|(index, member)| {
             self.gather_member(member, path, grid, leaves)

@@ -5,6 +5,7 @@ use posse_common::limits::MAX_MESSAGE_PARTICLES;
 use posse_common::particles::Particles;
 
 use super::{Belief, Heard, Model, Testimony};
+use crate::audit::Weighing;
 
 impl Belief {
     /// From now until a catch-up comes or he gives up on one, he keeps the evidence that he takes in.
@@ -38,12 +39,15 @@ impl Belief {
         if theirs.is_empty() {
             return false;
         }
-        let own = std::mem::replace(&mut self.particles, theirs);
-        self.put_back(model, catch_up);
-        let mut blend = Particles::default();
-        blend.absorb(&self.particles, trust);
-        blend.absorb(&own, 1.0 - trust);
-        self.particles = blend.resampled(self.allowance, &mut self.stream);
+        self.weighed.push(Weighing::CatchUp);
+        self.without_unseeing(|belief| {
+            let own = std::mem::replace(&mut belief.particles, theirs);
+            belief.put_back(model, catch_up);
+            let mut blend = Particles::default();
+            blend.absorb(&belief.particles, trust);
+            blend.absorb(&own, 1.0 - trust);
+            belief.particles = blend.resampled(belief.allowance, &mut belief.stream);
+        });
         true
     }
 
@@ -55,15 +59,21 @@ impl Belief {
                 .any(|(origin, sequences)| *origin == kept.origin && sequences.contains(&kept.sequence))
         };
         let patches = self.notebook.patches(model, self.tick).into();
-        let unsent =
-            Testimony { origin: model.me.clone(), sequence: 0, tick: self.tick, trust: 1.0, patches };
+        let unsent = Testimony {
+            origin: model.me.clone(),
+            sequence: self.notebook.begun.0,
+            tick: self.tick,
+            trust: 1.0,
+            patches,
+        };
         let kept = self.register.kept.take().unwrap_or_default();
         kept.iter()
-            .filter(|kept| !included(kept))
             .chain([&unsent])
+            .filter(|kept| !included(kept))
             .for_each(|missing| self.apply(model, missing));
         for (origin, sequences) in &catch_up.includes {
-            for &sequence in sequences {
+            // A sequence from the future would make all real ones look old.
+            for &sequence in sequences.iter().filter(|&&sequence| sequence <= self.tick.0) {
                 self.register.note(origin, sequence);
             }
         }

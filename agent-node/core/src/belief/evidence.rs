@@ -9,11 +9,12 @@ use std::sync::Arc;
 use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
-use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_EVIDENCE};
+use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_EVIDENCE, MESSAGE_LIFETIME_TICKS};
 use posse_common::particles::{Particles, point_in};
 use serde::{Deserialize, Serialize};
 
 use super::{Belief, Model, freshness, mean_score};
+use crate::audit::{Audit, Table, Weighing};
 
 /// One message cannot lower a place by more than this factor, so no peer rules it out for good.
 const QUIET_FLOOR: f32 = 1e-3;
@@ -21,8 +22,6 @@ const QUIET_FLOOR: f32 = 1e-3;
 const SIGHTING_FLOOR: f32 = 1e-10;
 /// Samples for a tile of a sighting in which the sender proposed none.
 const SAMPLES_PER_TILE: usize = 4;
-/// Testimonies kept while he waits for a catch-up.
-const MAX_KEPT: usize = 256;
 
 /// One origin's evidence, however it came.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,7 +59,7 @@ impl Register {
     /// Whether it is new.
     pub(super) fn enter(&mut self, testimony: Testimony) -> bool {
         let is_new = self.note(&testimony.origin, testimony.sequence);
-        if let Some(kept) = self.kept.as_mut().filter(|kept| is_new && kept.len() < MAX_KEPT) {
+        if let Some(kept) = self.kept.as_mut().filter(|kept| is_new && kept.len() < MAX_REMEMBERED_EVIDENCE) {
             kept.push(testimony);
         }
         is_new
@@ -83,12 +82,21 @@ impl Belief {
     pub(crate) fn hear(&mut self, model: Model<'_>, testimony: &Testimony) -> bool {
         let is_new = self.register.enter(testimony.clone());
         if is_new {
-            self.apply(model, testimony);
+            self.without_unseeing(|belief| belief.apply(model, testimony));
         }
         is_new
     }
 
+    pub(crate) fn measure(&self, audit: &mut Audit) {
+        audit.weighed.extend(self.weighed.iter().map(|weighing| (self.target, weighing.clone())));
+        audit.note(Table::Guards, self.register.sequences.len());
+        let lengths =
+            self.register.sequences.values().map(Vec::len).chain(self.register.kept.iter().map(Vec::len));
+        lengths.for_each(|length| audit.note(Table::EvidenceSequences, length));
+    }
+
     pub(super) fn apply(&mut self, model: Model<'_>, testimony: &Testimony) {
+        self.weighed.push(Weighing::Evidence(testimony.origin.clone(), testimony.sequence));
         for patch in testimony.patches.iter() {
             let lag = self.tick.since(testimony.tick) + u64::from(patch.age);
             if patch.background == Level(0) {
@@ -172,7 +180,8 @@ impl Belief {
         let samples: Particles = samples.into_iter().collect();
         let mut fresh = samples.resampled(self.allowance, &mut self.stream);
         self.mover.invent_past(model, &mut fresh);
-        self.mover.age(model, &mut fresh, lag);
+        // The sender chooses the age, and must not be able to stall him with it.
+        self.mover.age(model, &mut fresh, lag.min(MESSAGE_LIFETIME_TICKS));
         (fresh, samples.total() as f32)
     }
 }

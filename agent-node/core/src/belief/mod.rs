@@ -4,6 +4,7 @@ mod catch_up;
 mod count;
 mod doubt;
 mod evidence;
+mod eyewitness;
 mod hunch;
 mod mixture;
 mod notebook;
@@ -24,8 +25,10 @@ use serde::{Deserialize, Serialize};
 use self::doubt::Doubt;
 use self::evidence::Register;
 pub(crate) use self::evidence::Testimony;
+use self::eyewitness::Glance;
 use self::notebook::Notebook;
 use self::trigger::Trigger;
+use crate::audit::Weighing;
 
 /// The most particle moves spent on ageing a cloud, so that a long absence cannot stall a guard.
 const AGEING_BUDGET: u64 = 4_000_000;
@@ -80,6 +83,11 @@ pub(crate) struct Belief {
     stream: Stream,
     /// Apart from `stream`, so that speaking does not change what he goes on to believe.
     subsampler: Stream,
+    /// Where he last saw the target with his own eyes.
+    glance: Option<Glance>,
+    /// What peers have put into it in this tick.
+    #[serde(skip)]
+    weighed: Vec<Weighing>,
 }
 
 /// The motion model, with its noise.
@@ -125,6 +133,8 @@ impl Belief {
             register: Register::default(),
             stream,
             subsampler: seed.stream("subsample"),
+            glance: None,
+            weighed: Vec::new(),
         }
     }
 
@@ -147,10 +157,13 @@ impl Belief {
 
     /// Moves the belief on to `tick`, from the mixture of his own particles and any just heard.
     pub(crate) fn predict(&mut self, model: Model<'_>, tick: Tick, heard: &[Heard<'_>]) {
+        self.weighed.clear();
         let Some(skipped) = tick.since(self.tick).checked_sub(1) else { return };
         self.mover.age(model, &mut self.particles, skipped);
         self.tick = self.tick + skipped;
-        self.mix_in(model, heard);
+        if !heard.is_empty() {
+            self.without_unseeing(|belief| belief.mix_in(model, heard));
+        }
         // A sample does not say what the peer sensed.
         if heard.iter().any(|heard| heard.sample.target == self.target) {
             self.doubt.lead = Some(tick);
@@ -165,6 +178,7 @@ impl Belief {
         let Some(sensor) = model.sensors.get(index) else { return };
         let likelihood = self.weigh(model, sensor.as_ref(), vantage, reading);
         self.trigger.note(likelihood, !reading.is_empty());
+        self.glance = Glance::of(self.tick, sensor.as_ref(), vantage, reading).or(self.glance);
         if model.gathers_evidence() && reading.is_empty() {
             self.notebook.note_nothing(sensor.as_ref(), vantage);
         } else if model.gathers_evidence() {

@@ -20,7 +20,7 @@ const CERTAIN: f32 = 14.0;
 /// A sighting that false alarms explain less than this well outdates its sensor's earlier ones.
 const CLEAR_SIGHTING: f32 = 0.01;
 /// A sighting whose footprint has no more cells than this is sent cell by cell.
-const SHARP_CELLS: usize = 256;
+pub(super) const SHARP_CELLS: usize = 256;
 /// The tiles of a broader one grow until about this many cover it.
 const SIGHTING_TILES: usize = 1024;
 /// Tiles of a sighting that score less than this share of its best are left to the background.
@@ -29,7 +29,7 @@ const TAIL: f32 = 1e-5;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Notebook {
     /// When he began this page, which is the sequence that it will go out under.
-    begun: Tick,
+    pub(super) begun: Tick,
     side: u16,
     /// Sensing nothing, in nats, at each tile's four sample cells. The mean is taken last, since the mean of
     /// each tick would in the end clear a tile that is only half in view.

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
-use posse_common::limits::{MAX_GUARDS, MAX_INBOX, MESSAGE_LIFETIME_TICKS};
+use posse_common::limits::{
+    MAX_GUARDS, MAX_INBOX, MAX_INBOX_PER_SENDER, MAX_REMEMBERED_MESSAGES, MESSAGE_LIFETIME_TICKS,
+};
 use posse_common::message::Message;
 use posse_common::random::Seed;
 use posse_common::reply::Counters;
 use serde::{Deserialize, Serialize};
 
-/// Sequence numbers remembered for each sender. An older one is treated as seen.
-const REMEMBERED: usize = 512;
+use crate::audit::{Audit, Table};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Inbox {
@@ -28,6 +29,8 @@ pub(super) struct Inbox {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Sender {
     incarnation: Incarnation,
+    /// When the latest that he let in was sent.
+    latest: Tick,
     /// Sorted.
     seen: Vec<u64>,
 }
@@ -38,17 +41,43 @@ impl Inbox {
         Self { seed, loss: radio.loss, delay: radio.delay, held: Vec::new(), senders: BTreeMap::new() }
     }
 
-    pub(super) fn hold(&mut self, me: &Identity, now: Tick, message: Arc<Message>, counters: &mut Counters) {
-        let far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
-        if message.from.run != me.run || message.from.guard == me.guard || far_ahead {
-            counters.stale_messages += 1;
-        } else if self.held.len() >= MAX_INBOX {
-            counters.dropped_messages += 1;
-        } else if let Some(delay) = self.fate(&message, &me.guard) {
-            self.held.push((message.tick + 1 + delay, Some(message)));
-        } else {
-            self.held.push((message.tick + 1, None));
+    /// One who floods it fills only his own share.
+    pub(super) fn hold(
+        &mut self,
+        me: &Identity,
+        now: Tick,
+        arrived: Vec<Arc<Message>>,
+        counters: &mut Counters,
+    ) {
+        let mut shares = BTreeMap::<GuardId, usize>::new();
+        let may_be_flooded = self.held.len() + arrived.len() > MAX_INBOX_PER_SENDER;
+        for message in self.held.iter().filter(|_| may_be_flooded).filter_map(|(_, message)| message.as_ref())
+        {
+            *shares.entry(message.from.guard.clone()).or_default() += 1;
         }
+        for message in arrived {
+            let is_over_his_share = may_be_flooded && {
+                let share = shares.entry(message.from.guard.clone()).or_default();
+                *share += 1;
+                *share > MAX_INBOX_PER_SENDER
+            };
+            let far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
+            if message.from.run != me.run || message.from.guard == me.guard || far_ahead {
+                counters.stale_messages += 1;
+            } else if self.held.len() >= MAX_INBOX || is_over_his_share {
+                counters.dropped_messages += 1;
+            } else if let Some(delay) = self.fate(&message, &me.guard) {
+                self.held.push((message.tick + 1 + delay, Some(message)));
+            } else {
+                self.held.push((message.tick + 1, None));
+            }
+        }
+    }
+
+    pub(super) fn measure(&self, audit: &mut Audit) {
+        audit.held = self.held.len();
+        audit.note(Table::Guards, self.senders.len());
+        self.senders.values().for_each(|sender| audit.note(Table::MessageSequences, sender.seen.len()));
     }
 
     pub(super) fn take_due(&mut self, now: Tick, counters: &mut Counters) -> Vec<Arc<Message>> {
@@ -79,13 +108,19 @@ impl Inbox {
             return false;
         }
         let sender = self.senders.entry(guard.clone()).or_default();
+        // All that he remembers of the sender is void by now, including any number that was forged.
+        if *incarnation > sender.incarnation || now.since(sender.latest) > MESSAGE_LIFETIME_TICKS {
+            *sender = Sender { incarnation: *incarnation, latest: sender.latest, seen: Vec::new() };
+        }
         if *incarnation < sender.incarnation || now.since(message.tick) > MESSAGE_LIFETIME_TICKS {
             counters.stale_messages += 1;
             return false;
         }
-        if *incarnation > sender.incarnation {
-            *sender = Sender { incarnation: *incarnation, seen: Vec::new() };
+        let is_new = crate::recent::note(&mut sender.seen, message.sequence, MAX_REMEMBERED_MESSAGES);
+        if is_new {
+            sender.latest = sender.latest.max(message.tick);
         }
-        crate::recent::note(&mut sender.seen, message.sequence, REMEMBERED)
+        counters.repeated_messages += u64::from(!is_new);
+        is_new
     }
 }

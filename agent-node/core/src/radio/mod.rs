@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use self::inbox::Inbox;
 use self::peers::Peers;
+use crate::audit::{Audit, Table};
 
 /// The ticks that a message waits for a place among his peers.
 const MAX_WAIT: u64 = 20;
@@ -119,9 +120,10 @@ impl Radio {
         counters: &mut Counters,
     ) -> Vec<Arc<Message>> {
         if !self.switched_on {
+            counters.lost_messages += arrived.len() as u64;
             return Vec::new();
         }
-        arrived.into_iter().for_each(|message| self.inbox.hold(&self.me, self.tick, message, counters));
+        self.inbox.hold(&self.me, self.tick, arrived, counters);
         let due = self.inbox.take_due(self.tick, counters);
         if !self.is_on_air() {
             counters.lost_messages += due.len() as u64;
@@ -152,6 +154,9 @@ impl Radio {
         }
         let peers =
             self.peers.choose(reach, !self.broadcasts.is_empty(), self.addressed.iter().map(|(to, _)| to));
+        let room = if peers.is_empty() { 0 } else { MAX_BATCH };
+        counters.dropped_messages += self.broadcasts.len().saturating_sub(room) as u64;
+        self.broadcasts.truncate(room);
         let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, self.broadcasts.clone())).collect();
         self.broadcasts.clear();
         for (to, mut message) in std::mem::take(&mut self.addressed) {
@@ -168,6 +173,12 @@ impl Radio {
         }
         let filled = batches.into_iter().filter(|(_, messages)| !messages.is_empty());
         filled.map(|(to, messages)| Batch { to, messages }).collect()
+    }
+
+    pub(crate) fn measure(&self, audit: &mut Audit) {
+        (audit.written, audit.waiting) = (self.sequence, self.addressed.len());
+        audit.note(Table::Guards, self.peers.known.len());
+        self.inbox.measure(audit);
     }
 
     fn stamp(&mut self, payload: Payload) -> Arc<Message> {

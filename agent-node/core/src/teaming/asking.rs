@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use posse_common::ability::Ability;
 use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{LayerSpec, Transfer};
-use posse_common::limits::MAX_LAYERS;
+use posse_common::limits::{MAX_GUARDS, MAX_LAYERS};
 use posse_common::message::{Motive, Request, Teaming};
 use posse_common::settings::AskWhom;
 use posse_common::team::Alert;
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::Turn;
 use super::records::Records;
 use super::roll::Roll;
+use crate::audit::{Audit, Table};
 use crate::event::{Event, Exchange, ExchangeStep};
 
 /// Before his first request he listens for this long, which is time for a check-in to bring him records.
@@ -127,6 +128,11 @@ impl Asker {
         self.declined.push_back(layer.to_owned());
     }
 
+    pub(super) fn measure(&self, audit: &mut Audit) {
+        audit.note(Table::Guards, self.rebuffs.len());
+        audit.note(Table::Layers, self.declined.len());
+    }
+
     /// Whom to ask, and how much that peer seems to have to spare.
     fn choose_peer(
         &self,
@@ -179,6 +185,9 @@ impl Asker {
             reason: Some(motive.to_string()),
             ..Exchange::new(ExchangeStep::Requested, &id, &peer)
         });
+        if self.rebuffs.len() >= MAX_GUARDS {
+            self.rebuffs.pop_first();
+        }
         self.rebuffs.entry(peer.clone()).or_default().spare = spare;
         self.open = Some(OpenRequest { id, peer, deadline: turn.deadline() });
     }

@@ -9,6 +9,7 @@ use posse_common::settings::Offering;
 use serde::{Deserialize, Serialize};
 
 use super::{Holding, Turn, is_move};
+use crate::audit::{Audit, Table};
 use crate::event::{Exchange, ExchangeStep};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,6 +78,10 @@ impl Giver {
     /// A layer has come into his stack from a peer.
     pub(super) fn on_taken(&mut self, now: Tick, layer: &LayerSpec) {
         self.rations.insert(layer.name.clone(), Ration { cool_at: now + layer.cooldown.into(), spent: 0 });
+    }
+
+    pub(super) fn measure(&self, audit: &mut Audit) {
+        audit.note(Table::Guards, self.offers.len());
     }
 
     fn close(&mut self, request: &MessageId) -> Option<Offer> {

@@ -29,6 +29,7 @@ use self::records::Records;
 use self::roll::Roll;
 use self::succession::Succession;
 pub(crate) use self::turn::{Holding, Profile, Repertoire, Turn};
+use crate::audit::{Audit, Table};
 use crate::event::Event;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,6 +71,13 @@ impl MetaLayer {
 
     pub(crate) fn errand(&self) -> Option<Point> {
         self.roll.errand()
+    }
+
+    pub(crate) fn measure(&self, audit: &mut Audit) {
+        audit.note(Table::Records, self.records.iter().count());
+        self.roll.measure(audit);
+        self.asker.measure(audit);
+        self.giver.measure(audit);
     }
 
     fn handle(&mut self, turn: &mut Turn<'_>, message: &Message) {
@@ -122,13 +130,14 @@ impl MetaLayer {
             return;
         }
         let layer = record.layer.name.clone();
+        let Some(definition) = self.records.definition(&layer).cloned() else { return };
         match (record.holder == *turn.me, turn.holds(&layer)) {
             (false, true) => {
                 turn.stack.remove(&layer);
                 turn.events.push(Event::LayerReleased { layer, holder: record.holder.clone() });
             }
-            (true, false) if turn.stack.insert(record.layer.clone()).is_ok() => {
-                self.giver.on_taken(turn.tick, &record.layer);
+            (true, false) if turn.stack.insert(definition.clone()).is_ok() => {
+                self.giver.on_taken(turn.tick, &definition);
                 self.asker.on_granted(turn, layer);
             }
             (true, false) => self.records.vacate(&layer),

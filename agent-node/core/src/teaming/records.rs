@@ -27,6 +27,7 @@ impl Records {
     }
 
     /// Whether `record` was news. A stamp from the future is ignored, since nothing could ever outrank it.
+    /// A layer keeps the definition that he first learnt, so no later record can turn it into one that nobody can run.
     pub(super) fn merge(&mut self, record: &HolderRecord, now: Tick) -> bool {
         let is_news = match self.by_layer.get(&record.layer.name) {
             Some(known) => {
@@ -37,7 +38,8 @@ impl Records {
         if !is_news || record.stamp.tick > now || record.layer.transfer != Transfer::Move {
             return false;
         }
-        let replaced = self.by_layer.insert(record.layer.name.clone(), record.clone());
+        let layer = self.definition(&record.layer.name).unwrap_or(&record.layer).clone();
+        let replaced = self.by_layer.insert(layer.name.clone(), HolderRecord { layer, ..record.clone() });
         self.digest ^= hash(record) ^ replaced.as_ref().map_or(0, hash);
         self.news.insert(record.layer.name.clone());
         true
@@ -56,6 +58,10 @@ impl Records {
 
     pub(super) fn knows(&self, layer: &str) -> bool {
         self.by_layer.contains_key(layer)
+    }
+
+    pub(super) fn definition(&self, layer: &str) -> Option<&LayerSpec> {
+        self.by_layer.get(layer).map(|record| &record.layer)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &HolderRecord> {

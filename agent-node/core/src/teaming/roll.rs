@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
-use posse_common::limits::MAX_GUARDS;
+use posse_common::limits::{MAX_ANNOUNCED_SILENCE, MAX_GUARDS};
 use posse_common::message::{Message, Payload};
 use posse_common::team::{Announcement, CheckIn, Claim, Comrade};
 use serde::{Deserialize, Serialize};
 
 use super::Turn;
 use super::records::Records;
+use crate::audit::{Audit, Table};
 use crate::event::Event;
 
 /// Besides his neighbours in name order, he watches this many of the nearest, or all if he talks to all.
@@ -33,6 +34,8 @@ pub(super) struct Roll {
     entries: BTreeMap<GuardId, Entry>,
     /// The last tick in which he could hear.
     listened: Tick,
+    /// When he last came back from being down, frozen or knocked out.
+    pub(super) returned: Tick,
     /// Where he was at his own last check-in. Elections go by that, so that everybody gets the same result.
     pub(super) announced: Point,
     /// Those who have called him, and are owed a check-in.
@@ -63,6 +66,7 @@ impl Roll {
     pub(super) fn listen(&mut self, turn: &mut Turn<'_>, heard: &[Arc<Message>]) {
         // What was missed while he was down or deaf says nothing about the others.
         if turn.tick.since(std::mem::replace(&mut self.listened, turn.tick)) > 1 {
+            self.returned = turn.tick;
             let due = turn.tick + turn.settings.teaming.check_in_interval;
             self.entries.values_mut().for_each(|entry| {
                 (entry.due, entry.overdue, entry.silent) = (entry.due.max(due), None, false)
@@ -176,6 +180,12 @@ impl Roll {
         self.errands.first().map(|&(_, place, _)| place)
     }
 
+    pub(super) fn measure(&self, audit: &mut Audit) {
+        for length in [self.entries.len(), self.callers.len(), self.errands.len()] {
+            audit.note(Table::Guards, length);
+        }
+    }
+
     fn entry(&mut self, turn: &Turn<'_>, guard: &GuardId) -> Option<&mut Entry> {
         if !self.entries.contains_key(guard) && guard != turn.me && self.entries.len() < MAX_GUARDS {
             let due = turn.tick + turn.settings.teaming.check_in_interval;
@@ -206,7 +216,8 @@ impl Roll {
         if let Some(entry) = self.entry(turn, sender)
             && entry.place(turn, message.tick, check_in.pose.position, check_in.claim)
         {
-            (entry.due, entry.check_in) = (entry.due.max(check_in.next), Some(check_in.clone()));
+            let next = check_in.next.min(turn.tick + MAX_ANNOUNCED_SILENCE);
+            (entry.due, entry.check_in) = (entry.due.max(next), Some(check_in.clone()));
         }
     }
 
@@ -235,6 +246,9 @@ impl Roll {
         let mut watched: BTreeSet<GuardId> = turn.reach.nearest.iter().take(count).cloned().collect();
         if turn.reach.unlimited {
             watched.extend(turn.radio.ring_up_to_the_living().cloned());
+            // A holder who does not exist is nobody's neighbour.
+            let holders = records.iter().map(|record| &record.holder);
+            watched.extend(holders.filter(|holder| !turn.radio.acquaintances().contains(holder)).cloned());
         } else if turn.takes_over() {
             watched.extend(records.iter().map(|record| record.holder.clone()));
         }

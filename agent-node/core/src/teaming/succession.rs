@@ -41,8 +41,13 @@ impl Succession {
             records.iter().filter(|record| record.vacant).map(|record| since(&record.layer.name)).collect();
         // A record stamped now could not be outranked by another.
         let mut vacant = records.iter().filter(|record| record.vacant && record.stamp.tick < turn.tick);
+        // What reaches him first after an absence is old, and an heir may have the layer by now.
+        let is_up_to_date = turn.tick.since(roll.returned) > turn.round_trip();
         vacant
-            .find(|record| turn.holds(&record.layer.name) || self.is_his_turn(turn, record, records, roll))
+            .find(|record| {
+                is_up_to_date
+                    && (turn.holds(&record.layer.name) || self.is_his_turn(turn, record, records, roll))
+            })
             .cloned()
     }
 
@@ -71,9 +76,8 @@ impl Succession {
     }
 }
 
-/// A holder who wrote his own record lately is alive, even if the link between the two is not.
+/// A holder who has lately taken a layer is alive, even if the link between the two is not.
 fn is_orphan(turn: &Turn<'_>, record: &HolderRecord, roll: &Roll) -> bool {
-    let has_just_spoken = record.stamp.author == record.holder
-        && turn.tick.since(record.stamp.tick) < turn.settings.teaming.silent_after;
+    let has_just_spoken = turn.tick.since(record.stamp.tick) < turn.settings.teaming.silent_after;
     turn.takes_over() && !record.vacant && roll.is_silent(&record.holder) && !has_just_spoken
 }

@@ -1,0 +1,107 @@
+//! Getting into a world, and finding out whether one that has gone quiet is still there.
+
+use std::time::Duration;
+
+use anyhow::anyhow;
+use posse_proto::v1;
+use posse_shell::access::Pass;
+use posse_shell::exit::BadInput;
+use posse_shell::net::{self, Address, WORLD_PORT};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+use tonic::transport::Endpoint;
+use tonic::{Code, Status};
+
+use crate::world_link::WorldLink;
+
+const FIRST_RETRY: Duration = Duration::from_millis(50);
+const LONGEST_RETRY: Duration = Duration::from_secs(1);
+/// Longer than the world takes to notice that a predecessor has gone without a word.
+const SEAT_PATIENCE: Duration = Duration::from_secs(10);
+/// After this long with no word from the world, he asks for his place again.
+const SILENCE: Duration = Duration::from_secs(3);
+
+pub(crate) type Joined = (WorldLink, v1::Briefing);
+
+pub(crate) struct Joiner {
+    pub(crate) name: String,
+    pub(crate) world: Address<WORLD_PORT>,
+    pub(crate) endpoint: Endpoint,
+    pub(crate) pass: Pass,
+    pub(crate) join: v1::Join,
+}
+
+impl Joiner {
+    /// Keeps trying, since the world may start later than he does.
+    pub(crate) async fn join(&self) -> anyhow::Result<Joined> {
+        let (mut pause, mut said, mut taken_since) = (FIRST_RETRY, false, None);
+        loop {
+            let status = match self.attempt().await? {
+                Ok(joined) => return Ok(joined),
+                Err(status) => status,
+            };
+            if status.code() == Code::AlreadyExists
+                && taken_since.get_or_insert_with(Instant::now).elapsed() > SEAT_PATIENCE
+            {
+                return Err(anyhow!(self.refusal(&status)));
+            }
+            if !std::mem::replace(&mut said, true) {
+                tracing::info!(event = "world.awaited", guard = self.name, tick = 0, address = %self.world, reason = net::cause(&status));
+            }
+            sleep(pause).await;
+            pause = (pause * 2).min(LONGEST_RETRY);
+        }
+    }
+
+    /// Returns once a quiet world lets him in anew, which proves that his stream is dead.
+    ///
+    /// Giving up on unanswered pings would not do: a world that was only frozen would wake to find its whole squad
+    /// gone. This way it finds them seated, and refuses these attempts as a paused world does.
+    pub(crate) async fn rejoin_if_dropped(
+        &self,
+        mut last_word: watch::Receiver<u64>,
+    ) -> anyhow::Result<Joined> {
+        let mut said = false;
+        loop {
+            while let Ok(Ok(())) = timeout(SILENCE, last_word.changed()).await {
+                said = false;
+            }
+            if last_word.has_changed().is_err() {
+                return std::future::pending().await;
+            }
+            match self.attempt().await? {
+                Ok(joined) => return Ok(joined),
+                Err(status)
+                    if status.code() != Code::AlreadyExists && !std::mem::replace(&mut said, true) =>
+                {
+                    let tick = *last_word.borrow();
+                    tracing::warn!(
+                        event = "world.silent",
+                        guard = self.name,
+                        tick,
+                        reason = net::cause(&status)
+                    );
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// The outer error is one that trying again would not mend.
+    async fn attempt(&self) -> anyhow::Result<Result<Joined, Status>> {
+        let outcome = WorldLink::join(self.pass.line(self.endpoint.clone()), self.join.clone()).await;
+        let Err(status) = &outcome else { return Ok(outcome) };
+        match status.code() {
+            Code::NotFound | Code::InvalidArgument | Code::Unauthenticated => {
+                Err(BadInput::error(self.refusal(status)))
+            }
+            Code::FailedPrecondition | Code::ResourceExhausted => Err(anyhow!(self.refusal(status))),
+            Code::Unimplemented => Err(anyhow!("what listens at {} is not a Posse world", self.world)),
+            _ => Ok(outcome),
+        }
+    }
+
+    fn refusal(&self, status: &Status) -> String {
+        format!("the world at {} refused: {}", self.world, status.message())
+    }
+}

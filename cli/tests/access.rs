@@ -1,0 +1,244 @@
+//! Who gets in: the key, the token, the page's login and TLS.
+#![cfg(unix)]
+
+mod support;
+
+use std::os::unix::fs::PermissionsExt;
+
+use posse_proto::v1::observer_service_client::ObserverServiceClient;
+use posse_proto::v1::peer_service_client::PeerServiceClient;
+use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
+use posse_proto::v1::world_service_client::WorldServiceClient;
+use posse_proto::v1::{self, control_request::Order};
+use serde_json::{Value, json};
+use support::wire::{self, Caller, KEY, TOKEN, assert_refused};
+use support::{Sandbox, endpoint, stderr};
+use tonic::Code;
+
+const SQUAD: &str = "patrol-handover --particles 20 --guards 2 --port 0 --observer-listen 0";
+
+fn secret(sandbox: &Sandbox, file: &str) -> String {
+    std::fs::read_to_string(sandbox.path(file)).unwrap().trim().to_owned()
+}
+
+#[tokio::test]
+async fn each_secret_opens_its_own_doors_and_no_others() {
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start(&format!("up {SQUAD} --no-viewer"));
+    let world = squad.expect(json!({ "event": "world.started" }));
+    let guard = squad.expect(json!({ "event": "guard.started", "guard": "sergeant" }))["address"].clone();
+    squad.expect(json!({ "event": "layer.accepted" }));
+    let record = std::fs::read_dir(sandbox.path("runtime"))
+        .unwrap()
+        .flatten()
+        .find_map(|entry| std::fs::read(entry.path().join("squad.json")).ok());
+    let launcher = serde_json::from_slice::<Value>(&record.unwrap()).unwrap()["supervisor"].clone();
+    let (bare, pause) = (
+        |address: &Value| endpoint(address.as_str().unwrap()).connect_lazy(),
+        v1::ControlRequest { order: Some(Order::Pause(true)) },
+    );
+    let kill = v1::KillGuardRequest { guard: "sergeant".to_owned() };
+
+    let (code, needs_key, needs_token) =
+        (Code::Unauthenticated, "needs the squad's key", "needs the observer token");
+    assert_refused(
+        WorldServiceClient::new(bare(&world["address"])).play(tokio_stream::pending()).await,
+        code,
+        needs_key,
+    );
+    assert_refused(
+        PeerServiceClient::new(bare(&guard)).hello(v1::HelloRequest::default()).await,
+        code,
+        needs_key,
+    );
+    assert_refused(
+        PeerServiceClient::new(bare(&guard)).deliver(v1::DeliverRequest::default()).await,
+        code,
+        needs_key,
+    );
+    assert_refused(
+        ObserverServiceClient::new(bare(&world["observer"])).watch(v1::WatchRequest {}).await,
+        code,
+        needs_token,
+    );
+    assert_refused(
+        ObserverServiceClient::new(bare(&world["observer"])).control(pause.clone()).await,
+        code,
+        needs_token,
+    );
+    assert_refused(
+        SupervisorServiceClient::new(bare(&launcher)).kill_guard(kill.clone()).await,
+        code,
+        needs_token,
+    );
+
+    let (not_key, not_token) = ("not the squad's key", "not the observer token");
+    assert_refused(
+        wire::seat(sandbox.line(&world["address"], TOKEN), wire::join("recruit-1")).await,
+        code,
+        not_key,
+    );
+    assert_refused(
+        Caller::new(sandbox.line(&guard, TOKEN), Default::default(), "sergeant").hello(1, None).await,
+        code,
+        not_key,
+    );
+    let mut as_a_guard = ObserverServiceClient::new(sandbox.line(&world["observer"], KEY));
+    assert_refused(as_a_guard.watch(v1::WatchRequest {}).await, code, not_token);
+    assert_refused(as_a_guard.control(pause.clone()).await, code, not_token);
+    assert_refused(
+        SupervisorServiceClient::new(sandbox.line(&launcher, KEY)).kill_guard(kill).await,
+        code,
+        not_token,
+    );
+    let at_the_guards_door =
+        ObserverServiceClient::new(sandbox.line(&world["address"], KEY)).watch(v1::WatchRequest {}).await;
+    assert_refused(at_the_guards_door, Code::Unimplemented, "");
+    squad.expect(json!({ "event": "access.refused", "level": "WARN" }));
+
+    let usurper = wire::seat(sandbox.line(&world["address"], KEY), wire::join("sergeant")).await;
+    assert_refused(usurper, Code::AlreadyExists, "sergeant is already up");
+    ObserverServiceClient::new(sandbox.line(&world["observer"], TOKEN)).control(pause).await.unwrap();
+    squad.expect(json!({ "event": "clock.changed" }));
+    assert!(squad.seen(&["guard.down"]).is_empty() && squad.seen(&["clock.changed"]).len() == 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn up_makes_private_secrets_binds_to_loopback_and_shows_them_nowhere() {
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start_logging("up patrol-handover --guards 2 --metrics 0", "debug");
+    squad.expect(json!({ "event": "layer.accepted" }));
+    let secrets = [KEY, TOKEN].map(|file| secret(&sandbox, file));
+    assert!(secrets[0] != secrets[1] && secrets.iter().all(|secret| secret.len() == 64));
+    for file in [KEY, TOKEN] {
+        assert_eq!(std::fs::metadata(sandbox.path(file)).unwrap().permissions().mode() & 0o077, 0);
+    }
+    let starts = squad.seen(&["world.started", "viewer.started", "guard.started", "metrics.started"]);
+    assert_eq!(starts.len(), 8);
+    for event in starts {
+        let places = ["address", "observer", "url"].iter().filter_map(|key| event[key].as_str());
+        assert!(
+            places.into_iter().all(|place| place.trim_start_matches("http://").starts_with("127.0.0.1:")),
+            "{event}"
+        );
+        let shown = ["cmdline", "environ"]
+            .map(|file| std::fs::read(format!("/proc/{}/{file}", event["pid"])).unwrap());
+        let shown = String::from_utf8_lossy(&shown.concat()).into_owned();
+        assert!(secrets.iter().all(|secret| !shown.contains(secret)));
+        assert!(event["event"] != "guard.started" || !shown.contains("observer.token"));
+    }
+    let log = serde_json::to_string(&squad.events).unwrap();
+    assert!(secrets.iter().all(|secret| !log.contains(secret)));
+}
+
+#[test]
+fn listening_beyond_loopback_without_a_secret_and_unusable_secrets_are_refused() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("short"), "hunter2\n").unwrap();
+    assert!(sandbox.run("secrets --key-file key --token-file token").status.success());
+    let mut world = sandbox.start(&format!("world {SQUAD} --key-file key --token-file token"));
+    let started = world.expect(json!({ "event": "world.started" }));
+    let [address, observer] = ["address", "observer"].map(|key| started[key].as_str().unwrap());
+    for (line, cause) in [
+        ("world --listen 0.0.0.0:0", "beyond loopback, needs the squad's key: pass --key-file"),
+        (
+            "world --port 0 --observer-listen [::]:0 --key-file key",
+            "needs the observer token: pass --token-file",
+        ),
+        ("agent guard-1 --listen 0.0.0.0:0", "beyond loopback, needs the squad's key"),
+        ("view --listen 0.0.0.0:0", "beyond loopback, needs the observer token"),
+        ("agent guard-1 --world elsewhere.invalid", "say where peers may call"),
+        (
+            "world --port 0 --key-file key --token-file key",
+            "the observer token must differ from the squad's key",
+        ),
+        ("world --port 0 --key-file kye", "kye: the squad's key is missing"),
+        ("world --port 0 --key-file short", "short: the squad's key must be one line of 16 to 512"),
+        (&format!("agent guard-1 --listen 0 --world {address}"), "refused: that is not the squad's key"),
+        (&format!("ctl pause --observer {observer} --token-file key"), "that is not the observer token"),
+    ] {
+        let output = sandbox.run(line);
+        assert!(
+            output.status.code() == Some(2) && stderr(&output).contains(cause),
+            "{line}: {}",
+            stderr(&output)
+        );
+    }
+    assert!(sandbox.run(&format!("ctl pause --observer {observer} --token-file token")).status.success());
+}
+
+#[test]
+fn a_page_that_asks_for_a_login_takes_only_the_token() {
+    let sandbox = Sandbox::new();
+    let mut world = sandbox.start(&format!("world {SQUAD}"));
+    let observer = world.expect(json!({ "event": "world.started" }))["observer"].as_str().unwrap().to_owned();
+    let mut viewer = sandbox.start(&format!("view --port 0 --login always --observer {observer}"));
+    let page = viewer.page();
+    let status =
+        |route, authorization: &str| page.request(route, &[("authorization", authorization)], None).0;
+    let basic = |file| {
+        use base64::Engine;
+        format!(
+            "Basic {}",
+            base64::prelude::BASE64_STANDARD.encode(format!("anybody:{}", secret(&sandbox, file)))
+        )
+    };
+    for route in ["/", "/api/scene"] {
+        assert_eq!([status(route, ""), status(route, &basic(KEY)), status(route, "Bearer ")], [401; 3]);
+        assert_eq!(
+            [status(route, &basic(TOKEN)), status(route, &format!("Bearer {}", secret(&sandbox, TOKEN)))],
+            [200; 2]
+        );
+    }
+    assert_eq!(
+        page.request("/api/control", &[("content-type", "application/json")], Some(r#"{"pause":true}"#)).0,
+        401
+    );
+}
+
+#[test]
+fn a_squad_plays_over_tls_and_nobody_gets_in_without_trusting_it() {
+    let sandbox = Sandbox::new();
+    for name in ["ours", "other"] {
+        let made = rcgen::generate_simple_self_signed(["posse".to_owned()]).unwrap();
+        std::fs::write(sandbox.path(&format!("{name}.pem")), made.cert.pem()).unwrap();
+        std::fs::write(sandbox.path(&format!("{name}.key")), made.signing_key.serialize_pem()).unwrap();
+    }
+    let (serving, calling) = ("--tls-cert ours.pem --tls-key ours.key", "--tls-ca ours.pem");
+    let mut world = sandbox.start(&format!("world {SQUAD} {serving}"));
+    let started = world.expect(json!({ "event": "world.started" }));
+    let [address, observer] = ["address", "observer"].map(|key| started[key].as_str().unwrap());
+    let agent = |args: &str| sandbox.start(&format!("agent --world {address} --listen 0 {serving} {args}"));
+    let mut sergeant = agent(&format!("sergeant {calling}"));
+    let at = sergeant.address("guard.started");
+    let mut first = agent(&format!("guard-1 {calling} --peer {at}"));
+    first.expect(json!({ "event": "layer.accepted", "peer": "sergeant" }));
+    let mut viewer = sandbox.start(&format!("view --port 0 --observer {observer} {calling}"));
+    viewer.page().await_frame("it shows the squad", |frame| frame["guards"][1]["up"] == true);
+
+    for order in
+        [format!("health {at}"), format!("health {address}"), format!("resume --observer {observer}")]
+    {
+        let works = |flags: &str| sandbox.run(&format!("ctl {order} {flags}")).status.success();
+        assert_eq!(
+            [calling, "", "--tls-ca other.pem", "--tls-ca ours.pem --tls-name else"].map(works),
+            [true, false, false, false]
+        );
+    }
+    let reason = agent("recruit-1 --tls-ca other.pem").expect(json!({ "event": "world.awaited" }))["reason"]
+        .to_string();
+    assert!(reason.contains("certificate"), "{reason}");
+    for (line, cause) in [
+        ("agent guard-1 --listen 0 --tls-ca ours.pem", "TLS needs --tls-ca, --tls-cert and --tls-key"),
+        ("world --port 0 --tls-cert ours.key --tls-key ours.key", "ours.key: it holds no certificate"),
+        ("world --port 0 --tls-cert ours.pem --tls-key other.key", "cannot serve ours.pem with other.key"),
+    ] {
+        let output = sandbox.run(line);
+        assert!(
+            output.status.code() == Some(2) && stderr(&output).contains(cause),
+            "{line}: {}",
+            stderr(&output)
+        );
+    }
+}

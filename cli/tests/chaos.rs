@@ -1,0 +1,58 @@
+//! `posse run --chaos`, and the table of limits.
+
+mod support;
+
+use std::collections::BTreeMap;
+
+use support::{Sandbox, stderr};
+
+#[test]
+fn a_campaign_adds_up_its_seeds_and_is_inconclusive_without_a_hit() {
+    let sandbox = Sandbox::new();
+    let flags = "run patrol-handover --particles 5 --chaos";
+    let campaign = sandbox.summary(&format!("{flags} --seed 5 --seeds 3"));
+    let runs = [5, 6, 7].map(|seed| sandbox.summary(&format!("{flags} --seed {seed}")));
+    for key in ["ticks", "faults", "hand_overs", "hand_overs_hit"] {
+        assert_eq!(campaign[key], runs.iter().map(|run| run[key].as_u64().unwrap()).sum::<u64>(), "{key}");
+    }
+    assert!(runs.iter().all(|run| run["recovered"] == true && run["violation"].is_null()));
+    for harmless in ["search --chaos --guards 2", "patrol-handover --check"] {
+        let output = sandbox.run(&format!("run {harmless} --particles 5 --seeds 2"));
+        assert!(
+            output.status.code() == Some(1) && stderr(&output).starts_with("error: inconclusive"),
+            "{harmless}"
+        );
+    }
+}
+
+/// Guards who wait a long time after a refusal, and ask at random, are still sharing out routes after 100 ticks.
+#[test]
+fn a_violation_exits_with_1_and_prints_a_command_that_reproduces_it() {
+    let sandbox = Sandbox::new();
+    let output = sandbox
+        .run("run patrol-handover --particles 5 --guards 30 --set teaming.ask_whom=random --chaos --seeds 8");
+    let said = stderr(&output);
+    assert!(output.status.code() == Some(1) && said.contains("breaks a rule: layer-restless"), "{said}");
+    let words = shlex::split(said.lines().last().unwrap()).unwrap();
+    let again = std::process::Command::new(env!("CARGO_BIN_EXE_posse")).args(&words[1..]).output().unwrap();
+    assert!(again.status.code() == Some(1) && stderr(&again).contains("breaks a rule: layer-restless"));
+}
+
+#[test]
+fn the_table_of_limits_is_the_file_of_limits() {
+    let digits =
+        |text: &str| text.chars().take_while(|&c| c != '.').filter(char::is_ascii_digit).collect::<String>();
+    let constant = |line: &'static str| {
+        let (name, rest) = line.strip_prefix("pub const ")?.split_once(':')?;
+        Some((name, digits(rest.split_once('=')?.1)))
+    };
+    let row = |line: &'static str| {
+        let (name, rest) = line.strip_prefix("| `")?.split_once("` |")?;
+        name.starts_with(|c: char| c.is_ascii_uppercase())
+            .then(|| (name, digits(rest.split('|').next().unwrap())))
+    };
+    let code: BTreeMap<_, _> =
+        include_str!("../../common/src/limits.rs").lines().filter_map(constant).collect();
+    let page = include_str!("../../docs/faults.md").split("## Limits").nth(1).unwrap();
+    assert_eq!(page.lines().filter_map(row).collect::<BTreeMap<_, _>>(), code);
+}

@@ -1,0 +1,137 @@
+//! Faults that a scenario schedules. `docs/faults.md` describes them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::{GuardId, Tick};
+use crate::limits::MESSAGE_LIFETIME_TICKS;
+use crate::spec::{Invalid, within};
+
+/// The longest delay that a fault can add. With the radio's own, a message still arrives before it is void.
+pub const LONGEST_DELAY: u64 = MESSAGE_LIFETIME_TICKS / 2;
+
+/// One thing that goes wrong. A process is struck at the end of `tick`, and a message if it is sent in the
+/// `ticks` that begin with `tick`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Fault {
+    /// Ends a guard's process.
+    Kill {
+        /// When.
+        tick: Tick,
+        /// Whose.
+        guard: GuardId,
+    },
+    /// Starts a new process for a guard, after ending any that he has.
+    Restart {
+        /// When.
+        tick: Tick,
+        /// Whose.
+        guard: GuardId,
+        /// His checkpoint is lost.
+        #[serde(default)]
+        blank: bool,
+    },
+    /// Freezes a guard's process.
+    Pause {
+        /// When.
+        tick: Tick,
+        /// For how long.
+        ticks: u64,
+        /// Whose.
+        guard: GuardId,
+    },
+    /// Cuts some guards off from the rest.
+    Partition {
+        /// When.
+        tick: Tick,
+        /// For how long.
+        ticks: u64,
+        /// Those on one side.
+        guards: Vec<GuardId>,
+        /// They still hear the rest, but are not heard.
+        #[serde(default)]
+        one_way: bool,
+        /// The link is down for this many ticks, then up for as many, and so on.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        flap: Option<u64>,
+    },
+    /// Loses messages.
+    Loss {
+        /// When.
+        tick: Tick,
+        /// For how long.
+        ticks: u64,
+        /// The share that is lost.
+        chance: f32,
+    },
+    /// Delivers messages twice.
+    Duplication {
+        /// When.
+        tick: Tick,
+        /// For how long.
+        ticks: u64,
+        /// The share that comes twice.
+        chance: f32,
+    },
+    /// Holds each message back for a time of its own, so that they overtake one another.
+    Reordering {
+        /// When.
+        tick: Tick,
+        /// For how long.
+        ticks: u64,
+        /// The most ticks for which one is held.
+        delay: u64,
+    },
+}
+
+impl Fault {
+    /// When it begins, and the ticks for which it lasts.
+    pub fn span(&self) -> (Tick, u64) {
+        match *self {
+            Self::Kill { tick, .. } | Self::Restart { tick, .. } => (tick, 1),
+            Self::Pause { tick, ticks, .. }
+            | Self::Partition { tick, ticks, .. }
+            | Self::Loss { tick, ticks, .. }
+            | Self::Duplication { tick, ticks, .. }
+            | Self::Reordering { tick, ticks, .. } => (tick, ticks),
+        }
+    }
+
+    /// The first tick after it.
+    pub fn end(&self) -> Tick {
+        let (start, ticks) = self.span();
+        start + ticks
+    }
+
+    /// Whether it is in force at `tick`.
+    pub fn covers(&self, tick: Tick) -> bool {
+        (self.span().0..self.end()).contains(&tick)
+    }
+
+    /// The guard whose process it strikes, unless it is a fault of the radio.
+    pub fn victim(&self) -> Option<&GuardId> {
+        match self {
+            Self::Kill { guard, .. } | Self::Restart { guard, .. } | Self::Pause { guard, .. } => Some(guard),
+            _ => None,
+        }
+    }
+
+    /// Checks everything but the guards' names.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        // The protocol carries these as doubles.
+        let positive = |key, value: u64| within(key, value, 1..=1_000_000_000_000);
+        positive("tick", self.span().0.0).and(positive("ticks", self.span().1))?;
+        match self {
+            Self::Partition { guards, .. } if guards.is_empty() => {
+                Err(Invalid::new("name the guards who are cut off").under("guards"))
+            }
+            Self::Partition { flap, .. } => positive("flap", flap.unwrap_or(1)),
+            Self::Loss { chance, .. } | Self::Duplication { chance, .. } => {
+                within("chance", *chance, 0.0..=1.0)
+            }
+            Self::Reordering { delay, .. } => within("delay", *delay, 1..=LONGEST_DELAY),
+            _ => Ok(()),
+        }
+    }
+}

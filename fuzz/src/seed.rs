@@ -1,0 +1,37 @@
+//! Writes real messages and checkpoints into the corpus, for the fuzzer to start from.
+
+use std::fs;
+
+use posse_common::ids::Tick;
+use posse_fuzz::{guard, observation, step};
+use posse_proto::v1;
+use prost::Message;
+
+fn main() -> std::io::Result<()> {
+    let save = |target: &str, bytes: Vec<u8>| {
+        fs::create_dir_all(format!("corpus/{target}"))?;
+        fs::write(format!("corpus/{target}/{:x}", xxhash_rust::xxh3::xxh3_64(&bytes)), bytes)
+    };
+    let (mut guards, mut air, mut said_by_bob) = ([guard("ada"), guard("bob")], Vec::new(), Vec::new());
+    for tick in 2..20 {
+        let heard = std::mem::take(&mut air);
+        for agent in &mut guards {
+            let step = step(agent, tick, heard.clone());
+            let sent = step.outbox.into_iter().flat_map(|batch| batch.messages);
+            air.extend(sent);
+            save("wire", v1::Reply::from((Tick(tick), &step.reply)).encode_to_vec())?;
+            save("wire", v1::Briefing::from(agent.briefing()).encode_to_vec())?;
+        }
+        let from = guards[1].briefing().identity.clone();
+        let as_bob = |message: &_| v1::Message { from: Some((&from).into()), ..v1::Message::from(message) };
+        let messages: Vec<_> = air.iter().map(|message| as_bob(&**message)).collect();
+        said_by_bob.extend(messages.iter().take(2).cloned());
+        for messages in [messages, said_by_bob.clone()] {
+            save("wire", v1::DeliverRequest { messages, ..Default::default() }.encode_to_vec())?;
+        }
+        save("wire", v1::Observation::from((Tick(tick), &observation(tick))).encode_to_vec())?;
+        let file = posse_agent_node::encode_checkpoint(&guards[0].snapshot()).map_err(std::io::Error::other)?;
+        save("checkpoint", file[20..].to_vec())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Any bytes as each message of the protocol. Whatever converts is then given to a guard.
+#![no_main]
+
+use std::sync::Arc;
+
+use posse_agent_core::Agent;
+use posse_common::briefing::Briefing;
+use posse_common::fault::Fault;
+use posse_common::ids::Tick;
+use posse_common::message::Message;
+use posse_common::observation::Observation;
+use posse_common::reply::Reply;
+use posse_fuzz::{guard, step};
+use posse_proto::{decode, v1};
+use prost::bytes::Bytes;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let bytes = || Bytes::copy_from_slice(bytes);
+    let _ = decode::<v1::Reply>(bytes()).map(Reply::try_from);
+    let _ = (decode::<v1::HelloRequest>(bytes()), decode::<v1::ControlRequest>(bytes()));
+    if let Ok(wire) = decode::<v1::Briefing>(bytes()) {
+        wire.faults.iter().cloned().for_each(|fault| drop(Fault::try_from(fault)));
+        let _ = Briefing::try_from(wire).map(|briefing| Agent::new(briefing, Default::default()));
+    }
+    if let Ok(Ok(observation)) = decode::<v1::Observation>(bytes()).map(Observation::try_from) {
+        let mut agent = guard("ada");
+        (1..4).for_each(|tick| drop(agent.step(Tick(tick), &observation, Vec::new())));
+    }
+    let batch = decode::<v1::DeliverRequest>(bytes()).map(|request| request.messages).unwrap_or_default();
+    let mut inbox: Vec<_> = batch.into_iter().flat_map(Message::try_from).map(Arc::new).collect();
+    if !inbox.is_empty() {
+        // He joins late, so that he also takes a catch-up.
+        let mut agent = guard("ada");
+        for tick in 3..24 {
+            let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
+            sent.iter().flat_map(|batch| &batch.messages).for_each(|message| drop(v1::Message::from(&**message)));
+        }
+    }
+});

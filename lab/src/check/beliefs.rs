@@ -1,0 +1,106 @@
+//! Every belief is a distribution over free space, and holds each piece of evidence at most once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use posse_agent_core::Event;
+use posse_agent_core::audit::Weighing;
+use posse_common::ids::{GuardId, MessageId, Round, TargetId};
+use posse_common::message::{Payload, SendReason};
+
+use super::{Record, Rule, Turn, Verdict, require};
+
+/// The evidence in one belief, by origin and sequence.
+type Contents = BTreeSet<(GuardId, u64)>;
+
+/// What one guard's beliefs hold, and the round that they are about.
+type Mind = (Round, BTreeMap<TargetId, Contents>);
+
+#[derive(Debug, Default)]
+pub(super) struct Beliefs {
+    minds: BTreeMap<GuardId, Mind>,
+    checkpoints: BTreeMap<GuardId, Mind>,
+    /// What each catch-up of this round really holds, whatever it claims to.
+    catch_ups: BTreeMap<MessageId, (Round, Contents)>,
+}
+
+impl Beliefs {
+    pub(super) fn note(&mut self, record: &Record<'_>) -> Verdict {
+        match *record {
+            Record::Stepped(ref turn) => return self.follow(turn).and_then(|()| check_shape(turn)),
+            Record::Saved(guard) => {
+                self.checkpoints.insert(guard.clone(), self.minds.get(guard).cloned().unwrap_or_default());
+            }
+            Record::Started { guard, remembers } => {
+                let mind = self.checkpoints.get(guard).filter(|_| remembers).cloned();
+                self.minds.insert(guard.clone(), mind.unwrap_or_default());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, turn: &Turn<'_>) -> Verdict {
+        let (guard, now) = (turn.guard(), turn.observation.round);
+        let (round, beliefs) = self.minds.entry(guard.clone()).or_default();
+        if std::mem::replace(round, now) != now {
+            beliefs.clear();
+            self.catch_ups.retain(|_, (round, _)| *round == now);
+        }
+        for (target, weighing) in &turn.audit.weighed {
+            let contents = beliefs.entry(*target).or_default();
+            match weighing {
+                Weighing::Evidence(origin, sequence) => {
+                    require(contents.insert((origin.clone(), *sequence)), Rule::EvidenceCountedTwice, || {
+                        format!("{guard} weighed what {origin} sensed from tick {sequence} again")
+                    })?
+                }
+                Weighing::CatchUp => {
+                    let taken = turn.step.events.iter().find_map(|event| match event {
+                        Event::BeliefReceived { id, target: about, .. } if about == target => {
+                            self.catch_ups.get(id)
+                        }
+                        _ => None,
+                    });
+                    *contents = taken.map(|(_, contents)| contents.clone()).unwrap_or_default();
+                }
+            }
+        }
+        for message in turn.sent() {
+            if let Payload::Evidence(evidence) = &message.payload
+                && evidence.origin.is_none()
+            {
+                beliefs.entry(evidence.target).or_default().insert((guard.clone(), evidence.sequence));
+            }
+        }
+        for event in &turn.step.events {
+            if let Event::BeliefSent { id, target, reason: SendReason::CatchUp, load, .. } = event
+                && load.tiles.is_none()
+            {
+                self.catch_ups.insert(id.clone(), (now, beliefs.get(target).cloned().unwrap_or_default()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_shape(turn: &Turn<'_>) -> Verdict {
+    let (briefing, guard) = (turn.agent.briefing(), turn.guard());
+    for belief in (0..).map_while(|target| turn.agent.belief(TargetId(target))) {
+        let total: f64 = belief.weights().iter().copied().map(f64::from).sum();
+        require((total - 1.0).abs() < 1e-3, Rule::BeliefMalformed, || {
+            format!("{guard}'s weights sum to {total}")
+        })?;
+        if let Some((point, weight)) =
+            belief.iter().find(|&(point, weight)| weight < 0.0 || !briefing.grid.is_walkable(point.cell()))
+        {
+            return Err((
+                Rule::BeliefMalformed,
+                format!("{guard} has a particle of weight {weight} at {point}"),
+            ));
+        }
+        require(belief.len() <= briefing.kit.settings.belief.particles, Rule::LimitExceeded, || {
+            format!("{guard} has {} particles", belief.len())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! A body does no more than its guard's one action asked, and keeps to its speed and to the floor.
+
+use std::collections::BTreeMap;
+
+use posse_common::geometry::{Point, Pose};
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Round, TargetId};
+use posse_common::reply::Action;
+use posse_world_core::World;
+
+use super::{Record, Rule, Verdict, require};
+
+/// Room for rounding, in cells or degrees.
+const SLACK: f32 = 0.01;
+/// A move is looked at this many times for each cell of its length.
+const PROBES_PER_CELL: f32 = 20.0;
+
+#[derive(Debug, Default)]
+pub(super) struct Bodies {
+    poses: BTreeMap<GuardId, Pose>,
+    /// What each guard's own process asked for in the last tick.
+    actions: BTreeMap<GuardId, Action>,
+    targets: BTreeMap<(Round, TargetId), Point>,
+}
+
+impl Bodies {
+    pub(super) fn note(&mut self, world: &World, record: &Record<'_>) -> Verdict {
+        match record {
+            Record::Opened => self.check_guards(world).and(self.check_targets(world)),
+            Record::Stepped(turn) => {
+                self.actions.insert(turn.guard().clone(), turn.step.reply.action.clone());
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_guards(&mut self, world: &World) -> Verdict {
+        let (setup, mut actions) = (world.setup(), std::mem::take(&mut self.actions));
+        // Recruits come after the squad.
+        let kits = setup.guards.iter().chain(std::iter::repeat(&setup.recruit)).map(|guard| &guard.kit);
+        for ((guard, to, _), kit) in world.guards().zip(kits) {
+            let from = self.poses.insert(guard.clone(), to).unwrap_or(to);
+            let is_lawful = from.position.distance(to.position) <= kit.body.speed + SLACK
+                && angle(from.heading, to.heading) <= kit.body.turn_rate + SLACK
+                && stays_on_the_floor(&setup.grid, from.position, to.position);
+            let what = || format!("{guard} went from {from:?} to {to:?}");
+            require(is_lawful, Rule::PhysicsBroken, what)?;
+            let action = actions.remove(guard).unwrap_or_default();
+            require(is_part_of(&action, from, to), Rule::ActionMisheard, || {
+                format!("{} for {action:?}", what())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn check_targets(&mut self, world: &World) -> Verdict {
+        let present = world.at_large().filter_map(|(id, position)| Some(((world.round(), id), position?)));
+        let before = std::mem::replace(&mut self.targets, present.collect());
+        self.targets.iter().try_for_each(|(key, &to)| {
+            let from = before.get(key).copied().unwrap_or(to);
+            require(stays_on_the_floor(&world.setup().grid, from, to), Rule::PhysicsBroken, || {
+                format!("target {} went from {from} to {to}", key.1)
+            })
+        })
+    }
+}
+
+/// A wall or a limit may cut a move short, but nothing takes it further from the wish.
+fn is_part_of(action: &Action, from: Pose, to: Pose) -> bool {
+    let (wish, facing) = (action.move_to.unwrap_or(from.position), action.face.unwrap_or(from.heading));
+    let between =
+        |start: f32, end: f32, value| (start.min(end) - SLACK..=start.max(end) + SLACK).contains(&value);
+    between(from.position.x, wish.x, to.position.x)
+        && between(from.position.y, wish.y, to.position.y)
+        && angle(from.heading, to.heading) + angle(to.heading, facing) <= angle(from.heading, facing) + SLACK
+}
+
+fn angle(first: f32, second: f32) -> f32 {
+    let apart = (first - second).rem_euclid(360.0);
+    apart.min(360.0 - apart)
+}
+
+/// A move may graze a corner.
+fn stays_on_the_floor(grid: &Grid, from: Point, to: Point) -> bool {
+    let is_floor = |x, y| grid.is_walkable(Point::new(x, y).cell());
+    let probes = (from.distance(to) * PROBES_PER_CELL).ceil() as u32;
+    is_floor(to.x, to.y)
+        && (0..probes).map(|probe| probe as f32 / probes as f32).all(|share| {
+            let (x, y) = (from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share);
+            [-SLACK, SLACK].iter().any(|dx| [-SLACK, SLACK].iter().any(|dy| is_floor(x + dx, y + dy)))
+        })
+}

@@ -1,0 +1,65 @@
+//! How many hand-overs the faults really hit. A test whose faults all miss proves nothing.
+
+use std::collections::BTreeMap;
+
+use posse_agent_core::{Event, Exchange, ExchangeStep};
+use posse_common::ids::{GuardId, MessageId, Tick};
+use posse_common::layer::Transfer;
+use posse_common::message::{Payload, Teaming};
+
+use super::{Record, Turn};
+
+/// A hand-over that has not ended after this many ticks has been given up.
+const ABANDONED: u64 = 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Exposure {
+    /// Those that are in progress and unharmed, by their request: the giver, and when he offered.
+    open: BTreeMap<MessageId, (GuardId, Tick)>,
+    pub(super) begun: u64,
+    pub(super) hit: u64,
+}
+
+impl Exposure {
+    pub(super) fn note(&mut self, now: Tick, record: &Record<'_>) {
+        match record {
+            Record::Stepped(turn) => self.follow(now, turn),
+            Record::Halted(guard) => {
+                let his = self
+                    .open
+                    .extract_if(.., |request, (giver, _)| giver == *guard || request.guard == **guard);
+                self.hit += his.count() as u64;
+            }
+            Record::Closed => self.open.retain(|_, (_, offered)| now.since(*offered) < ABANDONED),
+            _ => {}
+        }
+    }
+
+    fn follow(&mut self, now: Tick, turn: &Turn<'_>) {
+        for message in turn.struck {
+            if let Payload::Teaming(Teaming::Offer { request, .. } | Teaming::Accept { request, .. }) =
+                &message.payload
+            {
+                self.hit += u64::from(self.open.remove(request).is_some());
+            }
+        }
+        for message in turn.sent() {
+            if let Payload::Teaming(Teaming::Offer { request, layer }) = &message.payload
+                && layer.transfer == Transfer::Move
+            {
+                self.open.insert(request.clone(), (turn.guard().clone(), now));
+                self.begun += 1;
+            }
+        }
+        for event in &turn.step.events {
+            if let Event::Exchange(Exchange {
+                step: ExchangeStep::Accepted | ExchangeStep::Declined,
+                request,
+                ..
+            }) = event
+            {
+                self.open.remove(request);
+            }
+        }
+    }
+}

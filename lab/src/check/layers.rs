@@ -1,0 +1,204 @@
+//! Each `move` layer has one holder: at most one unless something excuses a second, and exactly one once the
+//! squad has recovered.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use posse_agent_core::Event;
+use posse_common::ability::{Abilities, Ability};
+use posse_common::geometry::Cell;
+use posse_common::grid::Grid;
+use posse_common::ids::GuardId;
+use posse_common::layer::{LayerSpec, Transfer};
+use posse_common::message::{Payload, Teaming};
+use posse_world_core::{Setup, World};
+
+use super::recovery::Recovery;
+use super::{Record, Rule, Turn, Verdict, require};
+
+#[derive(Debug)]
+pub(super) struct Layers {
+    layers: BTreeMap<String, Layer>,
+    /// The guards whose processes run, as they were at their last steps.
+    present: BTreeMap<GuardId, Member>,
+    /// The layers that each guard has had or been told of, now and in his checkpoint.
+    known: BTreeMap<GuardId, [BTreeSet<String>; 2]>,
+    /// Who takes whom for silent.
+    suspicions: BTreeSet<(GuardId, GuardId)>,
+    pub(super) recovery: Recovery,
+}
+
+#[derive(Debug)]
+struct Layer {
+    spec: LayerSpec,
+    /// Whoever has held it, or been named as its holder.
+    claimants: BTreeSet<GuardId>,
+    /// One of those has been taken for silent, or has restarted.
+    is_in_doubt: bool,
+    /// Those who walk and have held it, and who show what it takes to.
+    bearers: BTreeMap<GuardId, Member>,
+    /// Its holder since the squad recovered.
+    settled_with: Option<GuardId>,
+}
+
+#[derive(Clone, Debug)]
+struct Member {
+    holds: Vec<String>,
+    is_awake: bool,
+    walks: bool,
+    abilities: Abilities,
+    cell: Cell,
+}
+
+impl Layers {
+    pub(super) fn new(setup: &Setup) -> Self {
+        let mut layers = BTreeMap::new();
+        for guard in &setup.guards {
+            for spec in guard.kit.layers.iter().filter(|spec| spec.transfer == Transfer::Move) {
+                let (claimants, bearers) = ([guard.id.clone()].into(), BTreeMap::new());
+                let layer =
+                    Layer { spec: spec.clone(), claimants, is_in_doubt: false, bearers, settled_with: None };
+                layers.insert(spec.name.clone(), layer);
+            }
+        }
+        Self {
+            layers,
+            present: BTreeMap::new(),
+            known: BTreeMap::new(),
+            suspicions: BTreeSet::new(),
+            recovery: Recovery::new(setup),
+        }
+    }
+
+    pub(super) fn note(&mut self, world: &World, record: &Record<'_>) -> Verdict {
+        match *record {
+            Record::Stepped(ref turn) => self.follow(world, turn),
+            Record::Closed => return self.judge(world),
+            Record::Saved(guard) => {
+                let [now, saved] = self.known.entry(guard.clone()).or_default();
+                saved.clone_from(now);
+            }
+            Record::Halted(guard) => {
+                self.present.remove(guard);
+                self.recovery.disturb(world.tick());
+            }
+            Record::Started { guard, remembers } => {
+                let [now, saved] = self.known.entry(guard.clone()).or_default();
+                *now = if remembers { saved.clone() } else { BTreeSet::new() };
+                doubt(&mut self.layers, guard);
+                self.recovery.disturb(world.tick());
+            }
+            Record::Opened => {}
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, world: &World, turn: &Turn<'_>) {
+        let (guard, member) = (turn.guard(), Member::of(turn));
+        let [known, _] = self.known.entry(guard.clone()).or_default();
+        for (name, layer) in self.layers.iter_mut().filter(|(name, _)| member.holds.contains(name)) {
+            known.insert(name.clone());
+            layer.claimants.insert(guard.clone());
+            if member.walks && !layer.bearers.contains_key(guard) {
+                layer.bearers.insert(guard.clone(), member.clone());
+            }
+        }
+        for message in turn.audit.heard.iter().filter(|_| member.is_awake) {
+            let Payload::Teaming(Teaming::Records(records)) = &message.payload else { continue };
+            for record in records {
+                known.insert(record.layer.name.clone());
+                self.layers.entry(record.layer.name.clone()).and_modify(|layer| {
+                    layer.claimants.insert(record.holder.clone());
+                });
+            }
+        }
+        for event in &turn.step.events {
+            match event {
+                Event::PeerSilent { peer, .. } => self.suspicions.insert((guard.clone(), peer.clone())),
+                Event::PeerBack { peer } => self.suspicions.remove(&(guard.clone(), peer.clone())),
+                _ => continue,
+            };
+        }
+        for (_, suspect) in self.suspicions.iter().filter(|(suspecter, _)| suspecter == guard) {
+            doubt(&mut self.layers, suspect);
+        }
+        // A knock-out is a fault like any other, and a new item is a fair reason to trade.
+        let state = (member.is_awake, member.abilities.clone());
+        if self
+            .present
+            .insert(guard.clone(), member)
+            .is_none_or(|last| (last.is_awake, last.abilities) != state)
+        {
+            self.recovery.disturb(world.tick());
+        }
+    }
+
+    fn judge(&mut self, world: &World) -> Verdict {
+        let (now, setup) = (world.tick(), world.setup());
+        if setup.faults.iter().any(|fault| fault.covers(now)) {
+            self.recovery.disturb(now);
+        }
+        let (is_due, connected) =
+            (self.recovery.is_due(now), self.present.iter().filter(|(_, member)| member.is_awake));
+        for (name, layer) in &mut self.layers {
+            let holding = connected.clone().filter(|(_, member)| member.holds.contains(name));
+            let holders: Vec<&GuardId> = holding.map(|(guard, _)| guard).collect();
+            require(holders.len() <= 1 || layer.is_in_doubt && !is_due, Rule::LayerRunTwice, || {
+                format!("{} and {} both run `{name}`", holders[0], holders[1])
+            })?;
+            let holder = holders.first().filter(|_| is_due).copied().cloned();
+            let before = std::mem::replace(&mut layer.settled_with, holder.clone());
+            if !is_due {
+                continue;
+            }
+            // With everybody who knew of it dead, or nobody left who can run it, it is beyond saving.
+            let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
+            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, &setup.grid));
+            require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
+            // A cooldown is the scenario's own way of putting a hand-over off.
+            if let Some(before) =
+                before.filter(|before| holder.as_ref() != Some(before) && layer.spec.cooldown == 0)
+            {
+                return Err((
+                    Rule::LayerRestless,
+                    format!("`{name}` left {before} after the squad had recovered"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
+    layers.values_mut().for_each(|layer| layer.is_in_doubt |= layer.claimants.contains(guard));
+}
+
+impl Layer {
+    fn suits(&self, member: &Member, grid: &Grid) -> bool {
+        let is_a_match_for = |bearer: &Member| {
+            bearer.abilities.actions.is_subset(&member.abilities.actions)
+                && grid.connects(bearer.cell, member.cell)
+        };
+        let mut needed =
+            self.spec.requires.actions.iter().filter(|action| !member.abilities.actions.contains(action));
+        member.walks
+            && needed.all(|&action| action == Ability::Walk)
+            && self.spec.requires.items.is_subset(&member.abilities.items)
+            && self.bearers.values().any(is_a_match_for)
+    }
+}
+
+impl Member {
+    fn of(turn: &Turn<'_>) -> Self {
+        let (kit, observation) = (&turn.agent.briefing().kit, turn.observation);
+        let mut abilities = kit.abilities.clone();
+        abilities.items.extend(observation.inventory.keys().cloned());
+        let moving = turn.agent.layers().filter(|layer| layer.transfer == Transfer::Move);
+        Self {
+            holds: moving.map(|layer| layer.name.clone()).collect(),
+            is_awake: !observation.knocked_out,
+            walks: kit.body.has_legs(),
+            abilities,
+            cell: observation.pose.position.cell(),
+        }
+    }
+}

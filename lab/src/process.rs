@@ -1,0 +1,39 @@
+//! A guard's process, as a headless run has it.
+
+use std::sync::Arc;
+
+use posse_agent_core::Agent;
+use posse_common::fault::Fault;
+use posse_common::ids::Tick;
+use posse_common::interference::{Interference, Passage};
+use posse_common::limits::MAX_QUEUED_BATCHES;
+use posse_common::message::Message;
+
+#[derive(Debug)]
+pub(crate) struct Process {
+    pub(crate) agent: Agent,
+    /// When it froze, and when it will wake.
+    pub(crate) frozen: Option<(Tick, Tick)>,
+    /// The batches that have arrived since his last step.
+    pub(crate) mailbox: Vec<Vec<Arc<Message>>>,
+    interference: Interference,
+}
+
+impl Process {
+    pub(crate) fn new(agent: Agent, faults: &[Fault]) -> Self {
+        let briefing = agent.briefing();
+        let interference = Interference::new(faults, briefing.radio_seed, briefing.identity.guard.clone());
+        Self { agent, frozen: None, mailbox: Vec::new(), interference }
+    }
+
+    /// A frozen process takes what fits into its sockets, and gets to that when it wakes.
+    pub(crate) fn has_room(&self) -> bool {
+        self.frozen.is_none() || self.mailbox.len() < MAX_QUEUED_BATCHES
+    }
+
+    pub(crate) fn open_mailbox(&mut self, now: Tick) -> Passage {
+        let passage = self.interference.pass(now, self.mailbox.drain(..).flatten().collect());
+        self.agent.count_lost(passage.lost);
+        passage
+    }
+}

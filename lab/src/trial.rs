@@ -1,0 +1,114 @@
+//! Checked runs: one, many, and the shortest schedule that still breaks a rule.
+
+use std::ops::RangeInclusive;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use posse_agent_core::Registries;
+use posse_common::fault::Fault;
+use posse_common::ids::Tick;
+use posse_common::spec::Invalid;
+use posse_world_core::Setup;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::check::{Findings, Rule, Violation};
+use crate::lab::Lab;
+
+/// Plays `setup` under the checker, until a rule is broken, the recovery has been watched or a limit is reached.
+pub fn trial(setup: Setup, registries: &Registries) -> Result<Findings, Invalid> {
+    let mut lab = Lab::new(setup, registries.clone(), Default::default())?.checked();
+    let played = catch_unwind(AssertUnwindSafe(|| {
+        while !lab.referee().is_over() && !lab.findings().is_some_and(|findings| findings.is_final) {
+            lab.step();
+        }
+    }));
+    let mut findings = lab.findings().unwrap_or_default();
+    if let Err(panic) = played {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let (tick, detail) = (lab.referee().world().tick(), text.unwrap_or("a panic").to_owned());
+        findings.violation = Some(Violation { rule: Rule::Crashed, tick, detail });
+    }
+    Ok(findings)
+}
+
+/// As few of the faults of `setup` as still break `rule`, found by leaving each out in turn.
+pub fn shortest_schedule(setup: &Setup, registries: &Registries, rule: Rule) -> Vec<Fault> {
+    let mut shortest = setup.clone();
+    for index in (0..setup.faults.len()).rev() {
+        let mut fewer = shortest.clone();
+        fewer.faults.remove(index);
+        let violation = trial(fewer.clone(), registries).ok().and_then(|findings| findings.violation);
+        if violation.is_some_and(|violation| violation.rule == rule) {
+            shortest = fewer;
+        }
+    }
+    shortest.faults
+}
+
+/// What many checked runs came to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Campaign {
+    /// The runs played.
+    pub seeds: u64,
+    /// Their ticks, together.
+    pub ticks: u64,
+    /// Their faults, together.
+    pub faults: u64,
+    /// The hand-overs of `move` layers that began.
+    pub hand_overs: u64,
+    /// Those that a fault hit while they were in progress.
+    pub hand_overs_hit: u64,
+    /// The runs whose recovery was watched to the end.
+    pub recoveries: u64,
+    /// The seeds that broke a rule, lowest first.
+    pub violations: Vec<(u64, Violation)>,
+}
+
+impl Campaign {
+    /// Plays a [`trial`] for each seed, on every core. `prepare` makes its set-up, or `None` to leave it out.
+    pub fn play<E: Send + From<Invalid>>(
+        seeds: RangeInclusive<u64>,
+        registries: &Registries,
+        prepare: impl Fn(u64) -> Result<Option<Setup>, E> + Sync,
+    ) -> Result<Self, E> {
+        let play_one = |seed| {
+            let Some(setup) = prepare(seed)? else { return Ok(Self::default()) };
+            let faults = setup.faults.len() as u64;
+            let Findings { tick: Tick(ticks), hand_overs, hand_overs_hit, has_recovered, violation, .. } =
+                trial(setup, registries)?;
+            let violations = violation.map(|violation| (seed, violation)).into_iter().collect();
+            Ok(Self {
+                seeds: 1,
+                ticks,
+                faults,
+                hand_overs,
+                hand_overs_hit,
+                recoveries: has_recovered.into(),
+                violations,
+            })
+        };
+        seeds
+            .into_par_iter()
+            .map(play_one)
+            .try_reduce(Self::default, |earlier, later| Ok(earlier.joined(later)))
+    }
+
+    /// Whether the faults missed every hand-over, so that finding nothing proves nothing.
+    pub fn is_inconclusive(&self) -> bool {
+        self.hand_overs_hit == 0
+    }
+
+    fn joined(self, later: Self) -> Self {
+        Self {
+            seeds: self.seeds + later.seeds,
+            ticks: self.ticks + later.ticks,
+            faults: self.faults + later.faults,
+            hand_overs: self.hand_overs + later.hand_overs,
+            hand_overs_hit: self.hand_overs_hit + later.hand_overs_hit,
+            recoveries: self.recoveries + later.recoveries,
+            violations: [self.violations, later.violations].concat(),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Checking the schedule of faults against the squad.
+
+use posse_common::fault::Fault;
+use posse_common::limits::MAX_FAULTS;
+use posse_common::spec::{Invalid, within};
+use posse_world_core::GuardSetup;
+
+pub(crate) fn check(faults: &[Fault], guards: &[GuardSetup]) -> Result<(), Invalid> {
+    within("the number of faults", faults.len(), 0..=MAX_FAULTS)?;
+    let check_at =
+        |(index, fault)| check_one(fault, guards).map_err(|bad| bad.under(format!("faults[{index}]")));
+    faults.iter().enumerate().try_for_each(check_at)
+}
+
+fn check_one(fault: &Fault, guards: &[GuardSetup]) -> Result<(), Invalid> {
+    fault.validate()?;
+    let (key, named) = match fault {
+        Fault::Partition { guards, .. } => ("guards", guards.as_slice()),
+        _ => ("guard", fault.victim().map(std::slice::from_ref).unwrap_or_default()),
+    };
+    let squad = guards.iter().map(|guard| guard.id.as_str());
+    for name in named {
+        Invalid::find("guard", name.as_str(), squad.clone()).map_err(|bad| bad.under(key))?;
+    }
+    Ok(())
+}

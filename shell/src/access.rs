@@ -1,0 +1,131 @@
+//! Both ends of a call that needs a secret.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use posse_common::ids::GuardId;
+use posse_common::limits::MAX_CALLS;
+use tonic::metadata::{Ascii, MetadataValue};
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Server};
+use tonic::{Request, Status};
+
+use crate::net::{Address, KEEPALIVE_TIMEOUT};
+use crate::secret::Secret;
+use crate::tls::{CertificateArgs, TrustArgs};
+
+const HEADER: &str = "authorization";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+/// A stranger gets one line of the log in this time, however often he knocks.
+const WARNING_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A connection on which every call carries a secret.
+pub type Line = InterceptedService<Channel, Pass>;
+
+/// Turns addresses into endpoints, with TLS if it was asked for.
+#[derive(Clone, Default)]
+pub struct Dialler(Option<ClientTlsConfig>);
+
+impl Dialler {
+    /// Reads the authority's certificate, if there is one.
+    pub fn new(trust: &TrustArgs) -> anyhow::Result<Self> {
+        trust.load().map(Self)
+    }
+
+    /// A gRPC endpoint at `address`.
+    pub fn endpoint<const PORT: u16>(&self, address: &Address<PORT>) -> Endpoint {
+        let scheme = if self.0.is_some() { "https" } else { "http" };
+        let endpoint =
+            Endpoint::from_shared(format!("{scheme}://{address}")).expect("checked when it was parsed");
+        let secure = |endpoint: Endpoint, tls: &ClientTlsConfig| {
+            endpoint.tls_config(tls.clone()).expect("checked when it was read")
+        };
+        self.0.iter().fold(endpoint.connect_timeout(CONNECT_TIMEOUT), secure)
+    }
+}
+
+/// Shows a secret with every call.
+#[derive(Clone)]
+pub struct Pass(MetadataValue<Ascii>);
+
+impl Pass {
+    /// A pass for `secret`.
+    pub fn new(secret: &Secret) -> Self {
+        let mut value = MetadataValue::try_from(secret.authorization()).expect("a secret is printable ASCII");
+        value.set_sensitive(true);
+        Self(value)
+    }
+
+    /// A line to `endpoint`, which connects on first use.
+    pub fn line(&self, endpoint: Endpoint) -> Line {
+        InterceptedService::new(endpoint.connect_lazy(), self.clone())
+    }
+}
+
+impl Interceptor for Pass {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        request.metadata_mut().insert(HEADER, self.0.clone());
+        Ok(request)
+    }
+}
+
+/// Turns away every call that lacks a secret, before its body is read.
+#[derive(Clone)]
+pub struct Gate(Secret);
+
+impl Gate {
+    /// `service`, for those who have `secret`.
+    pub fn before<S>(service: S, secret: &Secret) -> InterceptedService<S, Self> {
+        InterceptedService::new(service, Self(secret.clone()))
+    }
+}
+
+impl Interceptor for Gate {
+    fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
+        let offered =
+            request.metadata().get(HEADER).and_then(|value| credentials(value.as_bytes(), "Bearer"));
+        let reason = match offered {
+            Some(offered) if self.0.matches(offered) => return Ok(request),
+            Some(_) => format!("that is not {}", self.0.title()),
+            None => format!("this call needs {}, as `{HEADER}: Bearer ...`", self.0.title()),
+        };
+        note_refusal(&request, &reason);
+        Err(Status::unauthenticated(reason))
+    }
+}
+
+/// What follows `scheme` in the value of an `authorization` header.
+pub fn credentials<'a>(header: &'a [u8], scheme: &str) -> Option<&'a [u8]> {
+    let (named, rest) = header.split_at_checked(scheme.len())?;
+    rest.strip_prefix(b" ").filter(|_| named.eq_ignore_ascii_case(scheme.as_bytes()))
+}
+
+fn note_refusal(request: &Request<()>, reason: &str) {
+    static LAST_WARNED: Mutex<Option<Instant>> = Mutex::new(None);
+    metrics::counter!("posse_refused_calls_total").increment(1);
+    if let Ok(mut last) = LAST_WARNED.lock()
+        && last.is_none_or(|last| last.elapsed() >= WARNING_INTERVAL)
+    {
+        *last = Some(Instant::now());
+        let caller = request.remote_addr().map(|address| address.to_string());
+        tracing::warn!(
+            event = "access.refused",
+            guard = GuardId::WORLD,
+            tick = 0,
+            pid = std::process::id(),
+            caller,
+            reason
+        );
+    }
+}
+
+/// A server that pings a connection which has been quiet for `keepalive`, and drops it if that goes unanswered.
+pub fn server(certificate: &CertificateArgs, keepalive: Duration) -> anyhow::Result<Server> {
+    certificate.apply(
+        Server::builder()
+            .max_concurrent_streams(MAX_CALLS)
+            .http2_keepalive_interval(Some(keepalive))
+            .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT)),
+    )
+}

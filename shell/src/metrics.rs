@@ -1,0 +1,81 @@
+//! The Prometheus endpoint. Without one, recording a metric does nothing. `docs/faults.md` lists them.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use metrics::{counter, gauge, histogram};
+use metrics_exporter_prometheus::PrometheusBuilder;
+use posse_common::reply::Counters;
+
+use crate::net;
+
+const TICK_BUCKETS: [f64; 12] =
+    [0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 1.0];
+/// Samples pile up until they are sorted into buckets, whether or not anybody asks for them.
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Where to serve metrics.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct MetricsArgs {
+    /// Serve Prometheus metrics at /metrics on this IP:PORT, or on a port of 127.0.0.1
+    #[arg(long, value_name = "ADDRESS", env = "POSSE_METRICS", value_parser = net::socket, help_heading = "Output")]
+    pub metrics: Option<SocketAddr>,
+}
+
+impl MetricsArgs {
+    /// Starts the endpoint, if one was asked for. `owner` goes into the log as its `guard`.
+    pub async fn serve(self, owner: &str) -> anyhow::Result<()> {
+        let Some(address) = self.metrics else { return Ok(()) };
+        let listener = net::listen(Some(address), address).await?;
+        let url = format!("http://{}/metrics", net::reachable(listener.local_addr()?));
+        let recorder = PrometheusBuilder::new().set_buckets(&TICK_BUCKETS)?.install_recorder()?;
+        let for_upkeep = recorder.clone();
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(UPKEEP_INTERVAL).await;
+                for_upkeep.run_upkeep();
+            }
+        });
+        counter!("posse_refused_calls_total").increment(0);
+        let render = move || {
+            gauge!("posse_tasks").set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64);
+            std::future::ready(recorder.render())
+        };
+        tokio::spawn(
+            axum::serve(listener, axum::Router::new().route("/metrics", axum::routing::get(render)))
+                .into_future(),
+        );
+        tracing::info!(event = "metrics.started", guard = owner, tick = 0, pid = std::process::id(), url);
+        Ok(())
+    }
+}
+
+/// Publishes ticks, from running totals that may start again at 0.
+#[derive(Debug, Default)]
+pub struct TickMeter {
+    published: Counters,
+}
+
+impl TickMeter {
+    /// One tick, which kept the process busy for `busy` and in which `late` actions were late.
+    pub fn note(&mut self, busy: Duration, late: u64, totals: Counters) {
+        histogram!("posse_tick_seconds").record(busy);
+        counter!("posse_late_actions_total").increment(late);
+        let before = std::mem::replace(&mut self.published, totals);
+        let rise = |of: fn(Counters) -> u64| of(totals).saturating_sub(of(before));
+        counter!("posse_belief_messages_total").increment(rise(|totals| totals.belief_messages));
+        counter!("posse_belief_bytes_total").increment(rise(|totals| totals.belief_bytes));
+        counter!("posse_transfers_total").increment(rise(|totals| totals.transfers));
+        counter!("posse_drops_total", "cause" => "stale").increment(rise(|totals| totals.stale_messages));
+        counter!("posse_drops_total", "cause" => "lost").increment(rise(|totals| totals.lost_messages));
+        counter!("posse_drops_total", "cause" => "dropped").increment(rise(|totals| totals.dropped_messages));
+        counter!("posse_drops_total", "cause" => "repeated")
+            .increment(rise(|totals| totals.repeated_messages));
+    }
+}
+
+/// Counts the messages of one call between guards. `direction` is `sent` or `received`.
+pub fn note_traffic(direction: &'static str, messages: usize, bytes: usize) {
+    counter!("posse_peer_messages_total", "direction" => direction).increment(messages as u64);
+    counter!("posse_peer_bytes_total", "direction" => direction).increment(bytes as u64);
+}

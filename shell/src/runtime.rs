@@ -1,0 +1,41 @@
+//! The private directory in which one user's processes find their secrets and one another.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+/// `POSSE_RUNTIME_DIR`, or a directory of this user's under the temporary one. It is made if need be.
+pub fn directory() -> anyhow::Result<PathBuf> {
+    let home = std::env::var_os("POSSE_RUNTIME_DIR").map_or_else(usual_directory, PathBuf::from);
+    make_private(&home).with_context(|| {
+        format!("cannot use {}; set POSSE_RUNTIME_DIR to another directory", home.display())
+    })?;
+    Ok(home)
+}
+
+#[cfg(unix)]
+fn usual_directory() -> PathBuf {
+    std::env::temp_dir().join(format!("posse-{}", rustix::process::geteuid().as_raw()))
+}
+
+#[cfg(not(unix))]
+fn usual_directory() -> PathBuf {
+    std::env::temp_dir().join("posse")
+}
+
+/// The temporary directory is shared, so somebody else may have made the path first.
+#[cfg(unix)]
+fn make_private(directory: &Path) -> anyhow::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    let owner = fs::symlink_metadata(directory)?.uid();
+    anyhow::ensure!(owner == rustix::process::geteuid().as_raw(), "it belongs to another user");
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn make_private(directory: &Path) -> anyhow::Result<()> {
+    Ok(fs::create_dir_all(directory)?)
+}

@@ -1,0 +1,181 @@
+//! The squad's key and the observer token. Each lives in a file, so that no command line, environment or log holds it.
+
+use std::io::{ErrorKind, Read, Write};
+use std::net::SocketAddr;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use subtle::ConstantTimeEq;
+
+use crate::exit::BadInput;
+use crate::runtime;
+
+const LENGTHS: RangeInclusive<usize> = 16..=512;
+
+/// Where the squad's key is.
+#[derive(Clone, Debug, clap::Args)]
+pub struct KeyArgs {
+    /// The squad's key, which joining and all calls between guards need [default: this user's own]
+    #[arg(long, value_name = "FILE", env = "POSSE_KEY_FILE", global = true, help_heading = "Access")]
+    key_file: Option<PathBuf>,
+}
+
+/// Where the observer token is.
+#[derive(Clone, Debug, clap::Args)]
+pub struct TokenArgs {
+    /// The observer token, which the truth and the controls need [default: this user's own]
+    #[arg(long, value_name = "FILE", env = "POSSE_TOKEN_FILE", global = true, help_heading = "Access")]
+    token_file: Option<PathBuf>,
+}
+
+impl KeyArgs {
+    /// The file that was named, or the usual one.
+    pub fn source(&self) -> Source {
+        Source { kind: Kind::KEY, named: self.key_file.clone() }
+    }
+}
+
+impl TokenArgs {
+    /// The file that was named, or the usual one.
+    pub fn source(&self) -> Source {
+        Source { kind: Kind::TOKEN, named: self.token_file.clone() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Kind {
+    title: &'static str,
+    flag: &'static str,
+    usual_name: &'static str,
+}
+
+impl Kind {
+    const KEY: Self = Self { title: "the squad's key", flag: "--key-file", usual_name: "squad.key" };
+    const TOKEN: Self =
+        Self { title: "the observer token", flag: "--token-file", usual_name: "observer.token" };
+}
+
+/// Where one secret comes from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    kind: Kind,
+    named: Option<PathBuf>,
+}
+
+impl Source {
+    /// The observer token in `file`.
+    pub fn token_in(file: &Path) -> Self {
+        Self { kind: Kind::TOKEN, named: Some(file.to_owned()) }
+    }
+
+    /// Reads it. The usual file is made on first use, and one that was named must exist.
+    pub fn load(&self) -> anyhow::Result<Secret> {
+        self.named.as_deref().map_or_else(|| self.load_or_create(), |file| self.read(file))
+    }
+
+    /// Reads it for a listener at `address`. The usual file is for one machine, and nobody elsewhere has it.
+    pub fn load_for(&self, address: SocketAddr) -> anyhow::Result<Secret> {
+        if self.named.is_none() && !address.ip().to_canonical().is_loopback() {
+            let Kind { title, flag, .. } = self.kind;
+            return Err(BadInput::error(format!(
+                "listening on {address}, beyond loopback, needs {title}: pass {flag} FILE, which `posse secrets {flag} FILE` makes"
+            )));
+        }
+        self.load()
+    }
+
+    /// Reads it, after making its file if there is none.
+    pub fn load_or_create(&self) -> anyhow::Result<Secret> {
+        let file = match &self.named {
+            Some(file) => file.clone(),
+            None => runtime::directory()?.join(self.kind.usual_name),
+        };
+        if !file.exists() {
+            create(&file).map_err(|error| {
+                BadInput::in_file(&file, format!("cannot write {}: {error}", self.kind.title))
+            })?;
+        }
+        self.read(&file)
+    }
+
+    fn read(&self, file: &Path) -> anyhow::Result<Secret> {
+        let (Kind { title, flag, .. }, mut bytes) = (self.kind, Vec::new());
+        let read = std::fs::File::open(file)
+            .and_then(|file| file.take(2 * *LENGTHS.end() as u64).read_to_end(&mut bytes));
+        read.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                BadInput::in_file(file, format!("{title} is missing; `posse secrets {flag} FILE` makes one"))
+            }
+            _ => BadInput::in_file(file, format!("cannot read {title}: {error}")),
+        })?;
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text.trim_start_matches('\u{feff}').trim();
+        if !LENGTHS.contains(&text.len()) || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let (least, most) = LENGTHS.into_inner();
+            return Err(BadInput::in_file(
+                file,
+                format!("{title} must be one line of {least} to {most} ASCII characters, with no spaces"),
+            ));
+        }
+        Ok(Secret { kind: self.kind, file: std::path::absolute(file)?.into(), text: text.into() })
+    }
+}
+
+/// Only its owner can read the file. Of several processes that start at once, one writes it and all read the same.
+fn create(file: &Path) -> std::io::Result<()> {
+    let mut random = [0; 32];
+    getrandom::fill(&mut random).map_err(std::io::Error::other)?;
+    let whole = std::path::absolute(file)?;
+    let mut draft = tempfile::NamedTempFile::new_in(whole.parent().unwrap_or(&whole))?;
+    writeln!(draft, "{}", random.map(|byte| format!("{byte:02x}")).concat())?;
+    match draft.persist_noclobber(file) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+        _ => Ok(()),
+    }
+}
+
+/// A key or a token. It cannot be printed.
+#[derive(Clone)]
+pub struct Secret {
+    kind: Kind,
+    file: Arc<Path>,
+    text: Arc<str>,
+}
+
+impl Secret {
+    /// What it is, in words.
+    pub fn title(&self) -> &'static str {
+        self.kind.title
+    }
+
+    /// Where it is kept.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// The flag that names its file to a child process.
+    pub fn to_arg(&self) -> std::ffi::OsString {
+        [self.kind.flag.as_ref(), "=".as_ref(), self.file.as_os_str()].into_iter().collect()
+    }
+
+    /// Whether `offered` is it. The time taken does not say how much was right.
+    pub fn matches(&self, offered: &[u8]) -> bool {
+        self.text.as_bytes().ct_eq(offered).into()
+    }
+
+    /// Fails if whoever has `other` would have this too.
+    pub fn check_differs_from(&self, other: &Secret) -> anyhow::Result<()> {
+        match self.matches(other.text.as_bytes()) {
+            true => Err(BadInput::in_file(
+                &self.file,
+                format!("{} must differ from {}", self.title(), other.title()),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub(crate) fn authorization(&self) -> String {
+        format!("Bearer {}", self.text)
+    }
+}

@@ -25,16 +25,23 @@ fn a_campaign_adds_up_its_seeds_and_is_inconclusive_without_a_hit() {
     }
 }
 
-/// Guards who wait a long time after a refusal, and ask at random, are still sharing out routes after 100 ticks.
+/// Layers move one at a time, so two guards are still sharing out this many after 100 ticks.
 #[test]
 fn a_violation_exits_with_1_and_prints_a_command_that_reproduces_it() {
     let sandbox = Sandbox::new();
-    let output = sandbox
-        .run("run patrol-handover --particles 5 --guards 30 --set teaming.ask_whom=random --chaos --seeds 8");
+    let route = |number| {
+        format!("{{ kind = 'patrol', name = 'r{number}', transfer = 'move', route = [[0.5, 0.5]] }},")
+    };
+    let routes: String = (0..120).map(route).collect();
+    let scenario =
+        format!("version = 1\nmap.text = '....'\ntargets = []\nguards = [{{ layers = [{routes}] }}, {{}}]");
+    std::fs::write(sandbox.path("many routes.toml"), scenario).unwrap();
+    let posse = |words: &[String]| sandbox.command("").args(words).output().unwrap();
+    let output = posse(&["run", "many routes.toml", "--chaos", "--seeds=2"].map(String::from));
     let said = stderr(&output);
     assert!(output.status.code() == Some(1) && said.contains("breaks a rule: layer-restless"), "{said}");
     let words = shlex::split(said.lines().last().unwrap()).unwrap();
-    let again = std::process::Command::new(env!("CARGO_BIN_EXE_posse")).args(&words[1..]).output().unwrap();
+    let again = posse(&words[1..]);
     assert!(again.status.code() == Some(1) && stderr(&again).contains("breaks a rule: layer-restless"));
 }
 

@@ -41,6 +41,8 @@ pub fn observation(tick: u64) -> Observation {
 pub fn step(agent: &mut Agent, tick: u64, inbox: Vec<Arc<Message>>) -> Step {
     let step = agent.step(Tick(tick), &observation(tick), inbox);
     let (belief, grid) = (agent.belief(TargetId(0)).unwrap(), &agent.briefing().grid);
-    assert!((belief.total() - 1.0).abs() < 1e-3 && belief.iter().all(|(point, _)| grid.is_walkable(point.cell())));
+    assert!(
+        (belief.total() - 1.0).abs() < 1e-3 && belief.iter().all(|(point, _)| grid.is_walkable(point.cell()))
+    );
     step
 }

@@ -30,7 +30,8 @@ fn main() -> std::io::Result<()> {
             save("wire", v1::DeliverRequest { messages, ..Default::default() }.encode_to_vec())?;
         }
         save("wire", v1::Observation::from((Tick(tick), &observation(tick))).encode_to_vec())?;
-        let file = posse_agent_node::encode_checkpoint(&guards[0].snapshot()).map_err(std::io::Error::other)?;
+        let file =
+            posse_agent_node::encode_checkpoint(&guards[0].snapshot()).map_err(std::io::Error::other)?;
         save("checkpoint", file[20..].to_vec())?;
     }
     Ok(())

@@ -33,7 +33,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let mut agent = guard("ada");
         for tick in 3..24 {
             let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
-            sent.iter().flat_map(|batch| &batch.messages).for_each(|message| drop(v1::Message::from(&**message)));
+            sent.iter()
+                .flat_map(|batch| &batch.messages)
+                .for_each(|message| drop(v1::Message::from(&**message)));
         }
     }
 });

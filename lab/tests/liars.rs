@@ -54,10 +54,11 @@ fn a_liar_who_is_sure_cannot_keep_a_guard_from_an_intruder_in_plain_view() {
         turn_rate = 30
         sensors = [{ kind = 'cone', range = 14, detection = 0.8 }]";
     let (behind_him, hideout) = (Cell::new(3, 25), Cell::new(32, 25));
-    let elsewhere = |tick| certain(tick, "a", 255, vec![(TileId::of(behind_him, 2), Level(0))]);
+    let elsewhere = |tick| certain(tick, "liar", 255, vec![(TileId::of(behind_him, 2), Level(0))]);
     let around =
         (-3..=3).flat_map(|dy| (-3..=3).map(move |dx| TileId::of(hideout.shifted(2 * dx, 2 * dy), 2)));
-    let not_there = |tick| certain(tick, "b", 0, around.clone().map(|tile| (tile, Level(255))).collect());
+    let not_there =
+        |tick: Tick| certain(tick, "his friend", 0, around.clone().map(|tile| (tile, Level(255))).collect());
     let sample = |_| {
         Payload::Belief(BeliefSample {
             target: TargetId(0),
@@ -68,16 +69,20 @@ fn a_liar_who_is_sure_cannot_keep_a_guard_from_an_intruder_in_plain_view() {
         [&|tick| vec![elsewhere(tick)], &|tick| vec![sample(tick)], &|tick| {
             vec![elsewhere(tick), not_there(tick), sample(tick)]
         }];
-    for (seed, (kind, lies)) in (1..=10).flat_map(|seed| lies.iter().enumerate().map(move |lie| (seed, lie)))
+    for (seed, (kind, lies)) in (1..=20).flat_map(|seed| lies.iter().enumerate().map(move |lie| (seed, lie)))
     {
         let mut lab = written(ROOM, &[&format!("seed={seed}")]);
-        let is_caught = (0..60).any(|_| {
+        // If his first look misses, the lie draws him away, and he must see through it and come back.
+        let mut has_seen_at_once = false;
+        let is_caught = (0..1500).any(|_| {
             lab.step();
             let payloads = lies(lab.referee().world().tick());
             lie(&mut lab, "liar", 1, payloads);
+            has_seen_at_once = lab.referee().summary().first_detection_tick == Some(Tick(1));
             lab.referee().summary().capture_tick.is_some()
         });
-        assert!(is_caught, "lie {kind} on seed {seed}");
+        let tick = lab.referee().world().tick();
+        assert!(is_caught && (!has_seen_at_once || tick <= Tick(40)), "lie {kind} on seed {seed}: {tick}");
     }
 }
 

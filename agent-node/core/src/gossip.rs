@@ -140,7 +140,7 @@ impl Gossip<'_> {
         }
     }
 
-    /// Whether it is about a target, by his own fusion rule, and still current.
+    /// Whether it is about a target, by his own fusion rule, still current, and from somebody whom he heeds.
     fn is_usable(&mut self, message: &Message) -> bool {
         // A sequence is a tick, and one from the future would make all real ones look old.
         let is_possible =
@@ -157,7 +157,11 @@ impl Gossip<'_> {
             && message.round == self.memory.round
             && self.age(message) + relayed_for <= self.model.settings.belief.max_age;
         self.memory.counters.stale_messages += u64::from(!is_current);
-        is_current && target.index() < self.memory.beliefs.len()
+        let origin = match &message.payload {
+            Payload::Evidence(Evidence { origin: Some(origin), .. }) => origin,
+            _ => &message.from.guard,
+        };
+        is_current && self.memory.beliefs.get(target.index()).is_some_and(|belief| belief.heeds(origin))
     }
 
     fn sample_in<'m>(&mut self, message: &'m Message) -> Option<Heard<'m>> {

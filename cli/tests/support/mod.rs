@@ -24,7 +24,7 @@ impl Sandbox {
         Self(TempDir::new().unwrap())
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub(crate) fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_posse"));
         command.args(line.split_whitespace()).current_dir(self.0.path()).env_remove("RUST_LOG");
         command.env("POSSE_RUNTIME_DIR", self.0.path().join("runtime")).env("POSSE_LOG_FORMAT", "json");

@@ -84,6 +84,9 @@ impl Belief {
         if is_new {
             self.without_unseeing(|belief| belief.apply(model, testimony));
         }
+        if is_new && testimony.patches.iter().any(|patch| patch.background > Level(0)) {
+            self.credit.note_informant(&testimony.origin);
+        }
         is_new
     }
 

@@ -11,8 +11,10 @@ use super::notebook::SHARP_CELLS;
 
 /// The ticks for which a sighting is protected, which bridge the looks that miss.
 const VIVID_TICKS: u64 = 10;
-/// Hearsay may take what a place holds above this share of the belief.
-const CONVINCED: f32 = 0.9;
+/// With more than this share of his belief at the place, he disregards whatever speaks against it.
+const CONVINCED: f32 = 0.5;
+/// A loss of mass below this is rounding.
+const NEGLIGIBLE: f32 = 1e-6;
 
 /// A sighting by a sensor that sees, and that tells where. A sound may be a decoy, so it is not one.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -33,12 +35,14 @@ impl Belief {
     /// Lets `hearsay` change the belief, and then gives back what it took from the place of a recent glance.
     pub(super) fn without_unseeing<T>(&mut self, hearsay: impl FnOnce(&mut Self) -> T) -> T {
         let Some(is_near) = self.near_glance() else { return hearsay(self) };
-        let mut seen = self.particles.clone();
-        seen.reweigh(&seen.iter().map(|(point, _)| f32::from(is_near(point))).collect::<Vec<_>>());
-        let kept = (seen.normalise() as f32).min(CONVINCED);
+        let (mut seen, kept) = (self.particles.clone(), self.particles.mass_where(is_near).min(1.0));
         let outcome = hearsay(self);
         let left = self.particles.mass_where(is_near);
-        if left < kept {
+        if left < kept - NEGLIGIBLE && kept > CONVINCED {
+            self.particles = seen;
+        } else if left < kept - NEGLIGIBLE {
+            seen.reweigh(&seen.iter().map(|(point, _)| f32::from(is_near(point))).collect::<Vec<_>>());
+            seen.normalise();
             let (share, mut mended) = ((kept - left) / (1.0 - left), Particles::default());
             mended.absorb(&self.particles, 1.0 - share);
             mended.absorb(&seen, share);
@@ -47,7 +51,7 @@ impl Belief {
         outcome
     }
 
-    fn near_glance(&self) -> Option<impl Fn(Point) -> bool + use<>> {
+    fn near_glance(&self) -> Option<impl Fn(Point) -> bool + Copy + use<>> {
         let Glance { tick, place } =
             self.glance.filter(|glance| self.tick.since(glance.tick) <= VIVID_TICKS)?;
         let stray = (self.mover.motion.pace() * self.tick.since(tick) as f32).ceil() as i32;

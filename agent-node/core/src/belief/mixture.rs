@@ -17,6 +17,7 @@ impl Belief {
             if trust > 0.0 {
                 let theirs = self.aged(model, heard);
                 self.particles.absorb(&theirs, trust);
+                self.credit.note_informant(heard.peer);
             }
         }
         if self.particles.len() > own_count {

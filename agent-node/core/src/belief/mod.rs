@@ -2,6 +2,7 @@
 
 mod catch_up;
 mod count;
+mod credit;
 mod doubt;
 mod evidence;
 mod eyewitness;
@@ -22,6 +23,7 @@ use posse_common::sensor::{Sensor, Vantage};
 use posse_common::settings::{Fusion, Settings};
 use serde::{Deserialize, Serialize};
 
+use self::credit::Credit;
 use self::doubt::Doubt;
 use self::evidence::Register;
 pub(crate) use self::evidence::Testimony;
@@ -85,6 +87,7 @@ pub(crate) struct Belief {
     subsampler: Stream,
     /// Where he last saw the target with his own eyes.
     glance: Option<Glance>,
+    credit: Credit,
     /// What peers have put into it in this tick.
     #[serde(skip)]
     weighed: Vec<Weighing>,
@@ -134,6 +137,7 @@ impl Belief {
             stream,
             subsampler: seed.stream("subsample"),
             glance: None,
+            credit: Credit::default(),
             weighed: Vec::new(),
         }
     }
@@ -155,9 +159,15 @@ impl Belief {
         self.doubt.lead.is_some_and(|lead| self.tick.since(lead) <= LEAD_TICKS)
     }
 
+    /// Whether he still listens to what `peer` says of this target.
+    pub(crate) fn heeds(&self, peer: &GuardId) -> bool {
+        self.credit.heeds(peer)
+    }
+
     /// Moves the belief on to `tick`, from the mixture of his own particles and any just heard.
     pub(crate) fn predict(&mut self, model: Model<'_>, tick: Tick, heard: &[Heard<'_>]) {
         self.weighed.clear();
+        self.credit.begin(tick);
         let Some(skipped) = tick.since(self.tick).checked_sub(1) else { return };
         self.mover.age(model, &mut self.particles, skipped);
         self.tick = self.tick + skipped;
@@ -178,7 +188,12 @@ impl Belief {
         let Some(sensor) = model.sensors.get(index) else { return };
         let likelihood = self.weigh(model, sensor.as_ref(), vantage, reading);
         self.trigger.note(likelihood, !reading.is_empty());
-        self.glance = Glance::of(self.tick, sensor.as_ref(), vantage, reading).or(self.glance);
+        if reading.is_empty() {
+            self.credit.note_nothing(self.tick, likelihood);
+        } else if let Some(glance) = Glance::of(self.tick, sensor.as_ref(), vantage, reading) {
+            self.glance = Some(glance);
+            self.credit.pardon();
+        }
         if model.gathers_evidence() && reading.is_empty() {
             self.notebook.note_nothing(sensor.as_ref(), vantage);
         } else if model.gathers_evidence() {

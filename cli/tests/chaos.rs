@@ -33,8 +33,9 @@ fn a_violation_exits_with_1_and_prints_a_command_that_reproduces_it() {
         format!("{{ kind = 'patrol', name = 'r{number}', transfer = 'move', route = [[0.5, 0.5]] }},")
     };
     let routes: String = (0..120).map(route).collect();
-    let scenario =
-        format!("version = 1\nmap.text = '....'\ntargets = []\nguards = [{{ layers = [{routes}] }}, {{}}]");
+    let scenario = format!(
+        "version = 1\nmap.text = '....'\ntargets = [{{ absent = true }}]\nguards = [{{ layers = [{routes}] }}, {{}}]"
+    );
     std::fs::write(sandbox.path("many routes.toml"), scenario).unwrap();
     let posse = |words: &[String]| sandbox.command("").args(words).output().unwrap();
     let output = posse(&["run", "many routes.toml", "--chaos", "--seeds=2"].map(String::from));

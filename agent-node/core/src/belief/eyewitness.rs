@@ -36,7 +36,10 @@ impl Belief {
     pub(super) fn without_unseeing<T>(&mut self, hearsay: impl FnOnce(&mut Self) -> T) -> T {
         let Some(is_near) = self.near_glance() else { return hearsay(self) };
         let (mut seen, kept) = (self.particles.clone(), self.particles.mass_where(is_near).min(1.0));
+        let doubt = self.doubt.clone();
         let outcome = hearsay(self);
+        // Only his own eyes can make him doubt what they told him.
+        self.doubt = doubt;
         let left = self.particles.mass_where(is_near);
         if left < kept - NEGLIGIBLE && kept > CONVINCED {
             self.particles = seen;

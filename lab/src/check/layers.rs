@@ -150,10 +150,6 @@ impl Layers {
             if !is_due {
                 continue;
             }
-            // With everybody who knew of it dead, or nobody left who can run it, it is beyond saving.
-            let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
-            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, &setup.grid));
-            require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
             // A cooldown is the scenario's own way of putting a hand-over off.
             if let Some(before) =
                 before.filter(|before| holder.as_ref() != Some(before) && layer.spec.cooldown == 0)
@@ -163,6 +159,10 @@ impl Layers {
                     format!("`{name}` left {before} after the squad had recovered"),
                 ));
             }
+            // With everybody who knew of it dead, or nobody left who can run it, it is beyond saving.
+            let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
+            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, &setup.grid));
+            require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
         }
         Ok(())
     }

@@ -18,8 +18,9 @@ const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(1);
 /// Longer than the world takes to notice that a predecessor has gone without a word.
 const SEAT_PATIENCE: Duration = Duration::from_secs(10);
-/// After this long with no word from the world, he asks for his place again.
-const SILENCE: Duration = Duration::from_secs(3);
+/// After both of these with no word from the world, he asks for his place again.
+const SILENCE: Duration = Duration::from_millis(2500);
+const SECOND_LOOK: Duration = Duration::from_millis(500);
 
 pub(crate) type Joined = (WorldLink, v1::Briefing);
 
@@ -66,8 +67,11 @@ impl Joiner {
             while let Ok(Ok(())) = timeout(SILENCE, last_word.changed()).await {
                 said = false;
             }
-            if last_word.has_changed().is_err() {
-                return std::future::pending().await;
+            // If it was he who was frozen, the world's words or the end of the stream are waiting to be read.
+            match timeout(SECOND_LOOK, last_word.changed()).await {
+                Ok(Ok(())) => continue,
+                Ok(Err(_ended)) => return std::future::pending().await,
+                Err(_) => {}
             }
             match self.attempt().await? {
                 Ok(joined) => return Ok(joined),

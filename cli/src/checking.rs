@@ -59,12 +59,7 @@ impl CheckArgs {
             let args = args.with_seed(*seed);
             return Err(denounce(&args, &self.load(&args)?, violation));
         }
-        if campaign.is_inconclusive() {
-            bail!(
-                "inconclusive: no fault hit the hand-over of a `move` layer; use more seeds, or a scenario that has one"
-            );
-        }
-        Ok(())
+        campaign.inconclusive().map_or(Ok(()), |cause| bail!("inconclusive: {cause}"))
     }
 }
 
@@ -98,10 +93,14 @@ pub(crate) fn denounce(args: &ScenarioArgs, scenario: &Scenario, violation: &Vio
 
 fn describe(campaign: &Campaign) -> String {
     let Campaign { seeds, ticks, faults, hand_overs, hand_overs_hit, recoveries, violations, .. } = campaign;
+    let recoveries = match campaign.recoveries_promised {
+        0 => "not checked, since none is promised with this radio and these settings".to_owned(),
+        _ => format!("{recoveries} watched to the end"),
+    };
     let rows = [
         ("seeds", format!("{seeds} ({ticks} ticks, {faults} faults)")),
         ("hand-overs", format!("{hand_overs}, of which faults hit {hand_overs_hit}")),
-        ("recoveries", format!("{recoveries} watched to the end")),
+        ("recoveries", recoveries),
         ("violations", violations.len().to_string()),
     ];
     let rows = rows.into_iter().map(|(label, value)| format!("{label:<18} {value}"));

@@ -1,7 +1,7 @@
 //! `posse secrets`.
 
 use posse_shell::exit::print_line;
-use posse_shell::secret::{KeyArgs, Secret, TokenArgs};
+use posse_shell::secret::{KeyArgs, Secret, Source, TokenArgs};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct SecretsArgs {
@@ -12,14 +12,17 @@ pub(crate) struct SecretsArgs {
 }
 
 impl SecretsArgs {
-    /// The key and the token. A file that is missing is made, and one that exists is left as it is.
-    pub(crate) fn provide(&self) -> anyhow::Result<(Secret, Secret)> {
-        let (key, token) = (self.key.source().load_or_create()?, self.token.source().load_or_create()?);
+    /// The key and the token, each got by `load`.
+    pub(crate) fn provide(
+        &self,
+        load: fn(&Source) -> anyhow::Result<Secret>,
+    ) -> anyhow::Result<(Secret, Secret)> {
+        let (key, token) = (load(&self.key.source())?, load(&self.token.source())?);
         token.check_differs_from(&key).map(|()| (key, token))
     }
 }
 
 pub(crate) fn secrets(args: &SecretsArgs) -> anyhow::Result<()> {
-    let (key, token) = args.provide()?;
+    let (key, token) = args.provide(Source::load_or_create)?;
     print_line(format!("key    {}\ntoken  {}", key.file().display(), token.file().display()))
 }

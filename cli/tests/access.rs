@@ -154,6 +154,7 @@ fn listening_beyond_loopback_without_a_secret_and_unusable_secrets_are_refused()
             "the observer token must differ from the squad's key",
         ),
         ("world --port 0 --key-file kye", "kye: the squad's key is missing"),
+        ("up --port 0 --key-file kye", "kye: the squad's key is missing"),
         ("world --port 0 --key-file short", "short: the squad's key must be one line of 16 to 512"),
         (&format!("agent guard-1 --listen 0 --world {address}"), "refused: that is not the squad's key"),
         (&format!("ctl pause --observer {observer} --token-file key"), "that is not the observer token"),

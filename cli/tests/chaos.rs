@@ -16,7 +16,9 @@ fn a_campaign_adds_up_its_seeds_and_is_inconclusive_without_a_hit() {
         assert_eq!(campaign[key], runs.iter().map(|run| run[key].as_u64().unwrap()).sum::<u64>(), "{key}");
     }
     assert!(runs.iter().all(|run| run["recovered"] == true && run["violation"].is_null()));
-    for harmless in ["search --chaos --guards 2", "patrol-handover --check"] {
+    for harmless in
+        ["search --chaos --guards 2", "patrol-handover --check", "patrol-handover --chaos --ticks 40"]
+    {
         let output = sandbox.run(&format!("run {harmless} --particles 5 --seeds 2"));
         assert!(
             output.status.code() == Some(1) && stderr(&output).starts_with("error: inconclusive"),

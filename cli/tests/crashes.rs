@@ -53,6 +53,8 @@ fn a_frozen_guard_delays_nobody_is_down_within_8_s_and_yields_his_route_on_wakin
     );
     assert!(squad.seen(&["peer.silent"]).iter().all(|event| event["peer"] == "guard-2"));
     let summary: Value = serde_json::from_str(&squad.finish().1).unwrap();
+    squad.drain();
+    assert_eq!(squad.seen(&["guard.down"]).len(), 1);
     // He alone is late for some 70 ticks. Had he held up one more guard, there would be twice as many.
     assert!((40..120).contains(&summary["late_actions"].as_u64().unwrap()), "{summary}");
 }

@@ -22,7 +22,10 @@ pub mod random;
 pub mod reply;
 pub mod sensor;
 pub mod settings;
+mod simd;
 pub mod sketch;
 pub mod spec;
 pub mod team;
 mod wire_size;
+
+pub use simd::Kernels;

@@ -3,14 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Point, Pose, normal_angle};
-use crate::grid::Grid;
+use crate::grid::{BATCH, Grid};
 use crate::limits::MAX_SPEED;
 use crate::particles::{NO_HEADING, Particles};
 use crate::random::Noise;
 use crate::spec::{Invalid, within};
-
-/// Particles are moved this many at a time, so that their noise fits on the stack.
-const CHUNK: usize = 256;
 
 /// A motion model. A walker does not make a move that meets a wall, which keeps an even spread even.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,12 +85,21 @@ impl Motion {
     pub fn advance(&self, grid: &Grid, particles: &mut Particles, noise: &mut Noise) {
         self.prepare(particles, noise);
         let Particles { xs, ys, headings, .. } = particles;
-        for (chunk, (xs, ys)) in xs.chunks_mut(CHUNK).zip(ys.chunks_mut(CHUNK)).enumerate() {
+        let (mut first, mut second) = ([0.0; BATCH], [0.0; BATCH]);
+        for (batch, (xs, ys)) in xs.chunks_mut(BATCH).zip(ys.chunks_mut(BATCH)).enumerate() {
+            let (first, second) = (&mut first[..xs.len()], &mut second[..xs.len()]);
             match *self {
-                Self::Walk { sigma } => walk(grid, xs, ys, sigma, noise),
-                Self::Step {} => step(grid, xs, ys, noise),
+                Self::Walk { sigma } => {
+                    noise.fill_normal(first, second);
+                    grid.stride_all((xs, ys), (first, second), sigma);
+                }
+                Self::Step {} => {
+                    noise.fill_uniform(first);
+                    grid.step_all(xs, ys, first);
+                }
                 Self::Runner { speed, turn } => {
-                    run(grid, (xs, ys, &mut headings[chunk * CHUNK..]), speed, turn, noise)
+                    noise.fill_normal(first, second);
+                    run(grid, (xs, ys, &mut headings[batch * BATCH..]), speed, turn, (first, second));
                 }
             }
         }
@@ -106,7 +112,7 @@ impl Motion {
         earlier.headings.iter_mut().for_each(|heading| *heading = normal_angle(*heading + 180.0));
         let step_back = |_| {
             self.advance(grid, &mut earlier, noise);
-            earlier.packed()
+            earlier.positions(Vec::new())
         };
         particles.past = (0..depth).map(step_back).collect();
     }
@@ -141,38 +147,12 @@ fn run(
     (xs, ys, headings): (&mut [f32], &mut [f32], &mut [f32]),
     speed: f32,
     turn: f32,
-    noise: &mut Noise,
+    (swerves, sides): (&[f32], &[f32]),
 ) {
-    let (mut swerves, mut sides) = ([0.0; CHUNK], [0.0; CHUNK]);
-    noise.fill_normal(&mut swerves[..xs.len()], &mut sides[..xs.len()]);
     for (index, ((x, y), heading)) in xs.iter_mut().zip(ys).zip(headings).enumerate() {
         let from =
             Pose { position: Point::new(*x, *y), heading: normal_angle(*heading + turn * swerves[index]) };
         let to = runner_stride(grid, from, speed, sides[index] > 0.0);
         (*x, *y, *heading) = (to.position.x, to.position.y, to.heading);
-    }
-}
-
-fn walk(grid: &Grid, xs: &mut [f32], ys: &mut [f32], sigma: f32, noise: &mut Noise) {
-    let (mut dxs, mut dys) = ([0.0; CHUNK], [0.0; CHUNK]);
-    noise.fill_normal(&mut dxs[..xs.len()], &mut dys[..xs.len()]);
-    for ((x, y), (dx, dy)) in xs.iter_mut().zip(ys).zip(dxs.into_iter().zip(dys)) {
-        let to = Point::new(*x + sigma * dx, *y + sigma * dy);
-        if grid.is_clear(Point::new(*x, *y), to) {
-            (*x, *y) = (to.x, to.y);
-        }
-    }
-}
-
-fn step(grid: &Grid, xs: &mut [f32], ys: &mut [f32], noise: &mut Noise) {
-    const MOVES: [(i32, i32); 5] = [(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)];
-    let mut draws = [0.0; CHUNK];
-    noise.fill_uniform(&mut draws[..xs.len()]);
-    for ((x, y), draw) in xs.iter_mut().zip(ys).zip(draws) {
-        let (dx, dy) = MOVES[((draw * 5.0) as usize).min(4)];
-        let from = Point::new(*x, *y).cell();
-        let open = i32::from(grid.is_walkable(from.shifted(dx, dy)));
-        let to = from.shifted(dx * open, dy * open).centre();
-        (*x, *y) = (to.x, to.y);
     }
 }

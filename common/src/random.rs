@@ -8,6 +8,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, math};
+
 /// The root of a tree of generators.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -66,35 +68,74 @@ impl Stream {
     }
 }
 
-const LANES: usize = 8;
-
-/// Fills slices from a fixed number of generators, so that vector code can give the same bits.
+/// Fills slices from eight Xoshiro256++ generators that step together.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Noise([Stream; LANES]);
+pub struct Noise([[u64; LANES]; 4]);
 
 impl Noise {
-    /// Lanes forked from `stream`.
+    /// Lanes seeded from `stream`, each with four of its draws.
     pub fn new(mut stream: Stream) -> Self {
-        Self(std::array::from_fn(|_| stream.fork()))
+        Self(std::array::from_fn(|_| std::array::from_fn(|_| stream.0.next_u64())))
     }
 
     /// Fills `out` with numbers from 0 up to 1.
     pub fn fill_uniform(&mut self, out: &mut [f32]) {
-        for chunk in out.chunks_mut(2 * LANES) {
-            let bits = self.0.each_mut().map(|lane| lane.0.next_u64());
-            let (high, low) = chunk.split_at_mut(chunk.len().min(LANES));
-            high.iter_mut().zip(bits).for_each(|(value, bits)| *value = unit_interval(bits >> 32));
-            low.iter_mut().zip(bits).for_each(|(value, bits)| *value = unit_interval(bits));
-        }
+        dispatch!(fill_uniform(self, out));
     }
 
     /// Fills two slices of one length with standard normal draws.
     pub fn fill_normal(&mut self, first: &mut [f32], second: &mut [f32]) {
-        self.fill_uniform(first);
-        self.fill_uniform(second);
-        for (a, b) in first.iter_mut().zip(second) {
-            (*a, *b) = box_muller(*a, *b);
+        dispatch!(fill_normal(self, first, second));
+    }
+
+    /// One draw from each generator, as sixteen words with each draw's low half first.
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S) -> (Ints<S>, Ints<S>) {
+        let ([a, b, c, d], mut draws) = (&mut self.0, [0; LANES]);
+        for lane in 0..LANES {
+            draws[lane] = a[lane].wrapping_add(d[lane]).rotate_left(23).wrapping_add(a[lane]);
+            let shifted = b[lane] << 17;
+            c[lane] ^= a[lane];
+            d[lane] ^= b[lane];
+            b[lane] ^= c[lane];
+            a[lane] ^= d[lane];
+            c[lane] ^= shifted;
+            d[lane] = d[lane].rotate_left(45);
         }
+        if cfg!(target_endian = "big") {
+            draws = draws.map(|draw: u64| draw.rotate_left(32));
+        }
+        let [first, second] = bytemuck::cast(draws);
+        (Ints(first, simd), Ints(second, simd))
+    }
+}
+
+#[inline(always)]
+fn fill_uniform<S: Simd>(simd: S, noise: &mut Noise, out: &mut [f32]) {
+    for start in (0..out.len()).step_by(2 * LANES) {
+        let (first, second) = noise.step(simd);
+        math::unit_interval(first).store(out, start);
+        math::unit_interval(second).store(out, start + LANES);
+    }
+}
+
+/// The bits are drawn in a pass of their own, so that neither loop runs out of registers.
+#[inline(always)]
+fn fill_normal<S: Simd>(simd: S, noise: &mut Noise, first: &mut [f32], second: &mut [f32]) {
+    let mut lanes = noise.clone();
+    for start in (0..first.len()).step_by(LANES) {
+        let (radius, angle) = lanes.step(simd);
+        radius.as_floats().store(first, start);
+        angle.as_floats().store(second, start);
+    }
+    *noise = lanes;
+    for start in (0..first.len()).step_by(LANES) {
+        let (x, y) = math::normal_pair(
+            Floats::load(simd, first, start).bits(),
+            Floats::load(simd, second, start).bits(),
+        );
+        x.store(first, start);
+        y.store(second, start);
     }
 }
 

@@ -60,6 +60,8 @@ pub struct Campaign {
     pub hand_overs: u64,
     /// Those that a fault hit while they were in progress.
     pub hand_overs_hit: u64,
+    /// The runs in which a recovery is promised.
+    pub recoveries_promised: u64,
     /// The runs whose recovery was watched to the end.
     pub recoveries: u64,
     /// The seeds that broke a rule, lowest first.
@@ -76,8 +78,15 @@ impl Campaign {
         let play_one = |seed| {
             let Some(setup) = prepare(seed)? else { return Ok(Self::default()) };
             let faults = setup.faults.len() as u64;
-            let Findings { tick: Tick(ticks), hand_overs, hand_overs_hit, has_recovered, violation, .. } =
-                trial(setup, registries)?;
+            let Findings {
+                tick: Tick(ticks),
+                hand_overs,
+                hand_overs_hit,
+                must_recover,
+                has_recovered,
+                violation,
+                ..
+            } = trial(setup, registries)?;
             let violations = violation.map(|violation| (seed, violation)).into_iter().collect();
             Ok(Self {
                 seeds: 1,
@@ -85,6 +94,7 @@ impl Campaign {
                 faults,
                 hand_overs,
                 hand_overs_hit,
+                recoveries_promised: must_recover.into(),
                 recoveries: has_recovered.into(),
                 violations,
             })
@@ -95,9 +105,15 @@ impl Campaign {
             .try_reduce(Self::default, |earlier, later| Ok(earlier.joined(later)))
     }
 
-    /// Whether the faults missed every hand-over, so that finding nothing proves nothing.
-    pub fn is_inconclusive(&self) -> bool {
-        self.hand_overs_hit == 0
+    /// Why finding nothing would prove nothing, if it would.
+    pub fn inconclusive(&self) -> Option<&'static str> {
+        if self.hand_overs_hit == 0 {
+            return Some(
+                "no fault hit the hand-over of a `move` layer; use more seeds, or a scenario that has one",
+            );
+        }
+        (self.recoveries == 0 && self.recoveries_promised > 0)
+            .then_some("every run ended before the squad had to recover")
     }
 
     fn joined(self, later: Self) -> Self {
@@ -107,6 +123,7 @@ impl Campaign {
             faults: self.faults + later.faults,
             hand_overs: self.hand_overs + later.hand_overs,
             hand_overs_hit: self.hand_overs_hit + later.hand_overs_hit,
+            recoveries_promised: self.recoveries_promised + later.recoveries_promised,
             recoveries: self.recoveries + later.recoveries,
             violations: [self.violations, later.violations].concat(),
         }

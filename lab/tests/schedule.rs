@@ -161,5 +161,5 @@ fn no_seed_breaks_a_rule() {
     let violations: Vec<String> =
         campaign.violations.iter().map(|(seed, violation)| format!("seed {seed}: {violation}")).collect();
     assert!(violations.is_empty(), "{}", violations.join("\n"));
-    assert!(!campaign.is_inconclusive() && campaign.recoveries == 40);
+    assert!(campaign.inconclusive().is_none() && campaign.recoveries == 40);
 }

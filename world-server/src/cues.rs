@@ -18,12 +18,17 @@ pub(crate) fn give(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
     if faults.iter().any(is_due) { print_line(format!("{PREFIX}{now}")) } else { Ok(()) }
 }
 
-/// For a world that has no launcher.
-pub(crate) fn check_none_needed(faults: &[Fault]) -> anyhow::Result<()> {
-    match faults.iter().position(|fault| fault.victim().is_some()) {
-        Some(index) => Err(BadInput::error(format!(
-            "faults[{index}]: only `posse up` and `posse run` can kill, restart or pause a process"
-        ))),
-        None => Ok(()),
+/// Refuses a fault that this world could not bring about.
+pub(crate) fn check_possible(faults: &[Fault], has_launcher: bool, lockstep: bool) -> anyhow::Result<()> {
+    for (index, fault) in faults.iter().enumerate() {
+        let problem = match fault {
+            _ if fault.victim().is_some() && !has_launcher => {
+                "only `posse up` and `posse run` can kill, restart or pause a process"
+            }
+            Fault::Pause { .. } if lockstep => "in lockstep no ticks pass while a guard is paused",
+            _ => continue,
+        };
+        return Err(BadInput::error(format!("faults[{index}]: {problem}")));
     }
+    Ok(())
 }

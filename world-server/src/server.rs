@@ -27,9 +27,7 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let mut scenario = args.scenario.load().map_err(BadInput::error)?;
     scenario.check_playable_by_processes().map_err(BadInput::error)?;
-    if !args.supervised {
-        cues::check_none_needed(&scenario.setup.faults)?;
-    }
+    cues::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
     scenario.tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
     let (for_guards, for_watchers) = Door::open_both(&args).await?;
     args.metrics.serve(GuardId::WORLD).await?;

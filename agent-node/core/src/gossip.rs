@@ -161,7 +161,10 @@ impl Gossip<'_> {
             Payload::Evidence(Evidence { origin: Some(origin), .. }) => origin,
             _ => &message.from.guard,
         };
-        is_current && self.memory.beliefs.get(target.index()).is_some_and(|belief| belief.heeds(origin))
+        let belief = self.memory.beliefs.get(target.index());
+        let is_heeded = belief.is_some_and(|belief| belief.heeds(&message.from.guard, origin));
+        self.memory.counters.dropped_messages += u64::from(is_current && !is_heeded);
+        is_current && is_heeded
     }
 
     fn sample_in<'m>(&mut self, message: &'m Message) -> Option<Heard<'m>> {
@@ -186,7 +189,7 @@ impl Gossip<'_> {
         };
         let is_news = trust > 0.0
             && origin != self.model.me
-            && self.memory.beliefs[evidence.target.index()].hear(self.model, &testimony);
+            && self.memory.beliefs[evidence.target.index()].hear(self.model, sender, &testimony);
         if is_news || evidence.age == 0 {
             self.log_receipt(message, evidence.target);
         }

@@ -1,12 +1,16 @@
 //! The address book of one run.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use posse_common::ids::{GuardId, Identity};
 use posse_common::limits::MAX_GUARDS;
 use posse_common::spec::Invalid;
 use posse_proto::v1;
 use posse_shell::net::{Address, GUARD_PORT};
+
+/// For this long after a guard has called, his own word on where he is outranks hearsay.
+const FRESH: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Contact {
@@ -33,11 +37,13 @@ impl TryFrom<v1::Contact> for Contact {
 pub(super) struct Book {
     me: Contact,
     others: BTreeMap<GuardId, Contact>,
+    /// When each last called from the contact that he has here.
+    called: BTreeMap<GuardId, Instant>,
 }
 
 impl Book {
     pub(super) fn new(me: Contact) -> Self {
-        Self { me, others: BTreeMap::new() }
+        Self { me, others: BTreeMap::new(), called: BTreeMap::new() }
     }
 
     pub(super) fn get(&self, guard: &GuardId) -> Option<&Contact> {
@@ -52,24 +58,44 @@ impl Book {
         self.others().chain([&self.me]).map(Into::into).collect()
     }
 
-    /// Whether `contact` was news. The newer incarnation wins, and other runs are ignored.
-    pub(super) fn learn(&mut self, contact: Contact) -> bool {
-        let Identity { run, guard, incarnation } = &contact.identity;
-        let is_newer = match self.others.get(guard) {
-            Some(known) => *incarnation > known.identity.incarnation,
-            None => self.others.len() < MAX_GUARDS,
-        };
-        let is_news = is_newer && *run == self.me.identity.run && *guard != self.me.identity.guard;
-        if is_news {
-            self.others.insert(guard.clone(), contact);
+    /// Whether a caller's own contact was news. It replaces any entry but a newer one that has also called lately, so
+    /// a forged incarnation does not last.
+    pub(super) fn note_caller(&mut self, contact: Contact, now: Instant) -> bool {
+        let guard = contact.identity.guard.clone();
+        let is_superseded = self.is_fresh(&guard, now)
+            && self.others[&guard].identity.incarnation > contact.identity.incarnation;
+        let is_news = !is_superseded && self.others.get(&guard) != Some(&contact) && self.enter(contact);
+        if !is_superseded && self.others.contains_key(&guard) {
+            self.called.insert(guard, now);
         }
         is_news
     }
 
-    /// Whether any of a peer's book was news. A bad entry does not spoil the rest.
-    pub(super) fn learn_all(&mut self, book: Vec<v1::Contact>) -> bool {
-        let contacts = book.into_iter().filter_map(|wire| Contact::try_from(wire).ok());
-        contacts.filter(|contact| self.learn(contact.clone())).count() > 0
+    /// Whether any of a peer's book was news. The newer incarnation wins, and a bad entry does not spoil the rest.
+    pub(super) fn learn_all(&mut self, book: Vec<v1::Contact>, now: Instant) -> bool {
+        let mut is_news = false;
+        for contact in book.into_iter().filter_map(|wire| Contact::try_from(wire).ok()) {
+            let Identity { guard, incarnation, .. } = &contact.identity;
+            let is_newer =
+                self.others.get(guard).is_none_or(|known| *incarnation > known.identity.incarnation);
+            is_news |= is_newer && !self.is_fresh(guard, now) && self.enter(contact);
+        }
+        is_news
+    }
+
+    fn is_fresh(&self, guard: &GuardId, now: Instant) -> bool {
+        self.called.get(guard).is_some_and(|&called| now.duration_since(called) < FRESH)
+    }
+
+    /// Other runs, and he himself, have no place here.
+    fn enter(&mut self, contact: Contact) -> bool {
+        let Identity { run, guard, .. } = &contact.identity;
+        let has_room = self.others.len() < MAX_GUARDS || self.others.contains_key(guard);
+        let belongs = has_room && *run == self.me.identity.run && *guard != self.me.identity.guard;
+        if belongs {
+            self.others.insert(guard.clone(), contact);
+        }
+        belongs
     }
 }
 
@@ -91,10 +117,22 @@ mod tests {
     #[test]
     fn the_newer_incarnation_of_this_run_wins() {
         let mut book = Book::new(contact(1, "ada", 1, "here"));
-        assert!(book.learn(contact(1, "bob", 2, "new")));
-        assert!(!book.learn(contact(1, "bob", 1, "old")));
-        assert!(!book.learn(contact(2, "bob", 3, "elsewhere")));
-        assert!(!book.learn(contact(1, "ada", 9, "impostor")));
+        let mut hear = |contact: Contact| book.learn_all(vec![(&contact).into()], Instant::now());
+        assert!(hear(contact(1, "bob", 2, "new")));
+        assert!(!hear(contact(1, "bob", 1, "old")));
+        assert!(!hear(contact(2, "bob", 3, "elsewhere")));
+        assert!(!hear(contact(1, "ada", 9, "impostor")));
         assert_eq!(book.others().collect::<Vec<_>>(), [&contact(1, "bob", 2, "new")]);
+    }
+
+    #[test]
+    fn a_forged_incarnation_gives_way_to_the_guard_who_keeps_calling() {
+        let (mut book, start) = (Book::new(contact(1, "ada", 1, "here")), Instant::now());
+        let (real, forged) = (contact(1, "bob", 1, "real"), contact(1, "bob", u32::MAX, "forged"));
+        assert!(book.note_caller(forged.clone(), start));
+        assert!(!book.note_caller(real.clone(), start + FRESH / 2));
+        assert!(book.note_caller(real.clone(), start + FRESH));
+        assert!(!book.learn_all(vec![(&forged).into()], start + FRESH));
+        assert_eq!(book.others().collect::<Vec<_>>(), [&real]);
     }
 }

@@ -1,7 +1,7 @@
 //! Finding the others, by swapping address books with seeds and with guards already known.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::HelloRequest;
@@ -62,6 +62,6 @@ async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {
     };
     let mut client = shared.call(&address);
     if let Ok(Ok(response)) = timeout(CALL_TIMEOUT, client.hello(request)).await {
-        shared.book.send_if_modified(|book| book.learn_all(response.into_inner().book));
+        shared.book.send_if_modified(|book| book.learn_all(response.into_inner().book, Instant::now()));
     }
 }

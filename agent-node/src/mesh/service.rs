@@ -1,7 +1,7 @@
 //! The gRPC endpoint that peers call.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use posse_common::ids::Identity;
 use posse_common::limits::MAX_BATCH;
@@ -42,7 +42,7 @@ fn admit(shared: &Shared, from: Option<v1::Contact>) -> Result<Identity, Status>
             format!("the caller is in run {:016x}, and this guard in run {:016x}", identity.run.0, run.0);
         return Err(Status::failed_precondition(problem));
     }
-    shared.book.send_if_modified(|book| book.learn(caller));
+    shared.book.send_if_modified(|book| book.note_caller(caller, Instant::now()));
     Ok(identity)
 }
 
@@ -53,7 +53,7 @@ impl PeerService for Service {
         let shared = self.on_duty().await?;
         check_compatible("this guard", protocol_version, map_revision, shared.grid.revision())?;
         admit(&shared, from)?;
-        shared.book.send_if_modified(|book| book.learn_all(theirs));
+        shared.book.send_if_modified(|book| book.learn_all(theirs, Instant::now()));
         let book = shared.book.borrow().to_wire();
         Ok(Response::new(v1::HelloResponse { book }))
     }

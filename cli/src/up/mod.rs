@@ -14,11 +14,11 @@ use anyhow::Context;
 use posse_common::fault::Fault;
 use posse_common::ids::GuardId;
 use posse_scenario::ScenarioArgs;
-use posse_shell::exit::{BadInput, print_line};
+use posse_shell::exit::{BadInput, print_line, remark};
 use posse_shell::log::LogArgs;
 use posse_shell::metrics::MetricsArgs;
 use posse_shell::net;
-use posse_shell::secret::Secret;
+use posse_shell::secret::{Secret, Source};
 use posse_world_server::{ClockArgs, OutputArgs, read_cue};
 use tokio::net::TcpListener;
 
@@ -101,7 +101,10 @@ pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
     let stop = posse_shell::stop::on_signal()?;
     let scenario = args.scenario.load().map_err(BadInput::error)?;
     let roster: Vec<GuardId> = scenario.setup.guards.into_iter().map(|guard| guard.id).collect();
-    let (key, token) = args.secrets.provide()?;
+    let (key, token) = args.secrets.provide(Source::load)?;
+    if posse_shell::tls::VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) {
+        remark("warning: `posse up` is for one machine and uses no TLS, whatever POSSE_TLS_* says");
+    }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let mut registration = Registration::new()?;
     if let Some(asked) = args.viewer_listen {

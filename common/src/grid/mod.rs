@@ -1,14 +1,18 @@
 //! The map: where a body can stand, and how much each cell hides.
 
+mod clearance;
 mod rays;
 mod sectors;
+mod sight;
 mod spread;
+mod strides;
 mod text;
 
 use std::sync::OnceLock;
 
 pub use sectors::{Sector, SectorId, Sectors};
 pub(crate) use spread::{Passage, SpreadCache};
+pub(crate) use strides::BATCH;
 
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
@@ -87,6 +91,9 @@ pub struct Grid {
     terrain: Vec<Terrain>,
     revision: u64,
     sectors: OnceLock<Sectors>,
+    /// What vector code looks up for each cell, worked out on first use.
+    sight_table: OnceLock<Vec<u16>>,
+    stride_table: OnceLock<Vec<u16>>,
 }
 
 impl Grid {
@@ -101,7 +108,8 @@ impl Grid {
         }
         let bytes: Vec<u8> = terrain.iter().map(|cell| cell.byte()).collect();
         let revision = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, width.into());
-        Ok(Self { width, height, terrain, revision, sectors: OnceLock::new() })
+        let (sectors, sight_table, stride_table) = Default::default();
+        Ok(Self { width, height, terrain, revision, sectors, sight_table, stride_table })
     }
 
     /// Checks a map's size, which an importer should do before it allocates.

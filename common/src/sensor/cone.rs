@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::detector::{Coverage, Detector, Errors, Measure};
 use super::{FieldOfView, Outline, Sensor, Vantage};
 use crate::geometry::{Point, unit_vector};
+use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params, within};
 
 #[derive(Debug, Deserialize)]
@@ -70,22 +71,64 @@ fn build(
     Detector::boxed(errors, measure, cone.range, cone)
 }
 
-impl Coverage for Cone {
-    /// A dot product has no seam, unlike a difference of angles.
-    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
-        let (eye, reach) = (vantage.pose.position, self.reach(vantage));
-        let (ahead_x, ahead_y) = unit_vector(vantage.pose.heading);
-        // The slack keeps points exactly on an edge inside, whichever way rounding goes.
-        let edge = unit_vector(self.angle / 2.0).0 - 1e-5;
-        let dimming = self.fade.map_or(0.0, |fade| 1.0 / (fade * fade));
-        move |point| {
-            let squared = eye.distance_squared(point);
-            let ahead = (point.x - eye.x) * ahead_x + (point.y - eye.y) * ahead_y;
-            if squared > reach * reach || ahead < edge * squared.sqrt() {
-                return 0.0;
-            }
-            vantage.grid.visibility(eye.cell(), point.cell()) / (1.0 + squared * dimming)
+/// A cone as it is held in one tick.
+struct Wedge {
+    eye: Point,
+    ahead: (f32, f32),
+    /// The cosine of half its opening. A dot product has no seam, unlike a difference of angles.
+    edge: f32,
+    reach: f32,
+    /// One over the square of `fade`.
+    dimming: Option<f32>,
+}
+
+impl Cone {
+    fn wedge(&self, vantage: Vantage<'_>) -> Wedge {
+        Wedge {
+            eye: vantage.pose.position,
+            ahead: unit_vector(vantage.pose.heading),
+            // The slack keeps points exactly on an edge inside, whichever way rounding goes.
+            edge: unit_vector(self.angle / 2.0).0 - 1e-5,
+            reach: self.reach(vantage),
+            dimming: self.fade.map(|fade| 1.0 / (fade * fade)),
         }
+    }
+}
+
+/// Multiplies each value by what the exposure of its point would be with nothing in the way.
+#[inline(always)]
+fn cull<S: Simd>(simd: S, wedge: &Wedge, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+    for start in (0..values.len()).step_by(LANES) {
+        let (dx, dy) =
+            (Floats::load(simd, xs, start) - wedge.eye.x, Floats::load(simd, ys, start) - wedge.eye.y);
+        let (squared, ahead) = (dx * dx + dy * dy, dx * wedge.ahead.0 + dy * wedge.ahead.1);
+        // Both sides are squared with their signs kept, which saves a square root.
+        let is_aside = (ahead * ahead.abs()).less(squared * (wedge.edge * wedge.edge.abs()));
+        let mut value = Floats::load(simd, values, start);
+        if let Some(dimming) = wedge.dimming {
+            value = value / (squared * dimming + 1.0);
+        }
+        value.only(!(is_aside | squared.above(wedge.reach * wedge.reach))).store(values, start);
+    }
+}
+
+impl Coverage for Cone {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        let wedge = self.wedge(vantage);
+        move |point| {
+            let mut exposure = [1.0];
+            cull(Portable, &wedge, &[point.x], &[point.y], &mut exposure);
+            if exposure[0] > 0.0 {
+                exposure[0] * vantage.grid.visibility(wedge.eye.cell(), point.cell())
+            } else {
+                0.0
+            }
+        }
+    }
+
+    fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        dispatch!(cull(&self.wedge(vantage), xs, ys, values));
+        vantage.grid.dim_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }
 
     fn reach(&self, vantage: Vantage<'_>) -> f32 {

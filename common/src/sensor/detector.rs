@@ -7,18 +7,25 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
+use super::scoring::{NOISE_REACH, fit_distance, fit_errors, rescale};
 use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
+use crate::simd::dispatch;
 use crate::spec::{Invalid, within};
-
-/// A reading says nothing about positions more than this many standard deviations from it.
-const NOISE_REACH: f32 = 5.0;
 
 /// Where a sensor can pick a target up.
 pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// How exposed a target is at each point, from 0 to 1.
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32;
+
+    /// Multiplies each of `values` by the exposure of its point.
+    fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        let exposure = self.exposure(vantage);
+        for (value, (&x, &y)) in values.iter_mut().zip(xs.iter().zip(ys)).filter(|(value, _)| **value > 0.0) {
+            *value *= exposure(Point::new(x, y));
+        }
+    }
 
     /// The distance beyond which exposure is 0.
     fn reach(&self, vantage: Vantage<'_>) -> f32;
@@ -128,15 +135,22 @@ impl<C: Coverage> Detector<C> {
         }
     }
 
-    /// The square of how many standard deviations a target at `point` is from explaining `reading`.
-    fn misfit(&self, eye: Point, reading: &[f32], point: Point) -> f32 {
-        let squared = match (self.measure, reading) {
-            (Measure::Position, &[x, y]) => point.distance_squared(Point::new(x, y)),
-            (Measure::Range, &[range]) => (eye.distance(point) - range).powi(2),
-            (Measure::Bearing, &[bearing]) => turn_between(eye.bearing(point), bearing).powi(2),
-            _ => 0.0,
-        };
-        squared / (self.errors.noise * self.errors.noise)
+    /// How well a target at each point would explain `reading` if it were fully exposed, from 0 to 1.
+    fn fit(&self, eye: Point, reading: &[f32], (xs, ys): (&[f32], &[f32]), out: &mut [f32]) {
+        let noise = self.errors.noise;
+        match (self.measure, reading) {
+            (Measure::Position, &[x, y]) => {
+                dispatch!(fit_distance(Point::new(x, y), 0.0, noise, (xs, ys), out))
+            }
+            (Measure::Range, &[range]) => dispatch!(fit_distance(eye, range, noise, (xs, ys), out)),
+            (Measure::Bearing, &[bearing]) => {
+                for (error, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
+                    *error = turn_between(eye.bearing(Point::new(x, y)), bearing);
+                }
+                dispatch!(fit_errors(noise, out));
+            }
+            _ => out.fill(1.0),
+        }
     }
 
     /// False alarms are spread evenly over all that the sensor could report.
@@ -177,20 +191,12 @@ impl<C: Coverage> Sensor for Detector<C> {
     }
 
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
-        let (eye, exposure) = (vantage.pose.position, self.coverage.exposure(vantage));
-        let scored = out.iter_mut().zip(xs.iter().zip(ys).map(|(&x, &y)| Point::new(x, y)));
-        if reading.is_empty() {
-            return scored.for_each(|(score, point)| *score = 1.0 - self.errors.detection * exposure(point));
-        }
-        let floor = self.false_share(vantage);
-        for (score, point) in scored {
-            let misfit = self.misfit(eye, reading, point);
-            let fit = if misfit < NOISE_REACH * NOISE_REACH {
-                exposure(point) * libm::expf(-0.5 * misfit)
-            } else {
-                0.0
-            };
-            *score = floor + (1.0 - floor) * fit;
+        self.fit(vantage.pose.position, reading, (xs, ys), out);
+        self.coverage.dim(vantage, xs, ys, out);
+        let floor = if reading.is_empty() { 1.0 } else { self.false_share(vantage) };
+        let gain = if reading.is_empty() { -self.errors.detection } else { 1.0 - floor };
+        if floor > 0.0 {
+            dispatch!(rescale(floor, gain, out));
         }
     }
 

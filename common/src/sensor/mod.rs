@@ -8,6 +8,7 @@ mod heartbeat;
 mod movement;
 mod pad;
 mod scent;
+mod scoring;
 mod tripwire;
 
 use std::collections::VecDeque;

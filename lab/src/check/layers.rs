@@ -30,7 +30,7 @@ pub(super) struct Layers {
 #[derive(Debug)]
 struct Layer {
     spec: LayerSpec,
-    /// Whoever has held it, or been named as its holder.
+    /// Whoever has held it, or been named as its holder, since the squad last recovered.
     claimants: BTreeSet<GuardId>,
     /// One of those has been taken for silent, or has restarted.
     is_in_doubt: bool,
@@ -149,6 +149,9 @@ impl Layers {
             let before = std::mem::replace(&mut layer.settled_with, holder.clone());
             if !is_due {
                 continue;
+            }
+            if let Some(holder) = &holder {
+                (layer.claimants, layer.is_in_doubt) = ([holder.clone()].into(), false);
             }
             // A cooldown is the scenario's own way of putting a hand-over off.
             if let Some(before) =

@@ -109,6 +109,8 @@ pub struct Findings {
     pub hand_overs: u64,
     /// Those that a fault hit while they were in progress.
     pub hand_overs_hit: u64,
+    /// The squad has a radio and settings with which it must settle.
+    pub must_recover: bool,
     /// It has watched the squad settle after the last fault, and stay settled.
     pub has_recovered: bool,
     /// It has nothing more to wait for.
@@ -203,6 +205,7 @@ impl Checker {
             violation: self.violation.clone(),
             hand_overs: self.exposure.begun,
             hand_overs_hit: self.exposure.hit,
+            must_recover: recovery.is_promised(),
             has_recovered: self.violation.is_none() && recovery.is_complete(self.tick),
             is_final: self.violation.is_some() || recovery.is_over(self.tick),
         }

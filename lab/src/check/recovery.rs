@@ -32,6 +32,10 @@ impl Recovery {
         }
     }
 
+    pub(super) fn is_promised(&self) -> bool {
+        self.settling.is_some()
+    }
+
     pub(super) fn disturb(&mut self, now: Tick) {
         self.disturbed = now;
     }

@@ -46,7 +46,9 @@ impl Nerves {
         let even = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
         let sharpness =
             |outlook: &Outlook<'_>| outlook.peak().map_or(0.0, |peak| (peak.mass - even) / (1.0 - even));
-        let sharpest = outlooks.iter().map(sharpness).fold(0.0, f32::max);
+        // Finding a peak takes passes over the particles, and a calm guard has no use for one without a lead.
+        let sharpest =
+            outlooks.iter().filter(|_| self.alert != Alert::Calm).map(sharpness).fold(0.0, f32::max);
         // Clearing the rest of the map makes a peak too, and that is nothing to shout about.
         let alarming = outlooks.iter().filter(|outlook| outlook.has_lead).map(sharpness).fold(0.0, f32::max);
         let (alert, cue) = self.transition(sharpest, alarming, tick.since(self.since))?;

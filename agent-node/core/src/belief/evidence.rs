@@ -13,7 +13,8 @@ use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_EVIDENCE, MESSAGE_LIFETIME
 use posse_common::particles::{Particles, point_in};
 use serde::{Deserialize, Serialize};
 
-use super::{Belief, Model, freshness, mean_score};
+use super::likelihood::Likelihood;
+use super::{Belief, Model, freshness};
 use crate::audit::{Audit, Table, Weighing};
 
 /// One message cannot lower a place by more than this factor, so no peer rules it out for good.
@@ -79,13 +80,13 @@ impl Register {
 
 impl Belief {
     /// Takes in a peer's evidence, unless he has it already. Returns whether it was new.
-    pub(crate) fn hear(&mut self, model: Model<'_>, testimony: &Testimony) -> bool {
+    pub(crate) fn hear(&mut self, model: Model<'_>, sender: &GuardId, testimony: &Testimony) -> bool {
         let is_new = self.register.enter(testimony.clone());
         if is_new {
             self.without_unseeing(|belief| belief.apply(model, testimony));
         }
         if is_new && testimony.patches.iter().any(|patch| patch.background > Level(0)) {
-            self.credit.note_informant(&testimony.origin);
+            self.credit.note_informant(&(sender.clone(), testimony.origin.clone()));
         }
         is_new
     }
@@ -110,22 +111,28 @@ impl Belief {
         }
     }
 
+    /// Only the particles among its tiles are touched.
     fn apply_quiet(&mut self, patch: &Patch, lag: u64, trust: f32) {
-        let scores = match self.positions_at(lag) {
-            Some(positions) => Likelihood::new(patch, trust, QUIET_FLOOR).at_each(positions),
-            None => {
-                let faded = Likelihood::new(patch, trust * freshness(self.mover.motion, lag), QUIET_FLOOR);
-                faded.at_each(self.particles.iter().map(|(point, _)| point))
-            }
+        let (lag, power) = if self.particles.remembers(lag) {
+            (lag, trust)
+        } else {
+            (0, trust * freshness(self.mover.motion, lag))
         };
-        self.doubt.note(self.tick, mean_score(&self.particles, &scores), false);
-        self.reweigh(&scores);
+        let likelihood = Likelihood::new(patch, power, QUIET_FLOOR);
+        self.particles.find_within(likelihood.bounds, lag, &mut self.room.indices);
+        for index in self.room.indices.iter().map(|&index| index as usize) {
+            self.particles.reweigh_one(index, likelihood.at(self.particles.point_at(index, lag)));
+        }
+        let evidence = if self.room.indices.is_empty() { 1.0 } else { self.particles.normalise() };
+        self.doubt.note(self.tick, evidence, false);
     }
 
     fn apply_sighting(&mut self, model: Model<'_>, patch: &Patch, lag: u64, trust: f32) {
         let likelihood = Likelihood::new(patch, trust, SIGHTING_FLOOR);
         self.doubt.note(self.tick, 1.0, true);
-        let exact = self.positions_at(lag).map(|positions| likelihood.at_each(positions));
+        let score = |index| likelihood.at(self.particles.point_at(index, lag));
+        let exact: Option<Vec<f32>> =
+            self.particles.remembers(lag).then(|| (0..self.particles.len()).map(score).collect());
         if let Some(scores) = exact.as_ref().filter(|scores| self.has_support(scores, likelihood.background))
         {
             return self.reweigh(scores);
@@ -146,13 +153,6 @@ impl Belief {
             }
         }
         self.admit(model, (fresh, integral), likelihood.background, exact.as_deref());
-    }
-
-    fn positions_at(&self, lag: u64) -> Option<impl Iterator<Item = Point> + use<'_>> {
-        let now = (lag == 0).then(|| self.particles.iter().map(|(point, _)| point));
-        let then =
-            self.particles.past(lag).map(|positions| positions.iter().map(|&packed| Point::from(packed)));
-        (now.is_some() || then.is_some()).then(|| now.into_iter().flatten().chain(then.into_iter().flatten()))
     }
 
     /// Particles drawn from the part of a sighting that is above its background and moved to the present,
@@ -186,37 +186,5 @@ impl Belief {
         // The sender chooses the age, and must not be able to stall him with it.
         self.mover.age(model, &mut fresh, lag.min(MESSAGE_LIFETIME_TICKS));
         (fresh, samples.total() as f32)
-    }
-}
-
-/// A patch, tempered and floored.
-struct Likelihood<'a> {
-    patch: &'a Patch,
-    power: f32,
-    floor: f32,
-    background: f32,
-}
-
-impl<'a> Likelihood<'a> {
-    fn new(patch: &'a Patch, power: f32, floor: f32) -> Self {
-        let likelihood = Self { patch, power, floor, background: 0.0 };
-        Self { background: likelihood.of(patch.background), ..likelihood }
-    }
-
-    fn of(&self, level: Level) -> f32 {
-        libm::expf(-self.power * level.nats()).max(self.floor)
-    }
-
-    fn at_each(&self, points: impl Iterator<Item = Point>) -> Vec<f32> {
-        let Patch { side, tiles, .. } = self.patch;
-        let bounds = tiles.iter().map(|(tile, _)| tile.cells(*side)).reduce(|all, tile| all.union(tile));
-        let level = |point: Point| {
-            bounds.filter(|bounds| bounds.contains(point.cell()))?;
-            tiles
-                .binary_search_by_key(&TileId::of(point.cell(), *side), |tile| tile.0)
-                .ok()
-                .map(|index| tiles[index].1)
-        };
-        points.map(|point| level(point).map_or(self.background, |level| self.of(level))).collect()
     }
 }

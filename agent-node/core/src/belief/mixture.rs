@@ -17,7 +17,7 @@ impl Belief {
             if trust > 0.0 {
                 let theirs = self.aged(model, heard);
                 self.particles.absorb(&theirs, trust);
-                self.credit.note_informant(heard.peer);
+                self.credit.note_informant(&(heard.peer.clone(), heard.peer.clone()));
             }
         }
         if self.particles.len() > own_count {

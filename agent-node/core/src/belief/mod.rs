@@ -7,6 +7,7 @@ mod doubt;
 mod evidence;
 mod eyewitness;
 mod hunch;
+mod likelihood;
 mod mixture;
 mod notebook;
 mod rescue;
@@ -17,7 +18,7 @@ use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::message::{BeliefSample, Payload, SendReason};
 use posse_common::motion::Motion;
-use posse_common::particles::Particles;
+use posse_common::particles::{Particles, Workspace};
 use posse_common::random::{Noise, Seed, Stream};
 use posse_common::sensor::{Sensor, Vantage};
 use posse_common::settings::{Fusion, Settings};
@@ -91,6 +92,8 @@ pub(crate) struct Belief {
     /// What peers have put into it in this tick.
     #[serde(skip)]
     weighed: Vec<Weighing>,
+    #[serde(skip)]
+    room: Workspace,
 }
 
 /// The motion model, with its noise.
@@ -139,6 +142,7 @@ impl Belief {
             glance: None,
             credit: Credit::default(),
             weighed: Vec::new(),
+            room: Workspace::default(),
         }
     }
 
@@ -159,9 +163,9 @@ impl Belief {
         self.doubt.lead.is_some_and(|lead| self.tick.since(lead) <= LEAD_TICKS)
     }
 
-    /// Whether he still listens to what `peer` says of this target.
-    pub(crate) fn heeds(&self, peer: &GuardId) -> bool {
-        self.credit.heeds(peer)
+    /// Whether he still listens to what `sender` says that `origin` knows of this target.
+    pub(crate) fn heeds(&self, sender: &GuardId, origin: &GuardId) -> bool {
+        self.credit.heeds(&(sender.clone(), origin.clone()))
     }
 
     /// Moves the belief on to `tick`, from the mixture of his own particles and any just heard.
@@ -210,19 +214,20 @@ impl Belief {
         vantage: Vantage<'_>,
         reading: &[f32],
     ) -> f64 {
-        let scores = score(&self.particles, sensor, vantage, reading);
+        let mut scores = std::mem::take(&mut self.room.scores);
+        scores.resize(self.particles.len(), 0.0);
+        sensor.score(vantage, reading, self.particles.xs(), self.particles.ys(), &mut scores);
         let (likelihood, sensed) = (mean_score(&self.particles, &scores), !reading.is_empty());
         self.doubt.note(self.tick, likelihood, sensed);
-        if sensed && self.rescue_from_reading(model, sensor, vantage, reading, &scores) {
-            return likelihood;
-        }
-        if likelihood == 0.0 && !sensed {
+        let is_rescued = sensed && self.rescue_from_reading(model, sensor, vantage, reading, &scores);
+        if likelihood > 0.0 && !is_rescued {
+            self.particles.update(&scores, likelihood);
+        } else if !sensed {
             // Every particle was in plain view, and nothing was there.
             self.spread(model, 1.0);
             self.reweigh(&score(&self.particles, sensor, vantage, reading));
-        } else {
-            self.reweigh(&scores);
         }
+        self.room.scores = scores;
         likelihood
     }
 
@@ -235,8 +240,9 @@ impl Belief {
         self.doubt.fade();
         let (settings, present) = (&model.settings.belief, self.particles.len());
         let count = count::wanted(&self.particles, settings, allowance);
-        if count != present || self.particles.effective_size() < settings.resample_below * present as f32 {
-            self.particles = self.particles.resampled(count, &mut self.stream);
+        let is_degenerate = || self.particles.effective_size() < settings.resample_below * present as f32;
+        if count != present || settings.resample_below == 1.0 || is_degenerate() {
+            self.particles.resample(count, &mut self.stream, &mut self.room);
         }
     }
 
@@ -266,9 +272,9 @@ impl Belief {
 
     /// Applies `scores` unless that would leave nothing, as when he can see the whole map.
     fn reweigh(&mut self, scores: &[f32]) {
-        if mean_score(&self.particles, scores) > 0.0 {
-            self.particles.reweigh(scores);
-            self.particles.normalise();
+        let evidence = mean_score(&self.particles, scores);
+        if evidence > 0.0 {
+            self.particles.update(scores, evidence);
         }
     }
 }

@@ -1,0 +1,150 @@
+//! Systematic resampling, with no branch that depends on a weight.
+//!
+//! The running sum of the weights says in which slot each particle's copies begin. Each writes its index there, over
+//! that of any earlier particle who thereby has no copies, and a running maximum fills the slots between.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{Particles, weights};
+use crate::random::Stream;
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch};
+
+/// Weights are scaled to whole numbers with about this sum, so that their running sum is exact and never falls.
+const WHOLE: f64 = (1 << 30) as f64;
+
+/// Room that a filter works in, kept from tick to tick so that it need not allocate.
+#[derive(Debug, Default)]
+pub struct Workspace {
+    /// One number for each particle.
+    pub scores: Vec<f32>,
+    /// Some particles' places in the columns.
+    pub indices: Vec<i32>,
+    floats: Vec<f32>,
+    positions: Vec<i32>,
+}
+
+/// What it holds is never worth keeping.
+impl Clone for Workspace {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Particles {
+    /// `count` equally weighted particles drawn in proportion to weight, or none if no weight is positive.
+    pub fn resampled(&self, count: usize, stream: &mut Stream) -> Particles {
+        let mut indices = Vec::new();
+        choose(&self.weights, count, stream.uniform(), &mut indices);
+        fn picked<T: bytemuck::Pod>(column: &[T], indices: &[i32]) -> Vec<T> {
+            let mut picked = Vec::new();
+            pick(column, indices, &mut picked);
+            picked
+        }
+        Particles {
+            xs: picked(&self.xs, &indices),
+            ys: picked(&self.ys, &indices),
+            weights: vec![1.0 / count as f32; indices.len()],
+            headings: picked(&self.headings, &indices),
+            past: self.past.iter().map(|positions| picked(positions, &indices)).collect(),
+        }
+    }
+
+    /// The same in place.
+    pub fn resample(&mut self, count: usize, stream: &mut Stream, room: &mut Workspace) {
+        choose(&self.weights, count, stream.uniform(), &mut room.indices);
+        for column in
+            [&mut self.xs, &mut self.ys, &mut self.headings].into_iter().filter(|column| !column.is_empty())
+        {
+            pick(column, &room.indices, &mut room.floats);
+            std::mem::swap(column, &mut room.floats);
+        }
+        for positions in &mut self.past {
+            pick(positions, &room.indices, &mut room.positions);
+            std::mem::swap(positions, &mut room.positions);
+        }
+        self.weights.clear();
+        self.weights.resize(room.indices.len(), 1.0 / count as f32);
+    }
+}
+
+/// Systematic resampling: `count` evenly spaced pointers, shifted by `draw`, into the running sum of
+/// `weights`. It never picks a weight of zero, even when rounding carries a pointer past the total.
+pub fn systematic_indices(weights: &[f32], count: usize, draw: f32) -> Vec<usize> {
+    let mut indices = Vec::new();
+    choose(weights, count, draw, &mut indices);
+    indices.into_iter().map(|index| index as usize).collect()
+}
+
+fn choose(weights: &[f32], count: usize, draw: f32, indices: &mut Vec<i32>) {
+    indices.clear();
+    let Some(last) = weights.iter().rposition(|&weight| weight > 0.0) else { return };
+    // In two steps, since what lifts the tiniest total does not fit an f32.
+    let scale = (WHOLE / weights::total(weights)).sqrt() as f32;
+    indices.resize(count + 1, 0);
+    dispatch!(mark(&weights[..=last], scale, draw, indices));
+    indices.pop();
+    dispatch!(fill_gaps(indices));
+}
+
+/// The last of `slots` takes the particles that begin after all the others.
+#[inline(always)]
+fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i32]) {
+    let mut totals = Ints::splat(simd, 0);
+    for start in (0..weights.len()).step_by(LANES) {
+        totals = totals + (Floats::load(simd, weights, start) * scale * scale).truncate();
+    }
+    let (count, total) = (slots.len() - 1, totals.0.into_iter().fold(0, i32::wrapping_add));
+    let (density, shift) = (count as f32 / total as f32, (1.0 - draw).min(1.0 - f32::EPSILON));
+    let (mut before, mut firsts) = (Ints::splat(simd, 0), [0; 32 * LANES]);
+    for (batch, weights) in weights.chunks(firsts.len()).enumerate() {
+        for start in (0..weights.len()).step_by(LANES) {
+            let own = (Floats::load(simd, weights, start) * scale * scale).truncate();
+            let pairs = own + own.moved_up(1);
+            let fours = pairs + pairs.moved_up(2);
+            let running = fours + fours.moved_up(4);
+            ((before + running - own).to_floats() * density + shift).truncate().store(&mut firsts, start);
+            before = before + running.last();
+        }
+        for (index, &first) in (batch * firsts.len()..).zip(&firsts[..weights.len()]) {
+            slots[(first as usize).min(count)] = index as i32;
+        }
+    }
+}
+
+#[inline(always)]
+fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
+    let mut before = Ints::splat(simd, 0);
+    for start in (0..slots.len()).step_by(LANES) {
+        let own = Ints::load(simd, slots, start);
+        let pairs = own.max(own.moved_up(1));
+        let fours = pairs.max(pairs.moved_up(2));
+        let running = fours.max(fours.moved_up(4));
+        running.max(before).store(slots, start);
+        before = before.max(running.last());
+    }
+}
+
+fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {
+    out.resize(if column.is_empty() { 0 } else { indices.len() }, T::zeroed());
+    dispatch!(copy_rising(cast_slice(column), indices, cast_slice_mut(out)));
+}
+
+/// Eight rising indices nearly always fall among sixteen neighbours, and shuffling those is faster than a gather.
+#[inline(always)]
+fn copy_rising<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32]) {
+    let ((blocks, rest), (whole, _)) = (out.as_chunks_mut::<LANES>(), indices.as_chunks::<LANES>());
+    for (block, at) in blocks.iter_mut().zip(whole) {
+        let (first, offsets) = (at[0] as usize, Ints(*at, simd) - at[0]);
+        *block =
+            match column.get(first..first + 2 * LANES).filter(|_| at[LANES - 1] - at[0] < 2 * LANES as i32) {
+                Some(near) => {
+                    let (low, high) = (Ints::load(simd, near, 0), Ints::load(simd, near, LANES));
+                    offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0
+                }
+                None => Ints(*at, simd).look_up(column).0,
+            };
+    }
+    for (value, &index) in rest.iter_mut().zip(&indices[blocks.len() * LANES..]) {
+        *value = column[index as usize];
+    }
+}

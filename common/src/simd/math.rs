@@ -1,0 +1,62 @@
+//! Polynomials in place of the functions that vary by platform and cost a call for each number. The coefficients are
+//! least-squares fits at Chebyshev nodes, highest power first, and each result is good to about one part in a million.
+#![allow(clippy::approx_constant, reason = "a fit comes near the constant without being it")]
+
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+use super::{Floats, Ints, Simd};
+
+/// `ln(1 + f) / f`, where `1 + f` is within a factor of the square root of 2 from 1.
+const LOGARITHM: [f32; 7] =
+    [0.11931054, -0.18680751, 0.2049176, -0.2490829, 0.33314675, -0.50001144, 1.000001];
+/// `(2^f - 1) / f`, for f from -1 to 0.
+const POWER_OF_TWO: [f32; 5] = [0.0010043373, 0.009345649, 0.05540945, 0.24021487, 0.69314694];
+/// `sin(pi t) / t` and `cos(pi t)` in powers of t squared, for t from -1/2 to 1/2.
+const SINE: [f32; 4] = [-0.5594624, 2.5440104, -5.1674066, 3.1415904];
+const COSINE: [f32; 5] = [0.21968961, -1.3318765, 4.058411, -4.934793, 0.99999994];
+
+const MANTISSA_BITS: i32 = 23;
+
+#[inline(always)]
+fn polynomial<S: Simd, const TERMS: usize>(x: Floats<S>, coefficients: [f32; TERMS]) -> Floats<S> {
+    let mut sum = Floats::splat(x.1, coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum * x + coefficient;
+    }
+    sum
+}
+
+/// For x above 0 and up to 1.
+#[inline(always)]
+fn ln<S: Simd>(x: Floats<S>) -> Floats<S> {
+    let shifted = x.bits() - FRAC_1_SQRT_2.to_bits() as i32;
+    let whole = shifted & -(1 << MANTISSA_BITS);
+    let fraction = (x.bits() - whole).as_floats() - 1.0;
+    whole.to_floats() * (LN_2 / (1 << MANTISSA_BITS) as f32) + fraction * polynomial(fraction, LOGARITHM)
+}
+
+/// For x from -80 to 0. It is exactly 1 at 0.
+#[inline(always)]
+pub(crate) fn exp<S: Simd>(x: Floats<S>) -> Floats<S> {
+    let power = x * LOG2_E;
+    let whole = power.truncate();
+    let fraction = power - whole.to_floats();
+    ((fraction * polynomial(fraction, POWER_OF_TWO) + 1.0).bits() + (whole << MANTISSA_BITS)).as_floats()
+}
+
+/// From 0 up to 1. It uses 24 of the bits, which is all that an `f32` holds: more could round up to 1.
+#[inline(always)]
+pub(crate) fn unit_interval<S: Simd>(bits: Ints<S>) -> Floats<S> {
+    (bits >> 8).to_floats() * (1.0 / (1 << 24) as f32)
+}
+
+/// Two standard normal draws from two words of random bits, by the method of Box and Muller.
+#[inline(always)]
+pub(crate) fn normal_pair<S: Simd>(radius_bits: Ints<S>, angle_bits: Ints<S>) -> (Floats<S>, Floats<S>) {
+    let radius = (ln(Floats::splat(radius_bits.1, 1.0) - unit_interval(radius_bits)) * -2.0).sqrt();
+    // The angle is within a half turn, and a spare bit picks which half.
+    let (half_turns, mirror) = (unit_interval(angle_bits) - 0.5, angle_bits << 31);
+    let squared = half_turns * half_turns;
+    let (sine, cosine) = (half_turns * polynomial(squared, SINE), polynomial(squared, COSINE));
+    (((radius * cosine).bits() ^ mirror).as_floats(), radius * sine)
+}

@@ -1,0 +1,267 @@
+//! Vectors with operators. A mask is an [`Ints`] whose lanes are all ones or all zeros.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
+
+use bytemuck::cast;
+
+use super::Simd;
+
+pub(crate) const LANES: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Floats<S>(pub(crate) [f32; LANES], pub(crate) S);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ints<S>(pub(crate) [i32; LANES], pub(crate) S);
+
+macro_rules! vector {
+    ($vector:ident of $scalar:ty: $($operator:ident $method:ident $operation:ident),*) => {
+        impl<S: Simd> $vector<S> {
+            #[inline(always)]
+            pub(crate) fn splat(simd: S, value: $scalar) -> Self {
+                Self([value; LANES], simd)
+            }
+
+            /// The lanes from `start`. Those past the end are 0.
+            #[inline(always)]
+            pub(crate) fn load(simd: S, values: &[$scalar], start: usize) -> Self {
+                match values.get(start..start + LANES).and_then(<[_]>::first_chunk) {
+                    Some(lanes) => Self(*lanes, simd),
+                    None => Self(load_last(values, start), simd),
+                }
+            }
+
+            /// Writes as many lanes as fit from `start`.
+            #[inline(always)]
+            pub(crate) fn store(self, values: &mut [$scalar], start: usize) {
+                match values.get_mut(start..start + LANES).and_then(<[_]>::first_chunk_mut) {
+                    Some(lanes) => *lanes = self.0,
+                    None => store_last(self.0, values, start),
+                }
+            }
+        }
+
+        $(
+            impl<S: Simd> $operator for $vector<S> {
+                type Output = Self;
+
+                #[inline(always)]
+                fn $method(self, other: Self) -> Self {
+                    Self(self.1.$operation(self.0, other.0), self.1)
+                }
+            }
+
+            impl<S: Simd> $operator<$scalar> for $vector<S> {
+                type Output = Self;
+
+                #[inline(always)]
+                fn $method(self, other: $scalar) -> Self {
+                    Self(self.1.$operation(self.0, [other; LANES]), self.1)
+                }
+            }
+        )*
+    };
+}
+
+vector!(Floats of f32: Add add add_floats, Sub sub sub_floats, Mul mul mul_floats, Div div div_floats);
+vector!(Ints of i32: Add add add, Sub sub sub, Mul mul mul, BitAnd bitand and, BitOr bitor or, BitXor bitxor xor,
+    Shl shl shift_left, Shr shr shift_right);
+
+#[cold]
+fn load_last<T: Copy + Default>(values: &[T], start: usize) -> [T; LANES] {
+    std::array::from_fn(|lane| values.get(start + lane).copied().unwrap_or_default())
+}
+
+#[cold]
+fn store_last<T>(lanes: [T; LANES], values: &mut [T], start: usize) {
+    values.iter_mut().skip(start).zip(lanes).for_each(|(value, lane)| *value = lane);
+}
+
+impl<S: Simd> Floats<S> {
+    #[inline(always)]
+    pub(crate) fn sqrt(self) -> Self {
+        Self(self.1.sqrt(self.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        (self.bits() & i32::MAX).as_floats()
+    }
+
+    /// False for NaN.
+    #[inline(always)]
+    pub(crate) fn less(self, other: Self) -> Ints<S> {
+        Ints(self.1.less(self.0, other.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn below(self, limit: f32) -> Ints<S> {
+        self.less(Self::splat(self.1, limit))
+    }
+
+    #[inline(always)]
+    pub(crate) fn above(self, limit: f32) -> Ints<S> {
+        Self::splat(self.1, limit).less(self)
+    }
+
+    /// Towards zero. NaN, and whatever is too large, becomes `i32::MIN`.
+    #[inline(always)]
+    pub(crate) fn truncate(self) -> Ints<S> {
+        Ints(self.1.truncate(self.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> Ints<S> {
+        Ints(cast(self.0), self.1)
+    }
+
+    /// 0 wherever `mask` is not set.
+    #[inline(always)]
+    pub(crate) fn only(self, mask: Ints<S>) -> Self {
+        (self.bits() & mask).as_floats()
+    }
+}
+
+impl<S: Simd> Not for Ints<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ -1
+    }
+}
+
+impl<S: Simd> Ints<S> {
+    /// `start`, `start + 1` and so on.
+    #[inline(always)]
+    pub(crate) fn counting(simd: S, start: usize) -> Self {
+        Self([0, 1, 2, 3, 4, 5, 6, 7], simd) + start as i32
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_floats(self) -> Floats<S> {
+        Floats(self.1.to_floats(self.0), self.1)
+    }
+
+    /// The floats that have these bits.
+    #[inline(always)]
+    pub(crate) fn as_floats(self) -> Floats<S> {
+        Floats(cast(self.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self(self.1.min(self.0, other.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self(self.1.max(self.0, other.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        Self(self.1.abs(self.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn less(self, other: Self) -> Self {
+        Self(self.1.greater(other.0, self.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn below(self, limit: i32) -> Self {
+        self.less(Self::splat(self.1, limit))
+    }
+
+    #[inline(always)]
+    pub(crate) fn above(self, limit: i32) -> Self {
+        Self::splat(self.1, limit).less(self)
+    }
+
+    /// For a mask: `yes` where it is set, and `no` elsewhere.
+    #[inline(always)]
+    pub(crate) fn select(self, yes: Self, no: Self) -> Self {
+        Self(self.1.select(self.0, yes.0, no.0), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn select_floats(self, yes: Floats<S>, no: Floats<S>) -> Floats<S> {
+        self.select(yes.bits(), no.bits()).as_floats()
+    }
+
+    /// For a mask: whether any lane is set.
+    #[inline(always)]
+    pub(crate) fn any(self) -> bool {
+        self.1.signs(self.0) != 0
+    }
+
+    /// Lane i is this one's lane `lanes[i] % 8`.
+    #[inline(always)]
+    pub(crate) fn permute(self, lanes: Self) -> Self {
+        Self(self.1.permute(self.0, lanes.0), self.1)
+    }
+
+    /// The entries of `table` at these indices. One that is out of bounds gets the last.
+    #[inline(always)]
+    pub(crate) fn look_up(self, table: &[i32]) -> Self {
+        Self(self.1.gather(table, self.0), self.1)
+    }
+
+    /// The same for a table of `u16`, which needs one entry to spare at its end.
+    #[inline(always)]
+    pub(crate) fn look_up_short(self, table: &[u16]) -> Self {
+        Self(self.1.gather_short(table, self.0), self.1)
+    }
+
+    /// Each lane moved up by `by` places, with zeros below.
+    #[inline(always)]
+    pub(crate) fn moved_up(self, by: i32) -> Self {
+        let from = Self::counting(self.1, 0) - by;
+        self.permute(from) & from.above(-1)
+    }
+
+    /// The last lane, in every lane.
+    #[inline(always)]
+    pub(crate) fn last(self) -> Self {
+        self.permute(Self::splat(self.1, LANES as i32 - 1))
+    }
+}
+
+/// Moves the lanes that a mask has chosen to the front, without a branch.
+#[derive(Clone, Copy)]
+pub(crate) struct Packing<S> {
+    order: Ints<S>,
+    pub(crate) count: usize,
+}
+
+/// For each mask, its set lanes in order, four bits each.
+static ORDERS: [i32; 256] = {
+    let (mut orders, mut mask) = ([0; 256], 0);
+    while mask < 256 {
+        let mut lane = LANES as i32;
+        while lane > 0 {
+            lane -= 1;
+            if mask >> lane & 1 == 1 {
+                orders[mask] = orders[mask] << 4 | lane;
+            }
+        }
+        mask += 1;
+    }
+    orders
+};
+
+impl<S: Simd> Packing<S> {
+    #[inline(always)]
+    pub(crate) fn of(mask: Ints<S>) -> Self {
+        let (simd, signs) = (mask.1, mask.1.signs(mask.0) as u8);
+        let order = Ints::splat(simd, ORDERS[usize::from(signs)]) >> (Ints::counting(simd, 0) * 4);
+        Self { order, count: signs.count_ones() as usize }
+    }
+
+    /// Writes the chosen lanes of `vector` from `start`. The places after them, up to eight in all, get rubbish.
+    #[inline(always)]
+    pub(crate) fn store(self, vector: Ints<S>, values: &mut [i32], start: usize) {
+        vector.permute(self.order).store(values, start);
+    }
+}

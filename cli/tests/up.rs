@@ -44,6 +44,17 @@ fn lockstep_equals_the_headless_run() {
 }
 
 #[test]
+fn the_portable_kernels_play_the_same_run() {
+    let sandbox = Sandbox::new();
+    for scenario in ["demo", "search", "jungle", "range-bearing", "bench"] {
+        let run = format!("run {scenario} --ticks 100 --particles 700 --json");
+        let [best, portable] =
+            ["", "portable"].map(|level| sandbox.command(&run).env("POSSE_KERNELS", level).output().unwrap());
+        assert!(best.status.success() && best.stdout == portable.stdout, "{scenario}");
+    }
+}
+
+#[test]
 fn separate_processes_hunt_to_a_capture() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox

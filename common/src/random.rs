@@ -68,14 +68,15 @@ impl Stream {
     }
 }
 
-/// Fills slices from eight Xoshiro256++ generators that step together.
+/// Fills slices from eight generators that step together. They are Xoshiro128+, whose words are as wide as a lane
+/// and whose weak lowest bits a float does not use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Noise([[u64; LANES]; 4]);
+pub struct Noise([[i32; LANES]; 4]);
 
 impl Noise {
     /// Lanes seeded from `stream`, each with four of its draws.
     pub fn new(mut stream: Stream) -> Self {
-        Self(std::array::from_fn(|_| std::array::from_fn(|_| stream.0.next_u64())))
+        Self(std::array::from_fn(|_| std::array::from_fn(|_| (stream.0.next_u64() >> 32) as i32)))
     }
 
     /// Fills `out` with numbers from 0 up to 1.
@@ -87,56 +88,54 @@ impl Noise {
     pub fn fill_normal(&mut self, first: &mut [f32], second: &mut [f32]) {
         dispatch!(fill_normal(self, first, second));
     }
+}
 
-    /// One draw from each generator, as sixteen words with each draw's low half first.
+/// The generators, while they are in registers.
+struct Lanes<S>([Ints<S>; 4]);
+
+impl<S: Simd> Lanes<S> {
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S) -> (Ints<S>, Ints<S>) {
-        let ([a, b, c, d], mut draws) = (&mut self.0, [0; LANES]);
-        for lane in 0..LANES {
-            draws[lane] = a[lane].wrapping_add(d[lane]).rotate_left(23).wrapping_add(a[lane]);
-            let shifted = b[lane] << 17;
-            c[lane] ^= a[lane];
-            d[lane] ^= b[lane];
-            b[lane] ^= c[lane];
-            a[lane] ^= d[lane];
-            c[lane] ^= shifted;
-            d[lane] = d[lane].rotate_left(45);
-        }
-        if cfg!(target_endian = "big") {
-            draws = draws.map(|draw: u64| draw.rotate_left(32));
-        }
-        let [first, second] = bytemuck::cast(draws);
-        (Ints(first, simd), Ints(second, simd))
+    fn load(simd: S, Noise([a, b, c, d]): &Noise) -> Self {
+        Self([Ints(*a, simd), Ints(*b, simd), Ints(*c, simd), Ints(*d, simd)])
+    }
+
+    #[inline(always)]
+    fn save(self) -> Noise {
+        let [a, b, c, d] = self.0;
+        Noise([a.0, b.0, c.0, d.0])
+    }
+
+    #[inline(always)]
+    fn draw(&mut self) -> Ints<S> {
+        let [a, b, c, d] = self.0;
+        let (third, fourth) = (c ^ a, d ^ b);
+        self.0 = [a ^ fourth, b ^ third, third ^ (b << 9), (fourth << 11) | (fourth >> 21)];
+        a + d
     }
 }
 
 #[inline(always)]
 fn fill_uniform<S: Simd>(simd: S, noise: &mut Noise, out: &mut [f32]) {
-    for start in (0..out.len()).step_by(2 * LANES) {
-        let (first, second) = noise.step(simd);
-        math::unit_interval(first).store(out, start);
-        math::unit_interval(second).store(out, start + LANES);
+    let mut lanes = Lanes::load(simd, noise);
+    for start in (0..out.len()).step_by(LANES) {
+        math::unit_interval(lanes.draw()).store(out, start);
     }
+    *noise = lanes.save();
 }
 
-/// The bits are drawn in a pass of their own, so that neither loop runs out of registers.
+/// Two short loops overlap their rounds better than one long one.
 #[inline(always)]
 fn fill_normal<S: Simd>(simd: S, noise: &mut Noise, first: &mut [f32], second: &mut [f32]) {
-    let mut lanes = noise.clone();
+    let (mut lanes, second) = (Lanes::load(simd, noise), &mut second[..first.len()]);
     for start in (0..first.len()).step_by(LANES) {
-        let (radius, angle) = lanes.step(simd);
-        radius.as_floats().store(first, start);
-        angle.as_floats().store(second, start);
+        math::squared_radius(lanes.draw()).store(first, start);
     }
-    *noise = lanes;
     for start in (0..first.len()).step_by(LANES) {
-        let (x, y) = math::normal_pair(
-            Floats::load(simd, first, start).bits(),
-            Floats::load(simd, second, start).bits(),
-        );
-        x.store(first, start);
-        y.store(second, start);
+        let (radius, (x, y)) = (Floats::load(simd, first, start).sqrt(), math::direction(lanes.draw()));
+        (radius * x).store(first, start);
+        (radius * y).store(second, start);
     }
+    *noise = lanes.save();
 }
 
 /// Uses 24 of the low 32 bits, which is all that an `f32` holds: more could round up to 1.

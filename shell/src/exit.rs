@@ -27,6 +27,9 @@ pub struct AlreadyReported(pub u8);
 
 /// Runs a process's work on one thread, which keeps a hundred guards affordable on a small machine.
 pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
+    posse_common::Kernels::restrict_to_portable(
+        std::env::var_os("POSSE_KERNELS").is_some_and(|level| level == "portable"),
+    );
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
             |runtime| {

@@ -91,9 +91,7 @@ impl Agent {
     fn digest(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for particles in self.memory.beliefs.iter().map(Belief::particles) {
-            for column in [particles.xs(), particles.ys(), particles.weights()] {
-                hasher.update(bytemuck::cast_slice(column));
-            }
+            hasher.update(&particles.fingerprint().to_le_bytes());
         }
         for layer in self.layers() {
             hasher.update(layer.name.as_bytes());

@@ -1,9 +1,11 @@
 //! The map: where a body can stand, and how much each cell hides.
 
 mod clearance;
+mod horizon;
 mod rays;
 mod sectors;
 mod sight;
+mod sight_table;
 mod spread;
 mod strides;
 mod text;
@@ -92,7 +94,7 @@ pub struct Grid {
     revision: u64,
     sectors: OnceLock<Sectors>,
     /// What vector code looks up for each cell, worked out on first use.
-    sight_table: OnceLock<Vec<u16>>,
+    sight_table: OnceLock<Vec<u8>>,
     stride_table: OnceLock<Vec<u16>>,
 }
 

@@ -15,31 +15,23 @@ impl Grid {
         (end.x - start.x).abs() + (end.y - start.y).abs() <= 1 || self.crosses_only_floor(from, to)
     }
 
+    /// Through a corner, it goes by whichever side is open.
     fn crosses_only_floor(&self, from: Point, to: Point) -> bool {
-        let (mut cell, end) = (from.cell(), to.cell());
+        let (mut cell, end, mut is_clear) = (from.cell(), to.cell(), true);
         let (step_x, step_y) = ((end.x - cell.x).signum(), (end.y - cell.y).signum());
-        // How far along the segment it leaves the present column or row.
-        let exit = |index: i32, last: i32, start: f32, stop: f32| {
-            if index == last {
-                return f64::INFINITY;
-            }
-            let edge = f64::from(index + i32::from(last > index));
-            (edge - f64::from(start)) / (f64::from(stop) - f64::from(start))
-        };
-        while cell != end {
-            let (exit_x, exit_y) = (exit(cell.x, end.x, from.x, to.x), exit(cell.y, end.y, from.y, to.y));
-            let (beside, below) = (cell.shifted(step_x, 0), cell.shifted(0, step_y));
-            cell = match exit_x.total_cmp(&exit_y) {
-                std::cmp::Ordering::Less => beside,
-                std::cmp::Ordering::Greater => below,
-                _ if self.is_walkable(beside) || self.is_walkable(below) => cell.shifted(step_x, step_y),
-                _ => return false,
-            };
-            if !self.is_walkable(cell) {
-                return false;
-            }
+        let (run, rise) =
+            ((f64::from(to.x) - f64::from(from.x)).abs(), (f64::from(to.y) - f64::from(from.y)).abs());
+        for _ in 1..(end.x - cell.x).abs() + (end.y - cell.y).abs() {
+            // How far along the segment it leaves the present column and row, both times run times rise.
+            let exit_x = (f64::from(cell.x + i32::from(step_x > 0)) - f64::from(from.x)).abs() * rise;
+            let exit_y = (f64::from(cell.y + i32::from(step_y > 0)) - f64::from(from.y)).abs() * run;
+            let is_sooner =
+                if exit_x == exit_y { self.is_walkable(cell.shifted(step_x, 0)) } else { exit_x < exit_y };
+            let is_sideways = (cell.y == end.y) | (cell.x != end.x) & is_sooner;
+            cell = cell.shifted(step_x * i32::from(is_sideways), step_y * i32::from(!is_sideways));
+            is_clear &= self.is_walkable(cell);
         }
-        true
+        is_clear
     }
 
     /// The chance that a look from one cell reaches another: the product of the transparency of every

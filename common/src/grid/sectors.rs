@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::{Index, Range};
 
-use super::Grid;
+use super::strides::locate;
+use super::{BATCH, Grid};
 use crate::geometry::{Cell, CellBox, Point};
+use crate::simd::dispatch;
 
 /// A sector's place in [`Sectors`].
 pub type SectorId = usize;
@@ -60,6 +62,11 @@ impl Sectors {
         &self.cells[self.sectors[id].cells.clone()]
     }
 
+    /// The block that one sector is in.
+    pub fn block(&self, id: SectorId) -> CellBox {
+        block_of(self[id].centre)
+    }
+
     /// Every walkable cell of the map, with neighbours close together.
     pub fn walkable(&self) -> &[Cell] {
         &self.cells
@@ -81,19 +88,22 @@ impl Sectors {
 
     /// The sectors that can be reached from any of `starts`, nearest first, each with a rough walking distance.
     pub fn nearest_first(&self, starts: &[SectorId]) -> impl Iterator<Item = (SectorId, f32)> + use<'_> {
-        // The bits of non-negative floats sort as the floats do.
-        let mut open: BinaryHeap<_> = starts.iter().map(|&id| Reverse((0_u32, id))).collect();
-        let mut done = vec![false; self.count()];
+        // An entry is a distance above an id, and the bits of non-negative floats sort as the floats do.
+        let mut open: BinaryHeap<_> = starts.iter().map(|&id| Reverse(id as u64)).collect();
+        // For each, the bits of the least distance so far, or 0 once it is done.
+        let mut best = vec![u32::MAX; self.count()];
         std::iter::from_fn(move || {
-            let (bits, id) =
-                std::iter::from_fn(|| open.pop()).map(|entry| entry.0).find(|&(_, id)| !done[id])?;
-            done[id] = true;
+            let mut entries = std::iter::from_fn(|| open.pop())
+                .map(|Reverse(entry)| ((entry >> 32) as u32, entry as u32 as usize));
+            let (bits, id) = entries.find(|&(_, id)| best[id] > 0)?;
+            best[id] = 0;
             let (distance, centre) = (f32::from_bits(bits), self[id].centre.centre());
-            for &next in self[id].neighbours.iter().filter(|&&next| !done[next]) {
-                open.push(Reverse((
-                    (distance + centre.distance(self[next].centre.centre())).to_bits(),
-                    next,
-                )));
+            for &next in &self[id].neighbours {
+                let further = (distance + centre.distance(self[next].centre.centre())).to_bits();
+                if further < best[next] {
+                    best[next] = further;
+                    open.push(Reverse(u64::from(further) << 32 | next as u64));
+                }
             }
             Some((id, distance))
         })
@@ -110,8 +120,7 @@ impl Sectors {
     }
 
     fn grow_sector(&mut self, grid: &Grid, seed: Cell) {
-        let min = Cell::new(seed.x - seed.x % Self::SIDE, seed.y - seed.y % Self::SIDE);
-        let block = CellBox { min, max: min.shifted(Self::SIDE - 1, Self::SIDE - 1) };
+        let block = block_of(seed);
         let (start, mut open) = (self.cells.len(), vec![seed]);
         while let Some(cell) = open.pop() {
             let Some(index) = grid.index(cell) else { continue };
@@ -156,12 +165,35 @@ impl Sectors {
     }
 }
 
+impl Grid {
+    pub(crate) fn mass_by_sector(&self, xs: &[f32], ys: &[f32], weights: &[f32]) -> Vec<f32> {
+        let Sectors { sectors, owners, .. } = self.sectors();
+        let (mut masses, mut places) = (vec![0.0; sectors.len()], [0; BATCH]);
+        for ((xs, ys), weights) in xs.chunks(BATCH).zip(ys.chunks(BATCH)).zip(weights.chunks(BATCH)) {
+            dispatch!(locate(self, xs, ys, &mut places));
+            let places = &mut places[..weights.len()];
+            places
+                .iter_mut()
+                .for_each(|place| *place = owners.get(*place as usize).map_or(-1, |&owner| owner as i32));
+            for (&owner, weight) in places.iter().zip(weights) {
+                masses.get_mut(owner as usize).into_iter().for_each(|mass| *mass += weight);
+            }
+        }
+        masses
+    }
+}
+
 impl Index<SectorId> for Sectors {
     type Output = Sector;
 
     fn index(&self, id: SectorId) -> &Sector {
         &self.sectors[id]
     }
+}
+
+fn block_of(cell: Cell) -> CellBox {
+    let min = cell.shifted(-cell.x % Sectors::SIDE, -cell.y % Sectors::SIDE);
+    CellBox { min, max: min.shifted(Sectors::SIDE - 1, Sectors::SIDE - 1) }
 }
 
 fn middle(cells: &[Cell]) -> Cell {

@@ -1,11 +1,12 @@
 //! Many lines of sight from one eye, with just the result that [`Grid::visibility`] gives for each.
 //!
 //! Hundreds of rays advance together, one jump each in a pass, so that no look-up waits for another. A jump skips as
-//! many cells as are known to be clear, and the unfinished rays are packed together after every pass.
+//! many cells as are known to be clear, and the unfinished rays are packed together whenever a quarter have ended.
 
-use super::{Grid, Terrain};
+use super::sight_table::{OPEN, PINCHED};
+use super::{BATCH, Grid};
 use crate::geometry::{Cell, Point};
-use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch};
+use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch, look_up, set_bits};
 
 /// Rays in flight at once.
 const RAYS: usize = 512;
@@ -13,12 +14,6 @@ const RAYS: usize = 512;
 const LONGEST_EXACT: i32 = 1024;
 /// A half, and half of the least amount by which such a ray can miss the boundary between two cells.
 const ROUNDING: f32 = 0.5 + 0.25 / LONGEST_EXACT as f32;
-
-/// The low bits of a cell's entry hold its transparency in percent if that is below 100, and otherwise 99 more than
-/// its distance to a cell that hides anything. Each of the four bits above says that one diagonal way in is pinched.
-const CODE_BITS: i32 = 12;
-const CODE: i32 = (1 << CODE_BITS) - 1;
-const HAZY: i32 = 99;
 
 impl Grid {
     /// Multiplies each of `values` by the visibility of its point from `eye`. No ray is traced for a value of 0.
@@ -28,32 +23,10 @@ impl Grid {
             None => values.fill(0.0),
         }
     }
-
-    fn sight_table(&self) -> &[u16] {
-        self.sight_table.get_or_init(|| {
-            let most = (CODE - HAZY) as u16;
-            let mut table = self.clearances(|cell| cell.occlusion() > 0, most, most);
-            for (cell, entry) in self.bounds().cells().zip(&mut table) {
-                let is_opaque =
-                    |dx, dy| self.terrain(cell.shifted(dx, dy)).occlusion() == Terrain::WALL.occlusion();
-                // A ray that goes left or up comes in from the right or from below.
-                let pinch = |way: i32| {
-                    u16::from(is_opaque(way % 2 * 2 - 1, 0) && is_opaque(0, way / 2 * 2 - 1)) << way
-                };
-                let pinches: u16 = if *entry <= 1 { (0..4).map(pinch).sum() } else { 0 };
-                let code = if *entry == 0 {
-                    100 - u16::from(self.terrain(cell).occlusion())
-                } else {
-                    *entry + HAZY as u16
-                };
-                *entry = pinches << CODE_BITS | code;
-            }
-            table
-        })
-    }
 }
 
 type Column = [i32; RAYS + LANES];
+type Fates = [(u8, u8); RAYS / LANES];
 
 /// The rays in flight, as columns. Those that hold floats hold their bits.
 struct Rays {
@@ -67,10 +40,10 @@ struct Rays {
     /// What one cell along either axis adds to an index of the table.
     major_strides: Column,
     minor_strides: Column,
-    /// The bit of an entry that pinches it.
-    pinches: Column,
+    /// Where the eye is in its quadrant's part of the table.
+    origins: Column,
     visibilities: Column,
-    /// During a pass, the code of each one's cell, and then the owners and visibilities of those that have ended.
+    /// During a pass, each one's entry and whether its step was diagonal, and then the owners and visibilities of those that have ended.
     entries: Column,
     results: Column,
 }
@@ -85,75 +58,64 @@ fn dim<S: Simd>(
     values: &mut [f32],
 ) {
     let table = grid.sight_table();
-    let first_jump = ((i32::from(table[origin]) & CODE) - HAZY).max(1);
-    let (mut rays, mut start) = (None, 0);
-    let mut targets = Targets { count: 0, owners: [0; RAYS + LANES], offsets: [0; RAYS + LANES] };
-    while start < values.len() {
-        targets.count = 0;
-        while start < values.len() && targets.count <= RAYS - LANES {
-            let wanted = Floats::load(simd, values, start).above(0.0);
-            targets.note(grid, eye, first_jump, wanted, (xs, ys), values, start);
-            start += LANES;
+    let at_the_eye = table[origin..].iter().step_by(grid.terrain.len());
+    let first_jump = (at_the_eye.min().map_or(0, |&entry| i32::from(entry)) - OPEN).max(1);
+    let (mut rays, mut offsets) = (None, [0; BATCH]);
+    for first in (0..values.len()).step_by(BATCH) {
+        let batch = first..values.len().min(first + BATCH);
+        let points = (&xs[batch.clone()], &ys[batch.clone()]);
+        let chosen = choose(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets);
+        if chosen != [0; BATCH / LANES] {
+            rays.get_or_insert_with(Rays::new).enlist(simd, first, &chosen, &offsets);
         }
-        if targets.count > 0 {
-            let rays = rays.get_or_insert_with(Rays::new);
-            rays.launch(simd, &targets, grid.width as i32, first_jump);
+        if let Some(rays) =
+            rays.as_mut().filter(|rays| rays.count > RAYS - BATCH || batch.end == values.len())
+        {
+            rays.launch(simd, grid, origin as i32, first_jump);
             while rays.count > 0 {
-                rays.advance(simd, table, origin as i32, values);
+                rays.advance(simd, table, values);
             }
         }
     }
 }
 
-/// The points that need a ray.
-struct Targets {
-    count: usize,
-    owners: Column,
-    /// The columns from the eye in the high half, and the rows in the low, each plus [`LONGEST_EXACT`].
-    offsets: Column,
-}
-
-impl Targets {
-    /// Takes up those of eight points that are `wanted`, and are neither off the map nor plainly in view.
-    #[inline(always)]
-    #[allow(clippy::too_many_arguments)]
-    fn note<S: Simd>(
-        &mut self,
-        grid: &Grid,
-        eye: Cell,
-        first_jump: i32,
-        wanted: Ints<S>,
-        (xs, ys): (&[f32], &[f32]),
-        values: &mut [f32],
-        start: usize,
-    ) {
-        let simd = wanted.1;
+/// Returns a bit for each point that needs a ray, and writes its offset from the eye: the columns in the high half and
+/// the rows in the low, each plus [`LONGEST_EXACT`]. One that is off the map or very far is dealt with at once.
+#[inline(always)]
+fn choose<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    eye: Cell,
+    first_jump: i32,
+    (xs, ys): (&[f32], &[f32]),
+    values: &mut [f32],
+    offsets: &mut [i32; BATCH],
+) -> [u8; BATCH / LANES] {
+    let mut chosen = [0; BATCH / LANES];
+    for start in (0..values.len()).step_by(LANES) {
+        let wanted = Floats::load(simd, values, start).above(0.0).to_bits();
+        if wanted == 0 {
+            continue;
+        }
         let (x, y) = (Floats::load(simd, xs, start), Floats::load(simd, ys, start));
         let is_inside =
             !(x.below(0.0) | y.below(0.0)) & x.below(grid.width as f32) & y.below(grid.height as f32);
         let (across, down) = (x.truncate() - eye.x, y.truncate() - eye.y);
         let length = across.abs().max(down.abs());
-        let is_ordinary = is_inside & length.below(LONGEST_EXACT + 1);
-        let packing = Packing::of(wanted & is_ordinary & length.above(first_jump - 1));
-        packing.store(Ints::counting(simd, start), &mut self.owners, self.count);
-        packing.store((across + LONGEST_EXACT) << 16 | (down + LONGEST_EXACT), &mut self.offsets, self.count);
-        self.count += packing.count;
-        if (wanted & !is_ordinary).any() {
-            dim_one_by_one(grid, eye, (wanted & !is_ordinary).0, (x.0, y.0), &mut values[start..]);
+        let ordinary = (is_inside & length.below(LONGEST_EXACT + 1)).to_bits();
+        chosen[start / LANES] = wanted & ordinary & !length.below(first_jump).to_bits();
+        ((across + LONGEST_EXACT) << 16 | (down + LONGEST_EXACT)).store(offsets, start);
+        if wanted & !ordinary != 0 {
+            dim_one_by_one(grid, eye, wanted & !ordinary, (&xs[start..], &ys[start..]), &mut values[start..]);
         }
     }
+    chosen
 }
 
 #[cold]
-fn dim_one_by_one(
-    grid: &Grid,
-    eye: Cell,
-    chosen: [i32; LANES],
-    (xs, ys): ([f32; LANES], [f32; LANES]),
-    values: &mut [f32],
-) {
-    for (lane, value) in values.iter_mut().take(LANES).enumerate().filter(|&(lane, _)| chosen[lane] != 0) {
-        *value *= grid.visibility(eye, Point::new(xs[lane], ys[lane]).cell());
+fn dim_one_by_one(grid: &Grid, eye: Cell, chosen: u8, (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
+    for index in set_bits(chosen.into()) {
+        values[index] *= grid.visibility(eye, Point::new(xs[index], ys[index]).cell());
     }
 }
 
@@ -168,81 +130,134 @@ impl Rays {
             slopes: EMPTY,
             major_strides: EMPTY,
             minor_strides: EMPTY,
-            pinches: EMPTY,
+            origins: EMPTY,
             visibilities: EMPTY,
             entries: EMPTY,
             results: EMPTY,
         }
     }
 
+    /// Until the launch, `entries` holds their offsets.
     #[inline(always)]
-    fn launch<S: Simd>(&mut self, simd: S, targets: &Targets, width: i32, first_jump: i32) {
-        self.count = targets.count;
+    fn enlist<S: Simd>(
+        &mut self,
+        simd: S,
+        first: usize,
+        chosen: &[u8; BATCH / LANES],
+        offsets: &[i32; BATCH],
+    ) {
+        let mut count = self.count;
+        for (start, &mask) in (0..).step_by(LANES).zip(chosen) {
+            let packing = Packing::of(simd, mask);
+            packing.store(Ints::counting(simd, first + start), &mut self.owners, count);
+            packing.store(Ints::load(simd, offsets, start), &mut self.entries, count);
+            count += packing.count;
+        }
+        self.count = count;
+    }
+
+    #[inline(always)]
+    fn launch<S: Simd>(&mut self, simd: S, grid: &Grid, origin: i32, first_jump: i32) {
+        let (width, cells) = (grid.width as i32, grid.terrain.len() as i32);
         for start in (0..self.count).step_by(LANES) {
-            let offsets = Ints::load(simd, &targets.offsets, start);
+            let offsets = Ints::load(simd, &self.entries, start);
             let (across, down) = ((offsets >> 16) - LONGEST_EXACT, (offsets & 0xffff) - LONGEST_EXACT);
             let (goes_left, goes_up, is_steep) =
                 (across.below(0), down.below(0), across.abs().less(down.abs()));
             let (sideways, downwards) = (goes_left | 1, (goes_up | 1) * width);
             let (length, rise) = (across.abs().max(down.abs()), across.abs().min(down.abs()));
-            Ints::load(simd, &targets.owners, start).store(&mut self.owners, start);
             length.store(&mut self.lengths, start);
             Ints::splat(simd, first_jump).store(&mut self.steps, start);
             (rise.to_floats() / length.to_floats()).bits().store(&mut self.slopes, start);
             is_steep.select(downwards, sideways).store(&mut self.major_strides, start);
             is_steep.select(sideways, downwards).store(&mut self.minor_strides, start);
-            (Ints::splat(simd, 1 << CODE_BITS) << (goes_left & 1 | goes_up & 2))
-                .store(&mut self.pinches, start);
+            ((goes_left & cells) + (goes_up & (2 * cells)) + origin).store(&mut self.origins, start);
             Floats::splat(simd, 1.0).bits().store(&mut self.visibilities, start);
         }
     }
 
     /// Takes each ray through its present cell and on to the next that may matter. One that ends dims its value.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, table: &[u16], origin: i32, values: &mut [f32]) {
-        let (mut kept, mut ended, count) = (0, 0, self.count);
-        let Self { entries, results, .. } = self;
-        for start in (0..count).step_by(LANES) {
+    fn advance<S: Simd>(&mut self, simd: S, table: &[u8], values: &mut [f32]) {
+        self.locate(simd);
+        look_up(table, &mut self.entries[..self.count]);
+        let fates = self.pass_through(simd);
+        if 4 * fates.iter().map(|(going, _)| going.count_ones() as usize).sum::<usize>() > 3 * self.count {
+            return;
+        }
+        let ended = self.repack(simd, &fates);
+        for (&owner, &visibility) in self.entries[..ended].iter().zip(&self.results) {
+            values[owner as usize] *= f32::from_bits(visibility as u32);
+        }
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&mut self, simd: S) {
+        for start in (0..self.count.min(RAYS)).step_by(LANES) {
             let (step, slope) =
                 (Ints::load(simd, &self.steps, start), Ints::load(simd, &self.slopes, start).as_floats());
             let (major, minor) =
                 (Ints::load(simd, &self.major_strides, start), Ints::load(simd, &self.minor_strides, start));
             let (rise, rise_before) = (rise_at(step, slope), rise_at(step - 1, slope));
-            let entry = (step * major + rise * minor + origin).look_up_short(table);
-            let is_pinched =
-                (entry & Ints::load(simd, &self.pinches, start)).above(0) & rise_before.less(rise);
-            (entry & CODE & !is_pinched).store(entries, start);
+            (step * major + rise * minor + Ints::load(simd, &self.origins, start))
+                .store(&mut self.entries, start);
+            rise_before.less(rise).store(&mut self.results, start);
         }
-        for start in (0..count).step_by(LANES) {
-            let code = Ints::load(simd, entries, start);
-            let transparency = code.min(Ints::splat(simd, 100)).to_floats() / 100.0;
-            let visibility = Ints::load(simd, &self.visibilities, start).as_floats() * transparency;
-            let step = Ints::load(simd, &self.steps, start) + (code - HAZY).max(Ints::splat(simd, 1));
-            let (owner, length) =
-                (Ints::load(simd, &self.owners, start), Ints::load(simd, &self.lengths, start));
-            let (is_ray, goes_on) =
-                (Ints::counting(simd, start).below(count as i32), visibility.above(0.0) & !length.less(step));
+    }
 
-            // The entries that it overwrites have been read.
-            let ending = Packing::of(is_ray & !goes_on);
-            let keeping = Packing::of(is_ray & goes_on);
-            ending.store(owner, entries, ended);
-            ending.store(visibility.bits(), results, ended);
-            keeping.store(owner, &mut self.owners, kept);
-            keeping.store(length, &mut self.lengths, kept);
-            keeping.store(step, &mut self.steps, kept);
-            keeping.store(visibility.bits(), &mut self.visibilities, kept);
+    /// Returns a bit for each ray that goes on, and one for each that has ended and was dimmed.
+    #[inline(always)]
+    fn pass_through<S: Simd>(&mut self, simd: S) -> Fates {
+        let (mut fates, count) = ([(0, 0); RAYS / LANES], self.count.min(RAYS));
+        for start in (0..count).step_by(LANES) {
+            let entry = Ints::load(simd, &self.entries, start);
+            let (length, step) =
+                (Ints::load(simd, &self.lengths, start), Ints::load(simd, &self.steps, start));
+            let is_pinched = entry.above(PINCHED - 1) & entry.below(OPEN + 1);
+            let percent =
+                (entry - (is_pinched & PINCHED)) & !(is_pinched & Ints::load(simd, &self.results, start));
+            // One that has arrived may still be among them, and is dimmed no further.
+            let percent = (percent | length.less(step) & i32::MAX).min(Ints::splat(simd, 100));
+            let visibility =
+                Ints::load(simd, &self.visibilities, start).as_floats() * (percent.to_floats() / 100.0);
+            let step = step + (entry - OPEN).max(Ints::splat(simd, 1));
+            visibility.bits().store(&mut self.visibilities, start);
+            step.store(&mut self.steps, start);
+            let rays = Ints::counting(simd, start).below(count as i32).to_bits();
+            let going = (visibility.above(0.0) & !length.less(step)).to_bits();
+            fates[start / LANES] = (rays & going, rays & !going & visibility.below(1.0).to_bits());
+        }
+        fates
+    }
+
+    /// Returns how many have ended and were dimmed.
+    #[inline(always)]
+    fn repack<S: Simd>(&mut self, simd: S, fates: &Fates) -> usize {
+        let (mut kept, mut ended) = (0, 0);
+        for (start, &(going, dimmed)) in (0..self.count.min(RAYS)).step_by(LANES).zip(fates) {
+            let (keeping, ending) = (Packing::of(simd, going), Packing::of(simd, dimmed));
+            ending.store(Ints::load(simd, &self.owners, start), &mut self.entries, ended);
+            ending.store(Ints::load(simd, &self.visibilities, start), &mut self.results, ended);
+            let Self {
+                owners,
+                lengths,
+                steps,
+                slopes,
+                major_strides,
+                minor_strides,
+                origins,
+                visibilities,
+                ..
+            } = self;
             for column in
-                [&mut self.slopes, &mut self.major_strides, &mut self.minor_strides, &mut self.pinches]
+                [owners, lengths, steps, slopes, major_strides, minor_strides, origins, visibilities]
             {
                 keeping.store(Ints::load(simd, column, start), column, kept);
             }
             (kept, ended) = (kept + keeping.count, ended + ending.count);
         }
-        for (&owner, &mut visibility) in entries[..ended].iter().zip(results) {
-            values[owner as usize] *= f32::from_bits(visibility as u32);
-        }
         self.count = kept;
+        ended
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Grid;
 use crate::geometry::Point;
-use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, look_up, set_bits};
 
 /// The most particles in one call, so that what is known of them fits on the stack.
 pub(crate) const BATCH: usize = 256;
@@ -21,15 +21,18 @@ impl Grid {
         (dxs, dys): (&[f32], &[f32]),
         scale: f32,
     ) {
-        let mut unsure = [0; BATCH + LANES];
         // The world moves one target, which is not worth a table.
-        let count = if xs.len() < LANES {
-            unsure[..LANES].copy_from_slice(&[0, 1, 2, 3, 4, 5, 6, 7]);
-            xs.len()
+        let unsure = if xs.len() < LANES {
+            [u8::MAX; BATCH / LANES]
         } else {
-            dispatch!(stride(self, (xs, ys), (dxs, dys), scale, &mut unsure))
+            dispatch!(stride(self, (xs, ys), (dxs, dys), scale))
         };
-        for index in unsure[..count].iter().map(|&index| index as usize) {
+        let words = unsure.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+        let (length, indices) = (
+            xs.len(),
+            (0..).step_by(64).zip(words).flat_map(|(start, word)| set_bits(word).map(move |bit| start + bit)),
+        );
+        for index in indices.take_while(|&index| index < length) {
             let from = Point::new(xs[index], ys[index]);
             let to = Point::new(from.x + dxs[index] * scale, from.y + dys[index] * scale);
             let end = if self.is_clear(from, to) { to } else { from };
@@ -45,7 +48,7 @@ impl Grid {
 
     fn stride_table(&self) -> &[u16] {
         self.stride_table.get_or_init(|| {
-            let mut table = self.clearances(|cell| !cell.is_walkable(), 0, u16::MAX >> NEIGHBOURS);
+            let mut table = self.clearances(u16::MAX >> NEIGHBOURS);
             for (cell, entry) in self.bounds().cells().zip(&mut table) {
                 let bit = |place: i32| {
                     u16::from(self.is_walkable(cell.shifted(place % 3 - 1, place / 3 - 1))) << place
@@ -62,7 +65,26 @@ impl Grid {
     }
 }
 
-/// Makes the moves that one look-up settles. Writes the indices of the rest to `unsure`, and returns how many they are.
+/// Writes the index of each point's cell.
+#[inline(always)]
+pub(super) fn locate<S: Simd>(simd: S, grid: &Grid, xs: &[f32], ys: &[f32], places: &mut [i32; BATCH]) {
+    for start in (0..xs.len()).step_by(LANES) {
+        let (column, row) =
+            (Floats::load(simd, xs, start).truncate(), Floats::load(simd, ys, start).truncate());
+        (row * grid.width as i32 + column).store(places, start);
+    }
+}
+
+/// What the table says of each point's cell.
+#[inline(always)]
+fn entries<S: Simd>(simd: S, grid: &Grid, xs: &[f32], ys: &[f32]) -> [i32; BATCH] {
+    let mut entries = [0; BATCH];
+    locate(simd, grid, xs, ys, &mut entries);
+    look_up(grid.stride_table(), &mut entries[..xs.len()]);
+    entries
+}
+
+/// Makes the moves that one look-up settles. Returns a bit for each of the rest.
 #[inline(always)]
 fn stride<S: Simd>(
     simd: S,
@@ -70,33 +92,28 @@ fn stride<S: Simd>(
     (xs, ys): (&mut [f32], &mut [f32]),
     (dxs, dys): (&[f32], &[f32]),
     scale: f32,
-    unsure: &mut [i32; BATCH + LANES],
-) -> usize {
-    let (table, width, length, mut count) = (grid.stride_table(), grid.width as i32, xs.len(), 0);
-    // In a pass of their own, the look-ups do not wait for one another.
-    let mut entries = [0; BATCH];
-    for start in (0..length).step_by(LANES) {
-        let (column, row) =
-            (Floats::load(simd, xs, start).truncate(), Floats::load(simd, ys, start).truncate());
-        (row * width + column).look_up_short(table).store(&mut entries, start);
-    }
+) -> [u8; BATCH / LANES] {
+    let (entries, length, mut unsure) = (entries(simd, grid, xs, ys), xs.len(), [0; BATCH / LANES]);
+    let (ys, dxs, dys) = (&mut ys[..length], &dxs[..length], &dys[..length]);
     for start in (0..length).step_by(LANES) {
         let across = Axis::new(Floats::load(simd, xs, start), Floats::load(simd, dxs, start) * scale);
         let down = Axis::new(Floats::load(simd, ys, start), Floats::load(simd, dys, start) * scale);
         let (entry, reach) = (Ints::load(simd, &entries, start), across.cells.abs().max(down.cells.abs()));
-        let mut is_clear = reach.less(entry >> NEIGHBOURS);
-        if (!is_clear).any() {
-            let (is_free, is_unsure) = pass_corner(entry, across, down);
-            let (is_near, indices) = (reach.below(2), Ints::counting(simd, start));
-            let packing = Packing::of(!is_clear & (!is_near | is_unsure) & indices.below(length as i32));
-            packing.store(indices, unsure, count);
-            count += packing.count;
-            is_clear = is_clear | is_near & is_free & !is_unsure;
+        // These truths are signs, which takes fewer steps than whole masks.
+        let is_open = reach - (entry >> NEIGHBOURS);
+        if is_open.to_bits() == u8::MAX {
+            across.to.store(xs, start);
+            down.to.store(ys, start);
+            continue;
         }
+        let (is_free, is_unsure) = pass_corner(entry, across, down);
+        let is_settled = is_open | (reach - 2) & !is_unsure;
+        let is_clear = is_open | is_settled & is_free;
+        unsure[start / LANES] = !is_settled.to_bits();
         is_clear.select_floats(across.to, across.from).store(xs, start);
         is_clear.select_floats(down.to, down.from).store(ys, start);
     }
-    count
+    unsure
 }
 
 /// Moves along one axis.
@@ -128,22 +145,21 @@ fn pass_corner<S: Simd>(entry: Ints<S>, across: Axis<S>, down: Axis<S>) -> (Ints
     let (beside, below) = (across.cells + CENTRE, down.cells * 3 + CENTRE);
     let (is_open_beside, is_open_below) = (entry >> beside, entry >> below);
     let is_free =
-        entry >> (below + across.cells) & sideways.less(downwards).select(is_open_beside, is_open_below);
-    let is_decided = ((sideways + downwards) * TOO_CLOSE).less((sideways - downwards).abs());
-    ((is_free & 1).above(0), ((is_open_beside ^ is_open_below) & 1).above(0) & !is_decided)
+        entry >> (below + across.cells) & (sideways - downwards).bits().select(is_open_beside, is_open_below);
+    let is_decided = ((sideways + downwards) * TOO_CLOSE - (sideways - downwards).abs()).bits();
+    (is_free << 31, (is_open_beside ^ is_open_below) << 31 & !is_decided)
 }
 
 #[inline(always)]
 fn step<S: Simd>(simd: S, grid: &Grid, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
-    let (table, width) = (grid.stride_table(), grid.width as i32);
+    let entries = entries(simd, grid, xs, ys);
     let (rights, downs) = (Ints([0, 1, 0, -1, 0, 0, 0, 0], simd), Ints([0, 0, 1, 0, -1, 0, 0, 0], simd));
     for start in (0..xs.len()).step_by(LANES) {
         let (column, row) =
             (Floats::load(simd, xs, start).truncate(), Floats::load(simd, ys, start).truncate());
         let choice = (Floats::load(simd, draws, start) * 5.0).truncate();
         let (right, down) = (rights.permute(choice), downs.permute(choice));
-        let is_open =
-            ((row * width + column).look_up_short(table) >> (down * 3 + right + CENTRE) & 1).above(0);
+        let is_open = (Ints::load(simd, &entries, start) >> (down * 3 + right + CENTRE) & 1).above(0);
         ((column + (right & is_open)).to_floats() + 0.5).store(xs, start);
         ((row + (down & is_open)).to_floats() + 0.5).store(ys, start);
     }

@@ -94,13 +94,7 @@ impl Particles {
 
     /// The total weight in each sector of `grid`.
     pub fn mass_by_sector(&self, grid: &Grid) -> Vec<f32> {
-        let mut masses = vec![0.0; grid.sectors().count()];
-        for (point, weight) in self.iter() {
-            if let Some(sector) = grid.sector_at(point.cell()) {
-                masses[sector] += weight;
-            }
-        }
-        masses
+        grid.mass_by_sector(&self.xs, &self.ys, &self.weights)
     }
 
     /// Adds the particles of `other`, with their weights multiplied by `share`.

@@ -2,10 +2,12 @@
 
 use super::Particles;
 use crate::geometry::{Cell, CellBox, PackedPoint, Point};
-use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits};
 
 /// A packed coordinate has this many bits below the cell.
 const FRACTION_BITS: i32 = 3;
+/// Particles whose bits fit in one word.
+const WORD: usize = u64::BITS as usize;
 
 impl Particles {
     /// Whether it is known where they were `ticks` ago. At 0 that is where they are.
@@ -33,12 +35,41 @@ impl Particles {
         }
     }
 
-    /// Replaces `indices` by those of the particles that were inside `area` `ticks` ago, which must be remembered.
-    pub fn find_within(&self, area: CellBox, ticks: u64, indices: &mut Vec<i32>) {
-        indices.resize(self.len() + LANES, 0);
-        let past = (ticks as usize).checked_sub(1).map(|age| &self.past[age][..]);
-        let count = dispatch!(find((&self.xs, &self.ys), past, area, indices));
-        indices.truncate(count);
+    /// Each position inside `area`, with its weight. The rest are passed over eight at a time.
+    pub fn within(&self, area: CellBox) -> impl Iterator<Item = (Point, f32)> + Clone {
+        let found = (0..self.len()).step_by(WORD).flat_map(move |start| self.find(area, 0, start));
+        found.map(|index| (self.point(index), self.weights[index]))
+    }
+
+    /// Multiplies the weight of each particle that was inside `area` `ticks` ago, which must be remembered, by the
+    /// `factor` of where it was. Returns whether there was any.
+    pub fn reweigh_within(&mut self, area: CellBox, ticks: u64, factor: impl Fn(Point) -> f32) -> bool {
+        let mut is_changed = false;
+        for start in (0..self.len()).step_by(WORD) {
+            for index in self.find(area, ticks, start) {
+                self.weights[index] *= factor(self.point_at(index, ticks));
+                is_changed = true;
+            }
+        }
+        is_changed
+    }
+
+    /// A hash of every position and weight, for telling runs apart.
+    pub fn fingerprint(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(
+            dispatch!(fold([&self.xs, &self.ys, &self.weights]))
+                .map(|lanes| lanes.map(i32::to_le_bytes))
+                .as_flattened()
+                .as_flattened(),
+        )
+    }
+
+    /// Those of one word's worth of particles from `start` that were inside `area`.
+    fn find(&self, area: CellBox, ticks: u64, start: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+        let range = start..self.len().min(start + WORD);
+        let past = (ticks as usize).checked_sub(1).map(|age| &self.past[age][range.clone()]);
+        let bits = dispatch!(mark_inside((&self.xs[range.clone()], &self.ys[range.clone()]), past, area));
+        set_bits(bits & u64::MAX >> (WORD - range.len())).map(move |bit| start + bit)
     }
 
     /// The present positions as an entry of the past, written over `column`.
@@ -59,14 +90,19 @@ fn pack<S: Simd>(simd: S, xs: &[f32], ys: &[f32], column: &mut [i32]) {
 }
 
 #[inline(always)]
-fn find<S: Simd>(
-    simd: S,
-    (xs, ys): (&[f32], &[f32]),
-    past: Option<&[i32]>,
-    area: CellBox,
-    indices: &mut [i32],
-) -> usize {
-    let (CellBox { min: Cell { x: left, y: top }, max: Cell { x: right, y: bottom } }, mut count) = (area, 0);
+fn fold<S: Simd>(simd: S, columns: [&[f32]; 3]) -> [[i32; LANES]; 3] {
+    let mut hashes = [Ints::splat(simd, 0); 3];
+    for start in (0..columns[0].len()).step_by(LANES) {
+        for (hash, column) in hashes.iter_mut().zip(columns) {
+            *hash = (*hash ^ (*hash >> 15) ^ Floats::load(simd, column, start).bits()) * 0x2c1b_3c6d;
+        }
+    }
+    [hashes[0].0, hashes[1].0, hashes[2].0]
+}
+
+#[inline(always)]
+fn mark_inside<S: Simd>(simd: S, (xs, ys): (&[f32], &[f32]), past: Option<&[i32]>, area: CellBox) -> u64 {
+    let (CellBox { min: Cell { x: left, y: top }, max: Cell { x: right, y: bottom } }, mut bits) = (area, 0);
     for start in (0..xs.len()).step_by(LANES) {
         let (column, row) = match past {
             Some(past) => {
@@ -76,10 +112,7 @@ fn find<S: Simd>(
             None => (Floats::load(simd, xs, start).truncate(), Floats::load(simd, ys, start).truncate()),
         };
         let is_outside = column.below(left) | column.above(right) | row.below(top) | row.above(bottom);
-        let places = Ints::counting(simd, start);
-        let packing = Packing::of(!is_outside & places.below(xs.len() as i32));
-        packing.store(places, indices, count);
-        count += packing.count;
+        bits |= u64::from(!is_outside.to_bits()) << start;
     }
-    count
+    bits
 }

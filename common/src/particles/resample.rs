@@ -17,8 +17,7 @@ const WHOLE: f64 = (1 << 30) as f64;
 pub struct Workspace {
     /// One number for each particle.
     pub scores: Vec<f32>,
-    /// Some particles' places in the columns.
-    pub indices: Vec<i32>,
+    indices: Vec<i32>,
     floats: Vec<f32>,
     positions: Vec<i32>,
 }
@@ -105,8 +104,18 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
             ((before + running - own).to_floats() * density + shift).truncate().store(&mut firsts, start);
             before = before + running.last();
         }
-        for (index, &first) in (batch * firsts.len()..).zip(&firsts[..weights.len()]) {
-            slots[(first as usize).min(count)] = index as i32;
+        firsts[weights.len()..].fill(count as i32);
+        for start in (0..weights.len()).step_by(2 * LANES) {
+            let last = Ints::splat(simd, count as i32);
+            let (low, high) = (
+                Ints::load(simd, &firsts, start).min(last),
+                Ints::load(simd, &firsts, start + LANES).min(last),
+            );
+            for (index, first) in (batch * firsts.len() + start..).zip([low.0, high.0].as_flattened()) {
+                if let Some(slot) = slots.get_mut(*first as u32 as usize) {
+                    *slot = index as i32;
+                }
+            }
         }
     }
 }
@@ -129,7 +138,7 @@ fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {
     dispatch!(copy_rising(cast_slice(column), indices, cast_slice_mut(out)));
 }
 
-/// Eight rising indices nearly always fall among sixteen neighbours, and shuffling those is faster than a gather.
+/// Eight rising indices nearly always fall among sixteen neighbours, and shuffling those is faster than eight loads.
 #[inline(always)]
 fn copy_rising<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32]) {
     let ((blocks, rest), (whole, _)) = (out.as_chunks_mut::<LANES>(), indices.as_chunks::<LANES>());
@@ -141,7 +150,7 @@ fn copy_rising<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32
                     let (low, high) = (Ints::load(simd, near, 0), Ints::load(simd, near, LANES));
                     offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0
                 }
-                None => Ints(*at, simd).look_up(column).0,
+                None => at.map(|index| column[index as usize]),
             };
     }
     for (value, &index) in rest.iter_mut().zip(&indices[blocks.len() * LANES..]) {

@@ -12,12 +12,6 @@ impl Particles {
         self.weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight *= factor);
     }
 
-    /// Multiplies the weight of one particle.
-    #[inline]
-    pub fn reweigh_one(&mut self, index: usize, factor: f32) {
-        self.weights[index] *= factor;
-    }
-
     /// Bayes' rule: multiplies each weight by its score and divides by `evidence`, which is their weighted sum.
     pub fn update(&mut self, scores: &[f32], evidence: f64) {
         // The inverse of a tiny sum overflows an f32.

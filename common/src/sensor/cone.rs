@@ -4,9 +4,14 @@ use serde::Deserialize;
 
 use super::detector::{Coverage, Detector, Errors, Measure};
 use super::{FieldOfView, Outline, Sensor, Vantage};
-use crate::geometry::{Point, unit_vector};
+use crate::geometry::{CellBox, Point, Pose, turn_between, unit_vector};
 use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params, within};
+
+/// With a range of no more than this many cells, finding the horizon would not pay.
+const SHORT_SIGHT: f32 = 24.0;
+/// The search for the horizon may look at one cell for this many points, so that failing costs little.
+const POINTS_PER_CELL: usize = 16;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -127,12 +132,36 @@ impl Coverage for Cone {
     }
 
     fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
-        dispatch!(cull(&self.wedge(vantage), xs, ys, values));
+        let mut wedge = self.wedge(vantage);
+        if wedge.reach > SHORT_SIGHT && self.angle < 360.0 {
+            let horizon = vantage.grid.horizon(
+                wedge.eye.cell(),
+                vantage.pose.heading,
+                self.angle,
+                xs.len() / POINTS_PER_CELL,
+            );
+            wedge.reach = wedge.reach.min(horizon.unwrap_or(f32::INFINITY));
+        }
+        // All round, without limit and without fading, there is nothing to cull.
+        if self.angle < 360.0 || self.range.is_some() || self.fade.is_some() {
+            dispatch!(cull(&wedge, xs, ys, values));
+        }
         vantage.grid.dim_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }
 
     fn reach(&self, vantage: Vantage<'_>) -> f32 {
         self.range.unwrap_or_else(|| vantage.grid.diagonal())
+    }
+
+    fn bounds(&self, vantage: Vantage<'_>) -> CellBox {
+        let (Pose { position, heading }, half) = (vantage.pose, self.angle / 2.0);
+        let axes =
+            [0.0, 90.0, 180.0, 270.0].into_iter().filter(|&axis| turn_between(heading, axis).abs() <= half);
+        let tips =
+            axes.chain([heading - half, heading + half]).map(|way| position.offset(way, self.reach(vantage)));
+        // The slack at its edges widens with distance.
+        let margin = 0.01 * self.reach(vantage);
+        tips.fold(CellBox::around(position, 0.0), |bounds, tip| bounds.union(CellBox::around(tip, margin)))
     }
 
     fn opening(&self) -> Option<f32> {

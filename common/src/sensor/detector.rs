@@ -30,6 +30,11 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// The distance beyond which exposure is 0.
     fn reach(&self, vantage: Vantage<'_>) -> f32;
 
+    /// The cells outside which exposure is 0.
+    fn bounds(&self, vantage: Vantage<'_>) -> CellBox {
+        CellBox::around(vantage.pose.position, self.reach(vantage))
+    }
+
     /// The opening in degrees, if it looks the way that its bearer faces.
     fn opening(&self) -> Option<f32> {
         None
@@ -202,7 +207,7 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {
         let (eye, slack) = (vantage.pose.position, NOISE_REACH * self.errors.noise);
-        let covered = CellBox::around(eye, self.coverage.reach(vantage));
+        let covered = self.coverage.bounds(vantage);
         let bounds = match (self.measure, reading) {
             (_, []) => return Footprint { bounds: covered, background: 1.0 },
             (Measure::Position, &[x, y]) => covered.intersection(CellBox::around(Point::new(x, y), slack)),

@@ -56,8 +56,7 @@ macro_rules! operations {
                 #[cfg(target_arch = "x86_64")]
                 #[inline(always)]
                 fn $name(self, $($argument: $kind),*) -> $out {
-                    // SAFETY: `self` proves that the processor has AVX2. Only the gathers read memory, and they
-                    // clamp every index so that all four bytes are inside their table.
+                    // SAFETY: `self` proves that the processor has AVX2, and none of these touches memory.
                     unsafe { cast($avx2) }
                 }
             )*
@@ -103,21 +102,4 @@ operations! {
         from_fn(|i| a[lanes[i] as usize % 8]);
         _mm256_permutevar8x32_epi32(cast(a), cast(lanes))
     }
-    fn gather(table: &[i32], at: I) -> I {
-        from_fn(|i| table[(at[i] as u32).min(last(table, 1)) as usize]);
-        _mm256_i32gather_epi32::<4>(table.as_ptr(), _mm256_min_epu32(cast(at), cast([last(table, 1); 8])))
-    }
-    fn gather_short(table: &[u16], at: I) -> I {
-        from_fn(|i| table[(at[i] as u32).min(last(table, 2)) as usize].into());
-        _mm256_and_si256(
-            _mm256_i32gather_epi32::<2>(table.as_ptr().cast(), _mm256_min_epu32(cast(at), cast([last(table, 2); 8]))),
-            cast([0xffff; 8]),
-        )
-    }
-}
-
-/// The last index at which `table` has `items` left. The processor reads an index as signed.
-#[inline(always)]
-fn last<T>(table: &[T], items: usize) -> u32 {
-    table.len().checked_sub(items).expect("a table is not empty").min(i32::MAX as usize) as u32
 }

@@ -17,13 +17,15 @@ const COSINE: [f32; 5] = [0.21968961, -1.3318765, 4.058411, -4.934793, 0.9999999
 
 const MANTISSA_BITS: i32 = 23;
 
+/// The even and the odd powers are summed apart, which halves the chain of steps that wait for one another.
 #[inline(always)]
 fn polynomial<S: Simd, const TERMS: usize>(x: Floats<S>, coefficients: [f32; TERMS]) -> Floats<S> {
-    let mut sum = Floats::splat(x.1, coefficients[0]);
-    for &coefficient in &coefficients[1..] {
-        sum = sum * x + coefficient;
+    let (squared, mut sums) =
+        (x * x, [Floats::splat(x.1, coefficients[0]), Floats::splat(x.1, coefficients[1])]);
+    for term in 2..TERMS {
+        sums[term % 2] = sums[term % 2] * squared + coefficients[term];
     }
-    sum
+    sums[TERMS % 2] * x + sums[(TERMS + 1) % 2]
 }
 
 /// For x above 0 and up to 1.
@@ -50,13 +52,19 @@ pub(crate) fn unit_interval<S: Simd>(bits: Ints<S>) -> Floats<S> {
     (bits >> 8).to_floats() * (1.0 / (1 << 24) as f32)
 }
 
-/// Two standard normal draws from two words of random bits, by the method of Box and Muller.
+/// The square of the length of a pair of standard normal draws, by the method of Box and Muller.
 #[inline(always)]
-pub(crate) fn normal_pair<S: Simd>(radius_bits: Ints<S>, angle_bits: Ints<S>) -> (Floats<S>, Floats<S>) {
-    let radius = (ln(Floats::splat(radius_bits.1, 1.0) - unit_interval(radius_bits)) * -2.0).sqrt();
-    // The angle is within a half turn, and a spare bit picks which half.
-    let (half_turns, mirror) = (unit_interval(angle_bits) - 0.5, angle_bits << 31);
+pub(crate) fn squared_radius<S: Simd>(bits: Ints<S>) -> Floats<S> {
+    ln(((bits >> 8) + 1).to_floats() * (1.0 / (1 << 24) as f32)) * -2.0
+}
+
+/// A point on the unit circle. Its angle is within a half turn, and the top bit picks which half.
+#[inline(always)]
+pub(crate) fn direction<S: Simd>(bits: Ints<S>) -> (Floats<S>, Floats<S>) {
+    let half_turns = (bits << 1).to_floats() * (0.5 / (1_u32 << 31) as f32);
     let squared = half_turns * half_turns;
-    let (sine, cosine) = (half_turns * polynomial(squared, SINE), polynomial(squared, COSINE));
-    (((radius * cosine).bits() ^ mirror).as_floats(), radius * sine)
+    (
+        (polynomial(squared, COSINE).bits() ^ (bits & i32::MIN)).as_floats(),
+        half_turns * polynomial(squared, SINE),
+    )
 }

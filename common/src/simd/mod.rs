@@ -1,6 +1,8 @@
 //! Eight numbers at a time. A kernel is written once, over [`Simd`], and [`dispatch`] picks its level at run time.
 //!
 //! Every level gives the same bits: each operation is exact in IEEE 754, nothing is fused, and the order is fixed.
+//!
+//! A store whose address depends on the data gets a pass of its own, since later loads may have to wait for that address.
 
 mod lanes;
 pub(crate) mod math;
@@ -9,7 +11,7 @@ mod vector;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use self::lanes::{Avx2, Portable, Simd};
-pub(crate) use self::vector::{Floats, Ints, LANES, Packing};
+pub(crate) use self::vector::{Floats, Ints, LANES, Packing, look_up, set_bits};
 
 static IS_RESTRICTED: AtomicBool = AtomicBool::new(false);
 
@@ -19,7 +21,7 @@ static IS_RESTRICTED: AtomicBool = AtomicBool::new(false);
 pub enum Kernels {
     /// Whatever the compiler makes of plain Rust.
     Portable,
-    /// 256-bit vectors, with gathers.
+    /// 256-bit vectors.
     Avx2,
 }
 

@@ -1,4 +1,5 @@
-//! Vectors with operators. A mask is an [`Ints`] whose lanes are all ones or all zeros.
+//! Vectors with operators. A mask is an [`Ints`] whose lanes are all ones or all zeros, though selecting and
+//! [`Ints::to_bits`] go by the sign alone.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
@@ -190,28 +191,16 @@ impl<S: Simd> Ints<S> {
         self.select(yes.bits(), no.bits()).as_floats()
     }
 
-    /// For a mask: whether any lane is set.
-    #[inline(always)]
-    pub(crate) fn any(self) -> bool {
-        self.1.signs(self.0) != 0
-    }
-
     /// Lane i is this one's lane `lanes[i] % 8`.
     #[inline(always)]
     pub(crate) fn permute(self, lanes: Self) -> Self {
         Self(self.1.permute(self.0, lanes.0), self.1)
     }
 
-    /// The entries of `table` at these indices. One that is out of bounds gets the last.
+    /// For a mask: a bit for each lane.
     #[inline(always)]
-    pub(crate) fn look_up(self, table: &[i32]) -> Self {
-        Self(self.1.gather(table, self.0), self.1)
-    }
-
-    /// The same for a table of `u16`, which needs one entry to spare at its end.
-    #[inline(always)]
-    pub(crate) fn look_up_short(self, table: &[u16]) -> Self {
-        Self(self.1.gather_short(table, self.0), self.1)
+    pub(crate) fn to_bits(self) -> u8 {
+        self.1.signs(self.0) as u8
     }
 
     /// Each lane moved up by `by` places, with zeros below.
@@ -228,6 +217,26 @@ impl<S: Simd> Ints<S> {
     }
 }
 
+/// Replaces each index by its entry of `table`, or by 0 if it has none. Plain loads beat the gather instruction, which
+/// is microcoded on AMD's processors and slowed by a security fix on many of Intel's.
+#[inline(never)]
+pub(crate) fn look_up<T: Copy + Into<i32>>(table: &[T], indices: &mut [i32]) {
+    let entry = |index: &mut i32| *index = table.get(*index as u32 as usize).map_or(0, |&entry| entry.into());
+    let (blocks, rest) = indices.as_chunks_mut::<LANES>();
+    blocks.iter_mut().for_each(|block| block.iter_mut().for_each(entry));
+    rest.iter_mut().for_each(entry);
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// Moves the lanes that a mask has chosen to the front, without a branch.
 #[derive(Clone, Copy)]
 pub(crate) struct Packing<S> {
@@ -235,16 +244,15 @@ pub(crate) struct Packing<S> {
     pub(crate) count: usize,
 }
 
-/// For each mask, its set lanes in order, four bits each.
-static ORDERS: [i32; 256] = {
-    let (mut orders, mut mask) = ([0; 256], 0);
+/// For each mask, its set lanes in order.
+static ORDERS: [[i32; LANES]; 256] = {
+    let (mut orders, mut mask) = ([[0; LANES]; 256], 0);
     while mask < 256 {
-        let mut lane = LANES as i32;
-        while lane > 0 {
-            lane -= 1;
-            if mask >> lane & 1 == 1 {
-                orders[mask] = orders[mask] << 4 | lane;
-            }
+        let (mut lane, mut count) = (0, 0);
+        while lane < LANES {
+            orders[mask][count] = lane as i32;
+            count += mask >> lane & 1;
+            lane += 1;
         }
         mask += 1;
     }
@@ -253,10 +261,8 @@ static ORDERS: [i32; 256] = {
 
 impl<S: Simd> Packing<S> {
     #[inline(always)]
-    pub(crate) fn of(mask: Ints<S>) -> Self {
-        let (simd, signs) = (mask.1, mask.1.signs(mask.0) as u8);
-        let order = Ints::splat(simd, ORDERS[usize::from(signs)]) >> (Ints::counting(simd, 0) * 4);
-        Self { order, count: signs.count_ones() as usize }
+    pub(crate) fn of(simd: S, mask: u8) -> Self {
+        Self { order: Ints(ORDERS[usize::from(mask)], simd), count: mask.count_ones() as usize }
     }
 
     /// Writes the chosen lanes of `vector` from `start`. The places after them, up to eight in all, get rubbish.

@@ -9,10 +9,12 @@ use posse_common::limits::MAX_NOTICED;
 use posse_common::observation::Object;
 
 use crate::body::Guard;
+use crate::nearby::Nearby;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Floor {
     objects: BTreeMap<ObjectId, Object>,
+    places: Nearby,
 }
 
 impl Floor {
@@ -20,7 +22,10 @@ impl Floor {
         let place = |((kind, position), id): (&(String, Point), u32)| {
             (ObjectId(id), Object { id: ObjectId(id), kind: kind.clone(), position: *position })
         };
-        Self { objects: objects.iter().zip(0..).map(place).collect() }
+        Self {
+            objects: objects.iter().zip(0..).map(place).collect(),
+            places: Nearby::new(objects.iter().map(|&(_, at)| at).enumerate()),
+        }
     }
 
     pub(crate) fn objects(&self) -> impl ExactSizeIterator<Item = &Object> {
@@ -29,22 +34,27 @@ impl Floor {
 
     /// Removes the object, if it is still there and `taker` can touch it.
     pub(crate) fn take(&mut self, id: ObjectId, taker: &Guard, grid: &Grid) -> Option<Object> {
-        self.objects.get(&id).filter(|object| taker.can_touch(grid, object.position))?;
+        let object = self.objects.get(&id).filter(|object| taker.can_touch(grid, object.position))?;
+        self.places.remove(id.0 as usize, object.position);
         self.objects.remove(&id)
+    }
+
+    pub(crate) fn noticed_by(&self, observer: &Guard, grid: &Grid) -> Vec<Object> {
+        noticed(observer, grid, &self.places)
+            .map(|(id, _)| self.objects[&ObjectId(id as u32)].clone())
+            .collect()
     }
 }
 
 /// Those of `things` that `observer` notices, nearest first.
-pub(crate) fn noticed<T>(
+pub(crate) fn noticed(
     observer: &Guard,
     grid: &Grid,
-    things: impl Iterator<Item = (T, Point)>,
-) -> Vec<(T, Point)> {
+    things: &Nearby,
+) -> impl Iterator<Item = (usize, Point)> {
     let (eye, range) = (observer.pose.position, observer.setup.kit.body.notice);
-    let mut near: Vec<_> = things
-        .filter(|(_, at)| eye.distance(*at) <= range && grid.visibility(eye.cell(), at.cell()) > 0.0)
-        .collect();
-    near.sort_by_key(|(_, at)| eye.distance_squared(*at).to_bits());
-    near.truncate(MAX_NOTICED);
-    near
+    things
+        .within(eye, range)
+        .filter(move |(_, at)| grid.visibility(eye.cell(), at.cell()) > 0.0)
+        .take(MAX_NOTICED)
 }

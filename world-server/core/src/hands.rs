@@ -7,7 +7,6 @@ use posse_common::ids::{GuardId, ObjectId};
 use posse_common::observation::Object;
 use posse_common::reply::{Action, Deed};
 
-use crate::body::Guard;
 use crate::event::Event;
 use crate::world::World;
 
@@ -43,10 +42,8 @@ impl World {
     }
 
     fn revive(&mut self, doer: usize, patient: &GuardId) {
-        let is_at_hand = |guard: &Guard| {
-            guard.setup.id == *patient && self.guards[doer].can_touch(&self.setup.grid, guard.pose.position)
-        };
-        if let Some(index) = self.guards.iter().position(is_at_hand)
+        if let Some(&index) = self.places.get(patient)
+            && self.guards[doer].can_touch(&self.setup.grid, self.guards[index].pose.position)
             && self.guards[index].out_until.take().is_some()
         {
             self.events.push(Event::Woke {

@@ -12,6 +12,7 @@ mod hands;
 mod intruder;
 mod ledger;
 mod meddling;
+mod nearby;
 mod player;
 mod reach;
 mod referee;

@@ -16,6 +16,7 @@ use crate::event::{Event, Outcome};
 use crate::floor::{Floor, noticed};
 use crate::intruder::{Fate, Intruder};
 use crate::meddling::Standing;
+use crate::nearby::Nearby;
 use crate::reach;
 use crate::setup::{GuardSetup, Setup};
 
@@ -47,6 +48,8 @@ pub struct World {
     outcome: Option<Outcome>,
     pub(crate) standing: Standing,
     pub(crate) guards: Vec<Guard>,
+    /// Each guard's place in that list.
+    pub(crate) places: BTreeMap<GuardId, usize>,
     pub(crate) targets: Vec<Intruder>,
     pub(crate) floor: Floor,
     pub(crate) events: Vec<Event>,
@@ -64,6 +67,7 @@ impl World {
         let guards = setup.guards.iter().map(embody).collect::<Result<_, _>>()?;
         let (tick, round, targets, events) = Default::default();
         Ok(Self {
+            places: setup.guards.iter().map(|guard| guard.id.clone()).zip(0..).collect(),
             floor: Floor::strewn_with(&setup.objects),
             setup,
             registry,
@@ -139,7 +143,7 @@ impl World {
 
     /// Raises a guard where he lies, in a new incarnation. A new name of the form `recruit-N` gets a body.
     pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
-        if id.is_recruit() && !self.has_guard(id) {
+        if id.is_recruit() && !self.places.contains_key(id) {
             self.embody_recruit(id)?;
         }
         let roster: Vec<GuardId> = self.guards.iter().map(|guard| guard.setup.id.clone()).collect();
@@ -166,18 +170,14 @@ impl World {
 
     /// The first name of the form `recruit-N` that nobody has had.
     pub fn next_recruit(&self) -> GuardId {
-        GuardId::recruits().find(|name| !self.has_guard(name)).expect("the names never run out")
+        GuardId::recruits().find(|name| !self.places.contains_key(name)).expect("the names never run out")
     }
 
     /// Whether `identity` is the process that plays its guard now.
     pub(crate) fn is_current(&self, identity: &Identity) -> bool {
         let is_his = |guard: &Guard| guard.up && guard.incarnation == identity.incarnation;
         identity.run == self.run
-            && self.guards.iter().find(|guard| guard.setup.id == identity.guard).is_some_and(is_his)
-    }
-
-    fn has_guard(&self, id: &GuardId) -> bool {
-        self.guards.iter().any(|guard| guard.setup.id == *id)
+            && self.places.get(&identity.guard).is_some_and(|&place| is_his(&self.guards[place]))
     }
 
     fn embody_recruit(&mut self, id: &GuardId) -> Result<(), JoinError> {
@@ -188,6 +188,7 @@ impl World {
         let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
         let pose = Pose { position, heading: stream.uniform() * 360.0 };
         let recruit = GuardSetup { id: id.clone(), pose, ..setup.recruit.clone() };
+        self.places.insert(id.clone(), self.guards.len());
         self.guards.push(
             Guard::new(recruit, &self.registry, setup.seed, setup.targets.len())
                 .expect("built once in `new`"),
@@ -217,8 +218,7 @@ impl World {
         }
         self.make_noises();
         self.make_captures();
-        let up: Vec<usize> = (0..self.guards.len()).filter(|&index| self.guards[index].up).collect();
-        let observations = up.into_iter().map(|index| self.observe(index)).collect();
+        let observations = self.observe_all();
         self.judge_round();
         observations
     }
@@ -300,7 +300,21 @@ impl World {
         }
     }
 
-    fn observe(&mut self, index: usize) -> (GuardId, Observation) {
+    fn observe_all(&mut self) -> Vec<(GuardId, Observation)> {
+        let places = |is_wanted: fn(&Guard) -> bool| {
+            let wanted = self.guards.iter().enumerate().filter(|(_, guard)| is_wanted(guard));
+            Nearby::new(wanted.map(|(index, guard)| (index, guard.pose.position)))
+        };
+        // One who has never joined is not there to be seen, and a dead device does not fall over.
+        let fallen =
+            places(|guard| !guard.is_alert() && guard.incarnation.0 > 0 && guard.setup.kit.body.has_legs());
+        let bodies = places(|_| true);
+        (0..self.guards.len())
+            .filter_map(|index| self.guards[index].up.then(|| self.observe(index, &bodies, &fallen)))
+            .collect()
+    }
+
+    fn observe(&mut self, index: usize, bodies: &Nearby, fallen: &Nearby) -> (GuardId, Observation) {
         let (guard, grid) = (&self.guards[index], &*self.setup.grid);
         let mut observation = Observation::new(self.round, guard.pose);
         let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
@@ -308,15 +322,10 @@ impl World {
         (observation.knocked_out, observation.inventory) = (!guard.is_alert(), guard.inventory.clone());
         observation.tuning = guard.tuning.or(self.standing.tuning);
         if guard.is_alert() {
-            let objects = noticed(guard, grid, self.floor.objects().map(|object| (object, object.position)));
-            // One who has never joined is not there to be seen, and a dead device does not fall over.
-            let fallen = self.guards.iter().filter(|other| {
-                !other.is_alert() && other.incarnation.0 > 0 && other.setup.kit.body.has_legs()
-            });
-            observation.fallen =
-                noticed(guard, grid, fallen.map(|other| (other.setup.id.clone(), other.pose.position)));
-            observation.objects = objects.into_iter().map(|(object, _)| object.clone()).collect();
-            observation.reach = reach::of(guard, &self.guards, grid);
+            let named = |(other, at): (usize, Point)| (self.guards[other].setup.id.clone(), at);
+            observation.fallen = noticed(guard, grid, fallen).map(named).collect();
+            observation.objects = self.floor.noticed_by(guard, grid);
+            observation.reach = reach::of(index, &self.guards, bodies, grid);
             observation.readings = self.guards[index].sense(grid, self.tick, &self.targets, &mut self.events);
         }
         (self.guards[index].setup.id.clone(), observation)

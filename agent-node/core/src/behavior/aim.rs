@@ -1,6 +1,6 @@
 //! Which way to look so as to clear the most belief.
 
-use posse_common::geometry::turn_between;
+use posse_common::geometry::{CellBox, turn_between};
 
 use super::Situation;
 
@@ -31,13 +31,10 @@ pub(super) fn best_heading(situation: &Situation<'_>) -> Option<f32> {
 fn visible_mass_by_bearing(situation: &Situation<'_>, range: f32) -> [f32; BINS] {
     let (eye, mut bins) = (situation.pose.position, [0.0; BINS]);
     for outlook in situation.outlooks {
-        let near: Vec<_> = outlook
-            .particles()
-            .iter()
-            .filter(|(point, _)| point.distance_squared(eye) <= range * range)
-            .collect();
-        let stride = near.len().div_ceil(SAMPLES).max(1);
-        for &(point, weight) in near.iter().step_by(stride) {
+        let around = outlook.particles().within(CellBox::around(eye, range.min(situation.grid.diagonal())));
+        let near = around.filter(|(point, _)| point.distance_squared(eye) <= range * range);
+        let stride = near.clone().count().div_ceil(SAMPLES).max(1);
+        for (point, weight) in near.step_by(stride) {
             let seen = situation.grid.visibility(eye.cell(), point.cell());
             if seen > 0.0 {
                 bins[(eye.bearing(point) / BIN_DEGREES) as usize % BINS] += weight * seen * stride as f32;

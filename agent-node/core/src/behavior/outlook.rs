@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use posse_common::geometry::Point;
+use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::{Grid, SectorId};
 use posse_common::particles::Particles;
 
@@ -56,26 +56,32 @@ impl<'a> Outlook<'a> {
             let masses = self.masses();
             let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
             let start = self.centre_of(densest)?;
-            let near = |point: Point| point.distance_squared(start) <= PEAK_RADIUS * PEAK_RADIUS;
-            let position = self.middle_particle(near)?;
-            let mass = self
-                .particles
-                .mass_where(|point| point.distance_squared(position) <= PEAK_RADIUS * PEAK_RADIUS);
-            Some(Peak { position, mass })
+            let near = |centre: Point| {
+                let around = self.particles.within(CellBox::around(centre, PEAK_RADIUS));
+                around.filter(move |(point, _)| point.distance_squared(centre) <= PEAK_RADIUS * PEAK_RADIUS)
+            };
+            let position = middle(near(start))?;
+            Some(Peak {
+                position,
+                mass: near(position).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32,
+            })
         })
     }
 
     /// The particle nearest to the centre of the mass in one sector.
     pub fn centre_of(&self, sector: SectorId) -> Option<Point> {
-        self.middle_particle(|point| self.grid.sector_at(point.cell()) == Some(sector))
+        let in_block = self.particles.within(self.grid.sectors().block(sector));
+        middle(in_block.filter(|(point, _)| self.grid.sector_at(point.cell()) == Some(sector)))
     }
+}
 
-    fn middle_particle(&self, inside: impl Fn(Point) -> bool) -> Option<Point> {
-        let members: Vec<_> =
-            self.particles.iter().filter(|&(point, weight)| inside(point) && weight > 0.0).collect();
-        let sum =
-            |of: fn(Point) -> f32| members.iter().map(|&(point, weight)| of(point) * weight).sum::<f32>();
-        let mean = Point::new(sum(|point| point.x) / sum(|_| 1.0), sum(|point| point.y) / sum(|_| 1.0));
-        members.iter().map(|&(point, _)| point).min_by_key(|point| point.distance_squared(mean).to_bits())
-    }
+fn middle(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
+    let members = members.filter(|&(_, weight)| weight > 0.0);
+    let add = |(x, y, mass): (f32, f32, f32), (point, weight): (Point, f32)| {
+        (x + point.x * weight, y + point.y * weight, mass + weight)
+    };
+    let (x, y, mass) = members.clone().fold((0.0, 0.0, 0.0), add);
+    members
+        .map(|(point, _)| point)
+        .min_by_key(|point| point.distance_squared(Point::new(x / mass, y / mass)).to_bits())
 }

@@ -1,7 +1,5 @@
 //! Goes where belief is plentiful, near and unclaimed, and looks where it is thickest on the way.
 
-use std::collections::BTreeMap;
-
 use posse_common::geometry::Point;
 use posse_common::grid::{Grid, SectorId};
 use posse_common::ids::Tick;
@@ -11,13 +9,13 @@ use posse_common::spec::{Invalid, Params, parse_params, within};
 use posse_common::team::{Comrade, Intent};
 use serde::{Deserialize, Serialize};
 
-use super::{Layer, Proposal, Purpose, Situation, aim, saves_its_state};
+use super::{Layer, Outlook, Proposal, Purpose, Situation, aim, saves_its_state};
 
 /// Added to every distance, in cells, so that crumbs underfoot do not outweigh a heap next door.
 const OVERHEAD: f32 = 25.0;
 /// A rival must be this many times better than the present goal, so that he does not dither.
 const LOYALTY: f32 = 1.5;
-/// He weighs at least this many sectors, and goes on until he has met one that holds some belief.
+/// He weighs no more than this many sectors, unless none of them holds any belief.
 const HORIZON: usize = 1500;
 /// A sector is left to a comrade whose goal is not this many cells further from it than he is himself.
 const CLAIM_REACH: f32 = 16.0;
@@ -59,15 +57,23 @@ impl Search {
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
         let mass =
             |sector: SectorId| situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum::<f32>();
-        let (claimed, mut best) = (self.distances_from_claims(situation), None::<(SectorId, f32)>);
-        for (rank, (sector, distance)) in situation.grid.sectors().nearest_first(&[here]).enumerate() {
-            if rank >= HORIZON && best.is_some() {
+        let sectors = situation.grid.sectors();
+        let heaviest = |outlook: &Outlook<'_>| outlook.masses().iter().copied().fold(0.0, f32::max);
+        let most = LOYALTY * situation.outlooks.iter().map(heaviest).sum::<f32>();
+        let mut from_claims = sectors.nearest_first(&self.heeded_claims(situation)).take(HORIZON).peekable();
+        let (mut claimed, mut best) = (vec![f32::INFINITY; sectors.count()], None::<(SectorId, f32)>);
+        for (rank, (sector, distance)) in sectors.nearest_first(&[here]).enumerate() {
+            if best.is_some_and(|(_, worth)| rank >= HORIZON || most / (distance + OVERHEAD) <= worth) {
                 break;
             }
+            while let Some((near, theirs)) =
+                from_claims.next_if(|&(_, theirs)| theirs < distance + CLAIM_REACH)
+            {
+                claimed[near] = theirs;
+            }
             let loyalty = if self.state.is_some_and(|goal| goal.sector == sector) { LOYALTY } else { 1.0 };
-            let his_share = claimed.get(&sector).map_or(1.0, |theirs| {
-                ((theirs + CLAIM_SOFTNESS) / (distance + CLAIM_REACH + CLAIM_SOFTNESS)).min(1.0)
-            });
+            let his_share =
+                ((claimed[sector] + CLAIM_SOFTNESS) / (distance + CLAIM_REACH + CLAIM_SOFTNESS)).min(1.0);
             let worth = loyalty * his_share * his_share * mass(sector) / (distance + OVERHEAD);
             if worth > best.map_or(0.0, |(_, worth)| worth) {
                 best = Some((sector, worth));
@@ -79,18 +85,16 @@ impl Search {
         Some(Goal { sector, point: heaviest.centre_of(sector)?, chosen: situation.tick })
     }
 
-    /// The walk to each sector from the nearest goal that a comrade has claimed. Of two who chose alike, only
-    /// the further heeds the other, or both would give way.
-    fn distances_from_claims(&self, situation: &Situation<'_>) -> BTreeMap<SectorId, f32> {
+    /// The sectors of the goals that comrades have claimed. Of two who chose alike, only the further heeds the other,
+    /// or both would give way.
+    fn heeded_claims(&self, situation: &Situation<'_>) -> Vec<SectorId> {
         let is_his_own = |comrade: &Comrade<'_>, goal: Point| {
             self.state.is_some_and(|mine| mine.point.distance(goal) < SAME_GOAL)
                 && (situation.pose.position.distance(goal), situation.me)
                     < (comrade.position.distance(goal), comrade.id)
         };
         let heeded = situation.claims(Intent::Search).filter(|&(comrade, goal)| !is_his_own(comrade, goal));
-        let goals: Vec<SectorId> =
-            heeded.filter_map(|(_, goal)| situation.grid.sector_at(goal.cell())).collect();
-        situation.grid.sectors().nearest_first(&goals).take(HORIZON).collect()
+        heeded.filter_map(|(_, goal)| situation.grid.sector_at(goal.cell())).collect()
     }
 }
 

@@ -119,11 +119,8 @@ impl Belief {
             (0, trust * freshness(self.mover.motion, lag))
         };
         let likelihood = Likelihood::new(patch, power, QUIET_FLOOR);
-        self.particles.find_within(likelihood.bounds, lag, &mut self.room.indices);
-        for index in self.room.indices.iter().map(|&index| index as usize) {
-            self.particles.reweigh_one(index, likelihood.at(self.particles.point_at(index, lag)));
-        }
-        let evidence = if self.room.indices.is_empty() { 1.0 } else { self.particles.normalise() };
+        let is_changed = self.particles.reweigh_within(likelihood.bounds, lag, |point| likelihood.at(point));
+        let evidence = if is_changed { self.particles.normalise() } else { 1.0 };
         self.doubt.note(self.tick, evidence, false);
     }
 

@@ -25,6 +25,8 @@ pub(super) const SHARP_CELLS: usize = 256;
 const SIGHTING_TILES: usize = 1024;
 /// Tiles of a sighting that score less than this share of its best are left to the background.
 const TAIL: f32 = 1e-5;
+/// Tiles are scored this many at a time, so that their samples fit on the stack.
+const TILES_AT_ONCE: usize = 128;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Notebook {
@@ -51,8 +53,13 @@ impl Notebook {
     /// A sensor that covers a huge area gets larger tiles, which bounds both the work and the message.
     pub(super) fn new(model: Model<'_>, tick: Tick) -> Self {
         let middle = Point::new(model.grid.width() as f32 / 2.0, model.grid.height() as f32 / 2.0);
-        let vantage = Vantage::new(model.grid, Pose { position: middle, heading: 0.0 });
-        let widest = model.sensors.iter().map(|sensor| covered(sensor.as_ref(), vantage, &[]).area()).max();
+        let vantages = [0.0, 90.0, 180.0, 270.0]
+            .map(|heading| Vantage::new(model.grid, Pose { position: middle, heading }));
+        let all_round = |sensor: &dyn Sensor| {
+            vantages.iter().map(|&vantage| covered(sensor, vantage, &[])).reduce(CellBox::union)
+        };
+        let widest =
+            model.sensors.iter().filter_map(|sensor| all_round(sensor.as_ref())).map(CellBox::area).max();
         let side = side_for(widest.unwrap_or(0), MAX_TILES).max(model.settings.belief.tile);
         Self { begun: tick, side, quiet: BTreeMap::new(), sightings: Vec::new() }
     }
@@ -66,10 +73,31 @@ impl Notebook {
     }
 
     pub(super) fn note_nothing(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>) {
-        let tiles: Vec<TileId> = tiles_over(covered(sensor, vantage, &[]), self.side).collect();
-        let samples = tiles.iter().flat_map(|&tile| sample_cells(tile, self.side)).map(Cell::centre);
-        for (&tile, scores) in tiles.iter().zip(score_at(sensor, vantage, &[], samples).chunks_exact(4)) {
-            if scores.iter().any(|&score| score < 1.0) {
+        let mut tiles = tiles_over(covered(sensor, vantage, &[]), self.side).peekable();
+        let (mut ids, mut xs, mut ys, mut scores) = (
+            [TileId(0); TILES_AT_ONCE],
+            [[0.0; 4]; TILES_AT_ONCE],
+            [[0.0; 4]; TILES_AT_ONCE],
+            [[0.0; 4]; TILES_AT_ONCE],
+        );
+        while tiles.peek().is_some() {
+            let mut count = 0;
+            for tile in tiles.by_ref().take(TILES_AT_ONCE) {
+                let samples = sample_cells(tile, self.side).map(Cell::centre);
+                (ids[count], xs[count], ys[count]) =
+                    (tile, samples.map(|point| point.x), samples.map(|point| point.y));
+                count += 1;
+            }
+            sensor.score(
+                vantage,
+                &[],
+                xs[..count].as_flattened(),
+                ys[..count].as_flattened(),
+                scores[..count].as_flattened_mut(),
+            );
+            for (&tile, scores) in
+                ids.iter().zip(&scores[..count]).filter(|(_, scores)| scores.iter().any(|&score| score < 1.0))
+            {
                 let nats = self.quiet.entry(tile).or_default().iter_mut();
                 nats.zip(scores).for_each(|(nats, &score)| *nats += (-libm::logf(score)).clamp(0.0, CERTAIN));
             }

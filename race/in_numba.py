@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.random import Generator
 from numpy.typing import NDArray
+
 from work import BEACON, DETECTION, PRIOR_MEAN, PRIOR_SIGMA, RANGE_SIGMA, WALK_SIGMA, Floats, Outcome
 
 Columns = NDArray[np.float32]

@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import particles
+
 from work import BEACON, PRIOR_MEAN, PRIOR_SIGMA, RANGE_SIGMA, WALK_SIGMA, Floats, Outcome
 
 

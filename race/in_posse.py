@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from work import Floats, Outcome
 
 RELEASE = Path(__file__).parent.parent / "target" / "release"
@@ -25,7 +26,9 @@ def harness(*args: object, feed: str = "") -> Any:
 
 def run_range(count: int, readings: Floats, runs: int, seed: int) -> Outcome:
     result = harness("range", count, seed, feed=json.dumps([readings.tolist()] * runs))
-    return Outcome(result["seconds"] * 1e9 / (runs * len(readings) * count), np.array(result["xs"]), np.array(result["ys"]))
+    return Outcome(
+        result["seconds"] * 1e9 / (runs * len(readings) * count), np.array(result["xs"]), np.array(result["ys"])
+    )
 
 
 def bench(level: Path, count: int, ticks: int, *more: object) -> float:

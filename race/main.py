@@ -11,11 +11,12 @@ from statistics import median
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import numpy as np
+
 import in_numba
 import in_particles
 import in_posse
 import in_stone_soup
-import numpy as np
 from work import BEACON, Floats, Outcome, ranges
 
 RangeFilter = Callable[[int, Floats, int, int], Outcome]
@@ -42,7 +43,9 @@ def check_range_posteriors() -> None:
 
     def moments(run: RangeFilter) -> Floats:
         cloud = run(CHECKED_PARTICLES, ranges(RANGE_STEPS), 1, 1)
-        polar = np.array([np.hypot(cloud.xs - BEACON, cloud.ys - BEACON), np.arctan2(cloud.ys - BEACON, cloud.xs - BEACON)])
+        polar = np.array(
+            [np.hypot(cloud.xs - BEACON, cloud.ys - BEACON), np.arctan2(cloud.ys - BEACON, cloud.xs - BEACON)]
+        )
         return np.array([polar.mean(axis=1), polar.std(axis=1)])
 
     reference = moments(in_numba.run_range)
@@ -55,11 +58,12 @@ def check_sight_posteriors(level: Path, rows: list[str]) -> None:
     """Posse must be about as near to numba as numba is to itself, and a blind filter must be further off."""
     poses = in_posse.route(level, CHECKED_TICKS)
     # Rings around the guard, which are fine where he has looked, each cut into sectors.
-    edges = (np.concatenate([[0], 4 * 2.0 ** np.arange(12)]), np.linspace(-np.pi, np.pi, 9))
+    rings, sectors = 4 * 2.0 ** np.arange(12), np.linspace(-np.pi, np.pi, 9)[1:-1]
 
     def masses(cloud: Outcome) -> Floats:
         dx, dy = cloud.xs - poses[-1, 0], cloud.ys - poses[-1, 1]
-        return np.asarray(np.histogram2d(np.hypot(dx, dy), np.arctan2(dy, dx), edges)[0])
+        bins = 8 * np.digitize(np.hypot(dx, dy), rings) + np.digitize(np.arctan2(dy, dx), sectors)
+        return np.bincount(bins, minlength=8 * 13).astype(float)
 
     def distance(first: Floats, second: Floats) -> float:
         """The Hellinger distance of the counts, which weighs a small cleared place as much as its noise allows."""
@@ -116,12 +120,16 @@ def main(folder: Path) -> None:
 
     for name, recipe in {"jungle": (256, 16, 25), "open": (1024, 0.1, 0)}.items():
         (folder / f"{name}.txt").write_text(in_posse.harness("map", *recipe))
-    levels = {level: in_posse.call("posse", "map", "show", level).split() for level in [*sorted(folder.iterdir()), *args.maps]}
+    levels = {
+        level: in_posse.call("posse", "map", "show", level).split() for level in [*sorted(folder.iterdir()), *args.maps]
+    }
     check_range_posteriors()
     for level, rows in levels.items():
         check_sight_posteriors(level, rows)
 
-    print(f"Nanoseconds a particle-step\n\n| Work | Particles | {' | '.join(RANGE_FILTERS)} | numba / Posse |\n{'|---' * 7}|")
+    print(
+        f"Nanoseconds a particle-step\n\n| Work | Particles | {' | '.join(RANGE_FILTERS)} | numba / Posse |\n{'|---' * 7}|"
+    )
     for count in counts:
         race_range(count, budget, rounds)
     for level, rows in levels.items():

@@ -38,7 +38,7 @@ fn with_many_particles_one_guard_converges_to_the_exact_filter() {
     {
         let sensors = format!("guards.0.sensors=[{{kind='{kind}', detection=0.3, false_alarm=0.02}}]");
         let error = |particles| {
-            mean(2, |seed| score(written(ROOMS, &[seed, &sensors, particles])).belief_error.unwrap())
+            mean(5, |seed| score(written(ROOMS, &[seed, &sensors, particles])).belief_error.unwrap())
         };
         let (few, many) = (error("belief.particles=300"), error("belief.particles=30000"));
         assert!(many < 0.015 && many < few / 3.0, "{kind}: {few}, then {many}");

@@ -57,7 +57,8 @@ fn alert_levels_rise_with_a_noise_and_fall_without_flicker() {
         for (_, event) in play(&mut lab, 590).into_iter().filter(|(guard, _)| *guard == id("west")) {
             match event {
                 Event::AlertChanged { alert } => levels.push(alert),
-                Event::Barked { cue, .. } => cues.push(cue),
+                // Whether he chases or covers depends on where his comrades happen to be.
+                Event::Barked { cue, .. } if cue != "covering" => cues.push(cue),
                 _ => {}
             }
         }

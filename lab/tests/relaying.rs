@@ -15,7 +15,7 @@ fn listeners(places: &[[f32; 2]], sets: &[&str]) -> Lab {
     let text = format!(
         "version = 1
         map.builtin = 'field'
-        belief = {{ particles = 10000, motion = {{ kind = 'walk', sigma = 0.4 }} }}
+        belief = {{ particles = 50000, motion = {{ kind = 'walk', sigma = 0.4 }} }}
         roles.blank = {{ speed = 0, layers = [], sensors = [{{ kind = 'hearing', range = 12, assume.false_alarm = 0.002, false_alarm = 0 }}] }}
         guards = [{}]
         targets = [{{ absent = true }}]
@@ -50,10 +50,8 @@ fn a_rumour_that_goes_round_a_ring_is_not_believed_twice_and_dies_down() {
         surest_shared = surest_shared.max(lately[tick % 4]);
         // The radio lags by up to three ticks, and two clouds of this size differ by a few hundredths.
         let ceiling = lately.into_iter().fold(0.0, f32::max) + 0.04;
-        assert!(
-            ["a", "b", "c"].iter().all(|guard| mass_near(&talking, guard, NOISE, 5.0) < ceiling),
-            "tick {tick}"
-        );
+        let masses = ["a", "b", "c"].map(|guard| mass_near(&talking, guard, NOISE, 5.0));
+        assert!(masses.iter().all(|mass| *mass < ceiling), "tick {tick}: {masses:?} against {ceiling}");
     }
     assert!(relays > 0 && (0.5..0.95).contains(&surest_shared), "{relays} relays, {surest_shared}");
     assert!(

@@ -309,9 +309,8 @@ impl World {
         let fallen =
             places(|guard| !guard.is_alert() && guard.incarnation.0 > 0 && guard.setup.kit.body.has_legs());
         let bodies = places(|_| true);
-        (0..self.guards.len())
-            .filter_map(|index| self.guards[index].up.then(|| self.observe(index, &bodies, &fallen)))
-            .collect()
+        let present: Vec<_> = (0..self.guards.len()).filter(|&index| self.guards[index].up).collect();
+        present.into_iter().map(|index| self.observe(index, &bodies, &fallen)).collect()
     }
 
     fn observe(&mut self, index: usize, bodies: &Nearby, fallen: &Nearby) -> (GuardId, Observation) {

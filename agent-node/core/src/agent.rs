@@ -254,6 +254,6 @@ impl Agent {
     }
 }
 
-fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
+pub(crate) fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
     Model { me: &briefing.identity.guard, grid: &briefing.grid, settings: &briefing.kit.settings, sensors }
 }

@@ -1,13 +1,13 @@
 //! Saving a guard and bringing him back.
 
-use posse_common::ids::{Identity, Round, Tick};
+use posse_common::ids::{Identity, Round, TargetId, Tick};
 use posse_common::message::SendReason;
 use posse_common::reply::Counters;
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Agent, Memory};
+use crate::agent::{Agent, Memory, model};
 use crate::behavior::{SavedLayer, Stack};
 use crate::radio::Radio;
 
@@ -75,9 +75,19 @@ impl Agent {
             "it is from another run".to_owned()
         } else if snapshot.grid_revision != self.briefing.grid.revision() {
             "it is for another map".to_owned()
+        } else if !self.could_have_held(&snapshot.memory) {
+            "its beliefs do not fit this map and kit".to_owned()
         } else {
             return Ok(());
         };
         Err(Invalid::new(problem))
+    }
+
+    fn could_have_held(&self, memory: &Memory) -> bool {
+        let (model, targets) = (model(&self.briefing, &self.sensors), &self.briefing.targets);
+        [0, targets.len()].contains(&memory.beliefs.len())
+            && memory.beliefs.iter().zip(targets).zip(0..).all(|((belief, name), target)| {
+                belief.is_sound(model, TargetId(target), model.settings.belief.motion_for(name), memory.tick)
+            })
     }
 }

@@ -37,6 +37,17 @@ impl Particles {
         particles
     }
 
+    /// Whether this is a distribution over the floor of `grid`, which a cloud that was deserialised may not be.
+    pub fn is_sound_on(&self, grid: &Grid) -> bool {
+        let mut lengths =
+            [self.ys.len(), self.weights.len()].into_iter().chain(self.past.iter().map(Vec::len));
+        lengths.all(|length| length == self.len())
+            && [0, self.len()].contains(&self.headings.len())
+            && self.headings.iter().all(|heading| heading.is_finite())
+            && self.iter().all(|(point, weight)| weight >= 0.0 && grid.is_walkable(point.cell()))
+            && (self.weights.iter().copied().map(f64::from).sum::<f64>() - 1.0).abs() < 1e-3
+    }
+
     /// `count` equally weighted particles spread evenly over `cells`, which must not be empty.
     pub fn spread_over(cells: &[Cell], count: usize, stream: &mut Stream) -> Self {
         Self::at((0..count).map(|slot| {

@@ -16,6 +16,7 @@ mod trigger;
 use posse_common::evidence::Evidence;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId, Tick};
+use posse_common::limits::MAX_PARTICLES;
 use posse_common::message::{BeliefSample, Payload, SendReason};
 use posse_common::motion::Motion;
 use posse_common::particles::{Particles, Workspace};
@@ -144,6 +145,15 @@ impl Belief {
             weighed: Vec::new(),
             room: Workspace::default(),
         }
+    }
+
+    /// Whether a saved belief could have come from [`Self::uniform`] with these arguments, by `now`.
+    pub(crate) fn is_sound(&self, model: Model<'_>, target: TargetId, motion: Motion, now: Tick) -> bool {
+        (self.target, self.mover.motion) == (target, motion)
+            && self.tick <= now
+            && (1..=MAX_PARTICLES).contains(&self.allowance)
+            && self.notebook.has_tiles_for(model)
+            && self.particles.is_sound_on(model.grid)
     }
 
     pub(crate) fn target(&self) -> TargetId {

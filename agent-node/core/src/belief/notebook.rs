@@ -64,6 +64,10 @@ impl Notebook {
         Self { begun: tick, side, quiet: BTreeMap::new(), sightings: Vec::new() }
     }
 
+    pub(super) fn has_tiles_for(&self, model: Model<'_>) -> bool {
+        self.side == Self::new(model, self.begun).side
+    }
+
     /// Raises the evidence of having sensed nothing to the power `freshness`.
     pub(super) fn fade(&mut self, freshness: f32) {
         self.quiet.retain(|_, nats| {

@@ -163,3 +163,18 @@ fn no_seed_breaks_a_rule() {
     assert!(violations.is_empty(), "{}", violations.join("\n"));
     assert!(campaign.inconclusive().is_none() && campaign.recoveries == 40);
 }
+
+#[test]
+fn a_blank_restart_excuses_the_first_holder_long_after_he_gave_his_layers_away() {
+    let sets = [
+        "seed=855",
+        "belief.particles=10",
+        "targets=[{}]",
+        "roles.blank.sensors=[{ kind = 'cone', range = 4 }]",
+        "belief.min_interval=8",
+        "faults=[{ kind = 'restart', guard = 'sergeant', tick = 229, blank = true }]",
+    ];
+    let mut lab = builtin("patrol-handover", &sets).checked();
+    play(&mut lab, 400);
+    assert_eq!(lab.findings().unwrap().violation, None);
+}

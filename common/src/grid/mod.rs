@@ -191,6 +191,13 @@ impl Grid {
         self.index(point.cell()).map(drop).ok_or_else(outside)
     }
 
+    /// Works out now the tables that are otherwise made on first use, which takes seconds on the largest maps.
+    pub fn prepare(&self) {
+        self.sectors();
+        self.sight_table();
+        self.stride_table();
+    }
+
     /// The map cut into small connected pieces, worked out on first use.
     pub fn sectors(&self) -> &Sectors {
         self.sectors.get_or_init(|| Sectors::new(self))

@@ -46,7 +46,7 @@ impl Grid {
         dispatch!(step(self, xs, ys, draws));
     }
 
-    fn stride_table(&self) -> &[u16] {
+    pub(super) fn stride_table(&self) -> &[u16] {
         self.stride_table.get_or_init(|| {
             let mut table = self.clearances(u16::MAX >> NEIGHBOURS);
             for (cell, entry) in self.bounds().cells().zip(&mut table) {

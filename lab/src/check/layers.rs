@@ -30,7 +30,9 @@ pub(super) struct Layers {
 #[derive(Debug)]
 struct Layer {
     spec: LayerSpec,
-    /// Whoever has held it, or been named as its holder, since the squad last recovered.
+    /// His kit has it, so he runs it again whenever he starts blank.
+    first_holder: GuardId,
+    /// He, and whoever has held it or been named as its holder since the squad last recovered.
     claimants: BTreeSet<GuardId>,
     /// One of those has been taken for silent, or has restarted.
     is_in_doubt: bool,
@@ -55,8 +57,14 @@ impl Layers {
         for guard in &setup.guards {
             for spec in guard.kit.layers.iter().filter(|spec| spec.transfer == Transfer::Move) {
                 let (claimants, bearers) = ([guard.id.clone()].into(), BTreeMap::new());
-                let layer =
-                    Layer { spec: spec.clone(), claimants, is_in_doubt: false, bearers, settled_with: None };
+                let layer = Layer {
+                    spec: spec.clone(),
+                    first_holder: guard.id.clone(),
+                    claimants,
+                    is_in_doubt: false,
+                    bearers,
+                    settled_with: None,
+                };
                 layers.insert(spec.name.clone(), layer);
             }
         }
@@ -151,7 +159,8 @@ impl Layers {
                 continue;
             }
             if let Some(holder) = &holder {
-                (layer.claimants, layer.is_in_doubt) = ([holder.clone()].into(), false);
+                (layer.claimants, layer.is_in_doubt) =
+                    ([holder.clone(), layer.first_holder.clone()].into(), false);
             }
             // A cooldown is the scenario's own way of putting a hand-over off.
             if let Some(before) =

@@ -133,7 +133,12 @@ impl Shift {
 
     /// A slow disk makes checkpoints rarer, and never makes him late.
     async fn save_if_due(&mut self) {
-        let due = self.tick.since(self.saved.0) >= CHECKPOINT_INTERVAL || self.layer_names() != self.saved.1;
+        // Each guard has a turn of his own, so that a squad on one machine does not save all at once.
+        let is_his_turn =
+            self.tick.0 % CHECKPOINT_INTERVAL == self.agent.briefing().seed.0 % CHECKPOINT_INTERVAL;
+        let due = is_his_turn
+            || self.tick.since(self.saved.0) >= CHECKPOINT_INTERVAL
+            || self.layer_names() != self.saved.1;
         if due && self.writing.as_ref().is_none_or(JoinHandle::is_finished) {
             self.await_write().await;
             self.begin_write();

@@ -52,7 +52,7 @@ async fn each_secret_opens_its_own_doors_and_no_others() {
         needs_key,
     );
     assert_refused(
-        PeerServiceClient::new(bare(&guard)).deliver(v1::DeliverRequest::default()).await,
+        PeerServiceClient::new(bare(&guard)).deliver(tokio_stream::once(v1::DeliverRequest::default())).await,
         code,
         needs_key,
     );

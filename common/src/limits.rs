@@ -66,6 +66,8 @@ pub const MAX_RECORDS_PER_MESSAGE: usize = 32;
 pub const MAX_CHECK_IN_ENTRIES: usize = 64;
 /// Times that evidence may be sent on its way, the first included.
 pub const MAX_HOPS: u32 = 16;
+/// Ticks that a routine message may wait to share a batch.
+pub const MAX_LINGER: u64 = 10;
 /// Ticks after which a message is void, and the most by which it may be ahead of its receiver.
 pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
 /// Ticks of silence that a guard can announce in advance.

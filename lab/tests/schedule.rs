@@ -5,9 +5,16 @@ mod support;
 use posse_agent_core::Event;
 use posse_common::fault::Fault;
 use posse_common::spec::Invalid;
-use posse_lab::{Campaign, Lab, chaos};
+use posse_lab::{Campaign, Lab, chaos, trial};
 use posse_scenario::Scenario;
 use support::{builtin, id, overrides, play};
+
+const QUICK: [&str; 4] = [
+    "belief.particles=10",
+    "targets=[{}]",
+    "roles.blank.sensors=[{ kind = 'cone', range = 4 }]",
+    "belief.min_interval=8",
+];
 
 fn struck(fault: &str) -> Lab {
     builtin("patrol-handover", &["belief.particles=5", &format!("faults=[{{ tick = 20, {fault} }}]")])
@@ -146,14 +153,9 @@ fn chaos_uses_every_kind_and_keeps_to_its_rates() {
 /// `.ci/planted-bugs` runs this on code that it has broken, and expects it to name the rule.
 #[test]
 fn no_seed_breaks_a_rule() {
-    let sets = [
-        "belief.particles=10",
-        "targets=[{}]",
-        "roles.blank.sensors=[{ kind = 'cone', range = 4 }]",
-        "belief.min_interval=8",
-    ];
     let campaign = Campaign::play(1..=40, &Default::default(), |seed| {
-        let mut setup = Scenario::load("patrol-handover", &overrides(&sets).set("seed", seed)).unwrap().setup;
+        let mut setup =
+            Scenario::load("patrol-handover", &overrides(&QUICK).set("seed", seed)).unwrap().setup;
         setup.faults = chaos(&setup);
         Ok::<_, Invalid>(Some(setup))
     })
@@ -164,17 +166,26 @@ fn no_seed_breaks_a_rule() {
     assert!(campaign.inconclusive().is_none() && campaign.recoveries == 40);
 }
 
+fn assert_recovers(seed: u64, faults: &str) {
+    let own = [format!("seed={seed}"), format!("faults=[{faults}]")];
+    let sets: Vec<&str> = QUICK.into_iter().chain(own.iter().map(String::as_str)).collect();
+    let setup = Scenario::load("patrol-handover", &overrides(&sets)).unwrap().setup;
+    let findings = trial(setup, &Default::default()).unwrap();
+    assert_eq!((findings.violation, findings.has_recovered), (None, true));
+}
+
 #[test]
 fn a_blank_restart_excuses_the_first_holder_long_after_he_gave_his_layers_away() {
-    let sets = [
-        "seed=855",
-        "belief.particles=10",
-        "targets=[{}]",
-        "roles.blank.sensors=[{ kind = 'cone', range = 4 }]",
-        "belief.min_interval=8",
-        "faults=[{ kind = 'restart', guard = 'sergeant', tick = 229, blank = true }]",
-    ];
-    let mut lab = builtin("patrol-handover", &sets).checked();
-    play(&mut lab, 400);
-    assert_eq!(lab.findings().unwrap().violation, None);
+    assert_recovers(855, "{ kind = 'restart', guard = 'sergeant', tick = 229, blank = true }");
+}
+
+#[test]
+fn a_checkpoint_excuses_a_guard_who_was_dead_while_the_squad_recovered() {
+    let faults = "{ kind = 'kill', guard = 'guard-4', tick = 124 }, { kind = 'restart', guard = 'guard-4', tick = 255 }";
+    assert_recovers(4555, faults);
+}
+
+#[test]
+fn a_guard_who_was_often_refused_in_a_storm_soon_asks_an_overloaded_peer_again() {
+    assert_recovers(4013, "{ kind = 'reordering', delay = 19, tick = 1, ticks = 252 }");
 }

@@ -7,6 +7,7 @@ use posse_common::geometry::Pose;
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
 use posse_common::message::{Batch, Message};
+use posse_common::motion::Motion;
 use posse_common::observation::{Observation, Reach, Reading};
 use posse_common::particles::Particles;
 use posse_common::reply::{Counters, Reply};
@@ -195,11 +196,11 @@ impl Agent {
             (tuning.tau.or(settings.tau), tuning.trust.unwrap_or(settings.trust));
         let (memory, model) = (&mut self.memory, model(&self.briefing, &self.sensors));
         if memory.round != observation.round || memory.beliefs.is_empty() {
-            let fresh = |(name, target): (&String, u32)| {
-                let seed = self.briefing.seed.derive(&format!("belief/{}/{target}", observation.round));
-                Belief::uniform(model, TargetId(target), model.settings.belief.motion_for(name), tick, seed)
+            let fresh = |(target, motion): (TargetId, Motion)| {
+                let seed = self.briefing.seed.derive(&format!("belief/{}/{}", observation.round, target.0));
+                Belief::uniform(model, target, motion, tick, seed)
             };
-            memory.beliefs = self.briefing.targets.iter().zip(0..).map(fresh).collect();
+            memory.beliefs = assumed_motions(&self.briefing).map(fresh).collect();
             memory.repeats.clear();
             memory.nerves.reset();
             // If he missed the tick before this one, the others may have been hunting for a while.
@@ -256,4 +257,10 @@ impl Agent {
 
 pub(crate) fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
     Model { me: &briefing.identity.guard, grid: &briefing.grid, settings: &briefing.kit.settings, sensors }
+}
+
+/// Each target, with how he assumes that it moves.
+pub(crate) fn assumed_motions(briefing: &Briefing) -> impl Iterator<Item = (TargetId, Motion)> {
+    let motions = briefing.targets.iter().map(|name| briefing.kit.settings.belief.motion_for(name));
+    (0..).map(TargetId).zip(motions)
 }

@@ -1,13 +1,13 @@
 //! Saving a guard and bringing him back.
 
-use posse_common::ids::{Identity, Round, TargetId, Tick};
+use posse_common::ids::{Identity, Round, Tick};
 use posse_common::message::SendReason;
 use posse_common::reply::Counters;
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{Agent, Memory, model};
+use crate::agent::{Agent, Memory, assumed_motions, model};
 use crate::behavior::{SavedLayer, Stack};
 use crate::radio::Radio;
 
@@ -84,10 +84,9 @@ impl Agent {
     }
 
     fn could_have_held(&self, memory: &Memory) -> bool {
-        let (model, targets) = (model(&self.briefing, &self.sensors), &self.briefing.targets);
-        [0, targets.len()].contains(&memory.beliefs.len())
-            && memory.beliefs.iter().zip(targets).zip(0..).all(|((belief, name), target)| {
-                belief.is_sound(model, TargetId(target), model.settings.belief.motion_for(name), memory.tick)
-            })
+        let model = model(&self.briefing, &self.sensors);
+        [0, self.briefing.targets.len()].contains(&memory.beliefs.len())
+            && (memory.beliefs.iter().zip(assumed_motions(&self.briefing)))
+                .all(|(belief, (target, motion))| belief.is_sound(model, target, motion, memory.tick))
     }
 }

@@ -14,7 +14,8 @@ use posse_shell::net::cause;
 use prost::Message as _;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_stream::wrappers::ReceiverStream;
 
 use super::Shared;
 use super::book::Contact;
@@ -22,6 +23,9 @@ use super::book::Contact;
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
 /// In lockstep a lost batch changes the run, so he is patient with a busy machine.
 const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
+/// One call carries the batches of this long. A call for each batch took most of the processor in a large squad, and
+/// one that never ended would not show that the peer has frozen.
+const CALL_SPAN: Duration = Duration::from_secs(2);
 /// An unused connection is closed after this long, so that sockets follow who his peers are now.
 const IDLE: Duration = Duration::from_secs(20);
 const ASK_AGAIN: Duration = Duration::from_millis(25);
@@ -69,7 +73,7 @@ impl Courier {
             self.shared.warn_if_alone();
         }
         loop {
-            let (messages, _done) = match timeout(IDLE, parcels.recv()).await {
+            let first = match timeout(IDLE, parcels.recv()).await {
                 Ok(Some(parcel)) => parcel,
                 Ok(None) => return,
                 Err(_) => {
@@ -77,12 +81,18 @@ impl Courier {
                     continue;
                 }
             };
-            let outcome = timeout(self.deadline(), self.deliver(&messages)).await;
+            let (mut unconfirmed, limit) = (vec![first], self.span() + self.deadline());
+            let outcome = timeout(limit, self.call(&mut unconfirmed, &mut parcels)).await;
             self.stalled.store(outcome.is_err(), Ordering::Relaxed);
             if let Err(reason) = outcome.unwrap_or_else(|_| Err("timed out".to_owned())) {
-                self.give_up(&messages, &reason);
+                self.give_up(&unconfirmed, &reason);
             }
         }
+    }
+
+    /// In lockstep his next batch waits until this one is confirmed.
+    fn span(&self) -> Duration {
+        if self.shared.lockstep { Duration::ZERO } else { CALL_SPAN }
     }
 
     fn deadline(&self) -> Duration {
@@ -101,25 +111,47 @@ impl Courier {
         }
     }
 
-    async fn deliver(&mut self, messages: &[Arc<Message>]) -> Result<(), String> {
-        let contact = self.shared.book.borrow().get(&self.peer).cloned().ok_or("his address is not known")?;
+    /// Sends the one parcel in `unconfirmed`, and adds and sends those that come within the span.
+    async fn call(
+        &mut self,
+        unconfirmed: &mut Vec<Parcel>,
+        parcels: &mut mpsc::Receiver<Parcel>,
+    ) -> Result<(), String> {
+        let (hang_up, shared, peer) = (Instant::now() + self.span(), &self.shared, &self.peer);
+        let contact = shared.book.borrow().get(peer).cloned().ok_or("his address is not known")?;
         self.connection.take_if(|(connected, _)| *connected != contact);
-        let connect = || (contact.clone(), self.shared.call(&contact.address));
-        let (_, client) = self.connection.get_or_insert_with(connect);
-        let messages = messages.iter().map(|message| (&**message).into()).collect();
-        let request =
-            DeliverRequest { from: Some((&self.shared.me).into()), to: self.peer.to_string(), messages };
-        metrics::note_traffic("sent", request.messages.len(), request.encoded_len());
-        client.deliver(request).await.map(drop).map_err(|status| cause(&status))
+        let (_, client) =
+            self.connection.get_or_insert_with(|| (contact.clone(), shared.call(&contact.address)));
+        let (line, batches) = mpsc::channel(1);
+        let feeding = async move {
+            while let Some((messages, _)) = unconfirmed.last()
+                && line.send(request(shared, peer, messages)).await.is_ok()
+                && Instant::now() < hang_up
+                && let Ok(Some(parcel)) = timeout_at(hang_up, parcels.recv()).await
+            {
+                unconfirmed.push(parcel);
+            }
+            Ok(())
+        };
+        let answer = client.deliver(ReceiverStream::new(batches));
+        tokio::try_join!(feeding, answer).map(drop).map_err(|status| cause(&status))
     }
 
     /// Timeouts and keepalive failures come under several codes, so any failure means a new connection.
-    fn give_up(&mut self, messages: &[Arc<Message>], reason: &str) {
+    fn give_up(&mut self, parcels: &[Parcel], reason: &str) {
+        let sent = || parcels.iter().flat_map(|(messages, _)| messages);
+        let (messages, tick) = (sent().count(), sent().next_back().map_or(0, |message| message.tick.0));
         self.connection = None;
-        self.shared.count_dropped(messages.len());
+        self.shared.count_dropped(messages);
         self.shared.address_wanted.notify_one();
-        let (guard, tick) =
-            (&self.shared.me.identity.guard, messages.last().map_or(0, |message| message.tick.0));
-        tracing::debug!(event = "batch.dropped", %guard, tick, peer = %self.peer, messages = messages.len(), reason);
+        let guard = &self.shared.me.identity.guard;
+        tracing::debug!(event = "batch.dropped", %guard, tick, peer = %self.peer, messages, reason);
     }
+}
+
+fn request(shared: &Shared, peer: &GuardId, messages: &[Arc<Message>]) -> DeliverRequest {
+    let messages = messages.iter().map(|message| (&**message).into()).collect();
+    let request = DeliverRequest { from: Some((&shared.me).into()), to: peer.to_string(), messages };
+    metrics::note_traffic("sent", request.messages.len(), request.encoded_len());
+    request
 }

@@ -12,7 +12,7 @@ use posse_proto::{check_compatible, refusal};
 use posse_shell::metrics;
 use prost::Message as _;
 use tokio::sync::watch;
-use tonic::{Code, Request, Response, Status};
+use tonic::{Code, Request, Response, Status, Streaming};
 
 use super::Shared;
 use super::book::Contact;
@@ -27,6 +27,9 @@ pub(super) struct Service {
 
 impl Service {
     async fn on_duty(&self) -> Result<Arc<Shared>, Status> {
+        if let Some(shared) = &*self.current.borrow() {
+            return Ok(shared.clone());
+        }
         let mut current = self.current.clone();
         let _ = tokio::time::timeout(BRIEFING_GRACE, current.wait_for(Option::is_some)).await;
         current.borrow().clone().ok_or_else(|| Status::unavailable("this guard has not joined a world"))
@@ -60,32 +63,13 @@ impl PeerService for Service {
 
     async fn deliver(
         &self,
-        request: Request<v1::DeliverRequest>,
+        request: Request<Streaming<v1::DeliverRequest>>,
     ) -> Result<Response<v1::DeliverResponse>, Status> {
-        let bytes = request.get_ref().encoded_len();
-        let v1::DeliverRequest { from, to, messages } = request.into_inner();
-        let shared = self.on_duty().await?;
-        let caller = admit(&shared, from)?;
-        if to != shared.me.identity.guard.as_str() {
-            return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
+        let (mut batches, mut unknown) = (request.into_inner(), None);
+        while let Some(batch) = batches.message().await? {
+            unknown = unknown.or(batch.messages.iter().position(|message| message.payload.is_none()));
+            take_batch(&*self.on_duty().await?, batch)?;
         }
-        within("the number of messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
-        let unknown = messages.iter().position(|message| message.payload.is_none());
-        let vetting = Vetting {
-            caller: &caller,
-            grid: &shared.grid,
-            targets: shared.targets,
-            present: shared.mailbox().present,
-        };
-        let read = |(index, wire): (usize, v1::Message)| {
-            let message =
-                Message::try_from(wire).and_then(|message| vetting.check(&message).map(|()| message));
-            message.map(Arc::new).map_err(|bad| invalid(bad.under(format!("messages[{index}]"))))
-        };
-        let known = messages.into_iter().enumerate().filter(|(_, message)| message.payload.is_some());
-        let batch: Vec<_> = known.map(read).collect::<Result<_, _>>()?;
-        metrics::note_traffic("received", batch.len(), bytes);
-        shared.mailbox().post(&caller.guard, batch, bytes)?;
         match unknown {
             Some(index) => Err(Status::unimplemented(format!(
                 "messages[{index}] is of an unknown kind; the rest were taken"
@@ -93,6 +77,27 @@ impl PeerService for Service {
             None => Ok(Response::new(v1::DeliverResponse {})),
         }
     }
+}
+
+/// Posts every message of a known kind, or none if any is bad.
+fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> {
+    let bytes = batch.encoded_len();
+    let v1::DeliverRequest { from, to, messages } = batch;
+    let caller = admit(shared, from)?;
+    if to != shared.me.identity.guard.as_str() {
+        return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
+    }
+    within("the number of messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
+    let present = shared.mailbox().present;
+    let vetting = Vetting { caller: &caller, grid: &shared.grid, targets: shared.targets, present };
+    let read = |(index, wire): (usize, v1::Message)| {
+        let message = Message::try_from(wire).and_then(|message| vetting.check(&message).map(|()| message));
+        message.map(Arc::new).map_err(|bad| invalid(bad.under(format!("messages[{index}]"))))
+    };
+    let known = messages.into_iter().enumerate().filter(|(_, message)| message.payload.is_some());
+    let batch: Vec<_> = known.map(read).collect::<Result<_, _>>()?;
+    metrics::note_traffic("received", batch.len(), bytes);
+    shared.mailbox().post(&caller.guard, batch, bytes)
 }
 
 fn invalid(problem: Invalid) -> Status {

@@ -80,7 +80,11 @@ impl Caller {
 
     pub(crate) async fn deliver(&mut self, messages: Vec<v1::Message>) -> Result<(), Status> {
         self.client
-            .deliver(v1::DeliverRequest { from: self.contact(), to: self.to.clone(), messages })
+            .deliver(tokio_stream::once(v1::DeliverRequest {
+                from: self.contact(),
+                to: self.to.clone(),
+                messages,
+            }))
             .await
             .map(drop)
     }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use self::teaming::{AskWhom, Offering, Placing, TeamingSettings};
 use crate::ids::{GuardId, Tick};
 use crate::limits::{
-    MAX_HOPS, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS, MESSAGE_LIFETIME_TICKS,
+    MAX_HOPS, MAX_LINGER, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS,
+    MESSAGE_LIFETIME_TICKS,
 };
 use crate::motion::Motion;
 use crate::spec::{Invalid, parse, within};
@@ -176,6 +177,8 @@ pub struct RadioSettings {
     pub max_peers: usize,
     /// How many times his evidence may be sent on its way, his own sending included.
     pub hops: u32,
+    /// With more guards in reach than `max_peers`, routine messages wait up to this long to share a batch.
+    pub linger: u64,
     /// The bytes of belief that he may send in a tick, on average.
     pub budget: Option<f32>,
     /// When he is on the air, if not always.
@@ -218,6 +221,7 @@ impl Default for RadioSettings {
             delay: 0,
             max_peers: 8,
             hops: 2,
+            linger: 3,
             budget: None,
             schedule: None,
         }
@@ -232,6 +236,7 @@ impl RadioSettings {
             return Err(Invalid::new("walls can shorten only a limited `range`").under("wall_loss"));
         }
         within("hops", self.hops, 1..=MAX_HOPS)?;
+        within("linger", self.linger, 0..=MAX_LINGER)?;
         within("budget", self.budget.unwrap_or(1.0), 0.01..=1e9)?;
         if let Some(Schedule { every, open, .. }) = self.schedule {
             within("schedule.every", every, 1..=u32::MAX).and(within("schedule.open", open, 1..=every))?;

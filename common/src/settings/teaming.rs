@@ -21,7 +21,8 @@ pub struct TeamingSettings {
     pub place: Placing,
     /// How long he waits for an answer, on top of the radio's delay, before he asks somebody else.
     pub patience: u64,
-    /// How long he leaves a peer alone after a refusal. It doubles with each further one, up to 16 times.
+    /// How long he leaves a peer alone after a refusal. Further ones make it up to 16 times as long, or twice
+    /// as long if that peer holds more than his share.
     pub retry_after: u64,
     /// The time between check-ins.
     pub check_in_interval: u64,

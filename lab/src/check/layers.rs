@@ -32,7 +32,7 @@ struct Layer {
     spec: LayerSpec,
     /// His kit has it, so he runs it again whenever he starts blank.
     first_holder: GuardId,
-    /// He, and whoever has held it or been named as its holder since the squad last recovered.
+    /// He, and whoever has held it or been named as its holder, and has not since been up in a recovered squad.
     claimants: BTreeSet<GuardId>,
     /// One of those has been taken for silent, or has restarted.
     is_in_doubt: bool,
@@ -159,8 +159,11 @@ impl Layers {
                 continue;
             }
             if let Some(holder) = &holder {
-                (layer.claimants, layer.is_in_doubt) =
-                    ([holder.clone(), layer.first_holder.clone()].into(), false);
+                // One who is dead may have it in his checkpoint.
+                layer.claimants.retain(|guard| {
+                    [holder, &layer.first_holder].contains(&guard) || !self.present.contains_key(guard)
+                });
+                layer.is_in_doubt = false;
             }
             // A cooldown is the scenario's own way of putting a hand-over off.
             if let Some(before) =

@@ -1,7 +1,8 @@
 //! The schema of `[belief]`, `[radio]` and `[teaming]`.
 
 use posse_common::limits::{
-    MAX_HOPS, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS, MESSAGE_LIFETIME_TICKS,
+    MAX_HOPS, MAX_LINGER, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS,
+    MESSAGE_LIFETIME_TICKS,
 };
 use serde_json::Value;
 
@@ -50,6 +51,11 @@ pub(super) fn radio() -> Value {
         ("delay", whole(0..=LIFETIME / 4), "A message to him is held for up to this many extra ticks"),
         ("max_peers", whole(3..=MAX_REACH), "The most guards that he sends to in one tick"),
         ("hops", whole(1..=MAX_HOPS as usize), "How many hops his evidence and claims may make"),
+        (
+            "linger",
+            whole(0..=MAX_LINGER as usize),
+            "The ticks that routine messages wait, in a crowd, to share a batch",
+        ),
         ("budget", number(0.01..=1e9), "Bytes of belief a tick"),
         ("schedule", needing(&["every", "open"], schedule), "When he is on the air, if not always"),
     ])

@@ -1,6 +1,7 @@
 //! The guard's radio: what it lets in and when, and whom it sends to.
 
 mod inbox;
+mod linger;
 mod peers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,6 +41,8 @@ pub(crate) struct Radio {
     sequence: u64,
     inbox: Inbox,
     peers: Peers,
+    linger: u64,
+    /// Oldest first.
     broadcasts: Vec<Arc<Message>>,
     /// Oldest first. A message waits here while every place among his peers is taken.
     addressed: Vec<(GuardId, Arc<Message>)>,
@@ -58,6 +61,7 @@ impl Radio {
             sequence: 0,
             inbox: Inbox::new(briefing),
             peers: Peers::new(briefing),
+            linger: briefing.kit.settings.radio.linger,
             broadcasts: Vec::new(),
             addressed: Vec::new(),
         }
@@ -149,16 +153,15 @@ impl Radio {
 
     /// This tick's batches.
     pub(crate) fn flush(&mut self, reach: &Reach, counters: &mut Counters) -> Vec<Batch> {
-        if self.broadcasts.is_empty() && self.addressed.is_empty() {
+        let mut broadcasts = self.take_broadcasts(reach);
+        if broadcasts.is_empty() && self.addressed.is_empty() {
             return Vec::new();
         }
-        let peers =
-            self.peers.choose(reach, !self.broadcasts.is_empty(), self.addressed.iter().map(|(to, _)| to));
+        let peers = self.peers.choose(reach, !broadcasts.is_empty(), self.addressed.iter().map(|(to, _)| to));
         let room = if peers.is_empty() { 0 } else { MAX_BATCH };
-        counters.dropped_messages += self.broadcasts.len().saturating_sub(room) as u64;
-        self.broadcasts.truncate(room);
-        let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, self.broadcasts.clone())).collect();
-        self.broadcasts.clear();
+        counters.dropped_messages += broadcasts.len().saturating_sub(room) as u64;
+        broadcasts.truncate(room);
+        let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, broadcasts.clone())).collect();
         for (to, mut message) in std::mem::take(&mut self.addressed) {
             let may_wait = self.tick.since(message.tick) < MAX_WAIT && self.addressed.len() < MAX_BATCH;
             match batches.get_mut(&to) {
@@ -176,7 +179,7 @@ impl Radio {
     }
 
     pub(crate) fn measure(&self, audit: &mut Audit) {
-        (audit.written, audit.waiting) = (self.sequence, self.addressed.len());
+        (audit.written, audit.waiting) = (self.sequence, self.addressed.len() + self.broadcasts.len());
         audit.note(Table::Guards, self.peers.known.len());
         self.inbox.measure(audit);
     }

@@ -58,6 +58,12 @@ impl Peers {
         self.known.len() <= self.max_peers && self.known.iter().all(|guard| reach.includes(guard))
     }
 
+    /// Whether more guards are in reach than he can talk to at once.
+    pub(super) fn are_a_crowd(&self, reach: &Reach) -> bool {
+        let in_reach = if reach.unlimited { self.known.len() } else { reach.nearest.len() };
+        in_reach > self.max_peers
+    }
+
     /// Both ways round the ring, as far as the first guard who answers.
     pub(super) fn ring_up_to_the_living(&self) -> impl Iterator<Item = &GuardId> {
         let is_doubted = |guard: &&GuardId| self.doubted.contains(guard);

@@ -22,6 +22,11 @@ use crate::event::{Event, Exchange, ExchangeStep};
 const FIRST_LISTEN: u64 = 3;
 /// The wait after a refusal doubles at most this many times.
 const MAX_DOUBLINGS: u32 = 4;
+/// Or this many, if the peer holds more than his share. He may have refused only because the layer was on offer to
+/// somebody else, and the squad does not settle until he is asked again.
+const MAX_DOUBLINGS_IF_OVERLOADED: u32 = 1;
+/// What one `move` layer too many adds to how much a peer has to spare. A duty that can be copied adds 1.
+const SURPLUS_WEIGHT: u32 = 2;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Asker {
@@ -146,7 +151,7 @@ impl Asker {
         let is_new =
             |duty: &&String| !records.knows(duty) && holdings.iter().all(|held| held.spec.name != **duty);
         let spare = |peer: &GuardId| {
-            2 * surplus(peer) + u32::from(roll.duties_of(peer).iter().any(|duty| is_new(&duty)))
+            SURPLUS_WEIGHT * surplus(peer) + u32::from(roll.duties_of(peer).iter().any(|duty| is_new(&duty)))
         };
         // A refusal is forgotten once the peer has more to spare than he had.
         let rebuff = |peer: &GuardId| {
@@ -210,7 +215,8 @@ impl Asker {
 
     fn back_off(&mut self, turn: &Turn<'_>, peer: GuardId) {
         let rebuff = self.rebuffs.entry(peer).or_default();
-        rebuff.until = turn.tick + (turn.settings.teaming.retry_after << rebuff.count.min(MAX_DOUBLINGS));
+        let most = if rebuff.spare >= SURPLUS_WEIGHT { MAX_DOUBLINGS_IF_OVERLOADED } else { MAX_DOUBLINGS };
+        rebuff.until = turn.tick + (turn.settings.teaming.retry_after << rebuff.count.min(most));
         rebuff.count = rebuff.count.saturating_add(1);
     }
 }

@@ -6,6 +6,7 @@ pub mod log;
 pub mod metrics;
 pub mod net;
 pub mod picture;
+pub mod priority;
 pub mod runtime;
 pub mod secret;
 pub mod stop;

@@ -8,49 +8,68 @@ use posse_proto::v1::HelloRequest;
 use posse_shell::net::{Address, GUARD_PORT};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Shared;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(25);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// With no address wanted, he still greets this often, which joins up halves of a squad that formed apart.
+/// With no address wanted, he still greets at least this often, which joins up halves of a squad that formed apart.
 const ROUTINE: Duration = Duration::from_secs(15);
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 /// Guards greeted in one round from each source: from each seed name, and from the book.
 const FAN_OUT: usize = 3;
+/// With a book longer than this, he greets one seed and one other guard in a round, since a swap is then dear.
+const LONG_BOOK: usize = 16;
 
 pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_PORT>>) {
-    let mut pause = SHORTEST_PAUSE;
+    // So that the squad does not all call the same guard at the same moment.
+    let first = xxh3_64(shared.me.identity.guard.as_str().as_bytes()) as u16 as usize;
+    let (mut pause, routine) =
+        (SHORTEST_PAUSE, ROUTINE.mul_f32(1.0 - first as f32 / f32::from(u16::MAX) / 2.0));
     for round in 0.. {
-        let mut calls = JoinSet::new();
-        for seed in &seeds {
-            calls.spawn(greet_seed(shared.clone(), seed.clone(), round));
-        }
         let known: Vec<_> = shared.book.borrow().others().map(|contact| contact.address.clone()).collect();
-        calls.spawn(greet_some(shared.clone(), known, round));
+        let (seed_count, fan_out) = if known.len() > LONG_BOOK { (1, 1) } else { (seeds.len(), FAN_OUT) };
+        let (turn, mut calls) = (Turn { round: first + round, fan_out }, JoinSet::new());
+        for seed in (Turn { fan_out: seed_count, ..turn }).pick(&seeds) {
+            calls.spawn(greet_seed(shared.clone(), seed.clone(), turn));
+        }
+        calls.spawn(greet_some(shared.clone(), known, turn));
         calls.join_all().await;
         sleep(pause).await;
         let alone = shared.book.borrow().others().len() == 0 && !seeds.is_empty();
-        let wanted = alone || timeout(ROUTINE, shared.address_wanted.notified()).await.is_ok();
+        let wanted = alone || timeout(routine, shared.address_wanted.notified()).await.is_ok();
         // A dead guard's address is wanted for ever, so the rounds slow down.
         pause = if wanted { (pause * 2).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
     }
 }
 
-/// The name is resolved afresh each time, since containers come and go behind it.
-async fn greet_seed(shared: Arc<Shared>, seed: Address<GUARD_PORT>, round: usize) {
-    if let Ok(Ok(sockets)) = timeout(CALL_TIMEOUT, seed.resolve()).await {
-        let others =
-            sockets.into_iter().map(Address::from).filter(|address| *address != shared.me.address).collect();
-        greet_some(shared, others, round).await;
+#[derive(Clone, Copy)]
+struct Turn {
+    round: usize,
+    fan_out: usize,
+}
+
+impl Turn {
+    /// Each round takes the next few, so that dead ones cannot hide the living.
+    fn pick<T>(self, all: &[T]) -> impl Iterator<Item = &T> {
+        (0..self.fan_out.min(all.len()))
+            .map(move |place| &all[(self.round * self.fan_out + place) % all.len()])
     }
 }
 
-/// Each round takes the next few, so that dead ones cannot hide the living.
-async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, round: usize) {
-    let picks = (0..FAN_OUT.min(addresses.len()))
-        .map(|place| &addresses[(round * FAN_OUT + place) % addresses.len()]);
-    picks.map(|address| greet(shared.clone(), address.clone())).collect::<JoinSet<()>>().join_all().await;
+/// The name is resolved afresh each time, since containers come and go behind it.
+async fn greet_seed(shared: Arc<Shared>, seed: Address<GUARD_PORT>, turn: Turn) {
+    if let Ok(Ok(sockets)) = timeout(CALL_TIMEOUT, seed.resolve()).await {
+        let others =
+            sockets.into_iter().map(Address::from).filter(|address| *address != shared.me.address).collect();
+        greet_some(shared, others, turn).await;
+    }
+}
+
+async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, turn: Turn) {
+    let calls = turn.pick(&addresses).map(|address| greet(shared.clone(), address.clone()));
+    calls.collect::<JoinSet<()>>().join_all().await;
 }
 
 async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {

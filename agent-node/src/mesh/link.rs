@@ -27,7 +27,7 @@ const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
 /// one that never ended would not show that the peer has frozen.
 const CALL_SPAN: Duration = Duration::from_secs(2);
 /// An unused connection is closed after this long, so that sockets follow who his peers are now.
-const IDLE: Duration = Duration::from_secs(20);
+const IDLE: Duration = Duration::from_secs(10);
 const ASK_AGAIN: Duration = Duration::from_millis(25);
 
 /// A batch, and a sender whose dropping says that it is delivered or given up.
@@ -43,9 +43,8 @@ impl Link {
     pub(super) fn open(shared: &Arc<Shared>, peer: GuardId, tasks: &mut JoinSet<()>) -> Self {
         let (queue, parcels) = mpsc::channel(MAX_QUEUED_BATCHES);
         let stalled = Arc::new(AtomicBool::new(false));
-        tasks.spawn(
-            Courier { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None }.run(parcels),
-        );
+        let courier = Courier { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None };
+        tasks.spawn_on(courier.run(parcels), &shared.radio);
         Self { queue, stalled }
     }
 

@@ -5,6 +5,7 @@ mod greeter;
 mod link;
 mod mailbox;
 mod service;
+mod thread;
 mod vetting;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ use posse_shell::access::{self, Dialler, Gate, Line, Pass};
 use posse_shell::net::{self, Address, GUARD_PORT};
 use posse_shell::secret::Secret;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 use tonic_health::ServingStatus;
@@ -39,6 +41,7 @@ const KEEPALIVE: Duration = Duration::from_secs(30);
 
 /// What the tasks of one incarnation share.
 struct Shared {
+    radio: Handle,
     me: Contact,
     lockstep: bool,
     book: watch::Sender<Book>,
@@ -77,6 +80,7 @@ impl Shared {
 
 /// The endpoint, which lasts as long as the process.
 pub(crate) struct Mesh {
+    radio: Handle,
     seeds: Vec<Address<GUARD_PORT>>,
     current: watch::Sender<Option<Arc<Shared>>>,
     health: HealthReporter,
@@ -93,13 +97,16 @@ impl Mesh {
     ) -> anyhow::Result<Self> {
         let (routes, health) = net::standard_routes(SERVICE_NAME)?;
         let (seeds, current, pass) = (args.peers.clone(), watch::Sender::new(None), Pass::new(key));
-        let mesh = Self { seeds, current, health, dialler, pass };
+        let mesh = Self { radio: thread::start()?, seeds, current, health, dialler, pass };
         mesh.close().await;
         let service = PeerServiceServer::new(Service { current: mesh.current.subscribe() })
             .max_decoding_message_size(MAX_PEER_MESSAGE_BYTES);
         let router = access::server(&args.certificate, KEEPALIVE)?
             .add_routes(routes.add_service(Gate::before(service, key)));
-        tokio::spawn(router.serve_with_incoming(net::incoming(listener)));
+        // A socket belongs to the runtime that is current when it is made.
+        let (listener, on_radio) = (listener.into_std()?, mesh.radio.enter());
+        tokio::spawn(router.serve_with_incoming(net::incoming(TcpListener::from_std(listener)?)));
+        drop(on_radio);
         Ok(mesh)
     }
 
@@ -111,7 +118,9 @@ impl Mesh {
         lockstep: bool,
     ) -> Session {
         let me = Contact { identity: briefing.identity.clone(), address };
+        thread::suit_to_squad(&self.radio, briefing.roster.len());
         let shared = Arc::new(Shared {
+            radio: self.radio.clone(),
             book: watch::Sender::new(Book::new(me.clone())),
             me,
             lockstep,
@@ -127,7 +136,7 @@ impl Mesh {
         self.current.send_replace(Some(shared.clone()));
         self.report(ServingStatus::Serving).await;
         let mut tasks = JoinSet::new();
-        tasks.spawn(greeter::greet_forever(shared.clone(), self.seeds.clone()));
+        tasks.spawn_on(greeter::greet_forever(shared.clone(), self.seeds.clone()), &self.radio);
         Session { shared, links: BTreeMap::new(), tasks }
     }
 

@@ -7,6 +7,7 @@ mod run;
 mod scenario;
 mod secrets;
 mod squads;
+mod sweep;
 mod up;
 
 use std::ffi::OsString;
@@ -21,6 +22,8 @@ enum Command {
     Up(up::UpArgs),
     /// Play the same squad in one process, as fast as it goes
     Run(run::RunArgs),
+    /// Play many seeds with some keys varied, and write a report
+    Sweep(sweep::SweepArgs),
     /// Open a recording in the viewer, print its summary or draw one frame
     Replay(posse_viewer::ReplayArgs),
     /// Show, describe or measure a map file
@@ -46,6 +49,7 @@ fn main() -> std::process::ExitCode {
         match command {
             Command::Up(args) => up::up(args).await,
             Command::Run(args) => run::run(args).await,
+            Command::Sweep(args) => sweep::sweep(args).await,
             Command::Replay(args) => posse_viewer::replay(args).await,
             Command::View(args) => posse_viewer::view(args).await,
             Command::Map(args) => map::map(args),

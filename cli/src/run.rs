@@ -31,7 +31,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     let stop = posse_shell::stop::on_signal()?;
     let scenario = args.checking.load(&args.scenario)?;
     let mut setup = scenario.setup.clone();
-    let is_open_ended = setup.limits.ticks.is_none() && setup.limits.until.is_none();
+    let is_open_ended = setup.limits.is_open_ended();
     if is_open_ended && !args.checking.is_wanted() {
         setup.limits.rounds = Some(1);
     }

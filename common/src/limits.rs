@@ -26,6 +26,8 @@ pub const MAX_PENDING_NOISES: usize = 64;
 
 /// Sensors on one guard.
 pub const MAX_SENSORS: usize = 16;
+/// Numbers in a reading that is radioed.
+pub const MAX_READING_VALUES: usize = 64;
 /// Particles in one belief.
 pub const MAX_PARTICLES: usize = 1_000_000;
 /// Top-level layers in one stack.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ability::Abilities;
 use crate::evidence::{CatchUp, Evidence};
-use crate::geometry::{PackedPoint, Point};
+use crate::geometry::{PackedPoint, Point, Pose};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
 use crate::team::{Announcement, CheckIn};
@@ -58,6 +58,10 @@ pub enum Payload {
     CatchUpRequest,
     /// The answer to that.
     CatchUp(CatchUp),
+    /// "I believe this. Which of your readings would surprise me most?"
+    Query(BeliefSample),
+    /// The answer to that.
+    Answer(PastReading),
     /// A step in handing over a layer.
     Teaming(Teaming),
     /// A routine sign of life.
@@ -73,6 +77,21 @@ pub struct BeliefSample {
     pub target: TargetId,
     /// The positions.
     pub particles: Vec<PackedPoint>,
+}
+
+/// A raw reading, which only a guard with the same sensors can use.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PastReading {
+    /// The target.
+    pub target: TargetId,
+    /// When it was taken.
+    pub tick: Tick,
+    /// The sensor's place in the briefing's list.
+    pub sensor: u32,
+    /// Where its bearer was.
+    pub pose: Pose,
+    /// What it returned.
+    pub values: Vec<f32>,
 }
 
 /// The exchange of Heckel et al., and the gossip that makes it safe on a lossy link.
@@ -175,6 +194,12 @@ pub enum SendReason {
     Repeat,
     /// A guard who joined late has asked what he believes.
     CatchUp,
+    /// His period is up.
+    Period,
+    /// He asks a peer for a reading.
+    Query,
+    /// He answers a query.
+    Answer,
 }
 
 impl fmt::Display for SendReason {
@@ -186,6 +211,9 @@ impl fmt::Display for SendReason {
             Self::Relay => "relay",
             Self::Repeat => "repeat",
             Self::CatchUp => "catch-up",
+            Self::Period => "period",
+            Self::Query => "query",
+            Self::Answer => "answer",
         })
     }
 }

@@ -3,18 +3,21 @@
 
 use crate::evidence::{CatchUp, Evidence, Patch};
 use crate::geometry::PackedPoint;
-use crate::message::{BeliefSample, Message, Payload};
+use crate::message::{BeliefSample, Message, PastReading, Payload};
 
-/// Every field number is below 16, so every tag is one byte.
+/// The tag of a field whose number is below 16.
 const TAG: usize = 1;
+const LONG_TAG: usize = 2;
 
 impl Message {
     /// The encoded size in bytes, if this message carries a belief or evidence.
     pub fn belief_bytes(&self) -> Option<usize> {
-        let payload = match &self.payload {
-            Payload::Belief(sample) => sample_bytes(sample),
-            Payload::Evidence(evidence) => evidence_bytes(evidence),
-            Payload::CatchUp(catch_up) => catch_up_bytes(catch_up),
+        let (tag, payload) = match &self.payload {
+            Payload::Belief(sample) => (TAG, sample_bytes(sample)),
+            Payload::Evidence(evidence) => (TAG, evidence_bytes(evidence)),
+            Payload::CatchUp(catch_up) => (TAG, catch_up_bytes(catch_up)),
+            Payload::Query(sample) => (LONG_TAG, sample_bytes(sample)),
+            Payload::Answer(reading) => (LONG_TAG, reading_bytes(reading)),
             Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) | Payload::Claim(_) => {
                 return None;
             }
@@ -26,7 +29,9 @@ impl Message {
                 + scalar(self.sequence)
                 + scalar(self.round.0)
                 + scalar(self.tick.0)
-                + nested(payload),
+                + tag
+                + varint(payload as u64)
+                + payload,
         )
     }
 }
@@ -52,6 +57,12 @@ fn catch_up_bytes(catch_up: &CatchUp) -> usize {
         nested(nested(origin.as_str().len()) + packed(sequences.iter().copied().map(varint).sum()))
     });
     nested(sample_bytes(&catch_up.sample)) + includes.sum::<usize>()
+}
+
+fn reading_bytes(PastReading { target, tick, sensor, pose, values }: &PastReading) -> usize {
+    let float = |value: f32| if value == 0.0 { 0 } else { TAG + size_of::<f32>() };
+    let pose = nested(float(pose.position.x) + float(pose.position.y)) + float(pose.heading);
+    scalar(target.0) + scalar(tick.0) + scalar(*sensor) + pose + packed(size_of_val(&values[..]))
 }
 
 fn points(points: &[PackedPoint]) -> usize {

@@ -9,11 +9,18 @@ use posse_common::ids::{Identity, Incarnation, Round, RunId, TargetId, Tick};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::message::Message;
 use posse_common::observation::{Observation, Reading};
+use posse_common::settings::Fusion;
 use posse_common::spec::Spec;
 
 /// A guard on a small map, who has routes to give away if he is called `ada`.
 pub fn guard(name: &str) -> Agent {
+    guard_with(name, Fusion::Evidence)
+}
+
+/// The same, under another rule.
+pub fn guard_with(name: &str, fusion: Fusion) -> Agent {
     let mut kit = Kit::default();
+    kit.settings.belief.fusion = fusion;
     (kit.settings.belief.particles, kit.settings.belief.message_particles) = (12, 4);
     kit.sensors.push(Spec::new("cone").with("range", 4));
     kit.layers.extend(["search", "pursue"].map(|kind| LayerSpec::new(Spec::new(kind))));

@@ -3,16 +3,22 @@
 use std::fs;
 
 use posse_common::ids::Tick;
-use posse_fuzz::{guard, observation, step};
+use posse_common::settings::Fusion;
+use posse_fuzz::{guard_with, observation, step};
 use posse_proto::v1;
 use prost::Message;
 
 fn main() -> std::io::Result<()> {
+    [Fusion::Evidence, Fusion::Query].into_iter().try_for_each(record)
+}
+
+fn record(fusion: Fusion) -> std::io::Result<()> {
     let save = |target: &str, bytes: Vec<u8>| {
         fs::create_dir_all(format!("corpus/{target}"))?;
         fs::write(format!("corpus/{target}/{:x}", xxhash_rust::xxh3::xxh3_64(&bytes)), bytes)
     };
-    let (mut guards, mut air, mut said_by_bob) = ([guard("ada"), guard("bob")], Vec::new(), Vec::new());
+    let (mut guards, mut air, mut said_by_bob) =
+        (["ada", "bob"].map(|name| guard_with(name, fusion)), Vec::new(), Vec::new());
     for tick in 2..20 {
         let heard = std::mem::take(&mut air);
         for agent in &mut guards {

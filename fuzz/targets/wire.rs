@@ -7,10 +7,11 @@ use posse_agent_core::Agent;
 use posse_common::briefing::Briefing;
 use posse_common::fault::Fault;
 use posse_common::ids::Tick;
-use posse_common::message::Message;
+use posse_common::message::{Message, Payload};
 use posse_common::observation::Observation;
 use posse_common::reply::Reply;
-use posse_fuzz::{guard, step};
+use posse_common::settings::Fusion;
+use posse_fuzz::{guard, guard_with, step};
 use posse_proto::{decode, v1};
 use prost::bytes::Bytes;
 
@@ -30,7 +31,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut inbox: Vec<_> = batch.into_iter().flat_map(Message::try_from).map(Arc::new).collect();
     if !inbox.is_empty() {
         // He joins late, so that he also takes a catch-up.
-        let mut agent = guard("ada");
+        let is_asking =
+            |message: &Arc<Message>| matches!(message.payload, Payload::Query(_) | Payload::Answer(_));
+        let mut agent =
+            guard_with("ada", if inbox.iter().any(is_asking) { Fusion::Query } else { Fusion::Evidence });
         for tick in 3..24 {
             let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
             sent.iter()

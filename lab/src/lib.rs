@@ -24,4 +24,4 @@ pub use check::{Findings, Rule, Violation};
 pub use exact::ExactFilter;
 pub use lab::{Happenings, Lab};
 pub use score::{Score, by_block, total_variation};
-pub use trial::{Campaign, shortest_schedule, trial};
+pub use trial::{Campaign, panic_text, shortest_schedule, trial};

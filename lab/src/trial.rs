@@ -1,5 +1,6 @@
 //! Checked runs: one, many, and the shortest schedule that still breaks a rule.
 
+use std::any::Any;
 use std::ops::RangeInclusive;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -24,12 +25,15 @@ pub fn trial(setup: Setup, registries: &Registries) -> Result<Findings, Invalid>
     }));
     let mut findings = lab.findings().unwrap_or_default();
     if let Err(panic) = played {
-        let text =
-            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let (tick, detail) = (lab.referee().world().tick(), text.unwrap_or("a panic").to_owned());
+        let (tick, detail) = (lab.referee().world().tick(), panic_text(&*panic).to_owned());
         findings.violation = Some(Violation { rule: Rule::Crashed, tick, detail });
     }
     Ok(findings)
+}
+
+/// What a panic that was caught said.
+pub fn panic_text(panic: &dyn Any) -> &str {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()).unwrap_or("a panic")
 }
 
 /// As few of the faults of `setup` as still break `rule`, found by leaving each out in turn.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use posse_common::ability::{Abilities, Ability};
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
-use posse_common::geometry::{PackedPoint, Point};
+use posse_common::geometry::{PackedPoint, Point, Pose};
 use posse_common::ids::{Identity, Incarnation, MessageId, ObjectId, Round, RunId, TargetId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
-use posse_common::message::{BeliefSample, Message, Motive, Payload, Request, Teaming};
+use posse_common::message::{BeliefSample, Message, Motive, PastReading, Payload, Request, Teaming};
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
@@ -111,6 +111,22 @@ fn belief() -> impl Strategy<Value = Payload> {
         );
     prop_oneof![
         sample().prop_map(Payload::Belief),
+        sample().prop_map(Payload::Query),
+        (small_or_huge(), 0u32..3, prop::collection::vec(-9.0f32..9.0, 0..3)).prop_map(
+            |(tick, sensor, values)| {
+                let pose = Pose {
+                    position: Point::new(sensor as f32, (tick % 2) as f32),
+                    heading: values.len() as f32,
+                };
+                Payload::Answer(PastReading {
+                    target: TargetId(sensor),
+                    tick: Tick(tick),
+                    sensor,
+                    pose,
+                    values,
+                })
+            }
+        ),
         evidence.prop_map(Payload::Evidence),
         (sample(), includes).prop_map(|(sample, includes)| Payload::CatchUp(CatchUp { sample, includes })),
     ]
@@ -201,7 +217,7 @@ proptest! {
     #[test]
     fn a_message_survives_the_wire_and_knows_its_size(message in message()) {
         let bytes = v1::Message::from(&message).encode_to_vec();
-        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_) | Payload::Evidence(_) | Payload::CatchUp(_)).then_some(bytes.len()));
+        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_) | Payload::Query(_) | Payload::Answer(_) | Payload::Evidence(_) | Payload::CatchUp(_)).then_some(bytes.len()));
         prop_assert_eq!(Message::try_from(v1::Message::decode(&*bytes).unwrap()).unwrap(), message);
     }
 

@@ -11,6 +11,17 @@ use crate::map::MapOptions;
 use crate::overrides::Overrides;
 use crate::resolve::faults_assignment;
 
+/// The flags that stand for one key each, with that key.
+const SHORTHANDS: [(&str, &str); 7] = [
+    ("guards", "squad.size"),
+    ("particles", "belief.particles"),
+    ("fusion", "belief.fusion"),
+    ("preset", "preset"),
+    ("seed", "seed"),
+    ("ticks", "run.ticks"),
+    ("until", "run.until"),
+];
+
 /// A scenario, and the flags that override it.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Scenario")]
@@ -27,7 +38,7 @@ pub struct ScenarioArgs {
     #[arg(long, value_name = "N")]
     particles: Option<u64>,
     /// How guards use one another's beliefs; silent is no radio at all, and shared (run only) cheats
-    #[arg(long, value_name = "RULE", value_parser = ["evidence", "mixture", "silent", "shared"])]
+    #[arg(long, value_name = "RULE", value_parser = ["evidence", "mixture", "query", "silent", "shared"])]
     fusion: Option<String>,
     /// The difficulty, which sets tau, trust and the guards' senses
     #[arg(long, value_name = "LEVEL", value_parser = ["easy", "normal", "hard"])]
@@ -59,6 +70,45 @@ impl ScenarioArgs {
     /// The same arguments with another seed.
     pub fn with_seed(&self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self.clone() }
+    }
+
+    /// The same arguments, leaving the seed to the scenario.
+    pub fn without_seed(&self) -> Self {
+        Self { seed: None, ..self.clone() }
+    }
+
+    /// The name or path of the scenario.
+    pub fn scenario(&self) -> &str {
+        &self.scenario
+    }
+
+    /// The scenario key that a flag's name stands for, as `fusion` does for `belief.fusion`. Any other is itself.
+    pub fn full_key(key: &str) -> &str {
+        SHORTHANDS.iter().find(|(flag, _)| *flag == key.trim()).map_or(key.trim(), |(_, full)| full)
+    }
+
+    /// The same arguments with `KEY=VALUE` on top of them all. The key may also be the name of a flag, or `map`.
+    pub fn with(&self, assignment: &str) -> Self {
+        let mut args = self.clone();
+        match assignment.split_once('=').map(|(key, value)| (Self::full_key(key), value)) {
+            Some(("map", file)) if !file.trim_start().starts_with('{') => args.map = Some(file.trim().into()),
+            Some((key, value)) => {
+                args.drop_flag_for(key);
+                // A map's options would come later, and so win.
+                args.set = args.assignments().chain([format!("{key}={value}")]).collect();
+                args.map_options = MapOptions::default();
+            }
+            None => args.set.push(assignment.to_owned()),
+        }
+        args
+    }
+
+    /// The same flags on another scenario, with `defaults` beneath them. Each is as for [`Self::with`].
+    pub fn on(&self, scenario: &str, defaults: &[String]) -> Self {
+        let bare = Self { map: None, set: Vec::new(), map_options: MapOptions::default(), ..self.clone() };
+        let Self { map, set, .. } = defaults.iter().fold(bare, |args, assignment| args.with(assignment));
+        let (map, set) = (self.map.clone().or(map), [set, self.set.clone()].concat());
+        Self { scenario: scenario.to_owned(), map, set, ..self.clone() }
     }
 
     /// The same arguments with these faults in place of any others.
@@ -104,15 +154,28 @@ impl ScenarioArgs {
 
     /// The flags given that stand for one key each: the flag, the key and the value.
     fn shorthands(&self) -> impl Iterator<Item = (&'static str, &'static str, serde_json::Value)> {
-        let flags = [
-            ("guards", "squad.size", self.guards.map(Into::into)),
-            ("particles", "belief.particles", self.particles.map(Into::into)),
-            ("fusion", "belief.fusion", self.fusion.as_deref().map(Into::into)),
-            ("preset", "preset", self.preset.as_deref().map(Into::into)),
-            ("seed", "seed", self.seed.map(Into::into)),
-            ("ticks", "run.ticks", self.ticks.map(Into::into)),
-            ("until", "run.until", self.until.as_deref().map(Into::into)),
+        let values = [
+            self.guards.map(Into::into),
+            self.particles.map(Into::into),
+            self.fusion.as_deref().map(Into::into),
+            self.preset.as_deref().map(Into::into),
+            self.seed.map(Into::into),
+            self.ticks.map(Into::into),
+            self.until.as_deref().map(Into::into),
         ];
-        flags.into_iter().filter_map(|(flag, key, value)| Some((flag, key, value?)))
+        SHORTHANDS.into_iter().zip(values).filter_map(|((flag, key), value)| Some((flag, key, value?)))
+    }
+
+    fn drop_flag_for(&mut self, key: &str) {
+        match SHORTHANDS.iter().find(|(_, full)| *full == key).map(|&(flag, _)| flag) {
+            Some("guards") => self.guards = None,
+            Some("particles") => self.particles = None,
+            Some("fusion") => self.fusion = None,
+            Some("preset") => self.preset = None,
+            Some("seed") => self.seed = None,
+            Some("ticks") => self.ticks = None,
+            Some("until") => self.until = None,
+            _ => {}
+        }
     }
 }

@@ -67,6 +67,8 @@ pub(crate) struct Run {
 pub(crate) struct Squad {
     pub(crate) size: Option<usize>,
     pub(crate) muster: Option<Point>,
+    #[serde(default)]
+    pub(crate) tactics: crate::tactics::Tactics,
 }
 
 /// A guard or a role. Whatever it leaves out, it inherits.

@@ -29,6 +29,7 @@ mod routes;
 mod schema;
 mod source;
 mod squad;
+mod tactics;
 mod targets;
 
 pub use args::ScenarioArgs;

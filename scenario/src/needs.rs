@@ -1,4 +1,4 @@
-//! Layers that could never run: their places are out of reach, or nobody has what they need.
+//! What could never work: a layer whose places are out of reach or whose needs nobody meets, or a query of unlike sensors.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,7 @@ use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::{LayerSpec, Transfer};
+use posse_common::settings::Fusion;
 use posse_common::spec::{Invalid, Params, parse};
 use posse_world_core::GuardSetup;
 use serde_json::Value;
@@ -31,7 +32,19 @@ pub(crate) fn check(roll: &Roll, objects: &[(String, Point)], grid: &Grid) -> Re
             context.check(&layer.behavior.kind, &layer.behavior.params).map_err(|bad| bad.under(key))?;
         }
     }
-    Ok(())
+    check_alike(squad.into_iter().chain([&roll.recruit])).map_err(|bad| bad.under("belief.fusion"))
+}
+
+/// Under `query` a guard scores his peers' readings with his own sensors.
+fn check_alike<'a>(squad: impl Iterator<Item = &'a GuardSetup>) -> Result<(), Invalid> {
+    let mut askers = squad.filter(|guard| guard.kit.settings.belief.fusion == Fusion::Query);
+    let Some(first) = askers.next() else { return Ok(()) };
+    askers.find(|other| other.kit.sensors != first.kit.sensors).map_or(Ok(()), |other| {
+        Err(Invalid::new(format!(
+            "`query` passes raw readings, so it needs identical sensors, but those of {} and {} differ",
+            first.id, other.id
+        )))
+    })
 }
 
 /// What he has, with all that he could pick up.

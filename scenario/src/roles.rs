@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::file::Member;
 use crate::placement::Placer;
 use crate::preset::Preset;
+use crate::tactics::Tactics;
 
 /// A guard's equipment at one level of inheritance.
 #[derive(Clone, Debug)]
@@ -82,10 +83,11 @@ impl Outfit {
     }
 
     /// Applies what depends on whether he ends up with legs. A fixed device is as it was built.
-    pub(crate) fn finished(mut self, preset: Option<Preset>) -> Self {
+    pub(crate) fn finished(mut self, preset: Option<Preset>, tactics: Tactics) -> Self {
         if !self.kit.body.has_legs() {
             return self;
         }
+        tactics.apply(&mut self.kit);
         if !self.has_actions {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
         }

@@ -50,7 +50,7 @@ pub(crate) fn muster(file: &File, placer: &Placer<'_>, registries: &Registries) 
         post(
             id,
             (key, member),
-            outfit.altered((key, member), placer, registries)?.finished(file.preset),
+            outfit.altered((key, member), placer, registries)?.finished(file.preset, file.squad.tactics),
             placer,
         )
     };

@@ -108,7 +108,7 @@ impl Agent {
         let grid = &*self.briefing.grid;
         let at_large = beliefs.iter().filter(|belief| !observation.settled.contains(&belief.target()));
         let outlooks: Vec<_> =
-            at_large.map(|belief| Outlook::new(grid, belief.particles(), belief.has_lead())).collect();
+            at_large.map(|belief| Outlook::new(grid, belief.particles(), belief.lead_age())).collect();
         let outcry = nerves.update(*tick, grid, &outlooks);
         moment.events.extend(outcry.map(|_| Event::AlertChanged { alert: nerves.alert() }));
         let situation = Situation {

@@ -136,7 +136,7 @@ pub struct Load {
 impl Load {
     pub(crate) fn of(payload: &Payload) -> Self {
         match payload {
-            Payload::Belief(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
+            Payload::Belief(sample) | Payload::Query(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
                 Self { particles: sample.particles.len(), ..Self::default() }
             }
             Payload::Evidence(evidence) => Self {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::Memory;
 use crate::belief::{Belief, Heard, Model, Testimony};
 use crate::event::{Event, Load};
+use crate::query;
 
 /// The ticks that a latecomer waits for a catch-up before he asks somebody else.
 const CATCH_UP_PATIENCE: u64 = 10;
@@ -56,8 +57,12 @@ impl Gossip<'_> {
         let (model, tick) = (self.model, self.memory.tick);
         self.memory.beliefs.iter_mut().for_each(|belief| belief.predict(model, tick, &samples));
         let mut patches = BTreeMap::<(&GuardId, TargetId), usize>::new();
+        let mut exchanges = BTreeMap::<&GuardId, usize>::new();
         for message in fresh {
             match &message.payload {
+                Payload::Query(_) | Payload::Answer(_) if !query::has_turn(&mut exchanges, message) => {
+                    self.memory.counters.dropped_messages += 1
+                }
                 Payload::Evidence(evidence) => {
                     let weighed = patches.entry((&message.from.guard, evidence.target)).or_default();
                     match *weighed < MAX_PATCHES_PER_TICK {
@@ -66,6 +71,8 @@ impl Gossip<'_> {
                     }
                 }
                 Payload::CatchUp(catch_up) => self.hear_catch_up(message, catch_up),
+                Payload::Query(sample) => self.hear_query(message, sample),
+                Payload::Answer(reading) => self.hear_answer(message, reading),
                 _ => {}
             }
         }
@@ -117,7 +124,8 @@ impl Gossip<'_> {
                 times_left,
             });
         }
-        self.send(None, target, reason, payload);
+        let asked = matches!(payload, Payload::Query(_)).then(|| self.next_to_ask());
+        self.send(asked.as_ref(), target, reason, payload);
         for latecomer in latecomers {
             let catch_up = self.memory.beliefs[target.index()].catch_up();
             self.send(Some(latecomer), target, SendReason::CatchUp, Payload::CatchUp(catch_up));
@@ -151,6 +159,8 @@ impl Gossip<'_> {
                 (evidence.target, evidence.age.into())
             }
             (Payload::CatchUp(catch_up), Fusion::Evidence) => (catch_up.sample.target, 0),
+            (Payload::Query(sample), Fusion::Query) => (sample.target, 0),
+            (Payload::Answer(reading), Fusion::Query) => (reading.target, 0),
             _ => return false,
         };
         let is_current = is_possible
@@ -227,7 +237,13 @@ impl Gossip<'_> {
         }
     }
 
-    fn send(&mut self, to: Option<&GuardId>, target: TargetId, reason: SendReason, payload: Payload) {
+    pub(crate) fn send(
+        &mut self,
+        to: Option<&GuardId>,
+        target: TargetId,
+        reason: SendReason,
+        payload: Payload,
+    ) {
         let Memory { radio, counters, .. } = self.memory;
         let message = match to {
             Some(guard) => radio.send(guard, payload),
@@ -246,7 +262,7 @@ impl Gossip<'_> {
         });
     }
 
-    fn log_receipt(&mut self, message: &Message, target: TargetId) {
+    pub(crate) fn log_receipt(&mut self, message: &Message, target: TargetId) {
         self.events.push(Event::BeliefReceived {
             id: message.id(),
             target,

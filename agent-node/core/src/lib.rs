@@ -32,6 +32,7 @@ mod conduct;
 mod event;
 mod gossip;
 mod legs;
+mod query;
 mod radio;
 mod recent;
 mod repertoire;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use posse_agent_core::{Event, Step};
 use posse_common::ids::{Incarnation, RunId};
-use posse_common::message::Message;
+use posse_common::message::{Batch, Message, Payload};
+use posse_common::spec::Spec;
 use serde_json::{Value, json};
 use support::{Bench, belief_at, kit, open_map};
 
@@ -66,7 +67,7 @@ fn loss_and_delay_are_as_set() {
 
 #[test]
 fn he_talks_to_his_ring_neighbours_and_then_the_nearest() {
-    let mut bench = guard(json!({ "radio": { "max_peers": 4 } }));
+    let mut bench = guard(json!({ "radio": { "max_peers": 4, "linger": 0 } }));
     bench.observation.reach.nearest =
         ["m", "k", "n", "p", "zed", "al"].map(|name| name.parse().unwrap()).into();
     let peers: Vec<String> = bench.step(&[], &[]).outbox.iter().map(|batch| batch.to.to_string()).collect();
@@ -74,8 +75,41 @@ fn he_talks_to_his_ring_neighbours_and_then_the_nearest() {
 }
 
 #[test]
+fn a_peer_keeps_his_place_while_he_is_near_unless_one_of_the_two_nearest_needs_it() {
+    let mut bench =
+        guard(json!({ "radio": { "max_peers": 5, "linger": 0 }, "teaming": { "check_in_interval": 1 } }));
+    let mut peers = |nearest: [&str; 6]| {
+        bench.observation.reach.nearest = nearest.map(|name| name.parse().unwrap()).into();
+        bench.step(&[], &[]).outbox.iter().map(|batch| batch.to.as_str()).collect::<String>()
+    };
+    assert_eq!(peers(["c", "d", "e", "f", "b", "z"]), "bcdez");
+    assert_eq!(peers(["c", "d", "f", "e", "b", "z"]), "bcdez");
+    assert_eq!(peers(["c", "f", "d", "e", "b", "z"]), "bcdfz");
+}
+
+#[test]
 fn a_silent_guard_neither_sends_nor_hears() {
     let mut bench = guard(json!({ "belief": { "fusion": "silent" } }));
     let steps: Vec<Step> = (0..30).map(|tick| bench.step(&[], &[news("bob", tick)])).collect();
     assert!(steps.iter().all(|step| step.outbox.is_empty() && step.events.is_empty()));
+}
+
+#[test]
+fn in_a_crowd_routine_news_waits_and_a_sighting_takes_it_along() {
+    let first_batch = |sighted_at: u64| {
+        let settings = json!({ "radio": { "max_peers": 3 }, "belief": { "min_interval": 1, "tau": 1 } });
+        let mut bench = Bench::new(&open_map(20, 20), [0.5, 0.5], kit(settings, &[Spec::new("cone")]));
+        bench.observation.reach.nearest = ["k", "m", "n", "p"].map(|name| name.parse().unwrap()).into();
+        let mut batches =
+            (1..).map(|tick| bench.step(if tick == sighted_at { &[6.5, 1.5] } else { &[] }, &[]).outbox);
+        let leaves_all = |outbox: &Vec<Batch>| outbox.len() == 3;
+        let messages = batches.find(leaves_all).unwrap().swap_remove(0).messages;
+        let age = |message: &Arc<Message>| match &message.payload {
+            Payload::Evidence(evidence) => Some((message.tick.0, evidence.age)),
+            _ => None,
+        };
+        messages.iter().filter_map(age).collect::<Vec<_>>()
+    };
+    assert_eq!(first_batch(99), [(4, 3), (4, 2), (4, 1), (4, 0)]);
+    assert_eq!(first_batch(2), [(2, 1), (2, 0)]);
 }

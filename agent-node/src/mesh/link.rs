@@ -27,7 +27,7 @@ const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
 /// one that never ended would not show that the peer has frozen.
 const CALL_SPAN: Duration = Duration::from_secs(2);
 /// An unused connection is closed after this long, so that sockets follow who his peers are now.
-const IDLE: Duration = Duration::from_secs(10);
+const IDLE: Duration = Duration::from_secs(3);
 const ASK_AGAIN: Duration = Duration::from_millis(25);
 
 /// A batch, and a sender whose dropping says that it is delivered or given up.

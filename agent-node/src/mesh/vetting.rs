@@ -32,10 +32,18 @@ impl Vetting<'_> {
             );
         }
         match &message.payload {
-            Payload::Belief(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
+            Payload::Belief(sample) | Payload::Query(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
                 self.check_target(sample.target).and(self.check_particles(&sample.particles))
             }
             Payload::Evidence(evidence) => self.check_evidence(evidence, message.tick),
+            Payload::Answer(reading) => {
+                self.check_target(reading.target).and(check_past(
+                    "answer.tick",
+                    reading.tick,
+                    message.tick,
+                ))?;
+                self.check_whereabouts(Some(reading.pose.position), None)
+            }
             Payload::CheckIn(check_in) => {
                 check_in
                     .vouches

@@ -48,6 +48,8 @@ pub enum Fusion {
     Evidence,
     /// The rule of Klaas et al.: predict from a mixture of one's own particles and those received.
     Mixture,
+    /// The baseline of Rosencrantz et al.: ask a peer with a sample, and get the reading that it least expects.
+    Query,
     /// No radio at all.
     Silent,
     /// Every guard is handed every reading. It cheats, and serves as a reference in headless runs.
@@ -86,6 +88,8 @@ pub struct BeliefSettings {
     pub tau: Option<f32>,
     /// The shortest time between two messages about one target.
     pub min_interval: u64,
+    /// With this, he speaks at this interval whatever he senses, and `tau` and `min_interval` do nothing.
+    pub period: Option<u64>,
     /// Older messages are dropped and counted.
     pub max_age: u64,
     /// His trust in a peer, where his trust in himself is 1.
@@ -112,6 +116,7 @@ impl Default for BeliefSettings {
             tile: 2,
             tau: None,
             min_interval: 3,
+            period: None,
             max_age: 30,
             trust: 1.0,
             trust_in: BTreeMap::new(),
@@ -133,6 +138,11 @@ impl BeliefSettings {
         self.tau.unwrap_or(if self.fusion == Fusion::Mixture { 0.5 } else { 0.995 })
     }
 
+    /// His period, if he speaks by the clock. One who queries always does.
+    pub fn period(&self) -> Option<u64> {
+        self.period.or((self.fusion == Fusion::Query).then_some(self.min_interval))
+    }
+
     /// How he assumes that the target called `name` moves.
     pub fn motion_for(&self, name: &str) -> Motion {
         self.motion_of.get(name).copied().unwrap_or(self.motion)
@@ -150,6 +160,7 @@ impl BeliefSettings {
         within("message_particles", self.message_particles, 1..=MAX_MESSAGE_PARTICLES)?;
         within("tau", self.tau(), 0.0..=1.0)?;
         within("min_interval", self.min_interval, 1..=1_000_000)?;
+        within("period", self.period.unwrap_or(1), 1..=1_000_000)?;
         within("max_age", self.max_age, 1..=MESSAGE_LIFETIME_TICKS)?;
         within("trust", self.trust, 0.0..=1.0)?;
         for (peer, &trust) in &self.trust_in {

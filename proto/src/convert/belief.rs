@@ -1,13 +1,13 @@
 //! Beliefs and evidence.
 
 use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
-use posse_common::geometry::PackedPoint;
-use posse_common::ids::TargetId;
+use posse_common::geometry::{PackedPoint, Pose};
+use posse_common::ids::{TargetId, Tick};
 use posse_common::limits::{
-    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_REMEMBERED_EVIDENCE, MAX_SIGHTINGS,
-    MAX_TILES,
+    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_READING_VALUES, MAX_REMEMBERED_EVIDENCE,
+    MAX_SENSORS, MAX_SIGHTINGS, MAX_TILES,
 };
-use posse_common::message::BeliefSample;
+use posse_common::message::{BeliefSample, PastReading};
 use posse_common::spec::{Invalid, within};
 
 use super::{all, bounded, required};
@@ -117,6 +117,31 @@ impl TryFrom<v1::CatchUp> for CatchUp {
             sample: required("sample", wire.sample)?,
             includes: wire.includes.into_iter().map(included).collect::<Result<_, Invalid>>()?,
         })
+    }
+}
+
+impl From<&PastReading> for v1::PastReading {
+    fn from(PastReading { target, tick, sensor, pose, values }: &PastReading) -> Self {
+        let (position, heading) = (Some(pose.position.into()), pose.heading);
+        Self { target: target.0, tick: tick.0, sensor: *sensor, position, heading, values: values.clone() }
+    }
+}
+
+impl TryFrom<v1::PastReading> for PastReading {
+    type Error = Invalid;
+
+    fn try_from(
+        v1::PastReading { target, tick, sensor, position, heading, values }: v1::PastReading,
+    ) -> Result<Self, Invalid> {
+        within("sensor", sensor as usize, 0..=MAX_SENSORS - 1).and(within(
+            "heading",
+            heading,
+            0.0..=360.0,
+        ))?;
+        within("the length of values", values.len(), 0..=MAX_READING_VALUES)?;
+        values.iter().try_for_each(|&value| within("values", value, -1e6..=1e6))?;
+        let pose = Pose { position: required("position", position)?, heading };
+        Ok(Self { target: TargetId(target), tick: Tick(tick), sensor, pose, values })
     }
 }
 

@@ -18,6 +18,8 @@ impl From<&Message> for v1::Message {
             Payload::Evidence(evidence) => Wire::Evidence(evidence.into()),
             Payload::CatchUpRequest => Wire::CatchUpRequest(v1::CatchUpRequest {}),
             Payload::CatchUp(catch_up) => Wire::CatchUp(catch_up.into()),
+            Payload::Query(sample) => Wire::Query(sample.into()),
+            Payload::Answer(reading) => Wire::Answer(reading.into()),
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -71,6 +73,8 @@ impl TryFrom<Wire> for Payload {
             Wire::Evidence(evidence) => return evidence.try_into().map(Self::Evidence),
             Wire::CatchUpRequest(_) => return Ok(Self::CatchUpRequest),
             Wire::CatchUp(catch_up) => return catch_up.try_into().map(Self::CatchUp),
+            Wire::Query(sample) => return sample.try_into().map(Self::Query),
+            Wire::Answer(reading) => return reading.try_into().map(Self::Answer),
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
             Wire::Claim(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),

@@ -99,6 +99,11 @@ pub(super) fn layer() -> Value {
             vec![confidence(), ("range", number(0.0..=10_000.0), "He ignores what is further off")],
         ),
         (
+            "last-known",
+            "Runs to where the target was last sensed",
+            vec![("wait", whole(0..=1_000_000), "The ticks for which he looks round there")],
+        ),
+        (
             "pursue",
             "Runs at the peak",
             vec![

@@ -36,6 +36,11 @@ fn top_level() -> Vec<Key> {
     let squad = table([
         ("size", whole(0..=MAX_GUARDS), "Guards who walk; any beyond those listed are blank"),
         ("muster", point(), "Where recruits arrive"),
+        (
+            "tactics",
+            word(&["search", "wander", "last-known"]),
+            "A baseline in place of searching and pursuing by belief",
+        ),
     ]);
     vec![
         ("version", json!({ "const": VERSION }), "The version of this file's format"),

@@ -14,7 +14,7 @@ pub(super) fn belief() -> Value {
     table([
         (
             "fusion",
-            word(&["evidence", "mixture", "silent", "shared"]),
+            word(&["evidence", "mixture", "query", "silent", "shared"]),
             "How guards use one another's beliefs",
         ),
         ("particles", whole(1..=MAX_PARTICLES), "Particles for each target, at most"),
@@ -30,6 +30,7 @@ pub(super) fn belief() -> Value {
         ("resample_below", share(), "He resamples when the effective share of particles is less"),
         ("tau", share(), "He radios when the likelihood of what he has sensed falls below this"),
         ("min_interval", ticks(), "The least ticks between his messages about one target"),
+        ("period", ticks(), "With it, he radios at this interval and not when he is surprised"),
         ("tile", whole(1..=64), "The side of a tile of evidence, in cells"),
         ("message_particles", whole(1..=MAX_MESSAGE_PARTICLES), "Particles in a message"),
         ("max_age", whole(1..=LIFETIME), "Messages older than this many ticks are dropped"),

@@ -32,6 +32,10 @@ pub struct Summary {
     pub knock_outs: u32,
     /// Objects still on the floor.
     pub objects_left: usize,
+    /// The layers in all starting stacks together, a group counting as one.
+    pub layers_specified: usize,
+    /// When a layer last came to a guard who had asked for one.
+    pub last_transfer_tick: Option<Tick>,
     /// The guards' own totals, over all their incarnations.
     #[serde(flatten)]
     pub counters: Counters,
@@ -70,8 +74,10 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn note_counters(&mut self, guard: &GuardId, counters: Counters) {
-        self.running.insert(guard.clone(), counters);
+    pub(crate) fn note_counters(&mut self, tick: Tick, guard: &GuardId, counters: Counters) {
+        if self.running.insert(guard.clone(), counters).unwrap_or_default().transfers < counters.transfers {
+            self.summary.last_transfer_tick = Some(tick);
+        }
     }
 
     pub(crate) fn note_tick(&mut self, world: &World, replies: &BTreeMap<GuardId, Reply>) {

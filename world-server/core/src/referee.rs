@@ -32,7 +32,10 @@ pub struct Referee {
 impl Referee {
     /// `wanted` is what guards are asked to send with their actions.
     pub fn new(world: World, wanted: Wanted) -> Self {
-        let (ledger, awaited, replies, reports, events, notes) = Default::default();
+        let (mut ledger, (awaited, replies, reports, events, notes)) =
+            (Ledger::default(), Default::default());
+        ledger.summary.layers_specified =
+            world.setup().guards.iter().map(|guard| guard.kit.layers.len()).sum();
         Self { world, wanted, ledger, awaited, replies, reports, events, notes }
     }
 
@@ -98,7 +101,7 @@ impl Referee {
             return;
         }
         let guard = &from.guard;
-        self.ledger.note_counters(guard, reply.counters);
+        self.ledger.note_counters(self.world.tick(), guard, reply.counters);
         let (notes, noted_at) = (reply.notes.drain(..), tick.min(self.world.tick()));
         self.notes.extend(notes.filter(|_| self.wanted.notes).map(|note| (noted_at, guard.clone(), note)));
         if let Some(report) = reply.report.take() {

@@ -187,6 +187,13 @@ pub struct Limits {
     pub rounds: Option<u32>,
 }
 
+impl Limits {
+    /// Whether neither a tick nor an event ends the run. A headless one is then a single round.
+    pub fn is_open_ended(self) -> bool {
+        self.ticks.is_none() && self.until.is_none()
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self { round_ticks: 2000, ticks: None, until: None, rounds: None }

@@ -50,7 +50,8 @@ impl Nerves {
         let sharpest =
             outlooks.iter().filter(|_| self.alert != Alert::Calm).map(sharpness).fold(0.0, f32::max);
         // Clearing the rest of the map makes a peak too, and that is nothing to shout about.
-        let alarming = outlooks.iter().filter(|outlook| outlook.has_lead).map(sharpness).fold(0.0, f32::max);
+        let alarming =
+            outlooks.iter().filter(|outlook| outlook.lead_age.is_some()).map(sharpness).fold(0.0, f32::max);
         let (alert, cue) = self.transition(sharpest, alarming, tick.since(self.since))?;
         (self.alert, self.since) = (alert, tick);
         Some(cue)

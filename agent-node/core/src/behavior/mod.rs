@@ -8,6 +8,7 @@ mod collect;
 mod cut_off;
 mod hold;
 mod investigate;
+mod last_known;
 mod look_at;
 mod outlook;
 mod part;

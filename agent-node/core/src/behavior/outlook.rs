@@ -14,8 +14,8 @@ const PEAK_RADIUS: f32 = 4.0;
 pub struct Outlook<'a> {
     grid: &'a Grid,
     particles: &'a Particles,
-    /// A sighting or a hunch has lately shaped it.
-    pub(super) has_lead: bool,
+    /// The ticks since a sighting or a hunch shaped it, if one lately has.
+    pub(super) lead_age: Option<u64>,
     masses: OnceCell<Vec<f32>>,
     peak: OnceCell<Option<Peak>>,
 }
@@ -36,8 +36,8 @@ impl Peak {
 }
 
 impl<'a> Outlook<'a> {
-    pub(crate) fn new(grid: &'a Grid, particles: &'a Particles, has_lead: bool) -> Self {
-        Self { grid, particles, has_lead, masses: OnceCell::new(), peak: OnceCell::new() }
+    pub(crate) fn new(grid: &'a Grid, particles: &'a Particles, lead_age: Option<u64>) -> Self {
+        Self { grid, particles, lead_age, masses: OnceCell::new(), peak: OnceCell::new() }
     }
 
     /// The particles, whose weights sum to 1.

@@ -8,8 +8,8 @@ use posse_common::spec::{Invalid, Params, Registry, Spec, parse, parse_params, w
 use serde::Deserialize;
 
 use super::{
-    Layer, collect, cut_off, hold, investigate, look_at, patrol, pursue, return_to_duty, revive, search,
-    sweep, wander,
+    Layer, collect, cut_off, hold, investigate, last_known, look_at, patrol, pursue, return_to_duty, revive,
+    search, sweep, wander,
 };
 
 /// The kind of a hierarchical layer.
@@ -41,6 +41,7 @@ impl Default for LayerRegistry {
             (GROUP, |_, _| Err(Invalid::new("a group has no builder"))),
             ("hold", hold::build),
             ("investigate", investigate::build),
+            ("last-known", last_known::build),
             ("look-at", look_at::build),
             ("patrol", patrol::build),
             ("pursue", pursue::build),

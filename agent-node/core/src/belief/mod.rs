@@ -3,6 +3,7 @@
 mod catch_up;
 mod count;
 mod credit;
+mod diary;
 mod doubt;
 mod evidence;
 mod eyewitness;
@@ -26,6 +27,7 @@ use posse_common::settings::{Fusion, Settings};
 use serde::{Deserialize, Serialize};
 
 use self::credit::Credit;
+use self::diary::Diary;
 use self::doubt::Doubt;
 use self::evidence::Register;
 pub(crate) use self::evidence::Testimony;
@@ -59,7 +61,11 @@ impl Model<'_> {
     fn depth(self) -> usize {
         let Settings { belief, radio, .. } = self.settings;
         let usual = belief.min_interval + (radio.delay + 1) * u64::from(radio.hops);
-        if self.gathers_evidence() { usual.min(MAX_DEPTH) as usize } else { 0 }
+        match belief.fusion {
+            Fusion::Evidence => usual.min(MAX_DEPTH) as usize,
+            Fusion::Query => MAX_DEPTH as usize,
+            _ => 0,
+        }
     }
 }
 
@@ -83,6 +89,7 @@ pub(crate) struct Belief {
     trigger: Trigger,
     doubt: Doubt,
     notebook: Notebook,
+    diary: Diary,
     register: Register,
     stream: Stream,
     /// Apart from `stream`, so that speaking does not change what he goes on to believe.
@@ -137,6 +144,7 @@ impl Belief {
             trigger: Trigger::default(),
             doubt: Doubt::new(tick),
             notebook: Notebook::new(model, tick),
+            diary: Diary::default(),
             register: Register::default(),
             stream,
             subsampler: seed.stream("subsample"),
@@ -168,9 +176,9 @@ impl Belief {
         self.trigger.level(self.tick)
     }
 
-    /// Whether a sighting or a hunch has lately shaped it, and not only elimination.
-    pub(crate) fn has_lead(&self) -> bool {
-        self.doubt.lead.is_some_and(|lead| self.tick.since(lead) <= LEAD_TICKS)
+    /// The ticks since a sighting or a hunch shaped it, if one lately has, and not only elimination.
+    pub(crate) fn lead_age(&self) -> Option<u64> {
+        self.doubt.lead.map(|lead| self.tick.since(lead)).filter(|&age| age <= LEAD_TICKS)
     }
 
     /// Whether he still listens to what `sender` says that `origin` knows of this target.
@@ -208,7 +216,9 @@ impl Belief {
             self.glance = Some(glance);
             self.credit.pardon();
         }
-        if model.gathers_evidence() && reading.is_empty() {
+        if model.settings.belief.fusion == Fusion::Query {
+            self.write_in_diary(model, index, vantage.pose, reading);
+        } else if model.gathers_evidence() && reading.is_empty() {
             self.notebook.note_nothing(sensor.as_ref(), vantage);
         } else if model.gathers_evidence() {
             let proposals = self.subsample(model.settings.belief.message_particles).particles;
@@ -259,6 +269,12 @@ impl Belief {
     /// A message, if he has cause to send one. Evidence may be relayed `hops_left` times.
     pub(crate) fn speak(&mut self, model: Model<'_>, hops_left: u32) -> Option<(SendReason, Payload)> {
         let reason = self.trigger.fire(self.tick, &model.settings.belief)?;
+        if model.settings.belief.fusion == Fusion::Query {
+            return Some((
+                SendReason::Query,
+                Payload::Query(self.subsample(model.settings.belief.message_particles)),
+            ));
+        }
         if !model.gathers_evidence() {
             return Some((reason, Payload::Belief(self.subsample(model.settings.belief.message_particles))));
         }

@@ -1,4 +1,4 @@
-//! When to speak: once what he has sensed since he last spoke has become unlikely enough.
+//! When to speak: once what he has sensed since he last spoke has become unlikely enough, or by the clock.
 
 use posse_common::ids::Tick;
 use posse_common::message::SendReason;
@@ -36,11 +36,13 @@ impl Trigger {
 
     /// Why he should speak now, if he should. Speaking starts the running likelihood afresh.
     pub(super) fn fire(&mut self, tick: Tick, settings: &BeliefSettings) -> Option<SendReason> {
-        let rested = self.last_sent.is_none_or(|last| tick.since(last) >= settings.min_interval);
+        let interval = settings.period().unwrap_or(settings.min_interval);
+        let rested = self.last_sent.is_none_or(|last| tick.since(last) >= interval);
         // Weights sum to 1 only within rounding, which a tau of 1 must not take for surprise.
         let surprised = self.surprise > 1e-5 - libm::log(settings.tau().into());
         let cause = if self.sensed { SendReason::Sighting } else { SendReason::Surprise };
-        let reason = self.prompted.or((rested && surprised).then_some(cause))?;
+        let cause = settings.period().map(|_| SendReason::Period).or(surprised.then_some(cause));
+        let reason = self.prompted.or(cause.filter(|_| rested))?;
         *self = Self { last_sent: Some(tick), spent: self.surprise, ..Self::default() };
         Some(reason)
     }

@@ -73,7 +73,7 @@ impl Radio {
             *savings = (*savings + *rate * elapsed as f32).min(*rate * SAVINGS_TICKS);
         }
         (self.tick, self.round, self.unattended) = (tick, observation.round, observation.knocked_out);
-        observation.reach.nearest.iter().for_each(|guard| self.peers.meet(guard));
+        self.peers.meet_nearby(&observation.reach.nearest);
     }
 
     pub(crate) fn is_on_air(&self) -> bool {
@@ -133,7 +133,7 @@ impl Radio {
             counters.lost_messages += due.len() as u64;
             return Vec::new();
         }
-        due.iter().for_each(|message| self.peers.meet(&message.from.guard));
+        due.chunk_by(|a, b| a.from == b.from).for_each(|messages| self.peers.meet(&messages[0].from.guard));
         due
     }
 
@@ -157,7 +157,7 @@ impl Radio {
         if broadcasts.is_empty() && self.addressed.is_empty() {
             return Vec::new();
         }
-        let peers = self.peers.choose(reach, !broadcasts.is_empty(), self.addressed.iter().map(|(to, _)| to));
+        let peers = self.peers.choose(reach, !broadcasts.is_empty(), &self.addressed);
         let room = if peers.is_empty() { 0 } else { MAX_BATCH };
         counters.dropped_messages += broadcasts.len().saturating_sub(room) as u64;
         broadcasts.truncate(room);

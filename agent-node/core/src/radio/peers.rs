@@ -2,12 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
+use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::GuardId;
 use posse_common::limits::MAX_GUARDS;
+use posse_common::message::Message;
 use posse_common::observation::Reach;
 use serde::{Deserialize, Serialize};
+
+/// This many of the nearest get a place before any whom he is used to.
+const ALWAYS_NEAREST: usize = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Peers {
@@ -17,39 +22,57 @@ pub(super) struct Peers {
     pub(super) known: BTreeSet<GuardId>,
     /// Those who do not answer.
     pub(super) doubted: BTreeSet<GuardId>,
+    /// Those who had his last broadcast.
+    habitual: Vec<GuardId>,
+    #[serde(skip)]
+    nearby: Vec<GuardId>,
 }
 
 impl Peers {
     pub(super) fn new(briefing: &Briefing) -> Self {
         let (me, max_peers) = (briefing.identity.guard.clone(), briefing.kit.settings.radio.max_peers);
-        let mut peers = Self { me, max_peers, known: BTreeSet::new(), doubted: BTreeSet::new() };
-        briefing.roster.iter().for_each(|guard| peers.meet(guard));
-        peers
+        let known = briefing.roster.iter().filter(|&guard| *guard != me).take(MAX_GUARDS).cloned().collect();
+        Self { me, max_peers, known, doubted: BTreeSet::new(), habitual: Vec::new(), nearby: Vec::new() }
+    }
+
+    /// Most were near in the last tick too, and looking one up in a large squad misses the cache.
+    pub(super) fn meet_nearby(&mut self, nearby: &[GuardId]) {
+        let mut before = std::mem::take(&mut self.nearby);
+        nearby.iter().filter(|guard| !before.contains(guard)).for_each(|guard| self.meet(guard));
+        nearby.clone_into(&mut before);
+        self.nearby = before;
     }
 
     pub(super) fn meet(&mut self, guard: &GuardId) {
-        if *guard != self.me && self.known.len() < MAX_GUARDS && !self.known.contains(guard) {
+        let is_new = !self.nearby.contains(guard) && !self.known.contains(guard);
+        if is_new && *guard != self.me && self.known.len() < MAX_GUARDS {
             self.known.insert(guard.clone());
         }
     }
 
     /// When he has something for everybody, his live neighbours in name order come first, since they keep the
     /// squad connected. Then come those whom he owes a message, then the nearest, and last any who do not answer.
-    pub(super) fn choose<'a>(
-        &'a self,
-        reach: &'a Reach,
+    /// A peer who is still fairly near keeps his place, since each new one costs a connection.
+    pub(super) fn choose(
+        &mut self,
+        reach: &Reach,
         broadcasting: bool,
-        owed: impl Iterator<Item = &'a GuardId>,
+        owed: &[(GuardId, Arc<Message>)],
     ) -> Vec<GuardId> {
         let mut chosen = Vec::new();
         let answers = |guard: &&GuardId| !self.doubted.contains(guard);
         let neighbours =
             self.ring().find(answers).into_iter().chain(self.ring().rfind(answers)).filter(|_| broadcasting);
-        for guard in neighbours.chain(owed).chain(reach.nearest.iter().filter(answers)).chain(&reach.nearest)
-        {
+        let near = || reach.nearest.iter().filter(answers);
+        let kept = near().filter(|guard| self.habitual.contains(guard));
+        let by_distance = near().take(ALWAYS_NEAREST).chain(kept).chain(near()).chain(&reach.nearest);
+        for guard in neighbours.chain(owed.iter().map(|(to, _)| to)).chain(by_distance) {
             if chosen.len() < self.max_peers && reach.includes(guard) && !chosen.contains(guard) {
                 chosen.push(guard.clone());
             }
+        }
+        if broadcasting {
+            self.habitual.clone_from(&chosen);
         }
         chosen
     }

@@ -1,0 +1,199 @@
+//! `posse sweep`, from its flags to the files in its folder.
+
+mod support;
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::Value;
+use support::{Sandbox, eventually, stderr};
+
+const SMALL: &str =
+    "sweep search --particles 30 --guards 2 --set run.round_ticks=25 --vary fusion=evidence,silent";
+
+type Row = BTreeMap<String, String>;
+
+fn succeed(sandbox: &Sandbox, line: &str) -> String {
+    let output = sandbox.run(line);
+    assert!(output.status.success(), "{}", stderr(&output));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn refuse(sandbox: &Sandbox, line: &str, cause: &str) {
+    let output = sandbox.run(line);
+    assert!(stderr(&output).contains(cause), "`{line}` said {}", stderr(&output));
+    assert_eq!(output.status.code(), Some(2), "{line}");
+}
+
+fn text(sandbox: &Sandbox, file: &str) -> String {
+    fs::read_to_string(sandbox.path(file)).unwrap_or_default()
+}
+
+fn rows(sandbox: &Sandbox, file: &str) -> Vec<Row> {
+    csv::Reader::from_path(sandbox.path(file)).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+#[test]
+fn every_row_is_what_run_gives_for_its_seed() {
+    let sandbox = Sandbox::new();
+    succeed(&sandbox, &format!("{SMALL} --vary belief.particles=20,40 --seed 7 --seeds 2 --out a"));
+    let rows = rows(&sandbox, "a/runs.csv");
+    assert_eq!(rows.iter().map(|row| &*row["seed"]).collect::<String>(), "78787878");
+    for row in rows {
+        let own = format!(
+            "--fusion {} --particles {} --seed {}",
+            row["fusion"], row["belief.particles"], row["seed"]
+        );
+        let summary =
+            sandbox.summary(&format!("run search --guards 2 --set run.round_ticks=25 --score {own}"));
+        for (field, value) in summary.as_object().unwrap() {
+            let plain = if value.is_null() { String::new() } else { value.to_string().replace('"', "") };
+            assert_eq!(row[field], plain, "{field}");
+        }
+    }
+}
+
+#[test]
+fn threads_shards_and_kills_change_nothing() {
+    let (sandbox, line) = (Sandbox::new(), format!("{SMALL} --seeds 30"));
+    succeed(&sandbox, &format!("{line} --threads 1 --out one"));
+    succeed(&sandbox, &format!("{line} --threads 2 --out two"));
+
+    (0..3).for_each(|part| drop(succeed(&sandbox, &format!("{line} --shard {part}/3 --out part-{part}"))));
+    refuse(&sandbox, "sweep merge part-0 part-1 --out merged", "20 of the 60 runs are missing");
+    succeed(&sandbox, "sweep merge part-2 part-0 part-1 part-0 --out merged");
+
+    let (killed, journal) =
+        (sandbox.start(&format!("{line} --threads 1 --out killed")), "killed/journal.jsonl");
+    eventually("three runs are saved", || text(&sandbox, journal).lines().count() > 3);
+    drop(killed);
+    let whole = text(&sandbox, journal);
+    let kept = &whole[..whole.len() - 9];
+    fs::write(sandbox.path(journal), kept).unwrap();
+    succeed(&sandbox, &format!("{line} --out killed"));
+    assert!(text(&sandbox, journal).starts_with(kept));
+    assert_eq!(
+        text(&sandbox, journal).lines().filter(|line| serde_json::from_str::<Value>(line).is_ok()).count(),
+        60
+    );
+
+    assert_eq!(rows(&sandbox, "one/runs.csv").len(), 60);
+    for folder in ["two", "merged", "killed"] {
+        for file in ["runs.csv", "means.csv", "report.html"] {
+            assert!(
+                text(&sandbox, &format!("{folder}/{file}")) == text(&sandbox, &format!("one/{file}")),
+                "{folder}/{file}"
+            );
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_even_a_long_run_and_a_folder_has_one_writer() {
+    let (sandbox, line) =
+        (Sandbox::new(), "sweep search --particles 5 --vary ticks=1,999999999 --threads 1 --out a");
+    let mut sweep = sandbox.start(line);
+    eventually("a run is saved", || text(&sandbox, "a/journal.jsonl").ends_with('\n'));
+    refuse(&sandbox, line, "another sweep is writing there");
+    support::signal(sweep.child.id().into(), rustix::process::Signal::INT);
+    sweep.expect_line("stopped after 1 of 40 runs");
+    assert_eq!(sweep.finish(), (Some(0), String::new()));
+}
+
+#[test]
+fn a_mistake_is_refused_before_anything_is_written() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("typo.toml"), "version = 1\nscenario = 'search'\nseds = 3").unwrap();
+    for (args, cause) in [
+        ("search --vary radio.los=0,1", "did you mean `loss`?"),
+        ("search --vary fusion=evidence,mixtrue", "with fusion=mixtrue: "),
+        ("search --vary belief.tau=0.5,7", "must be from 0 to 1, not 7"),
+        ("search --vary map=absent.map", "absent.map: cannot read it"),
+        ("search --vary belief.tau=0.5,0.5", "has the value `0.5` twice"),
+        ("search --vary belief.tau=0.5,", "is missing a value"),
+        ("search --vary fusion=silent --vary belief.fusion=shared", "`belief.fusion` is varied twice"),
+        ("search --vary seed=1,2", "use --seeds"),
+        ("search --seeds 0", "at least one seed"),
+        ("search --shard 3/2", "from 1 to N"),
+        ("search --until never", "would never end"),
+        ("search --metrics captur_tick", "did you mean `capture_tick`?"),
+        ("demo --vary fusion=evidence,query", "needs identical sensors"),
+        ("typo.toml", "typo.toml: line 3: unknown field `seds`"),
+    ] {
+        refuse(&sandbox, &format!("sweep {args} --out a"), cause);
+        assert!(!sandbox.path("a").exists(), "{args}");
+    }
+}
+
+#[test]
+fn another_experiment_is_neither_overwritten_nor_merged() {
+    let sandbox = Sandbox::new();
+    succeed(&sandbox, &format!("{SMALL} --seeds 2 --out a"));
+    let before = ["a/manifest.json", "a/runs.csv"].map(|file| text(&sandbox, file));
+    for (more, cause) in [
+        ("--seeds 3", "it has 2 seeds from 1, and not 3 seeds from 1"),
+        ("--seeds 2 --set radio.loss=0.1", "its scenario differs"),
+        ("--seeds 2 --set map.builtin=field", "it has another map"),
+        ("--seeds 2 --shard 1/2", "it holds shard 1/1"),
+    ] {
+        refuse(&sandbox, &format!("{SMALL} {more} --out a"), cause);
+    }
+    succeed(&sandbox, &format!("{SMALL} --seeds 2 --set radio.loss=0.1 --out b"));
+    refuse(&sandbox, "sweep merge a b --out c", "b: it is from another experiment than a");
+    refuse(&sandbox, "sweep merge b --out a", "it holds another experiment");
+    refuse(&sandbox, &format!("{SMALL} --out a/plots"), "it is not empty, and holds no sweep");
+    assert_eq!(before, ["a/manifest.json", "a/runs.csv"].map(|file| text(&sandbox, file)));
+}
+
+#[test]
+fn an_experiment_file_finds_its_maps_and_its_names_stay_text() {
+    let sandbox = Sandbox::new();
+    let file = "version = 1
+        title = '</title><script>'
+        scenario = 'search'
+        seeds = 9
+        set = ['particles=20', 'ticks=10', 'map=room.txt']
+        [[vary]]
+        key = '@rule'
+        variants = [{ name = '=1+1', set = ['fusion=silent'] }, { name = '<script>,\"', set = ['guards=2'] }]";
+    fs::create_dir(sandbox.path("study")).unwrap();
+    fs::write(sandbox.path("study/room.txt"), "..............................\n".repeat(4)).unwrap();
+    fs::write(sandbox.path("study/e.toml"), file).unwrap();
+    succeed(&sandbox, "sweep study/e.toml --seeds 1 --ticks 12 --out a");
+    let rows = rows(&sandbox, "a/runs.csv");
+    let found: Vec<_> = rows.iter().map(|row| (&*row["'@rule"], &*row["actions"])).collect();
+    assert_eq!(found, [("'=1+1", "48"), ("<script>,\"", "24")]);
+    let plots = fs::read_dir(sandbox.path("a/plots"))
+        .unwrap()
+        .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
+    let pages: Vec<String> = plots.chain([text(&sandbox, "a/report.html")]).collect();
+    assert!(pages.iter().all(|page| !page.contains("<script")));
+    assert!(pages.iter().filter(|page| page.contains("&lt;script&gt;")).count() > 3);
+}
+
+#[test]
+fn a_run_that_times_out_is_censored_and_the_report_has_every_kind_of_figure() {
+    let sandbox = Sandbox::new();
+    let said = succeed(&sandbox, &format!("{SMALL} --set run.round_ticks=60 --seeds 20 --out a"));
+    assert!(said.contains("restricted to the first 60 ticks") && said.contains("Best: fusion="), "{said}");
+    let (runs, means) = (rows(&sandbox, "a/runs.csv"), rows(&sandbox, "a/means.csv"));
+    let caught = runs[..20].iter().filter(|row| !row["capture_tick"].is_empty()).count();
+    let share = means.iter().find(|row| row["metric"] == "caught").unwrap();
+    assert!((1..20).contains(&caught));
+    assert_eq!((&*share["runs"], share["mean"].parse()), ("20", Ok(caught as f64 / 20.0)));
+    for plot in [
+        "caught-1",
+        "belief_error-by-traffic",
+        "calibration-by-traffic",
+        "capture_tick-paired-by-1-fusion",
+        "looked-1",
+        "overlapped-2",
+        "got-through-1",
+    ] {
+        assert!(
+            text(&sandbox, "a/report.html")
+                .contains(&fs::read_to_string(sandbox.path(&format!("a/plots/{plot}.svg"))).unwrap())
+        );
+    }
+}

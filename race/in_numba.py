@@ -11,25 +11,29 @@ from numpy.typing import NDArray
 from work import BEACON, DETECTION, PRIOR_MEAN, PRIOR_SIGMA, RANGE_SIGMA, WALK_SIGMA, Floats, Outcome
 
 Columns = NDArray[np.float32]
+Marks = NDArray[np.uint32]
 F = np.float32
 
 
 @njit(fastmath=True)
-def resample(cloud: Columns, weights: Columns, total: float, draw: float, out: Columns) -> None:
+def resample(cloud: Columns, weights: Columns, total: float, draw: float, marks: Marks, out: Columns) -> None:
+    """Each particle marks the first slot after its own, and a running maximum fills the gaps, with no branch to miss."""
     count = weights.size
-    spacing = total / count
-    index, running, pointer = 0, float(weights[0]), draw * spacing
+    scale, running = count / total, 0.0
+    marks[:] = 0
+    for index in range(count - 1):
+        running += weights[index]
+        marks[np.uint32(min(int(running * scale + 1 - draw), count))] = index + 1
+    source = marks[0]
     for slot in range(count):
-        while running <= pointer and index < count - 1:
-            index += 1
-            running += weights[index]
-        out[0, slot], out[1, slot] = cloud[0, index], cloud[1, index]
-        pointer += spacing
+        source = max(source, marks[slot])
+        out[0, slot], out[1, slot] = cloud[0, source], cloud[1, source]
 
 
 @njit(fastmath=True)
 def track(cloud: Columns, readings: Columns, generator: Generator) -> Columns:
     spare, weights = np.empty_like(cloud), np.empty(cloud.shape[1], F)
+    marks = np.empty(weights.size + 1, np.uint32)
     for reading in readings:
         total = 0.0
         for index in range(weights.size):
@@ -40,7 +44,7 @@ def track(cloud: Columns, readings: Columns, generator: Generator) -> Columns:
             error = math.sqrt(dx * dx + dy * dy) - reading
             weights[index] = math.exp(F(-0.5 / RANGE_SIGMA**2) * error * error)
             total += weights[index]
-        resample(cloud, weights, total, generator.random(), spare)
+        resample(cloud, weights, total, generator.random(), marks, spare)
         cloud, spare = spare, cloud
     return cloud
 
@@ -90,6 +94,7 @@ def patrol(
     cloud: Columns, walkable: NDArray[np.bool_], transparency: Columns, poses: Floats, generator: Generator
 ) -> Columns:
     spare, weights = np.empty_like(cloud), np.empty(cloud.shape[1], F)
+    marks = np.empty(weights.size + 1, np.uint32)
     for tick in range(len(poses)):
         eye_x, eye_y, heading = F(poses[tick, 0]), F(poses[tick, 1]), math.radians(poses[tick, 2])
         ahead_x, ahead_y, total = F(math.cos(heading)), F(math.sin(heading)), 0.0
@@ -107,7 +112,7 @@ def patrol(
                 weight -= DETECTION * visibility(transparency, int(eye_x), int(eye_y), int(x), int(y))
             weights[index] = weight
             total += weight
-        resample(cloud, weights, total, generator.random(), spare)
+        resample(cloud, weights, total, generator.random(), marks, spare)
         cloud, spare = spare, cloud
     return cloud
 

@@ -54,8 +54,8 @@ def check_range_posteriors() -> None:
             check(f"W1, {name} from numba", float((abs(moments(run) - reference) / reference[1]).max()), 0.1)
 
 
-def check_sight_posteriors(level: Path, rows: list[str]) -> None:
-    """Posse must be about as near to numba as numba is to itself, and a blind filter must be further off."""
+def check_sight_posteriors(level: Path, rows: list[str]) -> bool:
+    """Posse must be about as near to numba as numba is to itself. Returns whether a blind filter would have failed."""
     poses = in_posse.route(level, CHECKED_TICKS)
     # Rings around the guard, which are fine where he has looked, each cut into sectors.
     rings, sectors = 4 * 2.0 ** np.arange(12), np.linspace(-np.pi, np.pi, 9)[1:-1]
@@ -75,6 +75,7 @@ def check_sight_posteriors(level: Path, rows: list[str]) -> None:
     check(f"W2 {level.stem}, Posse from numba", distance(reference, ours), tolerance)
     blind = masses(in_numba.run_sight(CHECKED_PARTICLES, rows, poses[:1], 9))
     print(f"  a filter that looked only once: {distance(reference, blind):.3f}", file=sys.stderr)
+    return distance(reference, blind) > tolerance
 
 
 def row(work: str, count: int, times: dict[str, list[float]]) -> None:
@@ -124,8 +125,9 @@ def main(folder: Path) -> None:
         level: in_posse.call("posse", "map", "show", level).split() for level in [*sorted(folder.iterdir()), *args.maps]
     }
     check_range_posteriors()
-    for level, rows in levels.items():
-        check_sight_posteriors(level, rows)
+    is_telling = [check_sight_posteriors(level, rows) for level, rows in levels.items()]
+    if not any(is_telling):
+        sys.exit("error: on no map can the check tell a blind filter from one that sees")
 
     print(
         f"Nanoseconds a particle-step\n\n| Work | Particles | {' | '.join(RANGE_FILTERS)} | numba / Posse |\n{'|---' * 7}|"

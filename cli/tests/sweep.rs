@@ -105,6 +105,8 @@ fn ctrl_c_ends_even_a_long_run_and_a_folder_has_one_writer() {
 fn a_mistake_is_refused_before_anything_is_written() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path("typo.toml"), "version = 1\nscenario = 'search'\nseds = 3").unwrap();
+    let varied = "version = 1\nscenario = 'search'\nvary = [{ key = 'preset', values = ['easy'] }]";
+    fs::write(sandbox.path("varied.toml"), varied).unwrap();
     for (args, cause) in [
         ("search --vary radio.los=0,1", "did you mean `loss`?"),
         ("search --vary fusion=evidence,mixtrue", "with fusion=mixtrue: "),
@@ -113,6 +115,8 @@ fn a_mistake_is_refused_before_anything_is_written() {
         ("search --vary belief.tau=0.5,0.5", "has the value `0.5` twice"),
         ("search --vary belief.tau=0.5,", "is missing a value"),
         ("search --vary fusion=silent --vary belief.fusion=shared", "`belief.fusion` is varied twice"),
+        ("search --vary radio.loss=0,1 --vary radio={range=3}", "`radio` is varied twice"),
+        ("varied.toml --preset hard", "it varies `preset`, so a flag cannot set that"),
         ("search --vary seed=1,2", "use --seeds"),
         ("search --seeds 0", "at least one seed"),
         ("search --shard 3/2", "from 1 to N"),
@@ -176,7 +180,10 @@ fn an_experiment_file_finds_its_maps_and_its_names_stay_text() {
 fn a_run_that_times_out_is_censored_and_the_report_has_every_kind_of_figure() {
     let sandbox = Sandbox::new();
     let said = succeed(&sandbox, &format!("{SMALL} --set run.round_ticks=60 --seeds 20 --out a"));
-    assert!(said.contains("restricted to the first 60 ticks") && said.contains("Best: fusion="), "{said}");
+    assert!(
+        said.contains("restricted to the first 60 ticks") && said.contains("a paired difference"),
+        "{said}"
+    );
     let (runs, means) = (rows(&sandbox, "a/runs.csv"), rows(&sandbox, "a/means.csv"));
     let caught = runs[..20].iter().filter(|row| !row["capture_tick"].is_empty()).count();
     let share = means.iter().find(|row| row["metric"] == "caught").unwrap();
@@ -196,4 +203,22 @@ fn a_run_that_times_out_is_censored_and_the_report_has_every_kind_of_figure() {
                 .contains(&fs::read_to_string(sandbox.path(&format!("a/plots/{plot}.svg"))).unwrap())
         );
     }
+}
+
+#[test]
+fn only_a_clear_honest_lead_in_the_metric_asked_for_wins() {
+    let sandbox = Sandbox::new();
+    let said = |args: &str, out: &str| succeed(&sandbox, &format!("sweep {args} --seeds 8 --out {out}"));
+    let rules = said("coverage --ticks 40 --particles 500 --vary fusion=shared,silent,evidence", "a");
+    assert!(
+        rules.contains("Best: fusion=evidence") && rules.contains("Cheating, for reference: fusion=shared"),
+        "{rules}"
+    );
+    let tie = said("coverage --ticks 5 --particles 20 --fusion silent --vary belief.tau=0.1,0.9", "b");
+    assert!(tie.contains("Too close to call") && !tie.contains("Best"), "{tie}");
+    let nobody = said("coverage --ticks 5 --particles 20 --vary guards=1,2 --metrics capture_tick", "c");
+    assert!(
+        nobody.contains("No run has a value for capture_tick") && !nobody.contains("is better"),
+        "{nobody}"
+    );
 }

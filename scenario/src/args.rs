@@ -82,6 +82,14 @@ impl ScenarioArgs {
         &self.scenario
     }
 
+    /// The scenario keys that the flags set, with `map` for `--map`.
+    pub fn keys_given(&self) -> Vec<String> {
+        let assigned =
+            self.assignments().filter_map(|assignment| Some(assignment.split_once('=')?.0.trim().to_owned()));
+        let others = self.shorthands().map(|(_, key, _)| key).chain(self.map.iter().map(|_| "map"));
+        assigned.chain(others.map(str::to_owned)).collect()
+    }
+
     /// The scenario key that a flag's name stands for, as `fusion` does for `belief.fusion`. Any other is itself.
     pub fn full_key(key: &str) -> &str {
         SHORTHANDS.iter().find(|(flag, _)| *flag == key.trim()).map_or(key.trim(), |(_, full)| full)

@@ -256,7 +256,9 @@ impl Agent {
 }
 
 pub(crate) fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
-    Model { me: &briefing.identity.guard, grid: &briefing.grid, settings: &briefing.kit.settings, sensors }
+    let settings = &briefing.kit.settings;
+    let is_crowded = briefing.roster.len() > settings.radio.max_peers + 1;
+    Model { me: &briefing.identity.guard, grid: &briefing.grid, settings, sensors, is_crowded }
 }
 
 /// Each target, with how he assumes that it moves.

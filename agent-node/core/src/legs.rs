@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 /// There is one navigator for all layers, so a layer that loses the legs stops moving in that tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Legs {
-    navigator: Navigator,
+    pub(crate) navigator: Navigator,
 }
 
 impl Legs {

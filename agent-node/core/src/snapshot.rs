@@ -76,7 +76,7 @@ impl Agent {
         } else if snapshot.grid_revision != self.briefing.grid.revision() {
             "it is for another map".to_owned()
         } else if !self.could_have_held(&snapshot.memory) {
-            "its beliefs do not fit this map and kit".to_owned()
+            "its beliefs or its path do not fit this map and kit".to_owned()
         } else {
             return Ok(());
         };
@@ -86,6 +86,7 @@ impl Agent {
     fn could_have_held(&self, memory: &Memory) -> bool {
         let model = model(&self.briefing, &self.sensors);
         [0, self.briefing.targets.len()].contains(&memory.beliefs.len())
+            && memory.legs.navigator.is_sound_on(&self.briefing.grid)
             && (memory.beliefs.iter().zip(assumed_motions(&self.briefing)))
                 .all(|(belief, (target, motion))| belief.is_sound(model, target, motion, memory.tick))
     }

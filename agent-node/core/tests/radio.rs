@@ -8,8 +8,9 @@ use posse_agent_core::{Event, Step};
 use posse_common::ids::{Incarnation, RunId};
 use posse_common::message::{Batch, Message, Payload};
 use posse_common::spec::Spec;
+use posse_common::team::Announcement;
 use serde_json::{Value, json};
-use support::{Bench, belief_at, kit, open_map};
+use support::{Bench, belief_at, kit, message, open_map};
 
 fn guard(settings: Value) -> Bench {
     let mut bench = Bench::new(&open_map(20, 20), [0.5, 0.5], kit(settings, &[]));
@@ -96,12 +97,14 @@ fn a_silent_guard_neither_sends_nor_hears() {
 
 #[test]
 fn in_a_crowd_routine_news_waits_and_a_sighting_takes_it_along() {
-    let first_batch = |sighted_at: u64| {
-        let settings = json!({ "radio": { "max_peers": 3 }, "belief": { "min_interval": 1, "tau": 1 } });
+    let first_batch = |sighted_at: u64, schedule: Value| {
+        let settings = json!({ "radio": { "max_peers": 3, "schedule": schedule }, "belief": { "min_interval": 1, "tau": 1 } });
         let mut bench = Bench::new(&open_map(20, 20), [0.5, 0.5], kit(settings, &[Spec::new("cone")]));
         bench.observation.reach.nearest = ["k", "m", "n", "p"].map(|name| name.parse().unwrap()).into();
+        // His first check-in goes at once.
+        bench.step(&[], &[]);
         let mut batches =
-            (1..).map(|tick| bench.step(if tick == sighted_at { &[6.5, 1.5] } else { &[] }, &[]).outbox);
+            (2..).map(|tick| bench.step(if tick == sighted_at { &[6.5, 1.5] } else { &[] }, &[]).outbox);
         let leaves_all = |outbox: &Vec<Batch>| outbox.len() == 3;
         let messages = batches.find(leaves_all).unwrap().swap_remove(0).messages;
         let age = |message: &Arc<Message>| match &message.payload {
@@ -110,6 +113,23 @@ fn in_a_crowd_routine_news_waits_and_a_sighting_takes_it_along() {
         };
         messages.iter().filter_map(age).collect::<Vec<_>>()
     };
-    assert_eq!(first_batch(99), [(4, 3), (4, 2), (4, 1), (4, 0)]);
-    assert_eq!(first_batch(2), [(2, 1), (2, 0)]);
+    assert_eq!(first_batch(99, Value::Null), [(5, 3), (5, 2), (5, 1), (5, 0)]);
+    assert_eq!(first_batch(3, Value::Null), [(3, 1), (3, 0)]);
+    assert_eq!(first_batch(99, json!({ "every": 9, "open": 4 })), [(2, 0)]);
+}
+
+#[test]
+fn a_claim_is_relayed_once_even_if_a_check_in_came_first() {
+    let mut bench = guard(json!({}));
+    let news = Announcement { origin: None, age: 0, hops_left: 1, position: [3.5, 3.5].into(), claim: None };
+    let numbered =
+        |sequence, payload| Arc::new(Message { sequence, ..(*message("bob", 0, payload)).clone() });
+    let payloads = [Payload::CheckIn(Default::default()), Payload::Claim(news.clone()), Payload::Claim(news)];
+    let step = bench.step(
+        &[],
+        &(1..).zip(payloads).map(|(sequence, payload)| numbered(sequence, payload)).collect::<Vec<_>>(),
+    );
+    let is_relay =
+        |message: &&Arc<Message>| matches!(&message.payload, Payload::Claim(news) if news.origin.is_some());
+    assert_eq!(step.outbox[0].messages.iter().filter(is_relay).count(), 1);
 }

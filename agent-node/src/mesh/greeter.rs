@@ -21,15 +21,20 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(1);
 const FAN_OUT: usize = 3;
 /// With a book longer than this, he greets one seed and one other guard in a round, since a swap is then dear.
 const LONG_BOOK: usize = 16;
+/// The full rounds with which a guard makes his return known.
+const INTRODUCTIONS: usize = 5;
 
 pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_PORT>>) {
     // So that the squad does not all call the same guard at the same moment.
     let first = xxh3_64(shared.me.identity.guard.as_str().as_bytes()) as u16 as usize;
     let (mut pause, routine) =
         (SHORTEST_PAUSE, ROUTINE.mul_f32(1.0 - first as f32 / f32::from(u16::MAX) / 2.0));
+    // One who is back may have a new address, which his peers cannot know to ask for.
+    let introductions = if shared.me.identity.incarnation.0 > 1 { INTRODUCTIONS } else { 0 };
     for round in 0.. {
         let known: Vec<_> = shared.book.borrow().others().map(|contact| contact.address.clone()).collect();
-        let (seed_count, fan_out) = if known.len() > LONG_BOOK { (1, 1) } else { (seeds.len(), FAN_OUT) };
+        let (seed_count, fan_out) =
+            if known.len() > LONG_BOOK && round >= introductions { (1, 1) } else { (seeds.len(), FAN_OUT) };
         let (turn, mut calls) = (Turn { round: first + round, fan_out }, JoinSet::new());
         for seed in (Turn { fan_out: seed_count, ..turn }).pick(&seeds) {
             calls.spawn(greet_seed(shared.clone(), seed.clone(), turn));
@@ -38,7 +43,9 @@ pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_
         calls.join_all().await;
         sleep(pause).await;
         let alone = shared.book.borrow().others().len() == 0 && !seeds.is_empty();
-        let wanted = alone || timeout(routine, shared.address_wanted.notified()).await.is_ok();
+        let wanted = alone
+            || round < introductions
+            || timeout(routine, shared.address_wanted.notified()).await.is_ok();
         // A dead guard's address is wanted for ever, so the rounds slow down.
         pause = if wanted { (pause * 2).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
     }

@@ -133,7 +133,12 @@ impl Courier {
             Ok(())
         };
         let answer = client.deliver(ReceiverStream::new(batches));
-        tokio::try_join!(feeding, answer).map(drop).map_err(|status| cause(&status))
+        let mut book = shared.book.subscribe();
+        let move_away = async { drop(book.wait_for(|book| book.get(peer) != Some(&contact)).await) };
+        tokio::select! {
+            outcome = async { tokio::try_join!(feeding, answer) } => outcome.map(drop).map_err(|status| cause(&status)),
+            () = move_away => Err("he has come back elsewhere".to_owned()),
+        }
     }
 
     /// Timeouts and keepalive failures come under several codes, so any failure means a new connection.

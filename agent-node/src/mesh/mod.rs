@@ -118,7 +118,10 @@ impl Mesh {
         lockstep: bool,
     ) -> Session {
         let me = Contact { identity: briefing.identity.clone(), address };
-        thread::suit_to_squad(&self.radio, briefing.roster.len());
+        // In lockstep every action waits for the radio.
+        if !lockstep {
+            thread::suit_to_squad(&self.radio, briefing.roster.len());
+        }
         let shared = Arc::new(Shared {
             radio: self.radio.clone(),
             book: watch::Sender::new(Book::new(me.clone())),

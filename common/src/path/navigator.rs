@@ -60,6 +60,12 @@ impl Navigator {
         Steering::MoveTo(self.follow(grid, position, speed))
     }
 
+    /// Whether its plan can be followed on `grid`, which one that was deserialised may not.
+    pub fn is_sound_on(&self, grid: &Grid) -> bool {
+        self.search.iter().all(|search| search.is_sound_on(grid))
+            && self.waypoints.iter().all(|&cell| grid.is_walkable(cell))
+    }
+
     fn has_plan(&self, grid: &Grid, position: Point, goal: Point) -> bool {
         let Some((revision, end)) = self.planned_for else { return false };
         let near_enough = end.centre().distance(goal) <= GOAL_DRIFT * position.distance(goal);

@@ -59,6 +59,19 @@ impl PathSearch {
         search
     }
 
+    /// Whether it can be resumed on `grid`, which one that was deserialised may not.
+    pub(super) fn is_sound_on(&self, grid: &Grid) -> bool {
+        let (blank, longest) = (Self::new(grid, self.start, self.start), u64::MAX >> 8);
+        let is_page =
+            |&page: &u32| page == NO_PAGE || page as usize + PAGE_SIDE * PAGE_SIDE <= self.costs.len();
+        let is_entry = |&Reverse((total, remaining, cell)): &Reverse<(u64, u64, Cell)>| {
+            (remaining..longest).contains(&total) && grid.is_walkable(cell) && self.cost(cell) < longest
+        };
+        (self.pages_across, self.pages.len()) == (blank.pages_across, blank.pages.len())
+            && self.pages.iter().all(is_page)
+            && self.open.iter().all(is_entry)
+    }
+
     /// Expands at most `budget` cells.
     pub fn resume(&mut self, grid: &Grid, budget: usize) -> Progress {
         for _ in 0..budget {

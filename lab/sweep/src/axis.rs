@@ -40,6 +40,14 @@ impl Axis {
         Self::new(key, values.map(variant).collect())
     }
 
+    /// Whether it sets `key`, a table around it or a key within it. A map's options do not replace its file.
+    pub(crate) fn touches(&self, key: &str) -> bool {
+        let is_within = |inner: &str, outer: &str| {
+            outer != "map" && inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
+        };
+        self.keys_set().any(|own| own == key || is_within(own, key) || is_within(key, own))
+    }
+
     /// The scenario keys that it sets.
     pub(crate) fn keys_set(&self) -> impl Iterator<Item = &str> {
         let assignments = self.variants.iter().flat_map(|variant| &variant.assignments);

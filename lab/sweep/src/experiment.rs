@@ -107,9 +107,17 @@ impl Experiment {
         let mut defaults = file.set;
         let variants = axes.iter_mut().flat_map(|axis| &mut axis.variants);
         for assignment in variants.flat_map(|variant| &mut variant.assignments).chain(&mut defaults) {
-            if let Some(("map", map)) = assignment.split_once('=').map(|(key, map)| (key.trim(), map.trim()))
-            {
+            let parts = assignment.split_once('=').map(|(key, map)| (key.trim(), map.trim()));
+            if let Some(("map", map)) = parts.filter(|(_, map)| !map.starts_with('{')) {
                 *assignment = format!("map={}", folder.join(map).display());
+            }
+        }
+        for key in self.base.keys_given() {
+            if let Some(axis) = axes.iter().find(|axis| axis.touches(&key)) {
+                return Err(format!(
+                    "it varies `{key}`, so a flag cannot set that; --vary {}=... replaces its values",
+                    axis.key
+                ));
             }
         }
         Ok(Self {

@@ -22,6 +22,7 @@ mod statistics;
 mod survival;
 mod sweep;
 mod table;
+mod verdict;
 
 pub use axis::Axis;
 pub use error::SweepError;

@@ -38,6 +38,8 @@ pub(crate) struct Cell {
     /// The length of the round, if a run is one round.
     pub(crate) round_ticks: Option<u64>,
     pub(crate) stops_at_detection: bool,
+    /// Its guards are handed one another's readings.
+    pub(crate) cheats: bool,
 }
 
 impl Manifest {

@@ -13,7 +13,7 @@ use crate::survival::Wait;
 pub(crate) const CAPTURE: &str = "capture_tick";
 pub(crate) const DETECTION: &str = "first_detection_tick";
 pub(crate) const TRAFFIC: &str = "bytes_per_guard_tick";
-const CAUGHT: &str = "caught";
+pub(crate) const CAUGHT: &str = "caught";
 const SCORES: [&str; 3] = ["belief_error", "calibration", "truth_probability"];
 
 /// Each name, its label with the unit, and whether less is better for the guards. Those that matter most are first.

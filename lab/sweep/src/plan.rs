@@ -76,6 +76,7 @@ impl Plan {
             map: manifest.maps.iter().position(|known| *known == map).unwrap_or_default(),
             round_ticks: limits.is_open_ended().then_some(limits.round_ticks),
             stops_at_detection: limits.until == Some(Until::Detection),
+            cheats: scenario.check_playable_by_processes().is_err(),
         });
         if self.arguments.is_empty() {
             manifest.first_seed = scenario.setup.seed.0;
@@ -96,11 +97,11 @@ fn check(Experiment { axes, seeds, metrics, score, .. }: &Experiment) -> Result<
         if axis.keys_set().any(|key| key == "seed") || axis.key == "seed" {
             return Err("`seed` cannot be varied; use --seeds, and --seed for the first".to_owned());
         }
-        let is_taken = |key: &&str| {
-            axes[..index]
-                .iter()
-                .any(|earlier| earlier.key == *key || earlier.keys_set().any(|other| other == *key))
-        };
+        let is_taken =
+            |key: &&str| axes[..index].iter().any(|earlier| earlier.key == *key || earlier.touches(key));
+        if axis.key == "error" || axis.key != "ticks" && measure::check_name(&axis.key, true).is_ok() {
+            return Err(format!("`{}` is the name of a result, and cannot be varied", axis.key));
+        }
         if let Some(key) = axis.keys_set().chain([&*axis.key]).find(is_taken) {
             return Err(format!("`{key}` is varied twice"));
         }

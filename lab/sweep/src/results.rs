@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::error::SweepError;
 use crate::folder::Folder;
 use crate::manifest::Manifest;
-use crate::measure::{self, Measure, TRAFFIC};
+use crate::measure::{self, CAPTURE, CAUGHT, Measure, TRAFFIC};
 use crate::run::Run;
 use crate::shard::Shard;
 use crate::survival::Wait;
@@ -72,10 +72,16 @@ impl Results {
         let asked: Vec<_> = self.manifest.metrics.iter().filter_map(|name| self.measure(name)).collect();
         let up_to_traffic =
             self.measures.iter().position(|measure| measure.name == TRAFFIC).map_or(0, |last| last + 1);
-        let usual = self.measures[..up_to_traffic]
+        let shown = self.measures[..up_to_traffic]
             .iter()
             .filter(|measure| measure.varies() || measure.name == TRAFFIC);
-        if asked.is_empty() { usual.collect() } else { asked }
+        let mut usual: Vec<_> = shown.collect();
+        // If the runs are of several lengths, the shortest would decide how far times are compared.
+        let horizon = self.measure(CAPTURE).and_then(|measure| measure.horizon);
+        if horizon.is_some() && self.runs().any(|run| run.number(CAPTURE) > horizon) {
+            usual.sort_by_key(|measure| measure.name != CAUGHT);
+        }
+        if asked.is_empty() { usual } else { asked }
     }
 
     /// The number of the key whose values are compared, and get a colour each: the fusion rule if it varies, or else
@@ -89,7 +95,10 @@ impl Results {
     }
 
     pub(crate) fn is_numeric(&self, key: usize) -> bool {
-        self.manifest.varied[key].values.iter().all(|value| value.parse::<f64>().is_ok())
+        self.manifest.varied[key]
+            .values
+            .iter()
+            .all(|value| value.parse::<f64>().is_ok() || value == "unlimited")
     }
 
     pub(crate) fn all_cells(&self) -> Vec<usize> {

@@ -41,10 +41,6 @@ impl Estimate {
             interval: Some([centre - margin, centre + margin].map(|end| (end / scale).clamp(0.0, 1.0))),
         })
     }
-
-    pub(crate) fn excludes_zero(self) -> bool {
-        self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
-    }
 }
 
 /// As in `41.2 (37.0 to 45.4)`, to three figures of the largest of them.
@@ -68,6 +64,14 @@ pub(crate) fn decimals(size: f64) -> usize {
 /// `sample` less `reference`, on the seeds that both have.
 pub(crate) fn difference(sample: &Sample, reference: &Sample) -> Sample {
     sample.iter().filter_map(|(seed, value)| Some((*seed, value - reference.get(seed)?))).collect()
+}
+
+/// Whether paired differences show which side is ahead. With fewer than six that are not zero, even all of one sign
+/// would be no surprise, however narrow their interval.
+pub(crate) fn is_clear_of_zero(differences: &Sample) -> bool {
+    let interval = Estimate::mean(differences).and_then(|mean| mean.interval);
+    interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
+        && differences.values().filter(|&&each| each != 0.0).count() >= 6
 }
 
 /// The mean for each seed that all have. Runs of one seed are not independent, so they count as one.
@@ -141,6 +145,12 @@ mod tests {
         let (whole, holed) = (sample(&[1.0, 2.0, 3.0]), Sample::from([(1, 5.0), (3, 9.0)]));
         assert_eq!(difference(&holed, &whole), Sample::from([(1, 4.0), (3, 6.0)]));
         assert_eq!(pool(&[&whole, &holed]), Sample::from([(1, 3.0), (3, 6.0)]));
+    }
+
+    #[test]
+    fn a_tie_or_a_few_seeds_decide_nothing() {
+        let is_clear = |values: &[f64]| is_clear_of_zero(&sample(values));
+        assert_eq!([is_clear(&[0.0; 9]), is_clear(&[1.0; 5]), is_clear(&[1.0; 6])], [false, false, true]);
     }
 
     #[test]

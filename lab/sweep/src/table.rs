@@ -1,10 +1,9 @@
-//! The table of cells and the verdict, as the terminal and the report both show them.
+//! The table of cells, as the terminal and the report both show it.
 
 use std::fmt;
 
 use crate::measure::{CAPTURE, Measure};
-use crate::results::{Group, Results};
-use crate::statistics::{Estimate, difference};
+use crate::results::Results;
 use crate::survival;
 
 /// A header, and a row for each cell.
@@ -21,8 +20,11 @@ impl Results {
             let estimates = chosen
                 .iter()
                 .map(|measure| measure.estimate(&[cell]).map_or("-".to_owned(), |it| it.to_string()));
-            let median = has_median.then(|| survival::median(&survival::curve(self.waits(cell, CAPTURE))));
-            let median = median.map(|tick| tick.map_or("not reached".to_owned(), |tick| tick.to_string()));
+            let median = has_median.then(|| match self.waits(cell, CAPTURE) {
+                waits if waits.is_empty() => "-".to_owned(),
+                waits => survival::median(&survival::curve(waits))
+                    .map_or("not reached".to_owned(), |tick| tick.to_string()),
+            });
             self.manifest.values(cell).map(printable).chain(estimates).chain(median).collect()
         };
         let header = keys
@@ -34,58 +36,19 @@ impl Results {
         }
     }
 
-    /// The rivals by the first metric, best first, each but that with its paired difference from the best.
-    pub(crate) fn verdict(&self) -> Option<(String, Vec<String>)> {
-        let (measure, key) = (*self.chosen().first()?, self.rival_key()?);
-        let rate = |group: Group| Some((measure.estimate(&group.cells)?, group));
-        let mut ranking: Vec<_> =
-            self.split(&self.all_cells(), Some(key)).into_iter().filter_map(rate).collect();
-        ranking.sort_by(|(a, _), (b, _)| measure.rank(a.value, b.value));
-        let ((score, best), rest) = ranking.split_first().filter(|(_, rest)| !rest.is_empty())?;
-        let name = |group: &Group| {
-            let remark = if group.value == "shared" { ", which cheats" } else { "" };
-            printable(&format!("{}={}{remark}", self.manifest.varied[key].key, group.value))
-        };
-        let behind = |(score, group): &(Estimate, Group)| {
-            let gap =
-                Estimate::mean(&difference(&measure.sample(&group.cells), &measure.sample(&best.cells)));
-            let finding =
-                if gap.is_some_and(Estimate::excludes_zero) { "Behind" } else { "Too close to call" };
-            format!(
-                "{finding}: {}, at {score}{}",
-                name(group),
-                gap.map_or(String::new(), |gap| format!(", a paired difference of {gap}"))
-            )
-        };
-        let direction = if measure.is_less_better { "Lower" } else { "Higher" };
-        let scope = self
-            .averaged_over(&[Some(key)])
-            .map_or(String::new(), |scope| format!(", {}", printable(&scope)));
-        let lines = [format!("Best: {}, at {score}", name(best))].into_iter().chain(rest.iter().map(behind));
-        let lines = lines
-            .zip(&ranking)
-            .map(|(line, (_, group))| line + &self.at_its_best(measure, key, group).unwrap_or_default());
-        Some((format!("{}{scope}. {direction} is better.", measure.label), lines.collect()))
-    }
-
-    /// An average over other keys can hide that a rival does well when it is tuned. Maps are not a setting.
-    fn at_its_best(&self, measure: &Measure, key: usize, Group { cells, .. }: &Group) -> Option<String> {
-        let means: Vec<_> =
-            cells.iter().filter_map(|&cell| Some((measure.estimate(&[cell])?.value, cell))).collect();
-        let &(value, cell) = means.iter().min_by(|(a, _), (b, _)| measure.rank(*a, *b))?;
-        let is_tunable = self.manifest.maps.len() == 1 && means.iter().any(|&(other, _)| other != value);
-        let settings = printable(&self.manifest.describe(cell, |other| other != key));
-        is_tunable.then(|| format!(". Its best is {}, with {settings}", Estimate { value, interval: None }))
-    }
-
     /// What a reader must know of the numbers.
     pub(crate) fn footnotes(&self) -> Vec<String> {
         let restriction = |measure: &&Measure| {
             let (name, end) = (measure.name, measure.horizon?);
             Some(format!("Some runs have no {name}, so its mean is restricted to the first {end} ticks."))
         };
-        let general = format!("Means of {} seeds, with 95% intervals in brackets.", self.manifest.seeds);
-        [general].into_iter().chain(self.chosen().iter().filter_map(restriction)).collect()
+        let general = match self.manifest.seeds {
+            1 => "One seed gives no intervals.".to_owned(),
+            seeds => format!("Means of {seeds} seeds, with 95% intervals in brackets."),
+        };
+        let lacking = self.manifest.metrics.iter().filter(|name| self.measure(name).is_none());
+        let lacking = lacking.map(|name| format!("No run has a value for {}.", printable(name)));
+        [general].into_iter().chain(lacking).chain(self.chosen().iter().filter_map(restriction)).collect()
     }
 }
 

@@ -50,6 +50,8 @@ pub(crate) struct Model<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) settings: &'a Settings,
     pub(crate) sensors: &'a [Box<dyn Sensor>],
+    /// The squad is so large that routine messages linger.
+    pub(crate) is_crowded: bool,
 }
 
 impl Model<'_> {
@@ -60,7 +62,8 @@ impl Model<'_> {
     /// How far back a peer's evidence usually reaches.
     fn depth(self) -> usize {
         let Settings { belief, radio, .. } = self.settings;
-        let usual = belief.min_interval + (radio.delay + 1) * u64::from(radio.hops);
+        let a_hop = radio.delay + 1 + if self.is_crowded { radio.linger } else { 0 };
+        let usual = belief.min_interval + a_hop * u64::from(radio.hops);
         match belief.fusion {
             Fusion::Evidence => usual.min(MAX_DEPTH) as usize,
             Fusion::Query => MAX_DEPTH as usize,

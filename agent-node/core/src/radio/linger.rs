@@ -17,7 +17,12 @@ impl Radio {
         let can_wait =
             |message: &Arc<Message>| self.tick.since(message.tick) < self.linger && is_routine(message);
         let has_room = self.broadcasts.len() + self.addressed.len() < MAX_BATCH / 2;
-        if self.peers.are_a_crowd(reach) && has_room && self.broadcasts.iter().all(can_wait) {
+        // On a schedule, he might be off the air by the time that they were due.
+        if self.peers.are_a_crowd(reach)
+            && self.schedule.is_none()
+            && has_room
+            && self.broadcasts.iter().all(can_wait)
+        {
             return Vec::new();
         }
         let mut due = std::mem::take(&mut self.broadcasts);
@@ -28,13 +33,13 @@ impl Radio {
     }
 }
 
+/// A check-in has no age, so one that had waited would pass for newer than it is.
 fn is_routine(message: &Message) -> bool {
     match &message.payload {
         Payload::Evidence(evidence) => evidence.patches.iter().all(|patch| patch.background == Level(0)),
         Payload::Claim(news) => {
             news.origin.is_some() || news.claim.is_none_or(|claim| claim.intent == Intent::Search)
         }
-        Payload::CheckIn(_) => true,
         _ => false,
     }
 }

@@ -58,6 +58,8 @@ struct Entry {
     /// He has been called for long enough, and is still watched.
     silent: bool,
     check_in: Option<CheckIn>,
+    /// When he made his latest announcement.
+    announced: Option<Tick>,
     /// When he last gave his position and his claim, and those.
     whereabouts: Option<(Tick, Point, Option<Claim>)>,
 }
@@ -227,8 +229,12 @@ impl Roll {
             Tick(message.tick.0.saturating_sub(news.age.into())),
         );
         let Some(entry) = self.entry(turn, origin) else { return };
-        let is_news = entry.whereabouts.is_none_or(|(known, ..)| known < told)
-            && entry.place(turn, told, news.position, news.claim);
+        // A check-in may have told him as much, but that is not relayed.
+        let is_news = entry.announced < Some(told);
+        if is_news {
+            entry.announced = Some(told);
+            entry.place(turn, told, news.position, news.claim);
+        }
         if is_news && news.hops_left > 0 && !turn.reach.nearest.is_empty() {
             let (origin, age, hops_left) =
                 (Some(origin.clone()), turn.tick.since(told) as u32, news.hops_left - 1);

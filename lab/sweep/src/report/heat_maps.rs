@@ -22,7 +22,7 @@ const KINDS: [(&str, &str); 4] = [
     ("looked", "Where guards looked"),
     ("overlapped", "Where two or more looked at once"),
     ("unseen", "Where the intruder went unseen"),
-    ("got-through", "The same, when he was not caught"),
+    ("got-through", "Where he went in runs that he won"),
 ];
 const RAMP: [[u8; 3]; 4] = [[255, 237, 160], [254, 178, 76], [227, 74, 51], [110, 0, 60]];
 const WALL: [u8; 3] = [88, 96, 110];
@@ -75,7 +75,8 @@ impl Heat {
             let Some(tally) = run.heat.as_ref().and_then(|text| Tally::unpack(text, blocks)) else {
                 continue;
             };
-            let got_through = run.number(CAPTURE).is_none() && !manifest.cells[run.cell].stops_at_detection;
+            let is_at_large = run.number(CAPTURE).is_none() && !manifest.cells[run.cell].stops_at_detection;
+            let got_through = is_at_large || run.number("escapes") > Some(0.0);
             let parts = [&tally.seen, &tally.seen_twice, &tally.crossed]
                 .into_iter()
                 .chain(got_through.then_some(&tally.crossed));

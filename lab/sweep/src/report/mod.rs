@@ -103,7 +103,9 @@ fn over_time(results: &Results, gallery: &mut Gallery) -> Markup {
         @if !detected.is_empty() {
             h2 { "Against time" }
             p {
-                "Kaplan-Meier curves. A run that timed out counts as still waiting for as long as it lasted, and an intruder who got out as never caught."
+                "Kaplan-Meier curves. A run that timed out counts as still waiting for as long as it lasted. "
+                @if results.manifest.cells.iter().all(|cell| cell.round_ticks.is_some()) { "An intruder who got out is never caught." }
+                @else { "A run may have several rounds, so the first capture may come after an escape." }
                 @if detected.len() == plots::MOST_PANELS { " Only the first " (plots::MOST_PANELS) " panels are drawn." }
             }
             details open[caught.is_empty()] { summary { "First detection" } (gallery.show(detected)) }
@@ -126,7 +128,9 @@ fn traffic(results: &Results, gallery: &mut Gallery) -> Markup {
     html! {
         @if !figures.is_empty() {
             h2 { "What the traffic buys" }
-            p { "Belief error is the distance from an exact filter that is fed every reading. A calibrated belief has the truth in its 90% region 0.9 of the time." }
+            @if results.manifest.score {
+                p { "Belief error is the distance from an exact filter that is fed every reading. A calibrated belief has the truth in its 90% region 0.9 of the time." }
+            }
             (gallery.show(figures))
         }
     }

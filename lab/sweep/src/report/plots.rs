@@ -1,6 +1,7 @@
 //! Which plots a sweep's results call for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use super::Figure;
 use super::chart::{Chart, Series, Shape};
@@ -147,10 +148,7 @@ fn by_key(
         x_label: key_name(results, Some(key)),
         y_label: measure.label.clone(),
         legend: key_name(results, rival),
-        shape: Shape::Named {
-            names: columns.iter().map(|column| short(&column.value)).collect(),
-            is_joined: results.is_numeric(key),
-        },
+        shape: Shape::Named { names: short_names(&columns), is_joined: results.is_numeric(key) },
         mark: None,
         series: results.split(&everybody, rival).into_iter().map(trace).collect(),
     }
@@ -164,7 +162,11 @@ fn title(measure: &Measure) -> &str {
     measure.label.split(" (").next().unwrap_or_default()
 }
 
-/// The paths of maps differ at their ends.
-fn short(value: &str) -> String {
-    value.rsplit(['/', '\\']).next().unwrap_or_default().to_owned()
+/// Without the folders, if they are all paths of files with different names.
+fn short_names(columns: &[Group]) -> Vec<String> {
+    let paths =
+        columns.iter().map(|column| Path::new(&column.value)).filter(|path| path.extension().is_some());
+    let files: Vec<String> = paths.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
+    let are_distinct = files.iter().collect::<BTreeSet<_>>().len() == columns.len();
+    if are_distinct { files } else { columns.iter().map(|column| column.value.clone()).collect() }
 }

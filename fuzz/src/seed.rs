@@ -1,4 +1,6 @@
-//! Writes real messages and checkpoints into the corpus, for the fuzzer to start from.
+//! Writes real messages and checkpoints into the corpus, for the fuzzer to start from. It is a target that ignores
+//! its input, since the instrumented crates link only against libFuzzer.
+#![no_main]
 
 use std::fs;
 
@@ -8,9 +10,10 @@ use posse_fuzz::{guard_with, observation, step};
 use posse_proto::v1;
 use prost::Message;
 
-fn main() -> std::io::Result<()> {
-    [Fusion::Evidence, Fusion::Query].into_iter().try_for_each(record)
-}
+libfuzzer_sys::fuzz_target!(
+    init: [Fusion::Evidence, Fusion::Query].into_iter().try_for_each(record).unwrap(),
+    |_bytes: &[u8]| {}
+);
 
 fn record(fusion: Fusion) -> std::io::Result<()> {
     let save = |target: &str, bytes: Vec<u8>| {

@@ -220,6 +220,6 @@ fn a_snapshot_whose_beliefs_are_impossible_is_refused() {
         let mut forged = saved.clone();
         *forged.pointer_mut(&format!("/memory/beliefs/0/{field}")).expect(field) = value;
         let refusal = bench.agent.restore(serde_json::from_value(forged).unwrap()).expect_err(field);
-        assert_eq!(refusal.to_string(), "its beliefs do not fit this map and kit");
+        assert_eq!(refusal.to_string(), "its beliefs or its path do not fit this map and kit");
     }
 }

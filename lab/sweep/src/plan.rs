@@ -97,12 +97,13 @@ fn check(Experiment { axes, seeds, metrics, score, .. }: &Experiment) -> Result<
         if axis.keys_set().any(|key| key == "seed") || axis.key == "seed" {
             return Err("`seed` cannot be varied; use --seeds, and --seed for the first".to_owned());
         }
-        let is_taken =
-            |key: &&str| axes[..index].iter().any(|earlier| earlier.key == *key || earlier.touches(key));
+        // An axis's own name is only a column's: `guards` there is a number, and not the table of that name.
+        let namesake = axes[..index].iter().map(|earlier| &*earlier.key).find(|&key| key == axis.key);
+        let is_taken = |key: &&str| axes[..index].iter().any(|earlier| earlier.touches(key));
         if axis.key == "error" || axis.key != "ticks" && measure::check_name(&axis.key, true).is_ok() {
             return Err(format!("`{}` is the name of a result, and cannot be varied", axis.key));
         }
-        if let Some(key) = axis.keys_set().chain([&*axis.key]).find(is_taken) {
+        if let Some(key) = namesake.or_else(|| axis.keys_set().find(is_taken)) {
             return Err(format!("`{key}` is varied twice"));
         }
     }

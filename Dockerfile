@@ -11,18 +11,20 @@ RUN mkdir /skeleton \
  && for file in $(find /skeleton -name '*.rs'); do echo '#![allow(warnings)] fn main() {}' > "$file"; done
 
 FROM ${BUILD_IMAGE} AS build
+ARG PROFILE=release
 WORKDIR /posse
 COPY --from=skeleton /skeleton .
-RUN cargo build --release --locked
+RUN cargo build --profile "$PROFILE" --locked
 COPY . .
 # Cargo goes by modification time, and the real sources may be older than the empty ones.
 RUN find . -path ./target -prune -o -type f -exec touch {} + \
- && cargo build --release --locked
+ && cargo build --profile "$PROFILE" --locked \
+ && cp target/*/posse /usr/local/bin
 
 FROM ${RUNTIME_IMAGE}
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/posse --shell /usr/sbin/nologin posse \
  && install --directory --owner posse --mode 700 /run/posse/key /run/posse/token
-COPY --from=build /posse/target/release/posse /usr/local/bin/posse
+COPY --from=build /usr/local/bin/posse /usr/local/bin/posse
 USER 10001
 WORKDIR /var/lib/posse
 ENV POSSE_STATE_DIR=/var/lib/posse

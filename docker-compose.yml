@@ -68,6 +68,7 @@ services:
       args:
         BUILD_IMAGE: ${POSSE_BUILD_IMAGE:-rust:1.95-slim-bookworm}
         RUNTIME_IMAGE: ${POSSE_RUNTIME_IMAGE:-debian:bookworm-slim}
+        PROFILE: ${POSSE_PROFILE:-release}
     command: [world, demo, --listen, "0.0.0.0:7400", --observer-listen, "0.0.0.0:7402"]
     # A free port unless you name one, so that nothing on the host can be in the way.
     ports: ["127.0.0.1:${POSSE_WORLD_PORT:-}:7400"]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use prost::Message;
 
 /// The messages that the viewer's page is sent as JSON.
-const SHOWN: &str = "BeliefReport Claim ControlResponse Event Frame Grid GuardState Item LayerReport Mark Note Object \
+const SHOWN: &str = "BeliefReport Claim ControlResponse DoorState Event Frame Grid GuardState Item LayerReport Mark Note Object \
                      Origin Outline Particles PlayerState Point Report Scene TargetPlan TargetState";
 /// Those that it sends.
 const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike Tune Tuning";

@@ -29,7 +29,7 @@ pub struct AgentArgs {
     /// The IP:PORT to serve peers on, or a port on 127.0.0.1 [default: 7401, or a free port if that is taken]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_LISTEN", value_parser = net::socket)]
     pub(crate) listen: Option<SocketAddr>,
-    /// The HOST[:PORT] that peers should call [default: the address by which he reaches the world]
+    /// The HOST[:PORT] that peers should call [default: the one he listens on, or for a wildcard the one that faces the world]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_ADVERTISE")]
     pub(crate) advertise: Option<Address<GUARD_PORT>>,
     /// Keep a checkpoint in DIR, so that after a restart he knows what he knew

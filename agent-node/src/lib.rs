@@ -12,7 +12,7 @@ mod world_link;
 
 pub use args::AgentArgs;
 #[doc(hidden)]
-pub use checkpoint::{decode_checkpoint, encode_checkpoint};
-pub use checkpoint::{forget_checkpoint, prepare_state_dir};
+pub use checkpoint::{decode_checkpoint, encode_checkpoint, forget_checkpoint, prepare_state_dir};
+#[doc(hidden)]
 pub use log::log_event;
 pub use node::serve;

@@ -15,13 +15,13 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, what: &Event) {
         |target: &TargetId| briefing.targets.get(target.index()).filter(|_| briefing.targets.len() > 1);
     match what {
         Event::BeliefSent { id, target, reason, load: Load { particles, tiles, origin, .. }, bytes } => {
-            let (origin, target_name) = (origin.as_ref().map(GuardId::as_str), name(target));
-            info!(event, guard, tick, %id, %reason, origin, tiles, particles, bytes, target_name);
+            let (origin, target) = (origin.as_ref().map(GuardId::as_str), name(target));
+            info!(event, guard, tick, %id, %reason, origin, tiles, particles, bytes, target);
         }
         Event::BeliefReceived { id, target, load: Load { particles, tiles, origin, .. }, age } => {
-            let (peer, origin, target_name) =
+            let (peer, origin, target) =
                 (id.guard.as_str(), origin.as_ref().map(GuardId::as_str), name(target));
-            info!(event, guard, tick, %id, peer, origin, tiles, particles, age, target_name);
+            info!(event, guard, tick, %id, peer, origin, tiles, particles, age, target);
         }
         Event::Exchange(exchange) => log_exchange(event, guard, tick, exchange),
         Event::LayerReleased { layer, holder } => {

@@ -104,7 +104,7 @@ impl Node {
         let lockstep = wire.lockstep;
         let checked = faults.and_then(|faults| Ok((Briefing::try_from(wire)?, faults)));
         let (briefing, faults) = checked.context("the world sent a bad briefing")?;
-        // On this thread it would leave the world's pings unanswered, and he would be declared down.
+        // On another thread, as for every map that he gets later.
         let grid = briefing.grid.clone();
         tokio::task::spawn_blocking(move || grid.prepare()).await?;
         let guard = briefing.identity.guard.clone();

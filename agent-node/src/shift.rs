@@ -1,8 +1,11 @@
 //! One incarnation of a guard: observations in, actions and radio out, checkpoints on the side.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use posse_agent_core::{Agent, Step};
+use posse_common::geometry::Cell;
+use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, Tick};
 use posse_common::interference::Interference;
 use posse_common::observation::Observation;
@@ -36,6 +39,7 @@ pub(crate) type SavedAt = (Round, Tick);
 pub(crate) struct Shift {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
+    prepared: Arc<Grid>,
     interference: Interference,
     meter: TickMeter,
     checkpoint: Option<Checkpoint>,
@@ -49,6 +53,7 @@ pub(crate) struct Shift {
 impl Shift {
     pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, interference: Interference) -> Self {
         Self {
+            prepared: agent.briefing().grid.clone(),
             agent,
             tick: Tick::default(),
             interference,
@@ -85,11 +90,22 @@ impl Shift {
             restored_from.take().into_iter().for_each(|from| self.log_restored(from, observation.round));
             self.log_skipped(skipped);
             let began = Instant::now();
+            self.prepare_map(&observation.changed_cells).await;
             let step = self.step(&observation, &mut peers);
             self.meter.note(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
             peers.send(step.outbox).await;
             world.reply((self.tick, &step.reply).into());
             self.save_if_due().await;
+        }
+    }
+
+    /// Makes the tables of a map that he has not had yet. On this thread that would leave the world's pings
+    /// unanswered, and on the largest maps he would be declared down.
+    async fn prepare_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
+        let grid = self.agent.briefing().grid.with_changes(changed_cells);
+        if !Arc::ptr_eq(&grid, &self.prepared) {
+            self.prepared = grid.clone();
+            let _only_ahead_of_time = tokio::task::spawn_blocking(move || grid.prepare()).await;
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod checking;
 mod ctl;
+mod examples;
 mod map;
 mod run;
 mod scenario;
@@ -12,7 +13,7 @@ mod up;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// A squad of guards who hunt an intruder without cheating. With no command, it is `posse up`.
 #[derive(Parser)]
@@ -41,10 +42,13 @@ enum Command {
     Agent(posse_agent_node::AgentArgs),
     /// Serve the viewer alone, for a world started elsewhere
     View(posse_viewer::ViewArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> std::process::ExitCode {
-    let command = Command::parse_from(with_default_command(std::env::args_os().collect()));
+    let matches = command().get_matches_from(with_default_command(std::env::args_os().collect()));
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     posse_shell::exit::run(async {
         match command {
             Command::Up(args) => up::up(args).await,
@@ -58,8 +62,20 @@ fn main() -> std::process::ExitCode {
             Command::Secrets(args) => secrets::secrets(&args),
             Command::World(args) => posse_world_server::serve(args).await,
             Command::Agent(args) => posse_agent_node::serve(args, Default::default()).await,
+            Command::Completions { shell } => print_completions(shell),
         }
     })
+}
+
+fn command() -> clap::Command {
+    examples::added_to(Command::command())
+}
+
+/// Through a buffer, since the generator panics on a closed pipe.
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "posse", &mut script);
+    posse_shell::exit::print_line(String::from_utf8(script)?.trim_end())
 }
 
 /// Makes `posse` and `posse --seed 2` mean `posse up`, and leaves a misspelt command for clap to correct.

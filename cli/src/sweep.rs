@@ -27,7 +27,7 @@ Examples:
 pub(crate) struct SweepArgs {
     #[command(subcommand)]
     job: Option<Job>,
-    /// Try each value of a scenario key, or of map, fusion, guards, particles, preset or ticks; may be repeated
+    /// Try each value of a scenario key, or of map, fusion, guards, particles, preset, ticks or until; may be repeated
     #[arg(long, value_name = "KEY=A,B,C")]
     vary: Vec<Axis>,
     /// Play each combination on N seeds, from --seed upwards [default: 20]

@@ -107,7 +107,7 @@ async fn each_secret_opens_its_own_doors_and_no_others() {
 #[cfg(target_os = "linux")]
 fn up_makes_private_secrets_binds_to_loopback_and_shows_them_nowhere() {
     let sandbox = Sandbox::new();
-    let mut squad = sandbox.start_logging("up patrol-handover --guards 2 --metrics 0", "debug");
+    let mut squad = sandbox.start_logging("up patrol-handover --guards 2 --metrics-listen 0", "debug");
     squad.expect(json!({ "event": "layer.accepted" }));
     let secrets = [KEY, TOKEN].map(|file| secret(&sandbox, file));
     assert!(secrets[0] != secrets[1] && secrets.iter().all(|secret| secret.len() == 64));

@@ -24,11 +24,12 @@ fn assert_free_of(package: &str, banned: &[&str]) {
 #[test]
 fn a_guard_cannot_reach_the_truth() {
     assert_free_of("posse-agent-node", &["posse-world", "posse-scenario", "posse-lab"]);
+    assert_free_of("posse-embed", &["posse-world", "posse-scenario", "posse-lab"]);
 }
 
 #[test]
 fn the_cores_have_no_runtime_network_or_ambient_randomness() {
-    for core in ["posse-agent-core", "posse-world-core"] {
+    for core in ["posse-agent-core", "posse-world-core", "posse-embed"] {
         assert_free_of(core, &["tokio", "tonic", "prost", "getrandom", "rayon"]);
     }
 }

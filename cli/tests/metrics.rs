@@ -10,7 +10,7 @@ use support::{Sandbox, eventually};
 fn the_world_and_each_guard_count_what_they_do() {
     let sandbox = Sandbox::new();
     let flags = "--port 0 --observer-listen 0 --no-viewer --particles 50 --tick-rate 50 --set radio.loss=0.2";
-    let mut squad = sandbox.start(&format!("up demo {flags} --metrics 0"));
+    let mut squad = sandbox.start(&format!("up demo {flags} --metrics-listen 0"));
     let common = [
         "posse_tick_seconds_count",
         "posse_belief_messages_total",

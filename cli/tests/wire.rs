@@ -118,10 +118,10 @@ async fn a_guard_names_what_is_wrong_with_each_message_and_carries_on() {
     }
     let sound = caller.message(1, request());
     let forged = v1::Message {
-        from: Some(v1::Identity { guard: "dog".to_owned(), ..caller.identity.clone() }),
+        sender: Some(v1::Identity { guard: "dog".to_owned(), ..caller.identity.clone() }),
         ..sound.clone()
     };
-    assert_refused(caller.deliver(vec![forged]).await, invalid, "from: is not the caller");
+    assert_refused(caller.deliver(vec![forged]).await, invalid, "sender: is not the caller");
     assert_refused(
         caller.deliver(vec![caller.message(1 << 40, request())]).await,
         invalid,

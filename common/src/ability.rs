@@ -48,11 +48,13 @@ pub struct Abilities {
 
 impl Abilities {
     /// These actions, and no items.
+    #[doc(hidden)]
     pub fn to(actions: impl IntoIterator<Item = Ability>) -> Self {
         Self { actions: actions.into_iter().collect(), items: BTreeSet::new() }
     }
 
     /// The first thing in `needed` that is missing from these, in words.
+    #[doc(hidden)]
     pub fn shortfall(&self, needed: &Abilities) -> Option<String> {
         let action = needed.actions.difference(&self.actions).next();
         let item = || needed.items.difference(&self.items).next().map(|item| format!("he has no {item}"));
@@ -60,6 +62,7 @@ impl Abilities {
     }
 
     /// Checks the names and the number of the items.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Invalid> {
         within("the number of items", self.items.len(), 0..=MAX_ITEM_KINDS)?;
         self.items.iter().try_for_each(|item| check_name(item)).map_err(|bad| bad.under("items"))

@@ -7,6 +7,7 @@ use crate::limits::MESSAGE_LIFETIME_TICKS;
 use crate::spec::{Invalid, within};
 
 /// The longest delay that a fault can add. With the radio's own, a message still arrives before it is void.
+#[doc(hidden)]
 pub const LONGEST_DELAY: u64 = MESSAGE_LIFETIME_TICKS / 2;
 
 /// One thing that goes wrong. A process is struck at the end of `tick`, and a message if it is sent in the
@@ -87,6 +88,7 @@ pub enum Fault {
 
 impl Fault {
     /// When it begins, and the ticks for which it lasts.
+    #[doc(hidden)]
     pub fn span(&self) -> (Tick, u64) {
         match *self {
             Self::Kill { tick, .. } | Self::Restart { tick, .. } => (tick, 1),
@@ -99,17 +101,20 @@ impl Fault {
     }
 
     /// The first tick after it.
+    #[doc(hidden)]
     pub fn end(&self) -> Tick {
         let (start, ticks) = self.span();
         start + ticks
     }
 
     /// Whether it is in force at `tick`.
+    #[doc(hidden)]
     pub fn covers(&self, tick: Tick) -> bool {
         (self.span().0..self.end()).contains(&tick)
     }
 
     /// The guard whose process it strikes, unless it is a fault of the radio.
+    #[doc(hidden)]
     pub fn victim(&self) -> Option<&GuardId> {
         match self {
             Self::Kill { guard, .. } | Self::Restart { guard, .. } | Self::Pause { guard, .. } => Some(guard),

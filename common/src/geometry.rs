@@ -86,6 +86,7 @@ impl std::fmt::Display for Point {
 
 /// A position in eighths of a cell, which is finer than any sensor and takes four bytes on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct PackedPoint(pub u16, pub u16);
 
 impl From<Point> for PackedPoint {
@@ -131,6 +132,7 @@ impl Cell {
     /// The neighbours that one step reaches through `open` cells, each with whether the step is diagonal.
     /// A diagonal needs both cells beside it open.
     #[inline]
+    #[doc(hidden)]
     pub fn steps(self, open: impl Fn(Cell) -> bool) -> impl Iterator<Item = (Cell, bool)> {
         const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
         MOVES.into_iter().filter_map(move |(dx, dy)| {

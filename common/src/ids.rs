@@ -80,14 +80,17 @@ pub struct GuardId(Arc<str>);
 
 impl GuardId {
     /// The name that stands in the `guard` field of log events about no guard in particular.
+    #[doc(hidden)]
     pub const WORLD: &'static str = "world";
 
     /// The names that recruits take, in order.
+    #[doc(hidden)]
     pub fn recruits() -> impl Iterator<Item = GuardId> {
         (1_u32..).map(|number| Self(format!("recruit-{number}").into()))
     }
 
     /// Whether it is a name that anybody may join under.
+    #[doc(hidden)]
     pub fn is_recruit(&self) -> bool {
         self.0.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
     }
@@ -125,6 +128,7 @@ impl fmt::Display for GuardId {
 }
 
 /// Checks the name of a guard, target or layer.
+#[doc(hidden)]
 pub fn check_name(name: &str) -> Result<(), Invalid> {
     if name.is_empty() || name.len() > MAX_NAME_BYTES {
         return Err(Invalid::new(format!("a name needs 1 to {MAX_NAME_BYTES} bytes, not {}", name.len())));

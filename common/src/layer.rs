@@ -96,6 +96,7 @@ impl fmt::Display for Effector {
 
 /// Orders the records of one layer. The later tick wins, and the author's name breaks a tie.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Stamp {
     /// When it was written. A starting stack has tick 0.
     pub tick: Tick,
@@ -105,6 +106,7 @@ pub struct Stamp {
 
 /// Says who may run a `move` layer. Records are gossiped, and of two the greater stamp wins.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct HolderRecord {
     /// The whole definition, so that it outlives any one guard.
     pub layer: LayerSpec,

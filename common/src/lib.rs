@@ -5,24 +5,29 @@
 
 pub mod ability;
 pub mod briefing;
+#[doc(hidden)]
 pub mod evidence;
 pub mod fault;
 pub mod geometry;
 pub mod grid;
 pub mod ids;
+#[doc(hidden)]
 pub mod interference;
 pub mod layer;
+#[doc(hidden)]
 pub mod limits;
 pub mod message;
 pub mod motion;
 pub mod observation;
 pub mod particles;
+#[doc(hidden)]
 pub mod path;
 pub mod random;
 pub mod reply;
 pub mod sensor;
 pub mod settings;
 mod simd;
+#[doc(hidden)]
 pub mod sketch;
 pub mod spec;
 pub mod team;

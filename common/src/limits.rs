@@ -9,6 +9,8 @@ pub const MAX_GUARDS: usize = 1024;
 pub const MAX_TARGETS: usize = 64;
 /// Objects on the floor.
 pub const MAX_OBJECTS: usize = 100_000;
+/// Cells that differ from the briefing's map, and so in all doors together.
+pub const MAX_CHANGED_CELLS: usize = 4096;
 /// Faults in one scenario.
 pub const MAX_FAULTS: usize = 10_000;
 /// Kinds of item in one run, and so in one inventory or list of requirements.

@@ -24,6 +24,7 @@ pub struct Message {
     /// The tick at which it was sent. It is usable from the next.
     pub tick: Tick,
     /// What it says.
+    #[doc(hidden)]
     pub payload: Payload,
 }
 
@@ -49,6 +50,7 @@ pub struct Batch {
 
 /// The kinds of message. It mirrors the `oneof` of the protocol, so that adding one breaks the conversion.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum Payload {
     /// Where the sender thinks a target is.
     Belief(BeliefSample),
@@ -72,6 +74,7 @@ pub enum Payload {
 
 /// The paper's message: a few particles drawn in proportion to weight, and so unweighted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct BeliefSample {
     /// The target.
     pub target: TargetId,
@@ -81,6 +84,7 @@ pub struct BeliefSample {
 
 /// A raw reading, which only a guard with the same sensors can use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct PastReading {
     /// The target.
     pub target: TargetId,
@@ -96,6 +100,7 @@ pub struct PastReading {
 
 /// The exchange of Heckel et al., and the gossip that makes it safe on a lossy link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub enum Teaming {
     /// "Have you work for me?"
     Request(Request),
@@ -136,6 +141,7 @@ pub enum Teaming {
 /// What a giver needs to know to choose an offer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Request {
     /// Why he asks.
     pub motive: Motive,

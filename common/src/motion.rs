@@ -73,6 +73,7 @@ impl Motion {
     }
 
     /// The ticks that a target typically takes to get `distance` cells from where it was. It may be infinite.
+    #[doc(hidden)]
     pub fn ticks_to_stray(&self, distance: f32) -> f32 {
         match *self {
             Self::Walk { sigma } => distance * distance / (2.0 * sigma * sigma),
@@ -82,6 +83,7 @@ impl Motion {
     }
 
     /// Moves every particle one tick on.
+    #[doc(hidden)]
     pub fn advance(&self, grid: &Grid, particles: &mut Particles, noise: &mut Noise) {
         self.prepare(particles, noise);
         let Particles { xs, ys, headings, .. } = particles;
@@ -106,6 +108,7 @@ impl Motion {
     }
 
     /// Gives new particles a past of `depth` ticks, by running the model backwards.
+    #[doc(hidden)]
     pub fn invent_past(&self, grid: &Grid, particles: &mut Particles, depth: usize, noise: &mut Noise) {
         self.prepare(particles, noise);
         let mut earlier = particles.clone();
@@ -132,6 +135,7 @@ impl Motion {
 }
 
 /// One stride of a runner, who tries ever wider turns, first towards +y if `clockwise`.
+#[doc(hidden)]
 pub fn runner_stride(grid: &Grid, from: Pose, speed: f32, clockwise: bool) -> Pose {
     const TURNS: [f32; 12] =
         [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::geometry::{Point, Pose};
+use crate::geometry::{Cell, Point, Pose};
+use crate::grid::Terrain;
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
 use crate::spec::{Invalid, within};
 
@@ -32,6 +33,8 @@ pub struct Observation {
     pub wanted: Wanted,
     /// The settings that somebody has changed since his briefing.
     pub tuning: Tuning,
+    /// Every cell that is not at present as his briefing has it, such as a door. Each observation lists them all.
+    pub changed_cells: Vec<(Cell, Terrain)>,
 }
 
 impl Observation {
@@ -66,7 +69,7 @@ pub struct Object {
 /// The guards within radio range, alive or not.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reach {
-    /// Nearest first, and no more than [`MAX_REACH`](crate::limits::MAX_REACH).
+    /// Nearest first, and no more than 16.
     pub nearest: Vec<GuardId>,
     /// Whether every guard is in reach, listed or not.
     pub unlimited: bool,

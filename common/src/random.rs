@@ -71,6 +71,7 @@ impl Stream {
 /// Fills slices from eight generators that step together. They are Xoshiro128+, whose words are as wide as a lane
 /// and whose weak lowest bits a float does not use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Noise([[i32; LANES]; 4]);
 
 impl Noise {

@@ -119,6 +119,7 @@ pub struct BeliefReport {
     /// Minus the logarithm of the likelihood of all that he has sensed since he last spoke before this tick.
     pub surprise: f32,
     /// Where he thinks that it is.
+    #[doc(hidden)]
     pub sketch: Sketch,
 }
 

@@ -67,6 +67,7 @@ impl Invalid {
     }
 
     /// The place of `name` among `known`, or else [`Invalid::unknown`].
+    #[doc(hidden)]
     pub fn find<'a>(
         what: &str,
         name: &str,
@@ -76,6 +77,7 @@ impl Invalid {
     }
 
     /// `name` is none of the `known` ones. Suggests the closest, or lists them.
+    #[doc(hidden)]
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let hint = match nearest(name, known.iter().copied()) {
@@ -100,12 +102,14 @@ impl fmt::Display for Invalid {
 impl std::error::Error for Invalid {}
 
 /// `text`, cut to [`MAX_TEXT_BYTES`].
+#[doc(hidden)]
 pub fn clipped(mut text: String) -> String {
     text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
     text
 }
 
 /// The one of `known` that `name` is likely to be a misspelling of.
+#[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |candidate: &&str| strsim::osa_distance(name, candidate);
     known.into_iter().min_by_key(distance).filter(|closest| distance(closest) <= (name.len() / 3).max(1))

@@ -11,6 +11,7 @@ use crate::ids::{GuardId, Tick};
 /// A routine sign of life.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct CheckIn {
     /// Where the sender is.
     pub pose: Pose,
@@ -55,6 +56,7 @@ pub enum Intent {
 
 /// News of a changed claim, which cannot wait for the next check-in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct Announcement {
     /// The claimant, if the sender is only relaying it.
     pub origin: Option<GuardId>,

@@ -11,6 +11,7 @@ const LONG_TAG: usize = 2;
 
 impl Message {
     /// The encoded size in bytes, if this message carries a belief or evidence.
+    #[doc(hidden)]
     pub fn belief_bytes(&self) -> Option<usize> {
         let (tag, payload) = match &self.payload {
             Payload::Belief(sample) => (TAG, sample_bytes(sample)),

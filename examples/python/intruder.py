@@ -20,7 +20,7 @@ from posse.v1.observer_pb2 import ControlRequest, Frame, Restart, Scene, Steer, 
 from posse.v1.observer_pb2_grpc import ObserverServiceStub
 
 # 0 stands still, 1 to 8 sneak at 0, 45, ... degrees, and 9 to 16 run likewise.
-ACTIONS = [Steer()] + [Steer(heading=45 * turn, run=run) for run in (False, True) for turn in range(8)]
+ACTIONS = [Steer()] + [Steer(heading=45 * turn, running=running) for running in (False, True) for turn in range(8)]
 REWARDS = {"escape": 1.0, "capture": -1.0}
 FLAGS = "--lockstep --paused --no-viewer --listen 0 --observer-listen 0 --log-format json"
 

@@ -32,7 +32,7 @@ fn record(fusion: Fusion) -> std::io::Result<()> {
             save("wire", v1::Briefing::from(agent.briefing()).encode_to_vec())?;
         }
         let from = guards[1].briefing().identity.clone();
-        let as_bob = |message: &_| v1::Message { from: Some((&from).into()), ..v1::Message::from(message) };
+        let as_bob = |message: &_| v1::Message { sender: Some((&from).into()), ..v1::Message::from(message) };
         let messages: Vec<_> = air.iter().map(|message| as_bob(&**message)).collect();
         said_by_bob.extend(messages.iter().take(2).cloned());
         for messages in [messages, said_by_bob.clone()] {

@@ -1,5 +1,7 @@
 //! The exact filter: a probability for every cell, with no sampling. It is the yardstick for beliefs.
 
+use std::collections::BTreeMap;
+
 use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::motion::{Motion, runner_stride};
@@ -18,6 +20,7 @@ const MAX_FLOW: f32 = 0.2;
 #[derive(Clone, Debug)]
 pub struct ExactFilter {
     motion: Motion,
+    revision: u64,
     cells: Vec<Cell>,
     xs: Vec<f32>,
     ys: Vec<f32>,
@@ -46,7 +49,39 @@ impl ExactFilter {
         };
         let (xs, ys) = cells.iter().map(|cell| (cell.centre().x, cell.centre().y)).unzip();
         let states = cells.len().max(strides.len());
-        Self { motion, cells, xs, ys, sides, strides, masses: vec![1.0 / states as f64; states] }
+        Self {
+            motion,
+            revision: grid.revision(),
+            cells,
+            xs,
+            ys,
+            sides,
+            strides,
+            masses: vec![1.0 / states as f64; states],
+        }
+    }
+
+    /// Carries the belief over to `grid`, if that has changed. What is now inside a wall is dropped.
+    pub fn follow_map(&mut self, grid: &Grid) {
+        if self.revision == grid.revision() {
+            return;
+        }
+        let (mut next, per_cell) = (Self::new(grid, self.motion), self.masses.len() / self.cells.len());
+        let (known, nothing) = (
+            self.cells.iter().zip(self.masses.chunks(per_cell)).collect::<BTreeMap<_, _>>(),
+            vec![0.0; per_cell],
+        );
+        let kept: Vec<f64> = next
+            .cells
+            .iter()
+            .flat_map(|cell| known.get(cell).copied().unwrap_or(&nothing))
+            .copied()
+            .collect();
+        let total: f64 = kept.iter().sum();
+        if total > 0.0 {
+            next.masses = kept.into_iter().map(|mass| mass / total).collect();
+        }
+        *self = next;
     }
 
     /// Lets one tick pass.

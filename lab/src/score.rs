@@ -46,12 +46,13 @@ impl Scorer {
         glimpses: &[Glimpse<'_>],
         agents: impl Iterator<Item = &'a Agent> + Clone,
     ) {
-        let grid = &*world.setup().grid;
+        let grid = &**world.grid();
         if std::mem::replace(&mut self.round, world.round()) != world.round() {
             self.filters = assumed_motions(world).map(|motion| ExactFilter::new(grid, motion)).collect();
         }
         for (target, truth) in world.at_large() {
             let filter = &mut self.filters[target.index()];
+            filter.follow_map(grid);
             filter.predict();
             for Glimpse { sensor, pose, reading } in
                 glimpses.iter().filter(|glimpse| glimpse.reading.target == target)
@@ -99,6 +100,7 @@ fn chance_in_region(masses: &[f32], own: f32) -> f32 {
 }
 
 /// The mass in each 8x8 block of `grid`, row by row.
+#[doc(hidden)]
 pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Vec<f32> {
     let mut masses = vec![0.0; (grid.width().div_ceil(BLOCK) * grid.height().div_ceil(BLOCK)) as usize];
     weighted.for_each(|(point, weight)| masses[block(grid, point)] += weight);
@@ -106,6 +108,7 @@ pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Ve
 }
 
 /// Half the sum of the differences: 0 for equal distributions, and 1 for disjoint ones.
+#[doc(hidden)]
 pub fn total_variation(first: &[f32], second: &[f32]) -> f32 {
     first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0
 }

@@ -16,6 +16,7 @@ use crate::check::{Findings, Rule, Violation};
 use crate::lab::Lab;
 
 /// Plays `setup` under the checker, until a rule is broken, the recovery has been watched or a limit is reached.
+#[doc(hidden)]
 pub fn trial(setup: Setup, registries: &Registries) -> Result<Findings, Invalid> {
     let mut lab = Lab::new(setup, registries.clone(), Default::default())?.checked();
     let played = catch_unwind(AssertUnwindSafe(|| {
@@ -32,11 +33,13 @@ pub fn trial(setup: Setup, registries: &Registries) -> Result<Findings, Invalid>
 }
 
 /// What a panic that was caught said.
+#[doc(hidden)]
 pub fn panic_text(panic: &dyn Any) -> &str {
     panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()).unwrap_or("a panic")
 }
 
 /// As few of the faults of `setup` as still break `rule`, found by leaving each out in turn.
+#[doc(hidden)]
 pub fn shortest_schedule(setup: &Setup, registries: &Registries, rule: Rule) -> Vec<Fault> {
     let mut shortest = setup.clone();
     for index in (0..setup.faults.len()).rev() {
@@ -53,6 +56,7 @@ pub fn shortest_schedule(setup: &Setup, registries: &Registries, rule: Rule) -> 
 /// What many checked runs came to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Campaign {
     /// The runs played.
     pub seeds: u64,

@@ -36,7 +36,7 @@ fn played() -> Lab {
 }
 
 fn go(lab: &mut Lab, heading: Option<f32>, run: bool, ticks: usize) -> Vec<Event> {
-    lab.obey(Order::Steer { heading, run }).unwrap();
+    lab.obey(Order::Steer { heading, running: run }).unwrap();
     (0..ticks).flat_map(|_| lab.step().world).map(|(_, event)| event).collect()
 }
 
@@ -119,7 +119,10 @@ fn bad_orders_are_refused_by_name() {
         (knock_out("sentri"), "unknown guard `sentri`; did you mean `sentry`?"),
         (knock_out("sentry"), "sentry is already knocked out"),
         (Order::Strike, "nobody has taken over a target"),
-        (Order::Steer { heading: Some(f32::NAN), run: false }, "heading: must be from -360 to 360, not NaN"),
+        (
+            Order::Steer { heading: Some(f32::NAN), running: false },
+            "heading: must be from -360 to 360, not NaN",
+        ),
     ] {
         assert_eq!(refusal(&mut lab, order), expected);
     }

@@ -12,12 +12,14 @@ use tonic_prost::ProstEncoder;
 use crate::census;
 
 /// Reads a message, unless it would take far more memory than its bytes do.
+#[doc(hidden)]
 pub fn decode<T: Name + Default>(bytes: Bytes) -> Result<T, Status> {
     census::check(T::NAME, &bytes)?;
     T::decode(bytes).map_err(|error| refusal(Code::InvalidArgument, error))
 }
 
 /// A status whose text may quote the caller, and is cut so that it always fits in a header.
+#[doc(hidden)]
 pub fn refusal(code: Code, cause: impl ToString) -> Status {
     Status::new(code, clipped(cause.to_string()))
 }

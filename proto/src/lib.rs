@@ -22,6 +22,7 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 /// Checks that a caller speaks this protocol and, if he names a map, means this one. `callee` is for the error.
+#[doc(hidden)]
 pub fn check_compatible(
     callee: &str,
     version: u32,

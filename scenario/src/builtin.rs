@@ -10,7 +10,7 @@ macro_rules! embed {
 
 const SCENARIOS: &[(&str, &str)] = embed!(".toml":
     "demo", "search", "coverage", "jungle", "range-bearing", "camera-tripwire", "decoy", "resource-hunt", "submarines",
-    "patrol-handover", "garbage", "bench"
+    "patrol-handover", "garbage", "lockdown", "bench"
 );
 
 const MAPS: &[(&str, &str)] = embed!(".txt": "manor", "field", "jungle", "islands");

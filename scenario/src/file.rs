@@ -40,6 +40,7 @@ pub(crate) struct File {
     pub(crate) guards: Vec<Member>,
     pub(crate) routes: Vec<Route>,
     pub(crate) targets: Option<Vec<Target>>,
+    pub(crate) doors: Vec<Door>,
     pub(crate) noises: Vec<Noise>,
     pub(crate) objects: Vec<Objects>,
     pub(crate) faults: Vec<Fault>,
@@ -112,6 +113,18 @@ pub(crate) struct Objects {
     pub(crate) kind: String,
     pub(crate) at: Option<Point>,
     pub(crate) count: Option<usize>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Door {
+    pub(crate) name: String,
+    pub(crate) at: Point,
+    pub(crate) to: Option<Point>,
+    #[serde(default)]
+    pub(crate) open: bool,
+    #[serde(default)]
+    pub(crate) swings: Vec<u64>,
 }
 
 #[derive(Debug, Deserialize)]

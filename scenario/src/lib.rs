@@ -11,6 +11,7 @@
 mod args;
 mod builtin;
 mod disk;
+mod doors;
 mod draft;
 mod drawing;
 mod error;
@@ -32,6 +33,7 @@ mod squad;
 mod tactics;
 mod targets;
 
+#[doc(hidden)]
 pub use args::ScenarioArgs;
 pub use builtin::{builtin_names, builtin_text};
 pub use error::LoadError;

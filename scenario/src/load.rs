@@ -16,7 +16,7 @@ use crate::file::{File, Run, VERSION};
 use crate::map::Format;
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, disk, faults, needs, objects, squad, targets};
+use crate::{builtin, disk, doors, faults, needs, objects, squad, targets};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -53,6 +53,7 @@ impl Scenario {
     pub const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
 
     /// Fails if a guard needs what only a headless run can give him.
+    #[doc(hidden)]
     pub fn check_playable_by_processes(&self) -> Result<(), Invalid> {
         let mut guards = self.setup.guards.iter().chain([&self.setup.recruit]);
         if guards.any(|guard| guard.kit.settings.belief.fusion == Fusion::Shared) {
@@ -149,6 +150,8 @@ fn assemble(
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
+    // Unlike a post or a route, a door means nothing at some other place.
+    setup.doors = if is_foreign { Vec::new() } else { doors::hang(&file.doors, &grid)? };
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;

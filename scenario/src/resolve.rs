@@ -3,7 +3,7 @@
 use posse_common::fault::Fault;
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
-use posse_world_core::{GuardSetup, Plan, TargetSetup};
+use posse_world_core::{DoorSetup, GuardSetup, Plan, TargetSetup};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -30,6 +30,7 @@ impl Scenario {
             "roles": { "blank": outfit(&setup.recruit) },
             "guards": setup.guards.iter().map(guard).collect::<Value>(),
             "targets": setup.targets.iter().map(target).collect::<Value>(),
+            "doors": setup.doors.iter().map(door).collect::<Value>(),
             "noises": noises.collect::<Value>(),
             "objects": objects.collect::<Value>(),
             "faults": short(&setup.faults),
@@ -100,6 +101,10 @@ fn target(target: &TargetSetup) -> Value {
         json!({ "name": target.name, "entries": short(&target.entries), "evades": evades, "evasion": short(target.evasion) }),
     );
     table
+}
+
+fn door(DoorSetup { name, cells, open, swings, .. }: &DoorSetup) -> Value {
+    json!({ "name": name, "at": cells.min.centre(), "to": cells.max.centre(), "open": open, "swings": swings })
 }
 
 /// Through text, so that an `f32` of 0.2 is not widened to 0.20000000298023224.

@@ -79,8 +79,7 @@ pub(crate) enum Opened {
 fn from_cells(width: u32, base64: &str) -> Result<Map, Invalid> {
     let bytes = BASE64_STANDARD.decode(base64).map_err(|error| Invalid::new(error.to_string()))?;
     let height = (bytes.len() / width.max(1) as usize) as u32;
-    let grid =
-        Grid::new(width, height, bytes.into_iter().map(Terrain::from_byte).collect::<Result<_, _>>()?)?;
+    let grid = Grid::new(width, height, bytes.into_iter().map(Terrain::try_from).collect::<Result<_, _>>()?)?;
     Ok(Map::new(Format::Text, Raster::from(&grid), "as given"))
 }
 

@@ -43,9 +43,13 @@ impl LogArgs {
             .log_internal_errors(false);
         let _already_installed = match self.log_format {
             Format::Text => builder.event_format(Columns { colour }).try_init(),
-            Format::Json => {
-                builder.json().flatten_event(true).with_current_span(false).with_span_list(false).try_init()
-            }
+            Format::Json => builder
+                .json()
+                .flatten_event(true)
+                .with_target(false)
+                .with_current_span(false)
+                .with_span_list(false)
+                .try_init(),
         };
     }
 

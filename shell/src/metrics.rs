@@ -18,7 +18,7 @@ const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct MetricsArgs {
     /// Serve Prometheus metrics at /metrics on this IP:PORT, or on a port of 127.0.0.1
-    #[arg(long, value_name = "ADDRESS", env = "POSSE_METRICS", value_parser = net::socket, help_heading = "Output")]
+    #[arg(long = "metrics-listen", value_name = "ADDRESS", env = "POSSE_METRICS_LISTEN", value_parser = net::socket, help_heading = "Output")]
     pub metrics: Option<SocketAddr>,
 }
 

@@ -110,13 +110,13 @@ export class Play {
     return { x: here.x + THROW_AHEAD * this.#facing.x, y: here.y + THROW_AHEAD * this.#facing.y };
   }
 
-  /** @param {boolean} run */
-  #steer(run) {
+  /** @param {boolean} running */
+  #steer(running) {
     const [x, y] = [0, 1].map((axis) =>
       Math.sign([...this.#held].reduce((sum, code) => sum + MOVES[code][axis], 0)),
     );
     const isMoving = x !== 0 || y !== 0;
-    const steer = isMoving ? { heading: (Math.atan2(y, x) * 180) / Math.PI, run } : {};
+    const steer = isMoving ? { heading: (Math.atan2(y, x) * 180) / Math.PI, running } : {};
     if (isMoving) this.#facing = { x, y };
     if (!this.intruder || JSON.stringify(steer) === this.#lastSteer) return;
     this.#lastSteer = JSON.stringify(steer);

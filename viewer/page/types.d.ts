@@ -11,6 +11,7 @@ export interface Palette {
   background: Rgb;
   floor: Rgb;
   wall: Rgb;
+  door: Rgb;
   foliage: Rgb;
   water: Rgb;
   light: Rgb;
@@ -36,12 +37,22 @@ export interface Frame {
   guards: Guard[];
   targets: Target[];
   objects: { kind: string; position: Point }[];
+  doors: Door[];
   events: Happening[];
   outcome: string;
   captures: number;
   escapes: number;
   paused: boolean;
   tick_rate: number;
+}
+
+export interface Door {
+  name: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  open: boolean;
 }
 
 export interface Guard {

@@ -58,6 +58,8 @@ export function deed({ note }, hasSeveralTargets) {
     "target.detected": `detected ${subject}${because}`,
     "target.captured": `caught ${subject}`,
     "object.collected": `picked up ${subject}`,
+    "door.opened": `The door ${subject} opened`,
+    "door.closed": `The door ${subject} closed`,
     "noise.made": "A noise was made",
     "round.started": "A round began",
     "round.ended": `The round ended in ${OUTCOMES[detail] ?? detail}`,

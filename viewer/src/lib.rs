@@ -1,4 +1,7 @@
 //! The web viewer, for a live world or a recording, and pictures of recordings.
+//!
+//! It is a part of the `posse` command, and none of its items is promised to stay.
+#![doc(hidden)]
 
 mod access;
 mod assets;

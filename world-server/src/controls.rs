@@ -53,9 +53,11 @@ fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), R
         }
         Wire::Play(target) => Order::Play(named(target)),
         Wire::Release(_) => Order::Release,
-        Wire::Steer(steer) => Order::Steer { heading: steer.heading, run: steer.run },
+        Wire::Steer(steer) => Order::Steer { heading: steer.heading, running: steer.running },
         Wire::Throw(aim) => Order::Throw(Point::try_from(aim)?),
         Wire::Strike(_) => Order::Strike,
+        Wire::Open(name) => Order::Door { name, open: true },
+        Wire::Close(name) => Order::Door { name, open: false },
         Wire::Restart(_) => Order::Restart,
     };
     referee.obey(order)

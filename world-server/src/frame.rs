@@ -1,13 +1,13 @@
 //! The world as watchers and recordings get it.
 
-use posse_common::geometry::Point;
+use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_common::sensor::Outline;
 use posse_proto::v1;
 use posse_scenario::Scenario;
-use posse_world_core::{Event, GuardView, Plan, Referee, TargetSetup, TargetView};
+use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, TargetSetup, TargetView};
 
 pub(crate) fn scene(scenario: &Scenario, run: RunId) -> v1::Scene {
     let plan = |target: &TargetSetup| v1::TargetPlan {
@@ -38,6 +38,7 @@ pub(crate) fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
         guards: world.guard_views().map(|view| guard(referee, view)).collect(),
         targets: world.target_views().map(target).collect(),
         objects: world.objects().map(Into::into).collect(),
+        doors: world.doors().map(door).collect(),
         events,
         outcome: world.outcome().map(|outcome| outcome.to_string()).unwrap_or_default(),
         captures: summary.captures,
@@ -83,6 +84,12 @@ fn outline(grid: &Grid, outline: Outline) -> Option<v1::Outline> {
         _ => return None,
     };
     Some(v1::Outline { shape: shape.to_owned(), size, angle, fade: fade.unwrap_or_default() })
+}
+
+fn door((DoorSetup { name, cells: CellBox { min, max }, .. }, open): (&DoorSetup, bool)) -> v1::DoorState {
+    let [x, y, width, height] =
+        [min.x, min.y, max.x - min.x + 1, max.y - min.y + 1].map(|cells| cells as u32);
+    v1::DoorState { name: name.clone(), x, y, width, height, open }
 }
 
 fn target(view: TargetView<'_>) -> v1::TargetState {
@@ -133,6 +140,10 @@ fn world_event(tick: Tick, event: &Event) -> v1::Event {
         Event::Woke { guard, reviver } => {
             note.peer = name_of(reviver.as_ref());
             (Some(guard), None)
+        }
+        Event::Swung { door, at, .. } => {
+            note.subject = door.clone();
+            (None, Some(at))
         }
         Event::Tuned { guard, .. } => (guard.as_ref(), None),
         Event::RoundEnded { outcome, captor, .. } => {

@@ -1,4 +1,7 @@
 //! The world as a gRPC server. It moves bytes and keeps the clock; `posse-world-core` decides everything.
+//!
+//! It is a part of the `posse` command, and none of its items is promised to stay.
+#![doc(hidden)]
 
 mod args;
 mod audience;

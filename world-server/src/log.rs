@@ -21,10 +21,10 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
         }
         Event::Detected { guard, target, sensor, at } => {
             let (x, y) = rounded(*at);
-            info!(event, %guard, tick, target_name = target, sensor, x, y);
+            info!(event, %guard, tick, target, sensor, x, y);
         }
         Event::Captured { guard, target } => {
-            info!(event, %guard, tick, target_name = target)
+            info!(event, %guard, tick, target)
         }
         Event::Noise { at } => {
             let (x, y) = rounded(*at);
@@ -32,12 +32,13 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
         }
         Event::KnockedOut { guard, target, at } => {
             let (x, y) = rounded(*at);
-            info!(event, %guard, tick, target_name = target, x, y);
+            info!(event, %guard, tick, target, x, y);
         }
         Event::Woke { guard, reviver } => {
             info!(event, %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
         }
         Event::Collected { guard, kind, left } => info!(event, %guard, tick, kind, left),
+        Event::Swung { door, .. } => info!(event, guard = GuardId::WORLD, tick, door),
         Event::Tuned { guard, tuning } => {
             let guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
             // Through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.

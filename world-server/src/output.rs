@@ -101,7 +101,9 @@ fn describe(summary: &Summary, extra: &Params) -> String {
             .filter(|_| value.is_f64())
             .map_or_else(|| value.to_string(), |number| format!("{number:.4}")),
     };
-    let extra = extra.iter().map(|(key, value)| (key.replace('_', " "), plain(value)));
+    let extra = extra
+        .iter()
+        .map(|(key, value)| (key.replace("hand_over", "hand-over").replace('_', " "), plain(value)));
     let all = rows.into_iter().map(|(label, value)| (label.to_owned(), value)).chain(extra);
     all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
-use posse_common::geometry::Pose;
+use posse_common::geometry::{Cell, Pose};
+use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
 use posse_common::message::{Batch, Message};
@@ -50,6 +51,7 @@ pub struct Step {
 
 /// Another guard's reading, which only the cheating `shared` reference is given.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Glimpse<'a> {
     /// His sensor.
     pub sensor: &'a dyn Sensor,
@@ -63,6 +65,8 @@ pub struct Glimpse<'a> {
 #[derive(Debug)]
 pub struct Agent {
     pub(crate) briefing: Briefing,
+    /// The map as it is now.
+    pub(crate) grid: Arc<Grid>,
     pub(crate) registries: Registries,
     pub(crate) sensors: Vec<Box<dyn Sensor>>,
     pub(crate) stack: Stack,
@@ -77,6 +81,8 @@ pub(crate) struct Memory {
     pub(crate) tick: Tick,
     /// The round that `beliefs` are about.
     pub(crate) round: Round,
+    /// How the map differs from his briefing's.
+    pub(crate) changed_cells: Vec<(Cell, Terrain)>,
     pub(crate) beliefs: Vec<Belief>,
     pub(crate) latecomer: Option<Latecomer>,
     pub(crate) repeats: Vec<Repeat>,
@@ -99,6 +105,7 @@ impl Agent {
         let memory = Memory {
             tick: Tick::default(),
             round: Round::default(),
+            changed_cells: Vec::new(),
             beliefs: Vec::new(),
             latecomer: None,
             repeats: Vec::new(),
@@ -110,7 +117,15 @@ impl Agent {
             meta_layer: MetaLayer::new(&briefing.identity.guard, &briefing.kit.layers),
             counters: Counters::default(),
         };
-        Ok(Self { briefing, registries, sensors, stack, memory, heard: Vec::new() })
+        Ok(Self {
+            grid: briefing.grid.clone(),
+            briefing,
+            registries,
+            sensors,
+            stack,
+            memory,
+            heard: Vec::new(),
+        })
     }
 
     /// Lives through `tick`. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last
@@ -120,6 +135,7 @@ impl Agent {
     }
 
     /// As [`Agent::step`], and he also weighs `glimpses` as if they were his own readings.
+    #[doc(hidden)]
     pub fn step_with(
         &mut self,
         tick: Tick,
@@ -128,6 +144,7 @@ impl Agent {
         glimpses: &[Glimpse<'_>],
     ) -> Step {
         let (mut events, nobody) = (Vec::new(), Reach::default());
+        self.follow_map(&observation.changed_cells);
         self.begin(tick, observation);
         let reach = if self.memory.radio.is_on_air() { &observation.reach } else { &nobody };
         let heard = self.memory.radio.receive(inbox, &mut self.memory.counters);
@@ -142,7 +159,8 @@ impl Agent {
                 &heard,
             )
         };
-        let mut action = self.memory.legs.act(&self.briefing, observation.pose, decision.goal, decision.gaze);
+        let mut action =
+            self.memory.legs.act(&self.grid, self.briefing.kit.body, observation.pose, &decision);
         (action.deed, action.bark) = (decision.deed.clone(), decision.bark.map(str::to_owned));
         let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
         self.heard = heard;
@@ -151,6 +169,18 @@ impl Agent {
 
     /// Limits the particles of all his beliefs together, from the end of his next tick. A game can call it
     /// every frame with what it can afford.
+    ///
+    /// ```
+    /// # use posse_agent_core::prelude::*;
+    /// # let identity = Identity { run: RunId(1), guard: "ada".parse()?, incarnation: Incarnation(1) };
+    /// # let briefing = Briefing::new(identity, std::sync::Arc::new("........".parse()?), Kit::default());
+    /// # let mut agent = Agent::new(briefing.clone(), Registries::default())?;
+    /// # let observation = Observation::new(Round(1), Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
+    /// agent.set_particle_budget(Some(100));
+    /// agent.step(Tick(1), &observation, Vec::new());
+    /// assert_eq!(agent.belief(TargetId(0)).map(|belief| belief.len()), Some(100));
+    /// # Ok::<(), Invalid>(())
+    /// ```
     pub fn set_particle_budget(&mut self, budget: Option<usize>) {
         self.memory.particle_budget = budget;
     }
@@ -158,6 +188,24 @@ impl Agent {
     /// What he was told on joining, with any settings that have been tuned since.
     pub fn briefing(&self) -> &Briefing {
         &self.briefing
+    }
+
+    /// The map as he last observed it: that of his briefing, with the changed cells.
+    ///
+    /// ```
+    /// # use posse_agent_core::prelude::*;
+    /// # let identity = Identity { run: RunId(1), guard: "ada".parse()?, incarnation: Incarnation(1) };
+    /// # let briefing = Briefing::new(identity, std::sync::Arc::new("........".parse()?), Kit::default());
+    /// # let mut agent = Agent::new(briefing.clone(), Registries::default())?;
+    /// # let observation = Observation::new(Round(1), Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
+    /// let (mut observation, door) = (observation, Cell::new(4, 0));
+    /// observation.changed_cells.push((door, Terrain::WALL));
+    /// agent.step(Tick(1), &observation, Vec::new());
+    /// assert!(!agent.grid().is_walkable(door));
+    /// # Ok::<(), Invalid>(())
+    /// ```
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     /// His belief about `target`, once he has taken a step.
@@ -186,15 +234,25 @@ impl Agent {
     }
 
     /// Adds to his count of lost messages those that faults kept from him.
+    #[doc(hidden)]
     pub fn count_lost(&mut self, messages: u64) {
         self.memory.counters.lost_messages += messages;
+    }
+
+    fn follow_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
+        if self.memory.changed_cells != changed_cells {
+            self.grid = self.briefing.grid.with_changes(changed_cells);
+            (self.memory.changed_cells, self.memory.legs) = (changed_cells.to_vec(), Legs::default());
+            let model = model(&self.briefing, &self.grid, &self.sensors);
+            self.memory.beliefs.iter_mut().for_each(|belief| belief.keep_to_the_floor(model));
+        }
     }
 
     fn begin(&mut self, tick: Tick, observation: &Observation) {
         let (settings, tuning) = (&mut self.briefing.kit.settings.belief, observation.tuning);
         (settings.tau, settings.trust) =
             (tuning.tau.or(settings.tau), tuning.trust.unwrap_or(settings.trust));
-        let (memory, model) = (&mut self.memory, model(&self.briefing, &self.sensors));
+        let (memory, model) = (&mut self.memory, model(&self.briefing, &self.grid, &self.sensors));
         if memory.round != observation.round || memory.beliefs.is_empty() {
             let fresh = |(target, motion): (TargetId, Motion)| {
                 let seed = self.briefing.seed.derive(&format!("belief/{}/{}", observation.round, target.0));
@@ -222,7 +280,7 @@ impl Agent {
         events: &'a mut Vec<Event>,
     ) -> Gossip<'a> {
         Gossip {
-            model: model(&self.briefing, &self.sensors),
+            model: model(&self.briefing, &self.grid, &self.sensors),
             memory: &mut self.memory,
             observation,
             reach,
@@ -231,7 +289,7 @@ impl Agent {
     }
 
     fn weigh(&mut self, observation: &Observation, glimpses: &[Glimpse<'_>]) {
-        let (model, beliefs) = (model(&self.briefing, &self.sensors), &mut self.memory.beliefs);
+        let (model, beliefs) = (model(&self.briefing, &self.grid, &self.sensors), &mut self.memory.beliefs);
         let at_large = beliefs.len().saturating_sub(observation.settled.len()).max(1);
         let share = self.memory.particle_budget.map_or(usize::MAX, |budget| (budget / at_large).max(1));
         for belief in beliefs {
@@ -255,10 +313,10 @@ impl Agent {
     }
 }
 
-pub(crate) fn model<'a>(briefing: &'a Briefing, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
+pub(crate) fn model<'a>(briefing: &'a Briefing, grid: &'a Grid, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
     let settings = &briefing.kit.settings;
     let is_crowded = briefing.roster.len() > settings.radio.max_peers + 1;
-    Model { me: &briefing.identity.guard, grid: &briefing.grid, settings, sensors, is_crowded }
+    Model { me: &briefing.identity.guard, grid, settings, sensors, is_crowded }
 }
 
 /// Each target, with how he assumes that it moves.

@@ -48,7 +48,7 @@ impl Agent {
         let mut decision = self.decide(moment);
         self.voice(moment, &mut decision);
         // Peers would refuse a whole batch for a claim that is off the map.
-        let claim = decision.claim.filter(|claim| self.briefing.grid.index(claim.goal.cell()).is_some());
+        let claim = decision.claim.filter(|claim| self.grid.index(claim.goal.cell()).is_some());
         self.with_turn(moment, |meta_layer, turn| meta_layer.announce(turn, claim));
         decision
     }
@@ -64,6 +64,7 @@ impl Agent {
         let mut stack = StackAccess {
             stack: &mut self.stack,
             briefing,
+            grid: &self.grid,
             registry: &self.registries.layers,
             abilities,
             position: pose.position,
@@ -71,7 +72,7 @@ impl Agent {
         let mut turn = Turn {
             tick: *tick,
             me: &briefing.identity.guard,
-            grid: &briefing.grid,
+            grid: &self.grid,
             seed: briefing.seed,
             pose,
             abilities,
@@ -105,7 +106,7 @@ impl Agent {
     fn decide(&mut self, moment: &mut Moment<'_>) -> Decision {
         let (Memory { tick, beliefs, nerves, meta_layer, .. }, observation) =
             (&mut self.memory, moment.observation);
-        let grid = &*self.briefing.grid;
+        let grid = &*self.grid;
         let at_large = beliefs.iter().filter(|belief| !observation.settled.contains(&belief.target()));
         let outlooks: Vec<_> =
             at_large.map(|belief| Outlook::new(grid, belief.particles(), belief.lead_age())).collect();

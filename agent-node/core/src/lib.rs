@@ -5,11 +5,7 @@
 //! ```
 //! use std::sync::Arc;
 //!
-//! use posse_agent_core::{Agent, Registries};
-//! use posse_common::briefing::{Briefing, Kit};
-//! use posse_common::geometry::{Point, Pose};
-//! use posse_common::ids::{Identity, Incarnation, Round, RunId, Tick};
-//! use posse_common::{layer::LayerSpec, observation::Observation, spec::Spec};
+//! use posse_agent_core::prelude::*;
 //!
 //! let mut kit = Kit::default();
 //! kit.layers.push(LayerSpec::new(Spec::new("patrol").with("route", vec![vec![7.5, 0.5]])));
@@ -20,7 +16,7 @@
 //! let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
 //! let step = agent.step(Tick(1), &Observation::new(Round(1), pose), Vec::new());
 //! assert_eq!(step.reply.action.move_to, Some(Point::new(1.0, 0.5)));
-//! # Ok::<(), posse_common::spec::Invalid>(())
+//! # Ok::<(), Invalid>(())
 //! ```
 
 mod agent;
@@ -32,6 +28,7 @@ mod conduct;
 mod event;
 mod gossip;
 mod legs;
+pub mod prelude;
 mod query;
 mod radio;
 mod recent;

@@ -3,6 +3,7 @@
 use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::Point;
+use posse_common::grid::Grid;
 use posse_common::layer::LayerSpec;
 use posse_common::limits::MAX_LAYERS;
 use posse_common::spec::Invalid;
@@ -13,6 +14,8 @@ use crate::teaming::{Holding, Profile, Repertoire};
 pub(crate) struct StackAccess<'a> {
     pub(crate) stack: &'a mut Stack,
     pub(crate) briefing: &'a Briefing,
+    /// The map as it is now. Layers are built on the briefing's, so that no door can make one invalid.
+    pub(crate) grid: &'a Grid,
     pub(crate) registry: &'a LayerRegistry,
     pub(crate) abilities: &'a Abilities,
     pub(crate) position: Point,
@@ -52,7 +55,7 @@ impl Repertoire for StackAccess<'_> {
         } else if self.stack.slots().len() >= MAX_LAYERS {
             Some("his stack is full".to_owned())
         } else {
-            self.profile(layer)?.obstacle(&self.briefing.grid, self.abilities, Some(self.position))
+            self.profile(layer)?.obstacle(self.grid, self.abilities, Some(self.position))
         };
         obstacle.map_or(Ok(()), |obstacle| Err(Invalid::new(obstacle)))
     }

@@ -52,7 +52,7 @@ impl Agent {
         let sketch = |belief: &Belief| {
             let mut report = BeliefReport::default();
             (report.target, report.surprise) = (belief.target(), belief.surprise() as f32);
-            report.sketch = Sketch::of(belief.particles(), share, &self.briefing.grid);
+            report.sketch = Sketch::of(belief.particles(), share, &self.grid);
             report
         };
         beliefs.map(sketch).collect()

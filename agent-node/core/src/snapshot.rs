@@ -12,6 +12,21 @@ use crate::behavior::{SavedLayer, Stack};
 use crate::radio::Radio;
 
 /// All of a guard's state, generators included. It needs a self-describing format, such as CBOR or JSON.
+///
+/// ```
+/// # use posse_agent_core::prelude::*;
+/// # let identity = Identity { run: RunId(1), guard: "ada".parse()?, incarnation: Incarnation(1) };
+/// # let briefing = Briefing::new(identity, std::sync::Arc::new("........".parse()?), Kit::default());
+/// # let mut agent = Agent::new(briefing.clone(), Registries::default())?;
+/// # let observation = Observation::new(Round(1), Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
+/// agent.step(Tick(1), &observation, Vec::new());
+/// let file = serde_json::to_string(&agent.snapshot())?;
+///
+/// let mut loaded = Agent::new(briefing, Registries::default())?;
+/// loaded.restore(serde_json::from_str(&file)?)?;
+/// assert_eq!(loaded.belief(TargetId(0)), agent.belief(TargetId(0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
     version: u32,
@@ -56,6 +71,7 @@ impl Agent {
         let briefing = &self.briefing;
         self.stack = Stack::load(snapshot.layers, &self.registries.layers, &briefing.grid)?;
         self.memory = snapshot.memory;
+        self.grid = briefing.grid.with_changes(&self.memory.changed_cells);
         if snapshot.identity != briefing.identity {
             self.memory.radio = Radio::new(briefing);
             self.memory.counters = Counters::default();
@@ -84,9 +100,10 @@ impl Agent {
     }
 
     fn could_have_held(&self, memory: &Memory) -> bool {
-        let model = model(&self.briefing, &self.sensors);
+        let grid = self.briefing.grid.with_changes(&memory.changed_cells);
+        let model = model(&self.briefing, &grid, &self.sensors);
         [0, self.briefing.targets.len()].contains(&memory.beliefs.len())
-            && memory.legs.navigator.is_sound_on(&self.briefing.grid)
+            && memory.legs.navigator.is_sound_on(&grid)
             && (memory.beliefs.iter().zip(assumed_motions(&self.briefing)))
                 .all(|(belief, (target, motion))| belief.is_sound(model, target, motion, memory.tick))
     }

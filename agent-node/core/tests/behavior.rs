@@ -144,7 +144,7 @@ fn a_patrol_goes_round_and_several_take_turns() {
 fn a_sweep_swings_across_the_seam_and_gives_way_to_a_suspicion() {
     let mut bench = guard(
         &open_map(9, 30),
-        json!([{ "kind": "sweep", "between": [340, 20], "rate": 10 }, { "kind": "look-at", "confidence": 0.5 }]),
+        json!([{ "kind": "sweep", "between": [340, 20], "turn_rate": 10 }, { "kind": "look-at", "confidence": 0.5 }]),
     );
     let headings: Vec<f32> = bench.idle(8).iter().map(|step| step.reply.action.face.unwrap()).collect();
     assert_eq!(headings, [10.0, 20.0, 10.0, 0.0, 350.0, 340.0, 350.0, 0.0]);
@@ -220,7 +220,8 @@ fn groups_with_a_pastime_inside_take_turns_too() {
 
 #[test]
 fn a_sweep_over_a_whole_circle_keeps_turning() {
-    let mut bench = guard(&open_map(9, 9), json!([{ "kind": "sweep", "between": [0, 360], "rate": 100 }]));
+    let mut bench =
+        guard(&open_map(9, 9), json!([{ "kind": "sweep", "between": [0, 360], "turn_rate": 100 }]));
     let headings: Vec<f32> = bench.idle(4).iter().map(|step| step.reply.action.face.unwrap()).collect();
     assert_eq!(headings, [100.0, 200.0, 300.0, 40.0]);
 }
@@ -230,7 +231,7 @@ fn a_post_and_a_route_take_turns() {
     let places = [[1.5, 1.5], [8.5, 1.5], [8.5, 7.5]];
     let mut bench = guard(
         &open_map(10, 9),
-        json!([{ "kind": "patrol", "route": places[1..] }, { "kind": "hold", "at": places[0], "facing": 90, "watch": 20 }]),
+        json!([{ "kind": "patrol", "route": places[1..] }, { "kind": "hold", "at": places[0], "heading": 90, "watch": 20 }]),
     );
     assert!(
         bench

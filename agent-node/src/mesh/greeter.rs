@@ -81,7 +81,7 @@ async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, tu
 
 async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {
     let request = HelloRequest {
-        from: Some((&shared.me).into()),
+        sender: Some((&shared.me).into()),
         book: shared.book.borrow().to_wire(),
         protocol_version: PROTOCOL_VERSION,
         map_revision: Some(shared.grid.revision()),

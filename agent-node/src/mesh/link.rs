@@ -155,7 +155,7 @@ impl Courier {
 
 fn request(shared: &Shared, peer: &GuardId, messages: &[Arc<Message>]) -> DeliverRequest {
     let messages = messages.iter().map(|message| (&**message).into()).collect();
-    let request = DeliverRequest { from: Some((&shared.me).into()), to: peer.to_string(), messages };
+    let request = DeliverRequest { sender: Some((&shared.me).into()), receiver: peer.to_string(), messages };
     metrics::note_traffic("sent", request.messages.len(), request.encoded_len());
     request
 }

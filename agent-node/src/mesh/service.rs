@@ -37,8 +37,8 @@ impl Service {
 }
 
 /// Checks that the caller is in his run, and notes where to call back.
-fn admit(shared: &Shared, from: Option<v1::Contact>) -> Result<Identity, Status> {
-    let caller = Contact::try_from(from.unwrap_or_default()).map_err(|bad| invalid(bad.under("from")))?;
+fn admit(shared: &Shared, sender: Option<v1::Contact>) -> Result<Identity, Status> {
+    let caller = Contact::try_from(sender.unwrap_or_default()).map_err(|bad| invalid(bad.under("sender")))?;
     let (identity, run) = (caller.identity.clone(), shared.me.identity.run);
     if identity.run != run {
         let problem =
@@ -52,10 +52,10 @@ fn admit(shared: &Shared, from: Option<v1::Contact>) -> Result<Identity, Status>
 #[tonic::async_trait]
 impl PeerService for Service {
     async fn hello(&self, request: Request<v1::HelloRequest>) -> Result<Response<v1::HelloResponse>, Status> {
-        let v1::HelloRequest { from, book: theirs, protocol_version, map_revision } = request.into_inner();
+        let v1::HelloRequest { sender, book: theirs, protocol_version, map_revision } = request.into_inner();
         let shared = self.on_duty().await?;
         check_compatible("this guard", protocol_version, map_revision, shared.grid.revision())?;
-        admit(&shared, from)?;
+        admit(&shared, sender)?;
         shared.book.send_if_modified(|book| book.learn_all(theirs, Instant::now()));
         let book = shared.book.borrow().to_wire();
         Ok(Response::new(v1::HelloResponse { book }))
@@ -82,9 +82,9 @@ impl PeerService for Service {
 /// Posts every message of a known kind, or none if any is bad.
 fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> {
     let bytes = batch.encoded_len();
-    let v1::DeliverRequest { from, to, messages } = batch;
-    let caller = admit(shared, from)?;
-    if to != shared.me.identity.guard.as_str() {
+    let v1::DeliverRequest { sender, receiver, messages } = batch;
+    let caller = admit(shared, sender)?;
+    if receiver != shared.me.identity.guard.as_str() {
         return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
     }
     within("the number of messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;

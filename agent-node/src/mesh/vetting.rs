@@ -21,7 +21,7 @@ pub(super) struct Vetting<'a> {
 impl Vetting<'_> {
     pub(super) fn check(&self, message: &Message) -> Result<(), Invalid> {
         if message.from != *self.caller {
-            return Err(Invalid::new("is not the caller").under("from"));
+            return Err(Invalid::new("is not the caller").under("sender"));
         }
         // A receiver who has fallen behind must still get what was sent meanwhile.
         if let Some(present) =

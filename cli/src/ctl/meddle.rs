@@ -58,6 +58,10 @@ pub(super) enum Meddling {
         #[arg(long, value_name = "NAME")]
         guard: Option<String>,
     },
+    /// Open a door
+    Open { door: String },
+    /// Close a door, once nobody is in the way
+    Close { door: String },
     /// End the round, so that a new one begins
     Restart,
 }
@@ -106,6 +110,8 @@ fn translate(meddling: Meddling) -> (String, Order) {
                 Order::Tune(Tune { guard: guard.unwrap_or_default(), tuning: Some(Tuning { tau, trust }) }),
             )
         }
+        Meddling::Open { door } => (format!("opening {door}"), Order::Open(door)),
+        Meddling::Close { door } => (format!("closing {door}"), Order::Close(door)),
         Meddling::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
     }
 }

@@ -125,7 +125,7 @@ fn candidates(asked: Option<u32>) -> anyhow::Result<Vec<Squad>> {
         Some(pid) => Err(BadInput::error(format!("process {pid} is not a running `posse up`"))),
         None => bail!(
             "no `posse up` is running; under Docker, use `docker compose kill` and `start` for processes, \
-             and `docker compose exec viewer posse ctl` for the rest"
+             and `docker compose exec viewer posse ctl` for the rest; for a world started by hand, pass --observer HOST"
         ),
     }
 }

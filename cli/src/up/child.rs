@@ -36,8 +36,13 @@ impl Child {
             .stdout(Stdio::piped())
             .kill_on_drop(true);
         // These are for processes started by hand. They would send ours astray, or tell a guard where the token is.
-        let own =
-            ["POSSE_PEERS", "POSSE_ADVERTISE", "POSSE_MAP_REVISION", "POSSE_METRICS", "POSSE_TOKEN_FILE"];
+        let own = [
+            "POSSE_PEERS",
+            "POSSE_ADVERTISE",
+            "POSSE_MAP_REVISION",
+            "POSSE_METRICS_LISTEN",
+            "POSSE_TOKEN_FILE",
+        ];
         for variable in own.into_iter().chain(posse_shell::tls::VARIABLES) {
             command.env_remove(variable);
         }

@@ -92,7 +92,12 @@ impl UpArgs {
     }
 
     fn for_guards(&self, world: SocketAddr, key: &Secret) -> Vec<OsString> {
-        vec![format!("--world={world}").into(), "--listen=0".into(), self.log.to_arg().into(), key.to_arg()]
+        // Beside a world on its usual port, the first guard takes his, so that any newcomer has a seed.
+        let listen = (world.port() != net::WORLD_PORT).then(|| "--listen=0".into());
+        [format!("--world={world}").into(), self.log.to_arg().into(), key.to_arg()]
+            .into_iter()
+            .chain(listen)
+            .collect()
     }
 }
 

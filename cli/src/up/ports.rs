@@ -24,6 +24,6 @@ impl Ports {
     fn flag(self, offset: usize) -> Option<OsString> {
         let first = self.0?;
         let port = u16::try_from(usize::from(first.port()) + offset).ok().filter(|_| first.port() != 0);
-        Some(format!("--metrics={}", SocketAddr::new(first.ip(), port.unwrap_or(0))).into())
+        Some(format!("--metrics-listen={}", SocketAddr::new(first.ip(), port.unwrap_or(0))).into())
     }
 }

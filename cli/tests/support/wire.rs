@@ -65,7 +65,13 @@ impl Caller {
     }
 
     pub(crate) fn message(&self, tick: u64, payload: v1::message::Payload) -> v1::Message {
-        v1::Message { from: Some(self.identity.clone()), sequence: 1, round: 1, tick, payload: Some(payload) }
+        v1::Message {
+            sender: Some(self.identity.clone()),
+            sequence: 1,
+            round: 1,
+            tick,
+            payload: Some(payload),
+        }
     }
 
     pub(crate) async fn hello(
@@ -74,15 +80,15 @@ impl Caller {
         map_revision: Option<u64>,
     ) -> Result<(), Status> {
         let request =
-            v1::HelloRequest { from: self.contact(), book: Vec::new(), protocol_version, map_revision };
+            v1::HelloRequest { sender: self.contact(), book: Vec::new(), protocol_version, map_revision };
         self.client.hello(request).await.map(drop)
     }
 
     pub(crate) async fn deliver(&mut self, messages: Vec<v1::Message>) -> Result<(), Status> {
         self.client
             .deliver(tokio_stream::once(v1::DeliverRequest {
-                from: self.contact(),
-                to: self.to.clone(),
+                sender: self.contact(),
+                receiver: self.to.clone(),
                 messages,
             }))
             .await

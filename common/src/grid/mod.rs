@@ -1,5 +1,6 @@
 //! The map: where a body can stand, and how much each cell hides.
 
+mod changes;
 mod clearance;
 mod horizon;
 mod rays;
@@ -13,15 +14,18 @@ mod text;
 use std::sync::OnceLock;
 
 pub use sectors::{Sector, SectorId, Sectors};
+use serde::{Deserialize, Serialize};
 pub(crate) use spread::{Passage, SpreadCache};
 pub(crate) use strides::BATCH;
 
+use self::changes::Offspring;
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
 use crate::spec::Invalid;
 
 /// What one cell is made of. The top bit bars bodies, and the rest is occlusion in percent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u8")]
 pub struct Terrain(u8);
 
 impl Terrain {
@@ -50,14 +54,6 @@ impl Terrain {
         self.0 & !Self::BLOCKED
     }
 
-    /// The terrain that [`Terrain::byte`] encoded.
-    pub fn from_byte(byte: u8) -> Result<Terrain, Invalid> {
-        match byte & !Self::BLOCKED {
-            0..=100 => Ok(Terrain(byte)),
-            percent => Err(Invalid::new(format!("a cell's occlusion is {percent}%, which is over 100%"))),
-        }
-    }
-
     /// The terrain as it goes on the wire.
     pub fn byte(self) -> u8 {
         self.0
@@ -73,6 +69,17 @@ impl Terrain {
     #[inline]
     pub fn transparency(self) -> f32 {
         f32::from(100 - self.occlusion()) / 100.0
+    }
+}
+
+impl TryFrom<u8> for Terrain {
+    type Error = Invalid;
+
+    fn try_from(byte: u8) -> Result<Self, Invalid> {
+        match byte & !Self::BLOCKED {
+            0..=100 => Ok(Self(byte)),
+            percent => Err(Invalid::new(format!("a cell's occlusion is {percent}%, which is over 100%"))),
+        }
     }
 }
 
@@ -96,6 +103,7 @@ pub struct Grid {
     /// What vector code looks up for each cell, worked out on first use.
     sight_table: OnceLock<Vec<u8>>,
     stride_table: OnceLock<Vec<u16>>,
+    offspring: Offspring,
 }
 
 impl Grid {
@@ -110,11 +118,12 @@ impl Grid {
         }
         let bytes: Vec<u8> = terrain.iter().map(|cell| cell.byte()).collect();
         let revision = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, width.into());
-        let (sectors, sight_table, stride_table) = Default::default();
-        Ok(Self { width, height, terrain, revision, sectors, sight_table, stride_table })
+        let (sectors, sight_table, stride_table, offspring) = Default::default();
+        Ok(Self { width, height, terrain, revision, sectors, sight_table, stride_table, offspring })
     }
 
     /// Checks a map's size, which an importer should do before it allocates.
+    #[doc(hidden)]
     pub fn check_size(width: u64, height: u64) -> Result<(), Invalid> {
         if [width, height].iter().all(|side| (1..=MAX_MAP_SIDE.into()).contains(side)) {
             return Ok(());
@@ -151,6 +160,7 @@ impl Grid {
 
     /// The place of `cell` in row-by-row order, if it is on the map.
     #[inline]
+    #[doc(hidden)]
     pub fn index(&self, cell: Cell) -> Option<usize> {
         let (x, y) = (cell.x as u32, cell.y as u32);
         (x < self.width && y < self.height).then(|| (y * self.width + x) as usize)

@@ -17,6 +17,7 @@ const ROUNDING: f32 = 0.5 + 0.25 / LONGEST_EXACT as f32;
 
 impl Grid {
     /// Multiplies each of `values` by the visibility of its point from `eye`. No ray is traced for a value of 0.
+    #[doc(hidden)]
     pub fn dim_by_visibility(&self, eye: Cell, xs: &[f32], ys: &[f32], values: &mut [f32]) {
         match self.index(eye) {
             Some(origin) => dispatch!(dim(self, eye, origin, (xs, ys), values)),

@@ -17,6 +17,13 @@ use crate::random::Stream;
 pub(crate) const NO_HEADING: f32 = -1.0;
 
 /// A cloud of particles. The columns always have one length, unless they are empty.
+///
+/// ```
+/// use posse_common::{geometry::Point, particles::Particles};
+///
+/// let belief = Particles::at([1.5, 2.5, 3.5, 9.5].map(|x| Point::new(x, 0.5)));
+/// assert_eq!(belief.mass_where(|point| point.x < 5.0), 0.75);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Particles {
     pub(crate) xs: Vec<f32>,
@@ -38,6 +45,7 @@ impl Particles {
     }
 
     /// Whether this is a distribution over the floor of `grid`, which a cloud that was deserialised may not be.
+    #[doc(hidden)]
     pub fn is_sound_on(&self, grid: &Grid) -> bool {
         let mut lengths =
             [self.ys.len(), self.weights.len()].into_iter().chain(self.past.iter().map(Vec::len));
@@ -49,6 +57,7 @@ impl Particles {
     }
 
     /// `count` equally weighted particles spread evenly over `cells`, which must not be empty.
+    #[doc(hidden)]
     pub fn spread_over(cells: &[Cell], count: usize, stream: &mut Stream) -> Self {
         Self::at((0..count).map(|slot| {
             let share = (slot as f64 + f64::from(stream.uniform())) / count as f64;
@@ -82,6 +91,7 @@ impl Particles {
     }
 
     /// The positions, as they are radioed.
+    #[doc(hidden)]
     pub fn packed(&self) -> Vec<PackedPoint> {
         self.iter().map(|(point, _)| point.into()).collect()
     }
@@ -109,6 +119,7 @@ impl Particles {
     }
 
     /// Adds the particles of `other`, with their weights multiplied by `share`.
+    #[doc(hidden)]
     pub fn absorb(&mut self, other: &Particles, share: f32) {
         if other.is_empty() {
             return;
@@ -138,6 +149,7 @@ impl FromIterator<(Point, f32)> for Particles {
 }
 
 /// A random point of `cell`, far enough from the edge that rounding cannot move it to the next cell.
+#[doc(hidden)]
 pub fn point_in(cell: Cell, stream: &mut Stream) -> Point {
     let mut along = |index: i32| index as f32 + 0.001 + 0.998 * stream.uniform();
     Point::new(along(cell.x), along(cell.y))

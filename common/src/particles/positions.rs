@@ -11,12 +11,14 @@ const WORD: usize = u64::BITS as usize;
 
 impl Particles {
     /// Whether it is known where they were `ticks` ago. At 0 that is where they are.
+    #[doc(hidden)]
     pub fn remembers(&self, ticks: u64) -> bool {
         ticks <= self.past.len() as u64
     }
 
     /// Where one particle was `ticks` ago, which must be remembered.
     #[inline]
+    #[doc(hidden)]
     pub fn point_at(&self, index: usize, ticks: u64) -> Point {
         match (ticks as usize).checked_sub(1) {
             Some(age) => {
@@ -27,6 +29,7 @@ impl Particles {
     }
 
     /// Notes the present positions before a move, and forgets those more than `depth` ticks old.
+    #[doc(hidden)]
     pub fn remember(&mut self, depth: usize) {
         self.past.truncate(depth);
         if depth > 0 {
@@ -43,6 +46,7 @@ impl Particles {
 
     /// Multiplies the weight of each particle that was inside `area` `ticks` ago, which must be remembered, by the
     /// `factor` of where it was. Returns whether there was any.
+    #[doc(hidden)]
     pub fn reweigh_within(&mut self, area: CellBox, ticks: u64, factor: impl Fn(Point) -> f32) -> bool {
         let mut is_changed = false;
         for start in (0..self.len()).step_by(WORD) {
@@ -55,6 +59,7 @@ impl Particles {
     }
 
     /// A hash of every position and weight, for telling runs apart.
+    #[doc(hidden)]
     pub fn fingerprint(&self) -> u64 {
         xxhash_rust::xxh3::xxh3_64(
             dispatch!(fold([&self.xs, &self.ys, &self.weights]))

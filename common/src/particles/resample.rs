@@ -14,6 +14,7 @@ const WHOLE: f64 = (1 << 30) as f64;
 
 /// Room that a filter works in, kept from tick to tick so that it need not allocate.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct Workspace {
     /// One number for each particle.
     pub scores: Vec<f32>,
@@ -31,6 +32,7 @@ impl Clone for Workspace {
 
 impl Particles {
     /// `count` equally weighted particles drawn in proportion to weight, or none if no weight is positive.
+    #[doc(hidden)]
     pub fn resampled(&self, count: usize, stream: &mut Stream) -> Particles {
         let mut indices = Vec::new();
         choose(&self.weights, count, stream.uniform(), &mut indices);
@@ -49,6 +51,7 @@ impl Particles {
     }
 
     /// The same in place.
+    #[doc(hidden)]
     pub fn resample(&mut self, count: usize, stream: &mut Stream, room: &mut Workspace) {
         choose(&self.weights, count, stream.uniform(), &mut room.indices);
         for column in
@@ -68,6 +71,7 @@ impl Particles {
 
 /// Systematic resampling: `count` evenly spaced pointers, shifted by `draw`, into the running sum of
 /// `weights`. It never picks a weight of zero, even when rounding carries a pointer past the total.
+#[doc(hidden)]
 pub fn systematic_indices(weights: &[f32], count: usize, draw: f32) -> Vec<usize> {
     let mut indices = Vec::new();
     choose(weights, count, draw, &mut indices);

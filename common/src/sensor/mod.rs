@@ -58,6 +58,21 @@ impl SensorRegistry {
 
 /// One way of sensing a target. A reading is a short list of numbers, and an empty list means that
 /// nothing was sensed, which is evidence too.
+///
+/// ```
+/// use posse_common::geometry::{Point, Pose};
+/// use posse_common::sensor::{SensorRegistry, Vantage};
+/// use posse_common::spec::Spec;
+///
+/// let (grid, pose) = ("......".parse()?, Pose { position: Point::new(2.5, 0.5), heading: 0.0 });
+/// let cone = SensorRegistry::default().build_all(&[Spec::new("cone")])?.remove(0);
+///
+/// // Seeing nothing tells against the cell in front of him, and not against the one behind.
+/// let mut scores = [0.0; 2];
+/// cone.score(Vantage::new(&grid, pose), &[], &[4.5, 0.5], &[0.5, 0.5], &mut scores);
+/// assert!(scores[0] < 0.5 && scores[1] == 1.0);
+/// # Ok::<(), posse_common::spec::Invalid>(())
+/// ```
 pub trait Sensor: Debug + Send + Sync {
     /// Draws one tick's reading of `quarry`, with misses, noise and false alarms.
     fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed;

@@ -208,6 +208,7 @@ pub struct Schedule {
 
 impl Schedule {
     /// The first tick from `tick` onwards at which he is on the air.
+    #[doc(hidden)]
     pub fn next_open(self, tick: Tick) -> Tick {
         if self.is_open(tick) { tick } else { tick + (u64::from(self.every) - self.phase(tick)) }
     }

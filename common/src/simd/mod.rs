@@ -32,6 +32,7 @@ impl Kernels {
     }
 
     /// Keeps the whole process to the portable ones, or lifts that, so that the two can be compared.
+    #[doc(hidden)]
     pub fn restrict_to_portable(is_restricted: bool) {
         IS_RESTRICTED.store(is_restricted, Ordering::Relaxed);
     }

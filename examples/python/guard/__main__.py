@@ -15,6 +15,8 @@ from guard.life import live
 from guard.radio import PROTOCOL_VERSION
 from posse.v1.world_pb2 import Join
 
+USUAL_SEED = "127.0.0.1:7401"
+
 
 def ask_posse(*arguments: str) -> list[str]:
     """The lines that a `posse` command prints, or none if it cannot be run."""
@@ -35,16 +37,11 @@ def read_key(file: str | None) -> str:
         sys.exit(f"error: cannot read the squad's key, whose file `posse secrets` names: {error}")
 
 
-def find_seeds() -> list[str]:
-    """The guards of `posse up` are on free ports, and the first one started by hand is on 7401."""
-    return [line.split()[-1] for line in ask_posse("ctl", "list") if ":" in line] or ["127.0.0.1:7401"]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m guard", description=__doc__)
     parser.add_argument("name", nargs="?", help="a guard of the scenario, or recruit-N (default: a new recruit)")
     parser.add_argument("--world", default="127.0.0.1:7400", help="the world's HOST:PORT (default: %(default)s)")
-    parser.add_argument("--peer", action="append", help="any other guard's HOST:PORT (default: from `posse ctl list`)")
+    parser.add_argument("--peer", action="append", help=f"any other guard's HOST:PORT (default: {USUAL_SEED})")
     parser.add_argument("--listen", default="127.0.0.1:0", help="the IP:PORT that peers call (default: a free port)")
     parser.add_argument("--key-file", default=os.environ.get("POSSE_KEY_FILE"), help="(default: from `posse secrets`)")
     args = parser.parse_args()
@@ -58,7 +55,7 @@ def main() -> None:
     else:
         join.recruit_key = uuid.uuid4().hex
     try:
-        live(args.world, join, read_key(args.key_file), args.listen, args.peer or find_seeds())
+        live(args.world, join, read_key(args.key_file), args.listen, args.peer or [USUAL_SEED])
     except KeyboardInterrupt:
         print("stopped", file=sys.stderr)
     except grpc.RpcError as error:

@@ -1,9 +1,9 @@
 """Which layers are his to run: asking for work, and the holder records that settle it."""
 
+import hashlib
 import logging
 from collections.abc import Callable
 
-import xxhash
 from google.protobuf.json_format import MessageToDict
 
 from guard.terrain import Place, Terrain
@@ -49,13 +49,12 @@ class Duties:
     def digest(self) -> int:
         digest = 0
         for name, r in self._records.items():
-            digest ^= xxhash.xxh3_64_intdigest(
-                f"{name}\n{r.holder}\n{r.tick}\n{r.author}\n{str(r.vacant).lower()}".encode()
-            )
+            text = f"{name}\n{r.holder}\n{r.tick}\n{r.author}\n{str(r.vacant).lower()}"
+            digest ^= int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big")
         return digest
 
     def hear(self, message: peer.Message, now: Observation) -> None:
-        sender = getattr(message, "from")
+        sender = message.sender
         match message.WhichOneof("payload"):
             case "offer" if (sender.guard, message.offer.request.sequence) == self._request:
                 self._request = None

@@ -19,7 +19,7 @@ class Inbox:
     def put(self, messages: Iterable[Message]) -> None:
         with self._lock:
             for message in messages:
-                sender = getattr(message, "from")
+                sender = message.sender
                 self._incarnations[sender.guard] = max(sender.incarnation, self._incarnations.get(sender.guard, 0))
                 if len(self._held) < CAPACITY:
                     self._held[sender.guard, sender.incarnation, message.sequence] = message

@@ -61,7 +61,7 @@ class Mind:
                 try:
                     self._hear(message, now)
                 except ValueError as error:
-                    log.warning("dropped a message from %s: %s", getattr(message, "from").guard, error)
+                    log.warning("dropped a message from %s: %s", message.sender.guard, error)
             for reading in now.readings:
                 if reading.sensor in self._cones:
                     self._trackers[reading.target].sense(self._cones[reading.sensor], reading.values, now)
@@ -69,11 +69,11 @@ class Mind:
                 self._duties.tick(now, peers)
             doing = self._act(now, reply.action)
             if peers and self._belief["fusion"] != "silent":
-                self._speak(now, peers, {getattr(m, "from").guard for m in inbox if m.check_in.wants_answer})
+                self._speak(now, peers, {m.sender.guard for m in inbox if m.check_in.wants_answer})
         if now.wants_report:
             self._report(now, doing, reply.report)
         for _, message in self._outbox:
-            getattr(message, "from").CopyFrom(self._briefing.identity)
+            message.sender.CopyFrom(self._briefing.identity)
             message.round, message.tick = now.round, now.tick
         return reply, self._outbox
 
@@ -96,7 +96,7 @@ class Mind:
         kind = message.WhichOneof("payload")
         if kind not in ("evidence", "belief") or message.round != now.round:
             return
-        sender = getattr(message, "from").guard
+        sender = message.sender.guard
         origin = message.evidence.origin or sender
         age = now.tick - message.tick + message.evidence.age
         trust = min(self._belief["trust_in"].get(name, self._trust) for name in (sender, origin))

@@ -37,18 +37,18 @@ class Radio(PeerServiceServicer):
         self._check_key(context)
         if request.protocol_version != PROTOCOL_VERSION:
             context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"he speaks version {PROTOCOL_VERSION}")
-        self._meet(getattr(request, "from"), context)
+        self._meet(request.sender, context)
         self._learn(request.book)
         return peer.HelloResponse(book=self._contacts())
 
     def Deliver(self, batches: Iterator[peer.DeliverRequest], context: grpc.ServicerContext) -> peer.DeliverResponse:
         self._check_key(context)
         for batch in batches:
-            caller = getattr(batch, "from")
+            caller = batch.sender
             self._meet(caller, context)
-            if batch.to != self._me.identity.guard:
+            if batch.receiver != self._me.identity.guard:
                 context.abort(grpc.StatusCode.NOT_FOUND, f"this is {self._me.identity.guard}")
-            if any(getattr(message, "from") != caller.identity for message in batch.messages):
+            if any(message.sender != caller.identity for message in batch.messages):
                 context.abort(grpc.StatusCode.INVALID_ARGUMENT, "a message is not the caller's own")
             self.inbox.put(batch.messages)
         return peer.DeliverResponse()
@@ -56,9 +56,7 @@ class Radio(PeerServiceServicer):
     def greet(self, turn: int = 0) -> bool:
         """Swaps address books with the seeds and one known guard. Returns whether he now knows of anybody."""
         contacts = self._contacts()
-        request = peer.HelloRequest(book=contacts, protocol_version=PROTOCOL_VERSION)
-        # `from` is a keyword in Python, so the field cannot be named in the usual way.
-        getattr(request, "from").CopyFrom(self._me)
+        request = peer.HelloRequest(sender=self._me, book=contacts, protocol_version=PROTOCOL_VERSION)
         addresses = {*self._seeds, contacts[turn % len(contacts)].address} - {self._me.address}
         for call in [self._stub(a).Hello.future(request, timeout=2, metadata=self._metadata) for a in addresses]:
             try:
@@ -89,8 +87,7 @@ class Radio(PeerServiceServicer):
         self._calls = [call for call in self._calls if not call.done()]
         for name in sorted(peers, key=lambda name: name not in addressed)[:max_peers]:
             if messages := [message for to, message in outbox if to in ("", name)]:
-                batch = peer.DeliverRequest(to=name, messages=messages[:MAX_BATCH])
-                getattr(batch, "from").CopyFrom(self._me)
+                batch = peer.DeliverRequest(sender=self._me, receiver=name, messages=messages[:MAX_BATCH])
                 deliver = self._stub(addresses[name]).Deliver
                 self._calls.append(deliver.future(iter([batch]), timeout=10 if wait else 2, metadata=self._metadata))
         if wait:

@@ -54,7 +54,7 @@ class Squad:
         return self.start(sys.executable, "-m", "guard", *arguments)
 
     def recruit(self):
-        guard = self.guard("--world", self.world["address"])
+        guard = self.guard("--world", self.world["address"], "--peer", self.logged("guard.started")[0]["address"])
         said = ""
         for line in guard.stderr:
             said += line

@@ -38,7 +38,7 @@ def at(tick, **keys):
 
 
 def message(incarnation=1, **keys):
-    return Message(**{"from": {"guard": "peer", "incarnation": incarnation}}, **keys)
+    return Message(sender={"guard": "peer", "incarnation": incarnation}, **keys)
 
 
 def test_he_goes_round_a_closed_door_until_it_opens():

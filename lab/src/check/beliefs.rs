@@ -90,8 +90,9 @@ fn check_shape(turn: &Turn<'_>) -> Verdict {
         require((total - 1.0).abs() < 1e-3, Rule::BeliefMalformed, || {
             format!("{guard}'s weights sum to {total}")
         })?;
-        if let Some((point, weight)) =
-            belief.iter().find(|&(point, weight)| weight < 0.0 || !briefing.grid.is_walkable(point.cell()))
+        if let Some((point, weight)) = belief
+            .iter()
+            .find(|&(point, weight)| weight < 0.0 || !turn.agent.grid().is_walkable(point.cell()))
         {
             return Err((
                 Rule::BeliefMalformed,

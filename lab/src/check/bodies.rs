@@ -1,6 +1,7 @@
 //! A body does no more than its guard's one action asked, and keeps to its speed and to the floor.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use posse_common::geometry::{Point, Pose};
 use posse_common::grid::Grid;
@@ -17,6 +18,7 @@ const PROBES_PER_CELL: f32 = 20.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Bodies {
+    grid: Option<Arc<Grid>>,
     poses: BTreeMap<GuardId, Pose>,
     /// What each guard's own process asked for in the last tick.
     actions: BTreeMap<GuardId, Action>,
@@ -26,7 +28,11 @@ pub(super) struct Bodies {
 impl Bodies {
     pub(super) fn note(&mut self, world: &World, record: &Record<'_>) -> Verdict {
         match record {
-            Record::Opened => self.check_guards(world).and(self.check_targets(world)),
+            Record::Opened => {
+                // Doors swing after bodies move.
+                let before = self.grid.replace(world.grid().clone()).unwrap_or(world.setup().grid.clone());
+                self.check_guards(world, &before).and(self.check_targets(world, &before))
+            }
             Record::Stepped(turn) => {
                 self.actions.insert(turn.guard().clone(), turn.step.reply.action.clone());
                 Ok(())
@@ -35,7 +41,7 @@ impl Bodies {
         }
     }
 
-    fn check_guards(&mut self, world: &World) -> Verdict {
+    fn check_guards(&mut self, world: &World, last_map: &Grid) -> Verdict {
         let (setup, mut actions) = (world.setup(), std::mem::take(&mut self.actions));
         // Recruits come after the squad.
         let kits = setup.guards.iter().chain(std::iter::repeat(&setup.recruit)).map(|guard| &guard.kit);
@@ -43,7 +49,7 @@ impl Bodies {
             let from = self.poses.insert(guard.clone(), to).unwrap_or(to);
             let is_lawful = from.position.distance(to.position) <= kit.body.speed + SLACK
                 && angle(from.heading, to.heading) <= kit.body.turn_rate + SLACK
-                && stays_on_the_floor(&setup.grid, from.position, to.position);
+                && stays_on_the_floor([last_map, world.grid()], from.position, to.position);
             let what = || format!("{guard} went from {from:?} to {to:?}");
             require(is_lawful, Rule::PhysicsBroken, what)?;
             let action = actions.remove(guard).unwrap_or_default();
@@ -54,12 +60,12 @@ impl Bodies {
         Ok(())
     }
 
-    fn check_targets(&mut self, world: &World) -> Verdict {
+    fn check_targets(&mut self, world: &World, last_map: &Grid) -> Verdict {
         let present = world.at_large().filter_map(|(id, position)| Some(((world.round(), id), position?)));
         let before = std::mem::replace(&mut self.targets, present.collect());
         self.targets.iter().try_for_each(|(key, &to)| {
             let from = before.get(key).copied().unwrap_or(to);
-            require(stays_on_the_floor(&world.setup().grid, from, to), Rule::PhysicsBroken, || {
+            require(stays_on_the_floor([last_map, world.grid()], from, to), Rule::PhysicsBroken, || {
                 format!("target {} went from {from} to {to}", key.1)
             })
         })
@@ -82,10 +88,10 @@ fn angle(first: f32, second: f32) -> f32 {
 }
 
 /// A move may graze a corner.
-fn stays_on_the_floor(grid: &Grid, from: Point, to: Point) -> bool {
+fn stays_on_the_floor([grid, now]: [&Grid; 2], from: Point, to: Point) -> bool {
     let is_floor = |x, y| grid.is_walkable(Point::new(x, y).cell());
     let probes = (from.distance(to) * PROBES_PER_CELL).ceil() as u32;
-    is_floor(to.x, to.y)
+    now.is_walkable(to.cell())
         && (0..probes).map(|probe| probe as f32 / probes as f32).all(|share| {
             let (x, y) = (from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share);
             [-SLACK, SLACK].iter().any(|dx| [-SLACK, SLACK].iter().any(|dy| is_floor(x + dx, y + dy)))

@@ -24,6 +24,7 @@ pub(super) struct Layers {
     known: BTreeMap<GuardId, [BTreeSet<String>; 2]>,
     /// Who takes whom for silent.
     suspicions: BTreeSet<(GuardId, GuardId)>,
+    map_revision: u64,
     pub(super) recovery: Recovery,
 }
 
@@ -73,6 +74,7 @@ impl Layers {
             present: BTreeMap::new(),
             known: BTreeMap::new(),
             suspicions: BTreeSet::new(),
+            map_revision: setup.grid.revision(),
             recovery: Recovery::new(setup),
         }
     }
@@ -93,6 +95,11 @@ impl Layers {
                 let [now, saved] = self.known.entry(guard.clone()).or_default();
                 *now = if remembers { saved.clone() } else { BTreeSet::new() };
                 doubt(&mut self.layers, guard);
+                self.recovery.disturb(world.tick());
+            }
+            // A door that swings changes who can reach what.
+            Record::Opened if self.map_revision != world.grid().revision() => {
+                self.map_revision = world.grid().revision();
                 self.recovery.disturb(world.tick());
             }
             Record::Opened => {}
@@ -176,7 +183,7 @@ impl Layers {
             }
             // With everybody who knew of it dead, or nobody left who can run it, it is beyond saving.
             let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
-            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, &setup.grid));
+            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, world.grid()));
             require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
         }
         Ok(())

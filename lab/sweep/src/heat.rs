@@ -104,7 +104,7 @@ impl Surveyor {
     pub(crate) fn note(&mut self, world: &World) {
         let awake = world.guard_views().zip(&self.eyes).filter(|(guard, _)| guard.up && !guard.knocked_out);
         let looks: Vec<_> =
-            awake.map(|(guard, eyes)| (Vantage::new(&world.setup().grid, guard.pose), eyes)).collect();
+            awake.map(|(guard, eyes)| (Vantage::new(world.grid(), guard.pose), eyes)).collect();
         let mut onlookers = vec![0_u16; self.blocks.spots.len()];
         for &(vantage, eyes) in &looks {
             let covered = eyes.iter().map(|eye| eye.footprint(vantage, &[]).bounds).reduce(CellBox::union);

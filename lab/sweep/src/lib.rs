@@ -3,6 +3,9 @@
 //!
 //! An [`Experiment`] becomes a [`Plan`] once every combination has been loaded. A [`Sweep`] plays the plan into a
 //! folder, and [`Results`] are what the folder then holds.
+//!
+//! It is a part of the `posse` command, and none of its items is promised to stay.
+#![doc(hidden)]
 
 mod axis;
 mod error;

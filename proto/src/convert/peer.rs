@@ -14,7 +14,7 @@ impl From<&Message> for v1::Message {
         let payload = match &message.payload {
             Payload::Belief(sample) => Wire::Belief(sample.into()),
             Payload::CheckIn(check_in) => Wire::CheckIn(check_in.into()),
-            Payload::Claim(news) => Wire::Claim(news.into()),
+            Payload::Claim(news) => Wire::Announcement(news.into()),
             Payload::Evidence(evidence) => Wire::Evidence(evidence.into()),
             Payload::CatchUpRequest => Wire::CatchUpRequest(v1::CatchUpRequest {}),
             Payload::CatchUp(catch_up) => Wire::CatchUp(catch_up.into()),
@@ -24,7 +24,7 @@ impl From<&Message> for v1::Message {
         };
         let Message { from, sequence, round, tick, .. } = message;
         Self {
-            from: Some(from.into()),
+            sender: Some(from.into()),
             sequence: *sequence,
             round: round.0,
             tick: tick.0,
@@ -37,7 +37,7 @@ impl TryFrom<v1::Message> for Message {
     type Error = Invalid;
 
     fn try_from(wire: v1::Message) -> Result<Self, Invalid> {
-        let (from, payload) = (required("from", wire.from)?, required("payload", wire.payload)?);
+        let (from, payload) = (required("sender", wire.sender)?, required("payload", wire.payload)?);
         Ok(Self { from, sequence: wire.sequence, round: Round(wire.round), tick: Tick(wire.tick), payload })
     }
 }
@@ -76,7 +76,7 @@ impl TryFrom<Wire> for Payload {
             Wire::Query(sample) => return sample.try_into().map(Self::Query),
             Wire::Answer(reading) => return reading.try_into().map(Self::Answer),
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
-            Wire::Claim(news) => return news.try_into().map(Self::Claim),
+            Wire::Announcement(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),
             Wire::Offer(offer) => {
                 Teaming::Offer { request: id(offer.request)?, layer: required("layer", offer.layer)? }

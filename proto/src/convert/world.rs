@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::fault::Fault;
-use posse_common::geometry::{Point, Pose};
+use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
 use posse_common::limits::{
-    MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS, MAX_TARGETS,
+    MAX_CHANGED_CELLS, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS,
+    MAX_TARGETS,
 };
 use posse_common::observation::{Object, Observation, Reach, Reading, Tuning, Wanted};
 use posse_common::random::Seed;
@@ -93,8 +94,23 @@ impl TryFrom<v1::Grid> for Grid {
         Grid::new(
             wire.width,
             wire.height,
-            wire.cells.into_iter().map(Terrain::from_byte).collect::<Result<_, _>>()?,
+            wire.cells.into_iter().map(Terrain::try_from).collect::<Result<_, _>>()?,
         )
+    }
+}
+
+impl From<&(Cell, Terrain)> for v1::ChangedCell {
+    fn from((cell, terrain): &(Cell, Terrain)) -> Self {
+        Self { x: cell.x as u32, y: cell.y as u32, terrain: terrain.byte().into() }
+    }
+}
+
+impl TryFrom<v1::ChangedCell> for (Cell, Terrain) {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::ChangedCell) -> Result<Self, Invalid> {
+        within("terrain", wire.terrain, 0..=u8::MAX.into())?;
+        Ok((Cell::new(wire.x as i32, wire.y as i32), (wire.terrain as u8).try_into()?))
     }
 }
 
@@ -121,6 +137,7 @@ impl From<(Tick, &Observation)> for v1::Observation {
             inventory: observation.inventory.iter().map(item).collect(),
             objects: all(&observation.objects),
             fallen: all(&observation.fallen),
+            changed_cells: all(&observation.changed_cells),
         }
     }
 }
@@ -153,6 +170,7 @@ impl TryFrom<v1::Observation> for Observation {
         observation.inventory = wire.inventory.into_iter().map(|item| (item.kind, item.count)).collect();
         observation.objects = bounded("objects", wire.objects, MAX_NOTICED)?;
         observation.fallen = wire.fallen.into_iter().map(fallen).collect::<Result<_, Invalid>>()?;
+        observation.changed_cells = bounded("changed_cells", wire.changed_cells, MAX_CHANGED_CELLS)?;
         Ok(observation)
     }
 }

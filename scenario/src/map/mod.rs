@@ -115,6 +115,7 @@ impl Map {
     }
 
     /// How many guards, routes and so on are drawn on it, in words.
+    #[doc(hidden)]
     pub fn drawn(&self) -> Option<String> {
         marker::census(&self.markers)
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::error::parts;
 
 /// `text` with the meaning of each key and table in a comment above its first use.
+#[doc(hidden)]
 pub fn annotated(text: &str) -> String {
     let (schema, mut explained) = (super::schema(), BTreeSet::new());
     let (mut table, mut is_in_text, mut lines) = ("", false, Vec::new());

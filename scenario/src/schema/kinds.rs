@@ -73,7 +73,7 @@ pub(super) fn layer() -> Value {
             "Swings his gaze",
             vec![
                 ("between", numbers(2), "The ends of the arc, in degrees"),
-                ("rate", number(0.01..=179.0), "Degrees a tick"),
+                ("turn_rate", number(0.01..=179.0), "Degrees a tick"),
             ],
         ),
         (
@@ -87,7 +87,7 @@ pub(super) fn layer() -> Value {
             "Stands at a post",
             vec![
                 ("at", point(), "The post"),
-                ("facing", degrees(), "Which way he looks"),
+                ("heading", degrees(), "Which way he looks"),
                 ("watch", ticks(), "The ticks in one turn"),
             ],
         ),
@@ -116,7 +116,7 @@ pub(super) fn layer() -> Value {
         (
             "return",
             "Walks back to where he left off",
-            vec![("linger", whole(0..=1_000_000), "The ticks that he stands first")],
+            vec![("wait", whole(0..=1_000_000), "The ticks that he stands first")],
         ),
         (
             "group",

@@ -53,6 +53,7 @@ fn top_level() -> Vec<Key> {
         ("guards", list(guard()), "One table for each guard or fixed device"),
         ("routes", list(route()), "Patrols that the squad shares out"),
         ("targets", list(target()), "Whom they hunt"),
+        ("doors", list(door()), "Cells that open and close"),
         ("noises", list(noise()), "Noises that come in every round"),
         ("objects", list(objects()), "What lies on the floor"),
         ("faults", list(faults::fault()), "What goes wrong, and when"),
@@ -169,6 +170,17 @@ fn target() -> Value {
         ("evades", flag(), "It keeps out of sight and fights back"),
         ("evasion", evasion, "What it can do when it evades"),
     ])
+}
+
+fn door() -> Value {
+    let keys = [
+        ("name", text(), "Unique among doors"),
+        ("at", point(), "One of its cells, which the map has as walkable"),
+        ("to", point(), "The cell at its other end, if it has several"),
+        ("open", flag(), "It is open as each round begins"),
+        ("swings", list(at_least(1)), "The ticks of the round at which it opens or closes"),
+    ];
+    needing(&["name", "at"], table(keys))
 }
 
 fn noise() -> Value {

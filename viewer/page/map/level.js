@@ -1,10 +1,11 @@
 // The map: what each cell is made of, and how it is drawn.
 
-/** @import { Palette, Point, Scene } from "../types.js" */
+/** @import { Door, Palette, Point, Scene } from "../types.js" */
 /** @import { Camera } from "./camera.js" */
 import { blend, css, paint, pixel } from "./colour.js";
 
 const BLOCKED = 0x80;
+const WALL = BLOCKED | 100;
 /** By the byte of a cell. */
 export const TRANSPARENCY = Float64Array.from({ length: 256 }, (_, byte) => 1 - (byte & ~BLOCKED) / 100);
 /** Leaves and the edges of walls are drawn from this many pixels a cell. */
@@ -27,7 +28,11 @@ export class Level {
     this.width = grid.width;
     this.height = grid.height;
     this.palette = palette;
-    this.cells = decode(grid.cells);
+    /** With every door open. */
+    this.plan = decode(grid.cells);
+    this.cells = this.plan.slice();
+    /** Which doors are closed in `cells`. Whatever is worked out from those is good for one value of this. */
+    this.revision = "";
     this.walkableCells = this.cells.reduce((count, cell) => count + (cell & BLOCKED ? 0 : 1), 0);
     this.ground = this.#image((isBlocked, occlusion) =>
       pixel(
@@ -39,6 +44,19 @@ export class Level {
     );
     /** Opaque wherever no body can be. */
     this.barriers = this.#image((isBlocked) => pixel(palette.wall, Number(isBlocked)));
+  }
+
+  /** @param {Door[]} doors */
+  swing(doors) {
+    const closed = doors.filter((door) => !door.open);
+    const revision = closed.map((door) => door.name).join("\n");
+    if (revision === this.revision) return;
+    this.revision = revision;
+    this.cells.set(this.plan);
+    for (const { x, y, width, height } of closed) {
+      for (let row = y; row < Math.min(y + height, this.height); row++)
+        this.cells.fill(WALL, row * this.width + x, row * this.width + x + width);
+    }
   }
 
   /** @param {number} index a guard's place in the roster */

@@ -99,6 +99,11 @@ function drawRoute({ pen, camera }, { places = [] }, colour) {
 
 /** @param {Picture} picture */
 export function drawThings({ pen, camera, level, scene, frame, chosen, radius }) {
+  for (const door of frame.doors) {
+    const corner = camera.toScreen(door);
+    pen.fillStyle = css(level.palette.door, door.open ? 0.25 : 1);
+    pen.fillRect(corner.x, corner.y, door.width * camera.scale, door.height * camera.scale);
+  }
   for (const { position } of frame.objects)
     dot(pen, camera.toScreen(position), 0.45 * radius, css(level.palette.light));
   frame.targets.forEach(({ loot, exits, player }, index) => {

@@ -17,6 +17,7 @@ export class Sight {
   /** @type {Map<string, Glow>} */
   #glows = new Map();
   #deadline = 0;
+  #revision = "";
   /** Whether the last picture ran out of time. */
   isBehind = false;
 
@@ -29,6 +30,8 @@ export class Sight {
   beginPicture() {
     this.#deadline = performance.now() + BUDGET_MS;
     this.isBehind = false;
+    if (this.#revision !== this.level.revision) this.#glows.clear();
+    this.#revision = this.level.revision;
   }
 
   /**

@@ -38,6 +38,7 @@ export function showLegend(level) {
     "belief, faint to sure": swatch((heat) => css(heatColour(level, heat), heatOpacity(heat))),
     sight: swatch((share) => css(palette.sight, 0.4 * share)),
     wall: plain(palette.wall),
+    door: plain(palette.door),
     foliage: plain(palette.foliage),
     "water, glass": plain(palette.water),
     route: (pen) => line(pen, ACROSS, guard, 1.25, [6, 5]),

@@ -34,6 +34,7 @@ const MARKED: [&str; 7] = [
 ];
 
 /// What a timeline shows of `frame`: the first event of each marked kind.
+#[doc(hidden)]
 pub fn marks(frame: &Frame) -> impl Iterator<Item = Mark> {
     MARKED.into_iter().filter_map(|name| {
         let event =

@@ -2,9 +2,11 @@
 
 mod bodies;
 mod canvas;
+mod doors;
 mod ground;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
@@ -54,10 +56,13 @@ enum Style {
 
 /// The bytes of the file.
 pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<u8>, Invalid> {
-    let grid = Grid::try_from(scene.grid.clone().unwrap_or_default())?;
+    let grid = Arc::new(Grid::try_from(scene.grid.clone().unwrap_or_default())?);
+    let doors = doors::cells(&frame.doors);
+    let grid = grid.with_changes(&doors::closed(&doors));
     let clouds = clouds(scene, frame, args)?;
     let mut canvas = Canvas::new(&grid, args.size);
     ground::terrain(&mut canvas, &grid);
+    doors::draw(&mut canvas, &doors);
     ground::sight(&mut canvas, &grid, &frame.guards);
     if args.belief == Style::Heat {
         ground::heat(

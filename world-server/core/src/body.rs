@@ -97,7 +97,7 @@ impl Guard {
     }
 
     pub(crate) fn can_touch(&self, grid: &Grid, position: Point) -> bool {
-        self.pose.position.distance(position) <= Body::ARM && grid.is_clear(self.pose.position, position)
+        can_touch(grid, self.pose.position, position)
     }
 
     /// One reading for each sensor and each target at large.
@@ -149,6 +149,10 @@ impl Guard {
     pub(crate) fn forget_detections(&mut self) {
         self.last_detections.fill(None);
     }
+}
+
+pub(crate) fn can_touch(grid: &Grid, from: Point, thing: Point) -> bool {
+    from.distance(thing) <= Body::ARM && grid.is_clear(from, thing)
 }
 
 /// Where a body ends up: as far towards `wish` as its speed allows, sliding along a wall in the way.

@@ -145,7 +145,8 @@ impl Evader {
     /// The cheapest way onwards, counting danger as distance. Charging each step less the ground that it gains makes it A*.
     fn route(&mut self, grid: &Grid, here: Cell) -> Option<Vec<Cell>> {
         let (compass, mut ways) = (self.compass.as_mut()?, Field::around(here));
-        let enough = (compass.distance(grid, here) - AHEAD).max(0.0);
+        // A closed door may have cut it off from its goal.
+        let enough = (Some(compass.distance(grid, here)).filter(|left| left.is_finite())? - AHEAD).max(0.0);
         for _ in 0..MAX_EXPANSIONS {
             let toll = |from, to, length: f32| {
                 length * (1.0 + CROSSING_COST * danger(&self.watchers, grid, to)) + compass.distance(grid, to)

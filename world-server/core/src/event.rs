@@ -72,6 +72,15 @@ pub enum Event {
         /// How many objects of any kind are still on the floor.
         left: usize,
     },
+    /// A door opened or closed.
+    Swung {
+        /// Its name.
+        door: String,
+        /// Its middle.
+        at: Point,
+        /// Whether it is now open.
+        open: bool,
+    },
     /// Somebody who watches changed settings.
     Tuned {
         /// Whose, or everybody's.
@@ -109,6 +118,8 @@ impl Event {
             Self::KnockedOut { .. } => "guard.knocked_out",
             Self::Woke { .. } => "guard.woke",
             Self::Collected { .. } => "object.collected",
+            Self::Swung { open: true, .. } => "door.opened",
+            Self::Swung { open: false, .. } => "door.closed",
             Self::Tuned { .. } => "guard.tuned",
             Self::RoundStarted { .. } => "round.started",
             Self::RoundEnded { .. } => "round.ended",

@@ -46,7 +46,7 @@ impl Field {
         Some((cell, cost))
     }
 
-    /// The length of the shortest path to `cell`, which must be connected to the source.
+    /// The length of the shortest path to `cell`, which is infinite if there is none.
     pub(crate) fn distance(&mut self, grid: &Grid, cell: Cell) -> f32 {
         while !self.settled.contains_key(&cell) && self.grow(grid, |_, _, length| length).is_some() {}
         self.settled.get(&cell).map_or(f32::INFINITY, |&(cost, _)| cost)

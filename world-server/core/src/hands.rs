@@ -32,7 +32,7 @@ impl World {
 
     fn pick_up(&mut self, doer: usize, object: ObjectId) {
         let guard = &mut self.guards[doer];
-        let Some(Object { kind, .. }) = self.floor.take(object, guard, &self.setup.grid) else { return };
+        let Some(Object { kind, .. }) = self.floor.take(object, guard, &self.grid) else { return };
         *guard.inventory.entry(kind.clone()).or_default() += 1;
         self.events.push(Event::Collected {
             guard: guard.setup.id.clone(),
@@ -43,7 +43,7 @@ impl World {
 
     fn revive(&mut self, doer: usize, patient: &GuardId) {
         if let Some(&index) = self.places.get(patient)
-            && self.guards[doer].can_touch(&self.setup.grid, self.guards[index].pose.position)
+            && self.guards[doer].can_touch(&self.grid, self.guards[index].pose.position)
             && self.guards[index].out_until.take().is_some()
         {
             self.events.push(Event::Woke {

@@ -1,6 +1,5 @@
 //! The targets: how they enter, move and leave.
 
-use posse_common::briefing::Body;
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round};
@@ -9,7 +8,7 @@ use posse_common::path::{Navigator, Steering};
 use posse_common::random::{Noise, Seed, Stream};
 use posse_common::sensor::{Quarry, Sound};
 
-use crate::body::Guard;
+use crate::body::{Guard, can_touch};
 use crate::evasion::Evader;
 use crate::player::Player;
 use crate::setup::{Plan, TargetSetup};
@@ -131,9 +130,14 @@ impl Intruder {
     /// Its plan carries on from wherever the player left it.
     pub(crate) fn take_from_player(&mut self) {
         if self.player.take().is_some() {
-            (self.wanderer, self.navigator) = (Particles::at([self.position()]), Navigator::default());
-            self.evader.iter_mut().for_each(Evader::forget_path);
+            self.wanderer = Particles::at([self.position()]);
+            self.forget_path();
         }
+    }
+
+    pub(crate) fn forget_path(&mut self) {
+        self.navigator = Navigator::default();
+        self.evader.iter_mut().for_each(Evader::forget_path);
     }
 
     /// Makes this tick's move. What else it does is for the world to carry out.
@@ -172,7 +176,7 @@ impl Intruder {
     /// A player need only come within an arm's length of the objective, and then of any exit.
     fn burgle_at(&mut self, grid: &Grid, here: Point) {
         let Plan::Heist { objective, .. } = self.plan else { return };
-        let is_at = |&place: &Point| here.distance(place) <= Body::ARM && grid.is_clear(here, place);
+        let is_at = |&place: &Point| can_touch(grid, here, place);
         self.lingered += u64::from(is_at(&objective));
         self.fate = (self.loot() == 1.0 && self.exits.iter().any(is_at)).then_some(Fate::Escaped);
     }

@@ -4,15 +4,18 @@
 //! trace, so that the headless lab and the gRPC server keep score in the same way.
 
 mod body;
+mod doors;
 mod evasion;
 mod event;
 mod field;
 mod floor;
 mod hands;
 mod intruder;
+mod joining;
 mod ledger;
 mod meddling;
 mod nearby;
+mod observing;
 mod player;
 mod reach;
 mod referee;
@@ -25,11 +28,12 @@ mod watcher;
 mod world;
 
 pub use event::{Event, Outcome};
+pub use joining::JoinError;
 pub use ledger::Summary;
 pub use meddling::{Order, Refusal};
 pub use referee::Referee;
-pub use setup::{Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
+pub use setup::{DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
 pub use survey::Survey;
 pub use trace::{GuardTrace, ObjectTrace, TargetTrace, TraceLine};
 pub use view::{GuardView, PlayerView, TargetView};
-pub use world::{JoinError, World};
+pub use world::World;

@@ -1,5 +1,7 @@
 //! What somebody who watches can do to the world.
 
+use std::collections::BTreeMap;
+
 use posse_common::geometry::Point;
 use posse_common::limits::MAX_PENDING_NOISES;
 use posse_common::observation::Tuning;
@@ -46,12 +48,19 @@ pub enum Order {
         /// Which way, or `None` to stand still.
         heading: Option<f32>,
         /// Running is faster than sneaking, and is heard.
-        run: bool,
+        running: bool,
     },
     /// The player throws a noise towards this point.
     Throw(Point),
     /// The player knocks out a guard whose back is within reach.
     Strike,
+    /// Swings a door at the next tick, or once nobody is in the way.
+    Door {
+        /// Which.
+        name: String,
+        /// Whether to open or to close it.
+        open: bool,
+    },
     /// Ends the round at the next tick.
     Restart,
 }
@@ -77,6 +86,8 @@ pub(crate) struct Standing {
     pub(crate) tuning: Tuning,
     /// The index of the target that a player has.
     pub(crate) played: Option<usize>,
+    /// For the next tick: whether each of these doors should be open.
+    pub(crate) doors: BTreeMap<usize, bool>,
     pub(crate) restart: bool,
 }
 
@@ -89,23 +100,26 @@ impl World {
             Order::Tune { guard, tuning } => self.tune(guard.as_deref(), tuning)?,
             Order::Play(target) => self.play(target.as_deref())?,
             Order::Release => self.release(),
-            Order::Steer { heading, run } => {
+            Order::Steer { heading, running } => {
                 within("heading", heading.unwrap_or_default(), -360.0..=360.0)?;
-                self.player()?.0.steer(heading, run);
+                self.player()?.0.steer(heading, running);
             }
             Order::Throw(aim) => self.throw(aim)?,
             Order::Strike => self.strike()?,
+            Order::Door { name, open } => self.order_door(&name, open)?,
             Order::Restart => self.standing.restart = self.is_round_in_play(),
         }
         Ok(())
     }
 
     /// Whether a player has a target.
+    #[doc(hidden)]
     pub fn is_played(&self) -> bool {
         self.standing.played.is_some()
     }
 
     /// Whether any guard has a sensor that a noise can set off.
+    #[doc(hidden)]
     pub fn has_listeners(&self) -> bool {
         self.guards
             .iter()
@@ -115,7 +129,7 @@ impl World {
 
     fn order_noise(&mut self, sound: Sound, target: Option<&str>) -> Result<(), Refusal> {
         within("loudness", sound.loudness, 0.0..=Sound::MAX_LOUDNESS)?;
-        self.setup.grid.check_walkable(sound.at)?;
+        self.grid.check_walkable(sound.at)?;
         let first_at_large = self.targets.iter().position(Intruder::is_at_large).unwrap_or(0);
         let target = target.map_or(Ok(first_at_large), |name| self.find_target(name))?;
         if self.standing.noises.len() >= MAX_PENDING_NOISES {
@@ -183,7 +197,7 @@ impl World {
     }
 
     fn throw(&mut self, aim: Point) -> Result<(), Refusal> {
-        let grid = self.setup.grid.clone();
+        let grid = self.grid.clone();
         let (player, here, index) = self.player()?;
         player.kit.throws =
             player.kit.throws.checked_sub(1).ok_or_else(|| not_now("nothing is left to throw"))?;
@@ -194,7 +208,7 @@ impl World {
     fn strike(&mut self) -> Result<(), Refusal> {
         let (_, here, index) = self.player()?;
         let player = self.targets[index].player.as_mut().expect("found just now");
-        let Some(victim) = player.victim(&self.setup.grid, here, &self.guards) else {
+        let Some(victim) = player.victim(&self.grid, here, &self.guards) else {
             return Err(not_now(match player.kit.knock_outs {
                 0 => "no knock-out is left",
                 _ => "no guard's back is within reach",

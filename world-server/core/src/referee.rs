@@ -8,11 +8,12 @@ use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::{Note, Reply, Report};
 
 use crate::event::Event;
+use crate::joining::JoinError;
 use crate::ledger::{Ledger, Summary};
 use crate::meddling::{Order, Refusal};
 use crate::setup::Until;
 use crate::trace::TraceLine;
-use crate::world::{JoinError, World};
+use crate::world::World;
 
 /// Each tick is [`Referee::open_tick`], any number of [`Referee::reply`], then [`Referee::close_tick`].
 /// Guards may join and leave at any point.
@@ -50,6 +51,7 @@ impl Referee {
     }
 
     /// Drops the reports, which go stale once nobody asks for new ones.
+    #[doc(hidden)]
     pub fn forget_reports(&mut self) {
         self.reports.clear();
     }

@@ -1,11 +1,12 @@
 //! What a world starts from. `posse-scenario` makes one from a user's files.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use posse_common::briefing::Kit;
 use posse_common::fault::Fault;
-use posse_common::geometry::{Cell, Point, Pose};
+use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::motion::Motion;
@@ -20,7 +21,7 @@ use crate::survey::Survey;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Setup {
-    /// The map.
+    /// The map, with every door open.
     pub grid: Arc<Grid>,
     /// Where it lies in metres, if that is known.
     pub survey: Option<Survey>,
@@ -36,6 +37,8 @@ pub struct Setup {
     pub muster: Option<Point>,
     /// Whom they hunt.
     pub targets: Vec<TargetSetup>,
+    /// Its doors.
+    pub doors: Vec<DoorSetup>,
     /// The noises of every round.
     pub noises: Vec<NoiseSetup>,
     /// What lies on the floor at the start: the kind and the place of each object.
@@ -61,6 +64,7 @@ impl Setup {
             recruit,
             muster: None,
             targets: Vec::new(),
+            doors: Vec::new(),
             noises: Vec::new(),
             objects: Vec::new(),
             faults: Vec::new(),
@@ -143,6 +147,36 @@ impl Evasion {
     }
 }
 
+/// A box of cells, which are wall while it is closed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DoorSetup {
+    /// Its name.
+    pub name: String,
+    /// What it covers.
+    pub cells: CellBox,
+    /// Whether it is open as each round begins.
+    pub open: bool,
+    /// The ticks of each round, counting from 1, at which it goes from one state to the other.
+    pub swings: BTreeSet<u64>,
+}
+
+impl DoorSetup {
+    /// A door that stays closed until somebody orders it open.
+    pub fn new(name: &str, cells: CellBox) -> Self {
+        Self { name: name.to_owned(), cells, open: false, swings: BTreeSet::new() }
+    }
+
+    pub(crate) fn is_open_at(&self, round_tick: u64) -> bool {
+        self.open == self.swings.range(..=round_tick).count().is_multiple_of(2)
+    }
+
+    pub(crate) fn middle(&self) -> Point {
+        let (first, last) = (self.cells.min.centre(), self.cells.max.centre());
+        Point::new(first.x.midpoint(last.x), first.y.midpoint(last.y))
+    }
+}
+
 /// A noise that no target makes, such as a thrown stone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NoiseSetup {
@@ -189,6 +223,7 @@ pub struct Limits {
 
 impl Limits {
     /// Whether neither a tick nor an event ends the run. A headless one is then a single round.
+    #[doc(hidden)]
     pub fn is_open_ended(self) -> bool {
         self.ticks.is_none() && self.until.is_none()
     }

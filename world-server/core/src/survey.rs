@@ -29,6 +29,7 @@ impl Survey {
     }
 
     /// The same for cells that are `factor` times as large, with the top-left corner kept.
+    #[doc(hidden)]
     pub fn coarsened(&self, factor: u32) -> Self {
         let rows = self.rows.div_ceil(factor);
         let [x, y] = self.to_metres(Point::new(0.0, (rows * factor) as f32));

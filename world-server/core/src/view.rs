@@ -95,7 +95,7 @@ impl World {
                 knock_outs: player.kit.knock_outs,
                 running: player.is_running(),
                 victim: player
-                    .victim(&self.setup.grid, target.position(), &self.guards)
+                    .victim(&self.grid, target.position(), &self.guards)
                     .map(|index| &self.guards[index].setup.id),
             }),
         })

@@ -1,48 +1,54 @@
-//! The world's tick, and who is in it.
+//! The world's tick.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use posse_common::briefing::Briefing;
 use posse_common::geometry::{Point, Pose};
-use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
-use posse_common::limits::MAX_GUARDS;
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Round, RunId, TargetId, Tick};
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::Action;
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
 use crate::body::Guard;
+use crate::doors::Door;
 use crate::event::{Event, Outcome};
-use crate::floor::{Floor, noticed};
+use crate::floor::Floor;
 use crate::intruder::{Fate, Intruder};
 use crate::meddling::Standing;
-use crate::nearby::Nearby;
-use crate::reach;
 use crate::setup::{GuardSetup, Setup};
 
-/// Why a guard was turned away.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum JoinError {
-    /// The scenario has nobody of that name.
-    #[error("{0}")]
-    Unknown(Invalid),
-    /// Another process is playing him.
-    #[error("{0} is already up")]
-    AlreadyUp(GuardId),
-    /// There is no room for another recruit.
-    #[error("the squad is full, at {MAX_GUARDS} guards")]
-    Full,
-}
-
 /// The truth.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use posse_common::geometry::{Point, Pose};
+/// use posse_common::{briefing::Kit, ids::RunId, random::Seed, reply::Action};
+/// use posse_world_core::{GuardSetup, Setup, World};
+///
+/// let (mut setup, ada) = (Setup::new(Arc::new("....".parse()?), Seed(1)), "ada".parse()?);
+/// let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
+/// setup.guards.push(GuardSetup::new(ada, pose, Kit::default()));
+/// let mut world = World::new(setup, Default::default(), RunId(1))?;
+/// let ada = world.join(&"ada".parse()?)?.identity.guard;
+///
+/// // He asks for three cells, and gets the half that his speed allows.
+/// let observations = world.step(&[(ada, Action::new(Some(Point::new(3.5, 0.5)), None))].into());
+/// assert_eq!(observations[0].1.pose.position, Point::new(1.0, 0.5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct World {
     pub(crate) setup: Setup,
-    registry: SensorRegistry,
-    run: RunId,
-    tick: Tick,
-    round: Round,
+    /// The map as it is now.
+    pub(crate) grid: Arc<Grid>,
+    pub(crate) doors: Vec<Door>,
+    pub(crate) registry: SensorRegistry,
+    pub(crate) run: RunId,
+    pub(crate) tick: Tick,
+    pub(crate) round: Round,
     round_start: Tick,
     /// How the round ended, from its last tick until the next begins.
     outcome: Option<Outcome>,
@@ -69,6 +75,8 @@ impl World {
         Ok(Self {
             places: setup.guards.iter().map(|guard| guard.id.clone()).zip(0..).collect(),
             floor: Floor::strewn_with(&setup.objects),
+            grid: setup.grid.clone(),
+            doors: vec![Door::default(); setup.doors.len()],
             setup,
             registry,
             run,
@@ -86,6 +94,11 @@ impl World {
     /// What it started from.
     pub fn setup(&self) -> &Setup {
         &self.setup
+    }
+
+    /// The map as it is now, with its closed doors as walls.
+    pub fn grid(&self) -> &Arc<Grid> {
+        &self.grid
     }
 
     /// The present.
@@ -141,69 +154,6 @@ impl World {
         std::mem::take(&mut self.events)
     }
 
-    /// Raises a guard where he lies, in a new incarnation. A new name of the form `recruit-N` gets a body.
-    pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
-        if id.is_recruit() && !self.places.contains_key(id) {
-            self.embody_recruit(id)?;
-        }
-        let roster: Vec<GuardId> = self.guards.iter().map(|guard| guard.setup.id.clone()).collect();
-        let Some(guard) = self.guards.iter_mut().find(|guard| guard.setup.id == *id) else {
-            return Err(JoinError::Unknown(Invalid::unknown(
-                "guard",
-                id.as_str(),
-                roster.iter().map(GuardId::as_str),
-            )));
-        };
-        if std::mem::replace(&mut guard.up, true) {
-            return Err(JoinError::AlreadyUp(id.clone()));
-        }
-        guard.incarnation.0 += 1;
-        self.events.push(Event::Joined { guard: id.clone(), incarnation: guard.incarnation });
-        let identity = Identity { run: self.run, guard: id.clone(), incarnation: guard.incarnation };
-        let mut briefing = Briefing::new(identity, self.setup.grid.clone(), guard.setup.kit.clone());
-        briefing.targets = self.setup.targets.iter().map(|target| target.name.clone()).collect();
-        briefing.roster = roster;
-        briefing.seed = self.setup.seed.derive(&format!("guard/{id}"));
-        briefing.radio_seed = self.setup.seed.derive("radio");
-        Ok(briefing)
-    }
-
-    /// The first name of the form `recruit-N` that nobody has had.
-    pub fn next_recruit(&self) -> GuardId {
-        GuardId::recruits().find(|name| !self.places.contains_key(name)).expect("the names never run out")
-    }
-
-    /// Whether `identity` is the process that plays its guard now.
-    pub(crate) fn is_current(&self, identity: &Identity) -> bool {
-        let is_his = |guard: &Guard| guard.up && guard.incarnation == identity.incarnation;
-        identity.run == self.run
-            && self.places.get(&identity.guard).is_some_and(|&place| is_his(&self.guards[place]))
-    }
-
-    fn embody_recruit(&mut self, id: &GuardId) -> Result<(), JoinError> {
-        if self.guards.len() >= MAX_GUARDS {
-            return Err(JoinError::Full);
-        }
-        let (setup, mut stream) = (&self.setup, self.setup.seed.stream(&format!("spawn/{id}")));
-        let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
-        let pose = Pose { position, heading: stream.uniform() * 360.0 };
-        let recruit = GuardSetup { id: id.clone(), pose, ..setup.recruit.clone() };
-        self.places.insert(id.clone(), self.guards.len());
-        self.guards.push(
-            Guard::new(recruit, &self.registry, setup.seed, setup.targets.len())
-                .expect("built once in `new`"),
-        );
-        Ok(())
-    }
-
-    /// A guard's process is gone. His body stays where it is, and senses nothing.
-    pub fn leave(&mut self, id: &GuardId) {
-        if let Some(guard) = self.guards.iter_mut().find(|guard| guard.setup.id == *id && guard.up) {
-            guard.up = false;
-            self.events.push(Event::Down { guard: id.clone(), at: guard.pose.position });
-        }
-    }
-
     /// Resolves the last tick's actions together, and returns the next tick's observation for each guard
     /// who is up. A guard with no action stands still.
     pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
@@ -216,6 +166,7 @@ impl World {
         } else {
             self.start_round()
         }
+        self.swing_doors();
         self.make_noises();
         self.make_captures();
         let observations = self.observe_all();
@@ -227,7 +178,7 @@ impl World {
         let nothing = Action::default();
         for guard in &mut self.guards {
             let action = actions.get(&guard.setup.id).filter(|_| guard.is_alert());
-            guard.obey(&self.setup.grid, action.unwrap_or(&nothing));
+            guard.obey(&self.grid, action.unwrap_or(&nothing));
         }
     }
 
@@ -243,7 +194,7 @@ impl World {
             let Some(target) = self.targets.get_mut(index).filter(|target| target.is_at_large()) else {
                 continue;
             };
-            let ploy = target.advance(&self.setup.grid, &self.guards);
+            let ploy = target.advance(&self.grid, &self.guards);
             self.standing.noises.extend(ploy.noise.map(|noise| (noise, index)));
             if let Some((victim, ticks)) = ploy.blow {
                 self.knock_out(victim, ticks, Some(index));
@@ -284,50 +235,20 @@ impl World {
     }
 
     /// The ticks of this round so far, the present one included.
-    fn round_ticks(&self) -> u64 {
+    pub(crate) fn round_ticks(&self) -> u64 {
         self.tick.since(self.round_start) + 1
     }
 
     fn make_captures(&mut self) {
         for (index, target) in self.targets.iter_mut().enumerate().filter(|(_, target)| target.is_at_large())
         {
-            let seizing = |guard: &&mut Guard| guard.can_seize(&self.setup.grid, target.position());
+            let seizing = |guard: &&mut Guard| guard.can_seize(&self.grid, target.position());
             let Some(captor) = self.guards.iter_mut().find(seizing) else { continue };
             self.events.extend(captor.detect(self.tick, index, target, "touch".to_owned()));
             self.events
                 .push(Event::Captured { guard: captor.setup.id.clone(), target: target.name().to_owned() });
             target.fate = Some(Fate::CaughtBy(captor.setup.id.clone()));
         }
-    }
-
-    fn observe_all(&mut self) -> Vec<(GuardId, Observation)> {
-        let places = |is_wanted: fn(&Guard) -> bool| {
-            let wanted = self.guards.iter().enumerate().filter(|(_, guard)| is_wanted(guard));
-            Nearby::new(wanted.map(|(index, guard)| (index, guard.pose.position)))
-        };
-        // One who has never joined is not there to be seen, and a dead device does not fall over.
-        let fallen =
-            places(|guard| !guard.is_alert() && guard.incarnation.0 > 0 && guard.setup.kit.body.has_legs());
-        let bodies = places(|_| true);
-        let present: Vec<_> = (0..self.guards.len()).filter(|&index| self.guards[index].up).collect();
-        present.into_iter().map(|index| self.observe(index, &bodies, &fallen)).collect()
-    }
-
-    fn observe(&mut self, index: usize, bodies: &Nearby, fallen: &Nearby) -> (GuardId, Observation) {
-        let (guard, grid) = (&self.guards[index], &*self.setup.grid);
-        let mut observation = Observation::new(self.round, guard.pose);
-        let settled = self.targets.iter().zip(0..).filter(|(target, _)| !target.is_at_large());
-        observation.settled = settled.map(|(_, id)| TargetId(id)).collect();
-        (observation.knocked_out, observation.inventory) = (!guard.is_alert(), guard.inventory.clone());
-        observation.tuning = guard.tuning.or(self.standing.tuning);
-        if guard.is_alert() {
-            let named = |(other, at): (usize, Point)| (self.guards[other].setup.id.clone(), at);
-            observation.fallen = noticed(guard, grid, fallen).map(named).collect();
-            observation.objects = self.floor.noticed_by(guard, grid);
-            observation.reach = reach::of(index, &self.guards, bodies, grid);
-            observation.readings = self.guards[index].sense(grid, self.tick, &self.targets, &mut self.events);
-        }
-        (self.guards[index].setup.id.clone(), observation)
     }
 
     fn judge_round(&mut self) {

@@ -14,7 +14,7 @@ use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
 struct Hold {
     at: Point,
     /// The way to face. Without one, the gaze is left to lower layers.
-    facing: Option<f32>,
+    heading: Option<f32>,
     /// The ticks of one turn at the post.
     #[serde(default = "default_watch")]
     watch: u64,
@@ -30,9 +30,7 @@ fn default_watch() -> u64 {
 pub(super) fn build(params: &Params, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let hold: Hold = parse_params(params)?;
     within("watch", hold.watch, 1..=1_000_000)?;
-    if !grid.is_walkable(hold.at.cell()) {
-        return Err(Invalid::new(format!("{} is not on walkable ground", hold.at)).under("at"));
-    }
+    grid.check_walkable(hold.at).map_err(|bad| bad.under("at"))?;
     Ok(Box::new(hold))
 }
 
@@ -55,7 +53,7 @@ impl Layer for Hold {
         }
         self.state = (self.state + 1) % self.watch;
         Proposal {
-            gaze: self.facing,
+            gaze: self.heading,
             turn_over: self.state == 0,
             ..Proposal::new("holding the post").walk_to(self.at)
         }

@@ -45,7 +45,9 @@ impl Investigate {
             .outlooks
             .iter()
             .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= PLACE));
-        !situation.is_at(place) && masses.any(|mass| mass >= PERSISTENCE * self.confidence)
+        !situation.is_at(place)
+            && situation.can_reach(place)
+            && masses.any(|mass| mass >= PERSISTENCE * self.confidence)
     }
 }
 

@@ -49,7 +49,8 @@ impl Layer for LastKnown {
             .filter(|peak| peak.mass >= LOCATED && situation.can_reach(peak.position));
         let news =
             located.map(|peak| (peak.position, 0)).min_by_key(|(place, _)| place.distance(here).to_bits());
-        self.state = news.or(self.state).filter(|&(_, spent)| spent <= self.wait);
+        self.state =
+            news.or(self.state).filter(|&(place, spent)| spent <= self.wait && situation.can_reach(place));
         match &mut self.state {
             Some((place, spent)) if situation.is_at(*place) => {
                 *spent += 1;

@@ -45,9 +45,7 @@ pub(crate) use stack::{Decision, Stack};
 /// One behaviour. It keeps its own state and shares none, which is what lets it move between guards.
 ///
 /// ```
-/// use posse_agent_core::Registries;
-/// use posse_agent_core::behavior::{Layer, Proposal, Situation};
-/// use posse_common::{layer::Effector, random::Stream, team::Alert};
+/// use posse_agent_core::prelude::*;
 ///
 /// #[derive(Debug)]
 /// struct Whistle;

@@ -17,7 +17,7 @@ const NEAR: f32 = 2.0;
 #[serde(default, deny_unknown_fields)]
 struct Return {
     /// The ticks that he stands and looks about before he turns back.
-    linger: u64,
+    wait: u64,
     #[serde(skip)]
     state: Option<Bookmark>,
 }
@@ -34,13 +34,13 @@ struct Bookmark {
 
 impl Default for Return {
     fn default() -> Self {
-        Self { linger: 10, state: None }
+        Self { wait: 10, state: None }
     }
 }
 
 pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let layer: Return = parse_params(params)?;
-    within("linger", layer.linger, 0..=1_000_000)?;
+    within("wait", layer.wait, 0..=1_000_000)?;
     Ok(Box::new(layer))
 }
 
@@ -64,10 +64,10 @@ impl Layer for Return {
                 mark.place = here;
                 Proposal::new("on duty")
             }
-            Some(since) if since < self.linger => Proposal::new("having a last look").walk_to(here),
+            Some(since) if since < self.wait => Proposal::new("having a last look").walk_to(here),
             Some(since) => Proposal::new("going back to where he left off")
                 .walk_to(mark.place)
-                .say_if(since == self.linger, "back-to-work"),
+                .say_if(since == self.wait, "back-to-work"),
         }
     }
 

@@ -116,8 +116,11 @@ impl Layer for Search {
         if let Some(place) = situation.errand {
             return Proposal { reason: "looking for a silent comrade", ..proposal.walk_to(place) };
         }
-        let holds =
-            |goal: Goal| situation.tick.since(goal.chosen) < self.commit && !situation.is_at(goal.point);
+        let holds = |goal: Goal| {
+            situation.tick.since(goal.chosen) < self.commit
+                && !situation.is_at(goal.point)
+                && situation.can_reach(goal.point)
+        };
         if !self.state.is_some_and(holds) {
             self.state = self.choose(situation);
         }

@@ -15,7 +15,7 @@ struct Sweep {
     /// The arc, from the first heading towards +y as far as the second. Without one he turns full circles.
     between: Option<[f32; 2]>,
     /// Degrees a tick.
-    rate: f32,
+    turn_rate: f32,
     /// Whether he is on his way back.
     #[serde(skip)]
     state: bool,
@@ -23,20 +23,20 @@ struct Sweep {
 
 impl Default for Sweep {
     fn default() -> Self {
-        Self { between: None, rate: 5.0, state: false }
+        Self { between: None, turn_rate: 5.0, state: false }
     }
 }
 
 pub(super) fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let mut sweep: Sweep = parse_params(params)?;
     sweep.between.take_if(|[from, to]| (*to - *from).abs() >= 360.0);
-    within("rate", sweep.rate, 0.01..=179.0)?;
+    within("turn_rate", sweep.turn_rate, 0.01..=179.0)?;
     Ok(Box::new(sweep))
 }
 
 impl Sweep {
     fn next_heading(&mut self, heading: f32) -> f32 {
-        let Some([from, to]) = self.between else { return heading + self.rate };
+        let Some([from, to]) = self.between else { return heading + self.turn_rate };
         let half = normal_angle(to - from) / 2.0;
         // Measured from the middle, so that a gaze that another layer left outside the arc comes back the short way.
         let off_centre = turn_between(from + half, heading);
@@ -45,9 +45,9 @@ impl Sweep {
         }
         from + half
             + if self.state {
-                (off_centre - self.rate).max(-half)
+                (off_centre - self.turn_rate).max(-half)
             } else {
-                (off_centre + self.rate).min(half)
+                (off_centre + self.turn_rate).min(half)
             }
     }
 }

@@ -1,7 +1,7 @@
 //! Getting unstuck. If a whole cloud sits in plain view, seeing nothing lowers every weight alike, and
 //! normalising undoes it. So a run of such readings is taken as proof that the belief itself is wrong.
 
-use posse_common::geometry::Cell;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{SectorId, Sectors};
 use posse_common::ids::Tick;
 use posse_common::particles::Particles;
@@ -50,6 +50,19 @@ impl Doubt {
 }
 
 impl Belief {
+    /// The map has changed, and no target is where there is now a wall.
+    pub(crate) fn keep_to_the_floor(&mut self, model: Model<'_>) {
+        let is_free = |(point, _): (Point, f32)| f32::from(model.grid.is_walkable(point.cell()));
+        let free: Vec<f32> = self.particles.iter().map(is_free).collect();
+        if free.contains(&0.0) {
+            self.particles.reweigh(&free);
+            self.particles = self.particles.resampled(free.len(), &mut self.stream);
+        }
+        if self.particles.is_empty() {
+            self.spread(model, 1.0);
+        }
+    }
+
     /// Moves `share` of the belief to wherever the target could have got to since he last sensed it.
     pub(super) fn spread(&mut self, model: Model<'_>, share: f32) {
         let count = self.allowance;

@@ -7,7 +7,7 @@ use posse_common::evidence::{Level, Patch, TileId};
 use posse_common::geometry::{Cell, CellBox, PackedPoint, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::Tick;
-use posse_common::limits::{MAX_SIGHTINGS, MAX_TILES};
+use posse_common::limits::{MAX_MAP_SIDE, MAX_SIGHTINGS, MAX_TILES};
 use posse_common::sensor::{Sensor, Vantage};
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +65,7 @@ impl Notebook {
     }
 
     pub(super) fn has_tiles_for(&self, model: Model<'_>) -> bool {
-        self.side == Self::new(model, self.begun).side
+        (model.settings.belief.tile..=MAX_MAP_SIDE as u16).contains(&self.side)
     }
 
     /// Raises the evidence of having sensed nothing to the power `freshness`.

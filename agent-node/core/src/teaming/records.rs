@@ -6,7 +6,7 @@ use posse_common::ids::{GuardId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
 use posse_common::limits::MAX_RECORDS;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use sha2::{Digest, Sha256};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Records {
@@ -99,7 +99,9 @@ pub(super) fn first(layer: LayerSpec, holder: &GuardId) -> HolderRecord {
 /// Part of the protocol: `docs/protocol.md` gives it for guards in other languages.
 fn hash(record: &HolderRecord) -> u64 {
     let HolderRecord { layer, holder, stamp, vacant } = record;
-    xxh3_64(format!("{}\n{holder}\n{}\n{}\n{vacant}", layer.name, stamp.tick, stamp.author).as_bytes())
+    let hash =
+        Sha256::digest(format!("{}\n{holder}\n{}\n{}\n{vacant}", layer.name, stamp.tick, stamp.author));
+    u64::from_be_bytes(std::array::from_fn(|index| hash[index]))
 }
 
 #[cfg(test)]

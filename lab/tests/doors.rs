@@ -1,0 +1,141 @@
+//! A map that changes in play.
+
+mod support;
+
+use posse_agent_core::Agent;
+use posse_common::geometry::Point;
+use posse_lab::Lab;
+use posse_scenario::Scenario;
+use posse_world_core::{Event, Order};
+use support::*;
+
+/// Two rooms, with a door between.
+fn rooms(more: &str) -> Lab {
+    let map = r#"version = 1
+        map.text = ".......#...\n...........\n.......#..."
+        doors = [{ name = "gate", at = [7.5, 1.5] }]
+        belief.particles = 500
+    "#;
+    written(&format!("{map}{more}"), &[]).checked()
+}
+
+fn swing(lab: &mut Lab, open: bool) {
+    lab.obey(Order::Door { name: "gate".to_owned(), open }).unwrap();
+}
+
+fn is_open(lab: &Lab) -> bool {
+    lab.referee().world().doors().all(|(_, open)| open)
+}
+
+#[test]
+fn a_squad_waits_at_closed_doors_and_catches_once_they_open() {
+    for seed in 1..=5 {
+        let mut lab =
+            builtin("lockdown", &[&format!("seed={seed}"), "belief.particles=500"]).checked().scored();
+        let swings: Vec<_> = (0..80)
+            .flat_map(|_| lab.step().world)
+            .filter(|(_, event)| matches!(event, Event::Swung { .. }))
+            .map(|(tick, event)| (tick.0, event.name()))
+            .collect();
+        assert_eq!(
+            swings,
+            [(1, "door.closed"), (1, "door.closed"), (80, "door.opened"), (80, "door.opened")]
+        );
+        assert!(belief(&lab, "guard-1").mass_where(|point| point.x > 19.0) > 0.8);
+        assert_eq!(lab.referee().summary().first_detection_tick, None);
+        assert!(within(&mut lab, 400, |lab| lab.referee().summary().captures > 0), "seed {seed}");
+        assert_eq!(lab.findings().unwrap().violation, None);
+        assert!(lab.score().unwrap().belief_error.unwrap() < 0.2);
+    }
+}
+
+#[test]
+fn a_door_stops_sight_and_belief() {
+    let mut lab = rooms(
+        "guards = [{ at = [0.5, 1.5], heading = 0, speed = 0 }]\ntargets = [{ at = [9.5, 1.5], motion = { kind = 'walk', sigma = 0 } }]",
+    );
+    play(&mut lab, 30);
+    assert_eq!(lab.referee().summary().first_detection_tick, None);
+    swing(&mut lab, true);
+    assert!(within(&mut lab, 10, |lab| mass_near(lab, "guard-1", [9.5, 1.5], 2.0) > 0.9));
+    play(&mut lab, 2);
+    swing(&mut lab, false);
+    play(&mut lab, 30);
+    assert!(belief(&lab, "guard-1").mass_where(|point| point.x >= 8.0) > 0.9);
+    assert_eq!(lab.findings().unwrap().violation, None);
+}
+
+#[test]
+fn a_door_waits_for_whoever_is_in_the_way() {
+    let mut lab = rooms(
+        "guards = [{ at = [7.5, 1.5], speed = 0.1, layers = [{ kind = 'hold', at = [0.5, 1.5] }] }]\ntargets = []",
+    );
+    assert!(within(&mut lab, 10, |lab| !is_open(lab)));
+    assert!((6.8..7.0).contains(&pose(&lab, "guard-1").position.x));
+}
+
+#[test]
+fn a_post_behind_a_closed_door_fails_until_it_opens() {
+    let mut lab =
+        rooms("guards = [{ at = [0.5, 1.5], layers = [{ kind = 'hold', at = [10.5, 0.5] }] }]\ntargets = []");
+    play(&mut lab, 5);
+    assert_eq!(reason(&lab, "guard-1", "hold"), "the post is out of reach");
+    swing(&mut lab, true);
+    assert!(within(&mut lab, 40, |lab| pose(lab, "guard-1").position.distance(Point::new(10.5, 0.5)) < 0.6));
+}
+
+#[test]
+fn a_thief_who_is_shut_out_goes_on_when_the_door_opens() {
+    for evades in [false, true] {
+        let mut lab = rooms(&format!(
+            "squad.size = 0\ntargets = [{{ at = [0.5, 1.5], objective = [10.5, 1.5], evades = {evades} }}]"
+        ));
+        assert!(!within(&mut lab, 150, |lab| truth(lab).x > 7.0));
+        swing(&mut lab, true);
+        assert!(within(&mut lab, 150, |lab| lab.referee().summary().escapes == 1));
+    }
+}
+
+#[test]
+fn a_belief_that_is_all_in_a_doorway_spreads_when_that_closes() {
+    let mut lab = rooms(
+        "belief.motion = { kind = 'walk', sigma = 0 }\nguards = [{ at = [0.5, 1.5], heading = 0, speed = 0 }]\ntargets = [{ at = [7.5, 1.5], motion = { kind = 'walk', sigma = 0 } }]",
+    );
+    play(&mut lab, 60);
+    let agent = lab.agent(&id("guard-1")).unwrap();
+    let mut twin = Agent::new(agent.briefing().clone(), Default::default()).unwrap();
+    twin.restore(agent.snapshot()).unwrap();
+    let mut observation =
+        posse_common::observation::Observation::new(agent.snapshot().round(), pose(&lab, "guard-1"));
+    let far_side = agent.grid().bounds().cells().filter(|cell| cell.x >= 4);
+    observation.changed_cells = far_side.map(|cell| (cell, posse_common::grid::Terrain::WALL)).collect();
+    twin.step(posse_common::ids::Tick(61), &observation, Vec::new());
+    let belief = twin.belief(posse_common::ids::TargetId(0)).unwrap();
+    assert!((belief.mass_where(|point| point.x < 4.0) - 1.0).abs() < 1e-3 && belief.len() == 500);
+}
+
+#[test]
+fn a_guard_saved_behind_closed_doors_carries_on_after_they_have_opened() {
+    let mut lab = builtin("lockdown", &["belief.particles=200"]).checked();
+    play(&mut lab, 70);
+    let saved = lab.kill(&id("guard-1"));
+    play(&mut lab, 15);
+    lab.revive(&id("guard-1"), saved).unwrap();
+    assert!(within(&mut lab, 100, |lab| pose(lab, "guard-1").position.x > 20.0));
+    assert_eq!(lab.findings().unwrap().violation, None);
+}
+
+#[test]
+fn bad_doors_are_refused_with_the_cause() {
+    for (doors, cause) in [
+        ("{name='a', at=[0.5,0.5]}", "draw the map with the door open"),
+        ("{name='a', at=[1.5,1.5], to=[99,1]}", "doors[0].to: [99, 1] is outside"),
+        ("{name='a', at=[1.5,1.5]}, {name='a', at=[2.5,1.5]}", "two doors are called `a`"),
+        ("{name='a', at=[1.5,1.5], swings=[9,3]}", "the ticks must rise"),
+    ] {
+        let error = Scenario::load("lockdown", &overrides(&[&format!("doors=[{doors}]")])).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    let refusal = rooms("").obey(Order::Door { name: "gat".to_owned(), open: true }).unwrap_err();
+    assert!(refusal.to_string().contains("did you mean `gate`"), "{refusal}");
+}

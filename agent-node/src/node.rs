@@ -28,6 +28,20 @@ use crate::shift::{End, SavedAt, Shift};
 const REST: Duration = Duration::from_secs(1);
 
 /// Runs one guard until the run finishes or he is told to stop. `registries` may hold an embedder's kinds.
+///
+/// ```no_run
+/// #[derive(clap::Parser)]
+/// struct MyGuard {
+///     #[command(flatten)]
+///     args: posse_agent_node::AgentArgs,
+/// }
+///
+/// #[tokio::main(flavor = "current_thread")]
+/// async fn main() -> anyhow::Result<()> {
+///     let registries = posse_agent_core::Registries::default();
+///     posse_agent_node::serve(<MyGuard as clap::Parser>::parse().args, registries).await
+/// }
+/// ```
 pub async fn serve(args: AgentArgs, registries: Registries) -> anyhow::Result<()> {
     args.log.install();
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;

@@ -26,13 +26,7 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         ],
     ),
     ("view", &["posse view --observer host-a --token-file observer.token"]),
-    (
-        "completions",
-        &[
-            "posse completions bash > ~/.local/share/bash-completion/completions/posse",
-            "posse completions fish > ~/.config/fish/completions/posse.fish",
-        ],
-    ),
+    ("completions", &["posse completions bash > posse.bash", "posse completions zsh > _posse"]),
 ];
 
 pub(crate) fn added_to(command: clap::Command) -> clap::Command {

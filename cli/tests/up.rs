@@ -23,6 +23,7 @@ fn lockstep_equals_the_headless_run() {
     for flags in [
         "demo --seed 1",
         "garbage --guards 9",
+        "lockdown",
         "demo --seed 3 --set faults=[{kind='loss',tick=1,ticks=90,chance=0.3},{kind='duplication',tick=1,ticks=99,chance=0.5},\
          {kind='reordering',tick=3,ticks=80,delay=9},{kind='partition',tick=20,ticks=70,guards=['dog','guard-1'],flap=9}]",
         "demo --seed 2 --guards 12 --set radio.max_peers=3",
@@ -40,7 +41,7 @@ fn lockstep_equals_the_headless_run() {
         assert!(up == run && run.lines().count() == 150);
         hashes.insert(headless["state_hash"].to_string());
     }
-    assert_eq!(hashes.len(), 5);
+    assert_eq!(hashes.len(), 6);
 }
 
 #[test]

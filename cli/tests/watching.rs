@@ -12,6 +12,21 @@ use tokio_stream::StreamExt;
 const PORTS: &str = "--port 0 --observer-listen 0 --particles 300";
 
 #[test]
+fn ctl_opens_and_closes_a_door() {
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start(&format!("up lockdown {PORTS} --viewer-port 0 --paused --lockstep"));
+    let page = squad.page();
+    for (tick, order, open) in [(1, "open", true), (2, "close", false)] {
+        for line in [&format!("ctl {order} north"), "ctl step"] {
+            assert!(sandbox.run(line).status.success(), "{line}");
+        }
+        let frame =
+            page.await_frame("the tick is played", |frame| frame["tick"] == tick && frame["paused"] == true);
+        assert_eq!([0, 1].map(|door| frame["doors"][door]["open"].clone()), [open, false]);
+    }
+}
+
+#[test]
 fn ctl_pauses_steps_tunes_and_meddles() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox.start(&format!("up demo {PORTS} --viewer-port 0 --paused --lockstep"));

@@ -84,6 +84,7 @@ impl Reach {
 
 /// The optional parts of a reply, which cost time and bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Wanted {
     /// A digest of belief and stack, for the state hash.
     pub digest: bool,

@@ -11,6 +11,7 @@ use crate::team::{Alert, Claim};
 
 /// A guard's answer to one observation.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Reply {
     /// What he wants his body to do.
     pub action: Action,
@@ -22,6 +23,13 @@ pub struct Reply {
     pub report: Option<Report>,
     /// What he sent, received and handed over, if that was wanted.
     pub notes: Vec<Note>,
+}
+
+impl Reply {
+    /// A reply with nothing in it but the action.
+    pub fn new(action: Action) -> Self {
+        Self { action, ..Self::default() }
+    }
 }
 
 /// A wish. The world enforces walls, speed and turn rate. The default is to stand still.
@@ -141,6 +149,7 @@ pub struct Note {
 
 /// How a guard came by a layer that he was not briefed with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Origin {
     /// The log event that told of it, such as `layer.accepted`.
     pub event: String,
@@ -148,6 +157,13 @@ pub struct Origin {
     pub peer: Option<GuardId>,
     /// When.
     pub tick: Tick,
+}
+
+impl Origin {
+    /// It came with `event` at `tick`.
+    pub fn new(event: String, peer: Option<GuardId>, tick: Tick) -> Self {
+        Self { event, peer, tick }
+    }
 }
 
 /// How one layer fared in one tick.

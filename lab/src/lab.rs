@@ -8,7 +8,7 @@ use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::interference::Passage;
 use posse_common::message::Batch;
 use posse_common::observation::{Observation, Wanted};
-use posse_common::reply::{Note, Reply};
+use posse_common::reply::Note;
 use posse_common::sensor::Sensor;
 use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
@@ -145,7 +145,7 @@ impl Lab {
             let audit = &agent.audit();
             let turn = Turn { agent, observation, arrived, counted, struck: &struck, step: &step, audit };
             checker.note(self.referee.world(), &Record::Stepped(turn));
-            second = Some(Reply { counters: step.reply.counters, ..forgery(observation) });
+            second.insert(forgery(observation)).counters = step.reply.counters;
         }
         self.in_flight.extend(step.outbox);
         happenings.guards.extend(step.events.into_iter().map(|event| (guard.clone(), event)));

@@ -104,8 +104,5 @@ impl Lab {
 /// An answer that the world must ignore, and that would show in the body if it did not.
 pub(crate) fn forgery(observation: &Observation) -> Reply {
     let (position, about_turn) = (observation.pose.position, observation.pose.heading + 170.0);
-    Reply {
-        action: Action::new(Some(position.offset(about_turn, 1.0)), Some(about_turn)),
-        ..Reply::default()
-    }
+    Reply::new(Action::new(Some(position.offset(about_turn, 1.0)), Some(about_turn)))
 }

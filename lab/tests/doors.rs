@@ -68,7 +68,7 @@ fn a_door_stops_sight_and_belief() {
 #[test]
 fn a_door_waits_for_whoever_is_in_the_way() {
     let mut lab = rooms(
-        "guards = [{ at = [7.5, 1.5], speed = 0.1, layers = [{ kind = 'hold', at = [0.5, 1.5] }] }]\ntargets = []",
+        "guards = [{ at = [7.5, 1.5], speed = 0.1, layers = [{ kind = 'hold', at = [0.5, 1.5] }] }]\ntargets = [{ absent = true }]",
     );
     assert!(within(&mut lab, 10, |lab| !is_open(lab)));
     assert!((6.8..7.0).contains(&pose(&lab, "guard-1").position.x));
@@ -76,8 +76,9 @@ fn a_door_waits_for_whoever_is_in_the_way() {
 
 #[test]
 fn a_post_behind_a_closed_door_fails_until_it_opens() {
-    let mut lab =
-        rooms("guards = [{ at = [0.5, 1.5], layers = [{ kind = 'hold', at = [10.5, 0.5] }] }]\ntargets = []");
+    let mut lab = rooms(
+        "guards = [{ at = [0.5, 1.5], layers = [{ kind = 'hold', at = [10.5, 0.5] }] }]\ntargets = [{ absent = true }]",
+    );
     play(&mut lab, 5);
     assert_eq!(reason(&lab, "guard-1", "hold"), "the post is out of reach");
     swing(&mut lab, true);
@@ -88,7 +89,7 @@ fn a_post_behind_a_closed_door_fails_until_it_opens() {
 fn a_thief_who_is_shut_out_goes_on_when_the_door_opens() {
     for evades in [false, true] {
         let mut lab = rooms(&format!(
-            "squad.size = 0\ntargets = [{{ at = [0.5, 1.5], objective = [10.5, 1.5], evades = {evades} }}]"
+            "guards = [{{ at = [0.5, 0.5], speed = 0, sensors = [] }}]\ntargets = [{{ at = [0.5, 1.5], objective = [10.5, 1.5], evades = {evades} }}]"
         ));
         assert!(!within(&mut lab, 150, |lab| truth(lab).x > 7.0));
         swing(&mut lab, true);
@@ -129,7 +130,7 @@ fn a_guard_saved_behind_closed_doors_carries_on_after_they_have_opened() {
 fn bad_doors_are_refused_with_the_cause() {
     for (doors, cause) in [
         ("{name='a', at=[0.5,0.5]}", "draw the map with the door open"),
-        ("{name='a', at=[1.5,1.5], to=[99,1]}", "doors[0].to: [99, 1] is outside"),
+        ("{name='a', at=[1.5,1.5], to=[99,1]}", "doors[0].to: [99.0, 1.0] is outside"),
         ("{name='a', at=[1.5,1.5]}, {name='a', at=[2.5,1.5]}", "two doors are called `a`"),
         ("{name='a', at=[1.5,1.5], swings=[9,3]}", "the ticks must rise"),
     ] {
@@ -138,4 +139,47 @@ fn bad_doors_are_refused_with_the_cause() {
     }
     let refusal = rooms("").obey(Order::Door { name: "gat".to_owned(), open: true }).unwrap_err();
     assert!(refusal.to_string().contains("did you mean `gate`"), "{refusal}");
+}
+
+/// `far` has the post beyond the door, and is killed at tick 20.
+fn squad_with_a_far_post(door: &str) -> Lab {
+    let holder =
+        |name, at| format!("{{ name = '{name}', at = {at}, layers = [{{ kind = 'hold', at = {at} }}] }}");
+    let others =
+        [("a", "[0.5, 0.5]"), ("b", "[5.5, 2.5]"), ("c", "[2.5, 2.5]")].map(|(name, at)| holder(name, at));
+    written(
+        &format!(
+            r#"version = 1
+            map.text = ".......#...\n...........\n.......#..."
+            belief.particles = 20
+            doors = [{{ name = "gate", at = [7.5, 1.5], open = true, swings = {door} }}]
+            guards = [{{ name = "far", at = [5.5, 1.5], layers = [{{ kind = "hold", name = "post", transfer = "move", at = [10.5, 0.5] }}] }}, {}]
+            targets = [{{ absent = true }}]
+            faults = [{{ kind = "kill", guard = "far", tick = 20 }}]"#,
+            others.join(", ")
+        ),
+        &[],
+    )
+    .checked()
+}
+
+#[test]
+fn only_the_fittest_takes_a_vacant_post_when_its_door_opens() {
+    let mut lab = squad_with_a_far_post("[19, 150]");
+    let heirs = play(&mut lab, 300).into_iter().filter(|(_, event)| event.name() == "layer.reclaimed");
+    assert_eq!(heirs.map(|(guard, _)| guard).collect::<Vec<_>>(), [id("b")]);
+    assert_eq!(lab.findings().unwrap().violation, None);
+}
+
+#[test]
+fn a_post_that_nobody_living_can_reach_is_not_called_lost() {
+    let mut lab = squad_with_a_far_post("[19]");
+    play(&mut lab, 300);
+    assert_eq!((holders(&lab, "post").len(), lab.findings().unwrap().violation), (0, None));
+}
+
+#[test]
+fn no_intruder_appears_in_a_closed_door() {
+    let mut lab = rooms("run.round_ticks = 1\nguards = [{ at = [0.5, 0.5], speed = 0, sensors = [] }]");
+    assert!(!within(&mut lab, 200, is_open));
 }

@@ -182,3 +182,16 @@ proptest! {
         assert_settles(&mut lab, "random faults");
     }
 }
+
+#[test]
+fn a_holder_may_wake_with_his_layer_long_after_it_was_taken_over() {
+    let mut lab =
+        support::builtin("patrol-handover", &["belief.particles=20", "targets=[{absent=true}]"]).checked();
+    support::play(&mut lab, 150);
+    lab.obey(posse_world_core::Order::KnockOut { guard: "guard-1".to_owned(), ticks: 300 }).unwrap();
+    let events = support::play(&mut lab, 450);
+    assert!(
+        events.iter().any(|(guard, event)| guard.as_str() == "guard-1" && event.name() == "layer.released")
+    );
+    assert_eq!(lab.findings().unwrap().violation, None);
+}

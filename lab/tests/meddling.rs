@@ -150,7 +150,8 @@ fn tuning_changes_the_traffic_and_outlives_a_restart() {
 }
 
 fn watched(name: &str, sets: &[&str]) -> Lab {
-    let wanted = Wanted { digest: true, report: true, particles: false, beliefs: true, notes: true };
+    let mut wanted = Wanted::default();
+    (wanted.digest, wanted.report, wanted.beliefs, wanted.notes) = (true, true, true, true);
     Lab::new(Scenario::load(name, &overrides(sets)).unwrap().setup, Default::default(), wanted).unwrap()
 }
 

@@ -194,7 +194,8 @@ fn n_guards_and_m_duties_take_n_plus_m_layers_to_specify() {
     for guards in [5, 20] {
         let mut lab = builtin("patrol-handover", &[&format!("squad.size={guards}")]);
         assert_eq!(lab.referee().summary().layers_specified, guards + 5);
-        let patrollers = |lab: &Lab| lab.agents().filter(|(_, agent)| agent.layers().count() > 1).count();
-        assert!(within(&mut lab, 200, |lab| patrollers(lab) == 5));
+        let patrollers =
+            |lab: &posse_lab::Lab| lab.agents().filter(|(_, agent)| agent.layers().count() > 1).count();
+        assert!(support::within(&mut lab, 200, |lab| patrollers(lab) == 5));
     }
 }

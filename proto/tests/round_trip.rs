@@ -180,6 +180,7 @@ fn an_observation_and_a_reply_survive_the_wire() {
     let (mut observation, position) = (Observation::default(), Point::new(1.5, 2.5));
     (observation.knocked_out, observation.inventory) = (true, [("litter".to_owned(), 3)].into());
     observation.objects = vec![Object { id: ObjectId(4), kind: "litter".into(), position }];
+    observation.changed_cells = vec![(position.cell(), posse_common::grid::Terrain::WALL)];
     observation.fallen = vec![("bob".parse().unwrap(), position)];
     assert_eq!(Observation::try_from(v1::Observation::from((Tick(1), &observation))).unwrap(), observation);
 

@@ -1,5 +1,6 @@
 //! From a name or a file to a checked set-up.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -152,6 +153,9 @@ fn assemble(
     setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
     // Unlike a post or a route, a door means nothing at some other place.
     setup.doors = if is_foreign { Vec::new() } else { doors::hang(&file.doors, &grid)? };
+    // A body that appeared in a closed door would open it.
+    let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
+    setup.area.retain(|cell| !doorways.contains(cell));
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;

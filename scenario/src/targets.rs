@@ -62,7 +62,7 @@ pub(crate) fn noises(
             noise.tick,
             1..=u32::MAX.into(),
         ))?;
-        Ok(NoiseSetup { tick: noise.tick, sound: Sound { at, loudness }, target })
+        Ok(NoiseSetup::new(noise.tick, Sound { at, loudness }, target))
     })
 }
 

@@ -53,19 +53,17 @@ impl Audience {
     }
 
     /// Decides whether the tick that is about to open gets a frame, and adds what that needs to `wanted`.
-    pub(crate) fn plan_tick(&mut self, pace: &Pace, wanted: Wanted) -> Wanted {
+    pub(crate) fn plan_tick(&mut self, pace: &Pace, mut wanted: Wanted) -> Wanted {
         let is_slow = pace.is_paused() || pace.period() >= FRAME_INTERVAL;
         self.is_owed = self.is_present()
             && (is_slow || self.last_due.is_none_or(|last| last.elapsed() >= FRAME_INTERVAL));
         if self.is_owed {
             self.last_due = Some(Instant::now());
         }
-        Wanted {
-            report: wanted.report || self.is_owed,
-            beliefs: wanted.beliefs || self.is_owed,
-            notes: wanted.notes || self.is_present(),
-            ..wanted
-        }
+        wanted.report |= self.is_owed;
+        wanted.beliefs |= self.is_owed;
+        wanted.notes |= self.is_present();
+        wanted
     }
 
     pub(crate) fn is_owed(&self) -> bool {

@@ -34,14 +34,10 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// What guards must add to their actions.
     pub fn wanted(&self, lockstep: bool) -> Wanted {
-        let is_recorded = self.record.is_some();
-        Wanted {
-            digest: lockstep,
-            report: self.trace.is_some() || is_recorded,
-            particles: self.trace_particles,
-            beliefs: is_recorded,
-            notes: is_recorded,
-        }
+        let (mut wanted, is_recorded) = (Wanted::default(), self.record.is_some());
+        (wanted.digest, wanted.report) = (lockstep, self.trace.is_some() || is_recorded);
+        (wanted.particles, wanted.beliefs, wanted.notes) = (self.trace_particles, is_recorded, is_recorded);
+        wanted
     }
 
     /// Whether results are to be printed as JSON.

@@ -90,8 +90,7 @@ impl Agent {
     fn credit_new_layers(&mut self, events: &[Event]) {
         for event in events {
             if let Some((layer, peer)) = event.layer_gained() {
-                let origin =
-                    Origin { event: event.name().to_owned(), peer: peer.cloned(), tick: self.memory.tick };
+                let origin = Origin::new(event.name().to_owned(), peer.cloned(), self.memory.tick);
                 self.stack.credit(layer, origin);
             }
         }

@@ -179,6 +179,7 @@ impl Exchange {
 
 /// The steps of the exchange in Heckel et al.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ExchangeStep {
     /// He asked the peer for work.
     Requested,

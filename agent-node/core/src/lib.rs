@@ -39,4 +39,5 @@ mod teaming;
 
 pub use agent::{Agent, Glimpse, Registries, Step};
 pub use event::{Event, Exchange, ExchangeStep, Load};
+pub use posse_common as common;
 pub use snapshot::Snapshot;

@@ -1,4 +1,4 @@
-//! What a game needs, so that this can be its only dependency.
+//! What a game needs at first. The rest is in [`common`](crate::common), so this crate can be its only dependency.
 
 pub use posse_common::ability::Ability;
 pub use posse_common::briefing::{Body, Briefing, Kit};
@@ -7,12 +7,12 @@ pub use posse_common::grid::{Grid, Terrain};
 pub use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, TargetId, Tick};
 pub use posse_common::layer::{Effector, LayerSpec, Transfer};
 pub use posse_common::message::{Batch, Message};
-pub use posse_common::observation::{Observation, Reading};
+pub use posse_common::observation::{Object, Observation, Reading};
 pub use posse_common::random::{Seed, Stream};
-pub use posse_common::reply::Action;
+pub use posse_common::reply::{Action, Deed};
 pub use posse_common::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
-pub use posse_common::spec::{Invalid, Spec};
-pub use posse_common::team::Alert;
+pub use posse_common::spec::{Invalid, Params, Spec, parse_params};
+pub use posse_common::team::{Alert, Intent};
 
 pub use crate::behavior::{Layer, Proposal, Purpose, Situation};
 pub use crate::{Agent, Registries, Snapshot, Step};

@@ -22,13 +22,11 @@ impl Agent {
     ) -> Reply {
         let wanted = observation.wanted;
         let notes = events.iter().filter(|_| wanted.notes).filter_map(|event| self.note(event));
-        Reply {
-            action,
-            counters: self.memory.counters,
-            digest: wanted.digest.then(|| self.digest()),
-            report: wanted.report.then(|| self.report(observation, decision)),
-            notes: notes.take(MAX_NOTES).collect(),
-        }
+        let mut reply = Reply::new(action);
+        (reply.counters, reply.digest) = (self.memory.counters, wanted.digest.then(|| self.digest()));
+        reply.report = wanted.report.then(|| self.report(observation, decision));
+        reply.notes = notes.take(MAX_NOTES).collect();
+        reply
     }
 
     fn report(&self, observation: &Observation, decision: Decision) -> Report {

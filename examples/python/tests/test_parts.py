@@ -94,11 +94,11 @@ def test_the_inbox_holds_sorts_and_drops():
 
 
 def test_his_digest_is_a_rust_guards():
-    """The number is from the first check-in of the sergeant of `patrol-handover`."""
+    """A test in `teaming/records.rs` holds the Rust guard to the same number."""
     names = ["drive", "east-wing", "pond", "terrace", "west-wing"]
     sergeant = briefing(*(Layer(name=name, transfer=TRANSFER_MOVE) for name in names))
     sergeant.identity.guard = "sergeant"
-    assert Duties(sergeant, Terrain(GRID), None).digest() == 9765228397717040767
+    assert Duties(sergeant, Terrain(GRID), None).digest() == 1222435400979415163
 
 
 def test_a_move_layer_is_his_only_while_the_newest_record_says_so():

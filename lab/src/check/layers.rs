@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use posse_agent_core::Event;
 use posse_common::ability::{Abilities, Ability};
-use posse_common::geometry::Cell;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::message::{Payload, Teaming};
+use posse_common::spec::{Params, parse};
 use posse_world_core::{Setup, World};
+use serde_json::Value;
 
 use super::recovery::Recovery;
 use super::{Record, Rule, Turn, Verdict, require};
@@ -97,9 +99,10 @@ impl Layers {
                 doubt(&mut self.layers, guard);
                 self.recovery.disturb(world.tick());
             }
-            // A door that swings changes who can reach what.
+            // A door that swings changes who can reach what, and may leave a layer vacant in the middle of a hand-over.
             Record::Opened if self.map_revision != world.grid().revision() => {
                 self.map_revision = world.grid().revision();
+                self.layers.values_mut().for_each(|layer| layer.is_in_doubt = true);
                 self.recovery.disturb(world.tick());
             }
             Record::Opened => {}
@@ -166,9 +169,10 @@ impl Layers {
                 continue;
             }
             if let Some(holder) = &holder {
-                // One who is dead may have it in his checkpoint.
+                // One who is dead may have it in his checkpoint, and one who is knocked out in his stack.
                 layer.claimants.retain(|guard| {
-                    [holder, &layer.first_holder].contains(&guard) || !self.present.contains_key(guard)
+                    [holder, &layer.first_holder].contains(&guard)
+                        || !self.present.get(guard).is_some_and(|member| member.is_awake)
                 });
                 layer.is_in_doubt = false;
             }
@@ -196,9 +200,14 @@ fn doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
 
 impl Layer {
     fn suits(&self, member: &Member, grid: &Grid) -> bool {
+        let (places, reaches) = (places(&self.spec.behavior.params), |cell| grid.connects(cell, member.cell));
         let is_a_match_for = |bearer: &Member| {
             bearer.abilities.actions.is_subset(&member.abilities.actions)
-                && grid.connects(bearer.cell, member.cell)
+                && if places.is_empty() {
+                    reaches(bearer.cell)
+                } else {
+                    places.iter().any(|at| reaches(at.cell()))
+                }
         };
         let mut needed =
             self.spec.requires.actions.iter().filter(|action| !member.abilities.actions.contains(action));
@@ -207,6 +216,19 @@ impl Layer {
             && self.spec.requires.items.is_subset(&member.abilities.items)
             && self.bearers.values().any(is_a_match_for)
     }
+}
+
+/// The waypoints and posts in a layer's parameters, and in those of a group's members.
+fn places(params: &Params) -> Vec<Point> {
+    let under = |(key, value): (&String, &Value)| match key.as_str() {
+        "route" => parse(value.clone()).unwrap_or_default(),
+        "at" => parse::<Point>(value.clone()).into_iter().collect(),
+        "layers" => {
+            value.as_array().into_iter().flatten().filter_map(Value::as_object).flat_map(places).collect()
+        }
+        _ => Vec::new(),
+    };
+    params.iter().flat_map(under).collect()
 }
 
 impl Member {

@@ -60,7 +60,9 @@ fn play_out(
     setup.limits.rounds = setup.limits.is_open_ended().then_some(1);
     let is_unbounded = setup.limits.until.is_some() && setup.limits.ticks.is_none();
     let mut surveyor = has_heat.then(|| Surveyor::new(&setup)).transpose()?;
-    let lab = Lab::new(setup, Default::default(), Wanted { digest: true, ..Wanted::default() })?;
+    let mut wanted = Wanted::default();
+    wanted.digest = true;
+    let lab = Lab::new(setup, Default::default(), wanted)?;
     let mut lab = if score { lab.scored() } else { lab };
     while !lab.referee().is_over() {
         if is_stopped() {

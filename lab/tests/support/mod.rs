@@ -16,7 +16,9 @@ pub(crate) fn overrides(sets: &[&str]) -> Overrides {
 }
 
 pub(crate) fn lab(setup: Setup) -> Lab {
-    Lab::new(setup, Default::default(), Wanted { digest: true, report: true, ..Wanted::default() }).unwrap()
+    let mut wanted = Wanted::default();
+    (wanted.digest, wanted.report) = (true, true);
+    Lab::new(setup, Default::default(), wanted).unwrap()
 }
 
 pub(crate) fn builtin(name: &str, sets: &[&str]) -> Lab {

@@ -25,13 +25,11 @@ impl TryFrom<v1::Reply> for Reply {
     type Error = Invalid;
 
     fn try_from(wire: v1::Reply) -> Result<Self, Invalid> {
-        Ok(Self {
-            action: optional("action", wire.action)?.unwrap_or_default(),
-            counters: wire.counters.unwrap_or_default().into(),
-            digest: wire.digest,
-            report: optional("report", wire.report)?,
-            notes: bounded("notes", wire.notes, MAX_NOTES)?,
-        })
+        let mut reply = Self::new(optional("action", wire.action)?.unwrap_or_default());
+        (reply.counters, reply.digest) = (wire.counters.unwrap_or_default().into(), wire.digest);
+        (reply.report, reply.notes) =
+            (optional("report", wire.report)?, bounded("notes", wire.notes, MAX_NOTES)?);
+        Ok(reply)
     }
 }
 

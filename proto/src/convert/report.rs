@@ -72,11 +72,9 @@ impl TryFrom<v1::LayerReport> for LayerReport {
         let mut report = Self::default();
         (report.name, report.reason) = (clipped(wire.name), clipped(wire.reason));
         report.places = bounded("places", wire.places, MAX_PLACES)?;
-        report.origin = wire.origin.map(|origin| Origin {
-            event: clipped(origin.event),
-            peer: origin.peer.parse().ok(),
-            tick: Tick(origin.tick),
-        });
+        report.origin = wire
+            .origin
+            .map(|origin| Origin::new(clipped(origin.event), origin.peer.parse().ok(), Tick(origin.tick)));
         within("the length of won", wire.won.len(), 0..=MAX_PARTS)?;
         report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
         report.parts = bounded("parts", wire.parts, MAX_PARTS)?;

@@ -11,7 +11,7 @@ use posse_common::limits::{
     MAX_CHANGED_CELLS, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS,
     MAX_TARGETS,
 };
-use posse_common::observation::{Object, Observation, Reach, Reading, Tuning, Wanted};
+use posse_common::observation::{Object, Observation, Reach, Reading, Tuning};
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, Spec, parse, within};
 
@@ -153,13 +153,10 @@ impl TryFrom<v1::Observation> for Observation {
         observation.settled = wire.settled.into_iter().map(TargetId).collect();
         observation.reach =
             Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };
-        observation.wanted = Wanted {
-            digest: wire.wants_digest,
-            report: wire.wants_report,
-            particles: wire.wants_particles,
-            beliefs: wire.wants_beliefs,
-            notes: wire.wants_notes,
-        };
+        let wanted = &mut observation.wanted;
+        (wanted.digest, wanted.report, wanted.notes) =
+            (wire.wants_digest, wire.wants_report, wire.wants_notes);
+        (wanted.particles, wanted.beliefs) = (wire.wants_particles, wire.wants_beliefs);
         observation.tuning = optional("tuning", wire.tuning)?.unwrap_or_default();
         within("the length of inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
         within("the length of fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;

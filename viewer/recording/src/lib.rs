@@ -1,4 +1,12 @@
 //! Recordings: MCAP files of protobuf frames. `docs/recordings.md` describes the format.
+//!
+//! ```
+//! # std::env::set_current_dir("../../cli/tests/released/v1")?;
+//! let mut recording = posse_recording::Recording::open(std::fs::File::open("run.mcap")?)?;
+//! let last = recording.frame(*recording.ticks().end())?.ok_or("it has no frames")?;
+//! assert_eq!(last.guards[0].name, "ada");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod chunk;
 mod reader;

@@ -179,6 +179,7 @@ impl DoorSetup {
 
 /// A noise that no target makes, such as a thrown stone.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct NoiseSetup {
     /// The tick of each round at which it comes, counting from 1.
     pub tick: u64,
@@ -186,6 +187,13 @@ pub struct NoiseSetup {
     pub sound: Sound,
     /// The target that a listener takes it for.
     pub target: TargetId,
+}
+
+impl NoiseSetup {
+    /// A noise at this tick of each round.
+    pub fn new(tick: u64, sound: Sound, target: TargetId) -> Self {
+        Self { tick, sound, target }
+    }
 }
 
 /// How a target behaves.

@@ -89,7 +89,7 @@ fn a_guard_has_one_process_at_a_time_and_comes_back_where_he_fell() {
 #[test]
 fn a_late_action_is_counted_and_moves_nobody() {
     let mut referee = Referee::new(joined(setup("....#.", [0.5, 0.5], [5.5, 0.5], STILL)), Wanted::default());
-    let walk = Reply { action: Action::new(Some(Point::new(3.5, 0.5)), None), ..Reply::default() };
+    let walk = Reply::new(Action::new(Some(Point::new(3.5, 0.5)), None));
     for (answered, expected_x) in [(1, 0.5), (1, 1.0), (3, 1.0), (4, 1.5)] {
         assert_eq!(referee.open_tick()[0].1.pose.position.x, expected_x);
         referee.reply(

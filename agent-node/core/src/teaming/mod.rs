@@ -65,6 +65,11 @@ impl MetaLayer {
         self.beacon.step(turn, claim.filter(|_| turn.settings.teaming.claims), &self.records, &mut self.roll);
     }
 
+    /// A door may bring a vacant layer within everybody's reach at once, so the queue for it forms afresh.
+    pub(crate) fn on_map_changed(&mut self) {
+        self.succession = Succession::default();
+    }
+
     pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
         self.roll.comrades(now)
     }

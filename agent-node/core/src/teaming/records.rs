@@ -137,6 +137,18 @@ mod tests {
         assert_eq!(merged(&[(0, 1, 10, 1), (0, 2, 11, 2)]), merged(&[(0, 1, 10, 1)]));
     }
 
+    /// `examples/python` holds its guard to the same number.
+    #[test]
+    fn the_digest_is_the_protocols() {
+        let stack = ["drive", "east-wing", "pond", "terrace", "west-wing"].map(|name| {
+            let mut layer = LayerSpec::new(posse_common::spec::Spec::new(name));
+            layer.transfer = Transfer::Move;
+            layer
+        });
+        let records = Records::of_starting_stack(&"sergeant".parse().unwrap(), &stack);
+        assert_eq!(records.digest(), 1_222_435_400_979_415_163);
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 

@@ -11,6 +11,7 @@ mod hunch;
 mod likelihood;
 mod mixture;
 mod notebook;
+mod quiet;
 mod rescue;
 mod trigger;
 

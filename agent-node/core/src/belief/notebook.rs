@@ -1,6 +1,5 @@
 //! What a guard has sensed at first hand since he last spoke, and turning that into tiles.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::evidence::{Level, Patch, TileId};
@@ -12,9 +11,8 @@ use posse_common::sensor::{Sensor, Vantage};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
+use super::quiet::{Nats, Quiet};
 
-/// Evidence weaker than this many nats is forgotten.
-const FAINT: f32 = 0.005;
 /// One reading counts for no more than this many nats against a place.
 const CERTAIN: f32 = 14.0;
 /// A sighting that false alarms explain less than this well outdates its sensor's earlier ones.
@@ -33,9 +31,7 @@ pub(super) struct Notebook {
     /// When he began this page, which is the sequence that it will go out under.
     pub(super) begun: Tick,
     side: u16,
-    /// Sensing nothing, in nats, at each tile's four sample cells. The mean is taken last, since the mean of
-    /// each tick would in the end clear a tile that is only half in view.
-    quiet: BTreeMap<TileId, [f32; 4]>,
+    quiet: Quiet,
     /// Oldest first.
     sightings: Vec<Sighting>,
 }
@@ -61,7 +57,7 @@ impl Notebook {
         let widest =
             model.sensors.iter().filter_map(|sensor| all_round(sensor.as_ref())).map(CellBox::area).max();
         let side = side_for(widest.unwrap_or(0), MAX_TILES).max(model.settings.belief.tile);
-        Self { begun: tick, side, quiet: BTreeMap::new(), sightings: Vec::new() }
+        Self { begun: tick, side, quiet: Quiet::default(), sightings: Vec::new() }
     }
 
     pub(super) fn has_tiles_for(&self, model: Model<'_>) -> bool {
@@ -70,10 +66,7 @@ impl Notebook {
 
     /// Raises the evidence of having sensed nothing to the power `freshness`.
     pub(super) fn fade(&mut self, freshness: f32) {
-        self.quiet.retain(|_, nats| {
-            *nats = nats.map(|nats| nats * freshness);
-            nats.iter().any(|&nats| nats > FAINT)
-        });
+        self.quiet.fade(freshness);
     }
 
     pub(super) fn note_nothing(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>) {
@@ -84,6 +77,7 @@ impl Notebook {
             [[0.0; 4]; TILES_AT_ONCE],
             [[0.0; 4]; TILES_AT_ONCE],
         );
+        let mut news = Vec::new();
         while tiles.peek().is_some() {
             let mut count = 0;
             for tile in tiles.by_ref().take(TILES_AT_ONCE) {
@@ -99,13 +93,14 @@ impl Notebook {
                 ys[..count].as_flattened(),
                 scores[..count].as_flattened_mut(),
             );
-            for (&tile, scores) in
-                ids.iter().zip(&scores[..count]).filter(|(_, scores)| scores.iter().any(|&score| score < 1.0))
-            {
-                let nats = self.quiet.entry(tile).or_default().iter_mut();
-                nats.zip(scores).for_each(|(nats, &score)| *nats += (-libm::logf(score)).clamp(0.0, CERTAIN));
-            }
+            let in_view = ids
+                .iter()
+                .zip(&scores[..count])
+                .filter(|(_, scores)| scores.iter().any(|&score| score < 1.0));
+            let nats = |score| (-libm::logf(score)).clamp(0.0, CERTAIN);
+            news.extend(in_view.map(|(&tile, scores)| (tile, scores.map(nats))));
         }
+        self.quiet.add(news);
     }
 
     pub(super) fn note_sighting(
@@ -121,7 +116,7 @@ impl Notebook {
             self.sightings.retain(|earlier| earlier.sensor != sensor);
             // Where the target is not stops mattering only once he knows where it is.
             if footprint.bounds.area() <= SHARP_CELLS {
-                self.quiet.clear();
+                self.quiet = Quiet::default();
             }
         }
         if self.sightings.len() == MAX_SIGHTINGS {
@@ -133,7 +128,7 @@ impl Notebook {
     /// The page's sequence and patches. The next page begins with the next tick.
     pub(super) fn tear_off(&mut self, model: Model<'_>, now: Tick) -> (u64, Arc<[Patch]>) {
         let page = (self.begun.0, self.patches(model, now).into());
-        *self = Self { begun: now + 1, side: self.side, quiet: BTreeMap::new(), sightings: Vec::new() };
+        *self = Self { begun: now + 1, side: self.side, quiet: Quiet::default(), sightings: Vec::new() };
         page
     }
 
@@ -146,11 +141,11 @@ impl Notebook {
     }
 
     fn quiet_patch(&self, grid: &Grid) -> Option<Patch> {
-        let level = |(&tile, nats): (&TileId, &[f32; 4])| {
+        let level = |&(tile, nats): &(TileId, Nats)| {
             let samples = sample_cells(tile, self.side).into_iter().zip(nats.map(|nats| libm::expf(-nats)));
             Some((tile, Level::of(walkable_mean(grid, samples)?))).filter(|&(_, level)| level > Level(0))
         };
-        let mut tiles: Vec<_> = self.quiet.iter().filter_map(level).collect();
+        let mut tiles: Vec<_> = self.quiet.tiles().iter().filter_map(level).collect();
         keep_best(&mut tiles, |level| u8::MAX - level.0);
         (!tiles.is_empty()).then(|| Patch {
             age: 0,

@@ -183,3 +183,28 @@ fn no_intruder_appears_in_a_closed_door() {
     let mut lab = rooms("run.round_ticks = 1\nguards = [{ at = [0.5, 0.5], speed = 0, sensors = [] }]");
     assert!(!within(&mut lab, 200, is_open));
 }
+
+/// The holder of both routes may be shut in on either side, and the other guards there are idle or busy.
+#[test]
+fn a_route_behind_a_closed_door_changes_hands() {
+    for (size, seed) in [2, 6].into_iter().flat_map(|size| (1..=6).map(move |seed| (size, seed))) {
+        let sets = [format!("squad.size={size}"), format!("seed={seed}")];
+        let mut lab = written(include_str!("swinging-doors.toml"), &[&sets[0], &sets[1]]).checked();
+        assert!(within(&mut lab, 2000, |lab| lab.findings().unwrap().is_final));
+        assert_eq!(lab.findings().unwrap().violation, None, "{sets:?}");
+    }
+}
+
+#[test]
+fn a_busy_guard_takes_the_post_that_only_he_can_reach() {
+    let guard = |name, at, post| {
+        format!(
+            "{{ name = '{name}', at = {at}, layers = [{{ kind = 'hold', name = '{name}-post', transfer = 'move', at = {post} }}] }}"
+        )
+    };
+    let (west, east) =
+        (guard("west", "[0.5, 1.5]", "[10.5, 0.5]"), guard("east", "[9.5, 1.5]", "[9.5, 2.5]"));
+    let mut lab = rooms(&format!("guards = [{west}, {east}]\ntargets = [{{ absent = true }}]"));
+    assert!(within(&mut lab, 100, |lab| holders(lab, "west-post") == ["east"]));
+    assert_eq!(lab.findings().unwrap().violation, None);
+}

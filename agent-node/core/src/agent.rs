@@ -244,6 +244,7 @@ impl Agent {
             self.grid = self.briefing.grid.with_changes(changed_cells);
             (self.memory.changed_cells, self.memory.legs) = (changed_cells.to_vec(), Legs::default());
             self.memory.meta_layer.on_map_changed();
+            self.stack.on_map_changed();
             let model = model(&self.briefing, &self.grid, &self.sensors);
             self.memory.beliefs.iter_mut().for_each(|belief| belief.keep_to_the_floor(model));
         }

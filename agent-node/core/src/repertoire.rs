@@ -31,11 +31,16 @@ impl Repertoire for StackAccess<'_> {
     fn holdings(&self) -> Vec<Holding<'_>> {
         let slots = self.stack.slots().iter();
         slots
-            .map(|slot| Holding {
-                spec: &slot.spec,
-                is_duty: slot.is_duty(),
-                has_rounds: slot.has_rounds(),
-                failing: slot.is_failing(self.abilities),
+            .map(|slot| {
+                // A layer that is resting or subsumed is not consulted, so it would not find this out for itself.
+                let is_unreachable = slot.is_unreachable_from(self.position, self.grid);
+                Holding {
+                    spec: &slot.spec,
+                    is_duty: slot.is_duty(),
+                    has_rounds: slot.has_rounds(),
+                    failing: is_unreachable || slot.is_failing(self.abilities),
+                    is_unreachable,
+                }
             })
             .collect()
     }

@@ -33,6 +33,7 @@ pub(super) struct Layers {
 #[derive(Debug)]
 struct Layer {
     spec: LayerSpec,
+    places: Vec<Point>,
     /// His kit has it, so he runs it again whenever he starts blank.
     first_holder: GuardId,
     /// He, and whoever has held it or been named as its holder, and has not since been up in a recovered squad.
@@ -62,6 +63,7 @@ impl Layers {
                 let (claimants, bearers) = ([guard.id.clone()].into(), BTreeMap::new());
                 let layer = Layer {
                     spec: spec.clone(),
+                    places: places(&spec.behavior.params),
                     first_holder: guard.id.clone(),
                     claimants,
                     is_in_doubt: false,
@@ -159,10 +161,14 @@ impl Layers {
             (self.recovery.is_due(now), self.present.iter().filter(|(_, member)| member.is_awake));
         for (name, layer) in &mut self.layers {
             let holding = connected.clone().filter(|(_, member)| member.holds.contains(name));
+            let is_cut_off =
+                holding.clone().any(|(_, member)| layer.is_unreachable_for(member, world.grid()));
             let holders: Vec<&GuardId> = holding.map(|(guard, _)| guard).collect();
             require(holders.len() <= 1 || layer.is_in_doubt && !is_due, Rule::LayerRunTwice, || {
                 format!("{} and {} both run `{name}`", holders[0], holders[1])
             })?;
+            // A holder who is cut off keeps the layer until he hears that it has been taken over.
+            layer.is_in_doubt |= is_cut_off;
             let holder = holders.first().filter(|_| is_due).copied().cloned();
             let before = std::mem::replace(&mut layer.settled_with, holder.clone());
             if !is_due {
@@ -174,7 +180,7 @@ impl Layers {
                     [holder, &layer.first_holder].contains(&guard)
                         || !self.present.get(guard).is_some_and(|member| member.is_awake)
                 });
-                layer.is_in_doubt = false;
+                layer.is_in_doubt = is_cut_off;
             }
             // A cooldown is the scenario's own way of putting a hand-over off.
             if let Some(before) =
@@ -189,6 +195,9 @@ impl Layers {
             let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
             let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, world.grid()));
             require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
+            require(!is_cut_off || !is_owed || layer.spec.cooldown > 0, Rule::LayerLost, || {
+                format!("{} holds `{name}`, and cannot reach it as another could", holders[0])
+            })?;
         }
         Ok(())
     }
@@ -199,14 +208,17 @@ fn doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
 }
 
 impl Layer {
+    fn is_unreachable_for(&self, member: &Member, grid: &Grid) -> bool {
+        !self.places.is_empty() && !self.places.iter().any(|at| grid.connects(at.cell(), member.cell))
+    }
+
     fn suits(&self, member: &Member, grid: &Grid) -> bool {
-        let (places, reaches) = (places(&self.spec.behavior.params), |cell| grid.connects(cell, member.cell));
         let is_a_match_for = |bearer: &Member| {
             bearer.abilities.actions.is_subset(&member.abilities.actions)
-                && if places.is_empty() {
-                    reaches(bearer.cell)
+                && if self.places.is_empty() {
+                    grid.connects(bearer.cell, member.cell)
                 } else {
-                    places.iter().any(|at| reaches(at.cell()))
+                    !self.is_unreachable_for(member, grid)
                 }
         };
         let mut needed =

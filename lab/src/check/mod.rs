@@ -31,7 +31,7 @@ use self::messages::Messages;
 #[serde(into = "String")]
 #[non_exhaustive]
 pub enum Rule {
-    /// A `move` layer has no holder, although the faults have stopped.
+    /// A `move` layer has no holder who can reach it, although the faults have stopped.
     LayerLost,
     /// Two guards run one `move` layer.
     LayerRunTwice,

@@ -72,6 +72,12 @@ impl Slot {
         self.parts.iter().flat_map(|part| part.layer.places()).copied().collect()
     }
 
+    /// Whether it has places, and no path leads from `position` to any of them.
+    pub(crate) fn is_unreachable_from(&self, position: Point, grid: &Grid) -> bool {
+        let mut places = self.parts.iter().flat_map(|part| part.layer.places()).peekable();
+        places.peek().is_some() && !places.any(|place| grid.connects(position.cell(), place.cell()))
+    }
+
     /// Whatever can be transferred is worth having, and so counts as work.
     pub(crate) fn is_duty(&self) -> bool {
         self.spec.transfer != Transfer::Never || self.parts.iter().any(Part::is_work)

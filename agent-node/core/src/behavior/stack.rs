@@ -104,6 +104,13 @@ impl Stack {
         removed.flat_map(|slot| slot.parts).for_each(|mut part| part.layer.on_removed());
     }
 
+    /// A layer that failed on the old map may work on the new one, and may not be consulted for a long time.
+    pub(crate) fn on_map_changed(&mut self) {
+        for part in self.parts_mut() {
+            part.standing.failing = false;
+        }
+    }
+
     pub(crate) fn credit(&mut self, name: &str, origin: Origin) {
         if let Some(slot) = self.slots.iter_mut().find(|slot| slot.spec.name == name) {
             slot.origin = Some(origin);

@@ -67,8 +67,7 @@ impl Asker {
             self.back_off(turn, unanswered.peer);
         }
         if std::mem::replace(&mut self.items, turn.abilities.items.len()) < self.items {
-            self.declined.clear();
-            self.rebuffs.clear();
+            self.forget_refusals();
         }
         let quiet_until = *self.quiet_until.get_or_insert(turn.tick + FIRST_LISTEN);
         if self.open.is_none()
@@ -125,7 +124,13 @@ impl Asker {
         }
     }
 
-    /// He will not be offered `layer` again, unless he gains an item.
+    /// Ends every back-off, and lets him be offered the layers that he declined.
+    pub(super) fn forget_refusals(&mut self) {
+        self.declined.clear();
+        self.rebuffs.clear();
+    }
+
+    /// He will not be offered `layer` again, until he gains an item or the map changes.
     pub(super) fn shun(&mut self, layer: &str) {
         if self.declined.len() >= MAX_LAYERS {
             self.declined.pop_front();

@@ -80,6 +80,11 @@ impl Giver {
         self.rations.insert(layer.name.clone(), Ration { cool_at: now + layer.cooldown.into(), spent: 0 });
     }
 
+    /// Whether the cooldown of `layer` lets it change hands.
+    pub(super) fn has_cooled(&self, now: Tick, layer: &str) -> bool {
+        self.rations.get(layer).is_none_or(|ration| now >= ration.cool_at)
+    }
+
     pub(super) fn measure(&self, audit: &mut Audit) {
         audit.note(Table::Guards, self.offers.len());
     }
@@ -130,7 +135,7 @@ impl Giver {
                 (held.failing || evens_the_load()) && on_offer().all(|offer| offer.layer.name != layer.name)
             }
         };
-        is_free && turn.tick >= ration.cool_at && !request.unwanted.contains(&layer.name)
+        is_free && self.has_cooled(turn.tick, &layer.name) && !request.unwanted.contains(&layer.name)
     }
 }
 

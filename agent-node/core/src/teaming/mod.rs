@@ -52,6 +52,7 @@ impl MetaLayer {
         self.roll.listen(turn, heard);
         heard.iter().for_each(|message| self.handle(turn, message));
         let silences = self.roll.call(turn, &self.records);
+        self.succession.vacate_unreachable(turn, &mut self.records, &self.giver);
         if let Some(record) = self.succession.step(turn, &mut self.records, &self.roll) {
             self.inherit(turn, record);
         }
@@ -65,9 +66,11 @@ impl MetaLayer {
         self.beacon.step(turn, claim.filter(|_| turn.settings.teaming.claims), &self.records, &mut self.roll);
     }
 
-    /// A door may bring a vacant layer within everybody's reach at once, so the queue for it forms afresh.
+    /// A door may bring a vacant layer within everybody's reach at once, so the queue for it forms afresh. It also
+    /// changes who has what to spare, so earlier refusals say nothing.
     pub(crate) fn on_map_changed(&mut self) {
-        self.succession = Succession::default();
+        self.succession.forget_queues();
+        self.asker.forget_refusals();
     }
 
     pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
@@ -121,8 +124,9 @@ impl MetaLayer {
 
     fn on_accept(&mut self, turn: &mut Turn<'_>, request: &MessageId) {
         let Some(record) = self.giver.on_accept(turn, request) else { return };
-        // Otherwise a layer that fails for everybody would go round for ever.
-        if turn.stack.holdings().iter().any(|held| held.failing && held.spec.name == record.layer.name) {
+        // Otherwise a layer that fails for everybody would go round for ever. Nobody takes one that he cannot reach.
+        let fails_here = |held: &Holding<'_>| held.failing && !held.is_unreachable;
+        if turn.stack.holdings().iter().any(|held| fails_here(held) && held.spec.name == record.layer.name) {
             self.asker.shun(&record.layer.name);
         }
         self.learn(turn, &record);

@@ -1,6 +1,6 @@
 //! Duties outlive their holder. Whoever notices his silence marks his records vacant, and gossip spreads that.
 //! Each guard who could run one then waits the longer the more peers are fitter for it than he is, so that as
-//! a rule one claims it. If two do, the greater stamp wins.
+//! a rule one claims it. If two do, the greater stamp wins. A holder who is cut off from a layer marks it vacant himself.
 
 use std::collections::BTreeMap;
 
@@ -10,19 +10,43 @@ use posse_common::layer::HolderRecord;
 use serde::{Deserialize, Serialize};
 
 use super::Turn;
+use super::giving::Giver;
 use super::records::Records;
 use super::roll::Roll;
 
 /// He waits for no more than this many fitter peers, any of whom may be dead or not know the kind.
 const LONGEST_QUEUE: usize = 4;
+/// For this many round trips, a layer that he cannot reach is left for an idle guard to ask for.
+const ROUND_TRIPS_TO_ASK: u64 = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Succession {
     /// When he learnt of each vacancy, by layer.
     noticed: BTreeMap<String, Tick>,
+    /// Since when he has been cut off from each layer that he holds.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    unreachable: BTreeMap<String, Tick>,
 }
 
 impl Succession {
+    pub(super) fn forget_queues(&mut self) {
+        self.noticed.clear();
+    }
+
+    /// A guard who has work never asks for more, so he would not learn that he alone can reach a route. The holder
+    /// keeps the layer until somebody claims it, and takes it up again if a way opens first.
+    pub(super) fn vacate_unreachable(&mut self, turn: &Turn<'_>, records: &mut Records, giver: &Giver) {
+        let earlier = std::mem::take(&mut self.unreachable);
+        for layer in turn.unreachable_layers() {
+            let since = earlier.get(&layer).copied().unwrap_or(turn.tick);
+            let has_waited = turn.tick.since(since) >= ROUND_TRIPS_TO_ASK * turn.round_trip();
+            if has_waited && turn.takes_over() && giver.has_cooled(turn.tick, &layer) {
+                records.vacate(&layer);
+            }
+            self.unreachable.insert(layer, since);
+        }
+    }
+
     /// A vacant record that he should now make his own: one in a tick, so that several go to several guards.
     pub(super) fn step(
         &mut self,
@@ -46,6 +70,7 @@ impl Succession {
         vacant
             .find(|record| {
                 is_up_to_date
+                    && !self.unreachable.contains_key(&record.layer.name)
                     && (turn.holds(&record.layer.name) || self.is_his_turn(turn, record, records, roll))
             })
             .cloned()

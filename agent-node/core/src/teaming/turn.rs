@@ -36,7 +36,10 @@ pub(crate) struct Holding<'a> {
     pub(crate) is_duty: bool,
     /// It is a route or a post.
     pub(crate) has_rounds: bool,
+    /// He cannot do its work, for whatever reason.
     pub(crate) failing: bool,
+    /// No path leads from him to any of its places.
+    pub(crate) is_unreachable: bool,
 }
 
 /// What decides who is fit for a layer.
@@ -115,6 +118,13 @@ impl Turn<'_> {
 
     pub(super) fn holds(&self, name: &str) -> bool {
         self.stack.holdings().iter().any(|held| held.spec.name == name && is_move(held.spec))
+    }
+
+    /// The names of the `move` layers that he holds and cannot walk to.
+    pub(super) fn unreachable_layers(&self) -> Vec<String> {
+        let holdings = self.stack.holdings().into_iter();
+        let unreachable = holdings.filter(|held| is_move(held.spec) && held.is_unreachable);
+        unreachable.map(|held| held.spec.name.clone()).collect()
     }
 
     /// The `move` layers that he holds and can run.

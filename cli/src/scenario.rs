@@ -1,6 +1,6 @@
 //! `posse scenario`.
 
-use posse_scenario::{ScenarioArgs, annotated, builtin_names, builtin_text};
+use posse_scenario::{MapReport, ScenarioArgs, annotated, builtin_names, builtin_text};
 use posse_shell::exit::{AlreadyReported, BadInput, print_line, remark};
 
 #[derive(Debug, clap::Subcommand)]
@@ -37,9 +37,7 @@ fn check(args: &ScenarioArgs) -> anyhow::Result<()> {
         error.excerpt().into_iter().for_each(remark);
         AlreadyReported(2)
     })?;
-    if let Some(map) = &scenario.map {
-        map.warnings.iter().for_each(|warning| remark(format!("warning: {}: {warning}", map.file.display())));
-    }
+    scenario.map.iter().flat_map(MapReport::remarks).for_each(remark);
     let setup = &scenario.setup;
     let walkers = setup.guards.iter().filter(|guard| guard.kit.body.has_legs()).count();
     print_line(format!(

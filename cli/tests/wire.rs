@@ -99,7 +99,7 @@ async fn a_guard_names_what_is_wrong_with_each_message_and_carries_on() {
         (record(layer("a", 3, null.clone()), u64::MAX), invalid, "is in the future"),
         (evidence(u64::MAX, vec![], vec![]), invalid, "is in the future"),
         (record(layer("a\nb", 3, null.clone()), 1), invalid, "has a control character"),
-        (sample(0, vec![8; 100_000]), invalid, "the number of particles: must be from 0 to 10000"),
+        (sample(0, vec![8; 100_000]), invalid, "the number of particles must be from 0 to 10000"),
         (evidence(1, vec![0, u32::MAX], vec![9]), invalid, "runs: they do not match"),
         (
             record(layer("a", 3, list(null.clone(), 100_000)), 1),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::check_name;
 use crate::limits::MAX_ITEM_KINDS;
-use crate::spec::{Invalid, within};
+use crate::spec::{Invalid, count_within};
 
 /// An action that not every body can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Abilities {
     /// Checks the names and the number of the items.
     #[doc(hidden)]
     pub fn validate(&self) -> Result<(), Invalid> {
-        within("the number of items", self.items.len(), 0..=MAX_ITEM_KINDS)?;
+        count_within("items", self.items.len(), 0..=MAX_ITEM_KINDS)?;
         self.items.iter().try_for_each(|item| check_name(item)).map_err(|bad| bad.under("items"))
     }
 }

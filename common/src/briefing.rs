@@ -11,7 +11,7 @@ use crate::layer::LayerSpec;
 use crate::limits::{MAX_LAYERS, MAX_SENSORS, MAX_SPEED};
 use crate::random::Seed;
 use crate::settings::Settings;
-use crate::spec::{Invalid, Spec, within};
+use crate::spec::{Invalid, Spec, count_within, within};
 
 /// The first thing that the world sends.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,8 +69,8 @@ impl Kit {
         within("turn_rate", self.body.turn_rate, 0.0..=180.0)?;
         within("notice", self.body.notice, 0.0..=100.0)?;
         self.abilities.validate()?;
-        within("the number of sensors", self.sensors.len(), 0..=MAX_SENSORS)?;
-        within("the number of layers", self.layers.len(), 0..=MAX_LAYERS)?;
+        count_within("sensors", self.sensors.len(), 0..=MAX_SENSORS)?;
+        count_within("layers", self.layers.len(), 0..=MAX_LAYERS)?;
         for (index, layer) in self.layers.iter().enumerate() {
             let key = format!("layers[{index}]");
             layer.validate().map_err(|problem| problem.under(&key))?;

@@ -32,6 +32,8 @@ pub const MAX_SENSORS: usize = 16;
 pub const MAX_READING_VALUES: usize = 64;
 /// Particles in one belief.
 pub const MAX_PARTICLES: usize = 1_000_000;
+/// Particles in every belief of every guard together, which take 40 to 100 bytes each.
+pub const MAX_SQUAD_PARTICLES: u64 = 150_000_000;
 /// Top-level layers in one stack.
 pub const MAX_LAYERS: usize = 256;
 /// Behaviours inside one hierarchical layer, at every depth together.

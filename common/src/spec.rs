@@ -127,6 +127,22 @@ pub fn within<T: PartialOrd + fmt::Display>(
     Err(Invalid::new(format!("must be from {} to {}, not {value}", range.start(), range.end())).under(key))
 }
 
+/// Checks that the list under `key` has a `length` in `range`.
+#[doc(hidden)]
+pub fn length_within(key: &str, length: usize, range: RangeInclusive<usize>) -> Result<(), Invalid> {
+    count_within("entries", length, range).map_err(|bad| bad.under(key))
+}
+
+/// Checks a total that belongs to no one key. `things` is what was counted, in the plural.
+#[doc(hidden)]
+pub fn count_within<T: PartialOrd + fmt::Display>(
+    things: &str,
+    count: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Invalid> {
+    within("", count, range).map_err(|bad| Invalid::new(format!("the number of {things} {}", bad.problem)))
+}
+
 /// Reads `value` as a `T`. An error names the key, and suggests a spelling for an unknown one.
 pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T, Invalid> {
     serde_path_to_error::deserialize(value).map_err(|error| {

@@ -6,21 +6,12 @@ use std::path::PathBuf;
 use posse_common::fault::Fault;
 
 use crate::error::LoadError;
+use crate::inputs::Inputs;
+use crate::keys::{Assignment, SHORTHANDS};
 use crate::load::Scenario;
 use crate::map::MapOptions;
 use crate::overrides::Overrides;
 use crate::resolve::faults_assignment;
-
-/// The flags that stand for one key each, with that key.
-const SHORTHANDS: [(&str, &str); 7] = [
-    ("guards", "squad.size"),
-    ("particles", "belief.particles"),
-    ("fusion", "belief.fusion"),
-    ("preset", "preset"),
-    ("seed", "seed"),
-    ("ticks", "run.ticks"),
-    ("until", "run.until"),
-];
 
 /// A scenario, and the flags that override it.
 #[derive(Clone, Debug, clap::Args)]
@@ -52,11 +43,14 @@ pub struct ScenarioArgs {
     /// Stop at this event
     #[arg(long, value_name = "EVENT", value_parser = ["detection", "capture", "never"])]
     until: Option<String>,
-    /// Set any scenario key, such as radio.loss=0.2; may be repeated
+    /// Set any scenario key, such as radio.loss=0.2, or a flag above by its name; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     #[command(flatten)]
     map_options: MapOptions,
+    /// Shared by all arguments that are derived from these.
+    #[arg(skip)]
+    inputs: Inputs,
 }
 
 fn scenario_help() -> String {
@@ -82,41 +76,46 @@ impl ScenarioArgs {
         &self.scenario
     }
 
+    /// The files that have been read for these arguments.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// The same arguments, on files that have been read already.
+    pub fn with_inputs(&self, inputs: Inputs) -> Self {
+        Self { inputs, ..self.clone() }
+    }
+
     /// The scenario keys that the flags set, with `map` for `--map`.
     pub fn keys_given(&self) -> Vec<String> {
         let assigned =
-            self.assignments().filter_map(|assignment| Some(assignment.split_once('=')?.0.trim().to_owned()));
+            self.assignments().filter_map(|text| Some(Assignment::parse(&text).ok()?.key.to_owned()));
         let others = self.shorthands().map(|(_, key, _)| key).chain(self.map.iter().map(|_| "map"));
         assigned.chain(others.map(str::to_owned)).collect()
     }
 
-    /// The scenario key that a flag's name stands for, as `fusion` does for `belief.fusion`. Any other is itself.
-    pub fn full_key(key: &str) -> &str {
-        SHORTHANDS.iter().find(|(flag, _)| *flag == key.trim()).map_or(key.trim(), |(_, full)| full)
-    }
-
-    /// The same arguments with `KEY=VALUE` on top of them all. The key may also be the name of a flag, or `map`.
-    pub fn with(&self, assignment: &str) -> Self {
+    /// The same arguments with `KEY=VALUE` on top of them all.
+    pub fn with(&self, text: &str) -> Self {
         let mut args = self.clone();
-        match assignment.split_once('=').map(|(key, value)| (Self::full_key(key), value)) {
-            Some(("map", file)) if !file.trim_start().starts_with('{') => args.map = Some(file.trim().into()),
-            Some((key, value)) => {
-                args.drop_flag_for(key);
-                // A map's options would come later, and so win.
-                args.set = args.assignments().chain([format!("{key}={value}")]).collect();
-                args.map_options = MapOptions::default();
-            }
-            None => args.set.push(assignment.to_owned()),
+        let Ok(assignment) = Assignment::parse(text) else {
+            // Loading will say what is wrong with it.
+            args.set.push(text.to_owned());
+            return args;
+        };
+        if let Some(file) = assignment.map_file() {
+            args.map = Some(file);
+            return args;
         }
+        args.drop_flag_for(assignment.key);
+        // A map's options would come later, and so win.
+        args.set = args.assignments().chain([format!("{}={}", assignment.key, assignment.value)]).collect();
+        args.map_options = MapOptions::default();
         args
     }
 
-    /// The same flags on another scenario, with `defaults` beneath them. Each is as for [`Self::with`].
+    /// The same flags on another scenario, with the assignments `defaults` beneath them.
     pub fn on(&self, scenario: &str, defaults: &[String]) -> Self {
-        let bare = Self { map: None, set: Vec::new(), map_options: MapOptions::default(), ..self.clone() };
-        let Self { map, set, .. } = defaults.iter().fold(bare, |args, assignment| args.with(assignment));
-        let (map, set) = (self.map.clone().or(map), [set, self.set.clone()].concat());
-        Self { scenario: scenario.to_owned(), map, set, ..self.clone() }
+        Self { scenario: scenario.to_owned(), set: [defaults, &self.set].concat(), ..self.clone() }
     }
 
     /// The same arguments with these faults in place of any others.
@@ -127,7 +126,7 @@ impl ScenarioArgs {
 
     /// Reads the scenario and applies the flags.
     pub fn load(&self) -> Result<Scenario, LoadError> {
-        let mut overrides = self.map.iter().fold(Overrides::default(), Overrides::on_map);
+        let mut overrides = Overrides::default();
         for assignment in self.assignments() {
             let origin = format!("--set {}", assignment.escape_debug());
             overrides = overrides.assign(&assignment).map_err(|problem| LoadError::new(origin, problem))?;
@@ -135,7 +134,7 @@ impl ScenarioArgs {
         for (_, key, value) in self.shorthands() {
             overrides = overrides.set(key, value);
         }
-        Scenario::load(&self.scenario, &overrides)
+        Scenario::load_from(&self.inputs, &self.scenario, &self.map.iter().fold(overrides, Overrides::on_map))
     }
 
     /// The same arguments, for a child process.

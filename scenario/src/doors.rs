@@ -4,7 +4,7 @@ use posse_common::geometry::CellBox;
 use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::limits::MAX_CHANGED_CELLS;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within};
 use posse_world_core::DoorSetup;
 
 use crate::file::Door;
@@ -23,7 +23,7 @@ pub(crate) fn hang(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>, Inval
         let mut hung = DoorSetup::new(&door.name, doorway(door, grid)?);
         (hung.open, hung.swings) = (door.open, door.swings.iter().copied().collect());
         covered += hung.cells.area();
-        within("the number of cells in all doors", covered, 0..=MAX_CHANGED_CELLS)?;
+        count_within("cells in all doors", covered, 0..=MAX_CHANGED_CELLS)?;
         doors.push(hung);
         Ok(())
     })?;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use posse_common::spec::{Invalid, parse};
 use serde_json::{Value, json};
 
-use crate::drawing::{Drawing, with_way_out};
+use crate::drawing::{Drawing, take_list, with_way_out};
 use crate::error::{LoadError, lookup};
 use crate::file::{self, File, check_version};
-use crate::map::Map;
+use crate::inputs::Inputs;
+use crate::map::{Map, MapOptions};
 use crate::overrides::Overrides;
 use crate::source::{self, Opened};
 
@@ -28,10 +29,18 @@ impl<'a> Draft<'a> {
         Ok(Self { text, path, document: written.clone(), written, drawn: Vec::new() })
     }
 
+    /// Whether the file itself says what its map is.
+    pub(crate) fn has_own_map(&self) -> bool {
+        source::SOURCES.iter().any(|key| self.written["map"].get(key).is_some())
+    }
+
     /// The map, and its file if it has one.
-    pub(crate) fn read_map(&mut self, overrides: &Overrides) -> Result<(Map, Option<PathBuf>), LoadError> {
-        let has_own = source::SOURCES.iter().any(|key| self.document["map"].get(key).is_some());
-        if self.document["map"].is_null() || has_own && overrides.map.is_some() {
+    pub(crate) fn read_map(
+        &mut self,
+        inputs: &Inputs,
+        overrides: &Overrides,
+    ) -> Result<(Map, Option<PathBuf>), LoadError> {
+        if self.document["map"].is_null() || self.has_own_map() && overrides.map.is_some() {
             self.document["map"] = json!({});
         }
         overrides.apply_to_map(&mut self.document).map_err(|problem| self.blame(problem))?;
@@ -39,13 +48,13 @@ impl<'a> Draft<'a> {
         let (source, options) = source::split(&self.document["map"]).map_err(blame)?;
         let opened = match (&overrides.map, source) {
             (Some(file), _) => Opened::File(file.clone()),
-            (None, Some(source)) => source.open(self.path, &options).map_err(blame)?,
+            (None, Some(source)) => source.open(inputs, self.path, &options).map_err(blame)?,
             (None, None) => {
                 return Err(blame(Invalid::new("give one of `file`, `text` and `builtin`, or pass --map")));
             }
         };
         match opened {
-            Opened::File(file) => Ok((Map::read(&file, &options)?, Some(file))),
+            Opened::File(file) => Ok((Map::read_from(inputs, &file, &options)?, Some(file))),
             Opened::Inline(map) => Ok((*map, None)),
         }
     }
@@ -58,6 +67,23 @@ impl<'a> Draft<'a> {
             .flatten()
             .map(|(key, label)| (key, format!("{}: {label}", map.display())))
             .collect();
+    }
+
+    /// Leaves out what was meant for the scenario's own map and has no place on another, and says what that is.
+    pub(crate) fn displace(&mut self, drawing: &Drawing, overrides: &Overrides) -> Vec<String> {
+        let mut dropped = Vec::new();
+        let has_own_map = self.has_own_map();
+        let Some(document) = self.document.as_object_mut() else { return dropped };
+        if has_own_map {
+            let options = MapOptions::KEYS.iter().filter(|&key| self.written["map"].get(key).is_some());
+            dropped.extend(options.map(|key| format!("`map.{key}`, which was for the scenario's own map")));
+        }
+        // Unlike a post or a route, a door means nothing at some other place.
+        if has_own_map && !overrides.touches("doors") {
+            dropped.extend(take_list(document, "doors"));
+        }
+        dropped.extend(drawing.displace(document));
+        dropped
     }
 
     pub(crate) fn finish(&mut self, overrides: &Overrides) -> Result<File, Invalid> {

@@ -2,11 +2,11 @@
 
 use posse_common::fault::Fault;
 use posse_common::limits::MAX_FAULTS;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within};
 use posse_world_core::GuardSetup;
 
 pub(crate) fn check(faults: &[Fault], guards: &[GuardSetup]) -> Result<(), Invalid> {
-    within("the number of faults", faults.len(), 0..=MAX_FAULTS)?;
+    count_within("faults", faults.len(), 0..=MAX_FAULTS)?;
     let check_at =
         |(index, fault)| check_one(fault, guards).map_err(|bad| bad.under(format!("faults[{index}]")));
     faults.iter().enumerate().try_for_each(check_at)

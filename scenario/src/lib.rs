@@ -10,13 +10,14 @@
 
 mod args;
 mod builtin;
-mod disk;
 mod doors;
 mod draft;
 mod drawing;
 mod error;
 mod faults;
 mod file;
+mod inputs;
+mod keys;
 mod load;
 mod map;
 mod needs;
@@ -32,11 +33,17 @@ mod source;
 mod squad;
 mod tactics;
 mod targets;
+mod text;
+mod unused;
 
 #[doc(hidden)]
 pub use args::ScenarioArgs;
 pub use builtin::{builtin_names, builtin_text};
 pub use error::LoadError;
+#[doc(hidden)]
+pub use inputs::Inputs;
+#[doc(hidden)]
+pub use keys::{Assignment, full_key};
 pub use load::{MapReport, Scenario};
 pub use map::{Format, Map, MapOptions};
 pub use overrides::Overrides;

@@ -14,10 +14,11 @@ use crate::draft::Draft;
 use crate::drawing::{Drawing, with_way_out};
 use crate::error::LoadError;
 use crate::file::{File, Run, VERSION};
+use crate::inputs::Inputs;
 use crate::map::Format;
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, disk, doors, faults, needs, objects, squad, targets};
+use crate::{builtin, doors, faults, needs, objects, squad, targets, unused};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -47,6 +48,20 @@ pub struct MapReport {
     pub advice: Option<String>,
     /// Where the reading may not be what its author meant.
     pub warnings: Vec<String>,
+    /// What the scenario says, and is left out because this map has taken the place of its own.
+    pub dropped: Vec<String>,
+}
+
+impl MapReport {
+    /// The warnings and what was dropped, as lines for a command that has no log.
+    #[doc(hidden)]
+    pub fn remarks(&self) -> Vec<String> {
+        let file = self.file.display();
+        let warnings = self.warnings.iter().map(|warning| format!("warning: {file}: {warning}"));
+        warnings
+            .chain(self.dropped.iter().map(|what| format!("note: {file}: this map drops {what}")))
+            .collect()
+    }
 }
 
 impl Scenario {
@@ -67,20 +82,27 @@ impl Scenario {
 
     /// Loads a built-in scenario by name, or else a TOML file. A map file is a scenario with every key at its default.
     pub fn load(name_or_path: &str, overrides: &Overrides) -> Result<Self, LoadError> {
+        Self::load_from(&Inputs::default(), name_or_path, overrides)
+    }
+
+    pub(crate) fn load_from(
+        inputs: &Inputs,
+        name_or_path: &str,
+        overrides: &Overrides,
+    ) -> Result<Self, LoadError> {
         let (path, registries) = (Path::new(name_or_path), Registries::default());
         let text = match builtin::builtin_text(name_or_path) {
             Ok(text) => text.to_owned(),
-            Err(unknown) if !path.exists() && !name_or_path.contains(['.', '/', '\\']) => {
+            Err(unknown) if !inputs.exists(path) && !name_or_path.contains(['.', '/', '\\']) => {
                 return Err(LoadError::new(format!("no file `{name_or_path}`"), unknown));
             }
-            Err(_) if overrides.map.is_none() && is_map(path) => {
-                let mut overrides = overrides.clone();
-                overrides.map = Some(path.to_owned());
-                return Self::from_toml(&format!("version = {VERSION}"), path, &overrides, &registries);
+            Err(_) if overrides.map.is_none() && is_map(inputs, path) => {
+                let overrides = overrides.clone().on_map(path);
+                return Self::parse(inputs, &format!("version = {VERSION}"), path, &overrides, &registries);
             }
-            Err(_) => disk::read_text(path).map_err(|problem| LoadError::new(path.display(), problem))?,
+            Err(_) => inputs.read_text(path).map_err(|problem| LoadError::new(path.display(), problem))?,
         };
-        Self::from_toml(&text, path, overrides, &registries)
+        Self::parse(inputs, &text, path, overrides, &registries)
     }
 
     /// Reads a scenario that may use an embedder's own kinds of sensor and layer. `path` names it in
@@ -91,8 +113,18 @@ impl Scenario {
         overrides: &Overrides,
         registries: &Registries,
     ) -> Result<Self, LoadError> {
+        Self::parse(&Inputs::default(), text, path, overrides, registries)
+    }
+
+    fn parse(
+        inputs: &Inputs,
+        text: &str,
+        path: &Path,
+        overrides: &Overrides,
+        registries: &Registries,
+    ) -> Result<Self, LoadError> {
         let mut draft = Draft::new(text, path)?;
-        let (mut map, map_file) = draft.read_map(overrides)?;
+        let (mut map, map_file) = draft.read_map(inputs, overrides)?;
         let origin = map_file.as_deref().unwrap_or(path);
         let blame_map = |problem| LoadError::new(origin.display(), problem);
         let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
@@ -102,16 +134,19 @@ impl Scenario {
         setup.survey = map.survey;
 
         let is_foreign = overrides.map.is_some();
+        let mut dropped = if is_foreign { draft.displace(&drawing, overrides) } else { Vec::new() };
         draft.add(&drawing, origin, is_foreign);
-        let assembled = draft
-            .finish(overrides)
-            .and_then(|file| assemble(&file, &mut setup, &drawing, is_foreign, registries));
-        let tick_rate = assembled.map_err(|problem| draft.blame(problem))?;
+        let file = draft.finish(overrides).map_err(|problem| draft.blame(problem))?;
+        let blame = |problem| draft.blame(problem);
+        dropped.extend(assemble(&file, &mut setup, &drawing, is_foreign, registries).map_err(blame)?);
+        unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
+        let tick_rate = file.run.tick_rate.unwrap_or(10.0);
+        within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
 
         let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
         let namesakes = if is_foreign { Vec::new() } else { drawing.near_namesakes(&draft.written) };
         let warnings = [map.warnings, drawing.warnings, namesakes].concat();
-        let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings });
+        let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings, dropped });
         Ok(Self {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             setup,
@@ -122,21 +157,21 @@ impl Scenario {
 }
 
 /// A scenario may be saved as `.txt`, which a text map usually is.
-fn is_map(path: &Path) -> bool {
+fn is_map(inputs: &Inputs, path: &Path) -> bool {
     match Format::of_name(path) {
-        Some(Format::Text) => disk::read_text(path).is_ok_and(|text| !text.contains('=')),
+        Some(Format::Text) => inputs.read_text(path).is_ok_and(|text| !text.contains('=')),
         other => other.is_some(),
     }
 }
 
-/// Fills in `setup`, which has only its map, and returns the tick rate.
+/// Fills in `setup`, which has only its map, and says whose positions did not fit that.
 fn assemble(
     file: &File,
     setup: &mut Setup,
     drawing: &Drawing,
     is_foreign: bool,
     registries: &Registries,
-) -> Result<f64, Invalid> {
+) -> Result<Option<String>, Invalid> {
     setup.seed = Seed(file.seed.unwrap_or(1));
     let grid = setup.grid.clone();
     let anchor = if is_foreign {
@@ -151,21 +186,21 @@ fn assemble(
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
-    // Unlike a post or a route, a door means nothing at some other place.
-    setup.doors = if is_foreign { Vec::new() } else { doors::hang(&file.doors, &grid)? };
+    setup.doors = doors::hang(&file.doors, &grid)?;
     // A body that appeared in a closed door would open it.
     let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
     setup.area.retain(|cell| !doorways.contains(cell));
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;
+    unused::check_kinds(file, &roll)?;
+    setup.check_particle_total(&roll.guards).map_err(|bad| bad.under("belief.particles"))?;
     faults::check(&file.faults, &roll.guards)?;
     (setup.guards, setup.recruit, setup.faults) = (roll.guards, roll.recruit, file.faults.clone());
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }
-    let tick_rate = file.run.tick_rate.unwrap_or(10.0);
-    within("run.tick_rate", tick_rate, Scenario::TICK_RATES).map(|()| tick_rate)
+    Ok(placer.describe_moved())
 }
 
 fn limits(run: &Run) -> Result<Limits, Invalid> {

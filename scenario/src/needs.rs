@@ -32,6 +32,11 @@ pub(crate) fn check(roll: &Roll, objects: &[(String, Point)], grid: &Grid) -> Re
             context.check(&layer.behavior.kind, &layer.behavior.params).map_err(|bad| bad.under(key))?;
         }
     }
+    // A squad with no blank guard has the blank role's layers only once a recruit joins.
+    for (index, layer) in roll.recruit.kit.layers.iter().enumerate() {
+        check_requirements(layer, &attainable)
+            .map_err(|bad| bad.under(format!("roles.blank.layers[{index}].requires")))?;
+    }
     check_alike(squad.into_iter().chain([&roll.recruit])).map_err(|bad| bad.under("belief.fusion"))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use posse_common::geometry::Point;
 use posse_common::ids::check_name;
 use posse_common::limits::{MAX_ITEM_KINDS, MAX_OBJECTS};
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within, within};
 use posse_world_core::GuardSetup;
 
 use crate::file::Objects;
@@ -30,5 +30,5 @@ pub(crate) fn strew(
     })?;
     let carried = guards.iter().flat_map(|guard| &guard.kit.abilities.items);
     let kinds: BTreeSet<&String> = listed.iter().map(|objects| &objects.kind).chain(carried).collect();
-    within("the number of kinds of item and object", kinds.len(), 0..=MAX_ITEM_KINDS).map(|()| objects)
+    count_within("kinds of item and object", kinds.len(), 0..=MAX_ITEM_KINDS).map(|()| objects)
 }

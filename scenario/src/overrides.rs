@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::error::parts;
 use crate::file::to_json;
+use crate::keys::Assignment;
 use crate::source::SOURCES;
 
 /// Keys to set, in order, and perhaps another map.
@@ -23,15 +24,32 @@ impl Overrides {
         self
     }
 
-    /// Sets a key from `KEY=VALUE`. The value is read as TOML, and failing that as a bare word.
+    /// Sets a key from `KEY=VALUE`, as `--set` does. The value is read as TOML, and failing that as a bare word.
     pub fn assign(self, assignment: &str) -> Result<Self, Invalid> {
-        let (key, text) = assignment.split_once('=').ok_or_else(|| Invalid::new("expected KEY=VALUE"))?;
-        Ok(self.set(key.trim(), read_value(text)?))
+        let assignment = Assignment::parse(assignment)?;
+        match assignment.map_file() {
+            Some(file) => Ok(self.on_map(file)),
+            None => Ok(self.set(assignment.key, read_value(assignment.value)?)),
+        }
     }
 
     /// Plays on another map. Spawns and routes that do not fit it are drawn from the seed.
     pub fn on_map(self, file: impl Into<PathBuf>) -> Self {
         Self { map: Some(file.into()), ..self }
+    }
+
+    /// Whether any key of the top-level `table` is set.
+    pub(crate) fn touches(&self, table: &str) -> bool {
+        self.keys.iter().any(|(key, _)| parts(key).next() == Some(table))
+    }
+
+    /// Whether any key of the role called `name` is set.
+    pub(crate) fn touches_role(&self, name: &str) -> bool {
+        self.keys.iter().any(|(key, value)| match parts(key).collect::<Vec<_>>()[..] {
+            ["roles"] => value.get(name).is_some(),
+            ["roles", role, ..] => role == name,
+            _ => false,
+        })
     }
 
     /// Sets the keys of `[map]`, which come first since the others may refer to what is drawn on it.
@@ -61,6 +79,10 @@ impl Overrides {
                     .and_then(Value::as_object_mut)
                     .map(|belief| belief.remove(setting));
             }
+        }
+        let particles = self.keys.iter().rfind(|(key, _)| key == "belief.particles");
+        if let Some(most) = particles.and_then(|(_, value)| value.as_u64()) {
+            lower_min_particles(document, most);
         }
         for (key, value) in self.keys.iter().filter(|(key, _)| !is_of_map(key)) {
             assign(document, key, value)?;
@@ -119,14 +141,33 @@ fn label(item: &Value) -> Option<&str> {
 
 /// A flag is meant for the whole squad, so it also beats what a role or a guard says.
 fn drop_exceptions(document: &mut Value, section: &str, setting: &str) {
-    for list in ["roles", "guards"] {
-        let members: Vec<&mut Value> = match document.get_mut(list) {
-            Some(Value::Object(roles)) => roles.values_mut().collect(),
-            Some(Value::Array(guards)) => guards.iter_mut().collect(),
-            _ => continue,
-        };
-        for settings in members.into_iter().filter_map(|member| member.get_mut(section)?.as_object_mut()) {
+    for_each_member(document, |member| {
+        if let Some(settings) = member.get_mut(section).and_then(Value::as_object_mut) {
             settings.remove(setting);
+        }
+    });
+}
+
+/// A flag that asks for few particles also beats a file that asks for at least so many.
+fn lower_min_particles(document: &mut Value, most: u64) {
+    let lower = |table: &mut Value| {
+        if let Some(least) = table.pointer_mut("/belief/min_particles")
+            && least.as_u64() > Some(most)
+        {
+            *least = most.into();
+        }
+    };
+    lower(document);
+    for_each_member(document, lower);
+}
+
+/// Visits every role and every guard.
+fn for_each_member(document: &mut Value, mut visit: impl FnMut(&mut Value)) {
+    for list in ["roles", "guards"] {
+        match document.get_mut(list) {
+            Some(Value::Object(roles)) => roles.values_mut().for_each(&mut visit),
+            Some(Value::Array(guards)) => guards.iter_mut().for_each(&mut visit),
+            _ => {}
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Where things go: checking given positions, and drawing those that are missing or do not fit.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
@@ -19,6 +22,8 @@ pub(crate) struct Placer<'a> {
     drawn: &'a [Point],
     /// One connected area. Everything that is drawn lands in it.
     area: Vec<Cell>,
+    /// The owners of the given positions that did not fit.
+    moved: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Placer<'a> {
@@ -35,7 +40,22 @@ impl<'a> Placer<'a> {
             Some(sector) => sectors.area_cells(sectors[sector].area),
             None => sectors.largest_area(),
         };
-        Self { grid, seed, foreign_map: foreign.is_some(), drawn: foreign.unwrap_or_default(), area }
+        Self {
+            grid,
+            seed,
+            foreign_map: foreign.is_some(),
+            drawn: foreign.unwrap_or_default(),
+            area,
+            moved: RefCell::default(),
+        }
+    }
+
+    /// Says whose positions were drawn afresh, if anybody's were.
+    pub(crate) fn describe_moved(&self) -> Option<String> {
+        let owners = self.moved.take();
+        let owners: Vec<&str> = owners.iter().map(String::as_str).collect();
+        (!owners.is_empty())
+            .then(|| format!("positions that do not fit, which the seed replaces: {}", owners.join(", ")))
     }
 
     pub(crate) fn area(&self) -> &[Cell] {
@@ -47,7 +67,10 @@ impl<'a> Placer<'a> {
         match given {
             Some(point) if self.fits(point) => Ok(point),
             Some(point) if !self.foreign_map => self.grid.check_walkable(point).map(|()| point),
-            _ => Ok(self.draw(&mut self.stream("spawn", owner)).centre()),
+            _ => {
+                self.moved.borrow_mut().extend(given.map(|_| owner.to_owned()));
+                Ok(self.draw(&mut self.stream("spawn", owner)).centre())
+            }
         }
     }
 
@@ -65,7 +88,10 @@ impl<'a> Placer<'a> {
         let waypoints: Vec<Point> =
             routes.flatten().filter(|point| self.grid.connects(self.area[0], point.cell())).collect();
         match self.stream("spawn", owner).choose(&waypoints) {
-            Some(&waypoint) if self.foreign_map && !self.fits(given) => Ok(waypoint),
+            Some(&waypoint) if self.foreign_map && !self.fits(given) => {
+                self.moved.borrow_mut().insert(owner.to_owned());
+                Ok(waypoint)
+            }
             _ => self.place(Some(given), owner),
         }
     }
@@ -101,6 +127,7 @@ impl<'a> Placer<'a> {
         if points.iter().all(|&point| self.fits(point)) {
             return;
         }
+        self.moved.borrow_mut().insert(format!("route/{owner}"));
         let (mut stream, sectors) = (self.stream("route", owner), self.grid.sectors());
         let start: Vec<_> = self.grid.sector_at(self.draw(&mut stream)).into_iter().collect();
         let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= ROUTE_RADIUS);

@@ -43,7 +43,7 @@ fn give(
         .with("transfer", "move")
         .with("route", serde_json::json!(route.points));
     let layer = roles::layer(&patrol, placer, registries)
-        .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replace("route", "points")))?;
+        .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replacen("route", "points", 1)))?;
     let holder = &mut everybody[holder(route, everybody, placer)?];
     let layers = &mut holder.setup.kit.layers;
     let place = layers

@@ -8,8 +8,9 @@ use posse_common::spec::{Invalid, Params, parse};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::builtin;
+use crate::inputs::Inputs;
 use crate::map::{Format, Map, MapOptions, Raster};
-use crate::{builtin, disk};
 
 /// The keys that each give a map.
 pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];
@@ -48,17 +49,26 @@ pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Inval
 
 impl Source {
     /// The file to read, or else the map itself.
-    pub(crate) fn open(self, scenario: &Path, options: &MapOptions) -> Result<Opened, Invalid> {
+    pub(crate) fn open(
+        self,
+        inputs: &Inputs,
+        scenario: &Path,
+        options: &MapOptions,
+    ) -> Result<Opened, Invalid> {
         let map = match self {
             Self::File(name) => {
-                let path = disk::beside(scenario, &name);
+                let path = inputs.beside(scenario, &name);
                 let missing = || {
                     Invalid::new(format!(
                         "there is no file {}; a path is relative to the scenario",
                         path.display()
                     ))
                 };
-                return if path.exists() { Ok(Opened::File(path)) } else { Err(missing().under("file")) };
+                return if inputs.exists(&path) {
+                    Ok(Opened::File(path))
+                } else {
+                    Err(missing().under("file"))
+                };
             }
             Self::Text(text) => Map::from_text(&text)
                 .map_err(|bad| Invalid::new(format!("within it, {bad}")).under("text"))?,

@@ -7,7 +7,8 @@ use posse_common::geometry::{Point, Pose, normal_angle};
 use posse_common::ids::GuardId;
 use posse_common::layer::Transfer;
 use posse_common::limits::{MAX_GUARDS, MAX_RECORDS};
-use posse_common::spec::{Invalid, within};
+use posse_common::settings::BeliefSettings;
+use posse_common::spec::{Invalid, count_within, within};
 use posse_world_core::GuardSetup;
 
 use crate::file::{File, Member};
@@ -16,7 +17,7 @@ use crate::preset::Preset;
 use crate::roles::Outfit;
 use crate::routes;
 
-const BLANK: &str = "blank";
+pub(crate) const BLANK: &str = "blank";
 /// The size of a squad that the file says nothing about.
 pub(crate) const DEFAULT_SIZE: usize = 4;
 
@@ -70,7 +71,7 @@ pub(crate) fn muster(file: &File, placer: &Placer<'_>, registries: &Registries) 
         .and_then(|()| check_holders(&everybody))
         .and_then(|()| check_trusted_names(&everybody))?;
     let guards = first_walkers(&everybody, size);
-    within("the number of guards", guards.len(), 1..=MAX_GUARDS)?;
+    count_within("guards", guards.len(), 1..=MAX_GUARDS)?;
     let mut recruit = enrol("", &Member::default())?.setup;
     // Every recruit gets the same stack, and a `move` layer can have only one holder.
     recruit.kit.layers.retain(|layer| layer.transfer != Transfer::Move);
@@ -116,6 +117,7 @@ fn post(
     outfit: Outfit,
     placer: &Placer<'_>,
 ) -> Result<Enrolled, Invalid> {
+    check_particle_range(&outfit.kit.settings.belief)?;
     let position = placer.place(member.at, id.as_str()).map_err(|bad| bad.under("at"))?;
     let heading = member.heading.map_or_else(|| placer.heading(id.as_str()), normal_angle);
     let layer_keys =
@@ -123,6 +125,17 @@ fn post(
     let mut setup = GuardSetup::new(id, Pose { position, heading }, outfit.kit);
     setup.true_sensors = outfit.true_sensors;
     Ok(Enrolled { setup, key: key.to_owned(), layer_keys })
+}
+
+/// Only once he is complete, since a role may raise `particles` above the squad's `min_particles`.
+fn check_particle_range(belief: &BeliefSettings) -> Result<(), Invalid> {
+    match belief.min_particles {
+        Some(least) if least > belief.particles => {
+            let problem = format!("{least} is above `particles`, which is {}", belief.particles);
+            Err(Invalid::new(problem).under("belief.min_particles"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Every fixed device, and at most `size` guards with legs.
@@ -160,7 +173,7 @@ fn check_holders(everybody: &[Enrolled]) -> Result<(), Invalid> {
             return Err(Invalid::new(problem).under(key));
         }
     }
-    within("the number of `move` layers", holders.len(), 0..=MAX_RECORDS)
+    count_within("`move` layers", holders.len(), 0..=MAX_RECORDS)
 }
 
 /// A numbered guard or recruit may yet come.

@@ -6,7 +6,7 @@ use posse_common::geometry::Point;
 use posse_common::ids::{TargetId, check_name};
 use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
 use posse_common::sensor::Sound;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within, within};
 use posse_world_core::{GuardSetup, NoiseSetup, Plan, TargetSetup};
 
 use crate::file::{Noise, Target};
@@ -21,7 +21,7 @@ pub(crate) fn line_up(
 ) -> Result<Vec<TargetSetup>, Invalid> {
     let default = [Target::default()];
     let listed = listed.unwrap_or(&default);
-    within("the number of targets", listed.len(), 1..=MAX_TARGETS)?;
+    count_within("targets", listed.len(), 1..=MAX_TARGETS)?;
     let mut names = BTreeSet::new();
     each("targets", listed, |target| {
         let name = target.name.as_deref().unwrap_or("intruder");

@@ -198,7 +198,7 @@ fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
         ),
         (
             tmx(&largest).replace("width='4' height='2'", "width='4096' height='4096'"),
-            "the number of cells in all layers: must be",
+            "the number of cells in all layers must be",
         ),
         (tmx(&"<group>".repeat(100_000)), "line 3: elements are nested too deeply"),
         ("<tileset name='t'/>".to_owned(), "expected a Tiled <map>, but it holds a <tileset>"),

@@ -77,10 +77,11 @@ pub fn log_fault(fault: &Fault) {
 
 /// Logs how the scenario's map file was read, if it has one.
 pub fn log_map(scenario: &Scenario) {
-    let Some(MapReport { file, walls, drawn, advice, warnings, .. }) = &scenario.map else { return };
+    let Some(MapReport { file, walls, drawn, advice, warnings, dropped, .. }) = &scenario.map else { return };
     let (file, guard, grid) = (file.display(), GuardId::WORLD, &scenario.setup.grid);
     info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, advice);
     warnings.iter().for_each(|reason| warn!(event = "map.doubtful", guard, tick = 0, %file, reason));
+    dropped.iter().for_each(|what| info!(event = "map.dropped", guard, tick = 0, %file, what));
 }
 
 fn rounded(point: Point) -> (f64, f64) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use posse_common::ids::Identity;
 use posse_common::limits::MAX_BATCH;
 use posse_common::message::Message;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within};
 use posse_proto::v1::{self, peer_service_server::PeerService};
 use posse_proto::{check_compatible, refusal};
 use posse_shell::metrics;
@@ -87,7 +87,7 @@ fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> 
     if receiver != shared.me.identity.guard.as_str() {
         return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
     }
-    within("the number of messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
+    count_within("messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
     let present = shared.mailbox().present;
     let vetting = Vetting { caller: &caller, grid: &shared.grid, targets: shared.targets, present };
     let read = |(index, wire): (usize, v1::Message)| {

@@ -8,7 +8,7 @@ use posse_common::limits::{
     MAX_SENSORS, MAX_SIGHTINGS, MAX_TILES,
 };
 use posse_common::message::{BeliefSample, PastReading};
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within, length_within, within};
 
 use super::{all, bounded, required};
 use crate::v1;
@@ -81,7 +81,7 @@ impl TryFrom<v1::Patch> for Patch {
 
     fn try_from(wire: v1::Patch) -> Result<Self, Invalid> {
         within("side", wire.side, 1..=MAX_MAP_SIDE).and(within("background", wire.background, 0..=255))?;
-        within("the length of levels", wire.levels.len(), 0..=MAX_TILES)?;
+        length_within("levels", wire.levels.len(), 0..=MAX_TILES)?;
         let ids = tile_ids(&wire.runs, wire.levels.len())
             .ok_or_else(|| Invalid::new("they do not match the levels").under("runs"))?;
         Ok(Self {
@@ -108,9 +108,9 @@ impl TryFrom<v1::CatchUp> for CatchUp {
     type Error = Invalid;
 
     fn try_from(wire: v1::CatchUp) -> Result<Self, Invalid> {
-        within("the length of includes", wire.includes.len(), 0..=MAX_GUARDS)?;
+        length_within("includes", wire.includes.len(), 0..=MAX_GUARDS)?;
         let included = |v1::IncludedEvidence { origin, sequences }| {
-            within("the length of sequences", sequences.len(), 0..=MAX_REMEMBERED_EVIDENCE)?;
+            length_within("sequences", sequences.len(), 0..=MAX_REMEMBERED_EVIDENCE)?;
             Ok((required("origin", Some(origin))?, sequences))
         };
         Ok(Self {
@@ -138,7 +138,7 @@ impl TryFrom<v1::PastReading> for PastReading {
             heading,
             0.0..=360.0,
         ))?;
-        within("the length of values", values.len(), 0..=MAX_READING_VALUES)?;
+        length_within("values", values.len(), 0..=MAX_READING_VALUES)?;
         values.iter().try_for_each(|&value| within("values", value, -1e6..=1e6))?;
         let pose = Pose { position: required("position", position)?, heading };
         Ok(Self { target: TargetId(target), tick: Tick(tick), sensor, pose, values })
@@ -165,7 +165,7 @@ fn flatten(points: &[PackedPoint]) -> Vec<u32> {
 
 fn pair_up(coordinates: &[u32]) -> Result<Vec<PackedPoint>, Invalid> {
     let (pairs, []) = coordinates.as_chunks() else { return Err(Invalid::new("an x has no y")) };
-    within("the number of particles", pairs.len(), 0..=MAX_MESSAGE_PARTICLES)?;
+    count_within("particles", pairs.len(), 0..=MAX_MESSAGE_PARTICLES)?;
     let narrow = |value: u32| u16::try_from(value).map_err(|_| Invalid::new("a particle is off every map"));
     pairs.iter().map(|&[x, y]| Ok(PackedPoint(narrow(x)?, narrow(y)?))).collect()
 }

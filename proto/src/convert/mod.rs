@@ -11,7 +11,7 @@ mod world;
 use posse_common::geometry::Point;
 use posse_common::ids::{Identity, Incarnation, RunId, check_name};
 use posse_common::layer::{LayerSpec, Transfer};
-use posse_common::spec::{Invalid, Spec, within};
+use posse_common::spec::{Invalid, Spec, length_within};
 
 use crate::v1;
 
@@ -34,7 +34,7 @@ fn bounded<Wire, T: TryFrom<Wire, Error = Invalid>>(
     items: Vec<Wire>,
     limit: usize,
 ) -> Result<Vec<T>, Invalid> {
-    within(&format!("the length of {key}"), items.len(), 0..=limit)?;
+    length_within(key, items.len(), 0..=limit)?;
     items.into_iter().map(|item| T::try_from(item).map_err(|bad| bad.under(key))).collect()
 }
 

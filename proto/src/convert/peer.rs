@@ -4,7 +4,7 @@ use posse_common::ids::{Incarnation, MessageId, Round, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
 use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
 use posse_common::message::{Message, Payload, Request, Teaming};
-use posse_common::spec::{Invalid, clipped, parse, within};
+use posse_common::spec::{Invalid, clipped, length_within, parse};
 
 use super::{all, bounded, name, optional, required};
 use crate::v1::{self, message::Payload as Wire};
@@ -110,7 +110,7 @@ impl TryFrom<v1::LayerRequest> for Request {
     type Error = Invalid;
 
     fn try_from(wire: v1::LayerRequest) -> Result<Self, Invalid> {
-        within("the length of unwanted", wire.unwanted.len(), 0..=2 * MAX_LAYERS)?;
+        length_within("unwanted", wire.unwanted.len(), 0..=2 * MAX_LAYERS)?;
         let mut request = Self::default();
         request.motive = parse(wire.motive.into()).unwrap_or_default();
         request.position = optional("position", wire.position)?;

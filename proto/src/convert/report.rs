@@ -6,7 +6,7 @@ use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS, MAX_PLACES, MAX
 use posse_common::particles::Particles;
 use posse_common::reply::{BeliefReport, LayerReport, Note, Origin, Report};
 use posse_common::sketch::Sketch;
-use posse_common::spec::{Invalid, clipped, parse, within};
+use posse_common::spec::{Invalid, clipped, length_within, parse, within};
 
 use super::{all, bounded, names, optional};
 use crate::v1;
@@ -75,7 +75,7 @@ impl TryFrom<v1::LayerReport> for LayerReport {
         report.origin = wire
             .origin
             .map(|origin| Origin::new(clipped(origin.event), origin.peer.parse().ok(), Tick(origin.tick)));
-        within("the length of won", wire.won.len(), 0..=MAX_PARTS)?;
+        length_within("won", wire.won.len(), 0..=MAX_PARTS)?;
         report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
         report.parts = bounded("parts", wire.parts, MAX_PARTS)?;
         report.parts.iter_mut().for_each(|part| part.parts.clear());
@@ -97,7 +97,7 @@ impl TryFrom<v1::Particles> for Particles {
     type Error = Invalid;
 
     fn try_from(v1::Particles { xs, ys, weights }: v1::Particles) -> Result<Self, Invalid> {
-        within("the length of xs", xs.len(), 0..=MAX_PARTICLES)?;
+        length_within("xs", xs.len(), 0..=MAX_PARTICLES)?;
         if ys.len() != xs.len() || weights.len() != xs.len() {
             return Err(Invalid::new("the columns differ in length"));
         }
@@ -119,7 +119,7 @@ impl TryFrom<v1::BeliefReport> for BeliefReport {
     type Error = Invalid;
 
     fn try_from(wire: v1::BeliefReport) -> Result<Self, Invalid> {
-        within("the length of gaps", wire.gaps.len(), 0..=SKETCH_PARTICLES)?;
+        length_within("gaps", wire.gaps.len(), 0..=SKETCH_PARTICLES)?;
         within("per_cell", wire.per_cell, 1..=u32::MAX).and(within("columns", wire.columns, 1..=u32::MAX))?;
         within("surprise", wire.surprise, 0.0..=f32::MAX)?;
         let mut belief = Self::default();

@@ -4,7 +4,7 @@ use posse_common::ability::Abilities;
 use posse_common::geometry::Pose;
 use posse_common::ids::{GuardId, Tick, check_name};
 use posse_common::limits::{MAX_CHECK_IN_ENTRIES, MAX_HOPS};
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, length_within, parse, within};
 use posse_common::team::{Announcement, CheckIn, Claim, Intent};
 
 use super::{known, names, optional, required};
@@ -106,8 +106,8 @@ impl TryFrom<v1::CheckIn> for CheckIn {
 
     fn try_from(wire: v1::CheckIn) -> Result<Self, Invalid> {
         within("heading", wire.heading, 0.0..=360.0)?;
-        within("the length of duties", wire.duties.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
-        within("the length of vouches", wire.vouches.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
+        length_within("duties", wire.duties.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
+        length_within("vouches", wire.vouches.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
         wire.duties.iter().try_for_each(|name| check_name(name)).map_err(|bad| bad.under("duties"))?;
         let vouch = |vouch: v1::Vouch| Ok((required("vouches", Some(vouch.guard))?, Tick(vouch.tick)));
         let mut check_in = Self::default();

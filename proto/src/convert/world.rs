@@ -13,7 +13,7 @@ use posse_common::limits::{
 };
 use posse_common::observation::{Object, Observation, Reach, Reading, Tuning};
 use posse_common::random::Seed;
-use posse_common::spec::{Invalid, Spec, parse, within};
+use posse_common::spec::{Invalid, Spec, count_within, length_within, parse, within};
 
 use super::{all, bounded, json, names, optional, required};
 use crate::v1;
@@ -54,7 +54,7 @@ impl TryFrom<v1::Briefing> for Briefing {
         kit.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
         kit.settings = parse(json::from_struct(wire.settings.unwrap_or_default())?.into())?;
         kit.validate()?;
-        within("the number of targets", wire.targets.len(), 0..=MAX_TARGETS)?;
+        count_within("targets", wire.targets.len(), 0..=MAX_TARGETS)?;
 
         let mut briefing =
             Briefing::new(required("identity", wire.identity)?, Arc::new(required("grid", wire.grid)?), kit);
@@ -158,8 +158,8 @@ impl TryFrom<v1::Observation> for Observation {
             (wire.wants_digest, wire.wants_report, wire.wants_notes);
         (wanted.particles, wanted.beliefs) = (wire.wants_particles, wire.wants_beliefs);
         observation.tuning = optional("tuning", wire.tuning)?.unwrap_or_default();
-        within("the length of inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
-        within("the length of fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;
+        length_within("inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
+        length_within("fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;
         let fallen = |body: v1::Fallen| {
             Ok((required("fallen.guard", Some(body.guard))?, required("fallen.position", body.position)?))
         };

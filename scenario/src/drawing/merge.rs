@@ -8,15 +8,12 @@ use crate::squad::DEFAULT_SIZE;
 
 impl Drawing {
     /// On a scenario's own map, its tables add keys to the objects of the same name. On another, what is drawn takes
-    /// the place of what was meant for the old map. Returns the key of each table that was drawn, with its label.
+    /// the place of a table of the same name. Returns the key of each table that was drawn, with its label.
     pub(crate) fn merge_into(&self, document: &mut Params, is_foreign: bool) -> Vec<(String, String)> {
         let lists_guards =
             document.get("guards").and_then(Value::as_array).is_some_and(|guards| !guards.is_empty());
-        if is_foreign {
-            self.displace(document);
-        }
         if let Value::Object(squad) = document.entry("squad").or_insert(json!({})) {
-            if let Some(muster) = self.muster.filter(|_| is_foreign || !squad.contains_key("muster")) {
+            if let Some(muster) = self.muster.filter(|_| !squad.contains_key("muster")) {
                 squad.insert("muster".to_owned(), json!(muster));
             }
             // Devices alone would otherwise count as the whole squad.
@@ -57,25 +54,53 @@ impl Drawing {
         warnings
     }
 
-    fn displace(&self, document: &mut Params) {
+    /// Makes room for what is drawn on a map that is not the scenario's own, and says what had to go.
+    pub(crate) fn displace(&self, document: &mut Params) -> Vec<String> {
+        let mut dropped = Vec::new();
         if self.first_spawn.is_some() {
-            document.retain(|key, _| key != "guards" && key != "routes");
-            document.get_mut("squad").and_then(Value::as_object_mut).map(|squad| squad.remove("size"));
+            dropped.extend(take_list(document, "guards"));
+            dropped.extend(take_key(document, "squad", "size"));
+        }
+        if self.first_spawn.is_some() || !self.routes.is_empty() {
+            dropped.extend(take_list(document, "routes"));
         }
         if !self.targets.is_empty() {
-            document.retain(|key, _| key != "targets" && key != "noises");
-            document
-                .get_mut("belief")
-                .and_then(Value::as_object_mut)
-                .map(|belief| belief.remove("motion_of"));
+            dropped.extend(take_list(document, "targets"));
+            dropped.extend(take_list(document, "noises"));
+            dropped.extend(take_key(document, "belief", "motion_of"));
         }
         if !self.routes.is_empty() {
-            document.remove("routes");
-            let guards = document.get_mut("guards").and_then(Value::as_array_mut).into_iter().flatten();
-            let stacks = guards.filter_map(|guard| guard.get_mut("layers")?.as_array_mut());
-            stacks.for_each(|layers| layers.retain(|layer| layer["kind"] != "patrol"));
+            dropped.extend(take_patrols(document));
         }
+        if self.muster.is_some() {
+            dropped.extend(take_key(document, "squad", "muster"));
+        }
+        dropped
     }
+}
+
+/// Removes a top-level list, and names what was in it.
+pub(crate) fn take_list(document: &mut Params, key: &str) -> Option<String> {
+    let list = document.remove(key)?;
+    let items = list.as_array().filter(|items| !items.is_empty())?;
+    let names: Vec<&str> = items.iter().filter_map(|item| item["name"].as_str()).collect();
+    Some(if names.len() == items.len() {
+        format!("the scenario's {key}: {}", names.join(", "))
+    } else {
+        format!("the scenario's {key}")
+    })
+}
+
+fn take_key(document: &mut Params, table: &str, key: &str) -> Option<String> {
+    document.get_mut(table)?.as_object_mut()?.remove(key).map(|_| format!("the scenario's `{table}.{key}`"))
+}
+
+fn take_patrols(document: &mut Params) -> Option<String> {
+    let guards = document.get_mut("guards")?.as_array_mut()?.iter_mut();
+    let stacks = guards.filter_map(|guard| guard.get_mut("layers")?.as_array_mut());
+    let taken: usize =
+        stacks.map(|layers| layers.extract_if(.., |layer| layer["kind"] == "patrol").count()).sum();
+    (taken > 0).then(|| "the `patrol` layers of the scenario's guards".to_owned())
 }
 
 /// Returns its place in the list.

@@ -7,9 +7,10 @@ use std::collections::BTreeSet;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::spec::{Invalid, Params, within};
+use posse_common::spec::{Invalid, Params, count_within};
 use serde_json::{Value, json};
 
+pub(crate) use self::merge::take_list;
 use crate::map::{Marker, Role};
 
 /// After coarsening, a point may move this many cells to get out of a wall.
@@ -39,11 +40,7 @@ pub(crate) struct Drawing {
 
 impl Drawing {
     pub(crate) fn new(mut markers: Vec<Marker>, grid: &Grid) -> Result<Self, Invalid> {
-        within(
-            "the number of guards, routes and so on that are drawn on it",
-            markers.len(),
-            0..=MAX_MARKERS,
-        )?;
+        count_within("guards, routes and so on that are drawn on it", markers.len(), 0..=MAX_MARKERS)?;
         name_the_nameless(&mut markers);
         markers.iter_mut().try_for_each(|marker| put_on_floor(marker, grid))?;
         // An objective needs its intruder, wherever that is in the file.

@@ -25,8 +25,8 @@ pub use self::format::Format;
 pub(crate) use self::marker::{Marker, Role};
 pub use self::options::MapOptions;
 pub(crate) use self::raster::Raster;
-use crate::disk;
 use crate::error::LoadError;
+use crate::inputs::Inputs;
 
 /// A level, with all that its file says of it. It prints as a text map.
 ///
@@ -57,22 +57,28 @@ pub struct Map {
 impl Map {
     /// Reads a file, which is recognised by its content and failing that by its name.
     pub fn read(path: &Path, options: &MapOptions) -> Result<Self, LoadError> {
-        let map = disk::read_bytes(path).and_then(|bytes| Self::parse(bytes, path, options));
-        map.map_err(|problem| LoadError::new(path.display(), problem))
+        Self::read_from(&Inputs::default(), path, options)
     }
 
-    fn parse(bytes: Vec<u8>, path: &Path, options: &MapOptions) -> Result<Self, Invalid> {
+    /// The same, for a command that keeps track of what it reads.
+    #[doc(hidden)]
+    pub fn read_from(inputs: &Inputs, path: &Path, options: &MapOptions) -> Result<Self, LoadError> {
+        Self::import(inputs, path, options).map_err(|problem| LoadError::new(path.display(), problem))
+    }
+
+    fn import(inputs: &Inputs, path: &Path, options: &MapOptions) -> Result<Self, Invalid> {
+        let bytes = inputs.read_bytes(path)?;
         if format::is_image(&bytes)? {
             return image::import(&bytes, path)?.adjusted(options);
         }
-        let text = disk::decode(bytes)?;
+        let text = crate::text::decode(&bytes)?;
         let map = match Format::of_text(&text, path)? {
             Format::MovingAi => {
                 Self::new(Format::MovingAi, moving_ai::parse(&text)?, "@, O and T; W is see-through")
             }
-            Format::Tiled => tiled::import(&text, path, &options.walls)?,
-            Format::Ldtk => ldtk::import(&text, path, options)?,
-            Format::Ros => ros::import(&text, path, options)?,
+            Format::Tiled => tiled::import(inputs, &text, path, &options.walls)?,
+            Format::Ldtk => ldtk::import(inputs, &text, path, options)?,
+            Format::Ros => ros::import(inputs, &text, path, options)?,
             Format::Text | Format::Image => Self::from_text(&text)?,
         };
         map.adjusted(options)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use posse_common::grid::Terrain;
-use posse_common::spec::{Invalid, parse, within};
+use posse_common::spec::{Invalid, count_within, parse, within};
 use posse_world_core::Survey;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::image::{Picture, grey};
 use super::lenient::{Flag, Real};
 use super::{Format, Map, MapOptions};
-use crate::disk;
+use crate::inputs::Inputs;
 
 /// What map_saver writes for a cell that it knows nothing of.
 const UNKNOWN_GREY: u8 = 205;
@@ -93,15 +93,16 @@ struct Tally {
     translucent: usize,
 }
 
-pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
-    within("the number of bytes in a ROS map's YAML", text.len(), 0..=MAX_YAML_BYTES)?;
+pub(super) fn import(inputs: &Inputs, text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
+    count_within("bytes in a ROS map's YAML", text.len(), 0..=MAX_YAML_BYTES)?;
     // By way of a value, so that an error names its key.
     let document =
         yaml_serde::from_str::<yaml_serde::Value>(text).map_err(|error| Invalid::new(error.to_string()))?;
     let yaml: Yaml = parse(serde_json::to_value(document).map_err(|error| Invalid::new(error.to_string()))?)?;
     let mut warnings = Vec::new();
-    let (image, origin) = (find_image(path, &yaml.image, &mut warnings), origin(&yaml, &mut warnings)?);
-    let picture = disk::read_bytes(&image).and_then(|bytes| Picture::decode(&bytes));
+    let (image, origin) =
+        (find_image(inputs, path, &yaml.image, &mut warnings), origin(&yaml, &mut warnings)?);
+    let picture = inputs.read_bytes(&image).and_then(|bytes| Picture::decode(&bytes));
     let picture =
         picture.map_err(|bad| Invalid::new(format!("{}: {bad}", image.display())).under("image"))?;
     let reading = Reading::new(&yaml, options, picture.has_alpha())?;
@@ -139,10 +140,10 @@ pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Ma
 }
 
 /// map_saver writes the path that it was given, which is wrong once the two files have been moved.
-fn find_image(yaml: &Path, named: &str, warnings: &mut Vec<String>) -> PathBuf {
+fn find_image(inputs: &Inputs, yaml: &Path, named: &str, warnings: &mut Vec<String>) -> PathBuf {
     let (given, nearby) =
-        (disk::beside(yaml, named), disk::beside(yaml, named.rsplit(['/', '\\']).next().unwrap_or(named)));
-    if given.exists() || !nearby.is_file() {
+        (inputs.beside(yaml, named), inputs.beside(yaml, named.rsplit(['/', '\\']).next().unwrap_or(named)));
+    if inputs.exists(&given) || !inputs.exists(&nearby) {
         return given;
     }
     warnings.push(format!("there is no {}, so {} is used", given.display(), nearby.display()));

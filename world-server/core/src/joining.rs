@@ -24,6 +24,9 @@ pub enum JoinError {
     /// There is no room for another recruit.
     #[error("the squad is full, at {MAX_GUARDS} guards")]
     Full,
+    /// Another recruit would take the squad past its limit on particles.
+    #[error("the squad is full: {0}")]
+    TooManyParticles(Invalid),
 }
 
 impl World {
@@ -70,6 +73,8 @@ impl World {
         if self.guards.len() >= MAX_GUARDS {
             return Err(JoinError::Full);
         }
+        let squad = self.guards.iter().map(|guard| &guard.setup).chain([&self.setup.recruit]);
+        self.setup.check_particle_total(squad).map_err(JoinError::TooManyParticles)?;
         let (setup, mut stream) = (&self.setup, self.setup.seed.stream(&format!("spawn/{id}")));
         let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
         let pose = Pose { position, heading: stream.uniform() * 360.0 };

@@ -9,6 +9,7 @@ use posse_common::fault::Fault;
 use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
+use posse_common::limits::MAX_SQUAD_PARTICLES;
 use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
@@ -50,6 +51,22 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Fails if `guards`, with a belief each about every target, would have too many particles together.
+    #[doc(hidden)]
+    pub fn check_particle_total<'a>(
+        &self,
+        guards: impl IntoIterator<Item = &'a GuardSetup>,
+    ) -> Result<(), Invalid> {
+        let per_target = guards.into_iter().map(|guard| guard.kit.settings.belief.particles as u64);
+        let total = per_target.fold(0, u64::saturating_add).saturating_mul(self.targets.len() as u64);
+        if total <= MAX_SQUAD_PARTICLES {
+            return Ok(());
+        }
+        Err(Invalid::new(format!(
+            "guards x targets x particles comes to {total}, and the limit is {MAX_SQUAD_PARTICLES}"
+        )))
+    }
+
     /// An empty world on `grid`. Add guards and targets.
     pub fn new(grid: Arc<Grid>, seed: Seed) -> Self {
         let area = grid.sectors().largest_area();

@@ -67,6 +67,7 @@ impl World {
         if setup.area.is_empty() {
             return Err(Invalid::new("the area for targets and recruits is empty"));
         }
+        setup.check_particle_total(&setup.guards)?;
         let embody =
             |guard: &GuardSetup| Guard::new(guard.clone(), &registry, setup.seed, setup.targets.len());
         embody(&setup.recruit)?;

@@ -5,7 +5,7 @@ use posse_common::grid::Grid;
 use posse_common::layer::Effector;
 use posse_common::limits::MAX_WAYPOINTS;
 use posse_common::random::Stream;
-use posse_common::spec::{Invalid, Params, parse_params, within};
+use posse_common::spec::{Invalid, Params, length_within, parse_params};
 use serde::{Deserialize, Serialize};
 
 use super::{Layer, Proposal, Purpose, Situation, saves_its_state};
@@ -27,7 +27,7 @@ struct Lap {
 
 pub(super) fn build(params: &Params, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let patrol: Patrol = parse_params(params)?;
-    within("the length of route", patrol.route.len(), 1..=MAX_WAYPOINTS)?;
+    length_within("route", patrol.route.len(), 1..=MAX_WAYPOINTS)?;
     for (index, &waypoint) in patrol.route.iter().enumerate() {
         grid.check_walkable(waypoint).map_err(|bad| bad.under(format!("route[{index}]")))?;
     }

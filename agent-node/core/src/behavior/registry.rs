@@ -4,7 +4,7 @@ use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::layer::LayerSpec;
 use posse_common::limits::{MAX_GROUP_DEPTH, MAX_PARTS};
-use posse_common::spec::{Invalid, Params, Registry, Spec, parse, parse_params, within};
+use posse_common::spec::{Invalid, Params, Registry, Spec, count_within, parse, parse_params};
 use serde::Deserialize;
 
 use super::{
@@ -80,11 +80,11 @@ impl LayerRegistry {
                 return Err(Invalid::new(format!("two layers are called `{path}`; give one a `name`")));
             }
             leaves.push((path, self.0.builder(&spec.kind)?(&spec.params, grid)?));
-            return within("the number of layers in a group", leaves.len(), 1..=MAX_PARTS);
+            return count_within("layers in a group", leaves.len(), 1..=MAX_PARTS);
         }
         let Group { layers } = parse_params(&spec.params)?;
-        within("the depth of groups", path.len() + 1, 1..=MAX_GROUP_DEPTH)?;
-        within("the number of layers in a group", layers.len(), 1..=MAX_PARTS)?;
+        count_within("nested groups", path.len() + 1, 1..=MAX_GROUP_DEPTH)?;
+        count_within("layers in a group", layers.len(), 1..=MAX_PARTS)?;
         layers.into_iter().enumerate().try_for_each(|(index, member)| {
             self.gather_member(member, path, grid, leaves)
                 .map_err(|bad| bad.under(format!("layers[{index}]")))

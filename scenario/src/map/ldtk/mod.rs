@@ -7,7 +7,7 @@ use std::path::Path;
 
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Terrain;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within, within};
 use serde_json::Value;
 
 use self::project::{Entity, Layer, Level, Project};
@@ -15,13 +15,14 @@ use self::values::IntGrid;
 use super::marker::near_misses;
 use super::raster::MAX_CELLS;
 use super::{Format, Map, MapOptions, Marker, Raster, Role, lenient, names};
+use crate::inputs::Inputs;
 
-pub(super) fn import(text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
+pub(super) fn import(inputs: &Inputs, text: &str, path: &Path, options: &MapOptions) -> Result<Map, Invalid> {
     let mut project: Project = lenient::from_json(text)?;
     let mut levels = project.take_levels();
     let level_names: Vec<String> = levels.iter().map(|level| level.identifier.clone()).collect();
     let level = &mut levels[choose_level(&level_names, options.level.as_deref())?];
-    let layers = level.take_layers(path)?;
+    let layers = level.take_layers(inputs, path)?;
     let int_grid = |layer| {
         let checked = IntGrid::new(layer, &project.defs)
             .and_then(|grid| within("__gridSize", layer.grid_size.0, 1.0..=1e6).map(|()| grid));
@@ -122,7 +123,7 @@ fn paint(level: &Level, grids: &[IntGrid<'_>], cell_size: f64) -> Result<Raster,
             overlap(height, layer.offset_y.0, layer.height.0),
         );
         work += (columns.len() * rows.len()) as u64;
-        within("the number of cells in all layers", work, 0..=MAX_CELLS)?;
+        count_within("cells in all layers", work, 0..=MAX_CELLS)?;
         for (&(y, row), &(x, column)) in
             rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column)))
         {

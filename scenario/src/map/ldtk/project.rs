@@ -6,7 +6,7 @@ use posse_common::spec::Invalid;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::disk;
+use crate::inputs::Inputs;
 use crate::map::lenient::{Cells, Real, Whole, from_json};
 
 #[derive(Default, Deserialize)]
@@ -120,10 +120,10 @@ impl Project {
 
 impl Level {
     /// Its layers, from a file of its own if the project saves levels apart.
-    pub(super) fn take_layers(&mut self, project: &Path) -> Result<Vec<Layer>, Invalid> {
+    pub(super) fn take_layers(&mut self, inputs: &Inputs, project: &Path) -> Result<Vec<Layer>, Invalid> {
         if let (None, Some(name)) = (&self.layer_instances, &self.external_rel_path) {
-            let path = disk::beside(project, name);
-            let level = disk::read_text(&path).and_then(|text| from_json::<Level>(&text));
+            let path = inputs.beside(project, name);
+            let level = inputs.read_text(&path).and_then(|text| from_json::<Level>(&text));
             self.layer_instances = level
                 .map_err(|bad| Invalid::new(format!("the level {}: {bad}", path.display())))?
                 .layer_instances;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::cells::GID_MASK;
 use super::document::{Object, Template, Tile, Tileset, class_of, from_file};
-use crate::disk;
+use crate::inputs::Inputs;
 use crate::map::lenient::Whole;
 
 /// A map's tilesets, or a template's one.
@@ -24,14 +24,14 @@ pub(super) struct Catalogue {
 
 impl Catalogue {
     /// `owner` is the file that lists the tilesets.
-    pub(super) fn new(tilesets: Vec<Tileset>, owner: &Path) -> Result<Self, Invalid> {
+    pub(super) fn new(inputs: &Inputs, tilesets: Vec<Tileset>, owner: &Path) -> Result<Self, Invalid> {
         let mut catalogue = Self::default();
         for mut set in tilesets {
             let first = set.firstgid.0.clamp(0, GID_MASK.into()) as u32;
-            match set.source.as_ref().map(|source| disk::beside(owner, source)) {
+            match set.source.as_ref().map(|source| inputs.beside(owner, source)) {
                 // Many a map travels without its art, and has its walls in a layer.
-                Some(path) if !path.exists() => catalogue.missing.push(path.display().to_string()),
-                Some(path) => set = from_file(&path, "tileset")?,
+                Some(path) if !inputs.exists(&path) => catalogue.missing.push(path.display().to_string()),
+                Some(path) => set = from_file(inputs, &path, "tileset")?,
                 None => {}
             }
             let tiles = take_tiles(&mut set)
@@ -89,14 +89,15 @@ impl Templates {
     /// Fills in what `object` leaves to its template and its tile. Returns the alignment of a tile object.
     pub(super) fn complete(
         &mut self,
+        inputs: &Inputs,
         object: &mut Object,
         catalogue: &Catalogue,
         map: &Path,
     ) -> Result<Option<String>, Invalid> {
         let mut alignment = None;
-        if let Some(path) = object.template.as_ref().map(|name| disk::beside(map, name)) {
+        if let Some(path) = object.template.as_ref().map(|name| inputs.beside(map, name)) {
             if !self.0.contains_key(&path) {
-                self.0.insert(path.clone(), read_template(&path)?);
+                self.0.insert(path.clone(), read_template(inputs, &path)?);
             }
             let (model, aligned) = &self.0[&path];
             inherit(object, model);
@@ -106,9 +107,9 @@ impl Templates {
     }
 }
 
-fn read_template(path: &Path) -> Result<(Object, Option<String>), Invalid> {
-    let Template { mut object, tileset } = from_file(path, "template")?;
-    let catalogue = Catalogue::new(tileset.into_iter().collect(), path)?;
+fn read_template(inputs: &Inputs, path: &Path) -> Result<(Object, Option<String>), Invalid> {
+    let Template { mut object, tileset } = from_file(inputs, path, "template")?;
+    let catalogue = Catalogue::new(inputs, tileset.into_iter().collect(), path)?;
     let alignment = object.gid.map(|gid| catalogue.dress(&mut object, gid));
     Ok((object, alignment))
 }

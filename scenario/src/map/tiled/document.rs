@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, Deserializer};
 use serde_json::Value;
 
 use super::xml;
-use crate::disk;
+use crate::inputs::Inputs;
 use crate::map::Role;
 use crate::map::lenient::{Cells, Flag, Real, Whole, from_json};
 
@@ -205,7 +205,7 @@ pub(super) fn from_text<T: DeserializeOwned>(text: &str, root: &str) -> Result<T
 }
 
 /// The same for a file that a map names.
-pub(super) fn from_file<T: DeserializeOwned>(path: &Path, root: &str) -> Result<T, Invalid> {
-    let read = disk::read_text(path).and_then(|text| from_text(&text, root));
+pub(super) fn from_file<T: DeserializeOwned>(inputs: &Inputs, path: &Path, root: &str) -> Result<T, Invalid> {
+    let read = inputs.read_text(path).and_then(|text| from_text(&text, root));
     read.map_err(|bad| Invalid::new(format!("the {root} {}: {bad}", path.display())))
 }

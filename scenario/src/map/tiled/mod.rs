@@ -13,7 +13,7 @@ use std::path::Path;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::spec::{Invalid, within};
+use posse_common::spec::{Invalid, count_within, within};
 
 use self::catalogue::{Catalogue, Templates};
 use self::document::{Document, Object};
@@ -24,6 +24,7 @@ use super::lenient::Whole;
 use super::marker::near_misses;
 use super::raster::MAX_CELLS;
 use super::{Format, Map, Marker, Role, names};
+use crate::inputs::Inputs;
 
 /// How the file's cells and pixels relate to ours.
 struct Layout {
@@ -34,8 +35,8 @@ struct Layout {
     tile: (f64, f64),
 }
 
-pub(super) fn import(text: &str, path: &Path, asked: &[String]) -> Result<Map, Invalid> {
-    let (layout, sheets, catalogue) = read(text, path)?;
+pub(super) fn import(inputs: &Inputs, text: &str, path: &Path, asked: &[String]) -> Result<Map, Invalid> {
+    let (layout, sheets, catalogue) = read(inputs, text, path)?;
     let missing = (!catalogue.missing.is_empty()).then(|| {
         format!(
             "what these missing tilesets say of walls and foliage is unknown: {}",
@@ -80,17 +81,17 @@ pub(super) fn import(text: &str, path: &Path, asked: &[String]) -> Result<Map, I
     Ok(map)
 }
 
-fn read(text: &str, path: &Path) -> Result<(Layout, Vec<Sheet>, Catalogue), Invalid> {
+fn read(inputs: &Inputs, text: &str, path: &Path) -> Result<(Layout, Vec<Sheet>, Catalogue), Invalid> {
     let mut document: Document = document::from_text(text, "map")?;
     check_header(&document)?;
     let mut sheets = sheet::flatten(std::mem::take(&mut document.layers));
     check_sizes(&document, &mut sheets)?;
     sheets.iter_mut().try_for_each(Sheet::count_tiles)?;
     let layout = Layout::new(&document, &sheets)?;
-    let (catalogue, mut templates) = (Catalogue::new(document.tilesets, path)?, Templates::default());
+    let (catalogue, mut templates) = (Catalogue::new(inputs, document.tilesets, path)?, Templates::default());
     for sheet in &mut sheets {
         for mut object in std::mem::take(&mut sheet.layer.objects) {
-            let alignment = templates.complete(&mut object, &catalogue, path)?;
+            let alignment = templates.complete(inputs, &mut object, &catalogue, path)?;
             let shape = Shape::of(&object, alignment.as_deref(), |x, y| {
                 layout.to_cells(x + sheet.offset.0, y + sheet.offset.1)
             });
@@ -140,7 +141,7 @@ fn check_sizes(document: &Document, sheets: &mut [Sheet]) -> Result<(), Invalid>
         };
         return Err(sheet.blame(Invalid::new(problem)));
     }
-    within("the number of cells in all layers", cells, 0..=MAX_CELLS)
+    count_within("cells in all layers", cells, 0..=MAX_CELLS)
 }
 
 impl Layout {
@@ -206,7 +207,8 @@ mod tests {
         for row in rows {
             let (path, fields) =
                 (maps.join(row.split('\t').next().unwrap()), row.split('\t').collect::<Vec<_>>());
-            let (layout, sheets, catalogue) = read(&std::fs::read_to_string(&path).unwrap(), &path).unwrap();
+            let (layout, sheets, catalogue) =
+                read(&Inputs::default(), &std::fs::read_to_string(&path).unwrap(), &path).unwrap();
             let (mut gid_sum, mut flipped, mut found) = (0, 0, Vec::new());
             for (index, sheet) in sheets.iter().filter(|sheet| sheet.is_of_tiles()).enumerate() {
                 let count = |_, _, number: u32| {

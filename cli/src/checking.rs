@@ -1,10 +1,10 @@
 //! `posse run --chaos` and `--check`.
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use posse_common::spec::Params;
 use posse_lab::{Campaign, Findings, Violation, chaos, shortest_schedule};
-use posse_scenario::{Scenario, ScenarioArgs};
+use posse_scenario::{MapReport, Scenario, ScenarioArgs};
 use posse_shell::exit::{AlreadyReported, BadInput, print_line, remark};
 use serde_json::json;
 
@@ -37,9 +37,11 @@ impl CheckArgs {
         Ok(scenario)
     }
 
-    /// Plays many seeds, and prints what they came to. Ctrl-C ends it with those played so far.
+    /// Plays many seeds, and prints what they came to. Ctrl-C ends it with those played so far, and an error.
     pub(crate) async fn campaign(self, args: ScenarioArgs, count: u64, as_json: bool) -> anyhow::Result<()> {
-        let (stop, first) = (posse_shell::stop::on_signal()?, self.load(&args)?.setup.seed.0);
+        let (stop, scenario) = (posse_shell::stop::on_signal()?, self.load(&args)?);
+        scenario.map.iter().flat_map(MapReport::remarks).for_each(remark);
+        let first = scenario.setup.seed.0;
         let last =
             first.checked_add(count - 1).ok_or_else(|| BadInput::error("--seeds goes past the last seed"))?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
@@ -59,6 +61,7 @@ impl CheckArgs {
             let args = args.with_seed(*seed);
             return Err(denounce(&args, &self.load(&args)?, violation));
         }
+        ensure!(campaign.seeds == count, "stopped after {} of {count} seeds", campaign.seeds);
         campaign.inconclusive().map_or(Ok(()), |cause| bail!("inconclusive: {cause}"))
     }
 }

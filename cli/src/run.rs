@@ -1,5 +1,6 @@
 //! `posse run`.
 
+use anyhow::bail;
 use posse_lab::{Findings, Happenings, Lab};
 use posse_scenario::ScenarioArgs;
 use posse_shell::exit::BadInput;
@@ -48,7 +49,8 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
     let has_verdict = |found: Findings| found.violation.is_some() || found.is_final && is_open_ended;
-    while !lab.referee().is_over() && !lab.findings().is_some_and(has_verdict) && !stop.is_cancelled() {
+    let is_done = |lab: &Lab| lab.referee().is_over() || lab.findings().is_some_and(has_verdict);
+    while !is_done(&lab) && !stop.is_cancelled() {
         let happenings = lab.step();
         log(&lab, &happenings);
         files.note(&happenings.world, &happenings.notes);
@@ -59,8 +61,15 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     let mut extra = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
     extra.extend(lab.findings().iter().flat_map(|findings| checking::entries(&scenario, findings)));
     args.output.finish(files, &lab.referee().summary(), extra)?;
-    let violation = lab.findings().and_then(|findings| findings.violation);
-    violation.map_or(Ok(()), |violation| Err(checking::denounce(&args.scenario, &scenario, &violation)))
+    match lab.findings() {
+        Some(Findings { violation: Some(violation), .. }) => {
+            Err(checking::denounce(&args.scenario, &scenario, &violation))
+        }
+        Some(Findings { tick, .. }) if !is_done(&lab) => {
+            bail!("stopped at tick {tick}, before the check was complete")
+        }
+        _ => Ok(()),
+    }
 }
 
 fn log(lab: &Lab, happenings: &Happenings) {

@@ -73,7 +73,9 @@ pub(crate) async fn sweep(args: SweepArgs) -> anyhow::Result<()> {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(args.threads.map_or(0, |count| count.get().into()))
         .build()?;
-    let mut sweep = args.plan().and_then(|plan| Sweep::open(plan, &out)).map_err(blame)?;
+    let plan = args.plan().map_err(blame)?;
+    plan.remarks().for_each(remark);
+    let mut sweep = Sweep::open(plan, &out).map_err(blame)?;
     if sweep.done() > 0 {
         remark(format!("{} has {} of the {} runs already", out.display(), sweep.done(), sweep.total()));
     }
@@ -88,10 +90,9 @@ pub(crate) async fn sweep(args: SweepArgs) -> anyhow::Result<()> {
     let sweep = playing.await?.map_err(blame)?;
     let (done, total) = (sweep.done(), sweep.total());
     match sweep.results() {
-        Some(results) => publish(&results, &out)?,
-        None => remark(format!("stopped after {done} of {total} runs; the same command carries on")),
+        Some(results) => publish(&results, &out),
+        None => bail!("stopped after {done} of {total} runs; the same command carries on"),
     }
-    Ok(())
 }
 
 impl SweepArgs {
@@ -108,16 +109,7 @@ impl SweepArgs {
 }
 
 fn publish(results: &Results, out: &Path) -> anyhow::Result<()> {
-    let (report, failed) = (results.save().map_err(blame)?, results.failures().count());
-    if let Some(first) = results.failures().next() {
-        let first = first.replace(char::is_control, " ");
-        let news =
-            format!("{failed} of {} runs failed, and runs.csv says why; the first: {first}", results.count());
-        if failed == results.count() {
-            bail!(news);
-        }
-        remark(format!("warning: {news}"));
-    }
+    let report = results.save().map_err(blame)?;
     print_line(match report {
         Some(report) => format!("{results}\n\nThe report is {}", report.display()),
         None => format!(
@@ -125,7 +117,10 @@ fn publish(results: &Results, out: &Path) -> anyhow::Result<()> {
             results.count(),
             out.display()
         ),
-    })
+    })?;
+    let Some(first) = results.failures().next() else { return Ok(()) };
+    let (failed, total) = (results.failures().count(), results.count());
+    bail!("{failed} of {total} runs failed, and runs.csv says why; the first: {first}")
 }
 
 fn blame(error: SweepError) -> anyhow::Error {

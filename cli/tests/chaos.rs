@@ -16,14 +16,26 @@ fn a_campaign_adds_up_its_seeds_and_is_inconclusive_without_a_hit() {
         assert_eq!(campaign[key], runs.iter().map(|run| run[key].as_u64().unwrap()).sum::<u64>(), "{key}");
     }
     assert!(runs.iter().all(|run| run["recovered"] == true && run["violation"].is_null()));
-    for harmless in
-        ["search --chaos --guards 2", "patrol-handover --check", "patrol-handover --chaos --ticks 40"]
+    let output = sandbox.run(&format!("{flags} --ticks 40 --seeds 2"));
+    assert!(output.status.code() == Some(1) && stderr(&output).starts_with("error: inconclusive"));
+    for nothing_to_hit in ["search --chaos --guards 2", "patrol-handover --check"] {
+        assert_eq!(sandbox.summary(&format!("run {nothing_to_hit} --particles 5 --seeds 2"))["seeds"], 2);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_check_that_is_stopped_early_says_so_and_fails() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("room.txt"), "........").unwrap();
+    for (flags, said) in
+        [("--chaos --seeds 999999999999", "stopped after"), ("--check --ticks 999999999", "stopped at")]
     {
-        let output = sandbox.run(&format!("run {harmless} --particles 5 --seeds 2"));
-        assert!(
-            output.status.code() == Some(1) && stderr(&output).starts_with("error: inconclusive"),
-            "{harmless}"
-        );
+        let mut run = sandbox.start(&format!("run patrol-handover --map room.txt --particles 5 {flags}"));
+        run.expect_line("room.txt");
+        support::signal(run.child.id().into(), rustix::process::Signal::INT);
+        run.expect_line(&format!("error: {said}"));
+        assert_eq!(run.finish().0, Some(1));
     }
 }
 

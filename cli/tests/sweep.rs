@@ -98,7 +98,7 @@ fn ctrl_c_ends_even_a_long_run_and_a_folder_has_one_writer() {
     refuse(&sandbox, line, "another sweep is writing there");
     support::signal(sweep.child.id().into(), rustix::process::Signal::INT);
     sweep.expect_line("stopped after 1 of 40 runs");
-    assert_eq!(sweep.finish(), (Some(0), String::new()));
+    assert_eq!(sweep.finish(), (Some(1), String::new()));
 }
 
 #[test]
@@ -117,6 +117,7 @@ fn a_mistake_is_refused_before_anything_is_written() {
         ("search --vary fusion=silent --vary belief.fusion=shared", "`belief.fusion` is varied twice"),
         ("search --vary radio.loss=0,1 --vary radio={range=3}", "`radio` is varied twice"),
         ("varied.toml --preset hard", "it varies `preset`, so a flag cannot set that"),
+        ("search --vary roles.blnk.speed=0.1,1", "did you mean `blank`?"),
         ("search --vary seed=1,2", "use --seeds"),
         ("search --seeds 0", "at least one seed"),
         ("search --shard 3/2", "from 1 to N"),
@@ -221,4 +222,81 @@ fn only_a_clear_honest_lead_in_the_metric_asked_for_wins() {
         nobody.contains("No run has a value for capture_tick") && !nobody.contains("is better"),
         "{nobody}"
     );
+}
+
+/// The intruder of seeds 1 and 2 appears on either side of a wall.
+const HALF: &str = "version = 1
+    map.text = '....#.'
+    belief.particles = 1
+    guards = [{ at = [0.5, 0.5], sensors = [], layers = [{ kind = 'hold', at = [3.5, 0.5] }] }]
+    targets = [{ entries = [[3.5, 0.5], [5.5, 0.5]] }]";
+
+#[test]
+fn a_run_that_never_ends_is_censored_as_is_one_that_a_release_stored_as_failed() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("half.toml"), HALF).unwrap();
+    let line = "sweep half.toml --until capture --set run.round_ticks=200000 --seeds 2 --no-score --out a";
+    let caught = || {
+        assert!(succeed(&sandbox, line).contains("capture_tick is censored in 1 of 2 runs"));
+        let row = rows(&sandbox, "a/means.csv").into_iter().find(|row| row["metric"] == "caught").unwrap();
+        [row["runs"].clone(), row["mean"].clone()]
+    };
+    assert_eq!(caught(), ["2", "0.5"]);
+    fail_where(
+        &sandbox,
+        |run| run["summary"]["ticks"] == 100_000,
+        "what --until names had not happened after",
+    );
+    assert_eq!(caught(), ["2", "0.5"]);
+}
+
+/// Rewrites the journal of the folder `a`, as if some runs had failed.
+fn fail_where(sandbox: &Sandbox, is_chosen: impl Fn(&Value) -> bool, error: &str) {
+    let rewrite = |line: &str| {
+        let mut run: Value = serde_json::from_str(line).unwrap();
+        if is_chosen(&run) {
+            (run["summary"], run["heat"], run["error"]) = (serde_json::json!({}), Value::Null, error.into());
+        }
+        format!("{run}\n")
+    };
+    let journal: String = text(sandbox, "a/journal.jsonl").lines().map(rewrite).collect();
+    fs::write(sandbox.path("a/journal.jsonl"), journal).unwrap();
+}
+
+#[test]
+fn a_crashed_run_fails_the_sweep_after_a_report_that_counts_the_rest() {
+    let (sandbox, line) = (Sandbox::new(), format!("{SMALL} --seeds 3 --metrics belief_bytes --out a"));
+    succeed(&sandbox, &line);
+    fail_where(&sandbox, |run| run["cell"] == 0 && run["seed"] == 2, "crashed: oops");
+    for line in [&line, "sweep merge a --out b"] {
+        let output = sandbox.run(line);
+        assert!(output.status.code() == Some(1) && stderr(&output).contains("1 of 6 runs failed"));
+        let table = String::from_utf8(output.stdout).unwrap();
+        let counts: Vec<_> = table.lines().take(3).filter_map(|row| row.rsplit(' ').next()).collect();
+        assert_eq!(counts, ["runs", "2", "3"]);
+    }
+    assert!(text(&sandbox, "a/plots/belief_bytes-by-1-fusion.svg").contains("2 to 3 runs a point"));
+    assert!(text(&sandbox, "a/plots/looked-1.svg").contains("from 2 runs"));
+}
+
+#[test]
+fn an_experiment_is_read_as_a_scenario_is_and_its_keys_mean_what_set_means() {
+    let sandbox = Sandbox::new();
+    let file =
+        "version = 1\rscenario = 'search'\rseeds = 1\rset = ['guards=[{}]', 'ticks=3', 'particles=5']\r";
+    fs::write(sandbox.path("e.toml"), format!("\u{feff}{file}")).unwrap();
+    succeed(&sandbox, "sweep e.toml --out a");
+    let alone = sandbox.summary("run search --set guards=[{}] --set ticks=3 --set particles=5");
+    assert_eq!(alone["state_hash"], *rows(&sandbox, "a/runs.csv")[0]["state_hash"]);
+}
+
+#[test]
+fn a_folder_whose_min_particles_were_above_its_particles_is_resumed() {
+    let (sandbox, line) = (Sandbox::new(), "sweep resource-hunt --particles 20 --ticks 2 --seeds 1 --out a");
+    succeed(&sandbox, line);
+    let manifest = text(&sandbox, "a/manifest.json");
+    let stored = manifest.replace("min_particles = 20", "min_particles = 300");
+    assert_ne!(stored, manifest);
+    fs::write(sandbox.path("a/manifest.json"), stored).unwrap();
+    succeed(&sandbox, line);
 }

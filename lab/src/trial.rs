@@ -77,14 +77,13 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    /// Plays a [`trial`] for each seed, on every core. `prepare` makes its set-up, or `None` to leave it out.
+    /// Plays a [`trial`] for each seed, on every core. `prepare` makes its set-up, or `None` to stop early.
     pub fn play<E: Send + From<Invalid>>(
         seeds: RangeInclusive<u64>,
         registries: &Registries,
         prepare: impl Fn(u64) -> Result<Option<Setup>, E> + Sync,
     ) -> Result<Self, E> {
-        let play_one = |seed| {
-            let Some(setup) = prepare(seed)? else { return Ok(Self::default()) };
+        let play_one = |seed: u64, setup: Setup| {
             let faults = setup.faults.len() as u64;
             let Findings {
                 tick: Tick(ticks),
@@ -109,16 +108,15 @@ impl Campaign {
         };
         seeds
             .into_par_iter()
-            .map(play_one)
+            .map(|seed| Some(prepare(seed).transpose()?.and_then(|setup| play_one(seed, setup))))
+            .while_some()
             .try_reduce(Self::default, |earlier, later| Ok(earlier.joined(later)))
     }
 
     /// Why finding nothing would prove nothing, if it would.
     pub fn inconclusive(&self) -> Option<&'static str> {
-        if self.hand_overs_hit == 0 {
-            return Some(
-                "no fault hit the hand-over of a `move` layer; use more seeds, or a scenario that has one",
-            );
+        if self.hand_overs_hit == 0 && self.hand_overs > 0 && self.faults > 0 {
+            return Some("no fault hit the hand-over of a `move` layer; use more seeds");
         }
         (self.recoveries == 0 && self.recoveries_promised > 0)
             .then_some("every run ended before the squad had to recover")

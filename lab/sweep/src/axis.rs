@@ -1,8 +1,9 @@
 //! One thing that an experiment varies.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use posse_scenario::ScenarioArgs;
+use posse_scenario::Assignment;
 
 /// A key with the values to try, as in `belief.tau=0.5,0.9`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,14 +22,12 @@ pub(crate) struct Variant {
 
 impl Axis {
     pub(crate) fn new(key: &str, variants: Vec<Variant>) -> Result<Self, String> {
-        let is_repeat = |(index, variant): &(usize, &Variant)| {
-            variants[..*index].iter().any(|earlier| earlier.name == variant.name)
-        };
+        let mut names = BTreeSet::new();
         if key.is_empty() {
             Err("the key to vary is empty".to_owned())
         } else if variants.is_empty() || variants.iter().any(|variant| variant.name.is_empty()) {
             Err(format!("`{key}` is missing a value"))
-        } else if let Some((_, repeat)) = variants.iter().enumerate().find(is_repeat) {
+        } else if let Some(repeat) = variants.iter().find(|variant| !names.insert(&variant.name)) {
             Err(format!("`{key}` has the value `{}` twice", repeat.name))
         } else {
             Ok(Self { key: key.to_owned(), variants })
@@ -51,7 +50,7 @@ impl Axis {
     /// The scenario keys that it sets.
     pub(crate) fn keys_set(&self) -> impl Iterator<Item = &str> {
         let assignments = self.variants.iter().flat_map(|variant| &variant.assignments);
-        assignments.filter_map(|assignment| Some(ScenarioArgs::full_key(assignment.split_once('=')?.0)))
+        assignments.filter_map(|assignment| Some(Assignment::parse(assignment).ok()?.key))
     }
 }
 

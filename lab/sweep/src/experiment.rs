@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use posse_scenario::ScenarioArgs;
+use posse_scenario::{Assignment, ScenarioArgs, full_key};
 use serde::Deserialize;
 
 use crate::axis::{Axis, Variant};
@@ -73,8 +73,8 @@ impl Experiment {
             text.parse::<toml::Table>().is_ok_and(|table| OWN_KEYS.iter().any(|&key| table.contains_key(key)))
         };
         // Whatever else is wrong with the file, the scenario's loader will say.
-        let is_file = path.is_file() && posse_scenario::builtin_text(plain.base.scenario()).is_err();
-        match is_file.then(|| std::fs::read_to_string(&path).ok()).flatten().filter(is_experiment) {
+        let is_file = posse_scenario::builtin_text(plain.base.scenario()).is_err();
+        match is_file.then(|| plain.base.inputs().read_text(&path).ok()).flatten().filter(is_experiment) {
             Some(text) => plain
                 .with_file(&text, path.parent().unwrap_or(Path::new("")))
                 .map_err(|problem| SweepError::in_file(&path, problem)),
@@ -84,9 +84,7 @@ impl Experiment {
 
     /// Adds `axes`, each in place of any that has its key.
     pub fn vary(&mut self, axes: Vec<Axis>) {
-        let is_replaced = |old: &Axis| {
-            axes.iter().any(|new| ScenarioArgs::full_key(&new.key) == ScenarioArgs::full_key(&old.key))
-        };
+        let is_replaced = |old: &Axis| axes.iter().any(|new| full_key(&new.key) == full_key(&old.key));
         self.axes.retain(|old| !is_replaced(old));
         self.axes.extend(axes);
     }
@@ -107,8 +105,7 @@ impl Experiment {
         let mut defaults = file.set;
         let variants = axes.iter_mut().flat_map(|axis| &mut axis.variants);
         for assignment in variants.flat_map(|variant| &mut variant.assignments).chain(&mut defaults) {
-            let parts = assignment.split_once('=').map(|(key, map)| (key.trim(), map.trim()));
-            if let Some(("map", map)) = parts.filter(|(_, map)| !map.starts_with('{')) {
+            if let Some(map) = Assignment::parse(assignment).ok().and_then(Assignment::map_file) {
                 *assignment = format!("map={}", folder.join(map).display());
             }
         }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::SweepError;
 use crate::manifest::Manifest;
+use crate::migration;
 use crate::run::Run;
 
 const MANIFEST: &str = "manifest.json";
@@ -117,7 +118,8 @@ fn read_manifest(path: &Path) -> Result<Option<Manifest>, SweepError> {
         let problem = format!("it has version {version}, and this build reads version {}", Manifest::VERSION);
         return Err(SweepError::in_file(&file, problem));
     }
-    let manifest: Manifest = serde_json::from_value(document).map_err(|error| damaged(&error))?;
+    let mut manifest: Manifest = serde_json::from_value(document).map_err(|error| damaged(&error))?;
+    migration::upgrade_manifest(&mut manifest);
     if manifest.is_sound() {
         Ok(Some(manifest))
     } else {
@@ -133,8 +135,10 @@ fn read_journal(journal: &File, manifest: &Manifest) -> std::io::Result<Runs> {
             let nth = run.seed.checked_sub(manifest.first_seed).filter(|&nth| nth < manifest.seeds);
             run.cell < manifest.cells.len() && nth.is_some_and(|nth| manifest.shard.has(run.cell, nth))
         };
-        let run = serde_json::from_slice(&line?).ok().filter(belongs);
-        runs.extend(run.map(|run| ((run.cell, run.seed), run)));
+        if let Some(run) = serde_json::from_slice(&line?).ok().filter(belongs) {
+            let cell = &manifest.cells[run.cell];
+            runs.insert((run.cell, run.seed), migration::upgrade_run(run, cell));
+        }
     }
     Ok(runs)
 }

@@ -15,6 +15,7 @@ mod heat;
 mod manifest;
 mod measure;
 mod merge;
+mod migration;
 mod plan;
 mod report;
 mod results;

@@ -93,6 +93,11 @@ impl Measure {
         pool(&cells.iter().map(|&cell| &self.by_cell[cell]).collect::<Vec<_>>())
     }
 
+    /// How many runs the estimate for `cells` rests on.
+    pub(crate) fn run_count(&self, cells: &[usize]) -> usize {
+        self.sample(cells).len() * cells.len()
+    }
+
     pub(crate) fn estimate(&self, cells: &[usize]) -> Option<Estimate> {
         let estimate = if self.name == CAUGHT && cells.len() == 1 { Estimate::share } else { Estimate::mean };
         estimate(&self.sample(cells))
@@ -123,6 +128,6 @@ fn value(manifest: &Manifest, run: &Run, name: &str, horizon: Option<f64>) -> Op
 pub(crate) fn wait(manifest: &Manifest, run: &Run, event: &str) -> Option<Wait> {
     let (cell, played) = (&manifest.cells[run.cell], run.number("ticks")?);
     let unfinished = Wait { ticks: cell.round_ticks.map_or(played, |ticks| ticks as f64), is_censored: true };
-    let is_watched = event != CAPTURE || !cell.stops_at_detection;
+    let is_watched = run.summary.contains_key(event) && (event != CAPTURE || !cell.stops_at_detection);
     is_watched.then(|| run.number(event).map_or(unfinished, |ticks| Wait { ticks, is_censored: false }))
 }

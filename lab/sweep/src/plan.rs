@@ -1,9 +1,8 @@
 //! From an experiment to its cells, each of which is known to load.
 
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::collections::{BTreeMap, BTreeSet};
 
-use posse_scenario::{Scenario, ScenarioArgs};
+use posse_scenario::{MapReport, Scenario, ScenarioArgs};
 use posse_world_core::{Plan as TargetPlan, Until};
 
 use crate::axis::Axis;
@@ -15,23 +14,30 @@ use crate::shard::Shard;
 
 const MAX_CELLS: usize = 10_000;
 pub(crate) const MAX_RUNS: u64 = 10_000_000;
+/// A run that has only `until` to end it is censored at this tick, so that one seed cannot hold up a sweep.
+pub(crate) const CENSORING_TICK: u64 = 100_000;
 
 /// An experiment that is ready to be played.
 #[derive(Debug)]
 pub struct Plan {
     pub(crate) manifest: Manifest,
-    /// By cell.
+    /// By cell. They share the files that have been read, so no run sees a later edit.
     pub(crate) arguments: Vec<ScenarioArgs>,
-    /// The scenario and map files, and when each was last changed.
-    sources: Vec<(PathBuf, Option<SystemTime>)>,
+    /// The place of each of the manifest's maps.
+    map_places: BTreeMap<String, usize>,
+    remarks: BTreeSet<String>,
 }
 
 impl Plan {
     /// Loads every combination, so that a mistake shows before the first run.
     pub fn new(experiment: &Experiment, shard: Shard) -> Result<Self, SweepError> {
         check(experiment).map_err(SweepError::bad)?;
-        let mut plan =
-            Self { manifest: outline(experiment, shard), arguments: Vec::new(), sources: Vec::new() };
+        let mut plan = Self {
+            manifest: outline(experiment, shard),
+            arguments: Vec::new(),
+            map_places: BTreeMap::new(),
+            remarks: BTreeSet::new(),
+        };
         for cell in 0..experiment.axes.iter().map(|axis| axis.variants.len()).product() {
             let chosen = |(key, axis): (usize, &Axis)| {
                 axis.variants[plan.manifest.value_index(cell, key)].assignments.clone()
@@ -49,15 +55,9 @@ impl Plan {
         last_seed.map(|_| plan).ok_or_else(|| SweepError::bad("--seeds goes past the last seed"))
     }
 
-    /// Each run reads its files afresh, so one that is edited would mix two experiments.
-    pub(crate) fn check_unchanged(&self) -> Result<(), SweepError> {
-        match self.sources.iter().find(|(file, then)| modified(file) != *then) {
-            Some((file, _)) => Err(SweepError::in_file(
-                file,
-                "it has changed during the sweep; the runs before that are kept",
-            )),
-            None => Ok(()),
-        }
+    /// What a user should be told of the maps.
+    pub fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.remarks.iter()
     }
 
     fn add(&mut self, args: ScenarioArgs, score: bool) -> Result<(), String> {
@@ -66,14 +66,17 @@ impl Plan {
         let (limits, manifest) = (scenario.setup.limits, &mut self.manifest);
         let mut resolved: toml::Table = scenario.to_toml().parse().expect("a scenario writes TOML");
         let map = resolved.remove_entry("map").into_iter().collect::<toml::Table>().to_string();
-        if !manifest.maps.contains(&map) {
+        let map = *self.map_places.entry(map).or_insert_with_key(|map| {
             manifest.maps.push(map.clone());
-        }
+            manifest.maps.len() - 1
+        });
+        let is_unbounded = limits.until.is_some() && limits.ticks.is_none();
+        let args = if is_unbounded { args.with(&format!("ticks={CENSORING_TICK}")) } else { args };
         let words = args.without_seed().to_args().into_iter().map(|word| word.to_string_lossy().into_owned());
         manifest.cells.push(Cell {
             arguments: score.then(|| "--score".to_owned()).into_iter().chain(words).collect(),
             scenario: resolved.to_string(),
-            map: manifest.maps.iter().position(|known| *known == map).unwrap_or_default(),
+            map,
             round_ticks: limits.is_open_ended().then_some(limits.round_ticks),
             stops_at_detection: limits.until == Some(Until::Detection),
             cheats: scenario.check_playable_by_processes().is_err(),
@@ -81,12 +84,7 @@ impl Plan {
         if self.arguments.is_empty() {
             manifest.first_seed = scenario.setup.seed.0;
         }
-        let own_file = posse_scenario::builtin_text(args.scenario()).is_err().then(|| args.scenario().into());
-        for file in own_file.into_iter().chain(scenario.map.map(|map| map.file)) {
-            if self.sources.iter().all(|(known, _)| *known != file) {
-                self.sources.push((file.clone(), modified(&file)));
-            }
-        }
+        self.remarks.extend(scenario.map.iter().flat_map(MapReport::remarks));
         self.arguments.push(args);
         Ok(())
     }
@@ -119,7 +117,7 @@ fn check(Experiment { axes, seeds, metrics, score, .. }: &Experiment) -> Result<
     }
 }
 
-/// `posse run` can be stopped by hand, but a sweep would wait for ever.
+/// Every run would be censored, after a long wait.
 fn check_ends(Scenario { setup, .. }: &Scenario) -> Result<(), String> {
     let is_hopeless =
         setup.guards.is_empty() || setup.targets.iter().all(|target| target.plan == TargetPlan::Absent);
@@ -151,8 +149,4 @@ fn outline(experiment: &Experiment, shard: Shard) -> Manifest {
         cells: Vec::new(),
         maps: Vec::new(),
     }
-}
-
-fn modified(file: &std::path::Path) -> Option<SystemTime> {
-    file.metadata().and_then(|metadata| metadata.modified()).ok()
 }

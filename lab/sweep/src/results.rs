@@ -1,5 +1,6 @@
 //! A finished sweep, and the ways of grouping its cells that every output shares.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::error::SweepError;
@@ -89,7 +90,7 @@ impl Results {
     pub(crate) fn rival_key(&self) -> Option<usize> {
         let varied = &self.manifest.varied;
         (0..varied.len()).min_by_key(|&key| {
-            let name = posse_scenario::ScenarioArgs::full_key(&varied[key].key);
+            let name = posse_scenario::full_key(&varied[key].key);
             (varied[key].values.len() == 1, name != "belief.fusion", name == "map", self.is_numeric(key))
         })
     }
@@ -110,16 +111,12 @@ impl Results {
         let Some(key) = key else {
             return vec![Group { value: "all runs".to_owned(), cells: cells.to_vec() }];
         };
-        let group = |(index, value): (usize, &String)| Group {
-            value: value.clone(),
-            cells: cells
-                .iter()
-                .copied()
-                .filter(|&cell| self.manifest.value_index(cell, key) == index)
-                .collect(),
-        };
-        let groups = self.manifest.varied[key].values.iter().enumerate().map(group);
-        groups.filter(|group| !group.cells.is_empty()).collect()
+        let mut by_value = BTreeMap::<usize, Vec<usize>>::new();
+        for &cell in cells {
+            by_value.entry(self.manifest.value_index(cell, key)).or_default().push(cell);
+        }
+        let values = &self.manifest.varied[key].values;
+        by_value.into_iter().map(|(index, cells)| Group { value: values[index].clone(), cells }).collect()
     }
 
     /// As in `averaged over map and radio.loss`, for the keys that vary and are not among `shown`.

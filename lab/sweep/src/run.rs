@@ -12,9 +12,6 @@ use serde_json::json;
 use crate::heat::{HEAT_SEEDS, Surveyor};
 use crate::plan::Plan;
 
-/// A run that has only `until` to end it fails after this many ticks, so that one seed cannot hold up a sweep.
-const PATIENCE: u64 = 100_000;
-
 /// One line of the journal.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Run {
@@ -58,7 +55,6 @@ fn play_out(
 ) -> Result<Option<Run>, Box<dyn std::error::Error>> {
     let mut setup = args.load()?.setup;
     setup.limits.rounds = setup.limits.is_open_ended().then_some(1);
-    let is_unbounded = setup.limits.until.is_some() && setup.limits.ticks.is_none();
     let mut surveyor = has_heat.then(|| Surveyor::new(&setup)).transpose()?;
     let mut wanted = Wanted::default();
     wanted.digest = true;
@@ -67,12 +63,6 @@ fn play_out(
     while !lab.referee().is_over() {
         if is_stopped() {
             return Ok(None);
-        }
-        if is_unbounded && lab.referee().world().tick().0 == PATIENCE {
-            return Err(format!(
-                "what --until names had not happened after {PATIENCE} ticks; --ticks would censor it"
-            )
-            .into());
         }
         lab.step();
         surveyor.iter_mut().for_each(|surveyor| surveyor.note(lab.referee().world()));

@@ -45,7 +45,6 @@ impl Sweep {
         let (plan, folder) = (&self.plan, Mutex::new(&mut self.folder));
         missing.into_iter().take_while(|_| !is_stopped()).par_bridge().try_for_each(|(cell, seed)| {
             let Some(run) = Run::play(plan, cell, seed, &is_stopped) else { return Ok(()) };
-            plan.check_unchanged()?;
             folder.lock().unwrap_or_else(PoisonError::into_inner).add(run).map(|()| on_run())
         })
     }
@@ -92,21 +91,25 @@ mod tests {
     }
 
     #[test]
-    fn a_file_that_changes_under_a_sweep_ends_it() {
+    fn every_run_plays_the_files_that_were_planned() {
         let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().join("room.txt");
-        std::fs::write(&file, "....").unwrap();
-        let mut sweep =
-            Sweep::open(Plan::new(&experiment(&file), Shard::WHOLE).unwrap(), &folder.path().join("out"))
-                .unwrap();
-        std::fs::File::options()
-            .write(true)
-            .open(&file)
-            .unwrap()
-            .set_modified(std::time::UNIX_EPOCH)
-            .unwrap();
-        assert!(sweep.play(|| false, || ()).unwrap_err().to_string().contains("room.txt: it has changed"));
-        assert_eq!(sweep.done(), 0);
+        let (yaml, picture) = (folder.path().join("m.yaml"), folder.path().join("m.pgm"));
+        let keys = "image: m.pgm\nresolution: 1\norigin: [0, 0, 0]\noccupied_thresh: 0.6\nfree_thresh: 0.2";
+        std::fs::write(&yaml, keys).unwrap();
+        let play = |out: &str, picture_meanwhile: &str| {
+            std::fs::write(&picture, "P2 6 1 255 255 255 255 255 255 255").unwrap();
+            let mut experiment = experiment(&yaml);
+            (experiment.base, experiment.seeds) = (experiment.base.with("particles=5").with("ticks=5"), 2);
+            let plan = Plan::new(&experiment, Shard::WHOLE).unwrap();
+            std::fs::write(&picture, picture_meanwhile).unwrap();
+            let mut sweep = Sweep::open(plan, &folder.path().join(out)).unwrap();
+            sweep.play(|| false, || ()).unwrap();
+            sweep.folder.runs
+        };
+        let (edited, untouched) =
+            (play("a", "P2 2 1 255 255 255"), play("b", "P2 6 1 255 255 255 255 255 255 255"));
+        assert_eq!(edited, untouched);
+        assert!(edited.len() == 2 && edited.values().all(|run| run.error.is_none()));
     }
 
     #[test]

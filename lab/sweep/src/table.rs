@@ -17,19 +17,30 @@ impl Results {
         let (chosen, keys) = (self.chosen(), self.manifest.varied.iter().map(|varied| varied.key.clone()));
         let has_median = chosen.iter().any(|measure| measure.name == CAPTURE);
         let row = |cell: usize| {
-            let estimates = chosen
-                .iter()
-                .map(|measure| measure.estimate(&[cell]).map_or("-".to_owned(), |it| it.to_string()));
+            let played = self.runs_of(cell).filter(|run| run.error.is_none()).count();
+            let estimates =
+                chosen.iter().map(|measure| match (measure.estimate(&[cell]), measure.run_count(&[cell])) {
+                    (None, _) => "-".to_owned(),
+                    (Some(estimate), count) if count == played => estimate.to_string(),
+                    (Some(estimate), count) => format!("{estimate} from {}", runs(count)),
+                });
             let median = has_median.then(|| match self.waits(cell, CAPTURE) {
                 waits if waits.is_empty() => "-".to_owned(),
                 waits => survival::median(&survival::curve(waits))
                     .map_or("not reached".to_owned(), |tick| tick.to_string()),
             });
-            self.manifest.values(cell).map(printable).chain(estimates).chain(median).collect()
+            self.manifest
+                .values(cell)
+                .map(printable)
+                .chain(estimates)
+                .chain(median)
+                .chain([played.to_string()])
+                .collect()
         };
         let header = keys
             .chain(chosen.iter().map(|measure| heading(measure)))
-            .chain(has_median.then(|| "median capture_tick".to_owned()));
+            .chain(has_median.then(|| "median capture_tick".to_owned()))
+            .chain(["runs".to_owned()]);
         Table {
             header: header.map(|name| printable(&name)).collect(),
             rows: self.all_cells().into_iter().map(row).collect(),
@@ -40,11 +51,20 @@ impl Results {
     pub(crate) fn footnotes(&self) -> Vec<String> {
         let restriction = |measure: &&Measure| {
             let (name, end) = (measure.name, measure.horizon?);
-            Some(format!("Some runs have no {name}, so its mean is restricted to the first {end} ticks."))
+            let waits: Vec<_> =
+                self.all_cells().into_iter().flat_map(|cell| self.waits(cell, name)).collect();
+            let censored = waits.iter().filter(|wait| wait.is_censored).count();
+            Some(format!(
+                "{name} is censored in {censored} of {}, so its mean is restricted to the first {end} ticks.",
+                runs(waits.len())
+            ))
         };
-        let general = match self.manifest.seeds {
-            1 => "One seed gives no intervals.".to_owned(),
-            seeds => format!("Means of {seeds} seeds, with 95% intervals in brackets."),
+        let general = match (self.manifest.seeds, self.failures().count()) {
+            (1, 0) => "One seed gives no intervals.".to_owned(),
+            (seeds, 0) => format!("Means of {seeds} seeds, with 95% intervals in brackets."),
+            (_, failed) => {
+                format!("Means without the {} that failed, with 95% intervals in brackets.", runs(failed))
+            }
         };
         let lacking = self.manifest.metrics.iter().filter(|name| self.measure(name).is_none());
         let lacking = lacking.map(|name| format!("No run has a value for {}.", printable(name)));
@@ -71,4 +91,9 @@ impl fmt::Display for Results {
 /// A control character could command a terminal, and XML forbids most.
 pub(crate) fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+/// As in `1 run` and `20 runs`.
+pub(crate) fn runs(count: usize) -> String {
+    format!("{count} run{}", if count == 1 { "" } else { "s" })
 }

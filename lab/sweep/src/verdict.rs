@@ -3,7 +3,7 @@
 use crate::measure::{Measure, TRAFFIC};
 use crate::results::{Group, Results};
 use crate::statistics::{Estimate, difference, is_clear_of_zero};
-use crate::table::printable;
+use crate::table::{printable, runs};
 
 /// One value of the key that is compared.
 struct Rival {
@@ -38,10 +38,11 @@ impl Results {
             };
             let paired = Estimate::mean(&gap(rival)).filter(|_| place > 0);
             printable(&format!(
-                "{standing}: {}={}, at {}{}{}",
+                "{standing}: {}={}, at {} in {}{}{}",
                 self.manifest.varied[key].key,
                 rival.group.value,
                 rival.score,
+                runs(measure.run_count(&rival.group.cells)),
                 paired.map_or(String::new(), |gap| format!(", a paired difference of {gap}")),
                 self.at_its_best(measure, key, &rival.group).unwrap_or_default()
             ))
@@ -71,6 +72,7 @@ impl Results {
         let &(value, cell) = means.iter().min_by(|(a, _), (b, _)| measure.rank(*a, *b))?;
         let is_tunable = self.manifest.maps.len() == 1 && means.iter().any(|&(other, _)| other != value);
         let settings = self.manifest.describe(cell, |other| other != key);
-        is_tunable.then(|| format!(". Its best is {}, with {settings}", Estimate { value, interval: None }))
+        let (best, basis) = (Estimate { value, interval: None }, runs(measure.run_count(&[cell])));
+        is_tunable.then(|| format!(". Its best is {best} in {basis}, with {settings}"))
     }
 }

@@ -8,10 +8,12 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::statistics::Estimate;
-use crate::table::printable;
+use crate::table::{printable, runs};
 
 const SIZE: (u32, u32) = (680, 400);
 const LEGEND_WIDTH: u32 = 170;
+/// No more fit down its side.
+const LEGEND_ROWS: usize = 14;
 const FONT: &str = "sans-serif";
 /// Okabe and Ito's, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
@@ -54,6 +56,8 @@ pub(super) enum Shape {
 pub(super) struct Series {
     pub(super) name: String,
     pub(super) points: Vec<(f64, Estimate)>,
+    /// How many runs each point rests on, or the whole curve.
+    pub(super) run_counts: Vec<usize>,
 }
 
 impl Chart {
@@ -72,6 +76,7 @@ impl Chart {
             (FONT, 19).into_font().style(FontStyle::Bold),
         ))?;
         page.draw(&Text::new(clip(self.subtitle.as_deref().unwrap_or_default(), 100), (12, 32), (FONT, 15)))?;
+        page.draw(&Text::new(self.basis(), (12, SIZE.1 as i32 - 18), (FONT, 14)))?;
         let legend_width = if self.legend.is_empty() { 8 } else { LEGEND_WIDTH };
         let (plot, legend) = page.margin(54, 4, 4, 4).split_horizontally(SIZE.0 - legend_width);
         let (xs, ys) = self.ranges();
@@ -105,12 +110,26 @@ impl Chart {
         Ok(page.present()?)
     }
 
+    /// As in `20 runs a point`.
+    fn basis(&self) -> String {
+        let unit = if matches!(self.shape, Shape::Steps { .. }) { "curve" } else { "point" };
+        let counts = || self.series.iter().flat_map(|series| series.run_counts.iter().copied());
+        match counts().min().zip(counts().max()) {
+            Some((least, most)) if least < most => format!("{least} to {} a {unit}", runs(most)),
+            Some((_, count)) => format!("{} a {unit}", runs(count)),
+            None => runs(0),
+        }
+    }
+
     fn draw_legend(&self, area: &Page<'_>) -> Drawn {
         area.draw(&Text::new(clip(&self.legend, 24), (4, 2), (FONT, 15).into_font().style(FontStyle::Bold)))?;
-        for (index, series) in self.series.iter().enumerate() {
+        for (index, series) in self.series.iter().enumerate().take(LEGEND_ROWS) {
             let top = 24 + 20 * index as i32;
             area.draw(&Rectangle::new([(4, top), (18, top + 11)], colour(index).filled()))?;
             area.draw(&Text::new(clip(&series.name, 24), (24, top), (FONT, 15)))?;
+        }
+        if let Some(rest @ 1..) = self.series.len().checked_sub(LEGEND_ROWS) {
+            area.draw(&Text::new(format!("and {rest} more"), (4, 24 + 20 * LEGEND_ROWS as i32), (FONT, 15)))?;
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ use crate::heat::{Blocks, Tally};
 use crate::measure::CAPTURE;
 use crate::results::{Group, Results};
 use crate::statistics::decimals;
+use crate::table::runs;
 
 /// The name of each map's file, and its title.
 const KINDS: [(&str, &str); 4] = [
@@ -36,6 +37,7 @@ struct Heat {
     subtitle: String,
     /// For each kind, ticks a run by block. The last is empty if he was always caught.
     layers: [Vec<f64>; 4],
+    run_counts: [usize; 4],
 }
 
 /// A row of maps for each rival on each level. Those of one kind on one level share a scale.
@@ -44,21 +46,21 @@ pub(super) fn all(results: &Results) -> Result<Vec<Vec<Figure>>, SweepError> {
     for level in 0..manifest.maps.len().min(MOST_PANELS) {
         let mut cells = results.all_cells();
         cells.retain(|&cell| manifest.cells[cell].map == level);
-        let Some(&first) = cells.first() else { continue };
-        let text = format!("{}\n{}", manifest.cells[first].scenario, manifest.maps[level]);
+        let text = format!("version = 1\n{}", manifest.maps[level]);
         let scenario =
             Scenario::from_toml(&text, "manifest.json".as_ref(), &Default::default(), &Default::default());
         let blocks = Blocks::of(&scenario.map_err(SweepError::bad)?.setup.grid);
         let heats: Vec<Heat> = results
             .split(&cells, results.rival_key())
             .iter()
+            .take(MOST_PANELS)
             .map(|group| Heat::of(results, group, &blocks))
             .collect();
         let hottest =
             |kind: usize| heats.iter().flat_map(|heat| &heat.layers[kind]).copied().fold(0.0, f64::max);
-        for heat in heats.iter().take(MOST_PANELS) {
+        for heat in &heats {
             let figure = |kind: usize| {
-                let svg = draw(KINDS[kind].1, &heat.subtitle, &blocks, &heat.layers[kind], hottest(kind));
+                let svg = draw(heat, kind, &blocks, hottest(kind));
                 Figure::new(&format!("{}-{}", KINDS[kind].0, rows.len() + 1), svg)
             };
             rows.push((0..KINDS.len()).filter(|&kind| !heat.layers[kind].is_empty()).map(figure).collect());
@@ -69,7 +71,7 @@ pub(super) fn all(results: &Results) -> Result<Vec<Vec<Figure>>, SweepError> {
 
 impl Heat {
     fn of(results: &Results, Group { cells, .. }: &Group, blocks: &Blocks) -> Self {
-        let (manifest, mut counts) = (&results.manifest, [0.0; 4]);
+        let (manifest, mut run_counts) = (&results.manifest, [0; 4]);
         let mut layers = [(); 4].map(|()| vec![0.0; blocks.spots.len()]);
         for run in cells.iter().flat_map(|&cell| results.runs_of(cell)) {
             let Some(tally) = run.heat.as_ref().and_then(|text| Tally::unpack(text, blocks)) else {
@@ -80,22 +82,23 @@ impl Heat {
             let parts = [&tally.seen, &tally.seen_twice, &tally.crossed]
                 .into_iter()
                 .chain(got_through.then_some(&tally.crossed));
-            for ((sums, count), ticks) in layers.iter_mut().zip(&mut counts).zip(parts) {
+            for ((sums, count), ticks) in layers.iter_mut().zip(&mut run_counts).zip(parts) {
                 sums.iter_mut().zip(ticks).for_each(|(sum, &ticks)| *sum += f64::from(ticks));
-                *count += 1.0;
+                *count += 1;
             }
         }
-        for (sums, count) in layers.iter_mut().zip(counts) {
-            *sums = sums.iter().filter(|_| count > 0.0).map(|sum| sum / count).collect();
+        for (sums, count) in layers.iter_mut().zip(run_counts) {
+            *sums = sums.iter().filter(|_| count > 0).map(|sum| sum / count as f64).collect();
         }
         let is_fixed = |key| {
             cells.iter().all(|&cell| manifest.value_index(cell, key) == manifest.value_index(cells[0], key))
         };
-        Self { subtitle: manifest.describe(cells[0], is_fixed), layers }
+        Self { subtitle: manifest.describe(cells[0], is_fixed), layers, run_counts }
     }
 }
 
-fn draw(title: &str, subtitle: &str, blocks: &Blocks, ticks: &[f64], hottest: f64) -> String {
+fn draw(heat: &Heat, kind: usize, blocks: &Blocks, hottest: f64) -> String {
+    let (title, subtitle, ticks) = (KINDS[kind].1, &heat.subtitle, &heat.layers[kind]);
     let longer = blocks.columns.max(blocks.rows);
     let (width, height) = ((SIDE * blocks.columns / longer).max(1), (SIDE * blocks.rows / longer).max(1));
     let (bottom, places) = (TOP + height, decimals(hottest));
@@ -112,7 +115,7 @@ fn draw(title: &str, subtitle: &str, blocks: &Blocks, ticks: &[f64], hottest: f6
         picture(blocks.columns, blocks.rows, &of_block),
         picture(51, 1, &|step| shade(f64::from(step) / 50.0)),
     );
-    let (across, down) = (LEFT + SIDE + 12, bottom + 84);
+    let (across, down) = (LEFT + SIDE + 12, bottom + 100);
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(across) height=(down) viewBox={ "0 0 " (across) " " (down) } font-family="sans-serif" font-size="12" {
             rect width="100%" height="100%" fill="white" {}
@@ -129,7 +132,8 @@ fn draw(title: &str, subtitle: &str, blocks: &Blocks, ticks: &[f64], hottest: f6
             @for (share, anchor) in [(0.0, "start"), (0.5, "middle"), (1.0, "end")] {
                 text x=(f64::from(LEFT) + share * f64::from(SIDE)) y=(bottom + 55) text-anchor=(anchor) { (format!("{:.places$}", share * share * hottest)) }
             }
-            text x=(LEFT + SIDE / 2) y=(bottom + 72) text-anchor="middle" { "Ticks a run. White is never, grey is wall" }
+            text x=(LEFT + SIDE / 2) y=(bottom + 72) text-anchor="middle" { "Ticks a run, from " (runs(heat.run_counts[kind])) }
+            text x=(LEFT + SIDE / 2) y=(bottom + 88) text-anchor="middle" { "White is never, grey is wall" }
         }
     }
     .into_string()

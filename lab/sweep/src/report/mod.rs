@@ -79,7 +79,9 @@ fn page(results: &Results, heat_maps: Vec<Vec<Figure>>, gallery: &mut Gallery) -
                 (traffic(results, gallery))
                 (other_metrics(results, gallery))
                 h2 { "On the level" }
-                p { "From the first " (manifest.seeds.min(HEAT_SEEDS)) " seeds. Looking is by sensors that need a line of sight." }
+                p { "From the first " (manifest.seeds.min(HEAT_SEEDS)) " seeds. Looking is by sensors that need a line of sight."
+                    @if manifest.cells.len() > plots::MOST_PANELS { " At most " (plots::MOST_PANELS) " levels are drawn, and as many rivals on each." }
+                }
                 @for row in heat_maps { (gallery.show(row)) }
                 @if let Some(measure) = chosen.first() { (replays(results, measure)) }
                 (failed_runs(results))

@@ -30,10 +30,11 @@ pub(super) fn survival(results: &Results, event: &str) -> Vec<Figure> {
         let curve = |group: Group| {
             let waits = results.waits(group.cells[0], event);
             let watched = waits.iter().map(|wait| wait.ticks).fold(0.0, f64::max);
+            let run_counts = vec![waits.len()];
             let mut points = survival::curve(waits);
             let last = points.last().map_or(Estimate { value: 0.0, interval: None }, |&(_, share)| share);
             points.push((if last.value < 1.0 { watched } else { end }, last));
-            Series { name: group.value, points }
+            Series { name: group.value, points, run_counts }
         };
         let chart = Chart {
             title: format!("Share {name} against time"),
@@ -63,12 +64,11 @@ pub(super) fn against_traffic(results: &Results, measure: &Measure) -> Option<Fi
     let others = (0..results.manifest.varied.len()).filter(|&key| Some(key) != rival);
     let second = others.min_by_key(|&key| !results.is_numeric(key));
     let trace = |group: Group| {
-        let point =
-            |part: Group| Some((traffic.estimate(&part.cells)?.value, measure.estimate(&part.cells)?));
-        Series {
-            points: results.split(&group.cells, second).into_iter().filter_map(point).collect(),
-            name: group.value,
-        }
+        let point = |Group { cells, .. }: Group| {
+            Some(((traffic.estimate(&cells)?.value, measure.estimate(&cells)?), measure.run_count(&cells)))
+        };
+        let (points, run_counts) = results.split(&group.cells, second).into_iter().filter_map(point).unzip();
+        Series { name: group.value, points, run_counts }
     };
     let points = second.map(|_| format!("a point for each {}", key_name(results, second)));
     let remarks: Vec<String> = points.into_iter().chain(results.averaged_over(&[rival, second])).collect();
@@ -89,7 +89,9 @@ pub(super) fn against_traffic(results: &Results, measure: &Measure) -> Option<Fi
 pub(super) fn against_keys(results: &Results, measure: &Measure) -> Vec<Figure> {
     let (keys, rival) = (0..results.manifest.varied.len(), results.rival_key());
     let means = keys.clone().map(|key| {
-        let chart = by_key(results, measure, key, |cells, _| measure.estimate(cells));
+        let chart = by_key(results, measure, key, |cells, _| {
+            Some((measure.estimate(cells)?, measure.run_count(cells)))
+        });
         Figure::new(
             &format!("{}-by-{}-{}", measure.name, key + 1, key_name(results, Some(key))),
             chart.to_svg(),
@@ -109,12 +111,18 @@ pub(super) fn against_keys(results: &Results, measure: &Measure) -> Vec<Figure> 
 
 fn paired_differences(results: &Results, measure: &Measure, key: usize) -> Chart {
     let rival = results.rival_key();
-    let mut chart = by_key(results, measure, key, |cells, column| {
-        let everybody = results.all_cells();
-        let reference =
-            results.split(if Some(key) == rival { &everybody } else { column }, rival).swap_remove(0).cells;
-        Estimate::mean(&difference(&measure.sample(cells), &measure.sample(&reference)))
-            .filter(|_| reference != cells)
+    // For each value of `key`, the first rival's cells and their sample.
+    let columns = results.split(&results.all_cells(), Some(key).filter(|&key| Some(key) != rival));
+    let reference_of = |column: &Group| {
+        let cells = results.split(&column.cells, rival).swap_remove(0).cells;
+        (measure.sample(&cells), cells)
+    };
+    let references: Vec<_> = columns.iter().map(reference_of).collect();
+    let mut chart = by_key(results, measure, key, |cells, place| {
+        let (reference, its_cells) = &references[if Some(key) == rival { 0 } else { place }];
+        let differences = difference(&measure.sample(cells), reference);
+        let mean = Estimate::mean(&differences).filter(|_| its_cells != cells)?;
+        Some((mean, differences.len() * cells.len()))
     });
     let reference = results.manifest.describe(0, |key| Some(key) == rival);
     chart.title = format!("{}: paired difference from {reference}", title(measure));
@@ -123,24 +131,22 @@ fn paired_differences(results: &Results, measure: &Measure, key: usize) -> Chart
     Chart { mark: Some(0.0), ..chart }
 }
 
-/// `estimate` is given the cells of one point, and all those with the same value of `key`.
+/// `estimate` is given the cells of one point and the place of their value of `key`. It also counts the runs used.
 fn by_key(
     results: &Results,
     measure: &Measure,
     key: usize,
-    estimate: impl Fn(&[usize], &[usize]) -> Option<Estimate>,
+    estimate: impl Fn(&[usize], usize) -> Option<(Estimate, usize)>,
 ) -> Chart {
     let (everybody, rival) = (results.all_cells(), results.rival_key().filter(|&rival| rival != key));
     let columns = results.split(&everybody, Some(key));
     let trace = |group: Group| {
         let parts = results.split(&group.cells, Some(key));
-        let point = |(place, (part, column)): (usize, (&Group, &Group))| {
-            Some((place as f64, estimate(&part.cells, &column.cells)?))
+        let point = |(place, part): (usize, &Group)| {
+            estimate(&part.cells, place).map(|(estimate, run_count)| ((place as f64, estimate), run_count))
         };
-        Series {
-            points: parts.iter().zip(&columns).enumerate().filter_map(point).collect(),
-            name: group.value,
-        }
+        let (points, run_counts) = parts.iter().enumerate().filter_map(point).unzip();
+        Series { name: group.value, points, run_counts }
     };
     Chart {
         title: format!("{} against {}", title(measure), key_name(results, Some(key))),

@@ -1,6 +1,7 @@
-# The demo squad: a world, a container for each guard, and the viewer at http://127.0.0.1:8080.
+# The demo squad: a world, a container for each guard, and the viewer, whose link is in the log.
 #
 #   docker compose up
+#   docker compose exec viewer posse ctl link
 #   docker compose kill guard-2
 #   docker compose start guard-2
 #   docker compose up -d --scale recruit=8
@@ -16,6 +17,8 @@ x-posse: &posse
     # Every guard answers to this name, so any one who is alive can introduce a newcomer.
     POSSE_PEERS: squad
     POSSE_LISTEN: 0.0.0.0:7401
+    # The networks below are private to these containers.
+    POSSE_PLAINTEXT: "true"
     POSSE_KEY_FILE: /run/posse/key/squad.key
     POSSE_TOKEN_FILE: /run/posse/token/observer.token
     POSSE_LOG_FORMAT: ${POSSE_LOG_FORMAT:-text}
@@ -45,7 +48,7 @@ volumes:
 
 networks:
   default:
-  # The page has no login here, so it is on a network that no guard is on.
+  # No guard is on it, so none can reach the page.
   watchers:
 
 services:
@@ -83,7 +86,8 @@ services:
     environment:
       <<: *environment
       POSSE_OBSERVER: world
-      POSSE_LOGIN: ${POSSE_LOGIN:-never}
+      POSSE_LOGIN: ${POSSE_LOGIN:-always}
+      POSSE_LINK_COMMAND: docker compose exec viewer posse ctl link
     networks: [watchers]
     volumes: [token:/run/posse/token:ro]
     ports: ["127.0.0.1:${POSSE_VIEWER_PORT:-8080}:8080"]

@@ -8,7 +8,7 @@ use posse_shell::log::LogArgs;
 use posse_shell::metrics::MetricsArgs;
 use posse_shell::net::{self, Address, GUARD_PORT, WORLD_PORT};
 use posse_shell::secret::KeyArgs;
-use posse_shell::tls::{CertificateArgs, TrustArgs};
+use posse_shell::tls::{CertificateArgs, PlaintextArgs, TrustArgs};
 
 /// Everything that `posse agent` takes. There is no scenario: a guard learns only what the world tells him.
 #[derive(Clone, Debug, clap::Args)]
@@ -19,17 +19,17 @@ pub struct AgentArgs {
     /// Join as a new blank guard, whom the world names
     #[arg(long, conflicts_with = "guard")]
     pub(crate) recruit: bool,
-    /// The world's HOST[:PORT]
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7400", env = "POSSE_WORLD")]
-    pub(crate) world: Address<WORLD_PORT>,
+    /// The world's HOST[:PORT] [default: your own world on this machine]
+    #[arg(long, value_name = "ADDRESS", env = "POSSE_WORLD")]
+    pub(crate) world: Option<Address<WORLD_PORT>>,
     /// The HOST[:PORT] of any other guard, from whom he learns of the rest; may be repeated
-    /// [default: 127.0.0.1:7401 if the world is on this machine]
+    /// [default: your own guards on this machine]
     #[arg(long = "peer", value_name = "ADDRESS", value_delimiter = ',', env = "POSSE_PEERS")]
     pub(crate) peers: Vec<Address<GUARD_PORT>>,
     /// The IP:PORT to serve peers on, or a port on 127.0.0.1 [default: 7401, or a free port if that is taken]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_LISTEN", value_parser = net::socket)]
     pub(crate) listen: Option<SocketAddr>,
-    /// The HOST[:PORT] that peers should call [default: the one he listens on, or for a wildcard the one that faces the world]
+    /// The HOST[:PORT] that peers should call [default: the one he listens on, or for a wildcard this host's own]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_ADVERTISE")]
     pub(crate) advertise: Option<Address<GUARD_PORT>>,
     /// Keep a checkpoint in DIR, so that after a restart he knows what he knew
@@ -44,6 +44,8 @@ pub struct AgentArgs {
     pub(crate) certificate: CertificateArgs,
     #[command(flatten)]
     pub(crate) trust: TrustArgs,
+    #[command(flatten)]
+    pub(crate) plaintext: PlaintextArgs,
     #[command(flatten)]
     pub(crate) metrics: MetricsArgs,
     #[command(flatten)]

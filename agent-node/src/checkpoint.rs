@@ -6,18 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use posse_agent_core::Snapshot;
 use posse_common::ids::GuardId;
-use posse_shell::exit::BadInput;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"POSSECKP";
 const VERSION: u32 = 1;
-
-/// Makes the directory for checkpoints, or says why it cannot.
-pub fn prepare_state_dir(directory: &Path) -> anyhow::Result<()> {
-    let refuse =
-        |error| BadInput::error(format!("{}: cannot keep checkpoints there: {error}", directory.display()));
-    std::fs::create_dir_all(directory).map_err(refuse)
-}
 
 /// Removes the checkpoint of `guard`, if he has one.
 pub fn forget_checkpoint(directory: &Path, guard: &GuardId) -> std::io::Result<()> {
@@ -55,7 +47,7 @@ impl Checkpoint {
     /// Replaces the file in one step, so that a kill at any moment leaves the old one or the new. There is
     /// no sync: a power cut ends the run too, and the checksum catches what it leaves.
     pub(crate) fn write(&self, snapshot: &Snapshot) -> anyhow::Result<()> {
-        let draft = self.path.with_extension("draft");
+        let draft = self.path.with_extension("checkpoint.draft");
         std::fs::write(&draft, encode_checkpoint(snapshot)?)?;
         Ok(std::fs::rename(&draft, &self.path)?)
     }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use posse_proto::v1;
-use posse_shell::access::Pass;
+use posse_shell::access::{Dialler, Pass};
 use posse_shell::exit::BadInput;
 use posse_shell::net::{self, Address, WORLD_PORT};
+use posse_shell::registry::WorldFinder;
+use posse_shell::tls::{PlaintextArgs, TrustArgs};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
-use tonic::transport::Endpoint;
 use tonic::{Code, Status};
 
 use crate::world_link::WorldLink;
@@ -22,12 +23,19 @@ const SEAT_PATIENCE: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_millis(2500);
 const SECOND_LOOK: Duration = Duration::from_millis(500);
 
-pub(crate) type Joined = (WorldLink, v1::Briefing);
+/// A place in a world.
+pub(crate) struct Joined {
+    pub(crate) link: WorldLink,
+    pub(crate) briefing: v1::Briefing,
+    pub(crate) address: Address<WORLD_PORT>,
+}
 
 pub(crate) struct Joiner {
     pub(crate) name: String,
-    pub(crate) world: Address<WORLD_PORT>,
-    pub(crate) endpoint: Endpoint,
+    pub(crate) world: WorldFinder<WORLD_PORT>,
+    pub(crate) trust: TrustArgs,
+    pub(crate) plaintext: PlaintextArgs,
+    pub(crate) dialler: Dialler,
     pub(crate) pass: Pass,
     pub(crate) join: v1::Join,
 }
@@ -44,10 +52,17 @@ impl Joiner {
             if status.code() == Code::AlreadyExists
                 && taken_since.get_or_insert_with(Instant::now).elapsed() > SEAT_PATIENCE
             {
-                return Err(anyhow!(self.refusal(&status)));
+                return Err(anyhow!(refusal(self.locate()?, &status)));
             }
             if !std::mem::replace(&mut said, true) {
-                tracing::info!(event = "world.awaited", guard = self.name, tick = 0, address = %self.world, reason = net::cause(&status));
+                let address = self.locate()?.map(|address| address.to_string());
+                tracing::info!(
+                    event = "world.awaited",
+                    guard = self.name,
+                    tick = 0,
+                    address,
+                    reason = net::cause(&status)
+                );
             }
             sleep(pause).await;
             pause = (pause * 2).min(LONGEST_RETRY);
@@ -91,21 +106,39 @@ impl Joiner {
         }
     }
 
-    /// The outer error is one that trying again would not mend.
-    async fn attempt(&self) -> anyhow::Result<Result<Joined, Status>> {
-        let outcome = WorldLink::join(self.pass.line(self.endpoint.clone()), self.join.clone()).await;
-        let Err(status) = &outcome else { return Ok(outcome) };
-        match status.code() {
-            Code::NotFound | Code::InvalidArgument | Code::Unauthenticated => {
-                Err(BadInput::error(self.refusal(status)))
-            }
-            Code::FailedPrecondition | Code::ResourceExhausted => Err(anyhow!(self.refusal(status))),
-            Code::Unimplemented => Err(anyhow!("what listens at {} is not a Posse world", self.world)),
-            _ => Ok(outcome),
-        }
+    /// Where the world is, if he knows. It fails if he may not call it.
+    pub(crate) fn locate(&self) -> anyhow::Result<Option<Address<WORLD_PORT>>> {
+        let found = self.world.locate()?;
+        found.iter().try_for_each(|address| self.plaintext.check_calling(address, &self.trust))?;
+        Ok(found)
     }
 
-    fn refusal(&self, status: &Status) -> String {
-        format!("the world at {} refused: {}", self.world, status.message())
+    /// The outer error is one that trying again would not mend.
+    async fn attempt(&self) -> anyhow::Result<Result<Joined, Status>> {
+        let Some(address) = self.locate()? else {
+            return Ok(Err(Status::unavailable(
+                "you have no world running here; for any other, pass --world",
+            )));
+        };
+        let status =
+            match WorldLink::join(self.pass.line(self.dialler.endpoint(&address)), self.join.clone()).await {
+                Ok((link, briefing)) => return Ok(Ok(Joined { link, briefing, address })),
+                Err(status) => status,
+            };
+        match status.code() {
+            Code::NotFound | Code::InvalidArgument | Code::Unauthenticated => {
+                Err(BadInput::error(refusal(Some(address), &status)))
+            }
+            Code::FailedPrecondition | Code::ResourceExhausted => {
+                Err(anyhow!(refusal(Some(address), &status)))
+            }
+            Code::Unimplemented => Err(anyhow!("what listens at {address} is not a Posse world")),
+            _ => Ok(Err(status)),
+        }
     }
+}
+
+fn refusal(world: Option<Address<WORLD_PORT>>, status: &Status) -> String {
+    let place = world.map(|address| format!(" at {address}")).unwrap_or_default();
+    format!("the world{place} refused: {}", status.message())
 }

@@ -1,6 +1,7 @@
 //! One guard as a process. It moves bytes between the world, its peers and its checkpoint;
 //! `posse-agent-core` decides everything.
 
+mod advertise;
 mod args;
 mod checkpoint;
 mod joiner;
@@ -8,11 +9,14 @@ mod log;
 mod mesh;
 mod node;
 mod shift;
+mod state_dir;
 mod world_link;
 
 pub use args::AgentArgs;
 #[doc(hidden)]
-pub use checkpoint::{decode_checkpoint, encode_checkpoint, forget_checkpoint, prepare_state_dir};
+pub use checkpoint::{decode_checkpoint, encode_checkpoint, forget_checkpoint};
 #[doc(hidden)]
 pub use log::log_event;
 pub use node::serve;
+#[doc(hidden)]
+pub use state_dir::StateDirLock;

@@ -7,22 +7,25 @@ use anyhow::{Context, anyhow};
 use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::Briefing;
 use posse_common::fault::Fault;
-use posse_common::ids::GuardId;
+use posse_common::ids::{GuardId, RunId};
 use posse_common::interference::Interference;
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
 use posse_shell::access::{Dialler, Pass};
-use posse_shell::exit::{BadInput, print_line};
-use posse_shell::net::{self, Address, GUARD_PORT};
-use posse_shell::stop;
-use tokio::net::UdpSocket;
+use posse_shell::exit::{BadInput, print_after_log};
+use posse_shell::net::{self, GUARD_PORT};
+use posse_shell::registry::WorldFinder;
+use posse_shell::stderr::{self, Overflow};
+use posse_shell::{local_guards, stop};
 use tracing::{info, warn};
 
+use crate::advertise;
 use crate::args::AgentArgs;
-use crate::checkpoint::{Checkpoint, prepare_state_dir};
+use crate::checkpoint::Checkpoint;
 use crate::joiner::{Joined, Joiner};
 use crate::mesh::Mesh;
 use crate::shift::{End, SavedAt, Shift};
+use crate::state_dir::{self, StateDirLock};
 
 /// A world that has said goodbye may take a moment to close its door, and one that keeps failing is not hammered.
 const REST: Duration = Duration::from_secs(1);
@@ -43,13 +46,15 @@ const REST: Duration = Duration::from_secs(1);
 /// }
 /// ```
 pub async fn serve(args: AgentArgs, registries: Registries) -> anyhow::Result<()> {
-    args.log.install();
+    args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let mut node = Node::start(args, registries).await?;
     let outcome = stop.run_until_cancelled(node.live()).await;
     if let Some(shift) = &mut node.shift {
         shift.finish().await;
     }
+    local_guards::forget_ended_runs();
+    stderr::flush();
     outcome.unwrap_or(Ok(()))
 }
 
@@ -64,22 +69,21 @@ struct Node {
 }
 
 impl Node {
-    async fn start(mut args: AgentArgs, registries: Registries) -> anyhow::Result<Self> {
-        args.state_dir.as_deref().map_or(Ok(()), prepare_state_dir)?;
+    async fn start(args: AgentArgs, registries: Registries) -> anyhow::Result<Self> {
+        args.state_dir.as_deref().map_or(Ok(()), state_dir::prepare)?;
         let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, GUARD_PORT));
         check_reachable(&args)?;
-        // Guards started by hand on one machine meet at the first of them, who got the usual port.
-        if args.peers.is_empty() && args.listen.is_none() {
-            args.peers.push(usual.into());
-        }
-        let (key, dialler) =
-            (args.key.source().load_for(args.listen.unwrap_or(usual))?, Dialler::new(&args.trust)?);
+        let key = args.key.source().load_for(args.listen.unwrap_or(usual))?;
+        args.plaintext.check_listening(args.listen.unwrap_or(usual), &args.certificate)?;
+        args.peers.iter().try_for_each(|peer| args.plaintext.check_calling(peer, &args.trust))?;
         let listener = net::listen(args.listen, usual).await?;
         let bound = listener.local_addr()?;
         let joiner = Joiner {
             name: args.name().to_owned(),
-            world: args.world.clone(),
-            endpoint: dialler.endpoint(&args.world),
+            world: WorldFinder::new(args.world.clone(), "--world", |squad| squad.world),
+            trust: args.trust.clone(),
+            plaintext: args.plaintext,
+            dialler: Dialler::for_world(&args.trust)?,
             pass: Pass::new(&key),
             join: v1::Join {
                 protocol_version: PROTOCOL_VERSION,
@@ -87,12 +91,13 @@ impl Node {
                 map_revision: args.map_revision,
             },
         };
-        let mesh = Mesh::serve(listener, &args, &key, dialler).await?;
+        joiner.locate()?;
+        let mesh = Mesh::serve(listener, &args, &key, Dialler::for_guards(&args.trust)?).await?;
         args.metrics.serve(args.name()).await?;
         let node = Self { args, registries, mesh, joiner, bound, shift: None };
         node.args.guard.iter().for_each(|guard| node.log_started(guard));
         if node.args.supervised {
-            print_line(bound)?;
+            print_after_log(bound)?;
         }
         Ok(node)
     }
@@ -113,11 +118,13 @@ impl Node {
         }
     }
 
-    async fn work_shift(&mut self, (world, mut wire): Joined) -> anyhow::Result<End> {
+    async fn work_shift(&mut self, joined: Joined) -> anyhow::Result<End> {
+        let Joined { link: world, briefing: mut wire, address: world_address } = joined;
         let faults = wire.faults.drain(..).map(Fault::try_from).collect::<Result<Vec<_>, _>>();
         let lockstep = wire.lockstep;
         let checked = faults.and_then(|faults| Ok((Briefing::try_from(wire)?, faults)));
         let (briefing, faults) = checked.context("the world sent a bad briefing")?;
+        let _state_dir_lock = self.lock_state_dir(briefing.identity.run)?;
         // On another thread, as for every map that he gets later.
         let grid = briefing.grid.clone();
         tokio::task::spawn_blocking(move || grid.prepare()).await?;
@@ -125,7 +132,11 @@ impl Node {
         if self.args.recruit && self.shift.is_none() {
             self.log_started(&guard);
         }
-        let peers = self.mesh.open(&briefing, self.advertised().await?, lockstep).await;
+        let advertised = match &self.args.advertise {
+            Some(address) => address.clone(),
+            None => advertise::choose(self.bound, &world_address, &self.args.peers).await?.into(),
+        };
+        let peers = self.mesh.open(&briefing, advertised, lockstep).await;
         let interference = Interference::new(&faults, briefing.radio_seed, guard.clone());
         let (agent, checkpoint, restored_from) = self.wake_agent(briefing)?;
         let (shift, last_word) =
@@ -146,15 +157,14 @@ impl Node {
         Ok(end)
     }
 
-    async fn advertised(&self) -> anyhow::Result<Address<GUARD_PORT>> {
-        if self.args.advertise.is_some() || !self.bound.ip().is_unspecified() {
-            return Ok(self.args.advertise.clone().unwrap_or(self.bound.into()));
+    fn lock_state_dir(&self, run: RunId) -> anyhow::Result<Option<StateDirLock>> {
+        let Some(directory) = &self.args.state_dir else { return Ok(None) };
+        let lock = StateDirLock::for_run(directory, run)?;
+        // When his world restarts, his own comrades may still be in the old run.
+        if self.shift.is_none() {
+            lock.check_no_other_run(run)?;
         }
-        // Connecting a UDP socket sends nothing, and makes the system pick the interface that faces the world.
-        let probe = UdpSocket::bind((self.bound.ip(), 0)).await?;
-        let facing = probe.connect(self.args.world.to_string()).await.and_then(|()| probe.local_addr());
-        let facing = facing.context("cannot tell which address peers should call; pass --advertise")?;
-        Ok(SocketAddr::new(facing.ip().to_canonical(), self.bound.port()).into())
+        Ok(Some(lock))
     }
 
     /// Also returns when the state that he resumes from was saved.
@@ -192,10 +202,9 @@ fn check_reachable(args: &AgentArgs) -> anyhow::Result<()> {
             "a guard both calls and listens, so TLS needs --tls-ca, --tls-cert and --tls-key",
         ));
     }
-    if !args.world.is_loopback() && args.listen.is_none() {
+    if let Some(world) = args.world.as_ref().filter(|world| !world.is_loopback() && args.listen.is_none()) {
         return Err(BadInput::error(format!(
-            "the world at {} is elsewhere, so say where peers may call, as in --listen 0.0.0.0:{GUARD_PORT}",
-            args.world
+            "the world at {world} is elsewhere, so say where peers may call, as in --listen 0.0.0.0:{GUARD_PORT}"
         )));
     }
     Ok(())

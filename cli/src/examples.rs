@@ -15,17 +15,21 @@ const EXAMPLES: &[(&str, &[&str])] = &[
     ("replay", &["posse replay run.mcap", "posse replay run.mcap --tick 60 --png frame.png"]),
     ("map", &["posse map info level.tmx", "posse map show office.yaml --cell-size 0.25"]),
     ("scenario", &["posse scenario show demo > mine.toml", "posse scenario check mine.toml"]),
-    ("ctl", &["posse ctl kill guard-2", "posse ctl noise 30 20", "posse ctl tune --tau 0.9"]),
-    ("secrets", &["posse secrets --key-file squad.key --token-file observer.token"]),
+    (
+        "ctl",
+        &["posse ctl kill guard-2", "posse ctl noise 30 20", "posse ctl tune --tau 0.9", "posse ctl link"],
+    ),
+    ("secrets", &["posse secrets --key-file squad.key --token-file observer.token --certificates tls"]),
     ("world", &["posse world demo --guards 2"]),
     (
         "agent",
         &[
             "posse agent guard-1",
-            "posse agent --recruit --world host-a --peer host-b --listen 0.0.0.0:7401 --key-file squad.key",
+            "posse agent --recruit --world host-a --peer host-b --listen 0.0.0.0:7401 --key-file squad.key \
+             --tls-ca ca.pem --tls-cert guard.pem --tls-key guard.key",
         ],
     ),
-    ("view", &["posse view --observer host-a --token-file observer.token"]),
+    ("view", &["posse view", "posse view --observer host-a --token-file observer.token --tls-ca ca.pem"]),
     ("completions", &["posse completions bash > posse.bash", "posse completions zsh > _posse"]),
 ];
 

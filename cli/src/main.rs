@@ -1,5 +1,6 @@
 //! The `posse` command. It parses arguments, supervises processes and calls the other crates.
 
+mod certificates;
 mod checking;
 mod ctl;
 mod examples;
@@ -7,7 +8,6 @@ mod map;
 mod run;
 mod scenario;
 mod secrets;
-mod squads;
 mod sweep;
 mod up;
 
@@ -34,7 +34,7 @@ enum Command {
     Scenario(scenario::Job),
     /// Meddle with a running squad: kill, revive, pause, make a noise and more
     Ctl(ctl::CtlArgs),
-    /// Make the squad's key and the observer token, and print where they are
+    /// Make the squad's key, the observer token and certificates, and print where they are
     Secrets(secrets::SecretsArgs),
     /// Run the world alone, for guards started elsewhere
     World(posse_world_server::WorldArgs),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::path::path_length;
-use posse_scenario::{Format, Map, MapOptions};
+use posse_scenario::{Format, Inputs, Map, MapOptions};
 use posse_shell::exit::{BadInput, print_line, remark};
+use posse_shell::output::{Kind, Output};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct MapArgs {
@@ -44,27 +45,26 @@ enum Job {
 
 pub(crate) fn map(args: MapArgs) -> anyhow::Result<()> {
     let (Job::Show { file, .. } | Job::Info { file } | Job::Path { file, .. }) = &args.job;
-    let map = Map::read(file, &args.options).map_err(BadInput::error)?;
+    let inputs = Inputs::default();
+    let map = Map::read_from(&inputs, file, &args.options).map_err(BadInput::error)?;
     map.warnings.iter().for_each(|warning| remark(format!("warning: {}: {warning}", file.display())));
     match args.job {
-        Job::Show { ref png, .. } => show(&map, file, png.as_deref()),
+        Job::Show { ref png, .. } => show(&map, file, &inputs, png.as_deref()),
         Job::Info { .. } => print_line(describe(&map)),
         Job::Path { x0, y0, x1, y1, metres, .. } => path(&map, file, [[x0, y0], [x1, y1]], metres),
     }
 }
 
-fn show(map: &Map, file: &Path, png: Option<&Path>) -> anyhow::Result<()> {
+fn show(map: &Map, file: &Path, inputs: &Inputs, png: Option<&Path>) -> anyhow::Result<()> {
     if matches!(map.format, Format::Tiled | Format::Ldtk) {
         remark(format!("walls: {}", map.walls));
     }
     let Some(png) = png else { return print_line(map) };
-    posse_shell::picture::save(png, file, "map", || {
-        let (width, height) = map.size();
-        let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
-        map.to_grid()
-            .and_then(|grid| posse_viewer::draw_map(&grid, &caption))
-            .map_err(|bad| BadInput::in_file(file, bad))
-    })
+    let output = Output::claim(png, Kind::PICTURE, "map", &inputs.paths())?;
+    let (width, height) = map.size();
+    let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
+    let picture = map.to_grid().and_then(|grid| posse_viewer::draw_map(&grid, &caption));
+    output.replace(&picture.map_err(|bad| BadInput::in_file(file, bad))?)
 }
 
 fn describe(map: &Map) -> String {

@@ -5,6 +5,7 @@ use posse_lab::{Findings, Happenings, Lab};
 use posse_scenario::ScenarioArgs;
 use posse_shell::exit::BadInput;
 use posse_shell::log::LogArgs;
+use posse_shell::stderr::Overflow;
 use posse_world_server::OutputArgs;
 
 use crate::checking::{self, CheckArgs};
@@ -25,7 +26,7 @@ pub(crate) struct RunArgs {
 }
 
 pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
-    args.log.install();
+    args.log.install(Overflow::Wait);
     if let Some(count) = args.checking.seeds {
         return args.checking.campaign(args.scenario, count, args.output.is_json()).await;
     }
@@ -43,7 +44,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     if args.checking.is_wanted() {
         lab = lab.checked();
     }
-    let mut files = args.output.create_files(&scenario, Lab::RUN)?;
+    let mut files = args.output.claim_files(args.scenario.inputs(), &scenario, Lab::RUN)?;
     posse_world_server::log_map(&scenario);
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());

@@ -1,17 +1,30 @@
 //! `posse secrets`.
 
+use std::path::PathBuf;
+
 use posse_shell::exit::print_line;
 use posse_shell::secret::{KeyArgs, Secret, Source, TokenArgs};
 
+use crate::certificates;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct SecretsArgs {
+    #[command(flatten)]
+    files: SecretFiles,
+    /// Also make the certificates for TLS in DIR, unless they are there
+    #[arg(long, value_name = "DIR", help_heading = "Access")]
+    certificates: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SecretFiles {
     #[command(flatten)]
     key: KeyArgs,
     #[command(flatten)]
     token: TokenArgs,
 }
 
-impl SecretsArgs {
+impl SecretFiles {
     /// The key and the token, each got by `load`.
     pub(crate) fn provide(
         &self,
@@ -23,6 +36,12 @@ impl SecretsArgs {
 }
 
 pub(crate) fn secrets(args: &SecretsArgs) -> anyhow::Result<()> {
-    let (key, token) = args.provide(Source::load_or_create)?;
-    print_line(format!("key    {}\ntoken  {}", key.file().display(), token.file().display()))
+    // First, since the key and the token may be wanted in the directory that this makes.
+    args.certificates.as_deref().map_or(Ok(()), certificates::provide)?;
+    let (key, token) = args.files.provide(Source::load_or_create)?;
+    print_line(format!("key    {}\ntoken  {}", key.file().display(), token.file().display()))?;
+    let Some(directory) = &args.certificates else { return Ok(()) };
+    certificates::FILES.iter().try_for_each(|(name, purpose)| {
+        print_line(format!("tls    {}  ({purpose})", directory.join(name).display()))
+    })
 }

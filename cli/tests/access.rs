@@ -1,4 +1,4 @@
-//! Who gets in: the key, the token, the page's login and TLS.
+//! Who gets in: the key, the token and the page's link.
 #![cfg(unix)]
 
 mod support;
@@ -148,6 +148,20 @@ fn listening_beyond_loopback_without_a_secret_and_unusable_secrets_are_refused()
         ),
         ("agent guard-1 --listen 0.0.0.0:0", "beyond loopback, needs the squad's key"),
         ("view --listen 0.0.0.0:0", "beyond loopback, needs the observer token"),
+        ("world --listen 0.0.0.0:0 --key-file key", "beyond loopback, needs TLS"),
+        ("agent guard-1 --listen 0.0.0.0:0 --key-file key", "beyond loopback, needs TLS"),
+        ("view --listen 0.0.0.0:0 --token-file token", "beyond loopback, needs TLS"),
+        ("up --viewer-listen 0.0.0.0:0", "beyond loopback, needs TLS"),
+        (
+            "agent guard-1 --listen 0 --world elsewhere.invalid",
+            "calling elsewhere.invalid:7400, beyond loopback",
+        ),
+        (
+            "agent guard-1 --listen 0 --peer elsewhere.invalid",
+            "calling elsewhere.invalid:7401, beyond loopback",
+        ),
+        ("view --port 0 --observer elsewhere.invalid", "calling elsewhere.invalid:7402, beyond loopback"),
+        ("ctl pause --observer elsewhere.invalid", "calling elsewhere.invalid:7402, beyond loopback"),
         ("agent guard-1 --world elsewhere.invalid", "say where peers may call"),
         (
             "world --port 0 --key-file key --token-file key",
@@ -170,76 +184,78 @@ fn listening_beyond_loopback_without_a_secret_and_unusable_secrets_are_refused()
 }
 
 #[test]
-fn a_page_that_asks_for_a_login_takes_only_the_token() {
+fn only_the_link_or_the_observer_token_opens_the_page() {
     let sandbox = Sandbox::new();
-    let mut world = sandbox.start(&format!("world {SQUAD}"));
-    let observer = world.expect(json!({ "event": "world.started" }))["observer"].as_str().unwrap().to_owned();
-    let mut viewer = sandbox.start(&format!("view --port 0 --login always --observer {observer}"));
-    let page = viewer.page();
-    let status =
-        |route, authorization: &str| page.request(route, &[("authorization", authorization)], None).0;
+    let mut squad = sandbox.start(&format!("up {SQUAD} --viewer-port 0"));
+    let (page, mut other_viewer) = (squad.page(), sandbox.start("view --port 0"));
+    let (bare, token, other_page) = (page.bare(), page.token().unwrap(), other_viewer.page());
+    let opened = bare.respond(&format!("/?token={token}"), &[], None);
+    let (cookie, attributes) = opened.headers()["set-cookie"].to_str().unwrap().split_once(';').unwrap();
+    assert!(opened.status() == 200 && attributes.contains("HttpOnly"));
+
+    let bearer = |secret: &str| ("authorization", format!("Bearer {secret}"));
     let basic = |file| {
-        use base64::Engine;
-        format!(
-            "Basic {}",
-            base64::prelude::BASE64_STANDARD.encode(format!("anybody:{}", secret(&sandbox, file)))
+        let pair = format!("anybody:{}", secret(&sandbox, file));
+        (
+            "authorization",
+            format!("Basic {}", base64::Engine::encode(&base64::prelude::BASE64_STANDARD, pair)),
         )
     };
-    for route in ["/", "/api/scene"] {
-        assert_eq!([status(route, ""), status(route, &basic(KEY)), status(route, "Bearer ")], [401; 3]);
-        assert_eq!(
-            [status(route, &basic(TOKEN)), status(route, &format!("Bearer {}", secret(&sandbox, TOKEN)))],
-            [200; 2]
-        );
+    let wrong_cookie = ("cookie", cookie.replace(token, other_page.token().unwrap()));
+    for (name, value) in [bearer(""), bearer(&secret(&sandbox, KEY)), basic(KEY), wrong_cookie] {
+        for (route, body) in [
+            ("/", None),
+            ("/?token=", None),
+            ("/main.js", None),
+            ("/api/scene", None),
+            ("/api/news", None),
+            ("/api/frame?tick=1", None),
+            ("/api/story?tick=1", None),
+            ("/api/control", Some(r#"{"pause": true}"#)),
+            ("/api/process", Some(r#"{"kill": "sergeant"}"#)),
+        ] {
+            let (status, said) =
+                bare.request(route, &[(name, &value), ("content-type", "application/json")], body);
+            assert!(status == 401 && said.ends_with("\nposse ctl link\n"), "{route}: {said}");
+        }
     }
-    assert_eq!(
-        page.request("/api/control", &[("content-type", "application/json")], Some(r#"{"pause":true}"#)).0,
-        401
-    );
+    for (name, value) in
+        [("cookie", format!("a=b; {cookie}")), basic(TOKEN), bearer(&secret(&sandbox, TOKEN))]
+    {
+        assert_eq!(bare.request("/api/scene", &[(name, &value)], None).0, 200);
+    }
+    page.await_frame("it runs on, unharmed", |frame| {
+        frame["tick"].as_u64() > Some(3) && frame["guards"][0]["up"] == true
+    });
+
+    let links = String::from_utf8(sandbox.run("ctl link").stdout).unwrap();
+    assert!(links.lines().count() == 2 && links.contains(&page.0) && links.contains(&other_page.0));
+    std::fs::write(sandbox.path("page.token"), token).unwrap();
+    let observer = squad.expect(json!({ "event": "world.started" }))["observer"].as_str().unwrap().to_owned();
+    let misused = sandbox.run(&format!("ctl pause --observer {observer} --token-file page.token"));
+    assert!(stderr(&misused).contains("not the observer token"));
 }
 
 #[test]
-fn a_squad_plays_over_tls_and_nobody_gets_in_without_trusting_it() {
-    let sandbox = Sandbox::new();
-    for name in ["ours", "other"] {
-        let made = rcgen::generate_simple_self_signed(["posse".to_owned()]).unwrap();
-        std::fs::write(sandbox.path(&format!("{name}.pem")), made.cert.pem()).unwrap();
-        std::fs::write(sandbox.path(&format!("{name}.key")), made.signing_key.serialize_pem()).unwrap();
-    }
-    let (serving, calling) = ("--tls-cert ours.pem --tls-key ours.key", "--tls-ca ours.pem");
-    let mut world = sandbox.start(&format!("world {SQUAD} {serving}"));
-    let started = world.expect(json!({ "event": "world.started" }));
-    let [address, observer] = ["address", "observer"].map(|key| started[key].as_str().unwrap());
-    let agent = |args: &str| sandbox.start(&format!("agent --world {address} --listen 0 {serving} {args}"));
-    let mut sergeant = agent(&format!("sergeant {calling}"));
-    let at = sergeant.address("guard.started");
-    let mut first = agent(&format!("guard-1 {calling} --peer {at}"));
-    first.expect(json!({ "event": "layer.accepted", "peer": "sergeant" }));
-    let mut viewer = sandbox.start(&format!("view --port 0 --observer {observer} {calling}"));
-    viewer.page().await_frame("it shows the squad", |frame| frame["guards"][1]["up"] == true);
+fn idle_connections_are_closed_and_keep_no_guard_out() {
+    use std::io::Read;
 
-    for order in
-        [format!("health {at}"), format!("health {address}"), format!("resume --observer {observer}")]
-    {
-        let works = |flags: &str| sandbox.run(&format!("ctl {order} {flags}")).status.success();
-        assert_eq!(
-            [calling, "", "--tls-ca other.pem", "--tls-ca ours.pem --tls-name else"].map(works),
-            [true, false, false, false]
-        );
+    let sandbox = Sandbox::new();
+    let mut squad = sandbox.start(&format!("up {SQUAD} --viewer-port 0"));
+    let (world, page) = (squad.address("world.started"), squad.page().bare().0.replace("http://", ""));
+    squad.expect(json!({ "event": "layer.accepted" }));
+    assert!(sandbox.run("ctl kill guard-1").status.success());
+    let connect = |address: &String| std::net::TcpStream::connect(address).unwrap();
+    let mut idle: Vec<_> =
+        (0..2 * posse_common::limits::MAX_PENDING_CONNECTIONS).map(|_| connect(&world)).collect();
+    idle.push(connect(&page));
+    assert!(sandbox.run("ctl revive guard-1").status.success());
+    squad.expect(json!({ "event": "guard.joined", "guard": "guard-1", "incarnation": 2 }));
+    for mut connection in idle {
+        connection.set_read_timeout(Some(support::PATIENCE)).unwrap();
+        let end = connection.read_to_end(&mut Vec::new()).map_err(|error| error.kind());
+        assert!(matches!(end, Ok(_) | Err(std::io::ErrorKind::ConnectionReset)), "{end:?}");
     }
-    let reason = agent("recruit-1 --tls-ca other.pem").expect(json!({ "event": "world.awaited" }))["reason"]
-        .to_string();
-    assert!(reason.contains("certificate"), "{reason}");
-    for (line, cause) in [
-        ("agent guard-1 --listen 0 --tls-ca ours.pem", "TLS needs --tls-ca, --tls-cert and --tls-key"),
-        ("world --port 0 --tls-cert ours.key --tls-key ours.key", "ours.key: it holds no certificate"),
-        ("world --port 0 --tls-cert ours.pem --tls-key other.key", "cannot serve ours.pem with other.key"),
-    ] {
-        let output = sandbox.run(line);
-        assert!(
-            output.status.code() == Some(2) && stderr(&output).contains(cause),
-            "{line}: {}",
-            stderr(&output)
-        );
-    }
+    squad.page().await_frame("both are still up", |frame| frame["guards"][0]["up"] == true);
+    assert_eq!(squad.seen(&["guard.down"]).len(), 1);
 }

@@ -166,13 +166,14 @@ fn scrubbing_a_replay_shows_that_tick() {
 
 #[test]
 #[ignore = "needs chromedriver"]
-fn the_page_finds_a_new_squad_or_recording_by_itself() {
+fn the_link_logs_in_and_a_new_viewer_needs_its_own() {
     let sandbox = Sandbox::new();
     let mut first = sandbox.start(&format!("{UP} range-bearing"));
     let page = first.page();
     let browser = Browser::open(&page);
     browser.await_text("#roster", "direction");
-    let (address, mut server) = (page.0.trim_start_matches("http://"), first);
+    assert_eq!(browser.eval("location.href"), format!("{}/", page.bare().0));
+    let (address, mut server) = (page.bare().0.replace("http://", ""), first);
     sandbox.summary("run jungle --ticks 5 --record jungle.mcap");
     sandbox.summary("run range-bearing --ticks 5 --record ring.mcap");
     for (line, guard, status) in [
@@ -182,8 +183,12 @@ fn the_page_finds_a_new_squad_or_recording_by_itself() {
     ] {
         drop(server);
         browser.await_text("#status", "Reconnecting");
-        eventually("the port is free", || std::net::TcpListener::bind(address).is_ok());
+        eventually("the port is free", || std::net::TcpListener::bind(&address).is_ok());
         server = sandbox.start(&format!("{line} {address}"));
+        browser.await_text("#status", "Open the new link");
+        // As opening the link in another tab would, this sets the cookie.
+        let link = String::from_utf8(sandbox.run("ctl link").stdout).unwrap();
+        browser.eval(&format!("void fetch({:?})", link.trim()));
         browser.await_text("#roster", guard);
         browser.await_text("#status", status);
     }

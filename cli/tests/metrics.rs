@@ -32,5 +32,9 @@ fn the_world_and_each_guard_count_what_they_do() {
         };
         common.iter().chain(&own).for_each(|name| eventually(name, || value(name) > Some(0.0)));
         assert!(value("posse_late_actions_total").is_some());
+        let text = Page(url).request("", &[], None).1;
+        for name in text.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
+            assert!(text.contains(&format!("# HELP {name} ")), "{name}");
+        }
     }
 }

@@ -102,7 +102,7 @@ fn another_origin_or_host_can_neither_read_nor_control() {
         frame["tick"].as_u64() > Some(5) && frame["guards"][0]["up"] == true
     });
     assert_eq!(
-        page.request("/api/control", &[("origin", &page.0), as_json], Some(r#"{"pause": true}"#)).0,
+        page.request("/api/control", &[("origin", &page.bare().0), as_json], Some(r#"{"pause": true}"#)).0,
         200
     );
     page.await_frame("its own page can pause it", |frame| frame["paused"] == true);

@@ -108,6 +108,14 @@ pub const MAX_WIRE_PARTS: usize = 131_072;
 pub const MAX_WIRE_LIST: usize = 2048;
 /// Depth of nested messages.
 pub const MAX_WIRE_DEPTH: usize = 64;
+/// Connections to one listener.
+pub const MAX_CONNECTIONS: usize = 4096;
+/// Those of them that have not yet shown a secret. One more closes the oldest.
+pub const MAX_PENDING_CONNECTIONS: usize = 256;
+/// Seconds that a connection has to show its secret.
+pub const HANDSHAKE_SECONDS: u64 = 5;
+/// Bytes of log that wait for standard error to be read.
+pub const MAX_QUEUED_LOG_BYTES: usize = 1_048_576;
 /// Calls in progress on one connection.
 pub const MAX_CALLS: u32 = 64;
 

@@ -17,7 +17,8 @@ spec:
             - sh
             - -ec
             - |
-              posse sweep merge /parts/part-* --out /out/results
+              # Runs that failed make the status 1, and the report says which.
+              posse sweep merge /parts/part-* --out /out/results || test -e /out/results/report.html
               touch /out/merged
               exec sleep 3600
           readinessProbe:

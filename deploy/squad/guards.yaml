@@ -62,15 +62,22 @@ spec:
               value: 0.0.0.0:7401
             - name: POSSE_KEY_FILE
               value: /run/posse/squad.key
+            - name: POSSE_TLS_CA
+              value: /run/posse/ca.pem
+            - name: POSSE_TLS_CERT
+              value: /run/posse/guard.pem
+            - name: POSSE_TLS_KEY
+              value: /run/posse/guard.key
           ports:
             - name: peer
               containerPort: 7401
+          # Kubernetes' own gRPC probe has no TLS.
           readinessProbe:
-            grpc:
-              port: 7401
+            exec:
+              command: [posse, ctl, health, "127.0.0.1:7401"]
             periodSeconds: 2
             timeoutSeconds: 3
-          # He is healthy only while joined, so a gRPC probe would kill every guard whenever the world is away.
+          # He is healthy only while joined, so that probe would kill every guard whenever the world is away.
           livenessProbe:
             tcpSocket:
               port: peer
@@ -88,7 +95,7 @@ spec:
             - name: state
               mountPath: /var/lib/posse
       volumes:
-        # The key, and not the token.
+        # Neither the token nor the world's private key.
         - name: secrets
           secret:
             secretName: posse
@@ -96,6 +103,12 @@ spec:
             items:
               - key: squad.key
                 path: squad.key
+              - key: ca.pem
+                path: ca.pem
+              - key: guard.pem
+                path: guard.pem
+              - key: guard.key
+                path: guard.key
   volumeClaimTemplates:
     - metadata:
         name: state

@@ -1,4 +1,4 @@
-# Posse does not limit a stranger's connections, so only those who need a port may reach it.
+# Only those who need a port may reach it.
 # No pod may reach the viewer. `kubectl port-forward` is not subject to policies.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

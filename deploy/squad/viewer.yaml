@@ -26,8 +26,8 @@ spec:
       containers:
         - name: posse
           image: posse
-          # The page keeps its login, since not every cluster enforces network policies.
-          args: [view, --listen, "0.0.0.0:8080", --public-url, "http://127.0.0.1:8080"]
+          # Only `kubectl port-forward` reaches loopback, so the page never crosses the pod network.
+          args: [view, --listen, "127.0.0.1:8080"]
           envFrom:
             - configMapRef:
                 name: squad
@@ -36,17 +36,20 @@ spec:
               value: world
             - name: POSSE_TOKEN_FILE
               value: /run/posse/observer.token
+            - name: POSSE_TLS_CA
+              value: /run/posse/ca.pem
+            - name: POSSE_RUNTIME_DIR
+              value: /tmp/posse
+            - name: POSSE_LINK_COMMAND
+              value: kubectl -n posse exec deployment/viewer -- posse ctl link
           ports:
             - name: http
               containerPort: 8080
-          # An HTTP probe has no token, and would get 401.
           readinessProbe:
-            tcpSocket:
-              port: http
+            exec:
+              command: [sh, -c, posse ctl link >/dev/null]
             periodSeconds: 2
-          livenessProbe:
-            tcpSocket:
-              port: http
+            timeoutSeconds: 3
           resources:
             requests:
               cpu: 50m
@@ -59,7 +62,11 @@ spec:
             - name: secrets
               mountPath: /run/posse
               readOnly: true
+            - name: runtime
+              mountPath: /tmp
       volumes:
+        - name: runtime
+          emptyDir: {}
         - name: secrets
           secret:
             secretName: posse
@@ -67,3 +74,5 @@ spec:
             items:
               - key: observer.token
                 path: observer.token
+              - key: ca.pem
+                path: ca.pem

@@ -40,20 +40,27 @@ spec:
               value: /run/posse/squad.key
             - name: POSSE_TOKEN_FILE
               value: /run/posse/observer.token
+            - name: POSSE_TLS_CA
+              value: /run/posse/ca.pem
+            - name: POSSE_TLS_CERT
+              value: /run/posse/world.pem
+            - name: POSSE_TLS_KEY
+              value: /run/posse/world.key
           ports:
             - name: world
               containerPort: 7400
             - name: observer
               containerPort: 7402
+          # Kubernetes' own gRPC probe has no TLS.
           readinessProbe:
-            grpc:
-              port: 7400
+            exec:
+              command: [posse, ctl, health, "127.0.0.1:7400"]
             periodSeconds: 2
             timeoutSeconds: 3
           # Patient, since a restart ends the run.
           livenessProbe:
-            grpc:
-              port: 7400
+            exec:
+              command: [posse, ctl, health, "127.0.0.1:7400"]
             timeoutSeconds: 3
             failureThreshold: 6
           resources:
@@ -77,3 +84,9 @@ spec:
                 path: squad.key
               - key: observer.token
                 path: observer.token
+              - key: ca.pem
+                path: ca.pem
+              - key: world.pem
+                path: world.pem
+              - key: world.key
+                path: world.key

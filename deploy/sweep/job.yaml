@@ -34,8 +34,6 @@ spec:
       containers:
         - name: posse
           image: posse
-          # A sweep that is stopped exits with 0, so an evicted shard would count as complete.
-          command: [sh, -c, 'trap "exit 143" TERM; posse "$@" & wait $!', sh]
           # Indexes run from 0, and shard 0 is shard N.
           args:
             - sweep

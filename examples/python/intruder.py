@@ -12,9 +12,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-import grpc
 import numpy as np
 
+from guard.channel import connect
 from guard.terrain import Floats, Terrain
 from posse.v1.observer_pb2 import ControlRequest, Frame, Restart, Scene, Steer, WatchRequest
 from posse.v1.observer_pb2_grpc import ObserverServiceStub
@@ -82,11 +82,11 @@ class IntruderEnv:
             if not line:
                 self.close()
                 raise RuntimeError(f"`posse up` did not start: {said}")
-        # A full pipe would stall the squad.
+        # Each process would otherwise wait a moment for its log to be read as it stops.
         threading.Thread(target=lambda: all(log), daemon=True).start()
 
         self._metadata = [("authorization", f"Bearer {token.read_text().strip()}")]
-        self._stub = ObserverServiceStub(squad.enter_context(grpc.insecure_channel(json.loads(line)["observer"])))
+        self._stub = ObserverServiceStub(squad.enter_context(connect(json.loads(line)["observer"])))
         self._stream = self._stub.Watch(WatchRequest(), metadata=self._metadata)
         self.scene, self.frame = next(self._stream).scene, next(self._stream).frame
         while not all(guard.up for guard in self.frame.guards):

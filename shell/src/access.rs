@@ -8,12 +8,13 @@ use posse_common::limits::MAX_CALLS;
 use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, ClientTlsConfig, Endpoint, Server};
+use tonic::transport::{Channel, Endpoint, Server};
 use tonic::{Request, Status};
 
+use crate::connections::Caller;
 use crate::net::{Address, KEEPALIVE_TIMEOUT};
 use crate::secret::Secret;
-use crate::tls::{CertificateArgs, TrustArgs};
+use crate::tls::{CertificateArgs, Trust, TrustArgs};
 
 const HEADER: &str = "authorization";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -25,12 +26,17 @@ pub type Line = InterceptedService<Channel, Pass>;
 
 /// Turns addresses into endpoints, with TLS if it was asked for.
 #[derive(Clone, Default)]
-pub struct Dialler(Option<ClientTlsConfig>);
+pub struct Dialler(Option<Trust>);
 
 impl Dialler {
-    /// Reads the authority's certificate, if there is one.
-    pub fn new(trust: &TrustArgs) -> anyhow::Result<Self> {
-        trust.load().map(Self)
+    /// For calls to a world, which no guard can pose as.
+    pub fn for_world(trust: &TrustArgs) -> anyhow::Result<Self> {
+        trust.load(false).map(Self)
+    }
+
+    /// For calls to guards.
+    pub fn for_guards(trust: &TrustArgs) -> anyhow::Result<Self> {
+        trust.load(true).map(Self)
     }
 
     /// A gRPC endpoint at `address`.
@@ -38,10 +44,7 @@ impl Dialler {
         let scheme = if self.0.is_some() { "https" } else { "http" };
         let endpoint =
             Endpoint::from_shared(format!("{scheme}://{address}")).expect("checked when it was parsed");
-        let secure = |endpoint: Endpoint, tls: &ClientTlsConfig| {
-            endpoint.tls_config(tls.clone()).expect("checked when it was read")
-        };
-        self.0.iter().fold(endpoint.connect_timeout(CONNECT_TIMEOUT), secure)
+        self.0.iter().fold(endpoint.connect_timeout(CONNECT_TIMEOUT), |endpoint, trust| trust.apply(endpoint))
     }
 }
 
@@ -86,7 +89,10 @@ impl Interceptor for Gate {
         let offered =
             request.metadata().get(HEADER).and_then(|value| credentials(value.as_bytes(), "Bearer"));
         let reason = match offered {
-            Some(offered) if self.0.matches(offered) => return Ok(request),
+            Some(offered) if self.0.matches(offered) => {
+                request.extensions().get::<Caller>().inspect(|caller| caller.admit());
+                return Ok(request);
+            }
             Some(_) => format!("that is not {}", self.0.title()),
             None => format!("this call needs {}, as `{HEADER}: Bearer ...`", self.0.title()),
         };
@@ -108,7 +114,7 @@ fn note_refusal(request: &Request<()>, reason: &str) {
         && last.is_none_or(|last| last.elapsed() >= WARNING_INTERVAL)
     {
         *last = Some(Instant::now());
-        let caller = request.remote_addr().map(|address| address.to_string());
+        let caller = request.extensions().get::<Caller>().map(|caller| caller.address.to_string());
         tracing::warn!(
             event = "access.refused",
             guard = GuardId::WORLD,

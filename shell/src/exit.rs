@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use crate::stderr;
+
 /// Marks an error as the fault of an argument or a file, which means exit status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -30,6 +32,8 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
     posse_common::Kernels::restrict_to_portable(
         std::env::var_os("POSSE_KERNELS").is_some_and(|level| level == "portable"),
     );
+    // A large squad needs more sockets and pipes than the usual soft limit of 256 or 1,024.
+    let _the_old_limit_may_do = rlimit::increase_nofile_limit(u64::MAX);
     let outcome =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
             |runtime| {
@@ -39,19 +43,29 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
                 outcome
             },
         );
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let status = outcome.map_or_else(report, |()| 0);
+    stderr::flush();
+    ExitCode::from(status)
+}
+
+/// Says what went wrong, and returns the exit status.
+fn report(error: anyhow::Error) -> u8 {
     if let Some(AlreadyReported(status)) = error.downcast_ref() {
-        return ExitCode::from(*status);
+        return *status;
     }
-    let line = format!("error: {error:#}").replace(char::is_control, " ") + "\n";
-    // If nobody reads standard error any more, the status is all that is left to give.
-    let _ = std::io::stderr().write_all(line.as_bytes());
-    ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    remark(format!("error: {error:#}").replace(char::is_control, " "));
+    if error.is::<BadInput>() { 2 } else { 1 }
 }
 
 /// Prints a line on standard error, for a command that has no log. Nobody need be reading.
 pub fn remark(line: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    stderr::write_line(format!("{line}\n").as_bytes());
+}
+
+/// As [`print_line`], once the log has caught up, so that whoever reads both sees them in order.
+pub fn print_after_log(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    stderr::flush();
+    print_line(line)
 }
 
 /// Prints a line on standard output. A reader who has gone away, as `head` does, is no error.

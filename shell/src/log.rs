@@ -10,6 +10,8 @@ use tracing_subscriber::fmt::FmtContext;
 use tracing_subscriber::fmt::format::{FormatEvent, FormatFields, Writer};
 use tracing_subscriber::registry::LookupSpan;
 
+use crate::stderr::{self, LogWriter, Overflow};
+
 /// How logs are written.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct LogArgs {
@@ -32,16 +34,13 @@ enum Format {
 
 impl LogArgs {
     /// Installs the subscriber, unless the process already has one.
-    pub fn install(self) {
+    pub fn install(self, overflow: Overflow) {
         let asked = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|directives| !directives.is_empty());
         let filter = EnvFilter::new(asked.as_deref().unwrap_or("warn,posse=info"));
-        let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        // Reporting a failed write to standard error on standard error would panic.
-        let builder = tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_writer(std::io::stderr)
-            .log_internal_errors(false);
-        let _already_installed = match self.log_format {
+        let colour = std::io::stderr().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let builder = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| LogWriter);
+        let installed = match self.log_format {
             Format::Text => builder.event_format(Columns { colour }).try_init(),
             Format::Json => builder
                 .json()
@@ -51,6 +50,9 @@ impl LogArgs {
                 .with_span_list(false)
                 .try_init(),
         };
+        if installed.is_ok() {
+            stderr::start(overflow);
+        }
     }
 
     /// The same choice, for a child process.

@@ -3,11 +3,12 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use metrics::{counter, gauge, histogram};
+use axum::http::header;
+use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
 use metrics_exporter_prometheus::PrometheusBuilder;
 use posse_common::reply::Counters;
 
-use crate::net;
+use crate::{http, net};
 
 const TICK_BUCKETS: [f64; 12] =
     [0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 1.0];
@@ -36,17 +37,39 @@ impl MetricsArgs {
                 for_upkeep.run_upkeep();
             }
         });
+        describe_all();
         counter!("posse_refused_calls_total").increment(0);
         let render = move || {
             gauge!("posse_tasks").set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64);
-            std::future::ready(recorder.render())
+            // A scraper shows no secret, so a connection that he kept would be closed under him.
+            std::future::ready(([(header::CONNECTION, "close")], recorder.render()))
         };
-        tokio::spawn(
-            axum::serve(listener, axum::Router::new().route("/metrics", axum::routing::get(render)))
-                .into_future(),
-        );
+        tokio::spawn(http::serve(
+            listener,
+            axum::Router::new().route("/metrics", axum::routing::get(render)),
+            None,
+        ));
         tracing::info!(event = "metrics.started", guard = owner, tick = 0, pid = std::process::id(), url);
         Ok(())
+    }
+}
+
+fn describe_all() {
+    describe_histogram!("posse_tick_seconds", "Time spent on one tick");
+    describe_gauge!("posse_guards_up", "Guards whose process is joined");
+    describe_gauge!("posse_tasks", "Live asynchronous tasks");
+    for (name, help) in [
+        ("posse_actions_total", "Actions that guards were asked for"),
+        ("posse_late_actions_total", "Actions that missed their tick"),
+        ("posse_belief_messages_total", "Belief messages sent"),
+        ("posse_belief_bytes_total", "Bytes of belief messages sent"),
+        ("posse_transfers_total", "Layers that changed hands"),
+        ("posse_drops_total", "Messages that went unheeded, by cause"),
+        ("posse_peer_messages_total", "Messages between guards, by direction"),
+        ("posse_peer_bytes_total", "Bytes between guards, by direction"),
+        ("posse_refused_calls_total", "Calls without the right secret"),
+    ] {
+        describe_counter!(name, help);
     }
 }
 

@@ -6,11 +6,9 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::Context;
-use tokio::net::{TcpListener, TcpStream};
-use tokio_stream::{Stream, StreamExt};
+use tokio::net::TcpListener;
 use tonic::service::Routes;
 use tonic::transport::Endpoint;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::server::HealthReporter;
 
 /// The world's usual port.
@@ -26,7 +24,6 @@ pub const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
 pub const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
-const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 /// `host:port`, or a bare host with the port `DEFAULT_PORT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +36,12 @@ impl<const DEFAULT_PORT: u16> Address<DEFAULT_PORT> {
     /// Whether it plainly names this machine.
     pub fn is_loopback(&self) -> bool {
         self.host == "localhost"
-            || self.host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+            || self.host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(is_loopback)
+    }
+
+    /// Its port.
+    pub fn port(&self) -> u16 {
+        self.port
     }
 
     /// Every socket address that the name has at this moment.
@@ -79,6 +81,11 @@ impl<const DEFAULT_PORT: u16> fmt::Display for Address<DEFAULT_PORT> {
     }
 }
 
+/// Whether `ip` is a loopback address, be it an IPv4 one in the form of IPv6.
+pub fn is_loopback(ip: IpAddr) -> bool {
+    ip.to_canonical().is_loopback()
+}
+
 /// Reads the value of a flag that takes `IP:PORT`, or a port on 127.0.0.1.
 pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     let local = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
@@ -103,17 +110,6 @@ pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Res
         bound => bound,
     };
     bound.with_context(|| format!("cannot listen on {address}"))
-}
-
-/// The connections to `listener`. A server that is given its listener ignores its own no-delay setting.
-pub fn incoming(listener: TcpListener) -> impl Stream<Item = std::io::Result<TcpStream>> {
-    TcpIncoming::from(listener).with_nodelay(Some(true)).then(async |accepted| {
-        // With no descriptor left, accepting again at once would starve the tasks that could free one.
-        if accepted.is_err() {
-            tokio::time::sleep(ACCEPT_PAUSE).await;
-        }
-        accepted
-    })
 }
 
 /// Health and both versions of reflection, so that grpcurl works. `service` is the one to list.

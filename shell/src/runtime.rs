@@ -32,6 +32,8 @@ fn make_private(directory: &Path) -> anyhow::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
     let owner = fs::symlink_metadata(directory)?.uid();
     anyhow::ensure!(owner == rustix::process::geteuid().as_raw(), "it belongs to another user");
+    // Whoever can write there can plant a secret, or the address of a world.
+    anyhow::ensure!(fs::metadata(directory)?.mode() & 0o002 == 0, "any user can write in it");
     Ok(())
 }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use subtle::ConstantTimeEq;
 
 use crate::exit::BadInput;
-use crate::runtime;
+use crate::{net, runtime};
 
 const LENGTHS: RangeInclusive<usize> = 16..=512;
 
@@ -76,7 +76,7 @@ impl Source {
 
     /// Reads it for a listener at `address`. The usual file is for one machine, and nobody elsewhere has it.
     pub fn load_for(&self, address: SocketAddr) -> anyhow::Result<Secret> {
-        if self.named.is_none() && !address.ip().to_canonical().is_loopback() {
+        if self.named.is_none() && !net::is_loopback(address.ip()) {
             let Kind { title, flag, .. } = self.kind;
             return Err(BadInput::error(format!(
                 "listening on {address}, beyond loopback, needs {title}: pass {flag} FILE, which `posse secrets {flag} FILE` makes"
@@ -122,13 +122,23 @@ impl Source {
     }
 }
 
-/// Only its owner can read the file. Of several processes that start at once, one writes it and all read the same.
-fn create(file: &Path) -> std::io::Result<()> {
+/// 256 random bits, in hexadecimal.
+pub fn random_token() -> std::io::Result<String> {
     let mut random = [0; 32];
     getrandom::fill(&mut random).map_err(std::io::Error::other)?;
+    Ok(random.map(|byte| format!("{byte:02x}")).concat())
+}
+
+/// Whether `offered` is `secret`. The time taken does not say how much was right.
+pub fn matches(secret: &str, offered: &[u8]) -> bool {
+    secret.as_bytes().ct_eq(offered).into()
+}
+
+/// Only its owner can read the file. Of several processes that start at once, one writes it and all read the same.
+fn create(file: &Path) -> std::io::Result<()> {
     let whole = std::path::absolute(file)?;
     let mut draft = tempfile::NamedTempFile::new_in(whole.parent().unwrap_or(&whole))?;
-    writeln!(draft, "{}", random.map(|byte| format!("{byte:02x}")).concat())?;
+    writeln!(draft, "{}", random_token()?)?;
     match draft.persist_noclobber(file) {
         Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
         _ => Ok(()),
@@ -159,9 +169,9 @@ impl Secret {
         [self.kind.flag.as_ref(), "=".as_ref(), self.file.as_os_str()].into_iter().collect()
     }
 
-    /// Whether `offered` is it. The time taken does not say how much was right.
+    /// Whether `offered` is it.
     pub fn matches(&self, offered: &[u8]) -> bool {
-        self.text.as_bytes().ct_eq(offered).into()
+        matches(&self.text, offered)
     }
 
     /// Fails if whoever has `other` would have this too.

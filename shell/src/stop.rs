@@ -2,7 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
-/// A token that is cancelled on Ctrl-C or SIGTERM.
+/// A token that is cancelled on Ctrl-C, SIGHUP or SIGTERM.
 pub fn on_signal() -> std::io::Result<CancellationToken> {
     let token = CancellationToken::new();
     watch_signals(&token, true)?;
@@ -10,7 +10,7 @@ pub fn on_signal() -> std::io::Result<CancellationToken> {
 }
 
 /// A token for a child of `posse up`. It is cancelled on SIGTERM, or when standard input closes, which it
-/// does however the launcher dies. Ctrl-C is left to the launcher, who stops everybody in order.
+/// does however the launcher dies. Ctrl-C and SIGHUP are left to the launcher, who stops everybody in order.
 pub fn with_launcher() -> std::io::Result<CancellationToken> {
     let token = CancellationToken::new();
     watch_signals(&token, false)?;
@@ -30,15 +30,29 @@ fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Re
     use tokio::signal::unix::{SignalKind, signal};
 
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
     let token = token.clone();
     tokio::spawn(async move {
         tokio::select! {
+            Some(()) = async { hangup.as_mut()?.recv().await }, if heed_interrupt => {}
             _ = interrupt.recv(), if heed_interrupt => {}
             _ = terminate.recv() => {}
         }
         token.cancel();
     });
     Ok(())
+}
+
+/// As it is under `nohup`, which a handler would undo.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "there is no safe way to read a signal's disposition")]
+fn is_hangup_ignored() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only writes to `current`.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 #[cfg(not(unix))]

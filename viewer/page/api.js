@@ -6,12 +6,16 @@ import { toast } from "./dom.js";
 /** A frozen server is given up on after this long. */
 const TIMEOUT_MS = 15000;
 
+/** The viewer wants another token, as one does that has been started again. */
+export class LoginError extends Error {}
+
 /**
  * @param {string} route
  * @param {RequestInit} [options]
  */
 async function call(route, options) {
   const response = await fetch(`api/${route}`, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status === 401) throw new LoginError(await response.text());
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

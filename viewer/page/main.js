@@ -16,6 +16,9 @@ import { Transport } from "./panels/transport.js";
 import { Play } from "./play.js";
 import { Session } from "./session.js";
 
+// The cookie has taken over, and the token should be in no screenshot or bookmark.
+history.replaceState(null, "", location.pathname + location.hash);
+
 const session = new Session();
 const choices = new Choices();
 const stage = new Stage(session, choices);

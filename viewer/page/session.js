@@ -1,7 +1,7 @@
 // Which frame is shown: the present of a live world, or any tick of its past or of a recording.
 
 /** @import { Frame, Mark, News, Scene } from "./types.js" */
-import { complain, fetchFrame, fetchNews, fetchOpening } from "./api.js";
+import { complain, fetchFrame, fetchNews, fetchOpening, LoginError } from "./api.js";
 import { toast } from "./dom.js";
 import { Level } from "./map/level.js";
 
@@ -21,6 +21,7 @@ export class Session extends EventTarget {
   isLive = true;
   canKill = false;
   isConnected = false;
+  needsLink = false;
   isCutOff = false;
   firstTick = 0;
   lastTick = 0;
@@ -48,7 +49,9 @@ export class Session extends EventTarget {
       try {
         await this.#open();
         await this.#follow();
-      } catch {
+      } catch (error) {
+        if (error instanceof LoginError && !this.needsLink) toast(error.message);
+        this.needsLink = error instanceof LoginError;
         this.isConnected = false;
         this.#fire("change");
         await sleep(RETRY_MS);

@@ -8,6 +8,7 @@ mod assets;
 mod history;
 mod live;
 mod login;
+mod observer_link;
 mod palette;
 mod picture;
 mod replay;

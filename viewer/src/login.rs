@@ -1,22 +1,89 @@
-//! The page shows the truth and has the controls, so beyond loopback it asks for the observer token.
+//! The page shows the truth and has the controls, so it opens only through a link that carries a token. The token is
+//! made afresh by each viewer and opens nothing else. A browser that has shown it once gets it as a cookie.
+
+use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
+use axum::http::uri::Authority;
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use posse_shell::access::credentials;
-use posse_shell::secret::Secret;
+use posse_shell::connections::Caller;
+use posse_shell::secret::{self, Secret};
 
-/// A browser asks its user for a password, and then sends it with every request of the page.
-pub(crate) async fn require(State(token): State<Secret>, request: Request, next: Next) -> Response {
-    let offered = request.headers().get(header::AUTHORIZATION).and_then(|value| password(value.as_bytes()));
-    if offered.is_some_and(|offered| token.matches(&offered)) {
-        return next.run(request).await;
+/// What lets a visitor in.
+pub(crate) struct Login {
+    pub(crate) page_token: String,
+    /// For scripts, which outlast a viewer.
+    pub(crate) observer_token: Secret,
+    /// What prints the link.
+    pub(crate) command: String,
+    pub(crate) has_tls: bool,
+}
+
+/// Turns away every request that has no token, if there is a login.
+pub(crate) async fn require(
+    State(login): State<Arc<Option<Login>>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut cookie = None;
+    if let Some(login) = &*login {
+        if login.is_in_link(&request) {
+            cookie = login.cookie(&request);
+        } else if !login.is_in_cookie(&request) && !login.is_in_header(&request) {
+            let advice = format!(
+                "This page opens with a link that only its owner has. To print it, run:\n\n{}\n",
+                login.command
+            );
+            return (StatusCode::UNAUTHORIZED, advice).into_response();
+        }
     }
-    let challenge = [(header::WWW_AUTHENTICATE, "Basic realm=\"Posse\"")];
-    (StatusCode::UNAUTHORIZED, challenge, "log in with any name, and the observer token as the password")
-        .into_response()
+    request.extensions().get::<Caller>().inspect(|caller| caller.admit());
+    let mut response = next.run(request).await;
+    response.headers_mut().extend(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
+    response
+}
+
+impl Login {
+    fn is_in_link(&self, request: &Request) -> bool {
+        self.is_among(request.uri().query().unwrap_or_default().split('&'), "token")
+    }
+
+    fn is_in_cookie(&self, request: &Request) -> bool {
+        let headers = request.headers().get_all(header::COOKIE).iter();
+        let headers: Vec<_> = headers.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+        self.is_among(headers.iter().flat_map(|header| header.split(';')), &cookie_name(request))
+    }
+
+    fn is_in_header(&self, request: &Request) -> bool {
+        let offered =
+            request.headers().get(header::AUTHORIZATION).and_then(|value| password(value.as_bytes()));
+        offered.is_some_and(|offered| {
+            secret::matches(&self.page_token, &offered) || self.observer_token.matches(&offered)
+        })
+    }
+
+    /// Whether one of `pairs` is `NAME=TOKEN`.
+    fn is_among<'a>(&self, pairs: impl Iterator<Item = &'a str>, name: &str) -> bool {
+        let mut values = pairs.filter_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='));
+        values.any(|value| secret::matches(&self.page_token, value.as_bytes()))
+    }
+
+    fn cookie(&self, request: &Request) -> Option<HeaderValue> {
+        let secure = if self.has_tls { "; Secure" } else { "" };
+        format!("{}={}; HttpOnly; SameSite=Lax{secure}", cookie_name(request), self.page_token)
+            .try_into()
+            .ok()
+    }
+}
+
+/// A browser keeps one set of cookies for all ports of a host, so two viewers need two names.
+fn cookie_name(request: &Request) -> String {
+    let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    format!("posse-{}", host.and_then(|host| host.port_u16()).unwrap_or_default())
 }
 
 fn password(header: &[u8]) -> Option<Vec<u8>> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use posse_recording::{ReadError, Recording};
 use posse_shell::exit::{BadInput, print_line, remark};
+use posse_shell::output::{Kind, Output};
 
 use crate::picture::{self, PictureArgs};
 use crate::server::{PageArgs, Server};
@@ -38,14 +39,13 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
         remark(format!("warning: {}: {warning}", args.file.display()));
     }
     if let Some(png) = &args.picture.png {
-        posse_shell::picture::save(png, &args.file, "recording", || {
-            let tick = args.picture.tick.unwrap_or(last_tick);
-            let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
-            let frame = frame.ok_or_else(|| {
-                BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
-            })?;
-            picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)
+        let output = Output::claim(png, Kind::PICTURE, "recording", std::slice::from_ref(&args.file))?;
+        let tick = args.picture.tick.unwrap_or(last_tick);
+        let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
+        let frame = frame.ok_or_else(|| {
+            BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
         })?;
+        output.replace(&picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)?)?;
     }
     match args {
         ReplayArgs { json: true, .. } => print_line(recording.summary()),
@@ -56,7 +56,8 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
 }
 
 async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {
-    let (stop, server) = (posse_shell::stop::on_signal()?, Server::bind(page).await?);
-    print_line(server.url())?;
-    stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)))).await.unwrap_or(Ok(()))
+    let (stop, server) = (posse_shell::stop::on_signal()?, Server::bind(page, None, None).await?);
+    print_line(&server.link)?;
+    stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)))).await;
+    Ok(())
 }

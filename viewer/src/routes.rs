@@ -195,7 +195,8 @@ fn verdict(answer: Result<ControlResponse, Status>) -> Result<Json<Verdict>, Fai
 }
 
 async fn control(State(source): Shared, Json(order): Json<Order>) -> Result<Json<Verdict>, Failure> {
-    let answer = live(&source)?.world.clone().control(ControlRequest { order: Some(order) }).await;
+    let world = &live(&source)?.world;
+    let answer = async { world.client()?.control(ControlRequest { order: Some(order) }).await }.await;
     verdict(answer.map(tonic::Response::into_inner))
 }
 

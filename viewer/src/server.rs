@@ -4,18 +4,23 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::middleware::from_fn_with_state;
-use axum::serve::ListenerExt;
+use posse_shell::http::{self, TlsAcceptor};
 use posse_shell::net;
-use posse_shell::secret::{Secret, TokenArgs};
+use posse_shell::registry::{Page, Registration};
+use posse_shell::secret::{self, TokenArgs};
+use posse_shell::tls::{CertificateArgs, PlaintextArgs};
 use tokio::net::TcpListener;
 
 use crate::access::{self, Hosts};
+use crate::login::{self, Login};
 use crate::source::Source;
-use crate::{assets, login, routes};
+use crate::{assets, routes};
 
 const USUAL_PORT: u16 = 8080;
 
 #[derive(Clone, Debug, clap::Args)]
+// The variables name a world's or a guard's certificate, which no browser would accept.
+#[command(mut_arg("tls_cert", |arg| arg.env(None)), mut_arg("tls_key", |arg| arg.env(None)))]
 pub(crate) struct PageArgs {
     /// The page's IP:PORT, or a port on 127.0.0.1 [default: 8080, or a free port if that is taken]
     #[arg(long, visible_alias = "port", value_name = "ADDRESS", value_parser = net::socket)]
@@ -23,21 +28,23 @@ pub(crate) struct PageArgs {
     /// Also answer requests for this host name; may be repeated
     #[arg(long, value_name = "NAME", env = "POSSE_ALLOW_HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
-    /// When the page asks for the observer token
-    #[arg(
-        long,
-        value_name = "WHEN",
-        env = "POSSE_LOGIN",
-        default_value = "beyond-loopback",
-        help_heading = "Access"
-    )]
-    login: Login,
+    /// When the page needs the token in its link; without one, any user of this machine can watch and meddle
+    #[arg(long, value_name = "WHEN", env = "POSSE_LOGIN", default_value = "always", help_heading = "Access")]
+    login: When,
+    /// What a visitor who has no token is told to run, where that must be done in a container
+    #[arg(long, value_name = "COMMAND", env = "POSSE_LINK_COMMAND", default_value = "posse ctl link")]
+    #[arg(help_heading = "Access")]
+    link_command: String,
     #[command(flatten)]
     pub(crate) token: TokenArgs,
+    #[command(flatten)]
+    certificate: CertificateArgs,
+    #[command(flatten)]
+    pub(crate) plaintext: PlaintextArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Login {
+enum When {
     Always,
     BeyondLoopback,
     Never,
@@ -45,39 +52,59 @@ enum Login {
 
 pub(crate) struct Server {
     listener: TcpListener,
+    tls: Option<TlsAcceptor>,
     hosts: Hosts,
-    /// What a visitor must show, if anything.
-    pub(crate) password: Option<Secret>,
+    login: Option<Login>,
+    /// What opens the page.
+    pub(crate) link: String,
     /// Where this machine reaches it.
     pub(crate) address: SocketAddr,
+    _registration: Option<Registration>,
 }
 
 impl Server {
-    pub(crate) async fn bind(args: PageArgs) -> anyhow::Result<Self> {
+    /// `public_url` is where browsers reach it, if that is not where it listens. `observer` is the world that it shows.
+    pub(crate) async fn bind(
+        args: PageArgs,
+        public_url: Option<&str>,
+        observer: Option<String>,
+    ) -> anyhow::Result<Self> {
         let usual = (Ipv4Addr::LOCALHOST, USUAL_PORT).into();
-        let address = args.listen.unwrap_or(usual);
-        let password = match args.login {
-            Login::Never => None,
-            Login::BeyondLoopback if address.ip().is_loopback() => None,
-            _ => Some(args.token.source().load_for(address)?),
+        let asked = args.listen.unwrap_or(usual);
+        let login = match args.login {
+            When::Never => None,
+            When::BeyondLoopback if net::is_loopback(asked.ip()) => None,
+            _ => Some(Login {
+                page_token: secret::random_token()?,
+                observer_token: args.token.source().load_for(asked)?,
+                command: args.link_command,
+                has_tls: args.certificate.is_on(),
+            }),
         };
+        args.plaintext.check_listening(asked, &args.certificate)?;
+        let tls = args.certificate.acceptor()?;
         let listener = net::listen(args.listen, usual).await?;
         let bound = listener.local_addr()?;
         let hosts = Hosts { names: args.allow_host, loopback_only: bound.ip().is_loopback() };
-        Ok(Self { listener, hosts, password, address: net::reachable(bound) })
+
+        let address = net::reachable(bound);
+        let own_url = format!("{}://{address}", if tls.is_some() { "https" } else { "http" });
+        let url = public_url.unwrap_or(&own_url);
+        let link = match &login {
+            Some(login) => format!("{}/?token={}", url.trim_end_matches('/'), login.page_token),
+            None => url.to_owned(),
+        };
+        // Where nothing can be written, the log still has the link.
+        let registration = Registration::of(&Page { link: link.clone(), observer }).ok();
+        Ok(Self { listener, tls, hosts, login, link, address, _registration: registration })
     }
 
-    pub(crate) fn url(&self) -> String {
-        format!("http://{}", self.address)
-    }
-
-    pub(crate) async fn serve(self, source: Source) -> anyhow::Result<()> {
-        let mut router = routes::api(source).fallback(assets::serve);
-        if let Some(token) = self.password {
-            router = router.layer(from_fn_with_state(token, login::require));
-        }
-        let router = router.layer(from_fn_with_state(Arc::new(self.hosts), access::guard));
-        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        Ok(axum::serve(listener, router).await?)
+    /// Never returns.
+    pub(crate) async fn serve(self, source: Source) {
+        let router = routes::api(source)
+            .fallback(assets::serve)
+            .layer(from_fn_with_state(Arc::new(self.login), login::require))
+            .layer(from_fn_with_state(Arc::new(self.hosts), access::guard));
+        http::serve(self.listener, router, self.tls).await;
     }
 }

@@ -1,13 +1,14 @@
 //! The command line of the world.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use posse_scenario::{Scenario, ScenarioArgs};
 use posse_shell::log::LogArgs;
 use posse_shell::metrics::MetricsArgs;
 use posse_shell::net::socket;
 use posse_shell::secret::{KeyArgs, TokenArgs};
-use posse_shell::tls::CertificateArgs;
+use posse_shell::tls::{CertificateArgs, PlaintextArgs};
 
 use crate::output::OutputArgs;
 
@@ -30,12 +31,17 @@ pub struct WorldArgs {
     #[command(flatten)]
     pub(crate) certificate: CertificateArgs,
     #[command(flatten)]
+    pub(crate) plaintext: PlaintextArgs,
+    #[command(flatten)]
     pub(crate) metrics: MetricsArgs,
     #[command(flatten)]
     pub(crate) log: LogArgs,
-    /// Print the addresses first and then each tick at which a process is due a fault, and stop when standard input closes
+    /// Print its record first and then each tick at which a process is due a fault, and stop when standard input closes
     #[arg(long, hide = true)]
     pub(crate) supervised: bool,
+    /// The scenario's files, as the launcher read them
+    #[arg(long, hide = true)]
+    pub(crate) inputs: Option<PathBuf>,
 }
 
 /// The flags of a world that plays in real time.
@@ -60,6 +66,11 @@ pub struct ClockArgs {
 }
 
 impl ClockArgs {
+    /// The addresses that were asked for.
+    pub fn listeners(&self) -> impl Iterator<Item = SocketAddr> {
+        self.listen.into_iter().chain(self.observer_listen)
+    }
+
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<String> {
         let tick_rate = self.tick_rate.map(|rate| format!("--tick-rate={rate}"));

@@ -9,8 +9,8 @@ use posse_proto::v1::Scene;
 use posse_proto::v1::observer_service_server::{self, ObserverServiceServer};
 use posse_proto::v1::world_service_server::{self, WorldServiceServer};
 use posse_shell::access::{self, Gate};
-use posse_shell::net;
 use posse_shell::secret::{Secret, Source};
+use posse_shell::{connections, net};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tonic::transport::Server;
@@ -23,7 +23,7 @@ use crate::service::{Call, Present, Service};
 pub(crate) struct Door {
     pub(crate) address: SocketAddr,
     listener: TcpListener,
-    secret: Secret,
+    pub(crate) secret: Secret,
     server: Server,
 }
 
@@ -45,6 +45,7 @@ impl Door {
     ) -> anyhow::Result<Self> {
         let usual = (Ipv4Addr::LOCALHOST, port).into();
         let secret = source.load_for(asked.unwrap_or(usual))?;
+        args.plaintext.check_listening(asked.unwrap_or(usual), &args.certificate)?;
         let server = access::server(&args.certificate, net::KEEPALIVE_INTERVAL)?;
         let listener = net::listen(asked, usual).await?;
         Ok(Self { address: listener.local_addr()?, listener, secret, server })
@@ -61,7 +62,7 @@ impl Door {
         let service = WorldServiceServer::new(Service { calls, grid, present })
             .max_decoding_message_size(MAX_REPLY_BYTES);
         let router = self.server.add_routes(routes.add_service(Gate::before(service, &self.secret)));
-        tokio::spawn(router.serve_with_incoming(net::incoming(self.listener)));
+        tokio::spawn(router.serve_with_incoming(connections::incoming(self.listener)));
         Ok(inbox)
     }
 
@@ -71,7 +72,7 @@ impl Door {
         health.set_serving::<ObserverServiceServer<Observer>>().await;
         let service = ObserverServiceServer::new(Observer { scene, visits });
         let router = self.server.add_routes(routes.add_service(Gate::before(service, &self.secret)));
-        tokio::spawn(router.serve_with_incoming(net::incoming(self.listener)));
+        tokio::spawn(router.serve_with_incoming(connections::incoming(self.listener)));
         Ok(inbox)
     }
 }

@@ -1,17 +1,20 @@
 //! What a served run and a headless one write alike.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use posse_common::ids::{RunId, Tick};
 use posse_common::observation::Wanted;
 use posse_common::spec::Params;
-use posse_scenario::Scenario;
-use posse_shell::exit::print_line;
+use posse_scenario::{Inputs, Scenario};
+use posse_shell::exit::{BadInput, print_after_log, remark};
+use posse_shell::output::is_standard_output;
 use posse_world_core::Summary;
 use serde::Serialize;
 
 use crate::files::Files;
+
+const STDOUT: &str = "/dev/stdout";
 
 /// What a run writes besides its log.
 #[derive(Clone, Debug, clap::Args)]
@@ -45,9 +48,17 @@ impl OutputArgs {
         self.json
     }
 
-    /// Creates the trace and the recording, if they were asked for.
-    pub fn create_files(&self, scenario: &Scenario, run: RunId) -> anyhow::Result<Files> {
-        Files::create(self.trace.as_deref(), self.record.as_deref(), scenario, run)
+    /// Claims the trace and the recording, if they were asked for. `inputs` are what the scenario was read from.
+    pub fn claim_files(&self, inputs: &Inputs, scenario: &Scenario, run: RunId) -> anyhow::Result<Files> {
+        Files::claim(self.trace.as_deref(), self.record.as_deref(), &inputs.paths(), scenario, run)
+    }
+
+    /// Fails if a launcher could not pass these on to its world, whose standard output it reads as text.
+    pub fn check_suit_a_launcher(&self) -> anyhow::Result<()> {
+        match self.record.as_deref().filter(|path| is_standard_output(path) || *path == Path::new(STDOUT)) {
+            Some(path) => Err(BadInput::in_file(path, "`posse up` cannot record to its standard output")),
+            None => Ok(()),
+        }
     }
 
     /// Ends the files, and prints the summary on standard output, followed by the entries of `extra`.
@@ -60,16 +71,26 @@ impl OutputArgs {
             extra: &'a Params,
         }
         let json = serde_json::to_string(&Whole { summary, extra: &extra })?;
+        let is_output_taken = files.is_recording_on_standard_output();
         let finished = files.finish(json.clone());
-        print_line(if self.json { json } else { describe(summary, &extra) }).and(finished)
+        let text = if self.json { json } else { describe(summary, &extra) };
+        if is_output_taken {
+            remark(text);
+            return finished;
+        }
+        finished.and(print_after_log(text))
     }
 
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<OsString> {
         let switches = [("--json", self.json), ("--trace-particles", self.trace_particles)];
-        let files = [("--trace=", &self.trace), ("--record=", &self.record)].into_iter().filter_map(
-            |(flag, file)| Some([flag.as_ref(), file.as_ref()?.as_os_str()].into_iter().collect()),
-        );
+        // The launcher passes on what its world prints, so that the two do not write over each other.
+        let trace =
+            self.trace.clone().map(|path| if is_standard_output(&path) { STDOUT.into() } else { path });
+        let files =
+            [("--trace=", &trace), ("--record=", &self.record)].into_iter().filter_map(|(flag, file)| {
+                Some([flag.as_ref(), file.as_ref()?.as_os_str()].into_iter().collect())
+            });
         switches.into_iter().filter(|&(_, on)| on).map(|(flag, _)| flag.into()).chain(files).collect()
     }
 }

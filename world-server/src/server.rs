@@ -5,7 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use posse_common::ids::{GuardId, RunId};
 use posse_common::sensor::SensorRegistry;
-use posse_shell::exit::{BadInput, print_line};
+use posse_scenario::{Inputs, ScenarioArgs};
+use posse_shell::exit::{BadInput, print_after_log};
+use posse_shell::net::reachable;
+use posse_shell::registry::{Registration, Squad};
+use posse_shell::stderr::Overflow;
 use posse_shell::stop;
 use posse_world_core::{Referee, World};
 
@@ -23,9 +27,10 @@ const GRACE: Duration = Duration::from_millis(500);
 
 /// Runs a world until its scenario ends or it is told to stop, and prints the summary.
 pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
-    args.log.install();
+    args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
-    let mut scenario = args.scenario.load().map_err(BadInput::error)?;
+    let source = scenario_source(&args)?;
+    let mut scenario = source.load().map_err(BadInput::error)?;
     scenario.check_playable_by_processes().map_err(BadInput::error)?;
     cues::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
     scenario.tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
@@ -36,9 +41,18 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
     let world =
         World::new(scenario.setup.clone(), SensorRegistry::default(), run).map_err(BadInput::error)?;
 
+    let record = Squad {
+        pid: std::process::id(),
+        run,
+        world: reachable(address),
+        observer: reachable(observer),
+        supervisor: None,
+        has_tls: args.certificate.is_on(),
+        token_file: for_watchers.secret.file().to_owned(),
+    };
     let seats = Seats::new(Referee::new(world, wanted), args.clock.lockstep);
     let mut clock = Clock {
-        files: args.output.create_files(&scenario, run)?,
+        files: args.output.claim_files(source.inputs(), &scenario, run)?,
         calls: for_guards.serve_guards(grid.clone(), seats.present.clone()).await?,
         visits: for_watchers.serve_watchers(frame::scene(&scenario, run)).await?,
         pace: Pace::new(scenario.tick_rate, args.clock.paused),
@@ -47,18 +61,28 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
         seats,
         wanted,
     };
+    // A launcher registers its own world. One in a read-only container cannot, and is found by its address.
+    let registration = (!args.supervised).then(|| Registration::of(&record).ok()).flatten();
     crate::log::log_map(&scenario);
     let map_revision = format!("{:016x}", grid.revision());
     tracing::info!(event = "world.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), %address, %observer, seed, map_revision);
     if args.supervised {
-        print_line(format!("{address} {observer}"))?;
+        print_after_log(serde_json::to_string(&record)?)?;
     }
 
     let outcome = stop.run_until_cancelled(clock.run(Duration::from_secs(args.wait_for_squad.into()))).await;
+    drop(registration);
     clock.seats.dismiss(matches!(outcome, Some(Ok(()))));
     let _ = tokio::time::timeout(GRACE, await_departures(&mut clock)).await;
     outcome.transpose()?;
     args.output.finish(clock.files, &clock.seats.referee.summary(), Default::default())
+}
+
+/// A launcher has read the files already, and one of them may have been a pipe.
+fn scenario_source(args: &WorldArgs) -> anyhow::Result<ScenarioArgs> {
+    let Some(file) = &args.inputs else { return Ok(args.scenario.clone()) };
+    let packed = std::fs::read(file).map_err(|error| BadInput::in_file(file, error))?;
+    Ok(args.scenario.with_inputs(Inputs::unpack(&packed).map_err(|bad| BadInput::in_file(file, bad))?))
 }
 
 /// Guards who leave now are not down, so the referee does not hear of it.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::HelloRequest;
+use posse_shell::local_guards::LocalGuards;
 use posse_shell::net::{Address, GUARD_PORT};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -24,7 +25,7 @@ const LONG_BOOK: usize = 16;
 /// The full rounds with which a guard makes his return known.
 const INTRODUCTIONS: usize = 5;
 
-pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_PORT>>) {
+pub(super) async fn greet_forever(shared: Arc<Shared>, given_seeds: Vec<Address<GUARD_PORT>>) {
     // So that the squad does not all call the same guard at the same moment.
     let first = xxh3_64(shared.me.identity.guard.as_str().as_bytes()) as u16 as usize;
     let (mut pause, routine) =
@@ -32,6 +33,8 @@ pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_
     // One who is back may have a new address, which his peers cannot know to ask for.
     let introductions = if shared.me.identity.incarnation.0 > 1 { INTRODUCTIONS } else { 0 };
     for round in 0.. {
+        let seeds =
+            if given_seeds.is_empty() { local_seeds(&shared, first + round) } else { given_seeds.clone() };
         let known: Vec<_> = shared.book.borrow().others().map(|contact| contact.address.clone()).collect();
         let (seed_count, fan_out) =
             if known.len() > LONG_BOOK && round >= introductions { (1, 1) } else { (seeds.len(), FAN_OUT) };
@@ -49,6 +52,13 @@ pub(super) async fn greet_forever(shared: Arc<Shared>, seeds: Vec<Address<GUARD_
         // A dead guard's address is wanted for ever, so the rounds slow down.
         pause = if wanted { (pause * 2).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
     }
+}
+
+/// A few of the same user's other guards in this run and on this machine.
+fn local_seeds(shared: &Shared, round: usize) -> Vec<Address<GUARD_PORT>> {
+    let addresses = shared.local_guards.iter().flat_map(LocalGuards::addresses);
+    let others: Vec<_> = addresses.filter(|address| address.port() != shared.me.address.port()).collect();
+    Turn { round, fan_out: FAN_OUT }.pick(&others).map(|&address| address.into()).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +90,9 @@ async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, tu
 }
 
 async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {
+    if shared.local_guards_at(&address).is_some_and(|guards| guards.is_abandoned(address.port())) {
+        return;
+    }
     let request = HelloRequest {
         sender: Some((&shared.me).into()),
         book: shared.book.borrow().to_wire(),

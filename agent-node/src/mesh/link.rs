@@ -118,6 +118,10 @@ impl Courier {
     ) -> Result<(), String> {
         let (hang_up, shared, peer) = (Instant::now() + self.span(), &self.shared, &self.peer);
         let contact = shared.book.borrow().get(peer).cloned().ok_or("his address is not known")?;
+        let Contact { identity, address } = &contact;
+        if shared.local_guards_at(address).is_some_and(|guards| guards.has_ended(identity, address.port())) {
+            return Err("his process has ended".to_owned());
+        }
         self.connection.take_if(|(connected, _)| *connected != contact);
         let (_, client) =
             self.connection.get_or_insert_with(|| (contact.clone(), shared.call(&contact.address)));

@@ -9,6 +9,7 @@ mod thread;
 mod vetting;
 
 use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
@@ -21,6 +22,9 @@ use posse_common::message::{Batch, Message};
 use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::peer_service_server::{PeerServiceServer, SERVICE_NAME};
 use posse_shell::access::{self, Dialler, Gate, Line, Pass};
+use posse_shell::connections;
+use posse_shell::local_guards::LocalGuards;
+use posse_shell::lock_file::LockFile;
 use posse_shell::net::{self, Address, GUARD_PORT};
 use posse_shell::secret::Secret;
 use tokio::net::TcpListener;
@@ -50,6 +54,7 @@ struct Shared {
     targets: usize,
     dialler: Dialler,
     pass: Pass,
+    local_guards: Option<LocalGuards>,
     /// Tells the greeter that an address is missing or no longer answers.
     address_wanted: Notify,
     dropped: AtomicU64,
@@ -63,6 +68,11 @@ impl Shared {
 
     fn call(&self, address: &Address<GUARD_PORT>) -> PeerServiceClient<Line> {
         PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address)))
+    }
+
+    /// What this machine knows of the guards at `address`, if that is on it.
+    fn local_guards_at(&self, address: &Address<GUARD_PORT>) -> Option<&LocalGuards> {
+        self.local_guards.as_ref().filter(|_| address.is_loopback())
     }
 
     fn warn_if_alone(&self) {
@@ -81,6 +91,7 @@ impl Shared {
 /// The endpoint, which lasts as long as the process.
 pub(crate) struct Mesh {
     radio: Handle,
+    bound: SocketAddr,
     seeds: Vec<Address<GUARD_PORT>>,
     current: watch::Sender<Option<Arc<Shared>>>,
     health: HealthReporter,
@@ -97,7 +108,15 @@ impl Mesh {
     ) -> anyhow::Result<Self> {
         let (routes, health) = net::standard_routes(SERVICE_NAME)?;
         let (seeds, current, pass) = (args.peers.clone(), watch::Sender::new(None), Pass::new(key));
-        let mesh = Self { radio: thread::start()?, seeds, current, health, dialler, pass };
+        let mesh = Self {
+            radio: thread::start()?,
+            bound: listener.local_addr()?,
+            seeds,
+            current,
+            health,
+            dialler,
+            pass,
+        };
         mesh.close().await;
         let service = PeerServiceServer::new(Service { current: mesh.current.subscribe() })
             .max_decoding_message_size(MAX_PEER_MESSAGE_BYTES);
@@ -105,7 +124,7 @@ impl Mesh {
             .add_routes(routes.add_service(Gate::before(service, key)));
         // A socket belongs to the runtime that is current when it is made.
         let (listener, on_radio) = (listener.into_std()?, mesh.radio.enter());
-        tokio::spawn(router.serve_with_incoming(net::incoming(TcpListener::from_std(listener)?)));
+        tokio::spawn(router.serve_with_incoming(connections::incoming(TcpListener::from_std(listener)?)));
         drop(on_radio);
         Ok(mesh)
     }
@@ -122,6 +141,10 @@ impl Mesh {
         if !lockstep {
             thread::suit_to_squad(&self.radio, briefing.roster.len());
         }
+        let local_guards = LocalGuards::of(me.identity.run).ok();
+        let is_at_localhost = self.bound.ip().is_unspecified() || self.bound.ip() == Ipv4Addr::LOCALHOST;
+        let entry = local_guards.as_ref().filter(|_| is_at_localhost);
+        let entry = entry.and_then(|guards| guards.enter(&me.identity, self.bound.port()).ok());
         let shared = Arc::new(Shared {
             radio: self.radio.clone(),
             book: watch::Sender::new(Book::new(me.clone())),
@@ -132,6 +155,7 @@ impl Mesh {
             targets: briefing.targets.len(),
             dialler: self.dialler.clone(),
             pass: self.pass.clone(),
+            local_guards,
             address_wanted: Notify::new(),
             dropped: AtomicU64::new(0),
             warned_alone: Once::new(),
@@ -140,7 +164,7 @@ impl Mesh {
         self.report(ServingStatus::Serving).await;
         let mut tasks = JoinSet::new();
         tasks.spawn_on(greeter::greet_forever(shared.clone(), self.seeds.clone()), &self.radio);
-        Session { shared, links: BTreeMap::new(), tasks }
+        Session { shared, links: BTreeMap::new(), tasks, _entry: entry }
     }
 
     /// Goes off the air, while he is in no world.
@@ -161,6 +185,8 @@ pub(crate) struct Session {
     shared: Arc<Shared>,
     links: BTreeMap<GuardId, Link>,
     tasks: JoinSet<()>,
+    /// His own, among this machine's guards.
+    _entry: Option<LockFile>,
 }
 
 impl Session {

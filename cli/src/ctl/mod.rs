@@ -1,20 +1,25 @@
 //! `posse ctl`.
 
+mod choice;
 mod meddle;
 
+use std::fmt::Display;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, ensure};
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, RecruitRequest, ReviveGuardRequest};
 use posse_shell::access::{Dialler, Line, Pass};
 use posse_shell::exit::{BadInput, print_line};
-use posse_shell::net::{self, Address, OBSERVER_PORT, WORLD_PORT};
+use posse_shell::local_guards::LocalGuards;
+use posse_shell::net::{self, Address, WORLD_PORT};
+use posse_shell::registry::{self, Page, Squad};
 use posse_shell::secret::{Source, TokenArgs};
-use posse_shell::tls::TrustArgs;
+use posse_shell::tls::{PlaintextArgs, TrustArgs};
 use tonic::{Code, Status};
 
-use crate::squads::{self, Squad};
+use self::choice::Choice;
+use self::meddle::Meddling;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -22,22 +27,24 @@ const DEADLINE: Duration = Duration::from_secs(10);
 pub(crate) struct CtlArgs {
     #[command(subcommand)]
     order: Order,
-    /// The process id of the `posse up` that is meant, if several are running
-    #[arg(long, value_name = "PID", global = true)]
-    squad: Option<u32>,
-    /// The observer service of a world that `posse up` did not start
-    #[arg(long, value_name = "HOST[:PORT]", env = "POSSE_OBSERVER", global = true)]
-    observer: Option<Address<OBSERVER_PORT>>,
+    #[command(flatten)]
+    choice: Choice,
     #[command(flatten)]
     token: TokenArgs,
     #[command(flatten)]
     trust: TrustArgs,
+    #[command(flatten)]
+    plaintext: PlaintextArgs,
 }
 
 #[derive(Debug, clap::Subcommand)]
 enum Order {
     /// Show each guard's process and address
     List,
+    /// Print the link that opens the viewer's page
+    Link,
+    /// Print where the world and this machine's guards listen, as JSON
+    Addresses,
     /// End a guard's process, as `kill -9` would
     Kill { guard: String },
     /// Start a new process for a guard who is down; he comes back with his checkpoint
@@ -48,121 +55,113 @@ enum Order {
         count: u32,
     },
     #[command(flatten)]
-    Meddle(meddle::Meddling),
+    Meddle(Meddling),
     /// Succeed only if the world or guard at HOST[:PORT] is ready
     Health { address: Address<WORLD_PORT> },
 }
 
 pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
+    let choice = &args.choice;
     match args.order {
-        Order::List => list(&candidates(args.squad)?).await,
+        Order::List => list(&choice.candidates().await?).await,
+        Order::Link => print_links(choice).await,
+        Order::Addresses => print_addresses(&choice.only().await?),
         Order::Kill { guard } => {
-            let mut squad = connect(&pick(args.squad, &guard, true).await?)?;
-            let pid = squad
-                .kill_guard(KillGuardRequest { guard: guard.clone() })
-                .await
-                .map_err(refusal)?
-                .get_ref()
-                .pid;
-            print_line(format!("killed {guard}, process {pid}"))
+            let request = KillGuardRequest { guard: guard.clone() };
+            let killed = launcher(&choice.only().await?)?.kill_guard(request).await.map_err(refusal)?;
+            print_line(format!("killed {guard}, process {}", killed.get_ref().pid))
         }
         Order::Revive { guard } => {
-            let mut squad = connect(&pick(args.squad, &guard, false).await?)?;
-            let pid = squad
-                .revive_guard(ReviveGuardRequest { guard: guard.clone() })
-                .await
-                .map_err(refusal)?
-                .get_ref()
-                .pid;
-            print_line(format!("revived {guard} as process {pid}"))
+            let request = ReviveGuardRequest { guard: guard.clone() };
+            let revived = launcher(&choice.only().await?)?.revive_guard(request).await.map_err(refusal)?;
+            print_line(format!("revived {guard} as process {}", revived.get_ref().pid))
         }
-        Order::Recruit { count } => recruit(only(&candidates(args.squad)?)?, count).await,
+        Order::Recruit { count } => recruit(&choice.only().await?, count).await,
         Order::Meddle(meddling) => {
-            let (observer, token, dialler) = match args.observer.filter(|_| args.squad.is_none()) {
-                Some(observer) => (observer, args.token.source(), Dialler::new(&args.trust)?),
+            let (observer, token, trust) = match choice.address() {
+                Some(observer) => (observer.clone(), args.token.source(), args.trust),
                 None => {
-                    let squad = only(&candidates(args.squad)?)?.clone();
-                    (squad.observer.into(), Source::token_in(&squad.token_file), Dialler::default())
+                    let squad = choice.only().await?;
+                    ensure!(
+                        !squad.has_tls || args.trust.is_on(),
+                        BadInput::error("that world serves TLS; pass --tls-ca")
+                    );
+                    let trust = if squad.has_tls { args.trust } else { TrustArgs::default() };
+                    (squad.observer.into(), Source::token_in(&squad.token_file), trust)
                 }
             };
-            meddle::meddle(line(&dialler, &observer, &token)?, &observer, meddling).await
+            args.plaintext.check_calling(&observer, &trust)?;
+            meddle::meddle(line(&Dialler::for_world(&trust)?, &observer, &token)?, &observer, meddling).await
         }
         Order::Health { address } => {
-            let endpoint = Dialler::new(&args.trust)?.endpoint(&address);
+            let endpoint = Dialler::for_guards(&args.trust)?.endpoint(&address);
             net::check_health(endpoint).await.with_context(|| format!("{address} is not ready"))
         }
     }
 }
 
 async fn list(squads: &[Squad]) -> anyhow::Result<()> {
-    print_line(format!("{:<8} {:<16} {:<8} ADDRESS", "SQUAD", "GUARD", "PID"))?;
+    let print_row = |squad: &dyn Display, guard: &str, pid: &dyn Display, address: &dyn Display| {
+        print_line(format!("{squad:<8} {guard:<16} {pid:<8} {address}").trim_end())
+    };
+    print_row(&"SQUAD", "GUARD", &"PID", &"ADDRESS")?;
     for squad in squads {
+        if squad.supervisor.is_none() {
+            print_row(&squad.pid, "(world by hand)", &squad.pid, &squad.world)?;
+            continue;
+        }
         for process in
-            connect(squad)?.list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
+            launcher(squad)?.list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
         {
             let pid = process.pid.map_or("down".to_owned(), |pid| pid.to_string());
-            print_line(
-                format!("{:<8} {:<16} {pid:<8} {}", squad.pid, process.guard, process.address).trim_end(),
-            )?;
+            print_row(&squad.pid, &process.guard, &pid, &process.address)?;
         }
     }
     Ok(())
 }
 
+/// One line for each page of the squad that was named, or for every page.
+async fn print_links(choice: &Choice) -> anyhow::Result<()> {
+    let mut pages = registry::running::<Page>()?;
+    if choice.names_a_squad() {
+        let observer = match choice.address() {
+            Some(observer) => observer.to_string(),
+            None => choice.only().await?.observer.to_string(),
+        };
+        pages.retain(|page| page.observer.as_ref() == Some(&observer));
+    }
+    ensure!(
+        !pages.is_empty(),
+        "no viewer of yours is running here; under Docker, use `docker compose exec viewer posse ctl link`"
+    );
+    pages.sort_by(|one, other| one.link.cmp(&other.link));
+    pages.iter().try_for_each(|page| print_line(&page.link))
+}
+
+fn print_addresses(squad: &Squad) -> anyhow::Result<()> {
+    let guards = LocalGuards::of(squad.run)?.addresses();
+    print_line(serde_json::json!({ "world": squad.world, "observer": squad.observer, "guards": guards }))
+}
+
 async fn recruit(squad: &Squad, count: u32) -> anyhow::Result<()> {
+    let mut launcher = launcher(squad)?;
     for _ in 0..count {
-        let recruit = connect(squad)?.recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
+        let recruit = launcher.recruit(RecruitRequest {}).await.map_err(refusal)?.into_inner();
         print_line(format!("started {} as process {}", recruit.guard, recruit.pid))?;
     }
     Ok(())
 }
 
-fn candidates(asked: Option<u32>) -> anyhow::Result<Vec<Squad>> {
-    let mut squads = squads::running()?;
-    squads.retain(|squad| asked.is_none_or(|pid| pid == squad.pid));
-    match asked {
-        _ if !squads.is_empty() => Ok(squads),
-        Some(pid) => Err(BadInput::error(format!("process {pid} is not a running `posse up`"))),
-        None => bail!(
-            "no `posse up` is running; under Docker, use `docker compose kill` and `start` for processes, \
-             and `docker compose exec viewer posse ctl` for the rest; for a world started by hand, pass --observer HOST"
-        ),
-    }
-}
-
-/// The only squad, or else the only one in which `guard` is up or down as the order needs.
-async fn pick(asked: Option<u32>, guard: &str, must_be_up: bool) -> anyhow::Result<Squad> {
-    let squads = candidates(asked)?;
-    let mut fitting = Vec::new();
-    for squad in &squads {
-        let Ok(listing) = connect(squad)?.list_guards(ListGuardsRequest {}).await else { continue };
-        if listing
-            .get_ref()
-            .guards
-            .iter()
-            .any(|process| process.guard == guard && process.pid.is_some() == must_be_up)
-        {
-            fitting.push(squad.clone());
-        }
-    }
-    if let ([only], _) | (_, [only]) = (&squads[..], &fitting[..]) {
-        return Ok(only.clone());
-    }
-    Err(ambiguous(&squads))
-}
-
-fn only(squads: &[Squad]) -> anyhow::Result<&Squad> {
-    if let [squad] = squads { Ok(squad) } else { Err(ambiguous(squads)) }
-}
-
-fn ambiguous(squads: &[Squad]) -> anyhow::Error {
-    let pids: Vec<String> = squads.iter().map(|squad| squad.pid.to_string()).collect();
-    BadInput::error(format!("several squads are running; choose with --squad {}", pids.join(" or --squad ")))
-}
-
-fn connect(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
-    let (address, token) = (Address::<0>::from(squad.supervisor), Source::token_in(&squad.token_file));
-    line(&Dialler::default(), &address, &token).map(SupervisorServiceClient::new)
+fn launcher(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
+    let by_hand = || {
+        anyhow!(
+            "world {} was started by hand, and only `posse up` starts and ends guards' processes",
+            squad.pid
+        )
+    };
+    let address = Address::<0>::from(squad.supervisor.ok_or_else(by_hand)?);
+    line(&Dialler::default(), &address, &Source::token_in(&squad.token_file))
+        .map(SupervisorServiceClient::new)
 }
 
 fn line<const PORT: u16>(dialler: &Dialler, address: &Address<PORT>, token: &Source) -> anyhow::Result<Line> {

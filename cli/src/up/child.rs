@@ -2,13 +2,11 @@
 //! no way of ending the launcher leaves it behind.
 
 use std::ffi::OsString;
-use std::net::SocketAddr;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use posse_shell::exit::{AlreadyReported, print_line};
-use posse_shell::net::reachable;
 use posse_world_server::read_cue;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -16,10 +14,8 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 pub(super) struct Child {
     role: &'static str,
     pub(super) pid: u32,
-    /// Where it listens.
-    pub(super) address: SocketAddr,
-    /// The world's second listener.
-    pub(super) observer: Option<SocketAddr>,
+    /// The first line that it printed, which says where it listens.
+    pub(super) greeting: String,
     process: tokio::process::Child,
     lifeline: Option<ChildStdin>,
     output: Lines<BufReader<ChildStdout>>,
@@ -42,6 +38,7 @@ impl Child {
             "POSSE_MAP_REVISION",
             "POSSE_METRICS_LISTEN",
             "POSSE_TOKEN_FILE",
+            "POSSE_LINK_COMMAND",
         ];
         for variable in own.into_iter().chain(posse_shell::tls::VARIABLES) {
             command.env_remove(variable);
@@ -49,17 +46,15 @@ impl Child {
         let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;
         let (pid, lifeline) = (process.id().unwrap_or_default(), process.stdin.take());
         let mut output = BufReader::new(process.stdout.take().expect("it is piped")).lines();
-        let Some(line) = output.next_line().await? else {
+        let Some(greeting) = output.next_line().await? else {
             return Err(failure(role, process.wait().await?));
         };
-        let mut addresses = line.split(' ').map_while(|address| address.parse().ok().map(reachable));
-        let address =
-            addresses.next().with_context(|| format!("`posse {role}` printed {line:?} for its address"))?;
-        Ok(Self { role, pid, address, observer: addresses.next(), process, lifeline, output })
+        Ok(Self { role, pid, greeting, process, lifeline, output })
     }
 
-    pub(super) fn is_running(&mut self) -> bool {
-        matches!(self.process.try_wait(), Ok(None))
+    /// How it ended, if it has.
+    pub(super) fn status(&mut self) -> Option<ExitStatus> {
+        self.process.try_wait().ok()?
     }
 
     /// The next line that it prints, or `None` once it has ended.
@@ -91,14 +86,18 @@ impl Child {
     /// Stops it, by force after `grace`, and passes on whatever else it printed.
     pub(super) async fn stop(mut self, grace: Duration) -> anyhow::Result<()> {
         self.ask_to_stop();
-        if tokio::time::timeout(grace, self.process.wait()).await.is_err() {
+        // It is read meanwhile, since it cannot end while its pipe is full.
+        let mut printed = Vec::new();
+        let ending = async {
+            while let Some(line) = self.next_line().await {
+                printed.push(line);
+            }
+            self.process.wait().await
+        };
+        if tokio::time::timeout(grace, ending).await.is_err() {
             self.kill().await?;
         }
-        while let Some(line) = self.next_line().await {
-            if read_cue(&line).is_none() {
-                print_line(line)?;
-            }
-        }
+        printed.iter().filter(|line| read_cue(line).is_none()).try_for_each(print_line)?;
         let status = self.process.wait().await?;
         if status.success() { Ok(()) } else { Err(failure(self.role, status)) }
     }

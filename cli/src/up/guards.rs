@@ -52,7 +52,7 @@ impl Guards {
     /// Collects the dead, who would otherwise linger as zombies.
     pub(super) fn reap(&mut self) {
         for (_, child) in &mut self.roster {
-            child.take_if(|child| !child.is_running());
+            child.take_if(|child| child.status().is_some());
         }
     }
 
@@ -60,7 +60,7 @@ impl Guards {
         let describe = |(guard, child): &(GuardId, Option<Child>)| GuardProcess {
             guard: guard.to_string(),
             pid: child.as_ref().map(|child| child.pid),
-            address: child.as_ref().map(|child| child.address.to_string()).unwrap_or_default(),
+            address: child.as_ref().map(|child| child.greeting.clone()).unwrap_or_default(),
         };
         self.roster.iter().map(describe).collect()
     }
@@ -125,7 +125,7 @@ impl Guards {
 
     async fn start(&mut self, index: usize) -> anyhow::Result<u32> {
         let seeds = self.roster.iter().filter_map(|(_, child)| child.as_ref()).take(SEEDS);
-        let mut args: Vec<OsString> = seeds.map(|seed| format!("--peer={}", seed.address).into()).collect();
+        let mut args: Vec<OsString> = seeds.map(|seed| format!("--peer={}", seed.greeting).into()).collect();
         args.extend(self.flags.iter().cloned().chain(self.metrics.for_guard(index)));
         args.push(["--state-dir=".as_ref(), self.state_dir.as_os_str()].into_iter().collect());
         args.extend(["--".into(), self.roster[index].0.as_str().into()]);

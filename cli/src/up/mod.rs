@@ -7,18 +7,22 @@ mod supervisor;
 
 use std::ffi::OsString;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use posse_agent_node::StateDirLock;
 use posse_common::fault::Fault;
 use posse_common::ids::GuardId;
 use posse_scenario::ScenarioArgs;
 use posse_shell::exit::{BadInput, print_line, remark};
 use posse_shell::log::LogArgs;
 use posse_shell::metrics::MetricsArgs;
-use posse_shell::net;
+use posse_shell::registry::{Registration, Squad};
 use posse_shell::secret::{Secret, Source};
+use posse_shell::stderr::Overflow;
+use posse_shell::tls::PlaintextArgs;
+use posse_shell::{local_guards, net};
 use posse_world_server::{ClockArgs, OutputArgs, read_cue};
 use tokio::net::TcpListener;
 
@@ -26,11 +30,12 @@ use self::child::Child;
 use self::guards::Guards;
 use self::ports::Ports;
 use self::supervisor::Orders;
-use crate::secrets::SecretsArgs;
-use crate::squads::Registration;
+use crate::secrets::SecretFiles;
 
 /// How long a child gets to stop by itself.
 const GRACE: Duration = Duration::from_secs(2);
+/// The world may have a recording to finish.
+const WORLD_GRACE: Duration = Duration::from_secs(5);
 const REAP_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Debug, clap::Args)]
@@ -52,7 +57,9 @@ pub(crate) struct UpArgs {
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
     #[command(flatten)]
-    secrets: SecretsArgs,
+    secrets: SecretFiles,
+    #[command(flatten)]
+    plaintext: PlaintextArgs,
     #[command(flatten)]
     metrics: MetricsArgs,
     #[command(flatten)]
@@ -64,46 +71,66 @@ impl UpArgs {
         Ports(self.metrics.metrics)
     }
 
-    fn for_world(&self, key: &Secret, token: &Secret) -> Vec<OsString> {
-        // The launcher watches the guards start, so the world can wait for them much longer than usual.
-        let own = ["--wait-for-squad=120", self.log.to_arg()]
-            .map(str::to_owned)
+    /// Refuses what a child would, in words that suit this command.
+    fn check(&self) -> anyhow::Result<()> {
+        let mut listeners = self.clock.listeners().chain(self.viewer_listen);
+        if let Some(address) = listeners.find(|address| !net::is_loopback(address.ip()))
+            && !self.plaintext.plaintext
+        {
+            return Err(BadInput::error(format!(
+                "listening on {address}, beyond loopback, needs TLS, which `posse world` and `posse view` have and \
+                 `posse up` does not; on a private network, pass --plaintext"
+            )));
+        }
+        self.output.check_suit_a_launcher()
+    }
+
+    fn for_every_child(&self) -> impl Iterator<Item = OsString> {
+        [self.log.to_arg()]
             .into_iter()
-            .chain(self.clock.to_args());
-        let own =
-            own.map(OsString::from).chain([key.to_arg(), token.to_arg()]).chain(self.ports().for_world());
-        own.chain(self.output.to_args()).chain(self.scenario.to_args()).collect()
+            .chain(self.plaintext.plaintext.then_some("--plaintext"))
+            .map(OsString::from)
+    }
+
+    fn for_world(&self, key: &Secret, token: &Secret, inputs: &Path) -> Vec<OsString> {
+        // The launcher watches the guards start, so the world can wait for them much longer than usual.
+        let mut args = vec![
+            "--wait-for-squad=120".into(),
+            "--inputs".into(),
+            inputs.into(),
+            key.to_arg(),
+            token.to_arg(),
+        ];
+        args.extend(self.for_every_child().chain(self.ports().for_world()));
+        args.extend(self.clock.to_args().into_iter().map(OsString::from));
+        args.extend(self.output.to_args().into_iter().chain(self.scenario.to_args()));
+        args
     }
 
     fn for_viewer(&self, observer: SocketAddr, supervisor: SocketAddr, token: &Secret) -> Vec<OsString> {
-        let listen = self.viewer_listen.map(|address| format!("--listen={address}"));
-        let links = [
-            format!("--observer={observer}"),
-            format!("--supervisor={supervisor}"),
-            self.log.to_arg().to_owned(),
+        let mut args = vec![
+            format!("--observer={observer}").into(),
+            format!("--supervisor={supervisor}").into(),
+            token.to_arg(),
         ];
-        links
-            .into_iter()
-            .chain(listen)
-            .map(OsString::from)
-            .chain([token.to_arg()])
-            .chain(self.ports().for_viewer())
-            .collect()
+        args.extend(self.viewer_listen.map(|address| format!("--listen={address}").into()));
+        args.extend(self.for_every_child().chain(self.ports().for_viewer()));
+        args
     }
 
     fn for_guards(&self, world: SocketAddr, key: &Secret) -> Vec<OsString> {
-        // Beside a world on its usual port, the first guard takes his, so that any newcomer has a seed.
-        let listen = (world.port() != net::WORLD_PORT).then(|| "--listen=0".into());
-        [format!("--world={world}").into(), self.log.to_arg().into(), key.to_arg()]
-            .into_iter()
-            .chain(listen)
-            .collect()
+        let mut args = vec![format!("--world={world}").into(), key.to_arg()];
+        // Only beside a world on its usual address does the first guard take his usual port.
+        args.extend((world != (Ipv4Addr::LOCALHOST, net::WORLD_PORT).into()).then(|| "--listen=0".into()));
+        args.extend(self.for_every_child());
+        args
     }
 }
 
 pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
-    args.log.install();
+    args.log.install(Overflow::Drop);
     let stop = posse_shell::stop::on_signal()?;
+    args.check()?;
     let scenario = args.scenario.load().map_err(BadInput::error)?;
     let roster: Vec<GuardId> = scenario.setup.guards.into_iter().map(|guard| guard.id).collect();
     let (key, token) = args.secrets.provide(Source::load)?;
@@ -111,47 +138,62 @@ pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
         remark("warning: `posse up` is for one machine and uses no TLS, whatever POSSE_TLS_* says");
     }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let mut registration = Registration::new()?;
-    if let Some(asked) = args.viewer_listen {
-        // Found out now, before the world has emptied the files that it is to write.
-        net::listen(Some(asked), asked).await?;
-    }
+    let (supervisor, registration) = (listener.local_addr()?, Registration::new::<Squad>()?);
     let state_dir = args.state_dir.clone().unwrap_or_else(|| registration.directory().to_owned());
-    posse_agent_node::prepare_state_dir(&state_dir)?;
+    let _state_dir_lock = StateDirLock::for_launcher(&state_dir)?;
 
-    let mut world = Child::start("world", args.for_world(&key, &token)).await?;
-    let (supervisor, observer) =
-        (listener.local_addr()?, world.observer.context("the world has no observer service")?);
-    registration.announce(supervisor, observer, token.file())?;
-    let viewer = match args.no_viewer {
-        true => None,
-        false => Some(Child::start("view", args.for_viewer(observer, supervisor, &token)).await?),
+    let (mut world, record) = start_world(&args, &key, &token, registration.directory()).await?;
+    let record = Squad { pid: std::process::id(), supervisor: Some(supervisor), ..record };
+    registration.announce(&record)?;
+    let mut guards = Guards::new(roster, args.for_guards(record.world, &key), state_dir, args.ports());
+    let mut viewer = None;
+    let play = async {
+        if !args.no_viewer {
+            viewer = Some(Child::start("view", args.for_viewer(record.observer, supervisor, &token)).await?);
+        }
+        let orders = Orders::serve(listener, &token)?;
+        supervise(&mut world, &mut viewer, &mut guards, orders, &scenario.setup.faults).await
     };
-    let mut guards = Guards::new(roster, args.for_guards(world.address, &key), state_dir, args.ports());
-    let orders = Orders::serve(listener, &token)?;
-    let supervised =
-        stop.run_until_cancelled(supervise(&mut world, &mut guards, orders, &scenario.setup.faults));
-    let outcome = supervised.await;
+    let outcome = stop.run_until_cancelled(play).await;
 
-    // The world goes first, so that it does not report each guard as down.
-    let world_outcome = world.stop(GRACE).await;
-    guards.stop_all(GRACE).await;
-    if let Some(viewer) = viewer {
+    registration.withdraw::<Squad>();
+    // The world goes before the guards, so that it does not report each as down.
+    let stop_viewer = async {
         // A viewer that was killed is no failure of the run.
-        let _outcome = viewer.stop(GRACE).await;
-    }
+        viewer?.stop(GRACE).await.ok()
+    };
+    let (world_outcome, _) = tokio::join!(world.stop(WORLD_GRACE), stop_viewer);
+    guards.stop_all(GRACE).await;
+    local_guards::forget_ended_runs();
     outcome.transpose()?;
     world_outcome
+}
+
+/// Also returns what the world says of itself. It gets the scenario's files as they were read here.
+async fn start_world(
+    args: &UpArgs,
+    key: &Secret,
+    token: &Secret,
+    scratch: &Path,
+) -> anyhow::Result<(Child, Squad)> {
+    let inputs = scratch.join("inputs.json");
+    std::fs::write(&inputs, args.scenario.inputs().pack())
+        .with_context(|| format!("cannot write {}", inputs.display()))?;
+    let world = Child::start("world", args.for_world(key, token, &inputs)).await?;
+    let record = serde_json::from_str(&world.greeting).context("the world did not say where it listens")?;
+    Ok((world, record))
 }
 
 /// Starts the guards, and then carries out orders and faults one at a time until the world ends.
 async fn supervise(
     world: &mut Child,
+    viewer: &mut Option<Child>,
     guards: &mut Guards,
     mut orders: Orders,
     faults: &[Fault],
 ) -> anyhow::Result<()> {
     guards.start_all().await?;
+    let mut reaping = tokio::time::interval(REAP_INTERVAL);
     loop {
         tokio::select! {
             Some(order) = orders.next() => {
@@ -163,7 +205,19 @@ async fn supervise(
                 Some((summary, None)) => print_line(summary)?,
                 None => return Ok(()),
             },
-            () = tokio::time::sleep(REAP_INTERVAL) => guards.reap(),
+            _ = reaping.tick() => {
+                guards.reap();
+                reap_viewer(viewer);
+            }
         }
     }
+}
+
+fn reap_viewer(viewer: &mut Option<Child>) {
+    let Some((pid, status)) = viewer.as_mut().and_then(|viewer| Some((viewer.pid, viewer.status()?))) else {
+        return;
+    };
+    let reason = format!("it ended with {status}; `posse view` starts another");
+    tracing::warn!(event = "viewer.down", guard = GuardId::WORLD, tick = 0, pid, reason);
+    *viewer = None;
 }

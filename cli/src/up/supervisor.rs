@@ -8,8 +8,8 @@ use posse_proto::v1::{
     RecruitResponse, ReviveGuardRequest, ReviveGuardResponse,
 };
 use posse_shell::access::{self, Gate};
-use posse_shell::net;
 use posse_shell::secret::Secret;
+use posse_shell::{connections, net};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Status};
@@ -33,7 +33,7 @@ impl Orders {
         let (orders, queue) = mpsc::channel(MAX_WATCHERS);
         let service = Gate::before(SupervisorServiceServer::new(Service { orders }), token);
         let router = access::server(&Default::default(), net::KEEPALIVE_INTERVAL)?.add_service(service);
-        tokio::spawn(router.serve_with_incoming(net::incoming(listener)));
+        tokio::spawn(router.serve_with_incoming(connections::incoming(listener)));
         Ok(Self(queue))
     }
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import grpc
 from google.protobuf.json_format import MessageToDict
 
+from guard.channel import connect
 from guard.mind import Mind
 from guard.radio import Radio
 from posse.v1.peer_pb2_grpc import add_PeerServiceServicer_to_server
@@ -29,7 +30,7 @@ def live(world: str, join: Join, key: str, listen: str, seeds: list[str]) -> Non
         requests: queue.Queue[PlayRequest | None] = queue.Queue()
         requests.put(PlayRequest(join=join))
         cleanup.callback(requests.put, None)
-        channel = cleanup.enter_context(grpc.insecure_channel(world, [("grpc.max_receive_message_length", 64 << 20)]))
+        channel = cleanup.enter_context(connect(world))
         stream = WorldServiceStub(channel).Play(iter(requests.get, None), metadata=[("authorization", f"Bearer {key}")])
         briefing = next(stream).briefing
 
@@ -38,7 +39,7 @@ def live(world: str, join: Join, key: str, listen: str, seeds: list[str]) -> Non
         server.start()
         cleanup.callback(lambda: server.stop(None).wait())
         if not radio.greet():
-            log.warning("no guard answers at %s: check --peer", ", ".join(seeds))
+            log.warning("no other guard answers: check --peer")
         stop = threading.Event()
         cleanup.callback(stop.set)
         threading.Thread(target=radio.keep_greeting, args=[stop], daemon=True).start()

@@ -8,6 +8,7 @@ from typing import Any
 
 import grpc
 
+from guard.channel import connect
 from guard.inbox import Inbox
 from guard.mind import Outbox
 from posse.v1 import peer_pb2 as peer
@@ -120,5 +121,5 @@ class Radio(PeerServiceServicer):
     def _stub(self, address: str) -> Any:
         with self._lock:
             if address not in self._stubs:
-                self._stubs[address] = PeerServiceStub(grpc.insecure_channel(address))
+                self._stubs[address] = PeerServiceStub(connect(address))
             return self._stubs[address]

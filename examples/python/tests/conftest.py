@@ -18,6 +18,8 @@ class Squad:
         self.posse = os.environ.get("POSSE", "posse")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("POSSE_") and k != "RUST_LOG"}
         self.env["POSSE_RUNTIME_DIR"] = str(folder / "runtime")
+        # Nothing listens there, so a call that went to the proxy would fail.
+        self.env |= {"https_proxy": "http://127.0.0.1:1", "no_proxy": "", "no_grpc_proxy": ""}
         self.processes = []
         self.events = []
 
@@ -41,6 +43,8 @@ class Squad:
         )
         self.world = self.wait_for("world.started")
         self.wait_for("guard.joined")
+        while not json.loads(self.ctl("addresses"))["guards"]:
+            assert self.launcher.poll() is None
 
     def wait_for(self, event):
         for line in self.launcher.stderr:
@@ -54,7 +58,7 @@ class Squad:
         return self.start(sys.executable, "-m", "guard", *arguments)
 
     def recruit(self):
-        guard = self.guard("--world", self.world["address"], "--peer", self.logged("guard.started")[0]["address"])
+        guard = self.guard()
         said = ""
         for line in guard.stderr:
             said += line
@@ -64,7 +68,7 @@ class Squad:
         pytest.fail(said)
 
     def ctl(self, *arguments):
-        subprocess.run([self.posse, "ctl", *arguments], env=self.env, check=True, capture_output=True)
+        return subprocess.run([self.posse, "ctl", *arguments], env=self.env, check=True, capture_output=True).stdout
 
     def play(self):
         """Plays to the end of the run, and returns each guard's lines of the trace."""

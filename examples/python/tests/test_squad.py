@@ -152,3 +152,8 @@ def test_he_says_why_he_cannot_start(squad, flags, error):
         guard = squad.guard("--world", address, "--peer", address, *flags)
         assert guard.stderr.read().startswith(f"error: {error}")
         assert guard.wait() == 1
+
+
+def test_he_sends_the_key_to_no_world_that_he_cannot_trust(squad):
+    assert "finds no one world of yours" in squad.guard().stderr.read()
+    assert "pass --plaintext" in squad.guard("--world", "elsewhere.invalid:7400").stderr.read()

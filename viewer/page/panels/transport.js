@@ -87,6 +87,7 @@ export class Transport {
   /** @returns {[string, string]} */
   #status() {
     const { scene, isConnected, isLive, isFollowing, isStill, isCutOff, newest } = this.session;
+    if (!isConnected && this.session.needsLink) return ["Open the new link", "alarm"];
     if (!isConnected) return [scene ? "Reconnecting" : "Waiting for the world", "alarm"];
     if (!isLive) return isCutOff ? ["Recording, cut off", "wary"] : ["Recording", "good"];
     if (!isFollowing) return [`Rewound; the world is ${newest?.paused ? "paused" : "running"}`, "wary"];

@@ -19,6 +19,9 @@ pub use writer::Recorder;
 /// The version of the format that this build writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// How the header's library begins. The build's version follows.
+const LIBRARY: &str = "posse ";
+
 /// The name of the metadata record that holds the version, and its key there.
 const METADATA: &str = "posse";
 const VERSION_KEY: &str = "format_version";
@@ -40,6 +43,12 @@ const MARKED: [&str; 7] = [
     "guard.knocked_out",
     "round.ended",
 ];
+
+/// Whether `head` is how Posse begins a recording, and not how another program begins an MCAP file.
+#[doc(hidden)]
+pub fn is_start_of_recording(head: &[u8]) -> bool {
+    head.starts_with(mcap::MAGIC) && head.windows(LIBRARY.len()).any(|bytes| bytes == LIBRARY.as_bytes())
+}
 
 /// What a timeline shows of `frame`: the first event of each marked kind.
 #[doc(hidden)]

@@ -1,16 +1,17 @@
 //! Writing. The file only ever grows by whole chunks, so whatever cuts it off costs one chunk at most.
 
 use std::collections::BTreeMap;
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 
 use mcap::records::{MessageHeader, Metadata};
+use mcap::write::NoSeek;
 use mcap::{McapError, McapResult, WriteOptions};
 use posse_proto::v1::{Frame, Marks, Scene, Summary};
 use prost::Message;
 
 use crate::{
-    FORMAT_VERSION, FRAME_TOPIC, MARKS_OPCODE, METADATA, SCENE_TOPIC, SUMMARY_TOPIC, VERSION_KEY, marks,
-    tick_nanoseconds,
+    FORMAT_VERSION, FRAME_TOPIC, LIBRARY, MARKS_OPCODE, METADATA, SCENE_TOPIC, SUMMARY_TOPIC, VERSION_KEY,
+    marks, tick_nanoseconds,
 };
 
 /// A chunk ends after this many frames or bytes.
@@ -18,8 +19,8 @@ const CHUNK_FRAMES: usize = 10;
 const CHUNK_BYTES: usize = 4 << 20;
 
 /// A recording in the making.
-pub struct Recorder<W: Write + Seek> {
-    writer: mcap::Writer<W>,
+pub struct Recorder<W: Write> {
+    writer: mcap::Writer<NoSeek<W>>,
     frame_channel: u16,
     summary_channel: u16,
     tick_nanoseconds: u64,
@@ -29,7 +30,7 @@ pub struct Recorder<W: Write + Seek> {
     marks: Marks,
 }
 
-impl<W: Write + Seek> Recorder<W> {
+impl<W: Write> Recorder<W> {
     /// Writes the version and the scene. It never seeks, so `file` may be a pipe.
     pub fn new(file: W, scene: &Scene) -> io::Result<Self> {
         Self::begin(file, scene).map_err(to_io)
@@ -55,12 +56,12 @@ impl<W: Write + Seek> Recorder<W> {
 
     fn begin(file: W, scene: &Scene) -> McapResult<Self> {
         let mut writer = WriteOptions::new()
-            .library(concat!("posse ", env!("CARGO_PKG_VERSION")))
+            .library(format!("{LIBRARY}{}", env!("CARGO_PKG_VERSION")))
             .disable_seeking(true)
             .chunk_size(None)
             .compression_level(1)
             .compression_threads(0)
-            .create(file)?;
+            .create(NoSeek::new(file))?;
         let version = BTreeMap::from([(VERSION_KEY.to_owned(), FORMAT_VERSION.to_string())]);
         writer.write_metadata(&Metadata { name: METADATA.to_owned(), metadata: version })?;
         let mut channel = |topic, schema| {

@@ -1,0 +1,40 @@
+//! The address that a guard tells his peers to call.
+
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::Context;
+use posse_shell::net::{self, Address, GUARD_PORT, WORLD_PORT};
+use tokio::net::UdpSocket;
+
+/// Reserved for documentation, so that only the default route leads there.
+const FAR_AWAY: [&str; 2] = ["192.0.2.1:9", "[2001:db8::1]:9"];
+
+/// For a guard who listens at `bound`. On a wildcard, it is an address that other hosts can reach if there is one.
+pub(crate) async fn choose(
+    bound: SocketAddr,
+    world: &Address<WORLD_PORT>,
+    seeds: &[Address<GUARD_PORT>],
+) -> anyhow::Result<SocketAddr> {
+    if !bound.ip().is_unspecified() {
+        return Ok(bound);
+    }
+    let known = [world.to_string()].into_iter().chain(seeds.iter().map(ToString::to_string));
+    for destination in known.chain(FAR_AWAY.map(str::to_owned)) {
+        if let Some(ip) = facing(bound.ip(), &destination).await.filter(|&ip| !net::is_loopback(ip)) {
+            return Ok((ip, bound.port()).into());
+        }
+    }
+    let mut interfaces =
+        if_addrs::get_if_addrs().context("cannot tell which address peers should call; pass --advertise")?;
+    interfaces.retain(|it| {
+        it.is_oper_up() && !it.is_loopback() && !it.is_link_local() && it.ip().is_ipv4() == bound.is_ipv4()
+    });
+    Ok(interfaces.first().map_or(net::reachable(bound), |interface| (interface.ip(), bound.port()).into()))
+}
+
+/// Connecting a UDP socket sends nothing, and makes the system pick the interface that faces `destination`.
+async fn facing(wildcard: IpAddr, destination: &str) -> Option<IpAddr> {
+    let probe = UdpSocket::bind((wildcard, 0)).await.ok()?;
+    probe.connect(destination).await.ok()?;
+    Some(probe.local_addr().ok()?.ip().to_canonical())
+}

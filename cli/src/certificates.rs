@@ -1,0 +1,70 @@
+//! The certificates of a squad that spans hosts: an authority, and from it one for the world and one for the guards.
+
+use std::io::Write;
+use std::path::Path;
+
+use posse_shell::exit::BadInput;
+use posse_shell::tls::{WORLD_NAME, guard_name};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
+    KeyUsagePurpose,
+};
+
+/// The files, and who needs each.
+pub(crate) const FILES: [(&str, &str); 5] = [
+    ("ca.pem", "--tls-ca, for whoever calls"),
+    ("world.pem", "--tls-cert, for the world"),
+    ("world.key", "--tls-key, for the world alone"),
+    ("guard.pem", "--tls-cert, for every guard"),
+    ("guard.key", "--tls-key, for every guard"),
+];
+
+/// Makes the files in `directory`, unless they are there.
+pub(crate) fn provide(directory: &Path) -> anyhow::Result<()> {
+    let (present, missing): (Vec<_>, Vec<_>) =
+        FILES.iter().map(|&(name, _)| name).partition(|name| directory.join(name).exists());
+    match (present.first(), missing.first()) {
+        (_, None) => Ok(()),
+        (Some(present), Some(missing)) => Err(BadInput::in_file(
+            directory,
+            format!(
+                "it has {present} but no {missing}, and they are made together; choose another directory"
+            ),
+        )),
+        (None, Some(_)) => write(directory, generate()?)
+            .map_err(|error| BadInput::in_file(directory, format!("cannot write the certificates: {error}"))),
+    }
+}
+
+/// In the order of [`FILES`]. The authority's key is thrown away, so that nobody can add to them.
+fn generate() -> Result<[String; 5], rcgen::Error> {
+    let mut params = CertificateParams::default();
+    params.distinguished_name.push(DnType::CommonName, "Posse authority");
+    params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+    params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
+    let authority = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
+    let issue = |name: String| -> Result<_, rcgen::Error> {
+        let (mut params, key) = (CertificateParams::new([name.clone()])?, KeyPair::generate()?);
+        params.distinguished_name.push(DnType::CommonName, name);
+        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        params.use_authority_key_identifier_extension = true;
+        Ok((params.signed_by(&key, &authority)?.pem(), key.serialize_pem()))
+    };
+    let (world, guard) = (issue(WORLD_NAME.to_owned())?, issue(guard_name(WORLD_NAME))?);
+    Ok([authority.pem(), world.0, world.1, guard.0, guard.1])
+}
+
+/// Only their owner can read them, and none gets its name until all are written.
+fn write(directory: &Path, contents: [String; 5]) -> std::io::Result<()> {
+    std::fs::create_dir_all(directory)?;
+    let mut drafts = Vec::new();
+    for pem in contents {
+        let mut draft = tempfile::NamedTempFile::new_in(directory)?;
+        draft.write_all(pem.as_bytes())?;
+        drafts.push(draft);
+    }
+    for (draft, (name, _)) in drafts.into_iter().zip(FILES) {
+        draft.persist_noclobber(directory.join(name))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! Which squad an order is for. It never guesses.
+
+use anyhow::bail;
+use posse_shell::exit::BadInput;
+use posse_shell::net::{Address, OBSERVER_PORT};
+use posse_shell::registry::{self, Squad};
+
+const VARIABLE: &str = "POSSE_OBSERVER";
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Choice {
+    /// The process id of the `posse up` or `posse world` that is meant, if several are running
+    #[arg(long, value_name = "PID", global = true)]
+    squad: Option<u32>,
+    /// The observer service of the world that is meant, which may be on another host
+    #[arg(long, value_name = "HOST[:PORT]", env = VARIABLE, global = true)]
+    observer: Option<Address<OBSERVER_PORT>>,
+}
+
+impl Choice {
+    /// The world that was named by its address alone, which need not be one of this user's.
+    pub(super) fn address(&self) -> Option<&Address<OBSERVER_PORT>> {
+        self.observer.as_ref().filter(|_| self.squad.is_none())
+    }
+
+    pub(super) fn names_a_squad(&self) -> bool {
+        self.squad.is_some() || self.observer.is_some()
+    }
+
+    /// This user's squads that fit whatever was named, by process id. There is at least one.
+    pub(super) async fn candidates(&self) -> anyhow::Result<Vec<Squad>> {
+        let mut squads = registry::running::<Squad>()?;
+        squads.sort_by_key(|squad| squad.pid);
+        if let Some(pid) = self.squad {
+            squads.retain(|squad| squad.pid == pid);
+            if squads.is_empty() {
+                return Err(BadInput::error(format!(
+                    "process {pid} is not a running `posse up` or `posse world`"
+                )));
+            }
+        }
+        if let Some(observer) = self.observer.as_ref().filter(|&observer| !self.is_overruled(observer)) {
+            let sockets = observer.resolve().await.unwrap_or_default();
+            squads.retain(|squad| sockets.contains(&squad.observer));
+            if squads.is_empty() {
+                return Err(BadInput::error(match self.squad {
+                    Some(pid) => format!("--squad {pid} and --observer {observer} are not the same squad"),
+                    None => format!(
+                        "the world at {observer} is not that of a `posse up` of yours on this machine; under Docker, \
+                         use `docker compose kill` and `start` for processes"
+                    ),
+                }));
+            }
+        }
+        if squads.is_empty() {
+            bail!(
+                "no `posse up` is running; under Docker, use `docker compose kill` and `start` for processes, \
+                 and `docker compose exec viewer posse ctl` for the rest; for a world elsewhere, pass --observer HOST"
+            );
+        }
+        Ok(squads)
+    }
+
+    /// The one squad that fits.
+    pub(super) async fn only(&self) -> anyhow::Result<Squad> {
+        match <[Squad; 1]>::try_from(self.candidates().await?) {
+            Ok([squad]) => Ok(squad),
+            Err(several) => {
+                let flags: Vec<String> =
+                    several.iter().map(|squad| format!("--squad {}", squad.pid)).collect();
+                Err(BadInput::error(format!(
+                    "several squads are running; choose with {}",
+                    flags.join(" or ")
+                )))
+            }
+        }
+    }
+
+    /// A flag beats a variable.
+    fn is_overruled(&self, observer: &Address<OBSERVER_PORT>) -> bool {
+        self.squad.is_some()
+            && std::env::var(VARIABLE).is_ok_and(|value| value.parse().as_ref() == Ok(observer))
+    }
+}

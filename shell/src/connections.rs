@@ -1,0 +1,178 @@
+//! Accepting connections, so that those of strangers cannot crowd out those of the squad. A connection is pending until
+//! a call on it shows a secret. Pending ones have a deadline, and when there are too many the oldest is closed.
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use posse_common::limits::{HANDSHAKE_SECONDS, MAX_CONNECTIONS, MAX_PENDING_CONNECTIONS};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::server::Connected;
+
+/// Even in a flood, a connection has this long to show its secret.
+const SHORTEST_STAY: Duration = Duration::from_millis(250);
+const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
+
+/// The far end of a connection. Every request on the connection has it as an extension.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    /// Where he calls from.
+    pub address: SocketAddr,
+    accepted: Instant,
+    /// Cancelled once the connection is no longer pending, because he was admitted or has gone.
+    settled: CancellationToken,
+    evicted: CancellationToken,
+}
+
+impl Caller {
+    /// Lets the connection stay for as long as he likes.
+    pub fn admit(&self) {
+        self.settled.cancel();
+    }
+
+    /// Resolves if the connection is to be closed.
+    async fn await_dismissal(self) {
+        let deadline = self.accepted + Duration::from_secs(HANDSHAKE_SECONDS);
+        let _either_way = timeout_at(deadline, self.evicted.cancelled()).await;
+        if self.settled.is_cancelled() {
+            std::future::pending().await
+        }
+    }
+}
+
+/// A socket that fails once its caller is dismissed.
+pub struct Connection {
+    stream: TcpStream,
+    pub(crate) caller: Caller,
+    /// `None` once it has resolved.
+    dismissal: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
+    _place: OwnedSemaphorePermit,
+}
+
+/// The connections to `listener`, for a gRPC or an HTTP server.
+pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>> {
+    let (accepted, connections) = mpsc::channel(1);
+    tokio::spawn(async move {
+        let mut acceptor = Acceptor {
+            listener,
+            places: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+            pending: VecDeque::new(),
+        };
+        while accepted.send(Ok(acceptor.accept().await)).await.is_ok() {}
+    });
+    ReceiverStream::new(connections)
+}
+
+struct Acceptor {
+    listener: TcpListener,
+    places: Arc<Semaphore>,
+    /// Oldest first.
+    pending: VecDeque<Caller>,
+}
+
+impl Acceptor {
+    async fn accept(&mut self) -> Connection {
+        let place = self.places.clone().acquire_owned().await.expect("it is never closed");
+        let (stream, address) = loop {
+            match self.listener.accept().await {
+                Ok(accepted) => break accepted,
+                // Most likely no descriptor is left, so one must be freed first.
+                Err(_) => {
+                    self.evict_oldest_if(|pending| pending > 0).await;
+                    sleep(ACCEPT_PAUSE).await;
+                }
+            }
+        };
+        self.evict_oldest_if(|pending| pending >= MAX_PENDING_CONNECTIONS).await;
+        let _only_a_hint = stream.set_nodelay(true);
+        let (settled, evicted) = Default::default();
+        let caller = Caller { address, accepted: Instant::now(), settled, evicted };
+        self.pending.push_back(caller.clone());
+        Connection {
+            stream,
+            dismissal: Some(Box::pin(caller.clone().await_dismissal())),
+            caller,
+            _place: place,
+        }
+    }
+
+    async fn evict_oldest_if(&mut self, are_too_many: impl Fn(usize) -> bool) {
+        self.pending.retain(|caller| !caller.settled.is_cancelled());
+        if are_too_many(self.pending.len())
+            && let Some(oldest) = self.pending.pop_front()
+        {
+            let _either_way = timeout_at(oldest.accepted + SHORTEST_STAY, oldest.settled.cancelled()).await;
+            oldest.evicted.cancel();
+        }
+    }
+}
+
+impl Connection {
+    /// The socket, unless its caller is dismissed. The task is woken if he is later.
+    fn socket(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
+        self.dismissal.take_if(|dismissal| dismissal.as_mut().poll(context).is_ready());
+        match self.dismissal {
+            Some(_) => Ok(Pin::new(&mut self.stream)),
+            None => Err(io::Error::new(io::ErrorKind::TimedOut, "the caller showed no secret in time")),
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.caller.settled.cancel();
+    }
+}
+
+impl Connected for Connection {
+    type ConnectInfo = Caller;
+
+    fn connect_info(&self) -> Caller {
+        self.caller.clone()
+    }
+}
+
+impl AsyncRead for Connection {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        self.get_mut().socket(context)?.poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for Connection {
+    fn poll_write(self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.get_mut().socket(context)?.poll_write(context, bytes)
+    }
+
+    fn poll_write_vectored(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        slices: &[io::IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        self.get_mut().socket(context)?.poll_write_vectored(context, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.get_mut().stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.get_mut().stream).poll_shutdown(context)
+    }
+}

@@ -1,0 +1,38 @@
+//! Serving the page and the metrics, under the same limits on connections as gRPC.
+
+use axum::Router;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+pub use tokio_rustls::TlsAcceptor;
+use tokio_stream::StreamExt;
+
+use crate::connections::{self, Caller};
+
+/// Never returns. A connection is closed after the handshake's deadline, unless a route admits its [`Caller`].
+pub async fn serve(listener: TcpListener, router: Router, tls: Option<TlsAcceptor>) {
+    let mut incoming = connections::incoming(listener);
+    while let Some(Ok(connection)) = incoming.next().await {
+        let (caller, router, tls) = (connection.caller.clone(), router.clone(), tls.clone());
+        tokio::spawn(async move {
+            match tls {
+                Some(tls) => answer(tls.accept(connection).await.ok()?, caller, router).await,
+                None => answer(connection, caller, router).await,
+            }
+        });
+    }
+}
+
+/// A connection that fails concerns only its caller.
+async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, caller: Caller, router: Router) -> Option<()> {
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(move |mut request: hyper::Request<Incoming>| {
+        request.extensions_mut().insert(caller.clone());
+        router.call(request)
+    });
+    http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.ok()
+}

@@ -1,0 +1,187 @@
+//! Files that a command was asked to write. One is claimed before the work starts, and what it held is lost only once
+//! there is something to put in its place.
+
+mod writers;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use crate::exit::BadInput;
+use crate::stdio::{self, Stream};
+
+/// Enough of a file to tell its kind.
+const HEAD_BYTES: u64 = 128;
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug)]
+pub struct Kind {
+    /// What messages call it.
+    pub noun: &'static str,
+    /// Whether these are the first bytes of one. Only such a file is overwritten.
+    pub is_start_of_one: fn(&[u8]) -> bool,
+}
+
+impl Kind {
+    /// What `--png` writes.
+    pub const PICTURE: Self = Self { noun: "picture", is_start_of_one: |head| head.starts_with(b"\x89PNG") };
+}
+
+/// A place that this process alone may write to.
+#[derive(Debug)]
+pub struct Output {
+    file: File,
+    path: PathBuf,
+    kind: Kind,
+    destination: Destination,
+    /// Declared after `file`, since Windows does not remove a file that is open.
+    placeholder: Option<Placeholder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Destination {
+    /// An ordinary file, whose contents are replaced.
+    File,
+    /// A pipe, a device or a descriptor that the caller opened, which is only ever added to.
+    Stream,
+    Standard(Stream),
+}
+
+/// An empty file that was made only to be claimed. Dropping this removes it.
+#[derive(Debug)]
+struct Placeholder(Option<PathBuf>);
+
+impl Output {
+    /// Changes nothing that exists. It fails if writing to `path` would destroy anything, such as one of `inputs`, from
+    /// which the command has read its `source`.
+    pub fn claim(path: &Path, kind: Kind, source: &str, inputs: &[PathBuf]) -> anyhow::Result<Self> {
+        if let Some(input) = inputs.iter().find(|input| is_same_file(input, path)) {
+            let problem = format!(
+                "the {} would overwrite the {source}, which is read from {}",
+                kind.noun,
+                input.display()
+            );
+            return Err(BadInput::in_file(path, problem));
+        }
+        let refuse = |error: io::Error| BadInput::error(format!("{}: {error}", unwritable(path, kind)));
+        let is_new = path.symlink_metadata().is_err();
+        let (file, destination) = open(path).map_err(refuse)?;
+        if destination == Destination::File {
+            check_replaceable(&file, kind).map_err(refuse)?;
+        }
+        let placeholder = is_new.then(|| Placeholder(Some(path.to_owned())));
+        Ok(Self { file, path: path.to_owned(), kind, destination, placeholder })
+    }
+
+    /// Whether `other` is another name for it.
+    pub fn is_at(&self, other: &Path) -> bool {
+        let metadata = self.file.metadata().ok().zip(other.metadata().ok());
+        is_same_file(&self.path, other) || metadata.is_some_and(|(own, other)| stdio::is_same(&own, &other))
+    }
+
+    /// Whether it is this process's standard output.
+    pub fn is_standard_output(&self) -> bool {
+        is_standard_output(&self.path)
+    }
+
+    /// Whether the log goes there.
+    pub fn is_standard_error(&self) -> bool {
+        self.destination == Destination::Standard(Stream::Error)
+    }
+
+    /// As it was named.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The start of an error message about it.
+    pub fn unwritable(&self) -> String {
+        unwritable(&self.path, self.kind)
+    }
+
+    /// Gives up what it held, and returns a handle to write with.
+    pub fn begin(&mut self) -> io::Result<File> {
+        if self.destination == Destination::File {
+            self.file.set_len(0)?;
+            io::Seek::rewind(&mut self.file)?;
+        }
+        self.placeholder.iter_mut().for_each(Placeholder::keep);
+        self.file.try_clone()
+    }
+
+    /// Replaces what it held in one step, so that a full disk leaves that whole.
+    pub fn replace(self, contents: &[u8]) -> anyhow::Result<()> {
+        let context = self.unwritable();
+        self.try_replace(contents).map_err(|error| BadInput::error(format!("{context}: {error}")))
+    }
+
+    fn try_replace(mut self, contents: &[u8]) -> io::Result<()> {
+        if self.destination != Destination::File {
+            return self.file.write_all(contents);
+        }
+        // So that a symbolic link stays one.
+        let target = self.path.canonicalize()?;
+        let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        draft.as_file_mut().write_all(contents)?;
+        draft.as_file().set_permissions(self.file.metadata()?.permissions())?;
+        draft.as_file().sync_all()?;
+        drop(self.file);
+        draft.persist(target)?;
+        self.placeholder.iter_mut().for_each(Placeholder::keep);
+        Ok(())
+    }
+}
+
+impl Placeholder {
+    fn keep(&mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Placeholder {
+    fn drop(&mut self) {
+        let _at_worst_an_empty_file_stays = self.0.take().map(fs::remove_file);
+    }
+}
+
+/// Whether `path` is a name for this process's standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| Stream::Output.leads_to(&metadata))
+}
+
+fn unwritable(path: &Path, kind: Kind) -> String {
+    format!("{}: cannot write the {}", path.display(), kind.noun)
+}
+
+/// Only ordinary files are compared, since opening a pipe could wait for ever.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
+
+fn open(path: &Path) -> io::Result<(File, Destination)> {
+    let metadata = path.metadata().ok();
+    for stream in [Stream::Error, Stream::Output] {
+        if metadata.as_ref().is_some_and(|metadata| stream.leads_to(metadata))
+            && let Some(file) = stream.duplicate()
+        {
+            return Ok((file, Destination::Standard(stream)));
+        }
+    }
+    let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd");
+    if is_descriptor || metadata.is_some_and(|metadata| !metadata.is_file()) {
+        return Ok((File::options().append(true).open(path)?, Destination::Stream));
+    }
+    Ok((writers::open_as_only_writer(path)?, Destination::File))
+}
+
+fn check_replaceable(file: &File, kind: Kind) -> io::Result<()> {
+    let mut head = Vec::new();
+    file.take(HEAD_BYTES).read_to_end(&mut head)?;
+    if head.is_empty() || (kind.is_start_of_one)(&head) {
+        return Ok(());
+    }
+    Err(io::Error::other(format!(
+        "it would overwrite a file that is not a {}; remove that or choose another name",
+        kind.noun
+    )))
+}

@@ -1,0 +1,56 @@
+//! Making sure that nobody else is writing a file.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::Path;
+
+/// Opens or creates a file without changing it. Others may read it meanwhile.
+#[cfg(not(windows))]
+pub(super) fn open_as_only_writer(path: &Path) -> io::Result<File> {
+    let file = options().open(path)?;
+    // A file system that has no locks is no reason to refuse.
+    let is_locked = matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
+    // An empty file has nothing to lose, and scripts often hold one open for a command to fill.
+    let metadata = file.metadata()?;
+    if is_locked || metadata.len() > 0 && has_other_writer(&metadata) {
+        return Err(in_use());
+    }
+    Ok(file)
+}
+
+/// A lock would keep readers out too.
+#[cfg(windows)]
+pub(super) fn open_as_only_writer(path: &Path) -> io::Result<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_READ: u32 = 1;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let opened = options().share_mode(FILE_SHARE_READ).open(path);
+    opened
+        .map_err(|error| if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) { in_use() } else { error })
+}
+
+fn options() -> OpenOptions {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options
+}
+
+fn in_use() -> io::Error {
+    io::Error::other("another process is writing it")
+}
+
+/// Other programs take no lock, but Linux lists what this user's processes have open. A link there has the write
+/// permission if its file was opened for writing.
+#[cfg(not(windows))]
+fn has_other_writer(file: &std::fs::Metadata) -> bool {
+    let entries = |folder: std::path::PathBuf| folder.read_dir().into_iter().flatten().flatten();
+    let is_other_process = |entry: &std::fs::DirEntry| {
+        entry.file_name().to_string_lossy().parse().is_ok_and(|pid: u32| pid != std::process::id())
+    };
+    let processes = entries("/proc".into()).filter(is_other_process);
+    processes.flat_map(|process| entries(process.path().join("fd"))).any(|link| {
+        link.metadata().is_ok_and(|link| !link.permissions().readonly())
+            && link.path().metadata().is_ok_and(|open| crate::stdio::is_same(&open, file))
+    })
+}

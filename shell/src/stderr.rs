@@ -1,0 +1,145 @@
+//! Standard error, written by a thread of its own, so that a reader who has stopped does not stop the process.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use posse_common::ids::GuardId;
+use posse_common::limits::MAX_QUEUED_LOG_BYTES;
+
+use crate::stdio::Stream;
+
+/// A reader who takes nothing for this long is no longer waited for.
+const STALL: Duration = Duration::from_secs(1);
+/// The most that a process which keeps time waits for its log to be read, as it starts or stops.
+const LIVE_FLUSH: Duration = Duration::from_millis(500);
+
+/// What happens when the log is written faster than it is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// Lines are dropped and counted, for a process that keeps time.
+    Drop,
+    /// The process waits, for as long as the reader keeps reading.
+    Wait,
+}
+
+/// Set once the thread runs. Until then lines are written directly.
+static OVERFLOW: OnceLock<Overflow> = OnceLock::new();
+static QUEUE: Mutex<Queue> =
+    Mutex::new(Queue { lines: VecDeque::new(), bytes: 0, dropped: 0, waiting_since: None });
+static CHANGED: Condvar = Condvar::new();
+
+struct Queue {
+    lines: VecDeque<Vec<u8>>,
+    /// With the line that is being written.
+    bytes: usize,
+    dropped: u64,
+    /// When the write that is in progress began.
+    waiting_since: Option<Instant>,
+}
+
+/// Starts the thread, unless there is no need for one.
+pub(crate) fn start(overflow: Overflow) {
+    let is_direct = Stream::Error.metadata().is_some_and(|metadata| {
+        // A file never makes a writer wait. With `2>&1 | less`, the result must wait for the reader anyway.
+        metadata.is_file() || overflow == Overflow::Wait && Stream::Output.leads_to(&metadata)
+    });
+    if !is_direct && std::thread::Builder::new().name("log".to_owned()).spawn(write_forever).is_ok() {
+        OVERFLOW.get_or_init(|| overflow);
+    }
+}
+
+/// Writes a line that is never dropped, after those before it.
+pub(crate) fn write_line(line: &[u8]) {
+    match OVERFLOW.get() {
+        Some(_) => push(queue(), line),
+        None => write_now(line),
+    }
+}
+
+/// Waits for the reader to take what has been written, within reason.
+pub fn flush() {
+    let deadline = (OVERFLOW.get() == Some(&Overflow::Drop)).then(|| Instant::now() + LIVE_FLUSH);
+    drop(wait_until(|queue| queue.bytes == 0, deadline));
+}
+
+/// What the log writes to. Each write is one line.
+pub(crate) struct LogWriter;
+
+impl Write for LogWriter {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let has_room = |queue: &Queue| queue.bytes < MAX_QUEUED_LOG_BYTES;
+        let mut queue = match OVERFLOW.get() {
+            Some(Overflow::Drop) => queue(),
+            Some(Overflow::Wait) => wait_until(has_room, None),
+            None => {
+                write_now(line);
+                return Ok(line.len());
+            }
+        };
+        if has_room(&queue) {
+            push(queue, line);
+        } else {
+            queue.dropped += 1;
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn push(mut queue: MutexGuard<'_, Queue>, line: &[u8]) {
+    queue.bytes += line.len();
+    queue.lines.push_back(line.to_vec());
+    CHANGED.notify_all();
+}
+
+/// Also returns at the deadline, or once the reader has stalled.
+fn wait_until(holds: impl Fn(&Queue) -> bool, deadline: Option<Instant>) -> MutexGuard<'static, Queue> {
+    let mut queue = queue();
+    while !holds(&queue) {
+        let stalls_at = queue.waiting_since.unwrap_or_else(Instant::now) + STALL;
+        let end = deadline.map_or(stalls_at, |deadline| deadline.min(stalls_at));
+        let Some(patience) = end.checked_duration_since(Instant::now()) else { break };
+        queue = CHANGED.wait_timeout(queue, patience).unwrap_or_else(PoisonError::into_inner).0;
+    }
+    queue
+}
+
+fn write_forever() {
+    loop {
+        let line = take_line();
+        write_now(&line);
+        let dropped = {
+            let mut queue = queue();
+            queue.waiting_since = None;
+            if queue.lines.is_empty() { std::mem::take(&mut queue.dropped) } else { 0 }
+        };
+        // Before the line is counted as written, so that a flush waits for this too.
+        if dropped > 0 {
+            let pid = std::process::id();
+            tracing::warn!(event = "log.dropped", guard = GuardId::WORLD, tick = 0, pid, lines = dropped);
+        }
+        queue().bytes -= line.len();
+        CHANGED.notify_all();
+    }
+}
+
+fn take_line() -> Vec<u8> {
+    let waited = CHANGED.wait_while(queue(), |queue| queue.lines.is_empty());
+    let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
+    queue.waiting_since = Some(Instant::now());
+    queue.lines.pop_front().unwrap_or_default()
+}
+
+/// One write for each line, since the processes of a squad share the stream.
+fn write_now(line: &[u8]) {
+    let _nowhere_to_report_it = io::stderr().write_all(line);
+}
+
+fn queue() -> MutexGuard<'static, Queue> {
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
+}

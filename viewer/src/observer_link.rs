@@ -1,0 +1,43 @@
+//! The viewer's way to a world's observer service.
+
+use std::sync::OnceLock;
+
+use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
+use posse_proto::v1::observer_service_client::ObserverServiceClient;
+use posse_shell::access::{Dialler, Line, Pass};
+use posse_shell::net::{self, OBSERVER_PORT};
+use posse_shell::registry::WorldFinder;
+use tonic::Status;
+
+pub(crate) struct ObserverLink {
+    finder: WorldFinder<OBSERVER_PORT>,
+    dialler: Dialler,
+    pass: Pass,
+    client: OnceLock<ObserverServiceClient<Line>>,
+}
+
+impl ObserverLink {
+    pub(crate) fn new(finder: WorldFinder<OBSERVER_PORT>, dialler: Dialler, pass: Pass) -> Self {
+        Self { finder, dialler, pass, client: OnceLock::new() }
+    }
+
+    /// For one call. A client reconnects by itself, and would show the token to whoever took the port of a world that
+    /// has ended.
+    pub(crate) fn client(&self) -> Result<ObserverServiceClient<Line>, Status> {
+        let found = self.finder.locate().map_err(|error| Status::failed_precondition(error.to_string()))?;
+        let address = found.ok_or_else(|| Status::unavailable("you have no world running"))?;
+        let connect = || {
+            let endpoint = self
+                .dialler
+                .endpoint(&address)
+                .timeout(net::KEEPALIVE_TIMEOUT)
+                .http2_keep_alive_interval(net::KEEPALIVE_INTERVAL)
+                .keep_alive_timeout(net::KEEPALIVE_TIMEOUT)
+                // A small window, so that little stale traffic piles up if this process stalls.
+                .initial_stream_window_size(256 << 10);
+            ObserverServiceClient::new(self.pass.line(endpoint))
+                .max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES)
+        };
+        Ok(self.client.get_or_init(connect).clone())
+    }
+}

@@ -116,9 +116,7 @@ impl Joiner {
     /// The outer error is one that trying again would not mend.
     async fn attempt(&self) -> anyhow::Result<Result<Joined, Status>> {
         let Some(address) = self.locate()? else {
-            return Ok(Err(Status::unavailable(
-                "you have no world running here; for any other, pass --world",
-            )));
+            return Ok(Err(Status::unavailable(self.world.describe_absence())));
         };
         let status =
             match WorldLink::join(self.pass.line(self.dialler.endpoint(&address)), self.join.clone()).await {

@@ -80,7 +80,7 @@ impl Node {
         let bound = listener.local_addr()?;
         let joiner = Joiner {
             name: args.name().to_owned(),
-            world: WorldFinder::new(args.world.clone(), "--world", |squad| squad.world),
+            world: WorldFinder::new(args.world.clone(), "--world", |squad| squad.world, &args.trust),
             trust: args.trust.clone(),
             plaintext: args.plaintext,
             dialler: Dialler::for_world(&args.trust)?,

@@ -25,8 +25,8 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         "agent",
         &[
             "posse agent guard-1",
-            "posse agent --recruit --world host-a --peer host-b --listen 0.0.0.0:7401 --key-file squad.key \
-             --tls-ca ca.pem --tls-cert guard.pem --tls-key guard.key",
+            "posse agent --recruit --world host-a --peer host-b --listen 0.0.0.0:7401 \\\n    \
+             --key-file squad.key --tls-ca ca.pem --tls-cert guard.pem --tls-key guard.key",
         ],
     ),
     ("view", &["posse view", "posse view --observer host-a --token-file observer.token --tls-ca ca.pem"]),
@@ -54,7 +54,8 @@ mod tests {
             assert!(subcommand.get_after_help().unwrap().to_string().contains(subcommand.get_name()));
         }
         for line in EXAMPLES.iter().flat_map(|(_, lines)| *lines) {
-            let words = line.split(' ').take_while(|&word| word != ">").map(Into::into).collect();
+            let words = line.split_whitespace().filter(|&word| word != "\\");
+            let words = words.take_while(|&word| word != ">").map(Into::into).collect();
             let error = command.clone().try_get_matches_from(crate::with_default_command(words)).err();
             assert!(error.as_ref().is_none_or(|error| !error.use_stderr()), "{line}: {error:?}");
         }

@@ -54,7 +54,7 @@ fn main() -> std::process::ExitCode {
             Command::Up(args) => up::up(args).await,
             Command::Run(args) => run::run(args).await,
             Command::Sweep(args) => sweep::sweep(args).await,
-            Command::Replay(args) => posse_viewer::replay(args).await,
+            Command::Replay(args) => posse_viewer::replay(args, posse_scenario::upgrade_resolved).await,
             Command::View(args) => posse_viewer::view(args).await,
             Command::Map(args) => map::map(args),
             Command::Scenario(job) => scenario::scenario(job),

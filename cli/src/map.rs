@@ -8,7 +8,7 @@ use posse_common::grid::Grid;
 use posse_common::path::path_length;
 use posse_scenario::{Format, Inputs, Map, MapOptions};
 use posse_shell::exit::{BadInput, print_line, remark};
-use posse_shell::output::{Kind, Output};
+use posse_shell::output::Output;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct MapArgs {
@@ -60,7 +60,7 @@ fn show(map: &Map, file: &Path, inputs: &Inputs, png: Option<&Path>) -> anyhow::
         remark(format!("walls: {}", map.walls));
     }
     let Some(png) = png else { return print_line(map) };
-    let output = Output::claim(png, Kind::PICTURE, "map", &inputs.paths())?;
+    let output = Output::claim(png, posse_viewer::PICTURE, "map", &inputs.paths())?;
     let (width, height) = map.size();
     let caption = format!("{}, {width} x {height}", file.file_name().unwrap_or_default().display());
     let picture = map.to_grid().and_then(|grid| posse_viewer::draw_map(&grid, &caption));

@@ -52,6 +52,7 @@ fn an_input_or_a_file_of_another_kind_is_not_overwritten() {
     fs::write(sandbox.path("ros.yaml"), yaml).unwrap();
     fs::hard_link(sandbox.path("old.png"), sandbox.path("hard.png")).unwrap();
     std::os::unix::fs::symlink("room.txt", sandbox.path("soft")).unwrap();
+    tiny_skia::Pixmap::new(4, 4).unwrap().save_png(sandbox.path("tiles.png")).unwrap();
     let before = files(&sandbox);
     for (line, cause) in [
         ("run s.toml --record s.toml", "the recording would overwrite the scenario"),
@@ -62,6 +63,7 @@ fn an_input_or_a_file_of_another_kind_is_not_overwritten() {
         ("run --record old.jsonl", "a file that is not a recording"),
         ("run --record new.mcap --trace old.mcap", "a file that is not a trace"),
         ("replay old.mcap --png s.toml", "a file that is not a picture"),
+        ("map show room.txt --png tiles.png", "a file that is not a picture of Posse's"),
         ("run s.toml --trace ./x --record x", "need a file each"),
         ("run s.toml --record /dev/stderr", "the log goes there too"),
         ("up s.toml --record /dev/stdout", "cannot record to its standard output"),
@@ -81,7 +83,8 @@ fn an_earlier_output_is_replaced_only_once_there_is_a_new_one() {
     let (sandbox, holder) = (furnished(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let (before, outputs) = (files(&sandbox), "--trace old.jsonl --record old.mcap");
     let taken = holder.local_addr().unwrap();
-    assert!(!sandbox.run(&format!("up s.toml --port 0 --viewer-listen {taken} {outputs}")).status.success());
+    let failed = sandbox.run(&format!("up s.toml --port 0 --viewer-listen {taken} {outputs}"));
+    assert!(!failed.status.success() && failed.stdout.is_empty());
     let mut paused = sandbox.start(&format!("up s.toml {PORTS} --paused {outputs}"));
     paused.expect(json!({ "event": "guard.joined" }));
     signal(paused.child.id().into(), Signal::INT);
@@ -164,6 +167,14 @@ fn a_log_that_nobody_reads_stalls_nothing() {
         assert!(output.status.success() && output.stderr.len() > 30_000, "the pipe should have filled");
         assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["ticks"], ticks);
     }
+}
+
+#[test]
+fn a_slow_reader_gets_the_whole_log_of_a_headless_run() {
+    let (sandbox, run) =
+        (furnished(), r#""$0" run s.toml --set run.round_ticks=1 --ticks 1000 2>&1 >/dev/null"#);
+    let lines = |reader: &str| succeed(&sandbox, &format!("{run} | {reader}")).stdout;
+    assert_eq!(lines("(sleep 2; wc -l)"), lines("wc -l"));
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn processes_with_no_address_find_the_users_own_world_and_call_no_stranger() {
     );
     sergeant.expect_where("he waits again", |event| event["event"] == "world.lost");
     sergeant.events.clear();
-    sergeant.expect(json!({ "event": "world.awaited" }));
+    assert!(sergeant.expect(json!({ "event": "world.awaited" }))["reason"].to_string().contains("has ended"));
     assert!(!strangers.is_empty() && strangers.iter().all(|stranger| stranger.accept().is_err()));
 }
 
@@ -148,4 +148,35 @@ async fn a_guard_on_a_wildcard_advertises_an_address_that_other_hosts_have() {
         interfaces.iter().any(|it| it.ip() == advertised.ip())
             && advertised.ip().is_loopback() != has_network
     );
+}
+
+#[test]
+fn each_link_is_private_and_says_which_squad_it_shows() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (sandbox, mode) = (Sandbox::new(), std::fs::Permissions::from_mode);
+    let (runtime, printed) =
+        (sandbox.path("runtime"), |line: &str| String::from_utf8(sandbox.run(line).stdout).unwrap());
+    std::fs::create_dir(&runtime).unwrap();
+    std::fs::set_permissions(&runtime, mode(0o775)).unwrap();
+    assert!(stderr(&sandbox.run("secrets")).contains("other users can write in it"));
+    std::fs::set_permissions(&runtime, mode(0o755)).unwrap();
+
+    let mut early = sandbox.start("view --port 0");
+    let (early_link, mut world) = (early.page().0, sandbox.start(&format!("world {SQUAD}")));
+    let by_name = world.expect(json!({ "event": "world.started" }))["observer"]
+        .as_str()
+        .unwrap()
+        .replace("127.0.0.1", "localhost");
+    eventually("the viewer has found it", || {
+        printed(&format!("ctl link --observer {by_name}")).trim() == early_link
+    });
+
+    let mut squad = sandbox.start(&format!("up {SQUAD} --viewer-port 0"));
+    let (link, world_pid) =
+        (squad.page().0, squad.expect(json!({ "event": "world.started" }))["pid"].clone());
+    assert_eq!(printed(&format!("ctl link --squad {world_pid}")).trim(), link);
+    assert!(printed("ctl link").contains(&format!("{link}  --squad {} (patrol-handover)", squad.child.id())));
+    let entries = std::fs::read_dir(&runtime).unwrap().filter_map(|entry| entry.ok()?.metadata().ok());
+    assert!(entries.map(|entry| entry.permissions().mode() & 0o077).all(|others| others == 0));
 }

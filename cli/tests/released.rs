@@ -58,6 +58,21 @@ fn a_recording_of_version_1_has_every_frame_and_its_scenario_still_loads() {
 }
 
 #[test]
+fn a_recording_whose_min_particles_were_above_its_particles_is_played_again() {
+    let (sandbox, mut stored) = (Sandbox::new(), recording());
+    let mut scene = stored.scene().clone();
+    scene.scenario = scene.scenario.replace("particles = 40", "particles = 40\nmin_particles = 300");
+    let file = std::fs::File::create(sandbox.path("old.mcap")).unwrap();
+    let mut recorder = posse_recording::Recorder::new(file, &scene).unwrap();
+    recorder.append(&stored.frame(1).unwrap().unwrap(), String::new).unwrap();
+    recorder.finish(String::new()).unwrap();
+    let again = String::from_utf8(sandbox.run("replay old.mcap --scenario").stdout).unwrap();
+    assert!(again.contains("min_particles = 40"));
+    std::fs::write(sandbox.path("again.toml"), again).unwrap();
+    assert_eq!(sandbox.summary("run again.toml")["ticks"], 30);
+}
+
+#[test]
 fn a_guard_comes_back_from_a_checkpoint_of_version_1() {
     let run = RunId(u64::from_str_radix(&recording().scene().run, 16).unwrap());
     let mut world = World::new(scenario().setup, Default::default(), run).unwrap();

@@ -232,6 +232,19 @@ const HALF: &str = "version = 1
     targets = [{ entries = [[3.5, 0.5], [5.5, 0.5]] }]";
 
 #[test]
+fn a_key_that_changed_nothing_is_named_and_a_few_seeds_decide_nothing() {
+    let (sandbox, base) = (
+        Sandbox::new(),
+        "sweep search --particles 20 --no-score --seeds 2 --ticks 30 --metrics belief_bytes",
+    );
+    let idle =
+        succeed(&sandbox, &format!("{base} --vary belief.tau=0.1,0.999 --set belief.period=5 --out a"));
+    assert!(idle.contains("belief.tau changed nothing") && idle.contains("No difference"), "{idle}");
+    let heeded = succeed(&sandbox, &format!("{base} --vary belief.tau=0.1,0.999 --out b"));
+    assert!(!heeded.contains("changed nothing") && heeded.contains("Too few seeds to call"), "{heeded}");
+}
+
+#[test]
 fn a_run_that_never_ends_is_censored_as_is_one_that_a_release_stored_as_failed() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path("half.toml"), HALF).unwrap();

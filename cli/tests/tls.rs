@@ -70,6 +70,9 @@ fn a_guard_cannot_pose_as_the_world() {
     let reason = guard.expect(json!({ "event": "world.awaited" }))["reason"].to_string();
     assert!(reason.contains("certificate not valid for name"), "{reason}");
     assert!(
+        stderr(&sandbox.run("agent guard-1 --listen 0")).contains("your world serves TLS; pass --tls-ca")
+    );
+    assert!(
         stderr(&sandbox.run(&format!("ctl pause {TRUSTING}"))).contains("certificate not valid for name")
     );
 }

@@ -17,6 +17,8 @@ spec:
   completionMode: Indexed
   completions: 4
   parallelism: 4
+  # A shard with a crashed run fails every time, and must not end the others.
+  backoffLimitPerIndex: 3
   # A new pod resumes its shard. With this policy it starts only once the old one has ended.
   podFailurePolicy:
     rules:

@@ -20,6 +20,7 @@ mod inputs;
 mod keys;
 mod load;
 mod map;
+mod migration;
 mod needs;
 mod objects;
 mod overrides;
@@ -46,5 +47,7 @@ pub use inputs::Inputs;
 pub use keys::{Assignment, full_key};
 pub use load::{MapReport, Scenario};
 pub use map::{Format, Map, MapOptions};
+#[doc(hidden)]
+pub use migration::upgrade_resolved;
 pub use overrides::Overrides;
 pub use schema::{annotated, schema};

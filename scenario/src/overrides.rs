@@ -84,7 +84,10 @@ impl Overrides {
         if let Some(most) = particles.and_then(|(_, value)| value.as_u64()) {
             lower_min_particles(document, most);
         }
-        for (key, value) in self.keys.iter().filter(|(key, _)| !is_of_map(key)) {
+        let mut keys: Vec<_> = self.keys.iter().filter(|(key, _)| !is_of_map(key)).collect();
+        // Last, or a key for the whole squad would undo them.
+        keys.sort_by_key(|(key, _)| is_exception(key));
+        for (key, value) in keys {
             assign(document, key, value)?;
             if let [section @ ("belief" | "radio" | "teaming"), setting] = parts(key).collect::<Vec<_>>()[..]
             {
@@ -104,6 +107,11 @@ fn is_of_map(key: &str) -> bool {
     parts(key).next() == Some("map")
 }
 
+/// Whether it is a setting for one role or one guard.
+fn is_exception(key: &str) -> bool {
+    matches!(parts(key).collect::<Vec<_>>()[..], ["roles" | "guards", _, "belief" | "radio" | "teaming", ..])
+}
+
 fn assign(document: &mut Value, key: &str, value: &Value) -> Result<(), Invalid> {
     if parts(key).next().is_none() {
         return Err(Invalid::new("a key to set cannot be empty"));
@@ -120,11 +128,11 @@ fn child<'a>(parent: &'a mut Value, part: &str) -> Result<&'a mut Value, Invalid
             let index = match part.parse::<usize>() {
                 Ok(index) if index < items.len() => index,
                 Ok(index) => {
-                    return Err(Invalid::new(format!("a list of {} has no item {index}", items.len())));
+                    return Err(Invalid::new(format!("a list of {} has no entry {index}", items.len())));
                 }
                 Err(_) => {
                     let unknown = || {
-                        Invalid::unknown("item", part, names.iter().copied().filter(|name| !name.is_empty()))
+                        Invalid::unknown("name", part, names.iter().copied().filter(|name| !name.is_empty()))
                     };
                     names.iter().position(|&name| name == part).ok_or_else(unknown)?
                 }
@@ -139,7 +147,7 @@ fn label(item: &Value) -> Option<&str> {
     item.get("name").or(item.get("kind"))?.as_str()
 }
 
-/// A flag is meant for the whole squad, so it also beats what a role or a guard says.
+/// A flag is meant for the whole squad, so it also beats what the file says of a role or a guard.
 fn drop_exceptions(document: &mut Value, section: &str, setting: &str) {
     for_each_member(document, |member| {
         if let Some(settings) = member.get_mut(section).and_then(Value::as_object_mut) {

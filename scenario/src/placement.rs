@@ -54,8 +54,12 @@ impl<'a> Placer<'a> {
     pub(crate) fn describe_moved(&self) -> Option<String> {
         let owners = self.moved.take();
         let owners: Vec<&str> = owners.iter().map(String::as_str).collect();
-        (!owners.is_empty())
-            .then(|| format!("positions that do not fit, which the seed replaces: {}", owners.join(", ")))
+        (!owners.is_empty()).then(|| {
+            format!(
+                "the positions of these, which do not fit and are drawn from the seed instead: {}",
+                owners.join(", ")
+            )
+        })
     }
 
     pub(crate) fn area(&self) -> &[Cell] {

@@ -34,7 +34,7 @@ pub(crate) fn check_roles(file: &File, written: &Value, overrides: &Overrides) -
     Ok(())
 }
 
-/// Refuses an item or an object that no layer asks for, if some layer asks for one of nearly that name.
+/// Refuses an item or an object that no layer asks for, if some layer asks for one whose name is one slip away.
 pub(crate) fn check_kinds(file: &File, roll: &Roll) -> Result<(), Invalid> {
     let mut asked_for = BTreeSet::new();
     let squad = roll.everybody.iter().map(|guard| &guard.setup).chain([&roll.recruit]);
@@ -64,8 +64,9 @@ fn add_collected<'a>(layer: &'a Params, kinds: &mut BTreeSet<&'a str>) {
 }
 
 fn check_kind(kind: &str, asked_for: &BTreeSet<&str>) -> Result<(), Invalid> {
-    let others = asked_for.iter().copied().filter(|other| !are_of_one_series(kind, other));
-    match nearest(kind, others) {
+    // Names that differ by more, as `east-key` and `west-key` do, are most likely meant to.
+    let is_slip = |other: &&str| strsim::osa_distance(&kind.to_lowercase(), &other.to_lowercase()) <= 1;
+    match asked_for.iter().copied().filter(is_slip).find(|other| !are_of_one_series(kind, other)) {
         Some(likely) if !asked_for.contains(kind) => {
             Err(Invalid::new(format!("no layer has a use for `{kind}`; did you mean `{likely}`?")))
         }

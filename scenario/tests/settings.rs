@@ -57,6 +57,7 @@ fn a_setting_that_would_do_nothing_is_refused() {
 fn what_only_looks_like_a_mistake_is_accepted() {
     let series = "guards = [{ items = ['key1', 'key2', 'hat'], layers = [{ kind = 'wander', requires.items = ['key1'] }] }]";
     in_a_room(series, &[]).unwrap();
+    in_a_room(&series.replace("key1", "east-key").replace("key2", "west-key"), &[]).unwrap();
     in_a_room("roles.dog.speed = 1\nguards = [{ role = 'dog' }]", &["guards=[{}]"]).unwrap();
     let fewer = in_a_room("belief.min_particles = 300", &["particles=50"]).unwrap();
     assert_eq!(fewer.setup.guards[0].kit.settings.belief.min_particles, Some(50));
@@ -67,6 +68,17 @@ fn a_flags_name_is_a_key_and_guards_is_also_the_list() {
     let setup = |sets| in_a_room("", sets).unwrap().setup;
     assert_eq!((setup(&["guards=3"]).guards.len(), setup(&["ticks=9"]).limits.ticks), (3, Some(9)));
     assert_eq!(setup(&["guards=[{name='ada'}]"]).guards[0].id.as_str(), "ada");
+}
+
+#[test]
+fn a_key_for_one_guard_or_role_beats_a_key_for_the_squad_in_either_order() {
+    let body = "roles.dog.belief.particles = 7\nguards = [{ name = 'ada' }, { role = 'dog' }]";
+    let mut sets = ["guards.ada.belief.particles=10", "particles=50"];
+    for _ in 0..2 {
+        let guards = in_a_room(body, &sets).unwrap().setup.guards;
+        assert!(guards.iter().map(|guard| guard.kit.settings.belief.particles).eq([10, 50]));
+        sets.reverse();
+    }
 }
 
 #[test]
@@ -85,7 +97,7 @@ fn another_map_keeps_the_doors_that_were_asked_for_and_names_what_it_drops() {
         [
             "`map.coarsen`, which was for the scenario's own map",
             "the scenario's doors: old",
-            "positions that do not fit, which the seed replaces: ada"
+            "the positions of these, which do not fit and are drawn from the seed instead: ada"
         ]
     );
 

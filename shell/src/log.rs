@@ -37,8 +37,8 @@ impl LogArgs {
     pub fn install(self, overflow: Overflow) {
         let asked = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|directives| !directives.is_empty());
         let filter = EnvFilter::new(asked.as_deref().unwrap_or("warn,posse=info"));
-        let colour = std::io::stderr().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let colour =
+            std::io::stderr().is_terminal() && allows_colour(std::env::var_os("NO_COLOR").as_deref());
         let builder = tracing_subscriber::fmt().with_env_filter(filter).with_writer(|| LogWriter);
         let installed = match self.log_format {
             Format::Text => builder.event_format(Columns { colour }).try_init(),
@@ -62,6 +62,10 @@ impl LogArgs {
             Format::Json => "--log-format=json",
         }
     }
+}
+
+fn allows_colour(no_color: Option<&std::ffi::OsStr>) -> bool {
+    no_color.is_none_or(|value| value.is_empty())
 }
 
 /// Puts tick, guard and event in columns, so that the eye can follow one as the log scrolls.
@@ -127,4 +131,13 @@ impl Visit for Fields {
 /// A coordinate as it is logged.
 pub fn tenths(value: f32) -> f64 {
     (f64::from(value) * 10.0).round() / 10.0
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_no_color_with_something_in_it_turns_colour_off() {
+        let allowed = [None, Some(""), Some("1")].map(|value| super::allows_colour(value.map(AsRef::as_ref)));
+        assert_eq!(allowed, [true, true, false]);
+    }
 }

@@ -16,6 +16,7 @@ use crate::exit::BadInput;
 use crate::lock_file::{self, LockFile};
 use crate::net::Address;
 use crate::runtime;
+use crate::tls::TrustArgs;
 
 /// Apart from the record, since Windows lets nobody read a file that is locked.
 const LOCK: &str = "lock";
@@ -31,6 +32,10 @@ pub trait Record: Serialize + DeserializeOwned {
 pub struct Squad {
     /// That of `posse up`, or of a world that was started by hand.
     pub pid: u32,
+    /// The world's own, which is the one in the log.
+    pub world_pid: u32,
+    /// The name of what it plays.
+    pub scenario: String,
     /// The world's run.
     pub run: RunId,
     /// Where guards join.
@@ -43,6 +48,13 @@ pub struct Squad {
     pub has_tls: bool,
     /// Where the observer token is.
     pub token_file: PathBuf,
+}
+
+impl Squad {
+    /// How `posse ctl` is told that this one is meant, and what a person would know it by.
+    pub fn label(&self) -> String {
+        format!("--squad {} ({})", self.pid, self.scenario.escape_debug())
+    }
 }
 
 impl Record for Squad {
@@ -80,7 +92,7 @@ impl Registration {
             }
         }
         let register = || {
-            let directory = TempDir::with_prefix_in(format!("{}-", R::NAME), &home)?;
+            let directory = runtime::private_subdirectory(&home, &format!("{}-", R::NAME))?;
             anyhow::Ok(Self { _lock: LockFile::create(directory.path(), LOCK)?, directory })
         };
         register().with_context(|| format!("cannot write in {}", home.display()))
@@ -95,7 +107,10 @@ impl Registration {
     /// Lets others find the process.
     pub fn announce<R: Record>(&self, record: &R) -> anyhow::Result<()> {
         let file = record_file::<R>(self.directory());
-        fs::write(&file, serde_json::to_vec(record)?)
+        // In one step, since it may replace one that somebody is reading.
+        let draft = file.with_extension("draft");
+        fs::write(&draft, serde_json::to_vec(record)?)
+            .and_then(|()| fs::rename(&draft, &file))
             .with_context(|| format!("cannot write {}", file.display()))
     }
 
@@ -134,14 +149,30 @@ pub struct WorldFinder<const PORT: u16> {
     /// The flag that would have given it.
     flag: &'static str,
     listener: fn(&Squad) -> SocketAddr,
-    /// It keeps to the first that it finds, and so does not stray into another squad when its own has ended.
+    has_tls: bool,
+    /// It keeps to the first address that it finds, and so does not stray into a squad that runs beside its own.
     found: OnceLock<SocketAddr>,
 }
 
 impl<const PORT: u16> WorldFinder<PORT> {
     /// `listener` picks the address from a world's record.
-    pub fn new(given: Option<Address<PORT>>, flag: &'static str, listener: fn(&Squad) -> SocketAddr) -> Self {
-        Self { given, flag, listener, found: OnceLock::new() }
+    pub fn new(
+        given: Option<Address<PORT>>,
+        flag: &'static str,
+        listener: fn(&Squad) -> SocketAddr,
+        trust: &TrustArgs,
+    ) -> Self {
+        Self { given, flag, listener, has_tls: trust.is_on(), found: OnceLock::new() }
+    }
+
+    /// Why there is nowhere to call.
+    pub fn describe_absence(&self) -> String {
+        match self.found.get() {
+            Some(found) => {
+                format!("the world at {found} has ended, and only one at that address takes its place")
+            }
+            None => format!("you have no world running here; for any other, pass {}", self.flag),
+        }
     }
 
     /// Where to call now, or `None` while this user has no such world. Ask before every connection.
@@ -149,15 +180,20 @@ impl<const PORT: u16> WorldFinder<PORT> {
         if self.given.is_some() {
             return Ok(self.given.clone());
         }
-        let mut addresses: Vec<SocketAddr> = running::<Squad>()?.iter().map(self.listener).collect();
-        addresses.retain(|address| self.found.get().is_none_or(|found| found == address));
-        addresses.sort();
-        match addresses[..] {
+        let mut squads = running::<Squad>()?;
+        squads.retain(|squad| self.found.get().is_none_or(|&found| found == (self.listener)(squad)));
+        squads.sort_by_key(self.listener);
+        match &squads[..] {
             [] => Ok(None),
-            [only] => Ok(Some((*self.found.get_or_init(|| only)).into())),
+            [only] if only.has_tls && !self.has_tls => {
+                Err(BadInput::error("your world serves TLS; pass --tls-ca"))
+            }
+            [only] => Ok(Some((*self.found.get_or_init(|| (self.listener)(only))).into())),
             _ => {
-                let choices: Vec<String> =
-                    addresses.iter().map(|address| format!("{} {address}", self.flag)).collect();
+                let choice = |squad: &Squad| {
+                    format!("{} {} ({})", self.flag, (self.listener)(squad), squad.scenario.escape_debug())
+                };
+                let choices: Vec<String> = squads.iter().map(choice).collect();
                 Err(BadInput::error(format!(
                     "several worlds are running; choose with {}",
                     choices.join(" or ")

@@ -14,6 +14,14 @@ pub fn directory() -> anyhow::Result<PathBuf> {
     Ok(home)
 }
 
+/// A new directory in `home` that only this user can enter, since `home` may be readable by others.
+pub(crate) fn private_subdirectory(home: &Path, prefix: &str) -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix(prefix).tempdir_in(home)
+}
+
 #[cfg(unix)]
 fn usual_directory() -> PathBuf {
     std::env::temp_dir().join(format!("posse-{}", rustix::process::geteuid().as_raw()))
@@ -33,7 +41,10 @@ fn make_private(directory: &Path) -> anyhow::Result<()> {
     let owner = fs::symlink_metadata(directory)?.uid();
     anyhow::ensure!(owner == rustix::process::geteuid().as_raw(), "it belongs to another user");
     // Whoever can write there can plant a secret, or the address of a world.
-    anyhow::ensure!(fs::metadata(directory)?.mode() & 0o002 == 0, "any user can write in it");
+    anyhow::ensure!(
+        fs::metadata(directory)?.mode() & 0o022 == 0,
+        "other users can write in it, which `chmod go-w` would stop"
+    );
     Ok(())
 }
 

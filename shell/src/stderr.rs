@@ -10,8 +10,9 @@ use posse_common::limits::MAX_QUEUED_LOG_BYTES;
 
 use crate::stdio::Stream;
 
-/// A reader who takes nothing for this long is no longer waited for.
-const STALL: Duration = Duration::from_secs(1);
+/// A reader who takes nothing for this long is no longer waited for. A pipe frees room only a page at a time, so a slow
+/// reader can seem to take nothing for seconds.
+const STALL: Duration = Duration::from_secs(10);
 /// The most that a process which keeps time waits for its log to be read, as it starts or stops.
 const LIVE_FLUSH: Duration = Duration::from_millis(500);
 
@@ -50,7 +51,7 @@ pub(crate) fn start(overflow: Overflow) {
     }
 }
 
-/// Writes a line that is never dropped, after those before it.
+/// Writes a line after those before it, even if the queue is full.
 pub(crate) fn write_line(line: &[u8]) {
     match OVERFLOW.get() {
         Some(_) => push(queue(), line),

@@ -17,5 +17,5 @@ mod server;
 mod source;
 
 pub use live::{ViewArgs, view};
-pub use picture::draw_map;
+pub use picture::{PICTURE, draw_map};
 pub use replay::{ReplayArgs, replay};

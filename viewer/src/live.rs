@@ -59,7 +59,7 @@ pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let pass = Pass::new(&args.page.token.source().load()?);
-    let finder = WorldFinder::new(args.observer, "--observer", |squad| squad.observer);
+    let finder = WorldFinder::new(args.observer, "--observer", |squad| squad.observer, &args.trust);
     let observer = finder.locate()?;
     observer.iter().try_for_each(|observer| args.page.plaintext.check_calling(observer, &args.trust))?;
     let world = ObserverLink::new(finder, Dialler::for_world(&args.trust)?, pass.clone());
@@ -78,7 +78,9 @@ pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
         print_after_log(server.address)?;
     }
     let live = Live::start(&pass, world, args.supervisor.as_ref());
-    stop.run_until_cancelled(server.serve(Source::Live(Box::new(live)))).await;
+    let world = live.world.clone();
+    let observer = async { Some(world.await_address().await.to_string()) };
+    stop.run_until_cancelled(server.serve(Source::Live(Box::new(live)), observer)).await;
     Ok(())
 }
 

@@ -1,13 +1,16 @@
 //! The viewer's way to a world's observer service.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_shell::access::{Dialler, Line, Pass};
-use posse_shell::net::{self, OBSERVER_PORT};
+use posse_shell::net::{self, Address, OBSERVER_PORT};
 use posse_shell::registry::WorldFinder;
 use tonic::Status;
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(crate) struct ObserverLink {
     finder: WorldFinder<OBSERVER_PORT>,
@@ -21,11 +24,21 @@ impl ObserverLink {
         Self { finder, dialler, pass, client: OnceLock::new() }
     }
 
+    /// Waits until it is known which world this is.
+    pub(crate) async fn await_address(&self) -> Address<OBSERVER_PORT> {
+        loop {
+            match self.finder.locate() {
+                Ok(Some(address)) => return address,
+                _ => tokio::time::sleep(LOOK_INTERVAL).await,
+            }
+        }
+    }
+
     /// For one call. A client reconnects by itself, and would show the token to whoever took the port of a world that
     /// has ended.
     pub(crate) fn client(&self) -> Result<ObserverServiceClient<Line>, Status> {
         let found = self.finder.locate().map_err(|error| Status::failed_precondition(error.to_string()))?;
-        let address = found.ok_or_else(|| Status::unavailable("you have no world running"))?;
+        let address = found.ok_or_else(|| Status::unavailable(self.finder.describe_absence()))?;
         let connect = || {
             let endpoint = self
                 .dialler

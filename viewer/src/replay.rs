@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use posse_recording::{ReadError, Recording};
 use posse_shell::exit::{BadInput, print_line, remark};
-use posse_shell::output::{Kind, Output};
+use posse_shell::output::Output;
 
 use crate::picture::{self, PictureArgs};
 use crate::server::{PageArgs, Server};
@@ -28,8 +28,8 @@ pub struct ReplayArgs {
     picture: PictureArgs,
 }
 
-/// Opens a recording, and prints, draws or serves it.
-pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
+/// Opens a recording, and prints, draws or serves it. `upgrade` brings its scenario up to this release.
+pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Result<()> {
     let opened = File::open(&args.file).map_err(ReadError::from).and_then(Recording::open);
     let mut recording = opened.map_err(|error| BadInput::in_file(&args.file, error))?;
     let last_tick = *recording.ticks().end();
@@ -39,7 +39,7 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
         remark(format!("warning: {}: {warning}", args.file.display()));
     }
     if let Some(png) = &args.picture.png {
-        let output = Output::claim(png, Kind::PICTURE, "recording", std::slice::from_ref(&args.file))?;
+        let output = Output::claim(png, picture::PICTURE, "recording", std::slice::from_ref(&args.file))?;
         let tick = args.picture.tick.unwrap_or(last_tick);
         let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
         let frame = frame.ok_or_else(|| {
@@ -49,7 +49,7 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
     }
     match args {
         ReplayArgs { json: true, .. } => print_line(recording.summary()),
-        ReplayArgs { scenario: true, .. } => print_line(recording.scene().scenario.trim_end()),
+        ReplayArgs { scenario: true, .. } => print_line(upgrade(&recording.scene().scenario).trim_end()),
         ReplayArgs { picture: PictureArgs { png: Some(_), .. }, .. } => Ok(()),
         ReplayArgs { page, .. } => serve(page, Replay::new(recording, warning)).await,
     }
@@ -58,6 +58,6 @@ pub async fn replay(args: ReplayArgs) -> anyhow::Result<()> {
 async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {
     let (stop, server) = (posse_shell::stop::on_signal()?, Server::bind(page, None, None).await?);
     print_line(&server.link)?;
-    stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)))).await;
+    stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)), async { None })).await;
     Ok(())
 }

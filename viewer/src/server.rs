@@ -59,7 +59,7 @@ pub(crate) struct Server {
     pub(crate) link: String,
     /// Where this machine reaches it.
     pub(crate) address: SocketAddr,
-    _registration: Option<Registration>,
+    registration: Option<Registration>,
 }
 
 impl Server {
@@ -96,15 +96,20 @@ impl Server {
         };
         // Where nothing can be written, the log still has the link.
         let registration = Registration::of(&Page { link: link.clone(), observer }).ok();
-        Ok(Self { listener, tls, hosts, login, link, address, _registration: registration })
+        Ok(Self { listener, tls, hosts, login, link, address, registration })
     }
 
-    /// Never returns.
-    pub(crate) async fn serve(self, source: Source) {
+    /// Never returns. `observer` gives the world that it shows, which may start after it.
+    pub(crate) async fn serve(self, source: Source, observer: impl Future<Output = Option<String>>) {
+        let announce = async {
+            let page = Page { link: self.link, observer: observer.await };
+            let _the_log_has_the_link =
+                self.registration.as_ref().map(|registration| registration.announce(&page));
+        };
         let router = routes::api(source)
             .fallback(assets::serve)
             .layer(from_fn_with_state(Arc::new(self.login), login::require))
             .layer(from_fn_with_state(Arc::new(self.hosts), access::guard));
-        http::serve(self.listener, router, self.tls).await;
+        tokio::join!(announce, http::serve(self.listener, router, self.tls));
     }
 }

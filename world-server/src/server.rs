@@ -43,6 +43,8 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
 
     let record = Squad {
         pid: std::process::id(),
+        world_pid: std::process::id(),
+        scenario: scenario.name.clone(),
         run,
         world: reachable(address),
         observer: reachable(observer),

@@ -99,7 +99,7 @@ async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {
         protocol_version: PROTOCOL_VERSION,
         map_revision: Some(shared.grid.revision()),
     };
-    let mut client = shared.call(&address);
+    let Ok(mut client) = shared.call(&address) else { return };
     if let Ok(Ok(response)) = timeout(CALL_TIMEOUT, client.hello(request)).await {
         shared.book.send_if_modified(|book| book.learn_all(response.into_inner().book, Instant::now()));
     }

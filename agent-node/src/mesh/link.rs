@@ -123,8 +123,10 @@ impl Courier {
             return Err("his process has ended".to_owned());
         }
         self.connection.take_if(|(connected, _)| *connected != contact);
-        let (_, client) =
-            self.connection.get_or_insert_with(|| (contact.clone(), shared.call(&contact.address)));
+        let (_, client) = match &mut self.connection {
+            Some(connection) => connection,
+            none => none.insert((contact.clone(), shared.call(&contact.address)?)),
+        };
         let (line, batches) = mpsc::channel(1);
         let feeding = async move {
             while let Some((messages, _)) = unconfirmed.last()

@@ -1,6 +1,7 @@
 //! The peer-to-peer side of a guard: his own endpoint, finding the others, and a link to each.
 
 mod book;
+mod exposure;
 mod greeter;
 mod link;
 mod mailbox;
@@ -35,6 +36,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use self::book::{Book, Contact};
+use self::exposure::Exposure;
 use self::link::Link;
 use self::mailbox::Mailbox;
 use self::service::Service;
@@ -53,6 +55,7 @@ struct Shared {
     grid: Arc<Grid>,
     targets: usize,
     dialler: Dialler,
+    exposure: Arc<Exposure>,
     pass: Pass,
     local_guards: Option<LocalGuards>,
     /// Tells the greeter that an address is missing or no longer answers.
@@ -66,8 +69,9 @@ impl Shared {
         self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn call(&self, address: &Address<GUARD_PORT>) -> PeerServiceClient<Line> {
-        PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address)))
+    fn call(&self, address: &Address<GUARD_PORT>) -> Result<PeerServiceClient<Line>, String> {
+        self.exposure.check(&self.me.identity.guard, address)?;
+        Ok(PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address))))
     }
 
     /// What this machine knows of the guards at `address`, if that is on it.
@@ -96,6 +100,7 @@ pub(crate) struct Mesh {
     current: watch::Sender<Option<Arc<Shared>>>,
     health: HealthReporter,
     dialler: Dialler,
+    exposure: Arc<Exposure>,
     pass: Pass,
 }
 
@@ -115,6 +120,7 @@ impl Mesh {
             current,
             health,
             dialler,
+            exposure: Arc::new(Exposure::new(args)),
             pass,
         };
         mesh.close().await;
@@ -154,6 +160,7 @@ impl Mesh {
             grid: briefing.grid.clone(),
             targets: briefing.targets.len(),
             dialler: self.dialler.clone(),
+            exposure: self.exposure.clone(),
             pass: self.pass.clone(),
             local_guards,
             address_wanted: Notify::new(),

@@ -32,7 +32,7 @@ impl Choice {
         let mut squads = registry::running::<Squad>()?;
         squads.sort_by_key(|squad| squad.pid);
         if let Some(pid) = self.squad {
-            squads.retain(|squad| squad.pid == pid);
+            squads.retain(|squad| [squad.pid, squad.world_pid].contains(&pid));
             if squads.is_empty() {
                 return Err(BadInput::error(format!(
                     "process {pid} is not a running `posse up` or `posse world`"
@@ -66,8 +66,7 @@ impl Choice {
         match <[Squad; 1]>::try_from(self.candidates().await?) {
             Ok([squad]) => Ok(squad),
             Err(several) => {
-                let flags: Vec<String> =
-                    several.iter().map(|squad| format!("--squad {}", squad.pid)).collect();
+                let flags: Vec<String> = several.iter().map(Squad::label).collect();
                 Err(BadInput::error(format!(
                     "several squads are running; choose with {}",
                     flags.join(" or ")

@@ -1,6 +1,7 @@
 //! `posse ctl`.
 
 mod choice;
+mod link;
 mod meddle;
 
 use std::fmt::Display;
@@ -13,7 +14,7 @@ use posse_shell::access::{Dialler, Line, Pass};
 use posse_shell::exit::{BadInput, print_line};
 use posse_shell::local_guards::LocalGuards;
 use posse_shell::net::{self, Address, WORLD_PORT};
-use posse_shell::registry::{self, Page, Squad};
+use posse_shell::registry::Squad;
 use posse_shell::secret::{Source, TokenArgs};
 use posse_shell::tls::{PlaintextArgs, TrustArgs};
 use tonic::{Code, Status};
@@ -64,7 +65,7 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
     let choice = &args.choice;
     match args.order {
         Order::List => list(&choice.candidates().await?).await,
-        Order::Link => print_links(choice).await,
+        Order::Link => link::print_links(choice).await,
         Order::Addresses => print_addresses(&choice.only().await?),
         Order::Kill { guard } => {
             let request = KillGuardRequest { guard: guard.clone() };
@@ -118,24 +119,6 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-/// One line for each page of the squad that was named, or for every page.
-async fn print_links(choice: &Choice) -> anyhow::Result<()> {
-    let mut pages = registry::running::<Page>()?;
-    if choice.names_a_squad() {
-        let observer = match choice.address() {
-            Some(observer) => observer.to_string(),
-            None => choice.only().await?.observer.to_string(),
-        };
-        pages.retain(|page| page.observer.as_ref() == Some(&observer));
-    }
-    ensure!(
-        !pages.is_empty(),
-        "no viewer of yours is running here; under Docker, use `docker compose exec viewer posse ctl link`"
-    );
-    pages.sort_by(|one, other| one.link.cmp(&other.link));
-    pages.iter().try_for_each(|page| print_line(&page.link))
 }
 
 fn print_addresses(squad: &Squad) -> anyhow::Result<()> {

@@ -16,6 +16,8 @@ pub(super) struct Child {
     pub(super) pid: u32,
     /// The first line that it printed, which says where it listens.
     pub(super) greeting: String,
+    /// Nothing more that it prints is passed on.
+    pub(super) is_silenced: bool,
     process: tokio::process::Child,
     lifeline: Option<ChildStdin>,
     output: Lines<BufReader<ChildStdout>>,
@@ -49,7 +51,7 @@ impl Child {
         let Some(greeting) = output.next_line().await? else {
             return Err(failure(role, process.wait().await?));
         };
-        Ok(Self { role, pid, greeting, process, lifeline, output })
+        Ok(Self { role, pid, greeting, is_silenced: false, process, lifeline, output })
     }
 
     /// How it ended, if it has.
@@ -83,7 +85,7 @@ impl Child {
         self.lifeline = None;
     }
 
-    /// Stops it, by force after `grace`, and passes on whatever else it printed.
+    /// Stops it, by force after `grace`, and passes on whatever else it printed unless it was silenced.
     pub(super) async fn stop(mut self, grace: Duration) -> anyhow::Result<()> {
         self.ask_to_stop();
         // It is read meanwhile, since it cannot end while its pipe is full.
@@ -97,7 +99,10 @@ impl Child {
         if tokio::time::timeout(grace, ending).await.is_err() {
             self.kill().await?;
         }
-        printed.iter().filter(|line| read_cue(line).is_none()).try_for_each(print_line)?;
+        printed
+            .iter()
+            .filter(|line| !self.is_silenced && read_cue(line).is_none())
+            .try_for_each(print_line)?;
         let status = self.process.wait().await?;
         if status.success() { Ok(()) } else { Err(failure(self.role, status)) }
     }

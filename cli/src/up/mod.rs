@@ -156,6 +156,8 @@ pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
     };
     let outcome = stop.run_until_cancelled(play).await;
 
+    // A summary would look like the result of a run.
+    world.is_silenced = matches!(outcome, Some(Err(_)));
     registration.withdraw::<Squad>();
     // The world goes before the guards, so that it does not report each as down.
     let stop_viewer = async {

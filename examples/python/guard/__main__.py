@@ -1,7 +1,6 @@
 """Adds a guard to a running squad."""
 
 import argparse
-import ipaddress
 import json
 import logging
 import os
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import grpc
 
+from guard.channel import is_loopback
 from guard.life import live
 from guard.radio import PROTOCOL_VERSION
 from posse.v1.world_pb2 import Join
@@ -48,14 +48,6 @@ def find_squad(world: str | None) -> tuple[str, list[str]]:
     return world, []
 
 
-def is_loopback(address: str) -> bool:
-    host = address.rpartition(":")[0].strip("[]")
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m guard", description=__doc__)
     parser.add_argument("name", nargs="?", help="a guard of the scenario, or recruit-N (default: a new recruit)")
@@ -79,7 +71,7 @@ def main() -> None:
     else:
         join.recruit_key = uuid.uuid4().hex
     try:
-        live(world, join, read_key(args.key_file), args.listen, seeds)
+        live(world, join, read_key(args.key_file), args.listen, seeds, args.plaintext)
     except KeyboardInterrupt:
         print("stopped", file=sys.stderr)
     except grpc.RpcError as error:

@@ -1,5 +1,7 @@
 """Channels to a squad."""
 
+import ipaddress
+
 import grpc
 
 OPTIONS = [
@@ -12,3 +14,11 @@ OPTIONS = [
 
 def connect(address: str) -> grpc.Channel:
     return grpc.insecure_channel(address, OPTIONS)
+
+
+def is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

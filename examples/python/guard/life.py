@@ -20,7 +20,7 @@ from posse.v1.world_pb2_grpc import WorldServiceStub
 log = logging.getLogger(__name__)
 
 
-def live(world: str, join: Join, key: str, listen: str, seeds: list[str]) -> None:
+def live(world: str, join: Join, key: str, listen: str, seeds: list[str], plaintext: bool) -> None:
     """Returns at the world's farewell. Raises grpc.RpcError if the world refuses him or is lost."""
     with ExitStack() as cleanup:
         # Each peer's Deliver call holds a thread for up to 2 s.
@@ -34,7 +34,7 @@ def live(world: str, join: Join, key: str, listen: str, seeds: list[str]) -> Non
         stream = WorldServiceStub(channel).Play(iter(requests.get, None), metadata=[("authorization", f"Bearer {key}")])
         briefing = next(stream).briefing
 
-        mind, radio = Mind(briefing), Radio(briefing.identity, address, key, seeds)
+        mind, radio = Mind(briefing), Radio(briefing.identity, address, key, seeds, plaintext)
         add_PeerServiceServicer_to_server(radio, server)
         server.start()
         cleanup.callback(lambda: server.stop(None).wait())

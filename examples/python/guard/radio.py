@@ -8,7 +8,7 @@ from typing import Any
 
 import grpc
 
-from guard.channel import connect
+from guard.channel import connect, is_loopback
 from guard.inbox import Inbox
 from guard.mind import Outbox
 from posse.v1 import peer_pb2 as peer
@@ -23,12 +23,13 @@ MAX_BATCH = 256
 
 
 class Radio(PeerServiceServicer):
-    def __init__(self, identity: Identity, address: str, key: str, seeds: list[str]) -> None:
+    def __init__(self, identity: Identity, address: str, key: str, seeds: list[str], plaintext: bool) -> None:
         self.inbox = Inbox()
         self._me = peer.Contact(identity=identity, address=address)
         self._bearer = f"Bearer {key}"
         self._metadata = [("authorization", self._bearer)]
         self._seeds = seeds
+        self._plaintext = plaintext
         self._lock = threading.Lock()
         self._book = {identity.guard: self._me}
         self._stubs: dict[str, Any] = {}
@@ -109,6 +110,9 @@ class Radio(PeerServiceServicer):
     def _learn(self, contacts: Iterable[peer.Contact]) -> None:
         with self._lock:
             for contact in contacts:
+                # He has no TLS, so a call to another host would carry the key in the clear.
+                if not self._plaintext and not is_loopback(contact.address):
+                    continue
                 old = self._book.get(contact.identity.guard)
                 newer = not old or contact.identity.incarnation > old.identity.incarnation
                 if newer and old is not self._me and contact.identity.run == self._me.identity.run:

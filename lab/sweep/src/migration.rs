@@ -8,26 +8,9 @@ use crate::measure::{CAPTURE, DETECTION};
 use crate::plan::CENSORING_TICK;
 use crate::run::Run;
 
-/// `min_particles` could be above `particles`, and then counted as equal to it.
 pub(crate) fn upgrade_manifest(manifest: &mut Manifest) {
-    for cell in manifest.cells.iter_mut().filter(|cell| cell.scenario.contains("min_particles")) {
-        let Ok(mut scenario) = cell.scenario.parse::<toml::Table>() else { continue };
-        scenario.iter_mut().for_each(|(_, value)| cap_min_particles(value));
-        cell.scenario = scenario.to_string();
-    }
-}
-
-fn cap_min_particles(value: &mut toml::Value) {
-    match value {
-        toml::Value::Array(items) => items.iter_mut().for_each(cap_min_particles),
-        toml::Value::Table(table) => {
-            let count = |key| table.get(key).and_then(toml::Value::as_integer);
-            if let Some((least, most)) = count("min_particles").zip(count("particles")) {
-                table.insert("min_particles".to_owned(), least.min(most).into());
-            }
-            table.iter_mut().for_each(|(_, value)| cap_min_particles(value));
-        }
-        _ => {}
+    for cell in &mut manifest.cells {
+        cell.scenario = posse_scenario::upgrade_resolved(&cell.scenario);
     }
 }
 

@@ -102,6 +102,19 @@ impl Results {
             .all(|value| value.parse::<f64>().is_ok() || value == "unlimited")
     }
 
+    /// Whether every value of `key` gave the same summaries, and so the same state hashes, seed for seed.
+    pub(crate) fn changes_nothing(&self, key: usize) -> bool {
+        let summaries = |group: &Group| -> Vec<_> {
+            let runs = group.cells.iter().flat_map(|&cell| self.runs_of(cell));
+            runs.map(|run| &run.summary).collect()
+        };
+        let groups = self.split(&self.all_cells(), Some(key));
+        let is_whole = self.manifest.shard == Shard::WHOLE && self.failures().next().is_none();
+        is_whole
+            && groups.len() > 1
+            && groups.windows(2).all(|pair| summaries(&pair[0]) == summaries(&pair[1]))
+    }
+
     pub(crate) fn all_cells(&self) -> Vec<usize> {
         (0..self.manifest.cells.len()).collect()
     }

@@ -66,12 +66,14 @@ pub(crate) fn difference(sample: &Sample, reference: &Sample) -> Sample {
     sample.iter().filter_map(|(seed, value)| Some((*seed, value - reference.get(seed)?))).collect()
 }
 
-/// Whether paired differences show which side is ahead. With fewer than six that are not zero, even all of one sign
-/// would be no surprise, however narrow their interval.
+/// With fewer paired differences that are not zero, even all of one sign would be no surprise, however narrow their interval.
+pub(crate) const FEWEST_DIFFERENCES: usize = 6;
+
+/// Whether paired differences show which side is ahead.
 pub(crate) fn is_clear_of_zero(differences: &Sample) -> bool {
     let interval = Estimate::mean(differences).and_then(|mean| mean.interval);
     interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
-        && differences.values().filter(|&&each| each != 0.0).count() >= 6
+        && differences.values().filter(|&&each| each != 0.0).count() >= FEWEST_DIFFERENCES
 }
 
 /// The mean for each seed that all have. Runs of one seed are not independent, so they count as one.

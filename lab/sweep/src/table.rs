@@ -68,7 +68,16 @@ impl Results {
         };
         let lacking = self.manifest.metrics.iter().filter(|name| self.measure(name).is_none());
         let lacking = lacking.map(|name| format!("No run has a value for {}.", printable(name)));
-        [general].into_iter().chain(lacking).chain(self.chosen().iter().filter_map(restriction)).collect()
+        let idle = self.manifest.varied.iter().enumerate().filter(|&(key, _)| self.changes_nothing(key));
+        let idle = idle.map(|(_, varied)| {
+            format!("{} changed nothing: each of its values played the same runs.", printable(&varied.key))
+        });
+        [general]
+            .into_iter()
+            .chain(lacking)
+            .chain(idle)
+            .chain(self.chosen().iter().filter_map(restriction))
+            .collect()
     }
 }
 

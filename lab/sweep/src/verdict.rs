@@ -2,7 +2,7 @@
 
 use crate::measure::{Measure, TRAFFIC};
 use crate::results::{Group, Results};
-use crate::statistics::{Estimate, difference, is_clear_of_zero};
+use crate::statistics::{Estimate, FEWEST_DIFFERENCES, difference, is_clear_of_zero};
 use crate::table::{printable, runs};
 
 /// One value of the key that is compared.
@@ -29,11 +29,14 @@ impl Results {
         };
         let is_reference = |rival: &Rival| rival.cheats && !first.cheats;
         let is_won = rest.iter().all(|rival| is_reference(rival) || is_clear_of_zero(&gap(rival)));
+        let is_idle = self.changes_nothing(key);
         let line = |(place, rival): (usize, &Rival)| {
             let standing = match place {
+                _ if is_idle => "No difference",
                 0 if is_won => "Best",
                 _ if is_reference(rival) => "Cheating, for reference",
                 1.. if is_clear_of_zero(&gap(rival)) => "Behind",
+                _ if self.manifest.seeds < FEWEST_DIFFERENCES as u64 => "Too few seeds to call",
                 _ => "Too close to call",
             };
             let paired = Estimate::mean(&gap(rival)).filter(|_| place > 0);

@@ -22,11 +22,6 @@ pub struct Kind {
     pub is_start_of_one: fn(&[u8]) -> bool,
 }
 
-impl Kind {
-    /// What `--png` writes.
-    pub const PICTURE: Self = Self { noun: "picture", is_start_of_one: |head| head.starts_with(b"\x89PNG") };
-}
-
 /// A place that this process alone may write to.
 #[derive(Debug)]
 pub struct Output {
@@ -181,7 +176,7 @@ fn check_replaceable(file: &File, kind: Kind) -> io::Result<()> {
         return Ok(());
     }
     Err(io::Error::other(format!(
-        "it would overwrite a file that is not a {}; remove that or choose another name",
+        "it would overwrite a file that is not a {} of Posse's; remove that or choose another name",
         kind.noun
     )))
 }

@@ -104,7 +104,7 @@ impl Canvas {
     }
 
     pub(super) fn encode(&self) -> Result<Vec<u8>, Invalid> {
-        self.pixmap.encode_png().map_err(|error| Invalid::new(error.to_string()))
+        super::file::encode(&self.pixmap).map_err(|error| Invalid::new(error.to_string()))
     }
 
     fn write(&mut self, left: i32, top: i32, text: &str, colour: Rgb) {

@@ -3,6 +3,7 @@
 mod bodies;
 mod canvas;
 mod doors;
+mod file;
 mod ground;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use posse_common::spec::Invalid;
 use posse_proto::v1::{Frame, GuardState, Scene};
 
 use self::canvas::Canvas;
+pub use self::file::PICTURE;
 use crate::palette::guard_colour;
 
 /// Pixels along the longer side.

@@ -1,0 +1,58 @@
+//! Which peers a guard may show the key to. Their addresses come by gossip, so no check of his arguments covers them.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Once;
+
+use posse_common::ids::GuardId;
+use posse_shell::net::{Address, GUARD_PORT};
+use posse_shell::tls::{PlaintextArgs, TrustArgs};
+
+use crate::args::AgentArgs;
+
+pub(super) struct Exposure {
+    plaintext: PlaintextArgs,
+    trust: TrustArgs,
+    /// A call to one of these does not leave the machine.
+    own_addresses: Vec<IpAddr>,
+    warned: Once,
+}
+
+impl Exposure {
+    pub(super) fn new(args: &AgentArgs) -> Self {
+        let own_addresses = if_addrs::get_if_addrs().iter().flatten().map(if_addrs::Interface::ip).collect();
+        Self { plaintext: args.plaintext, trust: args.trust.clone(), own_addresses, warned: Once::new() }
+    }
+
+    /// Fails if the key would leave this machine in the clear. The first such failure is logged.
+    pub(super) fn check(&self, guard: &GuardId, peer: &Address<GUARD_PORT>) -> Result<(), String> {
+        let Err(refusal) = self.plaintext.check_calling(peer, &self.trust) else { return Ok(()) };
+        if peer.to_string().parse().is_ok_and(|socket: SocketAddr| self.own_addresses.contains(&socket.ip()))
+        {
+            return Ok(());
+        }
+        let reason = refusal.to_string();
+        self.warned.call_once(|| tracing::warn!(event = "peer.uncalled", %guard, tick = 0, reason));
+        Err(reason)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_leaves_the_machine_in_the_clear_only_with_plaintext() {
+        let allows = |plaintext, peer: &str| {
+            let exposure = Exposure {
+                plaintext: PlaintextArgs { plaintext },
+                trust: TrustArgs::default(),
+                own_addresses: vec![[192, 0, 2, 1].into()],
+                warned: Once::new(),
+            };
+            exposure.check(&"ada".parse().unwrap(), &peer.parse().unwrap()).is_ok()
+        };
+        let peers = ["127.0.0.1:1", "192.0.2.1:1", "192.0.2.2:1", "host-b"];
+        assert_eq!(peers.map(|peer| allows(false, peer)), [true, true, false, false]);
+        assert_eq!(peers.map(|peer| allows(true, peer)), [true; 4]);
+    }
+}

@@ -1,0 +1,48 @@
+//! `posse ctl link`.
+
+use std::net::SocketAddr;
+
+use anyhow::ensure;
+use posse_shell::exit::print_line;
+use posse_shell::net::{Address, OBSERVER_PORT};
+use posse_shell::registry::{self, Page, Squad};
+
+use super::choice::Choice;
+
+/// One line for each page of the squad that was named, or for every page. Of several, each says what it shows.
+pub(super) async fn print_links(choice: &Choice) -> anyhow::Result<()> {
+    let wanted = match choice.address() {
+        Some(observer) => Some(observer.resolve().await.unwrap_or_default()),
+        None if choice.names_a_squad() => Some(vec![choice.only().await?.observer]),
+        None => None,
+    };
+    let (squads, mut lines) = (registry::running::<Squad>()?, Vec::new());
+    for page in registry::running::<Page>()? {
+        let sockets = observer_sockets(&page).await;
+        if wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|socket| sockets.contains(socket))) {
+            let squad = squads.iter().find(|squad| sockets.contains(&squad.observer));
+            let subject = squad.map(Squad::label).or(page.observer);
+            lines.push((subject.unwrap_or_else(|| "a recording, or no world yet".to_owned()), page.link));
+        }
+    }
+    ensure!(
+        !lines.is_empty() || wanted.is_none(),
+        "no viewer of yours shows that world; `posse view` starts one"
+    );
+    ensure!(
+        !lines.is_empty(),
+        "no viewer of yours is running here; under Docker, use `docker compose exec viewer posse ctl link`"
+    );
+    lines.sort();
+    match &lines[..] {
+        [(_, link)] => print_line(link),
+        several => several.iter().try_for_each(|(subject, link)| print_line(format!("{link}  {subject}"))),
+    }
+}
+
+async fn observer_sockets(page: &Page) -> Vec<SocketAddr> {
+    match page.observer.as_ref().and_then(|observer| observer.parse::<Address<OBSERVER_PORT>>().ok()) {
+        Some(observer) => observer.resolve().await.unwrap_or_default(),
+        None => Vec::new(),
+    }
+}

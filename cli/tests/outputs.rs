@@ -102,8 +102,10 @@ fn an_earlier_output_is_replaced_only_once_there_is_a_new_one() {
     assert_ne!(fs::read(sandbox.path("old.png")).unwrap(), before[&sandbox.path("old.png")]);
 }
 
-#[test]
-fn a_file_has_one_writer_and_a_hangup_finishes_it() {
+#[tokio::test]
+async fn a_file_has_one_writer_and_a_hangup_finishes_it() {
+    // If the tests run under `nohup`, children would inherit the ignored signal. They do not inherit a handler.
+    let _handler = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()).unwrap();
     let sandbox = furnished();
     for command in ["run".to_owned(), format!("up {PORTS}")] {
         let mut first = sandbox.start(&format!("{command} s.toml --ticks 999999999 --record a.mcap"));

@@ -215,7 +215,7 @@ fn only_a_clear_honest_lead_in_the_metric_asked_for_wins() {
         rules.contains("Best: fusion=evidence") && rules.contains("Cheating, for reference: fusion=shared"),
         "{rules}"
     );
-    let tie = said("coverage --ticks 5 --particles 20 --fusion silent --vary belief.tau=0.1,0.9", "b");
+    let tie = said("coverage --ticks 5 --particles 20 --vary belief.tile=2,3", "b");
     assert!(tie.contains("Too close to call") && !tie.contains("Best"), "{tie}");
     let nobody = said("coverage --ticks 5 --particles 20 --vary guards=1,2 --metrics capture_tick", "c");
     assert!(

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use anyhow::Context;
-use posse_shell::net::{self, Address, GUARD_PORT, WORLD_PORT};
+use posse_runtime::net::{self, Address, GUARD_PORT, WORLD_PORT};
 use tokio::net::UdpSocket;
 
 /// Reserved for documentation, so that only the default route leads there.

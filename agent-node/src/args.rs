@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use posse_common::ids::GuardId;
-use posse_shell::log::LogArgs;
-use posse_shell::metrics::MetricsArgs;
-use posse_shell::net::{self, Address, GUARD_PORT, WORLD_PORT};
-use posse_shell::secret::KeyArgs;
-use posse_shell::tls::{CertificateArgs, PlaintextArgs, TrustArgs};
+use posse_runtime::log::LogArgs;
+use posse_runtime::metrics::MetricsArgs;
+use posse_runtime::net::{self, Address, GUARD_PORT, WORLD_PORT};
+use posse_runtime::secret::KeyArgs;
+use posse_runtime::tls::{CertificateArgs, PlaintextArgs, TrustArgs};
 
 /// Everything that `posse agent` takes. There is no scenario: a guard learns only what the world tells him.
 #[derive(Clone, Debug, clap::Args)]

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use posse_proto::v1;
-use posse_shell::access::{Dialler, Pass};
-use posse_shell::exit::BadInput;
-use posse_shell::net::{self, Address, WORLD_PORT};
-use posse_shell::registry::WorldFinder;
-use posse_shell::tls::{PlaintextArgs, TrustArgs};
+use posse_runtime::access::{Dialler, Pass};
+use posse_runtime::exit::BadInput;
+use posse_runtime::net::{self, Address, WORLD_PORT};
+use posse_runtime::registry::WorldFinder;
+use posse_runtime::tls::{PlaintextArgs, TrustArgs};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status};

@@ -3,7 +3,7 @@
 use posse_agent_core::{Event, Exchange, Load};
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, TargetId, Tick};
-use posse_shell::log::tenths;
+use posse_runtime::log::tenths;
 use tracing::{debug, info};
 
 /// Logs what the guard of `briefing` did at `tick`.

@@ -11,12 +11,12 @@ use posse_common::ids::{GuardId, RunId};
 use posse_common::interference::Interference;
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
-use posse_shell::access::{Dialler, Pass};
-use posse_shell::exit::{BadInput, print_after_log};
-use posse_shell::net::{self, GUARD_PORT};
-use posse_shell::registry::WorldFinder;
-use posse_shell::stderr::{self, Overflow};
-use posse_shell::{local_guards, stop};
+use posse_runtime::access::{Dialler, Pass};
+use posse_runtime::exit::{BadInput, print_after_log};
+use posse_runtime::net::{self, GUARD_PORT};
+use posse_runtime::registry::WorldFinder;
+use posse_runtime::stderr::{self, Overflow};
+use posse_runtime::{local_guards, stop};
 use tracing::{info, warn};
 
 use crate::advertise;

@@ -10,8 +10,8 @@ use posse_common::ids::{Round, Tick};
 use posse_common::interference::Interference;
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
-use posse_shell::metrics::TickMeter;
-use posse_shell::net::cause;
+use posse_runtime::metrics::TickMeter;
+use posse_runtime::net::cause;
 use tokio::task::JoinHandle;
 
 use crate::checkpoint::Checkpoint;

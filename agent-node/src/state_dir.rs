@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use posse_common::ids::RunId;
-use posse_shell::exit::BadInput;
-use posse_shell::lock_file::{self, LockFile};
-use posse_shell::secret::random_token;
+use posse_runtime::exit::BadInput;
+use posse_runtime::lock_file::{self, LockFile};
+use posse_runtime::secret::random_token;
 
 /// A lock file's name goes on with its owner, and then with something random.
 const PREFIX: &str = ".posse-lock-";

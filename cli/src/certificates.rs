@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use posse_shell::exit::BadInput;
-use posse_shell::tls::{WORLD_NAME, guard_name};
+use posse_runtime::exit::BadInput;
+use posse_runtime::tls::{WORLD_NAME, guard_name};
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
     KeyUsagePurpose,

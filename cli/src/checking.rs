@@ -4,8 +4,8 @@ use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use posse_common::spec::Params;
 use posse_lab::{Campaign, Findings, Violation, chaos, shortest_schedule};
-use posse_scenario::{MapReport, Scenario, ScenarioArgs};
-use posse_shell::exit::{AlreadyReported, BadInput, print_line, remark};
+use posse_runtime::exit::{AlreadyReported, BadInput, print_line, remark};
+use posse_scenario::{MapReport, Scenario, ScenarioSource};
 use serde_json::json;
 
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -29,7 +29,7 @@ impl CheckArgs {
     }
 
     /// The scenario, with the seed's faults if they were asked for.
-    pub(crate) fn load(self, args: &ScenarioArgs) -> anyhow::Result<Scenario> {
+    pub(crate) fn load(self, args: &ScenarioSource) -> anyhow::Result<Scenario> {
         let mut scenario = args.load().map_err(BadInput::error)?;
         if self.chaos {
             scenario.setup.faults.extend(chaos(&scenario.setup));
@@ -38,8 +38,13 @@ impl CheckArgs {
     }
 
     /// Plays many seeds, and prints what they came to. Ctrl-C ends it with those played so far, and an error.
-    pub(crate) async fn campaign(self, args: ScenarioArgs, count: u64, as_json: bool) -> anyhow::Result<()> {
-        let (stop, scenario) = (posse_shell::stop::on_signal()?, self.load(&args)?);
+    pub(crate) async fn campaign(
+        self,
+        args: ScenarioSource,
+        count: u64,
+        as_json: bool,
+    ) -> anyhow::Result<()> {
+        let (stop, scenario) = (posse_runtime::stop::on_signal()?, self.load(&args)?);
         scenario.map.iter().flat_map(MapReport::remarks).for_each(remark);
         let first = scenario.setup.seed.0;
         let last =
@@ -79,7 +84,7 @@ pub(crate) fn entries(scenario: &Scenario, findings: &Findings) -> Params {
 }
 
 /// Prints the violation, and the command that reproduces it with as few faults as will do.
-pub(crate) fn denounce(args: &ScenarioArgs, scenario: &Scenario, violation: &Violation) -> anyhow::Error {
+pub(crate) fn denounce(args: &ScenarioSource, scenario: &Scenario, violation: &Violation) -> anyhow::Error {
     let setup = &scenario.setup;
     remark(format!("error: seed {} breaks a rule: {violation}", setup.seed.0));
     let faults = shortest_schedule(setup, &Default::default(), violation.rule);

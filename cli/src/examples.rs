@@ -49,14 +49,15 @@ mod tests {
 
     #[test]
     fn every_command_has_examples_and_they_parse() {
-        let command = crate::command();
+        let command = crate::command::command();
         for subcommand in command.get_subcommands() {
             assert!(subcommand.get_after_help().unwrap().to_string().contains(subcommand.get_name()));
         }
         for line in EXAMPLES.iter().flat_map(|(_, lines)| *lines) {
             let words = line.split_whitespace().filter(|&word| word != "\\");
             let words = words.take_while(|&word| word != ">").map(Into::into).collect();
-            let error = command.clone().try_get_matches_from(crate::with_default_command(words)).err();
+            let error =
+                command.clone().try_get_matches_from(crate::command::with_default_command(words)).err();
             assert!(error.as_ref().is_none_or(|error| !error.use_stderr()), "{line}: {error:?}");
         }
     }

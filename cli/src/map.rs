@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::path::path_length;
-use posse_scenario::{Format, Inputs, Map, MapOptions};
-use posse_shell::exit::{BadInput, print_line, remark};
-use posse_shell::output::Output;
+use posse_maps::{Format, Inputs, Map, MapOptions};
+use posse_runtime::exit::{BadInput, print_line, remark};
+use posse_runtime::output::Output;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct MapArgs {

@@ -1,11 +1,12 @@
 //! `posse run`.
 
 use anyhow::bail;
+use posse_agent_core::Registries;
 use posse_lab::{Findings, Happenings, Lab};
+use posse_runtime::exit::BadInput;
+use posse_runtime::log::LogArgs;
+use posse_runtime::stderr::Overflow;
 use posse_scenario::ScenarioArgs;
-use posse_shell::exit::BadInput;
-use posse_shell::log::LogArgs;
-use posse_shell::stderr::Overflow;
 use posse_world_server::OutputArgs;
 
 use crate::checking::{self, CheckArgs};
@@ -25,13 +26,14 @@ pub(crate) struct RunArgs {
     log: LogArgs,
 }
 
-pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
+pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Wait);
+    let source = args.scenario.source(registries);
     if let Some(count) = args.checking.seeds {
-        return args.checking.campaign(args.scenario, count, args.output.is_json()).await;
+        return args.checking.campaign(source, count, args.output.is_json()).await;
     }
-    let stop = posse_shell::stop::on_signal()?;
-    let scenario = args.checking.load(&args.scenario)?;
+    let stop = posse_runtime::stop::on_signal()?;
+    let scenario = args.checking.load(&source)?;
     let mut setup = scenario.setup.clone();
     let is_open_ended = setup.limits.is_open_ended();
     if is_open_ended && !args.checking.is_wanted() {
@@ -44,7 +46,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     if args.checking.is_wanted() {
         lab = lab.checked();
     }
-    let mut files = args.output.claim_files(args.scenario.inputs(), &scenario, Lab::RUN)?;
+    let mut files = args.output.claim_files(source.inputs(), &scenario, Lab::RUN)?;
     posse_world_server::log_map(&scenario);
     for (guard, _) in lab.agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
@@ -64,7 +66,7 @@ pub(crate) async fn run(args: RunArgs) -> anyhow::Result<()> {
     args.output.finish(files, &lab.referee().summary(), extra)?;
     match lab.findings() {
         Some(Findings { violation: Some(violation), .. }) => {
-            Err(checking::denounce(&args.scenario, &scenario, &violation))
+            Err(checking::denounce(&source, &scenario, &violation))
         }
         Some(Findings { tick, .. }) if !is_done(&lab) => {
             bail!("stopped at tick {tick}, before the check was complete")

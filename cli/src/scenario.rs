@@ -1,7 +1,8 @@
 //! `posse scenario`.
 
-use posse_scenario::{MapReport, ScenarioArgs, annotated, builtin_names, builtin_text};
-use posse_shell::exit::{AlreadyReported, BadInput, print_line, remark};
+use posse_agent_core::Registries;
+use posse_runtime::exit::{AlreadyReported, BadInput, print_line, remark};
+use posse_scenario::{MapReport, ScenarioArgs, ScenarioSource, annotated, builtin_names, builtin_text};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Job {
@@ -16,12 +17,12 @@ pub(crate) enum Job {
     Schema,
 }
 
-pub(crate) fn scenario(job: Job) -> anyhow::Result<()> {
+pub(crate) fn scenario(job: Job, registries: &Registries) -> anyhow::Result<()> {
     match job {
         Job::List => builtin_names()
             .try_for_each(|name| print_line(format!("{name:<16} {}", synopsis(builtin_text(name)?)))),
         Job::Show { name } => print_line(annotated(builtin_text(&name).map_err(BadInput::error)?)),
-        Job::Check(args) => check(&args),
+        Job::Check(args) => check(&args.source(registries)),
         Job::Schema => print_line(format!("{:#}", posse_scenario::schema())),
     }
 }
@@ -31,8 +32,8 @@ fn synopsis(text: &str) -> String {
     text.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(&format!("\n{:17}", ""))
 }
 
-fn check(args: &ScenarioArgs) -> anyhow::Result<()> {
-    let scenario = args.load().map_err(|error| {
+fn check(source: &ScenarioSource) -> anyhow::Result<()> {
+    let scenario = source.load().map_err(|error| {
         remark(format!("error: {error}"));
         error.excerpt().into_iter().for_each(remark);
         AlreadyReported(2)

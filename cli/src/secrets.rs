@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use posse_shell::exit::print_line;
-use posse_shell::secret::{KeyArgs, Secret, Source, TokenArgs};
+use posse_runtime::exit::print_line;
+use posse_runtime::secret::{KeyArgs, Secret, Source, TokenArgs};
 
 use crate::certificates;
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
+use posse_agent_core::Registries;
+use posse_runtime::exit::{BadInput, print_line, remark};
 use posse_scenario::ScenarioArgs;
-use posse_shell::exit::{BadInput, print_line, remark};
 use posse_sweep::{Axis, Experiment, Plan, Results, Shard, Sweep, SweepError};
 
 const EXAMPLES: &str = "SCENARIO may also be an experiment's TOML file, which the flags then override.
@@ -65,15 +66,15 @@ enum Job {
     },
 }
 
-pub(crate) async fn sweep(args: SweepArgs) -> anyhow::Result<()> {
+pub(crate) async fn sweep(args: SweepArgs, registries: &Registries) -> anyhow::Result<()> {
     if let Some(Job::Merge { parts, out }) = &args.job {
         return publish(&posse_sweep::merge(parts, out).map_err(blame)?, out);
     }
-    let (out, stop) = (args.out.clone().unwrap_or_default(), posse_shell::stop::on_signal()?);
+    let (out, stop) = (args.out.clone().unwrap_or_default(), posse_runtime::stop::on_signal()?);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(args.threads.map_or(0, |count| count.get().into()))
         .build()?;
-    let plan = args.plan().map_err(blame)?;
+    let plan = args.plan(registries).map_err(blame)?;
     plan.remarks().for_each(remark);
     let mut sweep = Sweep::open(plan, &out).map_err(blame)?;
     if sweep.done() > 0 {
@@ -96,8 +97,8 @@ pub(crate) async fn sweep(args: SweepArgs) -> anyhow::Result<()> {
 }
 
 impl SweepArgs {
-    fn plan(self) -> Result<Plan, SweepError> {
-        let mut experiment = Experiment::new(self.scenario)?;
+    fn plan(self, registries: &Registries) -> Result<Plan, SweepError> {
+        let mut experiment = Experiment::new(self.scenario.source(registries))?;
         experiment.vary(self.vary);
         experiment.seeds = self.seeds.unwrap_or(experiment.seeds);
         experiment.score &= !self.no_score;

@@ -60,7 +60,7 @@ async fn the_world_has_health_and_reflection() {
     let sandbox = Sandbox::new();
     let mut world = sandbox.start("world --port 0");
     let endpoint = support::endpoint(&world.address("world.started"));
-    posse_shell::net::check_health(endpoint.clone()).await.unwrap();
+    posse_runtime::net::check_health(endpoint.clone()).await.unwrap();
 
     let request = ServerReflectionRequest {
         host: String::new(),

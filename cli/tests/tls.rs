@@ -84,7 +84,7 @@ fn the_page_is_served_over_tls() {
     let page = viewer.page();
     let mut roots = rustls::RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(sandbox.path("tls/ca.pem")).unwrap()).unwrap();
-    let config = rustls::ClientConfig::builder_with_provider(posse_shell::tls::crypto_provider());
+    let config = rustls::ClientConfig::builder_with_provider(posse_runtime::tls::crypto_provider());
     let config = config
         .with_safe_default_protocol_versions()
         .unwrap()

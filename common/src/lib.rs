@@ -30,6 +30,7 @@ mod simd;
 #[doc(hidden)]
 pub mod sketch;
 pub mod spec;
+pub mod survey;
 pub mod team;
 mod wire_size;
 

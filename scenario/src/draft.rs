@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use crate::drawing::{Drawing, take_list, with_way_out};
 use crate::error::{LoadError, lookup};
 use crate::file::{self, File, check_version};
-use crate::inputs::Inputs;
-use crate::map::{Map, MapOptions};
+use crate::map_table::{self, Opened};
 use crate::overrides::Overrides;
-use crate::source::{self, Opened};
+use posse_maps::Inputs;
+use posse_maps::{Map, MapOptions};
 
 /// A scenario on its way from its text, through its map's drawing and the flags.
 pub(crate) struct Draft<'a> {
@@ -31,7 +31,7 @@ impl<'a> Draft<'a> {
 
     /// Whether the file itself says what its map is.
     pub(crate) fn has_own_map(&self) -> bool {
-        source::SOURCES.iter().any(|key| self.written["map"].get(key).is_some())
+        map_table::SOURCES.iter().any(|key| self.written["map"].get(key).is_some())
     }
 
     /// The map, and its file if it has one.
@@ -45,7 +45,7 @@ impl<'a> Draft<'a> {
         }
         overrides.apply_to_map(&mut self.document).map_err(|problem| self.blame(problem))?;
         let blame = |problem: Invalid| self.blame(problem.under("map"));
-        let (source, options) = source::split(&self.document["map"]).map_err(blame)?;
+        let (source, options) = map_table::split(&self.document["map"]).map_err(blame)?;
         let opened = match (&overrides.map, source) {
             (Some(file), _) => Opened::File(file.clone()),
             (None, Some(source)) => source.open(inputs, self.path, &options).map_err(blame)?,

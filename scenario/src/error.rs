@@ -3,6 +3,7 @@
 use std::fmt;
 
 use posse_common::spec::Invalid;
+use posse_maps::MapError;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -72,6 +73,12 @@ impl LoadError {
         let Place { line, column, text, length } = self.place.as_deref()?;
         let (gutter, text) = (" ".repeat(line.to_string().len()), text.replace(char::is_control, " "));
         Some(format!("{line} | {text}\n{gutter} | {}{}", " ".repeat(column - 1), "^".repeat(*length)))
+    }
+}
+
+impl From<MapError> for LoadError {
+    fn from(error: MapError) -> Self {
+        Self::new(error.file.display(), error.problem)
     }
 }
 

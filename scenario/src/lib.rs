@@ -8,7 +8,6 @@
 //! # Ok::<(), posse_scenario::LoadError>(())
 //! ```
 
-mod args;
 mod builtin;
 mod doors;
 mod draft;
@@ -16,10 +15,11 @@ mod drawing;
 mod error;
 mod faults;
 mod file;
-mod inputs;
+#[cfg(feature = "clap")]
+mod flags;
 mod keys;
 mod load;
-mod map;
+mod map_table;
 mod migration;
 mod needs;
 mod objects;
@@ -34,20 +34,17 @@ mod source;
 mod squad;
 mod tactics;
 mod targets;
-mod text;
 mod unused;
 
-#[doc(hidden)]
-pub use args::ScenarioArgs;
 pub use builtin::{builtin_names, builtin_text};
 pub use error::LoadError;
-#[doc(hidden)]
-pub use inputs::Inputs;
+#[cfg(feature = "clap")]
+pub use flags::ScenarioArgs;
 #[doc(hidden)]
 pub use keys::{Assignment, full_key};
 pub use load::{MapReport, Scenario};
-pub use map::{Format, Map, MapOptions};
 #[doc(hidden)]
 pub use migration::upgrade_resolved;
 pub use overrides::Overrides;
 pub use schema::{annotated, schema};
+pub use source::ScenarioSource;

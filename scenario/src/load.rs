@@ -14,11 +14,11 @@ use crate::draft::Draft;
 use crate::drawing::{Drawing, with_way_out};
 use crate::error::LoadError;
 use crate::file::{File, Run, VERSION};
-use crate::inputs::Inputs;
-use crate::map::Format;
 use crate::overrides::Overrides;
 use crate::placement::Placer;
 use crate::{builtin, doors, faults, needs, objects, squad, targets, unused};
+use posse_maps::Format;
+use posse_maps::Inputs;
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -82,15 +82,16 @@ impl Scenario {
 
     /// Loads a built-in scenario by name, or else a TOML file. A map file is a scenario with every key at its default.
     pub fn load(name_or_path: &str, overrides: &Overrides) -> Result<Self, LoadError> {
-        Self::load_from(&Inputs::default(), name_or_path, overrides)
+        Self::load_from(&Inputs::default(), name_or_path, overrides, &Registries::default())
     }
 
     pub(crate) fn load_from(
         inputs: &Inputs,
         name_or_path: &str,
         overrides: &Overrides,
+        registries: &Registries,
     ) -> Result<Self, LoadError> {
-        let (path, registries) = (Path::new(name_or_path), Registries::default());
+        let path = Path::new(name_or_path);
         let text = match builtin::builtin_text(name_or_path) {
             Ok(text) => text.to_owned(),
             Err(unknown) if !inputs.exists(path) && !name_or_path.contains(['.', '/', '\\']) => {
@@ -98,11 +99,11 @@ impl Scenario {
             }
             Err(_) if overrides.map.is_none() && is_map(inputs, path) => {
                 let overrides = overrides.clone().on_map(path);
-                return Self::parse(inputs, &format!("version = {VERSION}"), path, &overrides, &registries);
+                return Self::parse(inputs, &format!("version = {VERSION}"), path, &overrides, registries);
             }
             Err(_) => inputs.read_text(path).map_err(|problem| LoadError::new(path.display(), problem))?,
         };
-        Self::parse(inputs, &text, path, overrides, &registries)
+        Self::parse(inputs, &text, path, overrides, registries)
     }
 
     /// Reads a scenario that may use an embedder's own kinds of sensor and layer. `path` names it in

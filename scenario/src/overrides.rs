@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::error::parts;
 use crate::file::to_json;
 use crate::keys::Assignment;
-use crate::source::SOURCES;
+use crate::map_table::SOURCES;
 
 /// Keys to set, in order, and perhaps another map.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::file::VERSION;
 use crate::load::Scenario;
-use crate::source;
+use crate::map_table;
 
 impl Scenario {
     /// A scenario file that needs no other file and no flag to play the same run.
@@ -24,7 +24,7 @@ impl Scenario {
             "version": VERSION,
             // TOML's integers are signed.
             "seed": i64::try_from(setup.seed.0).map_or_else(|_| setup.seed.0.to_string().into(), Value::from),
-            "map": source::inline(&setup.grid),
+            "map": map_table::inline(&setup.grid),
             "run": { "tick_rate": self.tick_rate, "round_ticks": limits.round_ticks, "ticks": limits.ticks, "until": limits.until },
             "squad": { "muster": short(setup.muster), "size": setup.guards.is_empty().then_some(0) },
             "roles": { "blank": outfit(&setup.recruit) },

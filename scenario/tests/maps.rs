@@ -3,7 +3,8 @@
 mod support;
 
 use posse_common::geometry::{Cell, Point};
-use posse_scenario::{Map, Overrides, Scenario};
+use posse_maps::Map;
+use posse_scenario::{Overrides, Scenario};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use support::{Folder, LDTK, PGM, YAML, layer, read, rows, tmx};

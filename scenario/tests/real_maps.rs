@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use posse_common::geometry::Cell;
 use posse_common::grid::Terrain;
 use posse_common::path::path_length;
-use posse_scenario::Map;
+use posse_maps::Map;
 
 struct Row {
     path: PathBuf,

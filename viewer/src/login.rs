@@ -9,9 +9,9 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use posse_shell::access::credentials;
-use posse_shell::connections::Caller;
-use posse_shell::secret::{self, Secret};
+use posse_runtime::access::credentials;
+use posse_runtime::connections::Caller;
+use posse_runtime::secret::{self, Secret};
 
 /// What lets a visitor in.
 pub(crate) struct Login {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
-use posse_shell::access::{Dialler, Line, Pass};
-use posse_shell::net::{self, Address, OBSERVER_PORT};
-use posse_shell::registry::WorldFinder;
+use posse_runtime::access::{Dialler, Line, Pass};
+use posse_runtime::net::{self, Address, OBSERVER_PORT};
+use posse_runtime::registry::WorldFinder;
 use tonic::Status;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(300);

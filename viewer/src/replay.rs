@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use posse_recording::{ReadError, Recording};
-use posse_shell::exit::{BadInput, print_line, remark};
-use posse_shell::output::Output;
+use posse_runtime::exit::{BadInput, print_line, remark};
+use posse_runtime::output::Output;
 
 use crate::picture::{self, PictureArgs};
 use crate::server::{PageArgs, Server};
@@ -56,7 +56,7 @@ pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Re
 }
 
 async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {
-    let (stop, server) = (posse_shell::stop::on_signal()?, Server::bind(page, None, None).await?);
+    let (stop, server) = (posse_runtime::stop::on_signal()?, Server::bind(page, None, None).await?);
     print_line(&server.link)?;
     stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)), async { None })).await;
     Ok(())

@@ -12,7 +12,7 @@ use posse_proto::v1::{
     ControlRequest, ControlResponse, Event, Frame, KillGuardRequest, Mark, ReviveGuardRequest, Scene,
 };
 use posse_recording::ReadError;
-use posse_shell::net::cause;
+use posse_runtime::net::cause;
 use serde::{Deserialize, Serialize};
 use tonic::{Code, Status};
 

@@ -4,11 +4,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use axum::middleware::from_fn_with_state;
-use posse_shell::http::{self, TlsAcceptor};
-use posse_shell::net;
-use posse_shell::registry::{Page, Registration};
-use posse_shell::secret::{self, TokenArgs};
-use posse_shell::tls::{CertificateArgs, PlaintextArgs};
+use posse_runtime::http::{self, TlsAcceptor};
+use posse_runtime::net;
+use posse_runtime::registry::{Page, Registration};
+use posse_runtime::secret::{self, TokenArgs};
+use posse_runtime::tls::{CertificateArgs, PlaintextArgs};
 use tokio::net::TcpListener;
 
 use crate::access::{self, Hosts};

@@ -3,12 +3,12 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use posse_runtime::log::LogArgs;
+use posse_runtime::metrics::MetricsArgs;
+use posse_runtime::net::socket;
+use posse_runtime::secret::{KeyArgs, TokenArgs};
+use posse_runtime::tls::{CertificateArgs, PlaintextArgs};
 use posse_scenario::{Scenario, ScenarioArgs};
-use posse_shell::log::LogArgs;
-use posse_shell::metrics::MetricsArgs;
-use posse_shell::net::socket;
-use posse_shell::secret::{KeyArgs, TokenArgs};
-use posse_shell::tls::{CertificateArgs, PlaintextArgs};
 
 use crate::output::OutputArgs;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
-use posse_shell::metrics::TickMeter;
+use posse_runtime::metrics::TickMeter;
 use posse_world_core::{Order, Outcome};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};

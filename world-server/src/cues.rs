@@ -3,7 +3,7 @@
 
 use posse_common::fault::Fault;
 use posse_common::ids::Tick;
-use posse_shell::exit::{BadInput, print_line};
+use posse_runtime::exit::{BadInput, print_line};
 
 const PREFIX: &str = "cue ";
 

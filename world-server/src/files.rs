@@ -9,9 +9,9 @@ use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_proto::v1;
 use posse_recording::Recorder;
+use posse_runtime::exit::BadInput;
+use posse_runtime::output::{Kind, Output};
 use posse_scenario::Scenario;
-use posse_shell::exit::BadInput;
-use posse_shell::output::{Kind, Output};
 use posse_world_core::{Event, Referee};
 
 use crate::frame;

@@ -3,8 +3,8 @@
 use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
+use posse_runtime::log::tenths;
 use posse_scenario::{MapReport, Scenario};
-use posse_shell::log::tenths;
 use posse_world_core::Event;
 use tracing::{debug, info, warn};
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use posse_common::ids::{RunId, Tick};
 use posse_common::observation::Wanted;
 use posse_common::spec::Params;
-use posse_scenario::{Inputs, Scenario};
-use posse_shell::exit::{BadInput, print_after_log, remark};
-use posse_shell::output::is_standard_output;
+use posse_maps::Inputs;
+use posse_runtime::exit::{BadInput, print_after_log, remark};
+use posse_runtime::output::is_standard_output;
+use posse_scenario::Scenario;
 use posse_world_core::Summary;
 use serde::Serialize;
 

@@ -3,14 +3,15 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime};
 
+use posse_agent_core::Registries;
 use posse_common::ids::{GuardId, RunId};
-use posse_common::sensor::SensorRegistry;
-use posse_scenario::{Inputs, ScenarioArgs};
-use posse_shell::exit::{BadInput, print_after_log};
-use posse_shell::net::reachable;
-use posse_shell::registry::{Registration, Squad};
-use posse_shell::stderr::Overflow;
-use posse_shell::stop;
+use posse_maps::Inputs;
+use posse_runtime::exit::{BadInput, print_after_log};
+use posse_runtime::net::reachable;
+use posse_runtime::registry::{Registration, Squad};
+use posse_runtime::stderr::Overflow;
+use posse_runtime::stop;
+use posse_scenario::ScenarioSource;
 use posse_world_core::{Referee, World};
 
 use crate::args::WorldArgs;
@@ -26,10 +27,10 @@ use crate::{cues, frame};
 const GRACE: Duration = Duration::from_millis(500);
 
 /// Runs a world until its scenario ends or it is told to stop, and prints the summary.
-pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
+pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
-    let source = scenario_source(&args)?;
+    let source = scenario_source(&args, &registries)?;
     let mut scenario = source.load().map_err(BadInput::error)?;
     scenario.check_playable_by_processes().map_err(BadInput::error)?;
     cues::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
@@ -38,8 +39,7 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
     args.metrics.serve(GuardId::WORLD).await?;
     let (address, observer, grid) = (for_guards.address, for_watchers.address, &scenario.setup.grid);
     let (run, seed, wanted) = (fresh_run(), scenario.setup.seed.0, args.output.wanted(args.clock.lockstep));
-    let world =
-        World::new(scenario.setup.clone(), SensorRegistry::default(), run).map_err(BadInput::error)?;
+    let world = World::new(scenario.setup.clone(), registries.sensors, run).map_err(BadInput::error)?;
 
     let record = Squad {
         pid: std::process::id(),
@@ -81,10 +81,11 @@ pub async fn serve(args: WorldArgs) -> anyhow::Result<()> {
 }
 
 /// A launcher has read the files already, and one of them may have been a pipe.
-fn scenario_source(args: &WorldArgs) -> anyhow::Result<ScenarioArgs> {
-    let Some(file) = &args.inputs else { return Ok(args.scenario.clone()) };
+fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<ScenarioSource> {
+    let source = args.scenario.source(registries);
+    let Some(file) = &args.inputs else { return Ok(source) };
     let packed = std::fs::read(file).map_err(|error| BadInput::in_file(file, error))?;
-    Ok(args.scenario.with_inputs(Inputs::unpack(&packed).map_err(|bad| BadInput::in_file(file, bad))?))
+    Ok(source.with_inputs(Inputs::unpack(&packed).map_err(|bad| BadInput::in_file(file, bad))?))
 }
 
 /// Guards who leave now are not down, so the referee does not hear of it.

@@ -11,7 +11,7 @@ use posse_common::spec::Invalid;
 use posse_proto::v1::world_service_server::WorldService;
 use posse_proto::v1::{self, PlayRequest, PlayResponse, join::Who, play_request::Kind};
 use posse_proto::{check_compatible, refusal};
-use posse_shell::net::KEEPALIVE_TIMEOUT;
+use posse_runtime::net::KEEPALIVE_TIMEOUT;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};

@@ -7,7 +7,7 @@ use posse_common::ids::{GuardId, Identity};
 use posse_common::limits::MAX_GUARDS;
 use posse_common::spec::Invalid;
 use posse_proto::v1;
-use posse_shell::net::{Address, GUARD_PORT};
+use posse_runtime::net::{Address, GUARD_PORT};
 
 /// For this long after a guard has called, his own word on where he is outranks hearsay.
 const FRESH: Duration = Duration::from_secs(5);

@@ -4,8 +4,8 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Once;
 
 use posse_common::ids::GuardId;
-use posse_shell::net::{Address, GUARD_PORT};
-use posse_shell::tls::{PlaintextArgs, TrustArgs};
+use posse_runtime::net::{Address, GUARD_PORT};
+use posse_runtime::tls::{PlaintextArgs, TrustArgs};
 
 use crate::args::AgentArgs;
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::HelloRequest;
-use posse_shell::local_guards::LocalGuards;
-use posse_shell::net::{Address, GUARD_PORT};
+use posse_runtime::local_guards::LocalGuards;
+use posse_runtime::net::{Address, GUARD_PORT};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use xxhash_rust::xxh3::xxh3_64;

@@ -9,7 +9,7 @@ use posse_common::message::Message;
 use posse_common::spec::{Invalid, count_within};
 use posse_proto::v1::{self, peer_service_server::PeerService};
 use posse_proto::{check_compatible, refusal};
-use posse_shell::metrics;
+use posse_runtime::metrics;
 use prost::Message as _;
 use tokio::sync::watch;
 use tonic::{Code, Request, Response, Status, Streaming};

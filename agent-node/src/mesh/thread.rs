@@ -19,6 +19,6 @@ pub(super) fn start() -> std::io::Result<Handle> {
 /// only the processor time that is left over.
 pub(super) fn suit_to_squad(radio: &Handle, guards: usize) {
     if guards > LARGE_SQUAD {
-        radio.spawn(async { posse_shell::priority::lower_for_this_thread() });
+        radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
     }
 }

@@ -1,9 +1,9 @@
 //! Which squad an order is for. It never guesses.
 
 use anyhow::bail;
-use posse_shell::exit::BadInput;
-use posse_shell::net::{Address, OBSERVER_PORT};
-use posse_shell::registry::{self, Squad};
+use posse_runtime::exit::BadInput;
+use posse_runtime::net::{Address, OBSERVER_PORT};
+use posse_runtime::registry::{self, Squad};
 
 const VARIABLE: &str = "POSSE_OBSERVER";
 

@@ -3,9 +3,9 @@
 use std::net::SocketAddr;
 
 use anyhow::ensure;
-use posse_shell::exit::print_line;
-use posse_shell::net::{Address, OBSERVER_PORT};
-use posse_shell::registry::{self, Page, Squad};
+use posse_runtime::exit::print_line;
+use posse_runtime::net::{Address, OBSERVER_PORT};
+use posse_runtime::registry::{self, Page, Squad};
 
 use super::choice::Choice;
 

@@ -3,9 +3,9 @@
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_proto::v1::{ControlRequest, KnockOut, MakeNoise, Point, Restart, Tune, Tuning};
-use posse_shell::access::Line;
-use posse_shell::exit::print_line;
-use posse_shell::net::{Address, OBSERVER_PORT, cause};
+use posse_runtime::access::Line;
+use posse_runtime::exit::print_line;
+use posse_runtime::net::{Address, OBSERVER_PORT, cause};
 use tonic::Code;
 
 use super::refusal;

@@ -6,7 +6,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use posse_shell::exit::{AlreadyReported, print_line};
+use posse_runtime::exit::{AlreadyReported, print_line};
 use posse_world_server::read_cue;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
@@ -42,7 +42,7 @@ impl Child {
             "POSSE_TOKEN_FILE",
             "POSSE_LINK_COMMAND",
         ];
-        for variable in own.into_iter().chain(posse_shell::tls::VARIABLES) {
+        for variable in own.into_iter().chain(posse_runtime::tls::VARIABLES) {
             command.env_remove(variable);
         }
         let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;

@@ -11,18 +11,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
+use posse_agent_core::Registries;
 use posse_agent_node::StateDirLock;
 use posse_common::fault::Fault;
 use posse_common::ids::GuardId;
-use posse_scenario::ScenarioArgs;
-use posse_shell::exit::{BadInput, print_line, remark};
-use posse_shell::log::LogArgs;
-use posse_shell::metrics::MetricsArgs;
-use posse_shell::registry::{Registration, Squad};
-use posse_shell::secret::{Secret, Source};
-use posse_shell::stderr::Overflow;
-use posse_shell::tls::PlaintextArgs;
-use posse_shell::{local_guards, net};
+use posse_runtime::exit::{BadInput, print_line, remark};
+use posse_runtime::log::LogArgs;
+use posse_runtime::metrics::MetricsArgs;
+use posse_runtime::registry::{Registration, Squad};
+use posse_runtime::secret::{Secret, Source};
+use posse_runtime::stderr::Overflow;
+use posse_runtime::tls::PlaintextArgs;
+use posse_runtime::{local_guards, net};
+use posse_scenario::{ScenarioArgs, ScenarioSource};
 use posse_world_server::{ClockArgs, OutputArgs, read_cue};
 use tokio::net::TcpListener;
 
@@ -92,7 +93,13 @@ impl UpArgs {
             .map(OsString::from)
     }
 
-    fn for_world(&self, key: &Secret, token: &Secret, inputs: &Path) -> Vec<OsString> {
+    fn for_world(
+        &self,
+        source: &ScenarioSource,
+        key: &Secret,
+        token: &Secret,
+        inputs: &Path,
+    ) -> Vec<OsString> {
         // The launcher watches the guards start, so the world can wait for them much longer than usual.
         let mut args = vec![
             "--wait-for-squad=120".into(),
@@ -103,7 +110,7 @@ impl UpArgs {
         ];
         args.extend(self.for_every_child().chain(self.ports().for_world()));
         args.extend(self.clock.to_args().into_iter().map(OsString::from));
-        args.extend(self.output.to_args().into_iter().chain(self.scenario.to_args()));
+        args.extend(self.output.to_args().into_iter().chain(source.to_args()));
         args
     }
 
@@ -127,14 +134,15 @@ impl UpArgs {
     }
 }
 
-pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
+pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
-    let stop = posse_shell::stop::on_signal()?;
+    let stop = posse_runtime::stop::on_signal()?;
     args.check()?;
-    let scenario = args.scenario.load().map_err(BadInput::error)?;
+    let source = args.scenario.source(registries);
+    let scenario = source.load().map_err(BadInput::error)?;
     let roster: Vec<GuardId> = scenario.setup.guards.into_iter().map(|guard| guard.id).collect();
     let (key, token) = args.secrets.provide(Source::load)?;
-    if posse_shell::tls::VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) {
+    if posse_runtime::tls::VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) {
         remark("warning: `posse up` is for one machine and uses no TLS, whatever POSSE_TLS_* says");
     }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
@@ -142,7 +150,7 @@ pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
     let state_dir = args.state_dir.clone().unwrap_or_else(|| registration.directory().to_owned());
     let _state_dir_lock = StateDirLock::for_launcher(&state_dir)?;
 
-    let (mut world, record) = start_world(&args, &key, &token, registration.directory()).await?;
+    let (mut world, record) = start_world(&args, &source, &key, &token, registration.directory()).await?;
     let record = Squad { pid: std::process::id(), supervisor: Some(supervisor), ..record };
     registration.announce(&record)?;
     let mut guards = Guards::new(roster, args.for_guards(record.world, &key), state_dir, args.ports());
@@ -174,14 +182,15 @@ pub(crate) async fn up(args: UpArgs) -> anyhow::Result<()> {
 /// Also returns what the world says of itself. It gets the scenario's files as they were read here.
 async fn start_world(
     args: &UpArgs,
+    source: &ScenarioSource,
     key: &Secret,
     token: &Secret,
     scratch: &Path,
 ) -> anyhow::Result<(Child, Squad)> {
     let inputs = scratch.join("inputs.json");
-    std::fs::write(&inputs, args.scenario.inputs().pack())
+    std::fs::write(&inputs, source.inputs().pack())
         .with_context(|| format!("cannot write {}", inputs.display()))?;
-    let world = Child::start("world", args.for_world(key, token, &inputs)).await?;
+    let world = Child::start("world", args.for_world(source, key, token, &inputs)).await?;
     let record = serde_json::from_str(&world.greeting).context("the world did not say where it listens")?;
     Ok((world, record))
 }

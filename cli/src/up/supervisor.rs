@@ -7,9 +7,9 @@ use posse_proto::v1::{
     GuardProcess, KillGuardRequest, KillGuardResponse, ListGuardsRequest, ListGuardsResponse, RecruitRequest,
     RecruitResponse, ReviveGuardRequest, ReviveGuardResponse,
 };
-use posse_shell::access::{self, Gate};
-use posse_shell::secret::Secret;
-use posse_shell::{connections, net};
+use posse_runtime::access::{self, Gate};
+use posse_runtime::secret::Secret;
+use posse_runtime::{connections, net};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 use tonic::{Request, Response, Status};

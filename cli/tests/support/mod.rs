@@ -167,8 +167,8 @@ pub(crate) fn signal(pid: u64, signal: rustix::process::Signal) {
 }
 
 pub(crate) fn endpoint(address: &str) -> tonic::transport::Endpoint {
-    posse_shell::access::Dialler::default()
-        .endpoint(&address.parse::<posse_shell::net::Address<0>>().unwrap())
+    posse_runtime::access::Dialler::default()
+        .endpoint(&address.parse::<posse_runtime::net::Address<0>>().unwrap())
 }
 
 pub(crate) fn stderr(output: &Output) -> String {

@@ -3,8 +3,8 @@
 use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::world_service_client::WorldServiceClient;
 use posse_proto::v1::{self, play_request, play_response};
-use posse_shell::access::{Line, Pass};
-use posse_shell::secret::Source;
+use posse_runtime::access::{Line, Pass};
+use posse_runtime::secret::Source;
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use posse_scenario::{Assignment, ScenarioArgs, full_key};
+use posse_scenario::{Assignment, ScenarioSource, full_key};
 use serde::Deserialize;
 
 use crate::axis::{Axis, Variant};
@@ -19,7 +19,7 @@ pub struct Experiment {
     /// The heading of the report.
     pub title: String,
     /// The scenario, with what is the same in every run. Its seed is the first.
-    pub base: ScenarioArgs,
+    pub base: ScenarioSource,
     /// Every combination of their values is played.
     pub axes: Vec<Axis>,
     /// How many seeds each combination gets.
@@ -65,15 +65,15 @@ struct Named {
 impl Experiment {
     /// The experiment in the file that `args` names, with their flags on top. If they name a scenario, it is an
     /// experiment that varies nothing yet.
-    pub fn new(args: ScenarioArgs) -> Result<Self, SweepError> {
-        let path = Path::new(args.scenario()).to_owned();
+    pub fn new(args: ScenarioSource) -> Result<Self, SweepError> {
+        let path = Path::new(args.name()).to_owned();
         let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let plain = Self { title, base: args, axes: Vec::new(), seeds: 20, score: true, metrics: Vec::new() };
         let is_experiment = |text: &String| {
             text.parse::<toml::Table>().is_ok_and(|table| OWN_KEYS.iter().any(|&key| table.contains_key(key)))
         };
         // Whatever else is wrong with the file, the scenario's loader will say.
-        let is_file = posse_scenario::builtin_text(plain.base.scenario()).is_err();
+        let is_file = posse_scenario::builtin_text(plain.base.name()).is_err();
         match is_file.then(|| plain.base.inputs().read_text(&path).ok()).flatten().filter(is_experiment) {
             Some(text) => plain
                 .with_file(&text, path.parent().unwrap_or(Path::new("")))

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use posse_scenario::{MapReport, Scenario, ScenarioArgs};
+use posse_scenario::{MapReport, Scenario, ScenarioSource};
 use posse_world_core::{Plan as TargetPlan, Until};
 
 use crate::axis::Axis;
@@ -22,7 +22,7 @@ pub(crate) const CENSORING_TICK: u64 = 100_000;
 pub struct Plan {
     pub(crate) manifest: Manifest,
     /// By cell. They share the files that have been read, so no run sees a later edit.
-    pub(crate) arguments: Vec<ScenarioArgs>,
+    pub(crate) arguments: Vec<ScenarioSource>,
     /// The place of each of the manifest's maps.
     map_places: BTreeMap<String, usize>,
     remarks: BTreeSet<String>,
@@ -60,7 +60,7 @@ impl Plan {
         self.remarks.iter()
     }
 
-    fn add(&mut self, args: ScenarioArgs, score: bool) -> Result<(), String> {
+    fn add(&mut self, args: ScenarioSource, score: bool) -> Result<(), String> {
         let scenario = args.load().map_err(|error| error.to_string())?;
         check_ends(&scenario)?;
         let (limits, manifest) = (scenario.setup.limits, &mut self.manifest);

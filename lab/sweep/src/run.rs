@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use posse_common::observation::Wanted;
 use posse_common::spec::Params;
 use posse_lab::{Lab, panic_text};
-use posse_scenario::ScenarioArgs;
+use posse_scenario::ScenarioSource;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -48,7 +48,7 @@ impl Run {
 }
 
 fn play_out(
-    args: &ScenarioArgs,
+    args: &ScenarioSource,
     score: bool,
     has_heat: bool,
     is_stopped: &impl Fn() -> bool,

@@ -57,20 +57,13 @@ impl Sweep {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-    use posse_scenario::ScenarioArgs;
+    use posse_scenario::ScenarioSource;
 
     use super::*;
     use crate::{Experiment, Shard};
 
-    #[derive(Parser)]
-    struct Flags {
-        #[command(flatten)]
-        scenario: ScenarioArgs,
-    }
-
     fn experiment(scenario: &Path) -> Experiment {
-        Experiment::new(Flags::parse_from([Path::new("posse"), scenario]).scenario).unwrap()
+        Experiment::new(ScenarioSource::new(scenario.to_str().unwrap())).unwrap()
     }
 
     #[test]

@@ -11,7 +11,7 @@ use posse_common::spec::{Invalid, Params, count_within};
 use serde_json::{Value, json};
 
 pub(crate) use self::merge::take_list;
-use crate::map::{Marker, Role};
+use posse_maps::{Marker, Role};
 
 /// After coarsening, a point may move this many cells to get out of a wall.
 const MAX_SHIFT: f32 = 2.0;

@@ -4,8 +4,8 @@ use posse_common::spec::{Invalid, Params};
 use serde_json::{Value, json};
 
 use super::describe;
-use crate::map::{Marker, Role};
 use crate::overrides::read_value;
+use posse_maps::{Marker, Role};
 
 const OF_A_GUARD: &[&str] = &[
     "role",

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use posse_scenario::{Map, MapOptions};
+use posse_maps::{Map, MapOptions};
 use tempfile::TempDir;
 
 pub(crate) struct Folder(TempDir);

@@ -1,6 +1,6 @@
 //! A picture as a PNG file. It names its maker, so that `--png` can tell it from a map's or a tileset's own.
 
-use posse_shell::output::Kind;
+use posse_runtime::output::Kind;
 use tiny_skia::Pixmap;
 
 const MAKER: (&str, &str) = ("Software", "Posse");

@@ -14,9 +14,8 @@ use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
+use posse_common::survey::Survey;
 use serde::{Deserialize, Serialize};
-
-use crate::survey::Survey;
 
 /// A whole run, before its first tick.
 #[derive(Clone, Debug)]

@@ -1,0 +1,87 @@
+//! Parsing the command line, and handing each subcommand to its module or crate.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use posse_agent_core::Registries;
+
+use crate::{ctl, examples, map, run, scenario, secrets, sweep, up};
+
+/// A squad of guards who hunt an intruder without cheating. With no command, it is `posse up`.
+#[derive(Parser)]
+#[command(name = "posse", version)]
+enum Command {
+    /// Start the world, the viewer and one process for each guard
+    Up(up::UpArgs),
+    /// Play the same squad in one process, as fast as it goes
+    Run(run::RunArgs),
+    /// Play many seeds with some keys varied, and write a report
+    Sweep(sweep::SweepArgs),
+    /// Open a recording in the viewer, print its summary or draw one frame
+    Replay(posse_viewer::ReplayArgs),
+    /// Show, describe or measure a map file
+    Map(map::MapArgs),
+    /// List, print or check scenarios
+    #[command(subcommand)]
+    Scenario(scenario::Job),
+    /// Meddle with a running squad: kill, revive, pause, make a noise and more
+    Ctl(ctl::CtlArgs),
+    /// Make the squad's key, the observer token and certificates, and print where they are
+    Secrets(secrets::SecretsArgs),
+    /// Run the world alone, for guards started elsewhere
+    World(posse_world_server::WorldArgs),
+    /// Run one guard
+    Agent(posse_agent_node::AgentArgs),
+    /// Serve the viewer alone, for a world started elsewhere
+    View(posse_viewer::ViewArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command that the process's arguments name. Scenarios may use every kind in `registries`.
+///
+/// `up` starts the running executable again for the world and for each guard, so those processes have the same kinds.
+pub fn main(registries: Registries) -> ExitCode {
+    let matches = command().get_matches_from(with_default_command(std::env::args_os().collect()));
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    posse_runtime::exit::run(async {
+        match command {
+            Command::Up(args) => up::up(args, &registries).await,
+            Command::Run(args) => run::run(args, &registries).await,
+            Command::Sweep(args) => sweep::sweep(args, &registries).await,
+            Command::Replay(args) => posse_viewer::replay(args, posse_scenario::upgrade_resolved).await,
+            Command::View(args) => posse_viewer::view(args).await,
+            Command::Map(args) => map::map(args),
+            Command::Scenario(job) => scenario::scenario(job, &registries),
+            Command::Ctl(args) => ctl::ctl(args).await,
+            Command::Secrets(args) => secrets::secrets(&args),
+            Command::World(args) => posse_world_server::serve(args, registries).await,
+            Command::Agent(args) => posse_agent_node::serve(args, registries).await,
+            Command::Completions { shell } => print_completions(shell),
+        }
+    })
+}
+
+pub(crate) fn command() -> clap::Command {
+    examples::added_to(Command::command())
+}
+
+/// Through a buffer, since the generator panics on a closed pipe.
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "posse", &mut script);
+    posse_runtime::exit::print_line(String::from_utf8(script)?.trim_end())
+}
+
+/// Makes `posse` and `posse --seed 2` mean `posse up`, and leaves a misspelt command for clap to correct.
+pub(crate) fn with_default_command(mut args: Vec<OsString>) -> Vec<OsString> {
+    let first = args.get(1).map(|arg| arg.to_string_lossy());
+    let is_flag_of_up =
+        |arg: &str| arg.starts_with('-') && !matches!(arg, "-h" | "--help" | "-V" | "--version");
+    if first.is_none_or(|arg| is_flag_of_up(&arg)) {
+        args.resize(args.len().max(1), Command::command().get_name().into());
+        args.insert(1, "up".into());
+    }
+    args
+}

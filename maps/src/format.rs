@@ -1,0 +1,124 @@
+//! Telling one kind of map file from another.
+
+use std::fmt;
+use std::path::Path;
+
+use posse_common::spec::Invalid;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// A kind of map file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Posse's own, one row a line.
+    Text,
+    /// A `.map` of the Moving AI benchmarks.
+    MovingAi,
+    /// Tiled's XML or JSON.
+    Tiled,
+    /// An LDtk project.
+    Ldtk,
+    /// The YAML of ROS's map_server.
+    Ros,
+    /// A greyscale picture.
+    Image,
+}
+
+/// The keys that tell the JSON formats apart.
+#[derive(Deserialize)]
+struct Telltales {
+    #[serde(rename = "jsonVersion")]
+    ldtk_version: Option<IgnoredAny>,
+    levels: Option<IgnoredAny>,
+    #[serde(rename = "layerInstances")]
+    layer_instances: Option<IgnoredAny>,
+    layers: Option<IgnoredAny>,
+    tilewidth: Option<IgnoredAny>,
+}
+
+impl Format {
+    /// The format that a file's name suggests.
+    pub fn of_name(path: &Path) -> Option<Self> {
+        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "txt" => Self::Text,
+            "map" => Self::MovingAi,
+            "tmx" | "tmj" | "json" => Self::Tiled,
+            "ldtk" => Self::Ldtk,
+            "yaml" | "yml" => Self::Ros,
+            "png" | "pgm" | "pbm" | "ppm" => Self::Image,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn of_text(text: &str, path: &Path) -> Result<Self, Invalid> {
+        let first_lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(200);
+        let has_key = |key: &str, sign| {
+            first_lines()
+                .any(|line| line.strip_prefix(key).is_some_and(|rest| rest.trim_start().starts_with(sign)))
+        };
+        let first_word = text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+        Ok(match Self::of_name(path) {
+            _ if first_word.is_empty() => return Err(Invalid::new("the file is empty")),
+            _ if first_word.starts_with('<') => Self::Tiled,
+            Some(Self::Ros) if first_word.starts_with('{') => Self::Ros,
+            _ if first_word.starts_with('{') => Self::of_json(text)?,
+            _ if matches!(&*first_word, "type" | "height" | "width") => Self::MovingAi,
+            _ if has_key("image", ':') || has_key("resolution", ':') => Self::Ros,
+            _ if has_key("version", '=') => {
+                return Err(Invalid::new("it is a scenario, not a map; pass it without --map"));
+            }
+            _ if first_word == "version" => {
+                return Err(Invalid::new("it is a list of benchmark problems; use the .map beside it"));
+            }
+            _ if first_word.chars().all(|symbol| "#.~123456789".contains(symbol)) => Self::Text,
+            Some(Self::Ros) => Self::Ros,
+            Some(named @ (Self::Tiled | Self::Ldtk | Self::Image)) => {
+                return Err(Invalid::new(format!("its name is that of {named}, but its content is not")));
+            }
+            _ => Self::Text,
+        })
+    }
+
+    fn of_json(text: &str) -> Result<Self, Invalid> {
+        match serde_json::from_str(text)
+            .map_err(|error| Invalid::new(format!("it is not valid JSON: {error}")))?
+        {
+            Telltales { ldtk_version: Some(_), .. } | Telltales { levels: Some(_), .. } => Ok(Self::Ldtk),
+            Telltales { layer_instances: Some(_), .. } => Err(Invalid::new(
+                "it is one level of an LDtk project; open the project's .ldtk file, with --level",
+            )),
+            Telltales { layers: Some(_), .. } => Ok(Self::Tiled),
+            Telltales { tilewidth: Some(_), .. } => {
+                Err(Invalid::new("it is a Tiled tileset; open a map that uses it"))
+            }
+            _ => Err(Invalid::new("it is JSON, but neither a Tiled map nor an LDtk project")),
+        }
+    }
+}
+
+/// Fails for a picture of a kind that cannot be read.
+pub(super) fn is_image(bytes: &[u8]) -> Result<bool, Invalid> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Ok(true),
+        [b'P', b'1'..=b'6', next, ..] if next.is_ascii_whitespace() || *next == b'#' => Ok(true),
+        [0xef, 0xbb, 0xbf, rest @ ..] if rest.starts_with(b"P") => is_image(rest),
+        [0xff, 0xd8, 0xff, ..] | [b'B', b'M', _, _, _, _, 0, 0, ..] | [b'G', b'I', b'F', b'8', ..] => {
+            Err(Invalid::new("only PNG and PGM pictures can be read; convert it to one of those"))
+        }
+        _ => Ok(false),
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Text => "a text map",
+            Self::MovingAi => "a Moving AI map",
+            Self::Tiled => "a Tiled map",
+            Self::Ldtk => "an LDtk project",
+            Self::Ros => "a ROS map",
+            Self::Image => "a picture",
+        })
+    }
+}

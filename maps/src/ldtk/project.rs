@@ -1,0 +1,135 @@
+//! The parts of an LDtk project that matter here.
+
+use std::path::Path;
+
+use posse_common::spec::Invalid;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::inputs::Inputs;
+use crate::lenient::{Cells, Real, Whole, from_json};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Project {
+    pub(super) defs: Definitions,
+    levels: Vec<Level>,
+    worlds: Vec<World>,
+}
+
+#[derive(Deserialize)]
+struct World {
+    identifier: String,
+    levels: Vec<Level>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Definitions {
+    pub(super) layers: Vec<LayerDefinition>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct LayerDefinition {
+    pub(super) identifier: String,
+    #[serde(default)]
+    pub(super) int_grid_values: Vec<ValueDefinition>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ValueDefinition {
+    pub(super) value: Option<Whole>,
+    pub(super) identifier: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Level {
+    pub(super) identifier: String,
+    pub(super) px_wid: Whole,
+    pub(super) px_hei: Whole,
+    pub(super) layer_instances: Option<Vec<Layer>>,
+    external_rel_path: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Layer {
+    #[serde(rename = "__identifier")]
+    pub(super) name: String,
+    #[serde(rename = "__type")]
+    pub(super) kind: String,
+    #[serde(rename = "__cWid")]
+    pub(super) width: Whole,
+    #[serde(rename = "__cHei")]
+    pub(super) height: Whole,
+    #[serde(rename = "__gridSize")]
+    pub(super) grid_size: Real,
+    #[serde(rename = "__pxTotalOffsetX", default)]
+    pub(super) offset_x: Real,
+    #[serde(rename = "__pxTotalOffsetY", default)]
+    pub(super) offset_y: Real,
+    #[serde(rename = "intGridCsv")]
+    pub(super) values: Option<Cells>,
+    #[serde(rename = "entityInstances", default)]
+    pub(super) entities: Vec<Entity>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Entity {
+    #[serde(rename = "__identifier")]
+    pub(super) name: String,
+    #[serde(default)]
+    pub(super) iid: String,
+    pub(super) px: [Real; 2],
+    #[serde(rename = "__pivot", default)]
+    pub(super) pivot: [Real; 2],
+    #[serde(default)]
+    pub(super) width: Real,
+    #[serde(default)]
+    pub(super) height: Real,
+    #[serde(rename = "fieldInstances", default)]
+    pub(super) fields: Vec<Field>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Field {
+    #[serde(rename = "__identifier")]
+    pub(super) name: String,
+    #[serde(rename = "__value", default)]
+    pub(super) value: Value,
+}
+
+impl Project {
+    /// The levels of every world. With several worlds, a level's name starts with its world's.
+    pub(super) fn take_levels(&mut self) -> Vec<Level> {
+        let (mut levels, are_several) = (std::mem::take(&mut self.levels), self.worlds.len() > 1);
+        for World { identifier: world, levels: own } in self.worlds.drain(..) {
+            let named = |level: Level| {
+                if are_several {
+                    Level { identifier: format!("{world}/{}", level.identifier), ..level }
+                } else {
+                    level
+                }
+            };
+            levels.extend(own.into_iter().map(named));
+        }
+        levels
+    }
+}
+
+impl Level {
+    /// Its layers, from a file of its own if the project saves levels apart.
+    pub(super) fn take_layers(&mut self, inputs: &Inputs, project: &Path) -> Result<Vec<Layer>, Invalid> {
+        if let (None, Some(name)) = (&self.layer_instances, &self.external_rel_path) {
+            let path = inputs.beside(project, name);
+            let level = inputs.read_text(&path).and_then(|text| from_json::<Level>(&text));
+            self.layer_instances = level
+                .map_err(|bad| Invalid::new(format!("the level {}: {bad}", path.display())))?
+                .layer_instances;
+        }
+        self.layer_instances
+            .take()
+            .ok_or_else(|| Invalid::new(format!("the level `{}` has no layers", self.identifier)))
+    }
+}

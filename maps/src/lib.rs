@@ -1,0 +1,32 @@
+//! Map importers: Tiled, LDtk, ROS, Moving AI, greyscale pictures and text. `docs/maps.md` describes the formats.
+//!
+//! ```no_run
+//! use posse_maps::{Map, MapOptions};
+//!
+//! let grid = Map::read("level.tmx".as_ref(), &MapOptions::default())?.to_grid()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod coarsen;
+mod doorways;
+mod format;
+mod image;
+mod inputs;
+mod ldtk;
+mod lenient;
+mod map;
+mod marker;
+mod moving_ai;
+mod names;
+mod options;
+mod raster;
+mod ros;
+mod text;
+mod tiled;
+
+pub use self::format::Format;
+pub use self::inputs::Inputs;
+pub use self::map::{Map, MapError};
+pub use self::marker::{Marker, Role};
+pub use self::options::MapOptions;
+use self::raster::Raster;

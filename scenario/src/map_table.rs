@@ -1,0 +1,105 @@
+//! A scenario's `[map]`: where its map comes from, and how to read it.
+
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::{Invalid, Params, parse};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::builtin;
+use posse_maps::Inputs;
+use posse_maps::{Map, MapOptions};
+
+/// The keys that each give a map.
+pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub(crate) enum Source {
+    File(String),
+    Text(String),
+    Builtin(String),
+    /// For a map whose occlusion a text map would round.
+    Cells {
+        width: u32,
+        base64: String,
+    },
+}
+
+/// Splits the table into its source, if it has one, and its options.
+pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Invalid> {
+    let not_a_table = || Invalid::new("it is a table; write `map.file = \"level.tmx\"`");
+    let table: Params = table.as_object().cloned().ok_or_else(not_a_table)?;
+    let known = || SOURCES.into_iter().chain(MapOptions::KEYS);
+    if let Some(unknown) = table.keys().find(|key| known().all(|known| known != *key)) {
+        return Err(Invalid::unknown("key", unknown, known()).under(unknown.escape_debug()));
+    }
+    let (source, options): (Params, Params) =
+        table.into_iter().partition(|(key, _)| SOURCES.contains(&key.as_str()));
+    if source.len() > 1 {
+        return Err(Invalid::new(format!(
+            "give only one of {}",
+            source.keys().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(" and ")
+        )));
+    }
+    Ok(((!source.is_empty()).then(|| parse(source.into())).transpose()?, parse(options.into())?))
+}
+
+impl Source {
+    /// The file to read, or else the map itself.
+    pub(crate) fn open(
+        self,
+        inputs: &Inputs,
+        scenario: &Path,
+        options: &MapOptions,
+    ) -> Result<Opened, Invalid> {
+        let map = match self {
+            Self::File(name) => {
+                let path = inputs.beside(scenario, &name);
+                let missing = || {
+                    Invalid::new(format!(
+                        "there is no file {}; a path is relative to the scenario",
+                        path.display()
+                    ))
+                };
+                return if inputs.exists(&path) {
+                    Ok(Opened::File(path))
+                } else {
+                    Err(missing().under("file"))
+                };
+            }
+            Self::Text(text) => Map::from_text(&text)
+                .map_err(|bad| Invalid::new(format!("within it, {bad}")).under("text"))?,
+            Self::Builtin(name) => {
+                builtin::map(&name).and_then(Map::from_text).map_err(|bad| bad.under("builtin"))?
+            }
+            Self::Cells { width, base64 } => from_cells(width, &base64).map_err(|bad| bad.under("cells"))?,
+        };
+        map.adjusted(options).map(Box::new).map(Opened::Inline)
+    }
+}
+
+pub(crate) enum Opened {
+    File(PathBuf),
+    Inline(Box<Map>),
+}
+
+fn from_cells(width: u32, base64: &str) -> Result<Map, Invalid> {
+    let bytes = BASE64_STANDARD.decode(base64).map_err(|error| Invalid::new(error.to_string()))?;
+    let height = (bytes.len() / width.max(1) as usize) as u32;
+    let grid = Grid::new(width, height, bytes.into_iter().map(Terrain::try_from).collect::<Result<_, _>>()?)?;
+    Ok(Map::from_grid(&grid))
+}
+
+/// A `[map]` that holds `grid` exactly, as text where that will do.
+pub(crate) fn inline(grid: &Grid) -> Value {
+    let map = Map::from_grid(grid);
+    let text = format!("{map}\n");
+    if text.parse::<Grid>().is_ok_and(|same| same == *grid) {
+        return serde_json::json!({ "text": text });
+    }
+    let bytes: Vec<u8> = map.terrain().iter().map(|cell| cell.byte()).collect();
+    serde_json::json!({ "cells": { "width": grid.width(), "base64": BASE64_STANDARD.encode(bytes) } })
+}

@@ -8,7 +8,7 @@ use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::Briefing;
 use posse_common::fault::Fault;
 use posse_common::ids::{GuardId, RunId};
-use posse_common::interference::Interference;
+use posse_common::fault_injector::FaultInjector;
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
 use posse_runtime::access::{Dialler, Pass};
@@ -137,10 +137,10 @@ impl Node {
             None => advertise::choose(self.bound, &world_address, &self.args.peers).await?.into(),
         };
         let peers = self.mesh.open(&briefing, advertised, lockstep).await;
-        let interference = Interference::new(&faults, briefing.radio_seed, guard.clone());
+        let fault_injector = FaultInjector::new(&faults, briefing.radio_seed, guard.clone());
         let (agent, checkpoint, restored_from) = self.wake_agent(briefing)?;
         let (shift, last_word) =
-            (self.shift.insert(Shift::new(agent, checkpoint, interference)), world.last_word.clone());
+            (self.shift.insert(Shift::new(agent, checkpoint, fault_injector)), world.last_word.clone());
         let end = tokio::select! {
             biased;
             end = shift.work(world, peers, restored_from) => end,

@@ -7,7 +7,7 @@ use posse_agent_core::{Agent, Step};
 use posse_common::geometry::Cell;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, Tick};
-use posse_common::interference::Interference;
+use posse_common::fault_injector::FaultInjector;
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
 use posse_runtime::metrics::TickMeter;
@@ -40,7 +40,7 @@ pub(crate) struct Shift {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
     prepared: Arc<Grid>,
-    interference: Interference,
+    fault_injector: FaultInjector,
     meter: TickMeter,
     checkpoint: Option<Checkpoint>,
     /// The tick and the layers of the last checkpoint begun.
@@ -51,12 +51,12 @@ pub(crate) struct Shift {
 }
 
 impl Shift {
-    pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, interference: Interference) -> Self {
+    pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, fault_injector: FaultInjector) -> Self {
         Self {
             prepared: agent.briefing().grid.clone(),
             agent,
             tick: Tick::default(),
-            interference,
+            fault_injector,
             meter: TickMeter::default(),
             checkpoint,
             saved: Default::default(),
@@ -110,10 +110,10 @@ impl Shift {
     }
 
     fn step(&mut self, observation: &Observation, peers: &mut Session) -> Step {
-        let passage = self.interference.pass(self.tick, peers.take_inbox(self.tick));
-        self.agent.count_lost(passage.lost);
+        let delivery = self.fault_injector.pass(self.tick, peers.take_inbox(self.tick));
+        self.agent.count_lost(delivery.lost);
         self.agent.count_dropped(peers.take_dropped());
-        let step = self.agent.step(self.tick, observation, passage.delivered);
+        let step = self.agent.step(self.tick, observation, delivery.delivered);
         step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
         step
     }

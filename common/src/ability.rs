@@ -10,7 +10,7 @@ use crate::limits::MAX_ITEM_KINDS;
 use crate::spec::{Invalid, count_within};
 
 /// An action that not every body can take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Ability {
@@ -36,7 +36,7 @@ impl fmt::Display for Ability {
 }
 
 /// Actions and kinds of item: those that a guard has, or those that a layer needs.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Abilities {

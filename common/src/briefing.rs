@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::spec::{Invalid, Spec, count_within, within};
 
 /// The first thing that the world sends.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Briefing {
     /// Who he is.
@@ -42,7 +42,7 @@ impl Briefing {
 }
 
 /// What a guard starts with.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kit {
     /// What his body can do.
@@ -61,6 +61,17 @@ impl Kit {
     /// Whether he can take `action`.
     pub fn can(&self, action: Ability) -> bool {
         if action == Ability::Walk { self.body.has_legs() } else { self.abilities.actions.contains(&action) }
+    }
+
+    /// The guard's actions and starting items. The actions include walking exactly if the body has a speed.
+    pub fn starting_abilities(&self) -> Abilities {
+        let mut abilities = self.abilities.clone();
+        if self.body.has_legs() {
+            abilities.actions.insert(Ability::Walk);
+        } else {
+            abilities.actions.remove(&Ability::Walk);
+        }
+        abilities
     }
 
     /// Checks everything but the parameters of sensors and layers, which their builders judge.

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Cell, CellBox, PackedPoint};
 use crate::ids::{GuardId, TargetId};
-use crate::message::BeliefSample;
 
 /// What one guard sensed of one target between two of his messages.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,16 +96,21 @@ impl Level {
     }
 }
 
-/// A whole belief, for a guard who has joined late.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CatchUp {
-    /// The sender's belief.
-    pub sample: BeliefSample,
-    /// By origin, the sequences of the recent evidence that it already includes.
-    pub includes: Vec<(GuardId, Vec<u64>)>,
+/// What a [`Patch`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PatchKind {
+    /// The target was not detected in its tiles. The background likelihood is 1.
+    NegativeInformation,
+    /// The target was detected, so its tiles are likelier than the background.
+    Sighting,
 }
 
 impl Patch {
+    /// Whether it is a sighting or negative information.
+    pub fn kind(&self) -> PatchKind {
+        if self.background == Level(0) { PatchKind::NegativeInformation } else { PatchKind::Sighting }
+    }
+
     /// The tiles' ids as alternating lengths: how many ids to skip, then how many tiles follow in a row.
     pub fn runs(&self) -> Vec<u32> {
         let (mut runs, mut next) = (Vec::new(), 0);

@@ -12,22 +12,24 @@ pub const LONGEST_DELAY: u64 = MESSAGE_LIFETIME_TICKS / 2;
 
 /// One thing that goes wrong. A process is struck at the end of `tick`, and a message if it is sent in the
 /// `ticks` that begin with `tick`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Fault {
     /// Ends a guard's process.
     Kill {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// Whose.
+        /// The guard whose process it strikes.
         guard: GuardId,
     },
     /// Starts a new process for a guard, after ending any that he has.
     Restart {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// Whose.
+        /// The guard whose process it strikes.
         guard: GuardId,
         /// His checkpoint is lost.
         #[serde(default)]
@@ -35,18 +37,22 @@ pub enum Fault {
     },
     /// Freezes a guard's process.
     Pause {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// For how long.
+        /// The ticks for which it lasts.
+        #[schemars(range(min = 1))]
         ticks: u64,
-        /// Whose.
+        /// The guard whose process it strikes.
         guard: GuardId,
     },
     /// Cuts some guards off from the rest.
     Partition {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// For how long.
+        /// The ticks for which it lasts.
+        #[schemars(range(min = 1))]
         ticks: u64,
         /// Those on one side.
         guards: Vec<GuardId>,
@@ -59,29 +65,38 @@ pub enum Fault {
     },
     /// Loses messages.
     Loss {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// For how long.
+        /// The ticks for which it lasts.
+        #[schemars(range(min = 1))]
         ticks: u64,
         /// The share that is lost.
+        #[schemars(range(min = 0, max = 1))]
         chance: f32,
     },
     /// Delivers messages twice.
     Duplication {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// For how long.
+        /// The ticks for which it lasts.
+        #[schemars(range(min = 1))]
         ticks: u64,
         /// The share that comes twice.
+        #[schemars(range(min = 0, max = 1))]
         chance: f32,
     },
     /// Holds each message back for a time of its own, so that they overtake one another.
     Reordering {
-        /// When.
+        /// The tick at which the fault begins.
+        #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// For how long.
+        /// The ticks for which it lasts.
+        #[schemars(range(min = 1))]
         ticks: u64,
         /// The most ticks for which one is held.
+        #[schemars(range(min = 1, max = LONGEST_DELAY))]
         delay: u64,
     },
 }

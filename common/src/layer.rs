@@ -56,7 +56,7 @@ impl LayerSpec {
 }
 
 /// What happens to a layer when another guard takes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Transfer {
     /// It is not on offer.

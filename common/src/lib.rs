@@ -8,22 +8,26 @@ pub mod briefing;
 #[doc(hidden)]
 pub mod evidence;
 pub mod fault;
+#[doc(hidden)]
+pub mod fault_injector;
 pub mod geometry;
 pub mod grid;
 pub mod ids;
-#[doc(hidden)]
-pub mod interference;
 pub mod layer;
 #[doc(hidden)]
 pub mod limits;
 pub mod message;
+pub mod models;
 pub mod motion;
 pub mod observation;
 pub mod particles;
 #[doc(hidden)]
 pub mod path;
 pub mod random;
+pub mod registry;
 pub mod reply;
+#[doc(hidden)]
+pub mod schema;
 pub mod sensor;
 pub mod settings;
 mod simd;
@@ -32,6 +36,7 @@ pub mod sketch;
 pub mod spec;
 pub mod survey;
 pub mod team;
+mod validation;
 mod wire_size;
 
 pub use simd::Kernels;

@@ -62,6 +62,8 @@ pub const MAX_NOTES: usize = 64;
 pub const MAX_BATCH: usize = 256;
 /// Particles in one radio message.
 pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
+/// Bytes in the opaque payload of a fusion rule.
+pub const MAX_OPAQUE_BYTES: usize = 1_048_576;
 /// Tiles in one patch of evidence.
 pub const MAX_TILES: usize = 4096;
 /// Sightings in one message of evidence.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::ability::Abilities;
-use crate::evidence::{CatchUp, Evidence};
+use crate::evidence::Evidence;
 use crate::geometry::{PackedPoint, Point, Pose};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
@@ -24,7 +24,6 @@ pub struct Message {
     /// The tick at which it was sent. It is usable from the next.
     pub tick: Tick,
     /// What it says.
-    #[doc(hidden)]
     pub payload: Payload,
 }
 
@@ -37,10 +36,18 @@ impl Message {
             sequence: self.sequence,
         }
     }
+
+    /// The guard whose readings it reports. That is the sender, unless the message is relayed evidence.
+    pub fn origin(&self) -> &GuardId {
+        match &self.payload {
+            Payload::Evidence(Evidence { origin: Some(origin), .. }) => origin,
+            _ => &self.from.guard,
+        }
+    }
 }
 
 /// All that one guard sends to one peer in one tick.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Batch {
     /// The receiver.
     pub to: GuardId,
@@ -48,9 +55,9 @@ pub struct Batch {
     pub messages: Vec<Arc<Message>>,
 }
 
-/// The kinds of message. It mirrors the `oneof` of the protocol, so that adding one breaks the conversion.
+/// What a message says. Later releases may add kinds, so match it with a wildcard.
+// It is not `non_exhaustive`, so that a new kind breaks the conversion to the protocol's `oneof`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub enum Payload {
     /// Where the sender thinks a target is.
     Belief(BeliefSample),
@@ -70,11 +77,47 @@ pub enum Payload {
     CheckIn(CheckIn),
     /// A changed claim.
     Claim(Announcement),
+    /// Bytes that only one fusion rule can read.
+    Opaque(OpaquePayload),
+}
+
+impl Payload {
+    /// The target that the payload is about, if it is for a fusion rule.
+    pub fn target(&self) -> Option<TargetId> {
+        match self {
+            Self::Belief(sample) | Self::Query(sample) => Some(sample.target),
+            Self::Evidence(evidence) => Some(evidence.target),
+            Self::CatchUp(catch_up) => Some(catch_up.sample.target),
+            Self::Answer(reading) => Some(reading.target),
+            Self::Opaque(opaque) => Some(opaque.target),
+            Self::CatchUpRequest | Self::Teaming(_) | Self::CheckIn(_) | Self::Claim(_) => None,
+        }
+    }
+}
+
+/// The message of a fusion rule that has a format of its own. A guard with another rule ignores it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpaquePayload {
+    /// The target that it is about.
+    pub target: TargetId,
+    /// The kind under which the sender's rule is registered.
+    pub rule: String,
+    /// At most 1 MiB. The rule must check these bytes, since they come from a peer.
+    pub data: Vec<u8>,
+}
+
+/// A whole belief, for a guard who has joined late.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct CatchUp {
+    /// The sender's belief.
+    pub sample: BeliefSample,
+    /// By origin, the sequences of the recent evidence that it already includes.
+    pub includes: Vec<(GuardId, Vec<u64>)>,
 }
 
 /// The paper's message: a few particles drawn in proportion to weight, and so unweighted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct BeliefSample {
     /// The target.
     pub target: TargetId,
@@ -158,7 +201,7 @@ pub struct Request {
 }
 
 /// Why a guard asks for a layer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Motive {

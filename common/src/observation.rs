@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::{Cell, Point, Pose};
 use crate::grid::Terrain;
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
 use crate::spec::{Invalid, within};
 
 /// One tick, as one guard perceives it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Observation {
     /// A new round means that beliefs start afresh.
@@ -45,7 +47,7 @@ impl Observation {
 }
 
 /// What one sensor returned about one target. Nothing marks a false alarm.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
     /// The sensor's place in the briefing's list.
     pub sensor: usize,
@@ -56,7 +58,7 @@ pub struct Reading {
 }
 
 /// Something on the floor.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
     /// Names it to the hands.
     pub id: ObjectId,
@@ -67,7 +69,7 @@ pub struct Object {
 }
 
 /// The guards within radio range, alive or not.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reach {
     /// Nearest first, and no more than 16.
     pub nearest: Vec<GuardId>,
@@ -83,7 +85,7 @@ impl Reach {
 }
 
 /// The optional parts of a reply, which cost time and bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wanted {
     /// A digest of belief and stack, for the state hash.
@@ -99,7 +101,7 @@ pub struct Wanted {
 }
 
 /// Settings that can be changed while a guard runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tuning {
     /// His tau.

@@ -71,10 +71,9 @@ impl Stream {
 /// Fills slices from eight generators that step together. They are Xoshiro128+, whose words are as wide as a lane
 /// and whose weak lowest bits a float does not use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[doc(hidden)]
-pub struct Noise([[i32; LANES]; 4]);
+pub struct SimdRng([[i32; LANES]; 4]);
 
-impl Noise {
+impl SimdRng {
     /// Lanes seeded from `stream`, each with four of its draws.
     pub fn new(mut stream: Stream) -> Self {
         Self(std::array::from_fn(|_| std::array::from_fn(|_| (stream.0.next_u64() >> 32) as i32)))
@@ -96,14 +95,14 @@ struct Lanes<S>([Ints<S>; 4]);
 
 impl<S: Simd> Lanes<S> {
     #[inline(always)]
-    fn load(simd: S, Noise([a, b, c, d]): &Noise) -> Self {
+    fn load(simd: S, SimdRng([a, b, c, d]): &SimdRng) -> Self {
         Self([Ints(*a, simd), Ints(*b, simd), Ints(*c, simd), Ints(*d, simd)])
     }
 
     #[inline(always)]
-    fn save(self) -> Noise {
+    fn save(self) -> SimdRng {
         let [a, b, c, d] = self.0;
-        Noise([a.0, b.0, c.0, d.0])
+        SimdRng([a.0, b.0, c.0, d.0])
     }
 
     #[inline(always)]
@@ -116,7 +115,7 @@ impl<S: Simd> Lanes<S> {
 }
 
 #[inline(always)]
-fn fill_uniform<S: Simd>(simd: S, noise: &mut Noise, out: &mut [f32]) {
+fn fill_uniform<S: Simd>(simd: S, noise: &mut SimdRng, out: &mut [f32]) {
     let mut lanes = Lanes::load(simd, noise);
     for start in (0..out.len()).step_by(LANES) {
         math::unit_interval(lanes.draw()).store(out, start);
@@ -126,7 +125,7 @@ fn fill_uniform<S: Simd>(simd: S, noise: &mut Noise, out: &mut [f32]) {
 
 /// Two short loops overlap their rounds better than one long one.
 #[inline(always)]
-fn fill_normal<S: Simd>(simd: S, noise: &mut Noise, first: &mut [f32], second: &mut [f32]) {
+fn fill_normal<S: Simd>(simd: S, noise: &mut SimdRng, first: &mut [f32], second: &mut [f32]) {
     let (mut lanes, second) = (Lanes::load(simd, noise), &mut second[..first.len()]);
     for start in (0..first.len()).step_by(LANES) {
         math::squared_radius(lanes.draw()).store(first, start);
@@ -170,7 +169,7 @@ mod tests {
     #[test]
     fn normal_noise_has_mean_zero_and_variance_one() {
         let (mut xs, mut ys) = (vec![0.0; 50_001], vec![0.0; 50_001]);
-        Noise::new(Seed(1).stream("noise")).fill_normal(&mut xs, &mut ys);
+        SimdRng::new(Seed(1).stream("noise")).fill_normal(&mut xs, &mut ys);
         let mean =
             |f: &dyn Fn(f32, f32) -> f32| xs.iter().zip(&ys).map(|(&x, &y)| f(x, y)).sum::<f32>() / 50_001.0;
         assert!(mean(&|x, _| x).abs() < 0.02 && mean(&|_, y| y).abs() < 0.02);

@@ -33,7 +33,7 @@ impl Reply {
 }
 
 /// A wish. The world enforces walls, speed and turn rate. The default is to stand still.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
     /// The point to walk straight towards.
@@ -47,7 +47,7 @@ pub struct Action {
 }
 
 /// An action of the hands. It happens after the move, if he is then within an arm's length.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Deed {
     /// Puts an object into his inventory.

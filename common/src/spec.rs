@@ -1,6 +1,5 @@
-//! Sensors and layers as data, a kind and its parameters, and the registries that build them.
+//! A registered kind with its parameters, and reading outside data with errors that name the key.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -10,8 +9,13 @@ use serde_json::Value;
 
 use crate::limits::MAX_TEXT_BYTES;
 
-/// The parameters of one sensor or layer.
+/// The parameters of one sensor, motion model, layer, planner or fusion rule.
 pub type Params = serde_json::Map<String, Value>;
+
+/// The parameters of a kind that has none. Parsing it refuses any key.
+#[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoParams {}
 
 /// A kind and its parameters, written `{ kind = "cone", range = 14 }` in files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +37,30 @@ impl Spec {
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.params.insert(key.to_owned(), value.into());
         self
+    }
+}
+
+/// Serialises a [`Spec`] that has no parameters as its bare kind, as in `fusion = "mixture"`, and reads either form.
+#[doc(hidden)]
+pub mod name_or_table {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde_json::Value;
+
+    use super::Spec;
+
+    /// Writes the kind alone if there are no parameters.
+    pub fn serialize<S: Serializer>(spec: &Spec, serializer: S) -> Result<S::Ok, S::Error> {
+        if spec.params.is_empty() { spec.kind.serialize(serializer) } else { spec.serialize(serializer) }
+    }
+
+    /// Reads a kind, or a table with a kind and its parameters.
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Spec, D::Error> {
+        match Value::deserialize(deserializer)? {
+            Value::String(kind) => Ok(Spec::new(&kind)),
+            table @ Value::Object(_) => Spec::deserialize(table).map_err(D::Error::custom),
+            other => Err(D::Error::custom(format!("expected a name or a table with a `kind`, not {other}"))),
+        }
     }
 }
 
@@ -154,7 +182,7 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T, Invalid> {
     })
 }
 
-/// Reads the parameters of a sensor or layer as a `T`.
+/// Reads a kind's parameters as a `T`.
 pub fn parse_params<T: DeserializeOwned>(params: &Params) -> Result<T, Invalid> {
     parse(Value::Object(params.clone()))
 }
@@ -183,31 +211,6 @@ fn reword(problem: &str) -> Invalid {
         ("expected u32", "expected a whole number from 0"),
     ];
     Invalid::new(plain.iter().fold(problem.to_owned(), |text, (from, to)| text.replace(from, to)))
-}
-
-/// Builders by kind. An embedder adds its own kinds to the standard ones.
-#[derive(Clone, Debug)]
-pub struct Registry<Builder> {
-    what: &'static str,
-    builders: BTreeMap<String, Builder>,
-}
-
-impl<Builder: Copy> Registry<Builder> {
-    /// A registry of the given kinds. `what` names them in errors.
-    pub fn new(what: &'static str, kinds: &[(&str, Builder)]) -> Self {
-        Self { what, builders: kinds.iter().map(|&(kind, builder)| (kind.to_owned(), builder)).collect() }
-    }
-
-    /// Adds a kind, or replaces the one of that name.
-    pub fn register(&mut self, kind: &str, builder: Builder) {
-        self.builders.insert(kind.to_owned(), builder);
-    }
-
-    /// The builder of `kind`.
-    pub fn builder(&self, kind: &str) -> Result<Builder, Invalid> {
-        let unknown = || Invalid::unknown(self.what, kind, self.builders.keys().map(String::as_str));
-        self.builders.get(kind).copied().ok_or_else(unknown)
-    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! The protobuf size of a belief message, worked out without protobuf so that the cores stay free of it.
 //! A property test in `posse-proto` holds it equal to the real encoding.
 
-use crate::evidence::{CatchUp, Evidence, Patch};
+use crate::evidence::{Evidence, Patch};
 use crate::geometry::PackedPoint;
-use crate::message::{BeliefSample, Message, PastReading, Payload};
+use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload};
 
 /// The tag of a field whose number is below 16.
 const TAG: usize = 1;
@@ -19,6 +19,7 @@ impl Message {
             Payload::CatchUp(catch_up) => (TAG, catch_up_bytes(catch_up)),
             Payload::Query(sample) => (LONG_TAG, sample_bytes(sample)),
             Payload::Answer(reading) => (LONG_TAG, reading_bytes(reading)),
+            Payload::Opaque(opaque) => (LONG_TAG, opaque_bytes(opaque)),
             Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) | Payload::Claim(_) => {
                 return None;
             }
@@ -64,6 +65,10 @@ fn reading_bytes(PastReading { target, tick, sensor, pose, values }: &PastReadin
     let float = |value: f32| if value == 0.0 { 0 } else { TAG + size_of::<f32>() };
     let pose = nested(float(pose.position.x) + float(pose.position.y)) + float(pose.heading);
     scalar(target.0) + scalar(tick.0) + scalar(*sensor) + pose + packed(size_of_val(&values[..]))
+}
+
+fn opaque_bytes(opaque: &OpaquePayload) -> usize {
+    scalar(opaque.target.0) + packed(opaque.rule.len()) + packed(opaque.data.len())
 }
 
 fn points(points: &[PackedPoint]) -> usize {

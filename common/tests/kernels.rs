@@ -7,7 +7,7 @@ use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::motion::Motion;
 use posse_common::particles::{Particles, systematic_indices};
-use posse_common::random::{Noise, Seed, Stream};
+use posse_common::random::{SimdRng, Seed, Stream};
 use posse_common::sensor::{SensorRegistry, Vantage};
 use posse_common::spec::Spec;
 use proptest::prelude::*;
@@ -46,13 +46,13 @@ fn scene() -> impl Strategy<Value = (Grid, Particles, u64)> {
     ((1u32..200, 1u32..200), clutter, 1usize..3000, any::<u64>()).prop_map(|(size, clutter, count, seed)| {
         let mut stream = Seed(seed).stream("scene");
         let grid = scattered(size, clutter, &mut stream);
-        let particles = Particles::spread_over(grid.sectors().walkable(), count, &mut stream);
+        let particles = Particles::uniform_over(grid.sectors().walkable(), count, &mut stream);
         (grid, particles, seed)
     })
 }
 
-fn noise(seed: u64) -> Noise {
-    Noise::new(Seed(seed).stream("noise"))
+fn noise(seed: u64) -> SimdRng {
+    SimdRng::new(Seed(seed).stream("noise"))
 }
 
 fn assert_sight_is_plain(grid: &Grid, eye: Cell, points: &[Point]) {
@@ -217,7 +217,7 @@ proptest! {
         let inside: Vec<_> = particles.iter().filter(|(point, _)| area.contains(point.cell())).collect();
         prop_assert_eq!(&at_every_level(|| particles.within(area).collect::<Vec<_>>()), &inside);
         let were_inside: Vec<bool> = particles.iter().map(|(point, _)| area.contains(point.cell())).collect();
-        particles.remember(1);
+        particles.record_history(1);
         Motion::Walk { sigma: 3.0 }.advance(&grid, &mut particles, &mut noise(seed));
         let zeroed = at_every_level(|| {
             let mut particles = particles.clone();

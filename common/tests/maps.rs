@@ -5,7 +5,7 @@ use posse_common::grid::{Grid, Terrain};
 use posse_common::motion::Motion;
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, PathSearch, Progress, Steering};
-use posse_common::random::{Noise, Seed};
+use posse_common::random::{SimdRng, Seed};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -97,7 +97,7 @@ fn no_particle_enters_or_jumps_a_one_cell_wall_at_any_speed() {
         ]) {
             let (grid, start) = (grid(text), Cell::new(0, 0));
             let mut particles = Particles::at([start.centre(); 500]);
-            let mut noise = Noise::new(Seed(3).stream("walk"));
+            let mut noise = SimdRng::new(Seed(3).stream("walk"));
             for _ in 0..200 {
                 motion.advance(&grid, &mut particles, &mut noise);
                 assert!(particles.iter().all(|(point, _)| grid.connects(start, point.cell())), "{motion:?}");
@@ -112,7 +112,7 @@ fn a_runner_flows_along_a_corridor_and_round_its_corner() {
     let grid = grid(&format!("{}\n{}", ".".repeat(20), format!("{}.\n", "#".repeat(19)).repeat(20)));
     let far_along = |motion: Motion| {
         let (mut particles, mut noise) =
-            (Particles::at([Point::new(0.5, 0.5); 1000]), Noise::new(Seed(3).stream("run")));
+            (Particles::at([Point::new(0.5, 0.5); 1000]), SimdRng::new(Seed(3).stream("run")));
         (0..30).for_each(|_| motion.advance(&grid, &mut particles, &mut noise));
         particles.mass_where(|point| point.y > 2.0)
     };

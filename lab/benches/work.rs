@@ -12,7 +12,7 @@ use posse_common::message::Message;
 use posse_common::motion::Motion;
 use posse_common::observation::Observation;
 use posse_common::particles::{Particles, Workspace};
-use posse_common::random::{Noise, Seed, Stream};
+use posse_common::random::{SimdRng, Seed, Stream};
 use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Spec;
 use posse_lab::Lab;
@@ -24,7 +24,7 @@ pub(crate) struct RangeFilter {
     grid: Grid,
     sensor: Box<dyn Sensor>,
     pub(crate) particles: Particles,
-    noise: Noise,
+    noise: SimdRng,
     stream: Stream,
     room: Workspace,
 }
@@ -42,7 +42,7 @@ impl RangeFilter {
             particles: Particles::at(prior),
             grid: Grid::new(256, 256, vec![Terrain::FLOOR; 256 * 256]).unwrap(),
             sensor: SensorRegistry::default().build_all(&[spec]).unwrap().remove(0),
-            noise: Noise::new(stream.fork()),
+            noise: SimdRng::new(stream.fork()),
             stream,
             room: Workspace::default(),
         }

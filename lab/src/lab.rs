@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use posse_agent_core::{Agent, Glimpse, Registries, Snapshot};
 use posse_common::fault::Fault;
 use posse_common::ids::{GuardId, RunId, Tick};
-use posse_common::interference::Passage;
+use posse_common::fault_injector::Delivery;
 use posse_common::message::Batch;
 use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::Note;
@@ -135,7 +135,7 @@ impl Lab {
             return;
         };
         let tick = self.referee.world().tick();
-        let (Passage { delivered, struck, .. }, agent) = (process.open_mailbox(tick), &mut process.agent);
+        let (Delivery { delivered, struck, .. }, agent) = (process.open_mailbox(tick), &mut process.agent);
         let cheats = agent.briefing().kit.settings.belief.fusion == Fusion::Shared;
         let others = if cheats { glimpses(&self.sensors, everybody, Some(guard)) } else { Vec::new() };
         let (arrived, counted) = (delivered.len(), agent.counters());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use posse_agent_core::Agent;
 use posse_common::fault::Fault;
 use posse_common::ids::Tick;
-use posse_common::interference::{Interference, Passage};
+use posse_common::fault_injector::{FaultInjector, Delivery};
 use posse_common::limits::MAX_QUEUED_BATCHES;
 use posse_common::message::Message;
 
@@ -16,14 +16,14 @@ pub(crate) struct Process {
     pub(crate) frozen: Option<(Tick, Tick)>,
     /// The batches that have arrived since his last step.
     pub(crate) mailbox: Vec<Vec<Arc<Message>>>,
-    interference: Interference,
+    fault_injector: FaultInjector,
 }
 
 impl Process {
     pub(crate) fn new(agent: Agent, faults: &[Fault]) -> Self {
         let briefing = agent.briefing();
-        let interference = Interference::new(faults, briefing.radio_seed, briefing.identity.guard.clone());
-        Self { agent, frozen: None, mailbox: Vec::new(), interference }
+        let fault_injector = FaultInjector::new(faults, briefing.radio_seed, briefing.identity.guard.clone());
+        Self { agent, frozen: None, mailbox: Vec::new(), fault_injector }
     }
 
     /// A frozen process takes what fits into its sockets, and gets to that when it wakes.
@@ -31,9 +31,9 @@ impl Process {
         self.frozen.is_none() || self.mailbox.len() < MAX_QUEUED_BATCHES
     }
 
-    pub(crate) fn open_mailbox(&mut self, now: Tick) -> Passage {
-        let passage = self.interference.pass(now, self.mailbox.drain(..).flatten().collect());
-        self.agent.count_lost(passage.lost);
-        passage
+    pub(crate) fn open_mailbox(&mut self, now: Tick) -> Delivery {
+        let delivery = self.fault_injector.pass(now, self.mailbox.drain(..).flatten().collect());
+        self.agent.count_lost(delivery.lost);
+        delivery
     }
 }

@@ -1,41 +1,35 @@
-//! The guard's tick. It passes values between belief, behaviour and teaming, which do not know one another.
+//! One guard, and its tick. The tick passes values between tracking, teaming and behaviour, which do not import one another.
+
+mod save;
 
 use std::sync::Arc;
 
+use posse_common::ability::{Abilities, Ability};
 use posse_common::briefing::Briefing;
-use posse_common::geometry::{Cell, Pose};
+use posse_common::geometry::Cell;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
 use posse_common::message::{Batch, Message};
-use posse_common::motion::Motion;
-use posse_common::observation::{Observation, Reach, Reading};
+use posse_common::observation::{Observation, Tuning};
 use posse_common::particles::Particles;
-use posse_common::reply::{Counters, Reply};
-use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
-use posse_common::settings::Fusion;
+use posse_common::reply::{Action, Counters, Origin, Reply};
+use posse_common::sensor::Sensor;
 use posse_common::spec::Invalid;
 use posse_common::team::Alert;
-use serde::{Deserialize, Serialize};
 
-use crate::behavior::{LayerRegistry, Nerves, Stack};
-use crate::belief::{Belief, Model};
-use crate::conduct::Moment;
+use crate::audit::{Audit, Table};
+use crate::behavior::{Decision, Stack};
 use crate::event::Event;
-use crate::gossip::{Gossip, Latecomer, Repeat};
-use crate::legs::Legs;
+use crate::fusion::{FusionContext, GuardModel, RuleProperties, Transmitter};
+use crate::locomotion::Locomotion;
+use crate::perception::{AlertState, Outlook, Situation};
 use crate::radio::Radio;
-use crate::teaming::MetaLayer;
-
-/// The kinds of sensor and layer that a guard knows.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Registries {
-    /// Sensor builders.
-    pub sensors: SensorRegistry,
-    /// Layer builders.
-    pub layers: LayerRegistry,
-}
+use crate::registries::Registries;
+use crate::reply::Reporter;
+use crate::stack_store::StackStore;
+use crate::teaming::{MetaLayer, TeamingContext};
+use crate::tracker::{RemoteMeasurement, Tracker};
 
 /// All that comes of one tick.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,131 +37,109 @@ pub struct Registries {
 pub struct Step {
     /// For the world: the action, with the report of why.
     pub reply: Reply,
-    /// For his peers: at most one batch each.
+    /// For the guard's peers: at most one batch each.
     pub outbox: Vec<Batch>,
     /// For the log.
     pub events: Vec<Event>,
 }
 
-/// Another guard's reading, which only the cheating `shared` reference is given.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
-pub struct Glimpse<'a> {
-    /// His sensor.
-    pub sensor: &'a dyn Sensor,
-    /// Where he was.
-    pub pose: Pose,
-    /// What it returned.
-    pub reading: &'a Reading,
-}
-
 /// One guard.
 #[derive(Debug)]
 pub struct Agent {
-    pub(crate) briefing: Briefing,
-    /// The map as it is now.
-    pub(crate) grid: Arc<Grid>,
-    pub(crate) registries: Registries,
-    pub(crate) sensors: Vec<Box<dyn Sensor>>,
-    pub(crate) stack: Stack,
-    pub(crate) memory: Memory,
-    /// What his radio let through in the last step.
-    pub(crate) heard: Vec<Arc<Message>>,
-}
+    /// Its `tau` and `trust` are those of `tuning`, where that has any.
+    briefing: Briefing,
+    /// The briefing's own `tau` and `trust`.
+    untuned: (Option<f32>, f32),
+    tuning: Tuning,
+    registries: Registries,
+    sensors: Vec<Box<dyn Sensor>>,
 
-/// Everything that changes, apart from the stack, whose layers save themselves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Memory {
-    pub(crate) tick: Tick,
-    /// The round that `beliefs` are about.
-    pub(crate) round: Round,
-    /// How the map differs from his briefing's.
-    pub(crate) changed_cells: Vec<(Cell, Terrain)>,
-    pub(crate) beliefs: Vec<Belief>,
-    pub(crate) latecomer: Option<Latecomer>,
-    pub(crate) repeats: Vec<Repeat>,
-    particle_budget: Option<usize>,
-    knocked_out: bool,
-    pub(crate) nerves: Nerves,
-    pub(crate) legs: Legs,
-    pub(crate) radio: Radio,
-    pub(crate) meta_layer: MetaLayer,
-    pub(crate) counters: Counters,
+    tick: Tick,
+    /// The round that the beliefs are about.
+    round: Round,
+    is_knocked_out: bool,
+    /// How the map differs from the briefing's.
+    changed_cells: Vec<(Cell, Terrain)>,
+    /// The map with those changes.
+    grid: Arc<Grid>,
+
+    radio: Radio,
+    tracker: Tracker,
+    meta_layer: MetaLayer,
+    alert: AlertState,
+    stack: Stack,
+    locomotion: Locomotion,
+    counters: Counters,
+    /// What the radio let through in this tick.
+    heard: Vec<Arc<Message>>,
 }
 
 impl Agent {
-    /// A guard who knows nothing but his briefing.
+    /// Creates a guard who knows nothing but its briefing.
     pub fn new(briefing: Briefing, registries: Registries) -> Result<Self, Invalid> {
-        briefing.kit.validate()?;
-        let sensors =
-            registries.sensors.build_all(&briefing.kit.sensors).map_err(|bad| bad.under("sensors"))?;
-        let stack = Stack::new(&briefing.kit.layers, &registries.layers, &briefing.grid, briefing.seed)?;
-        let memory = Memory {
+        let kit = &briefing.kit;
+        kit.validate()?;
+        let tracker = Tracker::new(&briefing, &registries)?;
+        Ok(Self {
+            untuned: (kit.settings.belief.tau, kit.settings.belief.trust),
+            tuning: Tuning::default(),
+            sensors: registries.sensors.build_all(&kit.sensors).map_err(|bad| bad.under("sensors"))?,
             tick: Tick::default(),
             round: Round::default(),
+            is_knocked_out: false,
             changed_cells: Vec::new(),
-            beliefs: Vec::new(),
-            latecomer: None,
-            repeats: Vec::new(),
-            particle_budget: briefing.kit.settings.belief.particle_budget,
-            knocked_out: false,
-            nerves: Nerves::default(),
-            legs: Legs::default(),
-            radio: Radio::new(&briefing),
-            meta_layer: MetaLayer::new(&briefing.identity.guard, &briefing.kit.layers),
-            counters: Counters::default(),
-        };
-        Ok(Self {
             grid: briefing.grid.clone(),
+            radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
+            tracker,
+            meta_layer: MetaLayer::new(&briefing),
+            alert: AlertState::default(),
+            stack: Stack::new(&kit.layers, registries.layer_factory(&briefing.grid), briefing.seed)?,
+            locomotion: Locomotion::default(),
+            counters: Counters::default(),
+            heard: Vec::new(),
             briefing,
             registries,
-            sensors,
-            stack,
-            memory,
-            heard: Vec::new(),
         })
     }
 
-    /// Lives through `tick`. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last
-    /// call, in any order; a message is held until the tick after it was sent.
+    /// Plays one tick. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last call, in any
+    /// order; a message is held until the tick after it was sent.
     pub fn step(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) -> Step {
         self.step_with(tick, observation, inbox, &[])
     }
 
-    /// As [`Agent::step`], and he also weighs `glimpses` as if they were his own readings.
+    /// As [`Agent::step`], and the guard also updates its beliefs with the `remote` readings of an oracle rule.
     #[doc(hidden)]
-    pub fn step_with(
-        &mut self,
-        tick: Tick,
-        observation: &Observation,
-        inbox: Vec<Arc<Message>>,
-        glimpses: &[Glimpse<'_>],
-    ) -> Step {
-        let (mut events, nobody) = (Vec::new(), Reach::default());
-        self.follow_map(&observation.changed_cells);
-        self.begin(tick, observation);
-        let reach = if self.memory.radio.is_on_air() { &observation.reach } else { &nobody };
-        let heard = self.memory.radio.receive(inbox, &mut self.memory.counters);
-        self.gossip(observation, reach, &mut events).predict_and_listen(&heard);
-        self.weigh(observation, glimpses);
-        self.gossip(observation, reach, &mut events).speak(&heard);
+    pub fn step_with(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>, remote: &[RemoteMeasurement<'_>]) -> Step {
+        let mut events = Vec::new();
+        self.receive(tick, observation, inbox);
+        self.update_map(&observation.changed_cells);
+        self.begin_tick(tick, observation);
+
+        let (tracker, mut context) = self.tracking(observation, &mut events);
+        let incoming = tracker.select_messages(&mut context);
+        tracker.predict(&incoming, &mut context);
+        tracker.fuse(&incoming, &mut context);
+        tracker.update(observation, remote, &mut context);
+        tracker.resample(&context);
+        tracker.send(&mut context);
+
         let decision = if observation.knocked_out {
             self.stack.suspend()
         } else {
-            self.conduct_himself(
-                &mut Moment::new(&self.briefing.kit, observation, reach, &mut events),
-                &heard,
-            )
+            // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
+            let abilities = self.abilities(observation);
+            self.team(observation, &abilities, &mut events);
+            let decision = self.decide(observation, &abilities, &mut events);
+            self.announce(&decision, observation, &abilities, &mut events);
+            decision
         };
-        let mut action =
-            self.memory.legs.act(&self.grid, self.briefing.kit.body, observation.pose, &decision);
-        (action.deed, action.bark) = (decision.deed.clone(), decision.bark.map(str::to_owned));
-        let outbox = self.memory.radio.flush(reach, &mut self.memory.counters);
-        self.heard = heard;
+        let action = self.locomotion.act(&self.grid, self.briefing.kit.body, observation.pose, &decision);
+        let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters);
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
 
-    /// Limits the particles of all his beliefs together, from the end of his next tick. A game can call it
+    /// Limits the particles of all the guard's beliefs together, from the end of its next tick. A game can call this
     /// every frame with what it can afford.
     ///
     /// ```
@@ -182,15 +154,15 @@ impl Agent {
     /// # Ok::<(), Invalid>(())
     /// ```
     pub fn set_particle_budget(&mut self, budget: Option<usize>) {
-        self.memory.particle_budget = budget;
+        self.tracker.set_particle_budget(budget);
     }
 
-    /// What he was told on joining, with any settings that have been tuned since.
+    /// What the guard was told on joining, with any settings that have been tuned since.
     pub fn briefing(&self) -> &Briefing {
         &self.briefing
     }
 
-    /// The map as he last observed it: that of his briefing, with the changed cells.
+    /// The map as the guard last observed it: that of its briefing, with the changed cells.
     ///
     /// ```
     /// # use posse_agent_core::prelude::*;
@@ -208,121 +180,218 @@ impl Agent {
         &self.grid
     }
 
-    /// His belief about `target`, once he has taken a step.
+    /// The guard's belief about `target`, once it has taken a step.
     pub fn belief(&self, target: TargetId) -> Option<&Particles> {
-        self.memory.beliefs.get(target.index()).map(Belief::particles)
+        self.tracker.beliefs().get(target.index()).map(|belief| belief.filter().particles())
     }
 
-    /// How alarmed he is.
+    /// The guard's alert level.
     pub fn alert(&self) -> Alert {
-        self.memory.nerves.alert()
+        self.alert.level()
     }
 
-    /// His stack, lowest layer first.
+    /// The guard's stack, lowest layer first.
     pub fn layers(&self) -> impl Iterator<Item = &LayerSpec> {
-        self.stack.slots().iter().map(|slot| &slot.spec)
+        self.stack.slots().iter().map(|slot| slot.spec())
     }
 
-    /// His running totals.
+    /// The properties of the guard's fusion rule.
+    pub fn rule_properties(&self) -> RuleProperties {
+        self.tracker.rule_properties()
+    }
+
+    /// The guard's running totals.
     pub fn counters(&self) -> Counters {
-        self.memory.counters
+        self.counters
     }
 
-    /// Adds to his count of dropped messages those that the transport could not carry.
+    /// Adds to the count of dropped messages those that the transport could not carry.
     pub fn count_dropped(&mut self, messages: u64) {
-        self.memory.counters.dropped_messages += messages;
+        self.counters.dropped_messages += messages;
     }
 
-    /// Adds to his count of lost messages those that faults kept from him.
+    /// Adds to the count of lost messages those that injected faults kept from the guard.
     #[doc(hidden)]
     pub fn count_lost(&mut self, messages: u64) {
-        self.memory.counters.lost_messages += messages;
+        self.counters.lost_messages += messages;
     }
 
-    fn follow_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
-        if self.memory.changed_cells != changed_cells {
-            self.grid = self.briefing.grid.with_changes(changed_cells);
-            (self.memory.changed_cells, self.memory.legs) = (changed_cells.to_vec(), Legs::default());
-            self.memory.meta_layer.on_map_changed();
-            self.stack.on_map_changed();
-            let model = model(&self.briefing, &self.grid, &self.sensors);
-            self.memory.beliefs.iter_mut().for_each(|belief| belief.keep_to_the_floor(model));
+    /// What the guard did in its last step, and how full its tables are.
+    #[doc(hidden)]
+    pub fn audit(&self) -> Audit {
+        let mut audit = Audit { heard: self.heard.clone(), ..Audit::default() };
+        audit.note(Table::Layers, self.stack.slots().len());
+        self.radio.audit(&mut audit);
+        self.meta_layer.audit(&mut audit);
+        self.tracker.audit(&mut audit);
+        audit
+    }
+
+    fn receive(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) {
+        self.radio.begin_tick(tick, observation);
+        self.heard = self.radio.receive(inbox, &self.briefing, &mut self.counters);
+    }
+
+    fn update_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
+        if self.changed_cells == changed_cells {
+            return;
+        }
+        self.changed_cells = changed_cells.to_vec();
+        self.grid = self.briefing.grid.with_changes(changed_cells);
+        self.locomotion = Locomotion::default();
+        self.meta_layer.on_map_changed();
+        self.stack.on_map_changed();
+        self.tracker.on_map_changed(&self.grid);
+    }
+
+    /// Applies any tuning, starts the beliefs afresh in a new round, and tells the fusion rule of an absence.
+    fn begin_tick(&mut self, tick: Tick, observation: &Observation) {
+        self.set_tuning(observation.tuning.or(self.tuning));
+        let is_new_round = self.round != observation.round || self.tracker.beliefs().is_empty();
+        if is_new_round {
+            let guard = GuardModel::new(&self.briefing, &self.grid, &self.sensors);
+            self.tracker.start_round(observation.round, tick, guard);
+            self.alert = AlertState::default();
+        }
+        // A guard who missed the tick before its round's first may have missed much of the hunt.
+        let has_joined_late = is_new_round && tick.since(self.tick) > 1;
+        let has_woken = self.is_knocked_out && !observation.knocked_out;
+        if has_joined_late || has_woken {
+            self.tracker.note_absence();
+        }
+        self.tick = tick;
+        self.round = observation.round;
+        self.is_knocked_out = observation.knocked_out;
+    }
+
+    fn set_tuning(&mut self, tuning: Tuning) {
+        let (tau, trust) = self.untuned;
+        let settings = &mut self.briefing.kit.settings.belief;
+        settings.tau = tuning.tau.or(tau);
+        settings.trust = tuning.trust.unwrap_or(trust);
+        self.tuning = tuning;
+    }
+
+    /// The tracker, with what it needs of the rest of the guard.
+    fn tracking<'a>(&'a mut self, observation: &'a Observation, events: &'a mut Vec<Event>) -> (&'a mut Tracker, FusionContext<'a>) {
+        let context = FusionContext {
+            tick: self.tick,
+            round: self.round,
+            guard: GuardModel::new(&self.briefing, &self.grid, &self.sensors),
+            reach: self.radio.reach(observation),
+            settled: &observation.settled,
+            heard: &self.heard,
+            properties: self.tracker.rule_properties(),
+            transmitter: Transmitter { radio: &mut self.radio, counters: &mut self.counters, events },
+        };
+        (&mut self.tracker, context)
+    }
+
+    /// The actions of the guard's kit, with the items that it has now.
+    fn abilities(&self, observation: &Observation) -> Abilities {
+        let mut abilities = self.briefing.kit.starting_abilities();
+        abilities.items.extend(observation.inventory.keys().cloned());
+        abilities
+    }
+
+    /// Detects failed peers and trades layers. A peer's silence is also evidence about the targets.
+    fn team(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
+        let heard = std::mem::take(&mut self.heard);
+        let silent_at = self.with_teaming(observation, abilities, events, |meta_layer, context| meta_layer.step(context, &heard));
+        self.heard = heard;
+        for event in &*events {
+            if let Some((layer, peer)) = event.layer_gained() {
+                self.stack.set_origin(layer, Origin::new(event.name().to_owned(), peer.cloned(), self.tick));
+            }
+        }
+        let teaming = &self.briefing.kit.settings.teaming;
+        for place in silent_at {
+            self.tracker.note_silence(place, teaming.check_in_interval + teaming.silent_after, teaming.silence_odds);
         }
     }
 
-    fn begin(&mut self, tick: Tick, observation: &Observation) {
-        let (settings, tuning) = (&mut self.briefing.kit.settings.belief, observation.tuning);
-        (settings.tau, settings.trust) =
-            (tuning.tau.or(settings.tau), tuning.trust.unwrap_or(settings.trust));
-        let (memory, model) = (&mut self.memory, model(&self.briefing, &self.grid, &self.sensors));
-        if memory.round != observation.round || memory.beliefs.is_empty() {
-            let fresh = |(target, motion): (TargetId, Motion)| {
-                let seed = self.briefing.seed.derive(&format!("belief/{}/{}", observation.round, target.0));
-                Belief::uniform(model, target, motion, tick, seed)
-            };
-            memory.beliefs = assumed_motions(&self.briefing).map(fresh).collect();
-            memory.repeats.clear();
-            memory.nerves.reset();
-            // If he missed the tick before this one, the others may have been hunting for a while.
-            memory.expect_catch_up(
-                tick.since(memory.tick) > 1 && model.settings.belief.fusion == Fusion::Evidence,
-            );
+    /// Updates the alert level, and lets the stack choose what to do.
+    fn decide(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) -> Decision {
+        let at_large = self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
+        let outlooks: Vec<Outlook<'_>> = at_large.map(|belief| Outlook::new(&self.grid, belief.filter())).collect();
+        let alert_cue = self.alert.update(self.tick, &self.grid, &outlooks);
+        let alert = self.alert.level();
+        if alert_cue.is_some() {
+            events.push(Event::AlertChanged { alert });
         }
-        if std::mem::replace(&mut memory.knocked_out, observation.knocked_out) && !observation.knocked_out {
-            memory.expect_catch_up(model.settings.belief.fusion == Fusion::Evidence);
+        let situation = Situation {
+            tick: self.tick,
+            grid: &self.grid,
+            me: &self.briefing.identity.guard,
+            pose: observation.pose,
+            body: self.briefing.kit.body,
+            abilities,
+            sensors: &self.sensors,
+            view: self.sensors.iter().find_map(|sensor| sensor.field_of_view()),
+            outlooks: &outlooks,
+            alert,
+            objects: &observation.objects,
+            fallen: &observation.fallen,
+            comrades: &self.meta_layer.comrades(self.tick),
+            errand: self.meta_layer.errand(),
+        };
+        let may_bark = self.briefing.kit.can(Ability::Speak) && !outlooks.is_empty();
+        let alert_bark = if may_bark { alert_cue } else { None };
+        let mut decision = self.stack.arbitrate(&situation, alert_bark, observation.wanted.report);
+        decision.bark = decision.bark.filter(|cue| self.alert.try_bark(self.tick, cue));
+        if let Some(cue) = decision.bark.clone() {
+            events.push(Event::Barked { cue, alert });
         }
-        (memory.tick, memory.round) = (tick, observation.round);
-        memory.radio.begin(tick, observation);
+        decision
     }
 
-    fn gossip<'a>(
-        &'a mut self,
-        observation: &'a Observation,
-        reach: &'a Reach,
-        events: &'a mut Vec<Event>,
-    ) -> Gossip<'a> {
-        Gossip {
-            model: model(&self.briefing, &self.grid, &self.sensors),
-            memory: &mut self.memory,
-            observation,
-            reach,
+    /// Sends the guard's heartbeat and its claim.
+    fn announce(&mut self, decision: &Decision, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
+        self.with_teaming(observation, abilities, events, |meta_layer, context| meta_layer.announce(context, decision.claim));
+    }
+
+    fn with_teaming<T>(
+        &mut self,
+        observation: &Observation,
+        abilities: &Abilities,
+        events: &mut Vec<Event>,
+        act: impl FnOnce(&mut MetaLayer, &mut TeamingContext<'_>) -> T,
+    ) -> T {
+        let mut stack = StackStore {
+            stack: &mut self.stack,
+            briefing: &self.briefing,
+            registries: &self.registries,
+            grid: &self.grid,
+            abilities,
+            position: observation.pose.position,
+        };
+        let mut context = TeamingContext {
+            tick: self.tick,
+            me: &self.briefing.identity.guard,
+            grid: &self.grid,
+            seed: self.briefing.seed,
+            pose: observation.pose,
+            abilities,
+            alert: self.alert.level(),
+            settings: &self.briefing.kit.settings,
+            reach: self.radio.reach(observation),
+            radio: &mut self.radio,
+            stack: &mut stack,
+            counters: &mut self.counters,
             events,
-        }
+        };
+        act(&mut self.meta_layer, &mut context)
     }
 
-    fn weigh(&mut self, observation: &Observation, glimpses: &[Glimpse<'_>]) {
-        let (model, beliefs) = (model(&self.briefing, &self.grid, &self.sensors), &mut self.memory.beliefs);
-        let at_large = beliefs.len().saturating_sub(observation.settled.len()).max(1);
-        let share = self.memory.particle_budget.map_or(usize::MAX, |budget| (budget / at_large).max(1));
-        for belief in beliefs {
-            let target = belief.target();
-            for reading in observation.readings.iter().filter(|reading| reading.target == target) {
-                belief.sense(
-                    model,
-                    reading.sensor,
-                    Vantage::new(model.grid, observation.pose),
-                    &reading.values,
-                );
-            }
-            for Glimpse { sensor, pose, reading } in
-                glimpses.iter().filter(|glimpse| glimpse.reading.target == target)
-            {
-                belief.weigh(model, *sensor, Vantage::new(model.grid, *pose), &reading.values);
-            }
-            let is_idle = self.memory.particle_budget.is_some() && observation.settled.contains(&target);
-            belief.settle(model, if is_idle { 1 } else { share.min(model.settings.belief.particles) });
-        }
+    fn reply(&self, observation: &Observation, action: Action, decision: Decision, events: &[Event]) -> Reply {
+        let reporter = Reporter {
+            briefing: &self.briefing,
+            grid: &self.grid,
+            tracker: &self.tracker,
+            stack: &self.stack,
+            alert: self.alert.level(),
+            counters: self.counters,
+        };
+        reporter.reply(observation, action, decision, events)
     }
-}
-
-pub(crate) fn model<'a>(briefing: &'a Briefing, grid: &'a Grid, sensors: &'a [Box<dyn Sensor>]) -> Model<'a> {
-    let settings = &briefing.kit.settings;
-    let is_crowded = briefing.roster.len() > settings.radio.max_peers + 1;
-    Model { me: &briefing.identity.guard, grid, settings, sensors, is_crowded }
-}
-
-/// Each target, with how he assumes that it moves.
-pub(crate) fn assumed_motions(briefing: &Briefing) -> impl Iterator<Item = (TargetId, Motion)> {
-    let motions = briefing.targets.iter().map(|name| briefing.kit.settings.belief.motion_for(name));
-    (0..).map(TargetId).zip(motions)
 }

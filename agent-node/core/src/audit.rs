@@ -6,15 +6,13 @@ use std::sync::Arc;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::message::Message;
 
-use crate::agent::Agent;
-
 /// One guard, between two steps.
 #[derive(Clone, Debug, Default)]
 pub struct Audit {
     /// The messages that his radio let through in the last step.
     pub heard: Vec<Arc<Message>>,
     /// What went into his beliefs in that step, in order for each target.
-    pub weighed: Vec<(TargetId, Weighing)>,
+    pub fused: Vec<(TargetId, Fused)>,
     /// Messages that he holds until they are due.
     pub held: usize,
     /// Messages that this incarnation has written.
@@ -27,7 +25,7 @@ pub struct Audit {
 
 /// One change to a belief that did not come straight from his sensors.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Weighing {
+pub enum Fused {
     /// He multiplied in the evidence of this origin and sequence.
     Evidence(GuardId, u64),
     /// He took a peer's whole belief.
@@ -53,18 +51,5 @@ impl Audit {
     pub(crate) fn note(&mut self, table: Table, length: usize) {
         let longest = self.tables.entry(table).or_default();
         *longest = length.max(*longest);
-    }
-}
-
-impl Agent {
-    /// What he did in his last step, and how full his tables are.
-    #[doc(hidden)]
-    pub fn audit(&self) -> Audit {
-        let mut audit = Audit { heard: self.heard.clone(), ..Audit::default() };
-        audit.note(Table::Layers, self.stack.slots().len());
-        self.memory.radio.measure(&mut audit);
-        self.memory.meta_layer.measure(&mut audit);
-        self.memory.beliefs.iter().for_each(|belief| belief.measure(&mut audit));
-        audit
     }
 }

@@ -1,9 +1,10 @@
 //! What a guard did in one tick that is worth a line in the log.
 
-use posse_common::evidence::CatchUp;
+use std::borrow::Cow;
+
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, TargetId};
-use posse_common::message::{Payload, SendReason};
+use posse_common::message::{CatchUp, Payload, SendReason};
 use posse_common::team::Alert;
 
 /// One thing that happened in a guard's head.
@@ -75,7 +76,7 @@ pub enum Event {
     /// He said something that a game can voice.
     Barked {
         /// What, such as `spotted`.
-        cue: &'static str,
+        cue: Cow<'static, str>,
         /// His alert level.
         alert: Alert,
     },

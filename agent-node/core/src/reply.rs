@@ -1,98 +1,124 @@
-//! What a guard tells the world besides his action. None of it changes his state.
+//! What a guard tells the world besides its action. Making a reply changes nothing in the guard.
 
+use posse_common::briefing::Briefing;
+use posse_common::grid::Grid;
 use posse_common::ids::TargetId;
 use posse_common::limits::{MAX_NOTES, SKETCH_PARTICLES};
 use posse_common::observation::Observation;
-use posse_common::reply::{Action, BeliefReport, Note, Reply, Report};
+use posse_common::reply::{Action, BeliefReport, Counters, Note, Reply, Report};
 use posse_common::sketch::Sketch;
+use posse_common::team::Alert;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::agent::Agent;
-use crate::behavior::Decision;
-use crate::belief::Belief;
+use crate::behavior::{Decision, Stack};
 use crate::event::{Event, Load};
+use crate::fusion::Belief;
+use crate::tracker::Tracker;
 
-impl Agent {
-    pub(crate) fn reply(
-        &self,
-        observation: &Observation,
-        action: Action,
-        decision: Decision,
-        events: &[Event],
-    ) -> Reply {
+/// The guard at the end of a tick.
+pub(crate) struct Reporter<'a> {
+    pub(crate) briefing: &'a Briefing,
+    pub(crate) grid: &'a Grid,
+    pub(crate) tracker: &'a Tracker,
+    pub(crate) stack: &'a Stack,
+    pub(crate) alert: Alert,
+    pub(crate) counters: Counters,
+}
+
+impl Reporter<'_> {
+    /// The action, with whatever else the observation asks for.
+    pub(crate) fn reply(&self, observation: &Observation, action: Action, decision: Decision, events: &[Event]) -> Reply {
         let wanted = observation.wanted;
-        let notes = events.iter().filter(|_| wanted.notes).filter_map(|event| self.note(event));
         let mut reply = Reply::new(action);
-        (reply.counters, reply.digest) = (self.memory.counters, wanted.digest.then(|| self.digest()));
+        reply.counters = self.counters;
+        reply.digest = wanted.digest.then(|| self.digest());
         reply.report = wanted.report.then(|| self.report(observation, decision));
-        reply.notes = notes.take(MAX_NOTES).collect();
+        if wanted.notes {
+            reply.notes = events.iter().filter_map(|event| self.note(event)).take(MAX_NOTES).collect();
+        }
         reply
     }
 
     fn report(&self, observation: &Observation, decision: Decision) -> Report {
-        let (mut report, settings) = (Report::default(), &self.briefing.kit.settings.belief);
-        (report.layers, report.goal) = (decision.layers, decision.goal);
-        (report.claim, report.alert) = (decision.claim, self.alert());
-        (report.tau, report.trust) = (settings.tau(), settings.trust);
-        report.particles = self.belief(TargetId(0)).filter(|_| observation.wanted.particles).cloned();
+        let settings = &self.briefing.kit.settings.belief;
+        let mut report = Report::default();
+        report.layers = decision.layers;
+        report.goal = decision.goal;
+        report.claim = decision.claim;
+        report.alert = self.alert;
+        report.tau = settings.tau.unwrap_or(self.tracker.rule_properties().default_tau);
+        report.trust = settings.trust;
+        if observation.wanted.particles {
+            report.particles = self.tracker.beliefs().first().map(|belief| belief.filter().particles().clone());
+        }
         if observation.wanted.beliefs {
             report.beliefs = self.sketch_beliefs(&observation.settled);
         }
         report
     }
 
-    /// The last target to be settled is still sketched, so that the tick which ends a round has a picture.
+    /// Once every target is settled all are sketched, so that the tick which ends a round has a picture.
     fn sketch_beliefs(&self, settled: &[TargetId]) -> Vec<BeliefReport> {
-        let is_over = settled.len() >= self.memory.beliefs.len();
-        let beliefs =
-            self.memory.beliefs.iter().filter(|belief| is_over || !settled.contains(&belief.target()));
-        let share = SKETCH_PARTICLES / beliefs.clone().count().max(1);
+        let is_round_over = settled.len() >= self.tracker.beliefs().len();
+        let is_shown = |belief: &&Belief| is_round_over || !settled.contains(&belief.target());
+        let shown = self.tracker.beliefs().iter().filter(is_shown);
+        let particles_each = SKETCH_PARTICLES / shown.clone().count().max(1);
         let sketch = |belief: &Belief| {
             let mut report = BeliefReport::default();
-            (report.target, report.surprise) = (belief.target(), belief.surprise() as f32);
-            report.sketch = Sketch::of(belief.particles(), share, &self.grid);
+            report.target = belief.target();
+            report.surprise = belief.surprise() as f32;
+            report.sketch = Sketch::of(belief.filter().particles(), particles_each, self.grid);
             report
         };
-        beliefs.map(sketch).collect()
+        shown.map(sketch).collect()
     }
 
-    /// Routine events get none.
+    /// A routine event gets no note.
     fn note(&self, event: &Event) -> Option<Note> {
         let name = |target: &TargetId| self.briefing.targets.get(target.index()).cloned().unwrap_or_default();
         let mut note = Note::default();
+        note.event = event.name().to_owned();
         match event {
             Event::BeliefSent { id, target, reason, load, bytes } => {
-                (note.id, note.subject) = (id.to_string(), name(target));
-                note.detail = format!("{reason}: {}, {bytes} bytes", describe(load));
+                note.id = id.to_string();
+                note.subject = name(target);
+                note.detail = match describe(load) {
+                    contents if contents.is_empty() => format!("{reason}: {bytes} bytes"),
+                    contents => format!("{reason}: {contents}, {bytes} bytes"),
+                };
             }
             Event::BeliefReceived { id, target, load, .. } => {
-                (note.id, note.subject) = (id.to_string(), name(target));
-                (note.peer, note.detail) = (Some(id.guard.clone()), describe(load));
+                note.id = id.to_string();
+                note.subject = name(target);
+                note.peer = Some(id.guard.clone());
+                note.detail = describe(load);
             }
             Event::Exchange(exchange) if !exchange.repeat => {
-                (note.id, note.peer) = (exchange.request.to_string(), Some(exchange.peer.clone()));
+                note.id = exchange.request.to_string();
                 note.subject = exchange.layer.clone().unwrap_or_default();
+                note.peer = Some(exchange.peer.clone());
                 note.detail = exchange.reason.clone().unwrap_or_default();
             }
             Event::LayerReleased { layer, holder: peer } | Event::LayerReclaimed { layer, from: peer } => {
-                (note.subject, note.peer) = (layer.clone(), Some(peer.clone()))
+                note.subject = layer.clone();
+                note.peer = Some(peer.clone());
             }
             Event::LayerResumed { layer } => note.subject = layer.clone(),
             Event::PeerSilent { peer, .. } | Event::PeerBack { peer } => note.peer = Some(peer.clone()),
-            Event::Barked { cue, .. } => note.detail = (*cue).to_owned(),
+            Event::Barked { cue, .. } => note.detail = cue.to_string(),
             Event::Exchange(_) | Event::AlertChanged { .. } | Event::CheckedIn { .. } => return None,
         }
-        note.event = event.name().to_owned();
         Some(note)
     }
 
+    /// A hash of every belief and of the names in the stack.
     fn digest(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        for particles in self.memory.beliefs.iter().map(Belief::particles) {
-            hasher.update(&particles.fingerprint().to_le_bytes());
+        for belief in self.tracker.beliefs() {
+            hasher.update(&belief.filter().particles().fingerprint().to_le_bytes());
         }
-        for layer in self.layers() {
-            hasher.update(layer.name.as_bytes());
+        for slot in self.stack.slots() {
+            hasher.update(slot.spec().name.as_bytes());
             hasher.update(&[0]);
         }
         hasher.digest()

@@ -5,6 +5,7 @@ mod clearance;
 mod horizon;
 mod rays;
 mod sectors;
+mod serialize;
 mod sight;
 mod sight_table;
 mod spread;

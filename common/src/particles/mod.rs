@@ -6,17 +6,12 @@ mod weights;
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::resample::{Workspace, systematic_indices};
 use crate::geometry::{Cell, PackedPoint, Point};
 use crate::grid::Grid;
 use crate::random::Stream;
 
-/// In the heading column, a particle that has yet to be given one.
-pub(crate) const NO_HEADING: f32 = -1.0;
-
-/// A cloud of particles. The columns always have one length, unless they are empty.
+/// Weighted samples of a position, with one column for each coordinate. Every column has the same length.
 ///
 /// ```
 /// use posse_common::{geometry::Point, particles::Particles};
@@ -24,19 +19,34 @@ pub(crate) const NO_HEADING: f32 = -1.0;
 /// let belief = Particles::at([1.5, 2.5, 3.5, 9.5].map(|x| Point::new(x, 0.5)));
 /// assert_eq!(belief.mass_where(|point| point.x < 5.0), 0.75);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Particles {
-    pub(crate) xs: Vec<f32>,
-    pub(crate) ys: Vec<f32>,
+    xs: Vec<f32>,
+    ys: Vec<f32>,
     weights: Vec<f32>,
-    /// Degrees. Empty unless the motion model needs them.
-    pub(crate) headings: Vec<f32>,
-    /// Where each was at earlier ticks, latest first, so that late news can be set against the right moment.
+    /// The motion model's own columns, such as a heading.
+    extra: Vec<Vec<f32>>,
+    /// Where each particle was at earlier ticks, latest first, so that a late measurement can be scored at its own time.
     /// An entry is a [`PackedPoint`], with x in its low half.
-    pub(crate) past: VecDeque<Vec<i32>>,
+    pub(crate) history: VecDeque<Vec<i32>>,
+}
+
+/// The columns of [`Particles`] that a motion model may change. Their lengths must stay as they are.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Columns<'a> {
+    /// The x coordinates, in cells.
+    pub xs: &'a mut [f32],
+    /// The y coordinates, in cells.
+    pub ys: &'a mut [f32],
+    /// The motion model's own columns.
+    pub extra: &'a mut [Vec<f32>],
 }
 
 impl Particles {
+    /// The value of an extra column for a particle that has not been given one.
+    pub const UNSET: f32 = f32::MIN;
+
     /// Equally weighted particles at `points`.
     pub fn at(points: impl IntoIterator<Item = Point>) -> Self {
         let mut particles: Self = points.into_iter().map(|point| (point, 1.0)).collect();
@@ -44,21 +54,24 @@ impl Particles {
         particles
     }
 
-    /// Whether this is a distribution over the floor of `grid`, which a cloud that was deserialised may not be.
+    /// Particles from stored columns, which [`is_valid_on`](Self::is_valid_on) must then check.
     #[doc(hidden)]
-    pub fn is_sound_on(&self, grid: &Grid) -> bool {
-        let mut lengths =
-            [self.ys.len(), self.weights.len()].into_iter().chain(self.past.iter().map(Vec::len));
-        lengths.all(|length| length == self.len())
-            && [0, self.len()].contains(&self.headings.len())
-            && self.headings.iter().all(|heading| heading.is_finite())
+    pub fn from_columns([xs, ys, weights]: [Vec<f32>; 3], extra: Vec<Vec<f32>>, history: Vec<Vec<i32>>) -> Self {
+        Self { xs, ys, weights, extra, history: history.into() }
+    }
+
+    /// Whether the columns have one length, the weights sum to 1 and every particle is on the floor of `grid`.
+    pub fn is_valid_on(&self, grid: &Grid) -> bool {
+        let lengths_agree = [&self.ys, &self.weights].into_iter().chain(&self.extra).all(|column| column.len() == self.len())
+            && self.history.iter().all(|column| column.len() == self.len());
+        lengths_agree
+            && self.extra.iter().flatten().all(|value| value.is_finite())
             && self.iter().all(|(point, weight)| weight >= 0.0 && grid.is_walkable(point.cell()))
-            && (self.weights.iter().copied().map(f64::from).sum::<f64>() - 1.0).abs() < 1e-3
+            && (self.total() - 1.0).abs() < 1e-3
     }
 
     /// `count` equally weighted particles spread evenly over `cells`, which must not be empty.
-    #[doc(hidden)]
-    pub fn spread_over(cells: &[Cell], count: usize, stream: &mut Stream) -> Self {
+    pub fn uniform_over(cells: &[Cell], count: usize, stream: &mut Stream) -> Self {
         Self::at((0..count).map(|slot| {
             let share = (slot as f64 + f64::from(stream.uniform())) / count as f64;
             point_in(cells[((share * cells.len() as f64) as usize).min(cells.len() - 1)], stream)
@@ -90,8 +103,36 @@ impl Particles {
         &self.weights
     }
 
-    /// The positions, as they are radioed.
+    /// The motion model's own columns.
+    pub fn extra_columns(&self) -> &[Vec<f32>] {
+        &self.extra
+    }
+
+    /// The packed positions at earlier ticks, latest first.
     #[doc(hidden)]
+    pub fn history(&self) -> impl Iterator<Item = &[i32]> {
+        self.history.iter().map(Vec::as_slice)
+    }
+
+    /// The positions and at least `extra_count` extra columns. A column that is new is filled with [`Self::UNSET`].
+    pub fn columns_mut(&mut self, extra_count: usize) -> Columns<'_> {
+        self.add_extra_columns(extra_count);
+        Columns { xs: &mut self.xs, ys: &mut self.ys, extra: &mut self.extra }
+    }
+
+    /// Makes these particles a copy of `other`, in the memory that they already have.
+    pub fn copy_from(&mut self, other: &Particles) {
+        self.xs.clone_from(&other.xs);
+        self.ys.clone_from(&other.ys);
+        self.weights.clone_from(&other.weights);
+        self.extra.clone_from(&other.extra);
+        self.history.resize_with(other.history.len(), Vec::new);
+        for (own, theirs) in self.history.iter_mut().zip(&other.history) {
+            own.clone_from(theirs);
+        }
+    }
+
+    /// The positions, rounded down to eighths of a cell as they are radioed.
     pub fn packed(&self) -> Vec<PackedPoint> {
         self.iter().map(|(point, _)| point.into()).collect()
     }
@@ -118,25 +159,30 @@ impl Particles {
         grid.mass_by_sector(&self.xs, &self.ys, &self.weights)
     }
 
-    /// Adds the particles of `other`, with their weights multiplied by `share`.
-    #[doc(hidden)]
-    pub fn absorb(&mut self, other: &Particles, share: f32) {
+    /// Adds the particles of `other`, with their weights multiplied by `share`. This forms a mixture.
+    pub fn append_scaled(&mut self, other: &Particles, share: f32) {
         if other.is_empty() {
             return;
         }
-        self.past.resize_with(
-            if self.is_empty() { other.past.len() } else { self.past.len().min(other.past.len()) },
-            Vec::new,
-        );
-        self.past.iter_mut().zip(&other.past).for_each(|(mine, theirs)| mine.extend(theirs));
-        if !self.headings.is_empty() || !other.headings.is_empty() {
-            self.headings.resize(self.len(), NO_HEADING);
-            self.headings.extend(&other.headings);
-            self.headings.resize(self.len() + other.len(), NO_HEADING);
+        let depth = if self.is_empty() { other.history.len() } else { self.history.len().min(other.history.len()) };
+        self.history.resize_with(depth, Vec::new);
+        for (own, theirs) in self.history.iter_mut().zip(&other.history) {
+            own.extend(theirs);
+        }
+        self.add_extra_columns(other.extra.len());
+        for (index, column) in self.extra.iter_mut().enumerate() {
+            column.extend(other.extra.get(index).into_iter().flatten());
+            column.resize(self.xs.len() + other.len(), Self::UNSET);
         }
         self.xs.extend(&other.xs);
         self.ys.extend(&other.ys);
         self.weights.extend(other.weights.iter().map(|weight| weight * share));
+    }
+
+    fn add_extra_columns(&mut self, count: usize) {
+        while self.extra.len() < count {
+            self.extra.push(vec![Self::UNSET; self.len()]);
+        }
     }
 }
 
@@ -149,7 +195,6 @@ impl FromIterator<(Point, f32)> for Particles {
 }
 
 /// A random point of `cell`, far enough from the edge that rounding cannot move it to the next cell.
-#[doc(hidden)]
 pub fn point_in(cell: Cell, stream: &mut Stream) -> Point {
     let mut along = |index: i32| index as f32 + 0.001 + 0.998 * stream.uniform();
     Point::new(along(cell.x), along(cell.y))

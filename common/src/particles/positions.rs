@@ -11,30 +11,27 @@ const WORD: usize = u64::BITS as usize;
 
 impl Particles {
     /// Whether it is known where they were `ticks` ago. At 0 that is where they are.
-    #[doc(hidden)]
-    pub fn remembers(&self, ticks: u64) -> bool {
-        ticks <= self.past.len() as u64
+    pub fn has_history(&self, ticks: u64) -> bool {
+        ticks <= self.history.len() as u64
     }
 
     /// Where one particle was `ticks` ago, which must be remembered.
     #[inline]
-    #[doc(hidden)]
-    pub fn point_at(&self, index: usize, ticks: u64) -> Point {
+    pub fn past_point(&self, index: usize, ticks: u64) -> Point {
         match (ticks as usize).checked_sub(1) {
             Some(age) => {
-                PackedPoint(self.past[age][index] as u16, (self.past[age][index] >> 16) as u16).into()
+                PackedPoint(self.history[age][index] as u16, (self.history[age][index] >> 16) as u16).into()
             }
             None => self.point(index),
         }
     }
 
     /// Notes the present positions before a move, and forgets those more than `depth` ticks old.
-    #[doc(hidden)]
-    pub fn remember(&mut self, depth: usize) {
-        self.past.truncate(depth);
+    pub fn record_history(&mut self, depth: usize) {
+        self.history.truncate(depth);
         if depth > 0 {
-            let oldest = if self.past.len() == depth { self.past.pop_back() } else { None };
-            self.past.push_front(self.positions(oldest.unwrap_or_default()));
+            let oldest = if self.history.len() == depth { self.history.pop_back() } else { None };
+            self.history.push_front(self.packed_positions(oldest.unwrap_or_default()));
         }
     }
 
@@ -46,12 +43,11 @@ impl Particles {
 
     /// Multiplies the weight of each particle that was inside `area` `ticks` ago, which must be remembered, by the
     /// `factor` of where it was. Returns whether there was any.
-    #[doc(hidden)]
     pub fn reweigh_within(&mut self, area: CellBox, ticks: u64, factor: impl Fn(Point) -> f32) -> bool {
         let mut is_changed = false;
         for start in (0..self.len()).step_by(WORD) {
             for index in self.find(area, ticks, start) {
-                self.weights[index] *= factor(self.point_at(index, ticks));
+                self.weights[index] *= factor(self.past_point(index, ticks));
                 is_changed = true;
             }
         }
@@ -72,13 +68,13 @@ impl Particles {
     /// Those of one word's worth of particles from `start` that were inside `area`.
     fn find(&self, area: CellBox, ticks: u64, start: usize) -> impl Iterator<Item = usize> + Clone + use<> {
         let range = start..self.len().min(start + WORD);
-        let past = (ticks as usize).checked_sub(1).map(|age| &self.past[age][range.clone()]);
+        let past = (ticks as usize).checked_sub(1).map(|age| &self.history[age][range.clone()]);
         let bits = dispatch!(mark_inside((&self.xs[range.clone()], &self.ys[range.clone()]), past, area));
         set_bits(bits & u64::MAX >> (WORD - range.len())).map(move |bit| start + bit)
     }
 
     /// The present positions as an entry of the past, written over `column`.
-    pub(crate) fn positions(&self, mut column: Vec<i32>) -> Vec<i32> {
+    pub(crate) fn packed_positions(&self, mut column: Vec<i32>) -> Vec<i32> {
         column.resize(self.len(), 0);
         dispatch!(pack(&self.xs, &self.ys, &mut column));
         column

@@ -12,9 +12,8 @@ use crate::simd::{Floats, Ints, LANES, Simd, dispatch};
 /// Weights are scaled to whole numbers with about this sum, so that their running sum is exact and never falls.
 const WHOLE: f64 = (1 << 30) as f64;
 
-/// Room that a filter works in, kept from tick to tick so that it need not allocate.
+/// Scratch memory for a filter, which keeps it from tick to tick so that it need not allocate.
 #[derive(Debug, Default)]
-#[doc(hidden)]
 pub struct Workspace {
     /// One number for each particle.
     pub scores: Vec<f32>,
@@ -32,7 +31,6 @@ impl Clone for Workspace {
 
 impl Particles {
     /// `count` equally weighted particles drawn in proportion to weight, or none if no weight is positive.
-    #[doc(hidden)]
     pub fn resampled(&self, count: usize, stream: &mut Stream) -> Particles {
         let mut indices = Vec::new();
         choose(&self.weights, count, stream.uniform(), &mut indices);
@@ -45,33 +43,31 @@ impl Particles {
             xs: picked(&self.xs, &indices),
             ys: picked(&self.ys, &indices),
             weights: vec![1.0 / count as f32; indices.len()],
-            headings: picked(&self.headings, &indices),
-            past: self.past.iter().map(|positions| picked(positions, &indices)).collect(),
+            extra: self.extra.iter().map(|column| picked(column, &indices)).collect(),
+            history: self.history.iter().map(|positions| picked(positions, &indices)).collect(),
         }
     }
 
-    /// The same in place.
-    #[doc(hidden)]
-    pub fn resample(&mut self, count: usize, stream: &mut Stream, room: &mut Workspace) {
-        choose(&self.weights, count, stream.uniform(), &mut room.indices);
+    /// Replaces the particles by `count` equally weighted ones, drawn in proportion to weight.
+    pub fn resample(&mut self, count: usize, stream: &mut Stream, scratch: &mut Workspace) {
+        choose(&self.weights, count, stream.uniform(), &mut scratch.indices);
         for column in
-            [&mut self.xs, &mut self.ys, &mut self.headings].into_iter().filter(|column| !column.is_empty())
+            [&mut self.xs, &mut self.ys].into_iter().chain(&mut self.extra)
         {
-            pick(column, &room.indices, &mut room.floats);
-            std::mem::swap(column, &mut room.floats);
+            pick(column, &scratch.indices, &mut scratch.floats);
+            std::mem::swap(column, &mut scratch.floats);
         }
-        for positions in &mut self.past {
-            pick(positions, &room.indices, &mut room.positions);
-            std::mem::swap(positions, &mut room.positions);
+        for positions in &mut self.history {
+            pick(positions, &scratch.indices, &mut scratch.positions);
+            std::mem::swap(positions, &mut scratch.positions);
         }
         self.weights.clear();
-        self.weights.resize(room.indices.len(), 1.0 / count as f32);
+        self.weights.resize(scratch.indices.len(), 1.0 / count as f32);
     }
 }
 
 /// Systematic resampling: `count` evenly spaced pointers, shifted by `draw`, into the running sum of
 /// `weights`. It never picks a weight of zero, even when rounding carries a pointer past the total.
-#[doc(hidden)]
 pub fn systematic_indices(weights: &[f32], count: usize, draw: f32) -> Vec<usize> {
     let mut indices = Vec::new();
     choose(weights, count, draw, &mut indices);

@@ -8,13 +8,11 @@ const SUMS: usize = 16;
 
 impl Particles {
     /// Multiplies each weight by its own factor.
-    #[doc(hidden)]
     pub fn reweigh(&mut self, factors: &[f32]) {
         self.weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight *= factor);
     }
 
     /// Bayes' rule: multiplies each weight by its score and divides by `evidence`, which is their weighted sum.
-    #[doc(hidden)]
     pub fn update(&mut self, scores: &[f32], evidence: f64) {
         // The inverse of a tiny sum overflows an f32.
         match Some((1.0 / evidence) as f32).filter(|scale| scale.is_finite()) {
@@ -37,7 +35,6 @@ impl Particles {
     }
 
     /// Scales the weights to a sum of 1, and returns the sum that they had. A sum of 0 changes nothing.
-    #[doc(hidden)]
     pub fn normalise(&mut self) -> f64 {
         let total = self.total();
         if total > 0.0 {

@@ -3,5 +3,5 @@
 mod navigator;
 mod search;
 
-pub use navigator::{Navigator, Steering};
-pub use search::{PathSearch, Progress, path_length};
+pub use navigator::{Navigator, NavigatorState, Steering};
+pub use search::{PathSearch, Progress, SearchState, path_length};

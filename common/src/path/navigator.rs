@@ -1,8 +1,6 @@
 //! Turns a goal into one tick's move.
 
-use serde::{Deserialize, Serialize};
-
-use super::{PathSearch, Progress};
+use super::{PathSearch, Progress, SearchState};
 use crate::geometry::{Cell, Point};
 use crate::grid::Grid;
 use crate::limits::PLANNING_BUDGET;
@@ -23,7 +21,7 @@ pub enum Steering {
 }
 
 /// Plans within a budget for each tick, and follows the plan.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Navigator {
     /// The revision of the map, and the goal, that the plan is for.
     planned_for: Option<(u64, Cell)>,
@@ -32,6 +30,19 @@ pub struct Navigator {
     waypoints: Vec<Cell>,
     /// The last move asked for, and the waypoints left after it. It may have come too late to happen.
     pending: Option<(Point, usize)>,
+}
+
+/// What a [`Navigator`] needs in order to carry on exactly.
+#[derive(Clone, Debug)]
+pub struct NavigatorState {
+    /// The revision of the map, and the goal, that the plan is for.
+    pub planned_for: Option<(u64, Cell)>,
+    /// A search that is not finished.
+    pub search: Option<SearchState>,
+    /// The cells still to visit, last first.
+    pub waypoints: Vec<Cell>,
+    /// The last move asked for, and the number of waypoints left after it.
+    pub pending: Option<(Point, usize)>,
 }
 
 impl Navigator {
@@ -60,10 +71,24 @@ impl Navigator {
         Steering::MoveTo(self.follow(grid, position, speed))
     }
 
-    /// Whether its plan can be followed on `grid`, which one that was deserialised may not.
-    pub fn is_sound_on(&self, grid: &Grid) -> bool {
-        self.search.iter().all(|search| search.is_sound_on(grid))
-            && self.waypoints.iter().all(|&cell| grid.is_walkable(cell))
+    /// The plan, for a snapshot.
+    pub fn state(&self) -> NavigatorState {
+        NavigatorState {
+            planned_for: self.planned_for,
+            search: self.search.as_ref().map(PathSearch::state),
+            waypoints: self.waypoints.clone(),
+            pending: self.pending,
+        }
+    }
+
+    /// Takes up a saved plan. Returns `None` if it cannot be followed on `grid`.
+    pub fn from_state(state: NavigatorState, grid: &Grid) -> Option<Self> {
+        let search = match state.search {
+            Some(search) => Some(PathSearch::from_state(search, grid)?),
+            None => None,
+        };
+        let is_walkable = state.waypoints.iter().all(|&cell| grid.is_walkable(cell));
+        is_walkable.then_some(Self { planned_for: state.planned_for, search, waypoints: state.waypoints, pending: state.pending })
     }
 
     fn has_plan(&self, grid: &Grid, position: Point, goal: Point) -> bool {

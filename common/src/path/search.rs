@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::geometry::Cell;
+use crate::geometry::{Cell, CellBox};
 use crate::grid::Grid;
 
 /// Whole-number costs whose ratio is the square root of 2 to twelve digits, so that ties are exact.
@@ -35,7 +33,7 @@ pub fn path_length(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
 }
 
 /// One search for a shortest path.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct PathSearch {
     start: Cell,
     goal: Cell,
@@ -46,30 +44,68 @@ pub struct PathSearch {
     costs: Vec<u64>,
 }
 
+/// What a [`PathSearch`] needs in order to carry on exactly.
+#[derive(Clone, Debug)]
+pub struct SearchState {
+    /// Where the path starts.
+    pub start: Cell,
+    /// Where the path ends.
+    pub goal: Cell,
+    /// Each entry of the open list, with the cost from the start at which it was queued.
+    pub open: Vec<(Cell, u64)>,
+    /// Each cell that has been reached, with the least known cost from the start.
+    pub costs: Vec<(Cell, u64)>,
+}
+
 impl PathSearch {
     /// Prepares a search, and does none of it yet.
     pub fn new(grid: &Grid, start: Cell, goal: Cell) -> Self {
-        let pages_across = (grid.width() as usize).div_ceil(PAGE_SIDE);
-        let pages = vec![NO_PAGE; pages_across * (grid.height() as usize).div_ceil(PAGE_SIDE)];
-        let mut search =
-            Self { start, goal, open: BinaryHeap::new(), pages_across, pages, costs: Vec::new() };
+        let mut search = Self::empty(grid, start, goal);
         if grid.connects(start, goal) {
             search.relax(start, 0);
         }
         search
     }
 
-    /// Whether it can be resumed on `grid`, which one that was deserialised may not.
-    pub(super) fn is_sound_on(&self, grid: &Grid) -> bool {
-        let (blank, longest) = (Self::new(grid, self.start, self.start), u64::MAX >> 8);
-        let is_page =
-            |&page: &u32| page == NO_PAGE || page as usize + PAGE_SIDE * PAGE_SIDE <= self.costs.len();
-        let is_entry = |&Reverse((total, remaining, cell)): &Reverse<(u64, u64, Cell)>| {
-            (remaining..longest).contains(&total) && grid.is_walkable(cell) && self.cost(cell) < longest
-        };
-        (self.pages_across, self.pages.len()) == (blank.pages_across, blank.pages.len())
-            && self.pages.iter().all(is_page)
-            && self.open.iter().all(is_entry)
+    fn empty(grid: &Grid, start: Cell, goal: Cell) -> Self {
+        let pages_across = (grid.width() as usize).div_ceil(PAGE_SIDE);
+        let pages = vec![NO_PAGE; pages_across * (grid.height() as usize).div_ceil(PAGE_SIDE)];
+        Self { start, goal, open: BinaryHeap::new(), pages_across, pages, costs: Vec::new() }
+    }
+
+    pub(super) fn state(&self) -> SearchState {
+        let mut open: Vec<_> = self.open.iter().map(|&Reverse((total, remaining, cell))| (cell, total - remaining)).collect();
+        open.sort_unstable();
+        let mut costs = Vec::new();
+        for page in (0..self.pages.len()).filter(|&page| self.pages[page] != NO_PAGE) {
+            let side = PAGE_SIDE as i32;
+            let min = Cell::new((page % self.pages_across) as i32 * side, (page / self.pages_across) as i32 * side);
+            let cells = CellBox { min, max: min.shifted(side - 1, side - 1) }.cells();
+            costs.extend(cells.map(|cell| (cell, self.cost(cell))).filter(|&(_, cost)| cost != u64::MAX));
+        }
+        SearchState { start: self.start, goal: self.goal, open, costs }
+    }
+
+    /// Returns `None` if `state` is not that of a search on `grid`.
+    pub(super) fn from_state(state: SearchState, grid: &Grid) -> Option<Self> {
+        // Far above any real cost, and low enough that no sum overflows.
+        const MAX_COST: u64 = u64::MAX >> 8;
+        let is_possible = |&(cell, cost): &(Cell, u64)| grid.is_walkable(cell) && cost < MAX_COST;
+        let ends_are_walkable = grid.is_walkable(state.start) && grid.is_walkable(state.goal);
+        if !ends_are_walkable || !state.open.iter().chain(&state.costs).all(is_possible) {
+            return None;
+        }
+        let mut search = Self::empty(grid, state.start, state.goal);
+        for (cell, cost) in state.costs {
+            *search.cost_mut(cell) = cost;
+        }
+        for (cell, cost) in state.open {
+            if search.cost(cell) > cost {
+                return None;
+            }
+            search.enqueue(cell, cost);
+        }
+        Some(search)
     }
 
     /// Expands at most `budget` cells.
@@ -83,24 +119,34 @@ impl PathSearch {
                 return Progress::Found(self.trace_back(grid));
             }
             if cost == self.cost(cell) {
-                steps(grid, cell).for_each(|(next, step)| self.relax(next, cost + step));
+                for (next, step) in steps(grid, cell) {
+ self.relax(next, cost + step);
+}
             }
         }
         Progress::Unfinished
     }
 
     fn relax(&mut self, cell: Cell, cost: u64) {
+        let best = self.cost_mut(cell);
+        if cost < *best {
+            *best = cost;
+            self.enqueue(cell, cost);
+        }
+    }
+
+    fn enqueue(&mut self, cell: Cell, cost: u64) {
+        let remaining = octile(cell, self.goal);
+        self.open.push(Reverse((cost + remaining, remaining, cell)));
+    }
+
+    fn cost_mut(&mut self, cell: Cell) -> &mut u64 {
         let (page, offset) = self.locate(cell);
         if self.pages[page] == NO_PAGE {
             self.pages[page] = self.costs.len() as u32;
             self.costs.resize(self.costs.len() + PAGE_SIDE * PAGE_SIDE, u64::MAX);
         }
-        let best = &mut self.costs[self.pages[page] as usize + offset];
-        if cost < *best {
-            *best = cost;
-            let remaining = octile(cell, self.goal);
-            self.open.push(Reverse((cost + remaining, remaining, cell)));
-        }
+        &mut self.costs[self.pages[page] as usize + offset]
     }
 
     fn cost(&self, cell: Cell) -> u64 {

@@ -12,7 +12,6 @@ use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
 use crate::simd::dispatch;
-use crate::spec::{Invalid, within};
 
 /// Where a sensor can pick a target up.
 pub(super) trait Coverage: Debug + Send + Sync + 'static {
@@ -38,6 +37,11 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// The opening in degrees, if it looks the way that its bearer faces.
     fn opening(&self) -> Option<f32> {
         None
+    }
+
+    /// Whether the sensor sees.
+    fn needs_line_of_sight(&self) -> bool {
+        false
     }
 
     /// Its shape, unless that is a disc.
@@ -80,12 +84,6 @@ pub(super) struct Errors {
 }
 
 impl Errors {
-    pub(super) fn validate(self) -> Result<(), Invalid> {
-        within("detection", self.detection, 0.0..=1.0)?;
-        within("noise", self.noise, 0.05..=100.0)?;
-        within("false_alarm", self.false_alarm, 0.0..=1.0)
-    }
-
     /// The share of a reading's greatest likelihood that false alarms account for, given the density of
     /// false alarms and the greatest density of the noise.
     pub(super) fn false_share(self, false_density: f32, peak_density: f32) -> f32 {
@@ -93,11 +91,6 @@ impl Errors {
             (self.false_alarm * false_density, (1.0 - self.false_alarm) * self.detection * peak_density);
         if spurious > 0.0 { spurious / (spurious + genuine) } else { 0.0 }
     }
-}
-
-/// Checks a sensor's `range`.
-pub(super) fn check_range(range: f32) -> Result<(), Invalid> {
-    within("range", range, 0.5..=10_000.0)
 }
 
 /// The exposure at `depth` cells inside an edge that is blurred over about `noise` cells.
@@ -121,13 +114,11 @@ impl<C: Coverage> Detector<C> {
         measure: Measure,
         range: Option<f32>,
         coverage: C,
-    ) -> Result<Box<dyn Sensor>, Invalid> {
-        errors.validate()?;
-        range.map_or(Ok(()), check_range)?;
+    ) -> Box<dyn Sensor> {
         let view =
             coverage.opening().map(|angle| FieldOfView { angle, range: range.unwrap_or(f32::INFINITY) });
         let outline = coverage.outline().or(range.map(Outline::Disc));
-        Ok(Box::new(Self { coverage, measure, errors, view, outline }))
+        Box::new(Self { coverage, measure, errors, view, outline })
     }
 
     fn measure(&self, eye: Point, source: Point, (first, second): (f32, f32)) -> Vec<f32> {
@@ -219,6 +210,10 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.view
+    }
+
+    fn is_visual(&self) -> bool {
+        self.coverage.needs_line_of_sight()
     }
 
     fn outline(&self) -> Option<Outline> {

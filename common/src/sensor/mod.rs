@@ -1,220 +1,23 @@
 //! Sensor models. The code that draws a reading for the world sits beside the code that scores it for
 //! a guard, so the two cannot drift apart.
 
-mod cone;
 mod detector;
-mod hearing;
-mod heartbeat;
-mod movement;
-mod pad;
-mod scent;
+mod kinds;
+mod model;
 mod scoring;
-mod tripwire;
 
-use std::collections::VecDeque;
-use std::fmt::Debug;
+use std::sync::LazyLock;
 
-use crate::geometry::{CellBox, Point, Pose};
-use crate::grid::Grid;
-use crate::limits::MAX_TRAIL;
-use crate::random::Stream;
-use crate::spec::{Invalid, Params, Registry, Spec};
+pub use self::model::{
+    FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, SensorRegistry, Sound, Vantage,
+};
 
-/// Builds a sensor from its parameters.
-pub type SensorBuilder = fn(&Params) -> Result<Box<dyn Sensor>, Invalid>;
-
-/// Sensor builders by kind.
-pub type SensorRegistry = Registry<SensorBuilder>;
-
-impl Default for SensorRegistry {
-    /// The sensors that Posse comes with.
-    fn default() -> Self {
-        let kinds: &[(&str, SensorBuilder)] = &[
-            ("camera", cone::camera),
-            ("cone", cone::cone),
-            ("direction", cone::direction),
-            ("hearing", hearing::build),
-            ("heartbeat", heartbeat::build),
-            ("motion", movement::build),
-            ("pad", pad::build),
-            ("range", cone::range),
-            ("scent", scent::build),
-            ("tripwire", tripwire::build),
-        ];
-        Registry::new("sensor kind", kinds)
-    }
-}
-
-impl SensorRegistry {
-    /// Builds one guard's sensors.
-    pub fn build_all(&self, specs: &[Spec]) -> Result<Vec<Box<dyn Sensor>>, Invalid> {
-        let build = |(index, spec): (usize, &Spec)| {
-            let built = self.builder(&spec.kind).and_then(|build| build(&spec.params));
-            built.map_err(|problem| problem.under(format!("[{index}]")))
-        };
-        specs.iter().enumerate().map(build).collect()
-    }
-}
-
-/// One way of sensing a target. A reading is a short list of numbers, and an empty list means that
-/// nothing was sensed, which is evidence too.
-///
-/// ```
-/// use posse_common::geometry::{Point, Pose};
-/// use posse_common::sensor::{SensorRegistry, Vantage};
-/// use posse_common::spec::Spec;
-///
-/// let (grid, pose) = ("......".parse()?, Pose { position: Point::new(2.5, 0.5), heading: 0.0 });
-/// let cone = SensorRegistry::default().build_all(&[Spec::new("cone")])?.remove(0);
-///
-/// // Seeing nothing tells against the cell in front of him, and not against the one behind.
-/// let mut scores = [0.0; 2];
-/// cone.score(Vantage::new(&grid, pose), &[], &[4.5, 0.5], &[0.5, 0.5], &mut scores);
-/// assert!(scores[0] < 0.5 && scores[1] == 1.0);
-/// # Ok::<(), posse_common::spec::Invalid>(())
-/// ```
-pub trait Sensor: Debug + Send + Sync {
-    /// Draws one tick's reading of `quarry`, with misses, noise and false alarms.
-    fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed;
-
-    /// Writes to `out` the likelihood of `reading` for a target at each position. It is scaled so that
-    /// the best conceivable position scores 1, which makes surprise comparable between sensors.
-    fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]);
-
-    /// Where `reading` tells one position from another.
-    fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint;
-
-    /// What the sensor covers, if that depends on which way its bearer faces.
-    fn field_of_view(&self) -> Option<FieldOfView> {
-        None
-    }
-
-    /// What a viewer should draw for it.
-    fn outline(&self) -> Option<Outline> {
-        self.field_of_view().map(|view| Outline::Sight { view, fade: None })
-    }
-}
-
-/// The ground that a sensor covers. Lengths are in cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Outline {
-    /// Whatever its bearer has a line of sight to.
-    Sight {
-        /// The wedge, which may be a whole turn.
-        view: FieldOfView,
-        /// The distance at which the chance of detection has halved.
-        fade: Option<f32>,
-    },
-    /// Noises within this length of path.
-    Earshot(f32),
-    /// Everything within this distance.
-    Disc(f32),
-    /// A line of this length along the heading, which anything opaque stops.
-    Beam(f32),
-    /// A square with this side.
-    Square(f32),
-}
-
-/// Where a sensor is at this tick.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Vantage<'a> {
-    /// The map.
-    pub grid: &'a Grid,
-    /// The bearer's pose.
-    pub pose: Pose,
-}
-
-impl<'a> Vantage<'a> {
-    /// A sensor borne at `pose`.
-    pub fn new(grid: &'a Grid, pose: Pose) -> Self {
-        Self { grid, pose }
-    }
-}
-
-/// The truth about a target, as far as a sensor can pick it up.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Quarry {
-    /// Where it is.
-    pub position: Point,
-    /// Where it has been, a point for each tick, latest first.
-    pub trail: VecDeque<Point>,
-    /// The noises of this tick that could be taken for it.
-    pub noises: Vec<Sound>,
-    /// The loudness of its own steps, as for a [`Sound`]. At 0 they are as quiet as listeners assume.
-    pub footfall: f32,
-}
-
-impl Quarry {
-    /// A target that has just appeared at `position`.
-    pub fn at(position: Point) -> Self {
-        Self { position, ..Self::default() }
-    }
-
-    /// Lets one tick pass, at the end of which it is at `position`.
-    pub fn move_to(&mut self, position: Point) {
-        self.trail.truncate(MAX_TRAIL - 1);
-        self.trail.push_front(std::mem::replace(&mut self.position, position));
-    }
-
-    fn has_moved(&self) -> bool {
-        self.trail.front().is_some_and(|&before| before != self.position)
-    }
-}
-
-/// A noise that no target made.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sound {
-    /// Where it comes from.
-    pub at: Point,
-    /// At 1, the chance of hearing it falls from certainty to nothing over a listener's range. More multiplies that.
-    pub loudness: f32,
-}
-
-impl Sound {
-    /// The loudness of a thrown stone, and of any noise that is given none.
-    pub const STONE: f32 = 4.0;
-    /// The loudest noise.
-    pub const MAX_LOUDNESS: f32 = 1000.0;
-}
-
-/// A reading and where it came from. Only the numbers reach the guard.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Sensed {
-    /// Nothing was sensed.
-    Nothing,
-    /// The target caused this reading.
-    Genuine(Vec<f32>),
-    /// Something else caused it.
-    Spurious(Vec<f32>),
-}
-
-impl Sensed {
-    /// The reading as the guard gets it.
-    pub fn into_reading(self) -> Vec<f32> {
-        match self {
-            Self::Nothing => Vec::new(),
-            Self::Genuine(reading) | Self::Spurious(reading) => reading,
-        }
-    }
-}
-
-/// Outside `bounds`, every position scores `background`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Footprint {
-    /// The cells that may score something else.
-    pub bounds: CellBox,
-    /// The score everywhere else.
-    pub background: f32,
-}
-
-/// The wedge that a directed sensor covers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct FieldOfView {
-    /// Its whole opening, in degrees.
-    pub angle: f32,
-    /// Its reach in cells, which may be infinite.
-    pub range: f32,
+/// A registry of the sensors that Posse comes with.
+pub fn builtin_sensors() -> SensorRegistry {
+    static BUILTIN: LazyLock<SensorRegistry> = LazyLock::new(|| {
+        let mut registry = SensorRegistry::new("sensor kind");
+        kinds::register_all(&mut registry);
+        registry
+    });
+    BUILTIN.clone()
 }

@@ -2,9 +2,10 @@
 
 mod teaming;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
 pub use self::teaming::{AskWhom, Offering, Placing, TeamingSettings};
@@ -13,8 +14,8 @@ use crate::limits::{
     MAX_HOPS, MAX_LINGER, MAX_MESSAGE_PARTICLES, MAX_PARTICLES, MAX_REACH, MAX_TARGETS,
     MESSAGE_LIFETIME_TICKS,
 };
-use crate::motion::Motion;
-use crate::spec::{Invalid, parse, within};
+use crate::schema;
+use crate::spec::{Invalid, Spec, name_or_table, within};
 
 /// One guard's settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Checks every value.
+    /// Checks every value but the fusion rule and the motion models, which their registries check.
     pub fn validate(&self) -> Result<(), Invalid> {
         self.belief.validate().map_err(|problem| problem.under("belief"))?;
         self.radio.validate().map_err(|problem| problem.under("radio"))?;
@@ -38,76 +39,97 @@ impl Settings {
     }
 }
 
-/// How a guard uses what his peers know.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Fusion {
-    /// Guards radio what they themselves sensed, as a likelihood for each tile, and multiply it in.
-    #[default]
-    Evidence,
-    /// The rule of Klaas et al.: predict from a mixture of one's own particles and those received.
-    Mixture,
-    /// The baseline of Rosencrantz et al.: ask a peer with a sample, and get the reading that it least expects.
-    Query,
-    /// No radio at all.
-    Silent,
-    /// Every guard is handed every reading. It cheats, and serves as a reference in headless runs.
-    Shared,
-}
-
-impl FromStr for Fusion {
-    type Err = Invalid;
-
-    fn from_str(name: &str) -> Result<Self, Invalid> {
-        parse(name.into())
-    }
-}
-
 /// The settings of a guard's particle filters, one filter for each target.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BeliefSettings {
-    /// How peers' messages are used.
-    pub fusion: Fusion,
-    /// The paper's N.
+    /// The fusion rule, which decides what guards radio and how they use it.
+    #[serde(with = "name_or_table")]
+    #[schemars(schema_with = "fusion_schema")]
+    pub fusion: Spec,
+    /// Whether the guard protects its own sightings from peers, and ignores a peer whose sightings keep proving false.
+    #[serde(skip_serializing_if = "is_true")]
+    pub defences: bool,
+    /// The most particles for each target.
+    #[schemars(range(min = 1, max = MAX_PARTICLES))]
     pub particles: usize,
-    /// With this, the count adapts to the belief's spread (KLD sampling), between it and `particles`.
+    /// If set, the count adapts to the belief's spread (KLD sampling), between this and `particles`.
+    #[schemars(range(min = 1, max = MAX_PARTICLES))]
     pub min_particles: Option<usize>,
     /// The error, in nats, that the adaptive count allows.
+    #[schemars(range(min = 0.001, max = 1))]
     pub kld_error: f32,
-    /// The most particles in all his beliefs together. The targets at large share it evenly.
+    /// The most particles in all of a guard's beliefs together. The targets at large share it evenly.
+    #[schemars(range(min = 1, max = MAX_PARTICLES * MAX_TARGETS))]
     pub particle_budget: Option<usize>,
     /// The side of a tile of evidence, in cells.
+    #[schemars(range(min = 1, max = 64))]
     pub tile: u16,
-    /// The paper's R: particles in a message.
+    /// The particles in a message.
+    #[schemars(range(min = 1, max = MAX_MESSAGE_PARTICLES))]
     pub message_particles: usize,
-    /// He speaks when the likelihood of all that he has sensed since he last spoke falls below this.
-    /// Without one, each fusion rule has its own.
+    /// The guard sends when the likelihood of its readings since its last message falls below this.
+    /// Each fusion rule has its own default.
+    #[schemars(range(min = 0, max = 1))]
     pub tau: Option<f32>,
-    /// The shortest time between two messages about one target.
+    /// The fewest ticks between two messages about one target.
+    #[schemars(range(min = 1, max = 1_000_000))]
     pub min_interval: u64,
-    /// With this, he speaks at this interval whatever he senses, and `tau` and `min_interval` do nothing.
+    /// If set, the guard sends at this interval in ticks, and `tau` and `min_interval` do nothing.
+    #[schemars(range(min = 1, max = 1_000_000))]
     pub period: Option<u64>,
-    /// Older messages are dropped and counted.
+    /// A message that is older than this many ticks is dropped and counted.
+    #[schemars(range(min = 1, max = MESSAGE_LIFETIME_TICKS))]
     pub max_age: u64,
-    /// His trust in a peer, where his trust in himself is 1.
+    /// The weight of a peer's message, where the guard's own readings have weight 1.
+    #[schemars(range(min = 0, max = 1))]
     pub trust: f32,
     /// Exceptions to `trust`, by peer.
     pub trust_in: BTreeMap<GuardId, f32>,
-    /// He resamples when the effective share of his particles falls below this.
+    /// The filter resamples when the effective sample size falls below this share of the particles.
+    #[schemars(range(min = 0, max = 1))]
     pub resample_below: f32,
-    /// How he assumes that targets move.
-    pub motion: Motion,
+    /// How the guard assumes that targets move.
+    #[schemars(with = "MotionSchema")]
+    pub motion: Spec,
     /// Exceptions to `motion`, by the target's name.
-    pub motion_of: BTreeMap<String, Motion>,
+    #[schemars(with = "BTreeMap<String, MotionSchema>")]
+    pub motion_of: BTreeMap<String, Spec>,
+}
+
+/// Stands for any registered motion model in a schema.
+#[doc(hidden)]
+pub struct MotionSchema;
+
+impl JsonSchema for MotionSchema {
+    fn schema_name() -> Cow<'static, str> {
+        "Motion".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        schema::reference("motion")
+    }
+}
+
+fn fusion_schema(_: &mut SchemaGenerator) -> Schema {
+    schema::reference("fusion")
+}
+
+/// A scenario file may also say `"unlimited"`, since TOML has no null with which a role could lift a limit.
+fn range_schema(_: &mut SchemaGenerator) -> Schema {
+    schemars::json_schema!({ "anyOf": [{ "type": "number", "minimum": 0, "maximum": 10_000 }, { "const": "unlimited" }] })
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
 }
 
 impl Default for BeliefSettings {
     fn default() -> Self {
         Self {
-            fusion: Fusion::default(),
+            fusion: Spec::new("evidence"),
+            defences: true,
             particles: 2000,
             message_particles: 100,
             min_particles: None,
@@ -121,7 +143,7 @@ impl Default for BeliefSettings {
             trust: 1.0,
             trust_in: BTreeMap::new(),
             resample_below: 0.8,
-            motion: Motion::default(),
+            motion: Spec::new("walk"),
             motion_of: BTreeMap::new(),
         }
     }
@@ -133,19 +155,9 @@ impl BeliefSettings {
         self.trust_in.get(peer).copied().unwrap_or(self.trust)
     }
 
-    /// His tau. Each message of the mixture adds sampling noise, so that rule does better with fewer.
-    pub fn tau(&self) -> f32 {
-        self.tau.unwrap_or(if self.fusion == Fusion::Mixture { 0.5 } else { 0.995 })
-    }
-
-    /// His period, if he speaks by the clock. One who queries always does.
-    pub fn period(&self) -> Option<u64> {
-        self.period.or((self.fusion == Fusion::Query).then_some(self.min_interval))
-    }
-
-    /// How he assumes that the target called `name` moves.
-    pub fn motion_for(&self, name: &str) -> Motion {
-        self.motion_of.get(name).copied().unwrap_or(self.motion)
+    /// The motion model that the guard assumes for the target called `name`.
+    pub fn motion_for(&self, name: &str) -> &Spec {
+        self.motion_of.get(name).unwrap_or(&self.motion)
     }
 
     fn validate(&self) -> Result<(), Invalid> {
@@ -154,11 +166,8 @@ impl BeliefSettings {
         within("kld_error", self.kld_error, 0.001..=1.0)?;
         within("particle_budget", self.particle_budget.unwrap_or(1), 1..=MAX_PARTICLES * MAX_TARGETS)?;
         within("tile", self.tile, 1..=64)?;
-        for (name, motion) in &self.motion_of {
-            motion.validate().map_err(|problem| problem.under(format!("motion_of.{name}")))?;
-        }
         within("message_particles", self.message_particles, 1..=MAX_MESSAGE_PARTICLES)?;
-        within("tau", self.tau(), 0.0..=1.0)?;
+        within("tau", self.tau.unwrap_or(0.0), 0.0..=1.0)?;
         within("min_interval", self.min_interval, 1..=1_000_000)?;
         within("period", self.period.unwrap_or(1), 1..=1_000_000)?;
         within("max_age", self.max_age, 1..=MESSAGE_LIFETIME_TICKS)?;
@@ -166,42 +175,54 @@ impl BeliefSettings {
         for (peer, &trust) in &self.trust_in {
             within(&format!("trust_in.{peer}"), trust, 0.0..=1.0)?;
         }
-        within("resample_below", self.resample_below, 0.0..=1.0)?;
-        self.motion.validate().map_err(|problem| problem.under("motion"))
+        within("resample_below", self.resample_below, 0.0..=1.0)
     }
 }
 
 /// The settings of a guard's radio.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RadioSettings {
     /// How far he can send, in cells, or no limit.
+    #[schemars(schema_with = "range_schema")]
     pub range: Option<f32>,
     /// The cells of range that each wall cell in the way costs.
+    #[schemars(range(min = 0, max = 10_000))]
     pub wall_loss: f32,
     /// The chance that a message to him is lost.
+    #[schemars(range(min = 0, max = 1))]
     pub loss: f32,
     /// A message to him is held for up to this many extra ticks, each number being equally likely.
+    #[schemars(range(min = 0, max = MESSAGE_LIFETIME_TICKS / 4))]
     pub delay: u64,
     /// The most guards that he sends to in one tick.
+    #[schemars(range(min = 3, max = MAX_REACH))]
     pub max_peers: usize,
     /// How many times his evidence may be sent on its way, his own sending included.
+    #[schemars(range(min = 1, max = MAX_HOPS))]
     pub hops: u32,
     /// With more guards in reach than `max_peers`, routine messages wait up to this long to share a batch.
+    #[schemars(range(min = 0, max = MAX_LINGER))]
     pub linger: u64,
     /// The bytes of belief that he may send in a tick, on average.
+    #[schemars(range(min = 0.01, max = 1e9))]
     pub budget: Option<f32>,
     /// When he is on the air, if not always.
     pub schedule: Option<Schedule>,
 }
 
 /// On the air for `open` ticks in `every`, from tick `offset`. Off it, he neither sends nor hears.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
+    /// The ticks in one cycle.
+    #[schemars(range(min = 1))]
     every: u32,
+    /// The ticks of each cycle in which the guard is on the air.
+    #[schemars(range(min = 1))]
     open: u32,
+    /// The tick at which the first cycle starts.
     #[serde(default)]
     offset: u32,
 }

@@ -1,5 +1,6 @@
 //! The policies of the meta-layer, which Heckel et al. leave as future work.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::MESSAGE_LIFETIME_TICKS;
@@ -7,7 +8,7 @@ use crate::message::Motive;
 use crate::spec::{Invalid, within};
 
 /// The settings of the meta-layer, which trades layers and keeps track of peers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TeamingSettings {
@@ -20,15 +21,20 @@ pub struct TeamingSettings {
     /// Where he puts a layer that he takes.
     pub place: Placing,
     /// How long he waits for an answer, on top of the radio's delay, before he asks somebody else.
+    #[schemars(range(min = 2, max = MESSAGE_LIFETIME_TICKS))]
     pub patience: u64,
     /// How long he leaves a peer alone after a refusal. Further ones make it up to 16 times as long, or twice
     /// as long if that peer holds more than his share.
+    #[schemars(range(min = 1, max = 1_000_000))]
     pub retry_after: u64,
     /// The time between check-ins.
+    #[schemars(range(min = 1, max = 1_000_000))]
     pub check_in_interval: u64,
     /// How long he calls a peer whose check-in is overdue before he takes him for silent.
+    #[schemars(range(min = 5, max = 1_000_000))]
     pub silent_after: u64,
     /// How many times likelier a silence makes it that a target is near where the peer last was.
+    #[schemars(range(min = 1, max = 1000))]
     pub silence_odds: f32,
     /// Whether a silent peer's `move` layers are taken over. By default they are if radio range is unlimited.
     pub takeover: Option<bool>,
@@ -37,9 +43,8 @@ pub struct TeamingSettings {
 }
 
 /// Whom a guard asks for a layer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum AskWhom {
     /// Whoever is known to have the most to spare.
     #[default]
@@ -51,7 +56,7 @@ pub enum AskWhom {
 }
 
 /// Which of his layers a guard offers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Offering {
@@ -63,9 +68,8 @@ pub enum Offering {
 }
 
 /// Where in his stack a guard puts a layer that he takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Placing {
     /// By its normalised priority, as in the paper, or by its sort if it has none.
     #[default]

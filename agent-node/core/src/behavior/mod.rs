@@ -2,211 +2,32 @@
 //!
 //! To add a kind, implement [`Layer`] and register a builder in [`Registries`](crate::Registries).
 
-mod aim;
-mod alert;
-mod collect;
-mod cut_off;
-mod hold;
-mod investigate;
-mod last_known;
-mod look_at;
-mod outlook;
-mod part;
-mod patrol;
-mod pursue;
+mod arbitration;
+mod layer;
+mod layers;
+mod leaf;
 mod registry;
-mod return_to_duty;
-mod revive;
-mod search;
-mod situation;
 mod slot;
 mod stack;
-mod sweep;
-mod wander;
-mod ways_out;
 
-use std::fmt::Debug;
+use std::sync::LazyLock;
 
-pub(crate) use alert::Nerves;
-pub use outlook::{Outlook, Peak};
-use posse_common::ability::Ability;
-use posse_common::geometry::Point;
-use posse_common::layer::Effector;
-use posse_common::random::Stream;
-use posse_common::reply::Deed;
-use posse_common::spec::Invalid;
-use posse_common::team::Intent;
-pub use registry::{LayerBuilder, LayerRegistry};
-use serde_json::Value;
-pub use situation::Situation;
-pub(crate) use slot::{SavedLayer, Slot};
-pub(crate) use stack::{Decision, Stack};
+pub(crate) use self::arbitration::Decision;
+pub use self::layer::{Layer, Proposal, Purpose};
+pub(crate) use self::registry::LayerFactory;
+pub use self::registry::LayerRegistry;
+pub(crate) use self::slot::Slot;
+pub(crate) use self::stack::Stack;
+pub use crate::perception::{Outlook, Peak, Situation};
 
-/// One behaviour. It keeps its own state and shares none, which is what lets it move between guards.
-///
-/// ```
-/// use posse_agent_core::prelude::*;
-///
-/// #[derive(Debug)]
-/// struct Whistle;
-///
-/// impl Layer for Whistle {
-///     fn effectors(&self) -> &'static [Effector] {
-///         &[Effector::Voice]
-///     }
-///
-///     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-///         match situation.alert {
-///             Alert::Calm => Proposal::new("bored").say("whistle"),
-///             _ => Proposal::new("too tense"),
-///         }
-///     }
-/// }
-///
-/// let mut registries = Registries::default();
-/// registries.layers.register("whistle", |_params, _grid| Ok(Box::new(Whistle)));
-/// ```
-pub trait Layer: Debug + Send {
-    /// The effectors that it may ask for. It is not consulted while higher layers hold them all.
-    fn effectors(&self) -> &'static [Effector];
-
-    /// What it wants this tick. `free` lists those of its effectors that no higher layer took.
-    fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], stream: &mut Stream) -> Proposal;
-
-    /// It has lost an effector that it held in the last tick, to a higher layer or a knock-out.
-    fn on_suppressed(&mut self) {}
-
-    /// It is leaving the stack, and will not be consulted again.
-    fn on_removed(&mut self) {}
-
-    /// What it is to the guard who has it.
-    fn purpose(&self) -> Purpose {
-        Purpose::Duty
-    }
-
-    /// The actions without which it is useless. A receiver also needs to walk if it may ask for the legs.
-    fn needs(&self) -> &'static [Ability] {
-        &[]
-    }
-
-    /// Where its work is, if that is fixed. A receiver must be able to walk to one of these.
-    fn places(&self) -> &[Point] {
-        &[]
-    }
-
-    /// Whether it goes to [`Situation::errand`].
-    fn answers_silence(&self) -> bool {
-        false
-    }
-
-    /// Its state, for a checkpoint.
-    fn save(&self) -> Value {
-        Value::Null
-    }
-
-    /// Takes on what [`Layer::save`] returned.
-    fn restore(&mut self, _state: Value) -> Result<(), Invalid> {
-        Ok(())
+impl Default for LayerRegistry {
+    /// The layers that Posse comes with.
+    fn default() -> Self {
+        static BUILTIN: LazyLock<LayerRegistry> = LazyLock::new(|| {
+            let mut registry = LayerRegistry::with_only_groups();
+            layers::register_all(&mut registry);
+            registry
+        });
+        BUILTIN.clone()
     }
 }
-
-/// What a layer is to a guard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Purpose {
-    /// What he does for want of anything better.
-    Pastime,
-    /// Work. A guard who has some is not idle.
-    Duty,
-    /// Work that shares his time with his other rounds, each ending its turn with [`Proposal::turn_over`].
-    Round,
-    /// A reaction to events, which is idle most of the time.
-    Reflex,
-}
-
-/// What a layer wants in one tick. An effector that it leaves alone goes to the layers below.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Proposal {
-    /// The point to walk to, by the shortest path.
-    pub legs: Option<Point>,
-    /// Why he walks there, if his peers should leave the place to him.
-    pub intent: Option<Intent>,
-    /// The heading to face, in degrees.
-    pub gaze: Option<f32>,
-    /// What to do with the hands.
-    pub hands: Option<Deed>,
-    /// The cue to bark. The same one is voiced at most once in 50 ticks.
-    pub voice: Option<&'static str>,
-    /// What it is doing or why it is idle, for the report.
-    pub reason: &'static str,
-    /// It has finished a round of its work, and his other rounds should have their turn.
-    pub turn_over: bool,
-    /// It has work to do and cannot, so another guard should have it.
-    pub failing: bool,
-}
-
-impl Proposal {
-    /// A proposal that asks for nothing yet.
-    pub fn new(reason: &'static str) -> Self {
-        Self { reason, ..Self::default() }
-    }
-
-    /// It cannot do its work.
-    pub fn failure(reason: &'static str) -> Self {
-        Self { failing: true, ..Self::new(reason) }
-    }
-
-    /// Asks for the legs.
-    pub fn walk_to(self, goal: Point) -> Self {
-        Self { legs: Some(goal), ..self }
-    }
-
-    /// Claims the place that he walks to.
-    pub fn claiming(self, intent: Intent) -> Self {
-        Self { intent: Some(intent), ..self }
-    }
-
-    /// Asks for the gaze.
-    pub fn face(self, heading: f32) -> Self {
-        Self { gaze: Some(heading), ..self }
-    }
-
-    /// Asks for the hands.
-    pub fn doing(self, deed: Deed) -> Self {
-        Self { hands: Some(deed), ..self }
-    }
-
-    /// Asks for the voice.
-    pub fn say(self, cue: &'static str) -> Self {
-        Self { voice: Some(cue), ..self }
-    }
-
-    fn say_if(self, condition: bool, cue: &'static str) -> Self {
-        if condition { self.say(cue) } else { self }
-    }
-
-    fn uses(&self, effector: Effector) -> bool {
-        match effector {
-            Effector::Legs => self.legs.is_some(),
-            Effector::Gaze => self.gaze.is_some(),
-            Effector::Hands => self.hands.is_some(),
-            Effector::Voice => self.voice.is_some(),
-            _ => false,
-        }
-    }
-}
-
-/// Implements `save` and `restore` for a layer that keeps all that changes in a field named `state`.
-macro_rules! saves_its_state {
-    () => {
-        fn save(&self) -> serde_json::Value {
-            serde_json::json!(self.state)
-        }
-
-        fn restore(&mut self, state: serde_json::Value) -> Result<(), Invalid> {
-            posse_common::spec::parse(state).map(|state| self.state = state)
-        }
-    };
-}
-use saves_its_state;

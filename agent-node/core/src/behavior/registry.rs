@@ -1,114 +1,124 @@
 //! From a layer's definition to its behaviours.
 
+use std::sync::Arc;
+
 use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::layer::LayerSpec;
 use posse_common::limits::{MAX_GROUP_DEPTH, MAX_PARTS};
-use posse_common::spec::{Invalid, Params, Registry, Spec, count_within, parse, parse_params};
+use posse_common::registry::{Description, Kinds};
+use posse_common::schema;
+use posse_common::spec::{Invalid, Params, Spec, count_within, parse, parse_params};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
-use super::{
-    Layer, collect, cut_off, hold, investigate, last_known, look_at, patrol, pursue, return_to_duty, revive,
-    search, sweep, wander,
-};
+use super::layer::Layer;
+use crate::planning::PlannerRegistry;
 
 /// The kind of a hierarchical layer.
 const GROUP: &str = "group";
 
-/// Builds a layer from its parameters, for one map.
-pub type LayerBuilder = fn(&Params, &Grid) -> Result<Box<dyn Layer>, Invalid>;
+type Builder = dyn Fn(&Params, &Grid, &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid> + Send + Sync;
 
 /// A behaviour, with its path inside its top-level layer. The path of a layer that is no group is empty.
-pub(super) type Leaf = (String, Box<dyn Layer>);
+type NamedLayer = (String, Box<dyn Layer>);
 
-/// Layer builders by kind. The default holds the standard ones.
+/// Layer builders by kind. The default holds the built-in ones.
 #[derive(Clone, Debug)]
-pub struct LayerRegistry(Registry<LayerBuilder>);
+pub struct LayerRegistry(Kinds<Builder>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Group {
-    /// Lowest first.
+    /// The members, lowest first.
+    #[schemars(schema_with = "members_schema")]
     layers: Vec<Spec>,
 }
 
-impl Default for LayerRegistry {
-    fn default() -> Self {
-        let kinds: &[(&str, LayerBuilder)] = &[
-            ("collect", collect::build),
-            ("cut-off", cut_off::build),
-            // Listed so that errors suggest it. `gather` opens a group before any builder is looked up.
-            (GROUP, |_, _| Err(Invalid::new("a group has no builder"))),
-            ("hold", hold::build),
-            ("investigate", investigate::build),
-            ("last-known", last_known::build),
-            ("look-at", look_at::build),
-            ("patrol", patrol::build),
-            ("pursue", pursue::build),
-            ("return", return_to_duty::build),
-            ("revive", revive::build),
-            ("search", search::build),
-            ("sweep", sweep::build),
-            ("wander", wander::build),
-        ];
-        Self(Registry::new("layer kind", kinds))
-    }
+fn members_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": schema::reference("layer") })
 }
 
 impl LayerRegistry {
-    /// Adds a kind, or replaces the one of that name. `group` cannot be replaced.
-    pub fn register(&mut self, kind: &str, builder: LayerBuilder) {
-        self.0.register(kind, builder);
+    /// `group` is listed so that errors and the schema name it. Its builder is never called.
+    pub(super) fn with_only_groups() -> Self {
+        let mut registry = Self(Kinds::new("layer kind"));
+        registry
+            .register(GROUP, |_, _| Err(Invalid::new("a group has no builder")))
+            .describe::<Group>("Several layers that are transferred as one");
+        registry
     }
 
-    /// Checks that the layer that `spec` defines can be built on `grid`.
-    pub fn check(&self, spec: &LayerSpec, grid: &Grid) -> Result<(), Invalid> {
-        self.build(spec, grid).map(drop)
+    /// Adds a kind, or replaces the kind of that name. `group` cannot be replaced.
+    /// The builder gets the layer's parameters and the map of the guard's briefing.
+    pub fn register(
+        &mut self,
+        kind: &str,
+        builder: impl Fn(&Params, &Grid) -> Result<Box<dyn Layer>, Invalid> + Send + Sync + 'static,
+    ) -> &mut Description {
+        self.register_with_planners(kind, move |params, grid, _| builder(params, grid))
     }
 
-    /// Its behaviours, lowest first. Subsumption within a group is the same as outside, so they can be a flat list.
-    pub(super) fn build(&self, spec: &LayerSpec, grid: &Grid) -> Result<Vec<Leaf>, Invalid> {
+    /// As [`register`](Self::register), for a layer that builds a search planner.
+    pub fn register_with_planners(
+        &mut self,
+        kind: &str,
+        builder: impl Fn(&Params, &Grid, &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid> + Send + Sync + 'static,
+    ) -> &mut Description {
+        self.0.insert(kind, Arc::new(builder))
+    }
+
+    /// Each kind's name and description, in alphabetical order.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, &Description)> {
+        self.0.iter()
+    }
+}
+
+/// All that is needed to build layers for one map.
+#[derive(Clone, Copy)]
+pub(crate) struct LayerFactory<'a> {
+    pub(crate) layers: &'a LayerRegistry,
+    pub(crate) planners: &'a PlannerRegistry,
+    pub(crate) grid: &'a Grid,
+}
+
+impl LayerFactory<'_> {
+    /// The layer's behaviours, lowest first. Subsumption within a group is the same as outside, so they can be a flat list.
+    pub(crate) fn build(self, spec: &LayerSpec) -> Result<Vec<NamedLayer>, Invalid> {
         spec.validate()?;
         let mut leaves = Vec::new();
-        self.gather(&spec.behavior, &[], grid, &mut leaves).map(|()| leaves)
+        self.flatten(&spec.behavior, &[], &mut leaves)?;
+        Ok(leaves)
     }
 
-    fn gather(&self, spec: &Spec, path: &[&str], grid: &Grid, leaves: &mut Vec<Leaf>) -> Result<(), Invalid> {
+    fn flatten(self, spec: &Spec, path: &[&str], leaves: &mut Vec<NamedLayer>) -> Result<(), Invalid> {
         if spec.kind != GROUP {
             let path = path.join("/");
             if leaves.iter().any(|(taken, _)| *taken == path) {
                 return Err(Invalid::new(format!("two layers are called `{path}`; give one a `name`")));
             }
-            leaves.push((path, self.0.builder(&spec.kind)?(&spec.params, grid)?));
+            let builder = self.layers.0.builder_for(spec)?;
+            leaves.push((path, builder(&spec.params, self.grid, self.planners)?));
             return count_within("layers in a group", leaves.len(), 1..=MAX_PARTS);
         }
         let Group { layers } = parse_params(&spec.params)?;
         count_within("nested groups", path.len() + 1, 1..=MAX_GROUP_DEPTH)?;
         count_within("layers in a group", layers.len(), 1..=MAX_PARTS)?;
-        layers.into_iter().enumerate().try_for_each(|(index, member)| {
-            self.gather_member(member, path, grid, leaves)
-                .map_err(|bad| bad.under(format!("layers[{index}]")))
-        })
+        for (index, member) in layers.into_iter().enumerate() {
+            self.flatten_member(member, path, leaves).map_err(|bad| bad.under(format!("layers[{index}]")))?;
+        }
+        Ok(())
     }
 
-    fn gather_member(
-        &self,
-        mut member: Spec,
-        path: &[&str],
-        grid: &Grid,
-        leaves: &mut Vec<Leaf>,
-    ) -> Result<(), Invalid> {
+    fn flatten_member(self, mut member: Spec, path: &[&str], leaves: &mut Vec<NamedLayer>) -> Result<(), Invalid> {
         if member.params.contains_key("transfer") {
-            return Err(
-                Invalid::new("a group is transferred as one, so this belongs on the group").under("transfer")
-            );
+            return Err(Invalid::new("a group is transferred as one, so this belongs on the group").under("transfer"));
         }
-        let name: String = member
-            .params
-            .remove("name")
-            .map_or(Ok(member.kind.clone()), parse)
-            .map_err(|bad| bad.under("name"))?;
+        let name: String = match member.params.remove("name") {
+            Some(name) => parse(name).map_err(|bad| bad.under("name"))?,
+            None => member.kind.clone(),
+        };
         check_name(&name).map_err(|bad| bad.under("name"))?;
-        self.gather(&member, &[path, &[&name]].concat(), grid, leaves)
+        self.flatten(&member, &[path, &[&name]].concat(), leaves)
     }
 }

@@ -1,126 +1,152 @@
-//! One top-level layer, which is the unit of transfer. A hierarchical one has several parts.
+//! One top-level layer, which is the unit of transfer. A group has several leaves, and any other layer has one.
 
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::layer::{Effector, LayerSpec, Transfer};
+use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::random::Seed;
 use posse_common::reply::Origin;
 use posse_common::spec::Invalid;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::part::{Part, Standing};
-use super::{LayerRegistry, Purpose};
+use super::layer::Purpose;
+use super::leaf::Leaf;
+use super::registry::LayerFactory;
+use crate::snapshot::stored;
 
 #[derive(Debug)]
 pub(crate) struct Slot {
-    pub(crate) spec: LayerSpec,
-    /// Lowest first.
-    pub(super) parts: Vec<Part>,
-    /// Its stated requirements, with those of its kinds.
-    pub(super) needs: Abilities,
-    pub(super) origin: Option<Origin>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct SavedLayer {
     spec: LayerSpec,
-    parts: Vec<(Standing, Value)>,
+    /// Lowest first.
+    leaves: Vec<Leaf>,
+    /// The layer's stated requirements, with those of its kinds.
+    needs: Abilities,
+    /// How the guard came by the layer, unless it was briefed with it.
     origin: Option<Origin>,
 }
 
+/// Pastimes belong below duties, and duties below reflexes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    Pastime,
+    Duty,
+    Reflex,
+}
+
 impl Slot {
-    pub(crate) fn new(
-        spec: LayerSpec,
-        registry: &LayerRegistry,
-        grid: &Grid,
-        seed: Seed,
-    ) -> Result<Self, Invalid> {
-        let (mut parts, mut needs) = (Vec::new(), spec.requires.clone());
-        for (path, layer) in registry.build(&spec, grid)? {
+    pub(crate) fn new(spec: LayerSpec, factory: LayerFactory<'_>, seed: Seed) -> Result<Self, Invalid> {
+        let mut leaves = Vec::new();
+        let mut needs = spec.requires.clone();
+        for (path, layer) in factory.build(&spec)? {
             needs.actions.extend(layer.needs());
             let stream = seed.stream(format!("layer/{}/{path}", spec.name).trim_end_matches('/'));
-            parts.push(Part::new(path, layer, stream));
+            leaves.push(Leaf::new(path, layer, stream));
         }
-        Ok(Self { spec, parts, needs, origin: None })
+        Ok(Self { spec, leaves, needs, origin: None })
     }
 
-    pub(super) fn load(saved: SavedLayer, registry: &LayerRegistry, grid: &Grid) -> Result<Self, Invalid> {
-        let mut slot = Self::new(saved.spec, registry, grid, Seed::default())?;
-        slot.origin = saved.origin;
-        for (part, (standing, state)) in slot.parts.iter_mut().zip(saved.parts) {
-            part.layer.restore(state)?;
-            part.standing = standing;
-        }
-        Ok(slot)
+    pub(crate) fn spec(&self) -> &LayerSpec {
+        &self.spec
     }
 
-    pub(super) fn save(&self) -> SavedLayer {
-        let parts = self.parts.iter().map(|part| (part.standing.clone(), part.layer.save())).collect();
-        SavedLayer { spec: self.spec.clone(), parts, origin: self.origin.clone() }
+    pub(super) fn leaves(&self) -> &[Leaf] {
+        &self.leaves
     }
 
-    /// What a guard needs before he may take it on.
+    pub(super) fn leaves_mut(&mut self) -> &mut [Leaf] {
+        &mut self.leaves
+    }
+
+    pub(super) fn origin(&self) -> Option<&Origin> {
+        self.origin.as_ref()
+    }
+
+    pub(super) fn set_origin(&mut self, origin: Origin) {
+        self.origin = Some(origin);
+    }
+
+    /// The first requirement that a guard with `abilities` does not meet, in words.
+    pub(super) fn shortfall(&self, abilities: &Abilities) -> Option<String> {
+        abilities.shortfall(&self.needs)
+    }
+
+    /// What a guard needs before it may take the layer on.
     pub(crate) fn needs_of_receiver(&self) -> Abilities {
         let mut needs = self.needs.clone();
-        needs.actions.extend(self.walks().then_some(Ability::Walk));
+        if self.walks() {
+            needs.actions.insert(Ability::Walk);
+        }
         needs
     }
 
-    pub(crate) fn places(&self) -> Vec<Point> {
-        self.parts.iter().flat_map(|part| part.layer.places()).copied().collect()
+    pub(crate) fn places(&self) -> impl Iterator<Item = Point> {
+        self.leaves.iter().flat_map(Leaf::places).copied()
     }
 
-    /// Whether it has places, and no path leads from `position` to any of them.
+    /// Whether the layer has places, and no path leads from `position` to any of them.
     pub(crate) fn is_unreachable_from(&self, position: Point, grid: &Grid) -> bool {
-        let mut places = self.parts.iter().flat_map(|part| part.layer.places()).peekable();
-        places.peek().is_some() && !places.any(|place| grid.connects(position.cell(), place.cell()))
+        self.places().next().is_some() && !self.places().any(|place| grid.connects(position.cell(), place.cell()))
     }
 
     /// Whatever can be transferred is worth having, and so counts as work.
     pub(crate) fn is_duty(&self) -> bool {
-        self.spec.transfer != Transfer::Never || self.parts.iter().any(Part::is_work)
+        self.spec.transfer != Transfer::Never || self.leaves.iter().any(Leaf::is_work)
     }
 
     pub(crate) fn is_reflex(&self) -> bool {
-        self.parts.iter().all(|part| part.layer.purpose() == Purpose::Reflex)
+        self.leaves.iter().all(|leaf| leaf.layer().purpose() == Purpose::Reflex)
     }
 
     pub(crate) fn has_rounds(&self) -> bool {
-        self.parts.iter().any(Part::is_round)
+        self.leaves.iter().any(Leaf::is_round)
     }
 
-    /// Pastimes belong below duties, and duties below reflexes.
-    pub(super) fn rank(&self) -> u8 {
-        if self.is_reflex() { 2 } else { self.parts.iter().any(Part::is_work).into() }
+    pub(super) fn rank(&self) -> Rank {
+        if self.is_reflex() {
+            Rank::Reflex
+        } else if self.leaves.iter().any(Leaf::is_work) {
+            Rank::Duty
+        } else {
+            Rank::Pastime
+        }
     }
 
-    /// It always wants the legs, and never takes a rest.
-    pub(super) fn starves_the_rest(&self) -> bool {
-        !self.has_rounds() && self.parts.iter().any(Part::strolls)
+    /// Whether the layer always wants the legs and never rests, so that the layers below it starve.
+    pub(super) fn always_takes_legs(&self) -> bool {
+        !self.has_rounds() && self.leaves.iter().any(Leaf::is_idle_mover)
     }
 
+    /// Whether one of its rounds has yet to have its turn, and is not below an idle mover.
     pub(super) fn awaits_turn(&self) -> bool {
-        self.parts
-            .iter()
-            .rev()
-            .take_while(|part| !part.strolls())
-            .any(|part| part.is_round() && !part.standing.resting)
+        let mut above_idle_movers = self.leaves.iter().rev().take_while(|leaf| !leaf.is_idle_mover());
+        above_idle_movers.any(|leaf| leaf.is_round() && !leaf.is_resting())
     }
 
     pub(super) fn is_resting(&self) -> bool {
-        !self.awaits_turn() && self.parts.iter().any(|part| part.standing.resting)
+        !self.awaits_turn() && self.leaves.iter().any(Leaf::is_resting)
     }
 
-    /// Whether a guard with `abilities` is unable to do its work.
+    /// Whether a guard with `abilities` is unable to do the layer's work.
     pub(crate) fn is_failing(&self, abilities: &Abilities) -> bool {
-        self.parts.iter().any(|part| part.standing.failing)
-            || abilities.shortfall(&self.needs).is_some()
+        self.leaves.iter().any(Leaf::is_failing)
+            || self.shortfall(abilities).is_some()
             || self.walks() && !abilities.actions.contains(&Ability::Walk)
     }
 
+    pub(super) fn save(&self) -> stored::Layer {
+        stored::Layer { spec: self.spec.clone(), leaves: self.leaves.iter().map(Leaf::save).collect(), origin: self.origin.clone() }
+    }
+
+    pub(super) fn restore(stored: stored::Layer, factory: LayerFactory<'_>) -> Result<Self, Invalid> {
+        // Each leaf's generator is stored, so the seed does not matter.
+        let mut slot = Self::new(stored.spec, factory, Seed::default())?;
+        slot.origin = stored.origin;
+        for (leaf, stored) in slot.leaves.iter_mut().zip(stored.leaves) {
+            leaf.restore(stored)?;
+        }
+        Ok(slot)
+    }
+
     fn walks(&self) -> bool {
-        self.parts.iter().any(|part| part.layer.effectors().contains(&Effector::Legs))
+        self.leaves.iter().any(Leaf::walks)
     }
 }

@@ -1,72 +1,48 @@
-//! Incoming messages: simulated loss and delay, expiry, and the removal of repeats.
+//! Incoming messages: validation, and a bounded queue that holds each until it is due.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
-use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
-use posse_common::limits::{
-    MAX_GUARDS, MAX_INBOX, MAX_INBOX_PER_SENDER, MAX_REMEMBERED_MESSAGES, MESSAGE_LIFETIME_TICKS,
-};
+use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::{MAX_INBOX, MAX_INBOX_PER_SENDER, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
-use posse_common::random::Seed;
 use posse_common::reply::Counters;
-use serde::{Deserialize, Serialize};
 
-use crate::audit::{Audit, Table};
+use super::simulated_channel::SimulatedChannel;
+use crate::snapshot::stored::HeldMessage;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(super) struct Inbox {
-    seed: Seed,
-    loss: f32,
-    delay: u64,
-    /// Each with the tick at which it is due. A lost one keeps its place until then, so that when it is
-    /// counted does not depend on when it arrived.
-    held: Vec<(Tick, Option<Arc<Message>>)>,
-    senders: BTreeMap<GuardId, Sender>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Sender {
-    incarnation: Incarnation,
-    /// When the latest that he let in was sent.
-    latest: Tick,
-    /// Sorted.
-    seen: Vec<u64>,
+    channel: SimulatedChannel,
+    /// Each with the tick at which it is due. A lost message is `None`, and keeps its place until then, so that the tick
+    /// in which it is counted does not depend on when it arrived.
+    held: Vec<HeldMessage>,
 }
 
 impl Inbox {
-    pub(super) fn new(briefing: &Briefing) -> Self {
-        let (seed, radio) = (briefing.radio_seed, &briefing.kit.settings.radio);
-        Self { seed, loss: radio.loss, delay: radio.delay, held: Vec::new(), senders: BTreeMap::new() }
+    pub(super) fn new(briefing: &Briefing, held: Vec<HeldMessage>) -> Self {
+        Self { channel: SimulatedChannel::new(briefing.radio_seed, &briefing.kit.settings.radio), held }
     }
 
-    /// One who floods it fills only his own share.
-    pub(super) fn hold(
-        &mut self,
-        me: &Identity,
-        now: Tick,
-        arrived: Vec<Arc<Message>>,
-        counters: &mut Counters,
-    ) {
-        let mut shares = BTreeMap::<GuardId, usize>::new();
+    /// Queues the messages that have arrived, and counts those that it refuses. A sender who floods fills only its own share.
+    pub(super) fn accept(&mut self, arrived: Vec<Arc<Message>>, now: Tick, briefing: &Briefing, counters: &mut Counters) {
+        let me = &briefing.identity;
         let may_be_flooded = self.held.len() + arrived.len() > MAX_INBOX_PER_SENDER;
-        for message in self.held.iter().filter(|_| may_be_flooded).filter_map(|(_, message)| message.as_ref())
-        {
-            *shares.entry(message.from.guard.clone()).or_default() += 1;
-        }
+        let mut counts = may_be_flooded.then(|| self.count_by_sender());
         for message in arrived {
-            let is_over_his_share = may_be_flooded && {
-                let share = shares.entry(message.from.guard.clone()).or_default();
-                *share += 1;
-                *share > MAX_INBOX_PER_SENDER
-            };
-            let far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
-            if message.from.run != me.run || message.from.guard == me.guard || far_ahead {
+            let mut is_over_share = false;
+            if let Some(counts) = &mut counts {
+                let count = counts.entry(message.from.guard.clone()).or_default();
+                *count += 1;
+                is_over_share = *count > MAX_INBOX_PER_SENDER;
+            }
+            let is_far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
+            if message.from.run != me.run || message.from.guard == me.guard || is_far_ahead {
                 counters.stale_messages += 1;
-            } else if self.held.len() >= MAX_INBOX || is_over_his_share {
+            } else if self.held.len() >= MAX_INBOX || is_over_share || !is_valid(&message, briefing) {
                 counters.dropped_messages += 1;
-            } else if let Some(delay) = self.fate(&message, &me.guard) {
+            } else if let Some(delay) = self.channel.sample_delay(&message, &me.guard) {
                 self.held.push((message.tick + 1 + delay, Some(message)));
             } else {
                 self.held.push((message.tick + 1, None));
@@ -74,53 +50,32 @@ impl Inbox {
         }
     }
 
-    pub(super) fn measure(&self, audit: &mut Audit) {
-        audit.held = self.held.len();
-        audit.note(Table::Guards, self.senders.len());
-        self.senders.values().for_each(|sender| audit.note(Table::MessageSequences, sender.seen.len()));
-    }
-
+    /// The messages that are due, sorted by sender and sequence so that the order of arrival has no effect.
     pub(super) fn take_due(&mut self, now: Tick, counters: &mut Counters) -> Vec<Arc<Message>> {
-        let expected = self.held.extract_if(.., |(at, _)| *at <= now).map(|(_, message)| message);
-        let mut due: Vec<_> = expected
-            .inspect(|message| counters.lost_messages += u64::from(message.is_none()))
-            .flatten()
-            .collect();
+        let mut due = Vec::new();
+        for (_, message) in self.held.extract_if(.., |(due, _)| *due <= now) {
+            match message {
+                Some(message) => due.push(message),
+                None => counters.lost_messages += 1,
+            }
+        }
         due.sort_by(|a, b| (&a.from, a.sequence).cmp(&(&b.from, b.sequence)));
-        due.retain(|message| self.is_news(message, now, counters));
         due
     }
 
-    /// The extra delay, or `None` if the message is lost. It depends on nothing but the seed, the two
-    /// guards and the sequence number, so real processes and a headless run lose the same messages.
-    fn fate(&self, message: &Message, receiver: &GuardId) -> Option<u64> {
-        if self.loss == 0.0 && self.delay == 0 {
-            return Some(0);
-        }
-        let mut stream = self.seed.stream(&format!("{}\n{receiver}", message.id()));
-        (!stream.chance(self.loss)).then(|| stream.below(self.delay as usize + 1) as u64)
+    pub(super) fn held(&self) -> &[HeldMessage] {
+        &self.held
     }
 
-    fn is_news(&mut self, message: &Message, now: Tick, counters: &mut Counters) -> bool {
-        let Identity { guard, incarnation, .. } = &message.from;
-        if self.senders.len() >= MAX_GUARDS && !self.senders.contains_key(guard) {
-            counters.dropped_messages += 1;
-            return false;
+    fn count_by_sender(&self) -> BTreeMap<GuardId, usize> {
+        let mut counts = BTreeMap::new();
+        for message in self.held.iter().filter_map(|(_, message)| message.as_ref()) {
+            *counts.entry(message.from.guard.clone()).or_default() += 1;
         }
-        let sender = self.senders.entry(guard.clone()).or_default();
-        // All that he remembers of the sender is void by now, including any number that was forged.
-        if *incarnation > sender.incarnation || now.since(sender.latest) > MESSAGE_LIFETIME_TICKS {
-            *sender = Sender { incarnation: *incarnation, latest: sender.latest, seen: Vec::new() };
-        }
-        if *incarnation < sender.incarnation || now.since(message.tick) > MESSAGE_LIFETIME_TICKS {
-            counters.stale_messages += 1;
-            return false;
-        }
-        let is_new = crate::recent::note(&mut sender.seen, message.sequence, MAX_REMEMBERED_MESSAGES);
-        if is_new {
-            sender.latest = sender.latest.max(message.tick);
-        }
-        counters.repeated_messages += u64::from(!is_new);
-        is_new
+        counts
     }
+}
+
+pub(super) fn is_valid(message: &Message, briefing: &Briefing) -> bool {
+    message.validate(&briefing.grid, briefing.targets.len()).is_ok()
 }

@@ -1,0 +1,185 @@
+//! The [`Layer`] trait, and what a layer may ask for.
+
+use std::borrow::Cow;
+use std::fmt::Debug;
+
+use posse_common::ability::Ability;
+use posse_common::geometry::Point;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::reply::Deed;
+use posse_common::spec::Invalid;
+use posse_common::team::Intent;
+use serde_json::Value;
+
+use crate::perception::Situation;
+
+/// One behaviour. It keeps its own state and shares none, which is what lets it move between guards.
+///
+/// ```
+/// use posse_agent_core::prelude::*;
+///
+/// #[derive(Debug)]
+/// struct Whistle;
+///
+/// impl Layer for Whistle {
+///     fn effectors(&self) -> &[Effector] {
+///         &[Effector::Voice]
+///     }
+///
+///     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+///         match situation.alert {
+///             Alert::Calm => Proposal::new("bored").say("whistle"),
+///             _ => Proposal::new("too tense"),
+///         }
+///     }
+/// }
+///
+/// let mut registries = Registries::default();
+/// registries.layers.register("whistle", |_params, _grid| Ok(Box::new(Whistle)));
+/// ```
+pub trait Layer: Debug + Send + Sync {
+    /// The effectors that it may ask for. It is not consulted while higher layers hold them all.
+    fn effectors(&self) -> &[Effector];
+
+    /// What it wants this tick. `free` lists those of its effectors that no higher layer took.
+    fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], stream: &mut Stream) -> Proposal;
+
+    /// It has lost an effector that it held in the last tick, to a higher layer or a knock-out.
+    fn on_suppressed(&mut self) {}
+
+    /// It is leaving the stack, and will not be consulted again.
+    fn on_removed(&mut self) {}
+
+    /// What it is to the guard who has it.
+    fn purpose(&self) -> Purpose {
+        Purpose::Duty
+    }
+
+    /// The actions without which it is useless. A receiver also needs to walk if it may ask for the legs.
+    fn needs(&self) -> &[Ability] {
+        &[]
+    }
+
+    /// Where its work is, if that is fixed. A receiver must be able to walk to one of these.
+    fn places(&self) -> &[Point] {
+        &[]
+    }
+
+    /// Whether it goes to [`Situation::errand`].
+    fn answers_silence(&self) -> bool {
+        false
+    }
+
+    /// Its state, for a checkpoint.
+    fn save(&self) -> Value {
+        Value::Null
+    }
+
+    /// Takes on what [`Layer::save`] returned.
+    fn restore(&mut self, _state: Value) -> Result<(), Invalid> {
+        Ok(())
+    }
+}
+
+/// What a layer is to a guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// What he does for want of anything better.
+    Pastime,
+    /// Work. A guard who has some is not idle.
+    Duty,
+    /// Work that shares his time with his other rounds, each ending its turn with [`Proposal::turn_over`].
+    Round,
+    /// A reaction to events, which is idle most of the time.
+    Reflex,
+}
+
+/// What a layer wants in one tick. An effector that it leaves alone goes to the layers below.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// The point to walk to, by the shortest path.
+    pub legs: Option<Point>,
+    /// Why he walks there, if his peers should leave the place to him.
+    pub intent: Option<Intent>,
+    /// The heading to face, in degrees.
+    pub gaze: Option<f32>,
+    /// What to do with the hands.
+    pub hands: Option<Deed>,
+    /// The cue to bark. The same one is voiced at most once in 50 ticks.
+    pub voice: Option<Cow<'static, str>>,
+    /// What it is doing or why it is idle, for the report.
+    pub reason: Cow<'static, str>,
+    /// It has finished a round of its work, and his other rounds should have their turn.
+    pub turn_over: bool,
+    /// It has work to do and cannot, so another guard should have it.
+    pub failing: bool,
+}
+
+impl Proposal {
+    /// A proposal that asks for nothing yet.
+    pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { reason: reason.into(), ..Self::default() }
+    }
+
+    /// It cannot do its work.
+    pub fn failure(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self { failing: true, ..Self::new(reason) }
+    }
+
+    /// Asks for the legs.
+    pub fn walk_to(self, goal: Point) -> Self {
+        Self { legs: Some(goal), ..self }
+    }
+
+    /// Claims the place that he walks to.
+    pub fn claiming(self, intent: Intent) -> Self {
+        Self { intent: Some(intent), ..self }
+    }
+
+    /// Asks for the gaze.
+    pub fn face(self, heading: f32) -> Self {
+        Self { gaze: Some(heading), ..self }
+    }
+
+    /// Asks for the hands.
+    pub fn doing(self, deed: Deed) -> Self {
+        Self { hands: Some(deed), ..self }
+    }
+
+    /// Asks for the voice.
+    pub fn say(self, cue: impl Into<Cow<'static, str>>) -> Self {
+        Self { voice: Some(cue.into()), ..self }
+    }
+
+    pub(super) fn say_if(self, condition: bool, cue: &'static str) -> Self {
+        if condition { self.say(cue) } else { self }
+    }
+
+    pub(super) fn uses(&self, effector: Effector) -> bool {
+        match effector {
+            Effector::Legs => self.legs.is_some(),
+            Effector::Gaze => self.gaze.is_some(),
+            Effector::Hands => self.hands.is_some(),
+            Effector::Voice => self.voice.is_some(),
+            _ => unreachable!("a proposal has no field for the effector {effector}"),
+        }
+    }
+}
+
+/// Implements `save` and `restore` for a layer that keeps all that changes in a field named `state`.
+/// That field's serialised form is part of the snapshot format, so a change to it needs a migration.
+macro_rules! saves_its_state {
+    () => {
+        fn save(&self) -> serde_json::Value {
+            serde_json::json!(self.state)
+        }
+
+        fn restore(&mut self, state: serde_json::Value) -> Result<(), Invalid> {
+            posse_common::spec::parse(state).map(|state| self.state = state)
+        }
+    };
+}
+pub(super) use saves_its_state;

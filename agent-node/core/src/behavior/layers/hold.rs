@@ -1,0 +1,78 @@
+//! Stands at a post. A guard with other rounds leaves it for them when his watch is over.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, Params, parse_params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::layer::saves_its_state;
+use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Hold {
+    /// The post.
+    at: Point,
+    /// The way to face. Without one, the gaze is left to lower layers.
+    heading: Option<f32>,
+    /// The ticks of one turn at the post.
+    #[serde(default = "default_watch")]
+    #[schemars(range(min = 1, max = 1_000_000))]
+    watch: u64,
+    /// The ticks of this turn so far.
+    #[serde(skip)]
+    state: u64,
+}
+
+fn default_watch() -> u64 {
+    100
+}
+
+pub(super) fn register(registry: &mut LayerRegistry) {
+    registry.register("hold", build).describe::<Hold>("Stands at a post");
+}
+
+fn build(params: &Params, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
+    let hold: Hold = parse_params(params)?;
+    grid.check_walkable(hold.at).map_err(|bad| bad.under("at"))?;
+    Ok(Box::new(hold))
+}
+
+impl Layer for Hold {
+    fn effectors(&self) -> &[Effector] {
+        &[Effector::Legs, Effector::Gaze]
+    }
+
+    fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
+        if !situation.can_reach(self.at) {
+            return Proposal::failure("the post is out of reach");
+        }
+        if !situation.is_at(self.at) {
+            return Proposal::new(if free.contains(&Effector::Legs) {
+                "going to the post"
+            } else {
+                "away from the post"
+            })
+            .walk_to(self.at);
+        }
+        self.state = (self.state + 1) % self.watch;
+        Proposal {
+            gaze: self.heading,
+            turn_over: self.state == 0,
+            ..Proposal::new("holding the post").walk_to(self.at)
+        }
+    }
+
+    fn purpose(&self) -> Purpose {
+        Purpose::Round
+    }
+
+    fn places(&self) -> &[Point] {
+        std::slice::from_ref(&self.at)
+    }
+
+    saves_its_state!();
+}

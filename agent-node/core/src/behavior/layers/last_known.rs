@@ -1,0 +1,72 @@
+//! The usual guard of games, as a baseline: he runs to where the target was last sensed, looks round and gives up.
+
+use posse_common::geometry::Point;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, parse_params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::layer::saves_its_state;
+use crate::behavior::{LayerRegistry, Layer, Outlook, Proposal, Purpose, Situation};
+
+/// A sighting tells him where to go if it puts this share of his belief in one place.
+const LOCATED: f32 = 0.2;
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct LastKnown {
+    /// The ticks for which he looks round when he gets there.
+    #[schemars(range(min = 0, max = 1_000_000))]
+    wait: u64,
+    /// The place, and the ticks that he has spent there.
+    #[serde(skip)]
+    state: Option<(Point, u64)>,
+}
+
+impl Default for LastKnown {
+    fn default() -> Self {
+        Self { wait: 10, state: None }
+    }
+}
+
+pub(super) fn register(registry: &mut LayerRegistry) {
+    registry.register("last-known", |params, _| Ok(Box::new(parse_params::<LastKnown>(params)?))).describe::<LastKnown>("Runs to where the target was last sensed");
+}
+
+impl Layer for LastKnown {
+    fn effectors(&self) -> &[Effector] {
+        &[Effector::Legs, Effector::Gaze]
+    }
+
+    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+        let (here, just_sensed) = (
+            situation.pose.position,
+            situation.outlooks.iter().filter(|outlook| outlook.lead_age() == Some(0)),
+        );
+        let located = just_sensed
+            .filter_map(Outlook::peak)
+            .filter(|peak| peak.mass >= LOCATED && situation.can_reach(peak.position));
+        let news =
+            located.map(|peak| (peak.position, 0)).min_by_key(|(place, _)| place.distance(here).to_bits());
+        self.state =
+            news.or(self.state).filter(|&(place, spent)| spent <= self.wait && situation.can_reach(place));
+        match &mut self.state {
+            Some((place, spent)) if situation.is_at(*place) => {
+                *spent += 1;
+                // Any more than a quarter turn at a time would leave gaps between his looks.
+                Proposal::new("looking round").walk_to(*place).face(situation.pose.heading + 90.0)
+            }
+            Some((place, _)) => {
+                Proposal::new("going where it was last sensed").walk_to(*place).face(here.bearing(*place))
+            }
+            None => Proposal::new("it has not been sensed lately"),
+        }
+    }
+
+    fn purpose(&self) -> Purpose {
+        Purpose::Reflex
+    }
+
+    saves_its_state!();
+}

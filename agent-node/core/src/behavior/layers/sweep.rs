@@ -1,0 +1,75 @@
+//! Swings the gaze to and fro, or round and round, as a rotating camera does.
+
+use posse_common::geometry::{normal_angle, turn_between};
+use posse_common::grid::Grid;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, Params, parse_params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::layer::saves_its_state;
+use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Sweep {
+    /// The arc, from the first heading towards +y as far as the second. Without one he turns full circles.
+    between: Option<[f32; 2]>,
+    /// Degrees a tick.
+    #[schemars(range(min = 0.01, max = 179))]
+    turn_rate: f32,
+    /// Whether he is on his way back.
+    #[serde(skip)]
+    state: bool,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self { between: None, turn_rate: 5.0, state: false }
+    }
+}
+
+pub(super) fn register(registry: &mut LayerRegistry) {
+    registry.register("sweep", build).describe::<Sweep>("Swings the guard's gaze");
+}
+
+fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
+    let mut sweep: Sweep = parse_params(params)?;
+    sweep.between.take_if(|[from, to]| (*to - *from).abs() >= 360.0);
+    Ok(Box::new(sweep))
+}
+
+impl Sweep {
+    fn next_heading(&mut self, heading: f32) -> f32 {
+        let Some([from, to]) = self.between else { return heading + self.turn_rate };
+        let half = normal_angle(to - from) / 2.0;
+        // Measured from the middle, so that a gaze that another layer left outside the arc comes back the short way.
+        let off_centre = turn_between(from + half, heading);
+        if off_centre.abs() >= half - 1e-3 {
+            self.state = off_centre > 0.0;
+        }
+        from + half
+            + if self.state {
+                (off_centre - self.turn_rate).max(-half)
+            } else {
+                (off_centre + self.turn_rate).min(half)
+            }
+    }
+}
+
+impl Layer for Sweep {
+    fn effectors(&self) -> &[Effector] {
+        &[Effector::Gaze]
+    }
+
+    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+        Proposal::new("sweeping").face(normal_angle(self.next_heading(situation.pose.heading)))
+    }
+
+    fn purpose(&self) -> Purpose {
+        Purpose::Pastime
+    }
+
+    saves_its_state!();
+}

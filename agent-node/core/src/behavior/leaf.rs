@@ -1,0 +1,128 @@
+//! One behaviour in a stack, and how it fared when it was last consulted.
+
+use posse_common::ability::Ability;
+use posse_common::geometry::Point;
+use posse_common::layer::Effector;
+use posse_common::random::Stream;
+use posse_common::spec::Invalid;
+
+use super::layer::{Layer, Proposal, Purpose};
+use crate::perception::Situation;
+use crate::snapshot::stored;
+
+#[derive(Debug)]
+pub(super) struct Leaf {
+    /// Empty unless the behaviour is inside a group.
+    path: String,
+    layer: Box<dyn Layer>,
+    stream: Stream,
+    /// The effectors that it held in the last tick.
+    won: Vec<Effector>,
+    /// It has had its turn, and waits for the guard's other rounds to have theirs.
+    is_resting: bool,
+    is_failing: bool,
+}
+
+impl Leaf {
+    pub(super) fn new(path: String, layer: Box<dyn Layer>, stream: Stream) -> Self {
+        Self { path, layer, stream, won: Vec::new(), is_resting: false, is_failing: false }
+    }
+
+    /// Its proposal, unless it is resting or every effector that it could use is taken.
+    pub(super) fn consult(&mut self, situation: &Situation<'_>, is_taken: impl Fn(Effector) -> bool) -> Option<Proposal> {
+        self.release(&is_taken);
+        let is_free = |&effector: &Effector| !is_taken(effector) && has_effector(situation, effector);
+        let mut free: Vec<Effector> = self.layer.effectors().iter().copied().filter(is_free).collect();
+        if free.is_empty() || self.is_resting {
+            return None;
+        }
+        let proposal = self.layer.propose(situation, &free, &mut self.stream);
+        free.retain(|&effector| proposal.uses(effector));
+        self.won = free;
+        self.is_failing = proposal.failing;
+        self.is_resting = proposal.turn_over && self.is_round();
+        Some(proposal)
+    }
+
+    /// Lets go of the last tick's effectors. A bark is over at once, so losing the voice is no interruption.
+    pub(super) fn release(&mut self, is_taken: impl Fn(Effector) -> bool) {
+        let held = std::mem::take(&mut self.won);
+        if held.into_iter().any(|effector| effector != Effector::Voice && is_taken(effector)) {
+            self.layer.on_suppressed();
+        }
+    }
+
+    pub(super) fn on_removed(&mut self) {
+        self.layer.on_removed();
+    }
+
+    /// Only a round can rest.
+    pub(super) fn set_resting(&mut self, is_resting: bool) {
+        self.is_resting = is_resting && self.is_round();
+    }
+
+    pub(super) fn clear_failure(&mut self) {
+        self.is_failing = false;
+    }
+
+    pub(super) fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub(super) fn layer(&self) -> &dyn Layer {
+        &*self.layer
+    }
+
+    pub(super) fn places(&self) -> &[Point] {
+        self.layer.places()
+    }
+
+    pub(super) fn won(&self) -> &[Effector] {
+        &self.won
+    }
+
+    pub(super) fn is_resting(&self) -> bool {
+        self.is_resting
+    }
+
+    pub(super) fn is_failing(&self) -> bool {
+        self.is_failing
+    }
+
+    pub(super) fn is_round(&self) -> bool {
+        self.layer.purpose() == Purpose::Round
+    }
+
+    pub(super) fn is_work(&self) -> bool {
+        matches!(self.layer.purpose(), Purpose::Duty | Purpose::Round)
+    }
+
+    pub(super) fn walks(&self) -> bool {
+        self.layer.effectors().contains(&Effector::Legs)
+    }
+
+    /// Whether it is a pastime that takes the legs, as wandering and searching do.
+    pub(super) fn is_idle_mover(&self) -> bool {
+        self.layer.purpose() == Purpose::Pastime && self.walks()
+    }
+
+    pub(super) fn save(&self) -> stored::Leaf {
+        stored::Leaf { rng: self.stream.clone(), won: self.won.clone(), is_resting: self.is_resting, is_failing: self.is_failing, state: self.layer.save() }
+    }
+
+    pub(super) fn restore(&mut self, stored: stored::Leaf) -> Result<(), Invalid> {
+        self.stream = stored.rng;
+        self.won = stored.won;
+        self.is_resting = stored.is_resting;
+        self.is_failing = stored.is_failing;
+        self.layer.restore(stored.state)
+    }
+}
+
+fn has_effector(situation: &Situation<'_>, effector: Effector) -> bool {
+    match effector {
+        Effector::Legs => situation.body.has_legs(),
+        Effector::Voice => situation.abilities.actions.contains(&Ability::Speak),
+        _ => true,
+    }
+}

@@ -1,0 +1,14 @@
+//! The particle filter of Klaas, Southey and Cheung (2005). It knows nothing of peers. `docs/beliefs.md` has the maths.
+
+mod divergence;
+mod kld_sampling;
+mod particle_filter;
+mod prediction;
+mod reinitialization;
+mod sensor_resetting;
+mod surprise;
+
+pub use self::particle_filter::ParticleFilter;
+pub(crate) use self::prediction::Predictor;
+pub(crate) use self::sensor_resetting::{Proposals, has_support, sector_density};
+pub(crate) use self::surprise::surprise;

@@ -1,0 +1,285 @@
+//! The bootstrap particle filter: predict, update and resample.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::ids::Tick;
+use posse_common::limits::MAX_PARTICLES;
+use posse_common::motion::MotionModel;
+use posse_common::particles::{Particles, Workspace};
+use posse_common::random::Stream;
+use posse_common::sensor::{Sensor, Vantage};
+use posse_common::settings::BeliefSettings;
+
+use super::divergence::DivergenceDetector;
+use super::kld_sampling;
+use super::prediction::Predictor;
+use super::reinitialization::reinitialize;
+use super::sensor_resetting::{Proposals, has_support};
+use crate::snapshot::stored;
+
+/// The ticks for which a lead can raise the guard's alert level.
+const LEAD_TICKS: u64 = 30;
+/// The share of the belief that is re-initialised when the filter diverges.
+const DIVERGED_SHARE: f32 = 0.5;
+
+/// Where one target may be. Between calls, the weights sum to 1 and every particle is on walkable ground.
+#[derive(Debug)]
+pub struct ParticleFilter {
+    /// The time that the particles describe.
+    tick: Tick,
+    particles: Particles,
+    max_particles: usize,
+    predictor: Predictor,
+    status: TrackStatus,
+    stream: Stream,
+    scratch: Workspace,
+}
+
+/// How well the filter is keeping track of its target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TrackStatus {
+    divergence: DivergenceDetector,
+    /// When the target was last detected, or else when the filter began.
+    last_detection: Tick,
+    /// When something other than a non-detection last pointed to a place.
+    last_lead: Option<Tick>,
+}
+
+impl ParticleFilter {
+    /// Creates a uniform prior over the walkable cells, for the tick before `first_tick`.
+    pub(crate) fn uniform(grid: &Grid, count: usize, predictor: Predictor, first_tick: Tick, mut stream: Stream) -> Self {
+        Self {
+            tick: Tick(first_tick.0.saturating_sub(1)),
+            particles: Particles::uniform_over(grid.sectors().walkable(), count, &mut stream),
+            max_particles: count,
+            predictor,
+            status: TrackStatus { divergence: DivergenceDetector::default(), last_detection: first_tick, last_lead: None },
+            stream,
+            scratch: Workspace::default(),
+        }
+    }
+
+    /// The prediction step: moves every particle on to `tick`, by the motion model.
+    pub(crate) fn predict(&mut self, grid: &Grid, tick: Tick) {
+        self.predictor.predict(grid, &mut self.particles, tick.since(self.tick));
+        self.tick = tick;
+    }
+
+    /// The update step: Bayes' rule for one reading. Returns the reading's marginal likelihood, Σ wᵢ L(z | xᵢ).
+    pub fn update(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32]) -> f64 {
+        let mut scores = std::mem::take(&mut self.scratch.scores);
+        self.score(sensor, vantage, reading, &mut scores);
+        let likelihood = self.marginal_likelihood(&scores);
+        if reading.is_empty() {
+            self.note_miss(likelihood);
+            if likelihood <= 0.0 {
+                // Every particle was in plain view, and nothing was there.
+                self.reinitialize(vantage.grid, 1.0);
+                self.score(sensor, vantage, reading, &mut scores);
+                self.reweigh(&scores);
+            } else {
+                self.particles.update(&scores, likelihood);
+            }
+        } else {
+            self.note_detection();
+            let was_reset = self.reset_from_reading(sensor, vantage, reading, &scores);
+            if likelihood > 0.0 && !was_reset {
+                self.particles.update(&scores, likelihood);
+            }
+        }
+        self.scratch.scores = scores;
+        likelihood
+    }
+
+    /// The resampling step, which ends a tick with at most `max_particles` particles.
+    /// It first re-initialises a filter that has diverged.
+    pub(crate) fn resample(&mut self, grid: &Grid, settings: &BeliefSettings, max_particles: usize) {
+        self.max_particles = max_particles;
+        if self.status.divergence.has_diverged() {
+            self.reinitialize(grid, DIVERGED_SHARE);
+        }
+        self.status.divergence.end_tick();
+
+        let present = self.particles.len();
+        let wanted = kld_sampling::particle_count(&self.particles, settings, max_particles);
+        let is_degenerate = || self.particles.effective_size() < settings.resample_below * present as f32;
+        if wanted != present || settings.resample_below == 1.0 || is_degenerate() {
+            self.particles.resample(wanted, &mut self.stream, &mut self.scratch);
+        }
+    }
+
+    /// The time that the particles describe.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The particles.
+    pub fn particles(&self) -> &Particles {
+        &self.particles
+    }
+
+    /// The particles, for a change that the other methods cannot make. The caller must leave weights that sum to 1.
+    pub fn particles_mut(&mut self) -> &mut Particles {
+        &mut self.particles
+    }
+
+    /// The most particles that the filter may have at present.
+    pub fn max_particles(&self) -> usize {
+        self.max_particles
+    }
+
+    /// The motion model that the filter assumes.
+    pub fn motion(&self) -> &dyn MotionModel {
+        &*self.predictor.model
+    }
+
+    /// The filter's random number generator. A fusion rule that draws from it repeats from the run's seed.
+    pub fn stream(&mut self) -> &mut Stream {
+        &mut self.stream
+    }
+
+    /// Multiplies each weight by its own score, and normalises. Scores that would leave no mass change nothing.
+    pub fn reweigh(&mut self, scores: &[f32]) {
+        let likelihood = self.marginal_likelihood(scores);
+        if likelihood > 0.0 {
+            self.particles.update(scores, likelihood);
+        }
+    }
+
+    /// Replaces the particles by a draw from `distribution`, which need not be normalised.
+    /// A distribution with no mass changes nothing.
+    pub fn resample_from(&mut self, distribution: &Particles) {
+        let drawn = distribution.resampled(self.max_particles, &mut self.stream);
+        if !drawn.is_empty() {
+            self.particles = drawn;
+        }
+    }
+
+    /// Moves other particles `ticks` on by this filter's motion model, and gives them a history like its own.
+    pub fn propagate(&mut self, grid: &Grid, particles: &mut Particles, ticks: u64) {
+        self.predictor.backfill_history(grid, particles);
+        self.predictor.predict(grid, particles, ticks);
+    }
+
+    /// Records a non-detection with this marginal likelihood, for the divergence test.
+    pub fn note_miss(&mut self, likelihood: f64) {
+        self.status.divergence.add_miss(likelihood);
+    }
+
+    /// Records that the target has been detected. That resets the divergence test, and is a lead.
+    pub fn note_detection(&mut self) {
+        self.status.divergence.reset();
+        self.status.last_detection = self.tick;
+        self.note_lead();
+    }
+
+    /// Records that something points to a place. Only a peak that comes with a recent lead raises the alert level.
+    pub fn note_lead(&mut self) {
+        self.status.last_lead = Some(self.tick);
+    }
+
+    /// The ticks since the last lead, if that was recent.
+    pub(crate) fn lead_age(&self) -> Option<u64> {
+        self.status.last_lead.map(|lead| self.tick.since(lead)).filter(|&age| age <= LEAD_TICKS)
+    }
+
+    pub(crate) fn status(&self) -> TrackStatus {
+        self.status
+    }
+
+    pub(crate) fn set_status(&mut self, status: TrackStatus) {
+        self.status = status;
+    }
+
+    /// Applies a pseudo-measurement: the target is `odds` times likelier within `radius` of `place` than elsewhere.
+    pub(crate) fn favour_disc(&mut self, place: Point, radius: f32, odds: f32) {
+        let score = |(point, _): (Point, f32)| if point.distance(place) <= radius { 1.0 } else { 1.0 / odds };
+        let scores: Vec<f32> = self.particles.iter().map(score).collect();
+        self.reweigh(&scores);
+        self.note_lead();
+    }
+
+    /// Applies the detection that `proposals` were drawn from. Returns false if it explains nothing.
+    /// `scores` is its likelihood at the present particles, if that is known.
+    pub(crate) fn inject(&mut self, grid: &Grid, proposals: Proposals, scores: Option<&[f32]>) -> bool {
+        let Some(posterior) = proposals.posterior(grid, &self.particles, scores, self.max_particles, &mut self.stream) else {
+            return false;
+        };
+        self.particles = posterior;
+        true
+    }
+
+    /// Removes the particles that a change of the map has left inside walls.
+    pub(crate) fn project_onto(&mut self, grid: &Grid) {
+        let is_walkable = |(point, _): (Point, f32)| f32::from(grid.is_walkable(point.cell()));
+        let mask: Vec<f32> = self.particles.iter().map(is_walkable).collect();
+        if mask.contains(&0.0) {
+            self.particles.reweigh(&mask);
+            self.particles = self.particles.resampled(mask.len(), &mut self.stream);
+        }
+        if self.particles.is_empty() {
+            self.reinitialize(grid, 1.0);
+        }
+    }
+
+    pub(crate) fn save(&self) -> stored::Filter {
+        stored::Filter {
+            tick: self.tick,
+            particles: (&self.particles).into(),
+            max_particles: self.max_particles,
+            motion_rng: self.predictor.rng.clone(),
+            resampling_rng: self.stream.clone(),
+            divergence: self.status.divergence.sum(),
+            last_detection: self.status.last_detection,
+            last_lead: self.status.last_lead,
+        }
+    }
+
+    /// Takes on a stored state. Returns `None` if no filter could have had it on `grid` by `now`.
+    pub(crate) fn restored(mut self, stored: stored::Filter, grid: &Grid, now: Tick) -> Option<Self> {
+        self.tick = stored.tick;
+        self.particles = stored.particles.into();
+        self.max_particles = stored.max_particles;
+        self.predictor.rng = stored.motion_rng;
+        self.stream = stored.resampling_rng;
+        self.status = TrackStatus {
+            divergence: DivergenceDetector::with_sum(stored.divergence),
+            last_detection: stored.last_detection,
+            last_lead: stored.last_lead,
+        };
+        let is_valid =
+            self.tick <= now && (1..=MAX_PARTICLES).contains(&self.max_particles) && self.particles.is_valid_on(grid);
+        is_valid.then_some(self)
+    }
+
+    fn score(&self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32], scores: &mut Vec<f32>) {
+        scores.resize(self.particles.len(), 0.0);
+        sensor.score(vantage, reading, self.particles.xs(), self.particles.ys(), scores);
+    }
+
+    /// The weighted mean of `scores`. The paper uses their sum, which grows with the number of particles.
+    fn marginal_likelihood(&self, scores: &[f32]) -> f64 {
+        let mean = self.particles.weighted_sum(scores);
+        // An outside sensor or rule may give NaN, which must not reach the weights.
+        if mean.is_finite() { mean } else { 0.0 }
+    }
+
+    /// Sensor resetting. Returns false if the present particles explain the reading, or if no place does.
+    fn reset_from_reading(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32], scores: &[f32]) -> bool {
+        let footprint = sensor.footprint(vantage, reading);
+        if has_support(&self.particles, scores, footprint.background) {
+            return false;
+        }
+        let drawn = Proposals::from_reading(sensor, vantage, reading, footprint, self.max_particles, &mut self.stream);
+        let Some(mut proposals) = drawn else { return false };
+        self.predictor.backfill_history(vantage.grid, &mut proposals.particles);
+        self.inject(vantage.grid, proposals, Some(scores))
+    }
+
+    /// Moves `share` of the belief to wherever the target could have got to since it was last detected.
+    fn reinitialize(&mut self, grid: &Grid, share: f32) {
+        let distance = self.motion().pace() * self.tick.since(self.status.last_detection) as f32;
+        self.particles = reinitialize(grid, &self.particles, distance, share, self.max_particles, &mut self.stream);
+        self.status.divergence.reset();
+    }
+}

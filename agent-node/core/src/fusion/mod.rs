@@ -1,0 +1,32 @@
+//! Fusion: what guards radio about targets, and how a receiver uses it. `docs/beliefs.md` has the maths.
+//!
+//! To add a rule, implement [`FusionRule`] and register it in [`Registries`](crate::Registries).
+
+mod belief;
+mod context;
+mod defences;
+mod evidence;
+mod properties;
+mod rule;
+mod rules;
+mod sample_mixing;
+mod send_trigger;
+
+use std::sync::LazyLock;
+
+pub use self::belief::Belief;
+pub use self::context::{FusionContext, GuardModel};
+pub(crate) use self::context::Transmitter;
+pub(crate) use self::defences::Defended;
+pub use self::properties::RuleProperties;
+pub use self::rule::{FusionRegistry, FusionRule, OwnReading, Receipt};
+
+/// A registry of the fusion rules that Posse comes with.
+pub(crate) fn builtin_rules() -> FusionRegistry {
+    static BUILTIN: LazyLock<FusionRegistry> = LazyLock::new(|| {
+        let mut registry = FusionRegistry::new("fusion rule");
+        rules::register_all(&mut registry);
+        registry
+    });
+    BUILTIN.clone()
+}

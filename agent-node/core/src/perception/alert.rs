@@ -1,0 +1,92 @@
+//! The alert level: a state machine with hysteresis on the sharpest peak of the guard's beliefs, and its barks.
+
+use posse_common::grid::Grid;
+use posse_common::ids::Tick;
+use posse_common::team::Alert;
+
+use super::outlook::{Outlook, Peak};
+use crate::snapshot::stored;
+
+/// The sharpness that raises a level, and the lower sharpness that keeps it.
+struct Thresholds {
+    enter: f32,
+    stay: f32,
+}
+
+const SUSPICIOUS: Thresholds = Thresholds { enter: 0.2, stay: 0.1 };
+const CHASING: Thresholds = Thresholds { enter: 0.5, stay: 0.3 };
+/// The fewest ticks at a level before the guard steps down from it.
+const DWELL: u64 = 15;
+/// The same for searching, since a guard who has seen somebody does not soon forget.
+const SEARCH_DWELL: u64 = 80;
+/// One cue is not barked again for this many ticks.
+const BARK_COOLDOWN: u64 = 50;
+
+#[derive(Debug, Default)]
+pub(crate) struct AlertState {
+    level: Alert,
+    since: Tick,
+    /// The cues that are cooling down, each with when it was barked.
+    recent_barks: Vec<(String, Tick)>,
+}
+
+impl AlertState {
+    pub(crate) fn level(&self) -> Alert {
+        self.level
+    }
+
+    /// Returns the cue to bark, if the level changed.
+    pub(crate) fn update(&mut self, tick: Tick, grid: &Grid, outlooks: &[Outlook<'_>]) -> Option<&'static str> {
+        // Sharpness is a peak's mass, rescaled so that a uniform belief has 0 even on a small map.
+        let uniform = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
+        let mut sharpest = 0.0_f32;
+        // Clearing the rest of the map makes a peak too, so only a peak with a recent lead can raise the level.
+        let mut sharpest_with_lead = 0.0_f32;
+        for outlook in outlooks {
+            let has_lead = outlook.lead_age().is_some();
+            // Finding a peak takes passes over the particles, and a calm guard has no use for one without a lead.
+            if self.level == Alert::Calm && !has_lead {
+                continue;
+            }
+            let sharpness = outlook.peak().map_or(0.0, |peak| (peak.mass - uniform) / (1.0 - uniform));
+            sharpest = sharpest.max(sharpness);
+            if has_lead {
+                sharpest_with_lead = sharpest_with_lead.max(sharpness);
+            }
+        }
+        let (level, cue) = self.transition(sharpest, sharpest_with_lead, tick.since(self.since))?;
+        self.level = level;
+        self.since = tick;
+        Some(cue)
+    }
+
+    /// Whether `cue` may be barked now. If it may, its cooldown starts.
+    pub(crate) fn try_bark(&mut self, tick: Tick, cue: &str) -> bool {
+        self.recent_barks.retain(|(_, barked)| tick.since(*barked) < BARK_COOLDOWN);
+        let has_cooled = self.recent_barks.iter().all(|(recent, _)| recent != cue);
+        if has_cooled {
+            self.recent_barks.push((cue.to_owned(), tick));
+        }
+        has_cooled
+    }
+
+    pub(crate) fn save(&self) -> stored::AlertState {
+        stored::AlertState { level: self.level, since: self.since, recent_barks: self.recent_barks.clone() }
+    }
+
+    pub(crate) fn restore(stored: stored::AlertState) -> Self {
+        Self { level: stored.level, since: stored.since, recent_barks: stored.recent_barks }
+    }
+
+    fn transition(&self, sharpest: f32, with_lead: f32, dwelt: u64) -> Option<(Alert, &'static str)> {
+        Some(match self.level {
+            Alert::Chasing if sharpest < CHASING.stay && dwelt >= DWELL => (Alert::Searching, "lost-him"),
+            Alert::Chasing => return None,
+            _ if with_lead >= CHASING.enter => (Alert::Chasing, "spotted"),
+            Alert::Calm if with_lead >= SUSPICIOUS.enter => (Alert::Suspicious, "what-was-that"),
+            Alert::Suspicious if sharpest < SUSPICIOUS.stay && dwelt >= DWELL => (Alert::Calm, "never-mind"),
+            Alert::Searching if sharpest < SUSPICIOUS.stay && dwelt >= SEARCH_DWELL => (Alert::Calm, "giving-up"),
+            _ => return None,
+        })
+    }
+}

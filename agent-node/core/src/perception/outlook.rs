@@ -1,0 +1,98 @@
+//! A belief as layers see it: the particles, and summaries that are worked out at most once a tick.
+
+use std::cell::OnceCell;
+
+use posse_common::geometry::{CellBox, Point};
+use posse_common::grid::{Grid, SectorId};
+use posse_common::motion::MotionModel;
+use posse_common::particles::Particles;
+
+use crate::filter::ParticleFilter;
+
+/// The radius in cells within which particles count towards a peak.
+const PEAK_RADIUS: f32 = 4.0;
+
+/// One belief, read-only.
+#[derive(Debug)]
+pub struct Outlook<'a> {
+    grid: &'a Grid,
+    filter: &'a ParticleFilter,
+    masses: OnceCell<Vec<f32>>,
+    peak: OnceCell<Option<Peak>>,
+}
+
+/// The place where a belief is densest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Peak {
+    /// A particle's position, and so never inside a wall.
+    pub position: Point,
+    /// The share of the belief within four cells.
+    pub mass: f32,
+}
+
+impl Peak {
+    /// The cells that count towards one on open ground.
+    pub(super) const AREA: f32 = std::f32::consts::PI * PEAK_RADIUS * PEAK_RADIUS;
+}
+
+impl<'a> Outlook<'a> {
+    pub(crate) fn new(grid: &'a Grid, filter: &'a ParticleFilter) -> Self {
+        Self { grid, filter, masses: OnceCell::new(), peak: OnceCell::new() }
+    }
+
+    /// The motion model that the guard assumes for this target.
+    pub fn motion(&self) -> &dyn MotionModel {
+        self.filter.motion()
+    }
+
+    /// The ticks since a sighting or a peer's silence shaped the belief, if one has in the last 30.
+    pub fn lead_age(&self) -> Option<u64> {
+        self.filter.lead_age()
+    }
+
+    /// The particles, whose weights sum to 1.
+    pub fn particles(&self) -> &Particles {
+        self.filter.particles()
+    }
+
+    /// The share of the belief in each sector of the map.
+    pub fn masses(&self) -> &[f32] {
+        self.masses.get_or_init(|| self.particles().mass_by_sector(self.grid))
+    }
+
+    /// The densest place. It is a mode and not the mean, which between two modes is where nobody is.
+    pub fn peak(&self) -> Option<Peak> {
+        *self.peak.get_or_init(|| {
+            let masses = self.masses();
+            let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
+            let start = self.centre_of(densest)?;
+            let near = |centre: Point| {
+                let around = self.particles().within(CellBox::around(centre, PEAK_RADIUS));
+                around.filter(move |(point, _)| point.distance_squared(centre) <= PEAK_RADIUS * PEAK_RADIUS)
+            };
+            let position = middle(near(start))?;
+            Some(Peak {
+                position,
+                mass: near(position).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32,
+            })
+        })
+    }
+
+    /// The particle nearest to the centre of the mass in one sector.
+    pub fn centre_of(&self, sector: SectorId) -> Option<Point> {
+        let in_block = self.particles().within(self.grid.sectors().block(sector));
+        middle(in_block.filter(|(point, _)| self.grid.sector_at(point.cell()) == Some(sector)))
+    }
+}
+
+fn middle(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
+    let members = members.filter(|&(_, weight)| weight > 0.0);
+    let add = |(x, y, mass): (f32, f32, f32), (point, weight): (Point, f32)| {
+        (x + point.x * weight, y + point.y * weight, mass + weight)
+    };
+    let (x, y, mass) = members.clone().fold((0.0, 0.0, 0.0), add);
+    members
+        .map(|(point, _)| point)
+        .min_by_key(|point| point.distance_squared(Point::new(x / mass, y / mass)).to_bits())
+}

@@ -1,0 +1,102 @@
+//! Greedy utility-based search: the guard goes to the sector with the highest
+//! utility = share² · probability / (distance + `DISTANCE_OFFSET`), where the share falls near a teammate's claim.
+
+use posse_common::geometry::Point;
+use posse_common::grid::SectorId;
+use posse_common::random::Stream;
+use posse_common::spec::{Invalid, NoParams, parse, parse_params};
+use posse_common::team::{Comrade, Intent};
+use serde_json::{Value, json};
+
+use crate::perception::{Outlook, Situation};
+use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner};
+
+/// Added to the path cost, in cells, so that a small nearby mass does not beat a large one slightly further off.
+const DISTANCE_OFFSET: f32 = 25.0;
+/// Another sector must be this many times better than the present goal's, so that the guard does not dither.
+const HYSTERESIS: f32 = 1.5;
+/// A sector is discounted unless every claimed goal is this many cells further from it than the guard is.
+const CLAIM_REACH: f32 = 16.0;
+/// Added to both of those distances, so that even a claimed sector has some utility.
+const CLAIM_SOFTNESS: f32 = 4.0;
+/// Two goals within this many cells are the same choice.
+const SAME_GOAL: f32 = 8.0;
+
+#[derive(Debug, Default)]
+struct Greedy {
+    /// The present goal, with its sector.
+    goal: Option<(SectorId, Point)>,
+}
+
+pub(super) fn register(registry: &mut PlannerRegistry) {
+    registry
+        .register("greedy", |params| parse_params(params).map(|NoParams {}| Box::new(Greedy::default()) as _))
+        .describe::<NoParams>("Goes where belief is plentiful, near and unclaimed");
+}
+
+impl Greedy {
+    /// Weighs sectors nearest first, until none further off could win. It goes past `budget` only while all are empty.
+    fn best_sector(&self, situation: &Situation<'_>, budget: usize) -> Option<SectorId> {
+        let sectors = situation.grid.sectors();
+        let here = situation.grid.sector_at(situation.pose.position.cell())?;
+        let largest_mass = |outlook: &Outlook<'_>| outlook.masses().iter().copied().fold(0.0, f32::max);
+        let mass_bound = HYSTERESIS * situation.outlooks.iter().map(largest_mass).sum::<f32>();
+        let mut from_claims = sectors.nearest_first(&self.claimed_sectors(situation)).take(budget).peekable();
+        let mut claim_distances = vec![f32::INFINITY; sectors.count()];
+        let mut best: Option<(SectorId, f32)> = None;
+        for (rank, (sector, distance)) in sectors.nearest_first(&[here]).enumerate() {
+            if best.is_some_and(|(_, utility)| rank >= budget || mass_bound / (distance + DISTANCE_OFFSET) <= utility) {
+                break;
+            }
+            while let Some((near, from_claim)) = from_claims.next_if(|&(_, from_claim)| from_claim < distance + CLAIM_REACH) {
+                claim_distances[near] = from_claim;
+            }
+            let bonus = if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
+            let share = ((claim_distances[sector] + CLAIM_SOFTNESS) / (distance + CLAIM_REACH + CLAIM_SOFTNESS)).min(1.0);
+            let mass: f32 = situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum();
+            let utility = bonus * share * share * mass / (distance + DISTANCE_OFFSET);
+            if utility > best.map_or(0.0, |(_, utility)| utility) {
+                best = Some((sector, utility));
+            }
+        }
+        best.map(|(sector, _)| sector)
+    }
+
+    /// The sectors of the goals that teammates have claimed. Of two guards with the same goal only the further gives way,
+    /// or both would.
+    fn claimed_sectors(&self, situation: &Situation<'_>) -> Vec<SectorId> {
+        let is_own = |comrade: &Comrade<'_>, goal: Point| {
+            self.goal.is_some_and(|(_, own)| own.distance(goal) < SAME_GOAL)
+                && (situation.pose.position.distance(goal), situation.me) < (comrade.position.distance(goal), comrade.id)
+        };
+        let claims = situation.claims(Intent::Search).filter(|&(comrade, goal)| !is_own(comrade, goal));
+        claims.filter_map(|(_, goal)| situation.grid.sector_at(goal.cell())).collect()
+    }
+}
+
+/// The middle of the sector's mass, under the belief that has most there.
+fn goal_in(sector: SectorId, situation: &Situation<'_>) -> Option<Point> {
+    let heaviest = situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
+    heaviest.centre_of(sector)
+}
+
+impl SearchPlanner for Greedy {
+    fn plan(&mut self, situation: &Situation<'_>, budget: usize, _: &mut Stream) -> PlanStatus {
+        let sector = self.best_sector(situation, budget);
+        self.goal = sector.and_then(|sector| Some((sector, goal_in(sector, situation)?)));
+        self.goal.map_or(PlanStatus::NoGoal, |(_, point)| PlanStatus::Goal(point))
+    }
+
+    fn reset(&mut self) {
+        self.goal = None;
+    }
+
+    fn save(&self) -> Value {
+        json!(self.goal)
+    }
+
+    fn restore(&mut self, state: Value) -> Result<(), Invalid> {
+        self.goal = parse(state)?;
+        Ok(())
+    }
+}

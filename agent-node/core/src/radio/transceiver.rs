@@ -1,0 +1,242 @@
+//! The radio as the rest of the guard uses it: receiving, queueing, and forming one batch for each peer in a tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use posse_common::briefing::Briefing;
+use posse_common::ids::{GuardId, Identity, Round, Tick};
+use posse_common::limits::MAX_BATCH;
+use posse_common::message::{Batch, Message, Payload};
+use posse_common::observation::{Observation, Reach};
+use posse_common::reply::Counters;
+use posse_common::settings::RadioSettings;
+
+use super::batching;
+use super::duplicate_filter::DuplicateFilter;
+use super::inbox::{Inbox, is_valid};
+use super::peer_selection::PeerSelector;
+use super::token_bucket::TokenBucket;
+use crate::audit::{Audit, Table};
+use crate::snapshot::stored;
+
+/// The ticks that an addressed message waits for its receiver to be among the peers.
+const MAX_WAIT: u64 = 20;
+
+static NOBODY: Reach = Reach { nearest: Vec::new(), unlimited: false };
+
+#[derive(Debug)]
+pub(crate) struct Radio {
+    me: Identity,
+    settings: RadioSettings,
+    is_switched_on: bool,
+    is_bearer_conscious: bool,
+    tick: Tick,
+    round: Round,
+    /// That of the last message written.
+    sequence: u64,
+    budget: Option<TokenBucket>,
+    inbox: Inbox,
+    duplicates: DuplicateFilter,
+    peers: PeerSelector,
+    /// Oldest first.
+    broadcasts: Vec<Arc<Message>>,
+    /// Oldest first. A message waits here while every place among the peers is taken.
+    addressed: Vec<(GuardId, Arc<Message>)>,
+}
+
+impl Radio {
+    pub(crate) fn new(briefing: &Briefing, is_switched_on: bool) -> Self {
+        let settings = &briefing.kit.settings.radio;
+        Self {
+            me: briefing.identity.clone(),
+            settings: settings.clone(),
+            is_switched_on,
+            is_bearer_conscious: true,
+            tick: Tick::default(),
+            round: Round::default(),
+            sequence: 0,
+            budget: settings.budget.map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, 0.0)),
+            inbox: Inbox::new(briefing, Vec::new()),
+            duplicates: DuplicateFilter::default(),
+            peers: PeerSelector::new(briefing),
+            broadcasts: Vec::new(),
+            addressed: Vec::new(),
+        }
+    }
+
+    pub(crate) fn begin_tick(&mut self, tick: Tick, observation: &Observation) {
+        if let Some(budget) = &mut self.budget {
+            let is_first_tick = self.tick == Tick::default();
+            budget.refill(if is_first_tick { 1 } else { tick.since(self.tick) });
+        }
+        self.tick = tick;
+        self.round = observation.round;
+        self.is_bearer_conscious = !observation.knocked_out;
+        self.peers.learn_of_nearby(&observation.reach.nearest);
+    }
+
+    /// Takes in the messages that have arrived, and returns those that are due, valid and new.
+    pub(crate) fn receive(&mut self, arrived: Vec<Arc<Message>>, briefing: &Briefing, counters: &mut Counters) -> Vec<Arc<Message>> {
+        if !self.is_switched_on {
+            counters.lost_messages += arrived.len() as u64;
+            return Vec::new();
+        }
+        self.inbox.accept(arrived, self.tick, briefing, counters);
+        let mut due = self.inbox.take_due(self.tick, counters);
+        due.retain(|message| self.duplicates.admit(message, self.tick, counters));
+        if !self.is_on_air() {
+            counters.lost_messages += due.len() as u64;
+            return Vec::new();
+        }
+        for from_one_sender in due.chunk_by(|a, b| a.from == b.from) {
+            self.peers.learn_of(&from_one_sender[0].from.guard);
+        }
+        due
+    }
+
+    /// Queues a message for all of this tick's peers.
+    pub(crate) fn broadcast(&mut self, payload: Payload) -> Arc<Message> {
+        let message = self.stamp(payload);
+        self.broadcasts.push(message.clone());
+        message
+    }
+
+    /// Queues a message for one guard.
+    pub(crate) fn send(&mut self, to: &GuardId, payload: Payload) -> Arc<Message> {
+        let message = self.stamp(payload);
+        self.addressed.push((to.clone(), message.clone()));
+        message
+    }
+
+    /// This tick's batches. A message that can neither leave nor wait is counted as dropped.
+    pub(crate) fn flush(&mut self, reach: &Reach, counters: &mut Counters) -> Vec<Batch> {
+        let mut broadcasts = self.take_broadcasts(reach);
+        if broadcasts.is_empty() && self.addressed.is_empty() {
+            return Vec::new();
+        }
+        let addressees = self.addressed.iter().map(|(to, _)| to);
+        let peers = self.peers.choose(reach, !broadcasts.is_empty(), addressees);
+        let capacity = if peers.is_empty() { 0 } else { MAX_BATCH };
+        counters.dropped_messages += broadcasts.len().saturating_sub(capacity) as u64;
+        broadcasts.truncate(capacity);
+
+        let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, broadcasts.clone())).collect();
+        for (to, mut message) in std::mem::take(&mut self.addressed) {
+            let may_wait = self.tick.since(message.tick) < MAX_WAIT && self.addressed.len() < MAX_BATCH;
+            match batches.get_mut(&to) {
+                Some(messages) if messages.len() < MAX_BATCH => {
+                    // With its old tick it would be due at once, and its effect would depend on which guard steps first.
+                    Arc::make_mut(&mut message).tick = self.tick;
+                    messages.push(message);
+                }
+                _ if may_wait && reach.includes(&to) => self.addressed.push((to, message)),
+                _ => counters.dropped_messages += 1,
+            }
+        }
+        batches.retain(|_, messages| !messages.is_empty());
+        batches.into_iter().map(|(to, messages)| Batch { to, messages }).collect()
+    }
+
+    pub(crate) fn is_on_air(&self) -> bool {
+        self.is_switched_on && self.is_bearer_conscious && self.settings.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
+    }
+
+    /// The guards that the radio reaches in this tick: those in range, or nobody while it is off the air.
+    pub(crate) fn reach<'a>(&self, observation: &'a Observation) -> &'a Reach {
+        if self.is_on_air() { &observation.reach } else { &NOBODY }
+    }
+
+    pub(crate) fn has_bytes(&self) -> bool {
+        self.budget.is_none_or(|budget| budget.balance() > 0.0)
+    }
+
+    pub(crate) fn has_spare_bytes(&self) -> bool {
+        self.budget.is_none_or(TokenBucket::is_above_reserve)
+    }
+
+    pub(crate) fn spend(&mut self, bytes: usize) {
+        if let Some(budget) = &mut self.budget {
+            budget.spend(bytes);
+        }
+    }
+
+    /// Whether a broadcast goes straight to every known guard, so that nobody need relay it.
+    pub(crate) fn reaches_everybody(&self, reach: &Reach) -> bool {
+        self.peers.covers_everybody(reach)
+    }
+
+    /// How many times a broadcast should be relayed.
+    pub(crate) fn relays_needed(&self, reach: &Reach) -> u32 {
+        if self.reaches_everybody(reach) { 0 } else { self.settings.hops - 1 }
+    }
+
+    /// Every other guard that this one has heard of.
+    pub(crate) fn known_peers(&self) -> &BTreeSet<GuardId> {
+        self.peers.known()
+    }
+
+    /// The guards both ways round the ring of names, up to and including the first who is not suspected.
+    pub(crate) fn ring_until_live(&self) -> impl Iterator<Item = &GuardId> {
+        self.peers.ring_until_live()
+    }
+
+    /// These guards do not answer, so their places among the peers go to others.
+    pub(crate) fn set_suspected(&mut self, guards: BTreeSet<GuardId>) {
+        self.peers.set_suspected(guards);
+    }
+
+    pub(crate) fn audit(&self, audit: &mut Audit) {
+        audit.written = self.sequence;
+        audit.waiting = self.addressed.len() + self.broadcasts.len();
+        audit.held = self.inbox.held().len();
+        audit.note(Table::Guards, self.peers.known().len());
+        self.duplicates.audit(audit);
+    }
+
+    pub(crate) fn save(&self) -> stored::Radio {
+        stored::Radio {
+            tick: self.tick,
+            sequence: self.sequence,
+            balance: self.budget.map(TokenBucket::balance),
+            held: self.inbox.held().to_vec(),
+            senders: self.duplicates.save(),
+            peers: self.peers.save(),
+            broadcasts: self.broadcasts.clone(),
+            addressed: self.addressed.clone(),
+        }
+    }
+
+    pub(crate) fn restore(&mut self, mut stored: stored::Radio, briefing: &Briefing) {
+        // A snapshot is outside data, as a message is.
+        stored.held.retain(|(_, message)| message.as_ref().is_none_or(|message| is_valid(message, briefing)));
+        let balance = stored.balance.unwrap_or(0.0);
+        self.tick = stored.tick;
+        self.sequence = stored.sequence;
+        self.budget = self.settings.budget.map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, balance));
+        self.inbox = Inbox::new(briefing, stored.held);
+        self.duplicates = DuplicateFilter::restore(stored.senders);
+        self.peers = PeerSelector::restore(briefing, stored.peers);
+        self.broadcasts = stored.broadcasts;
+        self.addressed = stored.addressed;
+    }
+
+    /// The broadcasts that leave in this tick: all of them, or none while they wait to share a batch.
+    fn take_broadcasts(&mut self, reach: &Reach) -> Vec<Arc<Message>> {
+        let has_room = self.broadcasts.len() + self.addressed.len() < MAX_BATCH / 2;
+        let can_wait = |message: &Arc<Message>| batching::can_wait(message, self.tick, self.settings.linger);
+        // On a schedule, the radio might be off the air by the time that they were due.
+        if self.peers.is_oversubscribed(reach) && self.settings.schedule.is_none() && has_room && self.broadcasts.iter().all(can_wait) {
+            return Vec::new();
+        }
+        let mut leaving = std::mem::take(&mut self.broadcasts);
+        for message in leaving.iter_mut().filter(|message| message.tick < self.tick) {
+            batching::restamp(Arc::make_mut(message), self.tick);
+        }
+        leaving
+    }
+
+    fn stamp(&mut self, payload: Payload) -> Arc<Message> {
+        self.sequence += 1;
+        Arc::new(Message { from: self.me.clone(), sequence: self.sequence, round: self.round, tick: self.tick, payload })
+    }
+}

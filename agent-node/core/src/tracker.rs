@@ -1,0 +1,271 @@
+//! Decentralised tracking: one particle filter for each target, and the fusion rule that connects them to the peers'.
+
+use std::sync::Arc;
+
+use posse_common::briefing::Briefing;
+use posse_common::geometry::{Point, Pose};
+use posse_common::grid::Grid;
+use posse_common::ids::{Round, TargetId, Tick};
+use posse_common::message::{Message, Payload, SendReason};
+use posse_common::motion::MotionModel;
+use posse_common::observation::{Observation, Reading};
+use posse_common::random::{Seed, SimdRng};
+use posse_common::sensor::{Sensor, Vantage};
+use posse_common::spec::Invalid;
+
+use crate::audit::Audit;
+use crate::event::{Event, Load};
+use crate::filter::{ParticleFilter, Predictor};
+use crate::fusion::{Belief, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties};
+use crate::registries::Registries;
+use crate::snapshot::{SavedState, stored};
+
+/// Whoever silenced a peer was within this many cells of where that peer last said that it was.
+const ATTACKER_RADIUS: f32 = 6.0;
+/// A pseudo-measurement over a larger radius than this would say nothing.
+const MAX_ATTACKER_RADIUS: f32 = 20.0;
+
+/// Another guard's reading, which only an oracle rule such as `shared` is given.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct RemoteMeasurement<'a> {
+    /// The other guard's sensor.
+    pub sensor: &'a dyn Sensor,
+    /// Where the other guard was.
+    pub pose: Pose,
+    /// What the sensor returned.
+    pub reading: &'a Reading,
+}
+
+/// A message for the fusion rule, with the target that it is about.
+pub(crate) type Incoming<'m> = (TargetId, &'m Message);
+
+#[derive(Debug)]
+pub(crate) struct Tracker {
+    /// By target. There are none before the first round.
+    beliefs: Vec<Belief>,
+    /// By target.
+    motion_models: Vec<Arc<dyn MotionModel>>,
+    rule: Box<dyn FusionRule>,
+    /// The most particles in all beliefs together.
+    particle_budget: Option<usize>,
+    seed: Seed,
+}
+
+impl Tracker {
+    pub(crate) fn new(briefing: &Briefing, registries: &Registries) -> Result<Self, Invalid> {
+        let settings = &briefing.kit.settings.belief;
+        registries.check_belief_settings(settings)?;
+        let mut motion_models = Vec::new();
+        for target in &briefing.targets {
+            motion_models.push(registries.motion_models.build(settings.motion_for(target))?.into());
+        }
+        let mut rule = registries.fusion_rules.build(&settings.fusion)?;
+        if settings.defences {
+            rule = Box::new(Defended::new(rule));
+        }
+        Ok(Self { beliefs: Vec::new(), motion_models, rule, particle_budget: settings.particle_budget, seed: briefing.seed })
+    }
+
+    /// The messages that the rule can use and that are still current. A stale one is counted.
+    pub(crate) fn select_messages<'m>(&self, context: &mut FusionContext<'m>) -> Vec<Incoming<'m>> {
+        let settings = &context.guard.settings.belief;
+        let mut selected = Vec::new();
+        for message in context.heard {
+            let Some(target) = message.payload.target() else { continue };
+            let is_for_another_rule = matches!(&message.payload, Payload::Opaque(opaque) if opaque.rule != settings.fusion.kind);
+            if is_for_another_rule || !self.rule.accepts(&message.payload) {
+                continue;
+            }
+            let relayed_for = match &message.payload {
+                Payload::Evidence(evidence) => evidence.age.into(),
+                _ => 0,
+            };
+            if message.round == context.round && context.tick.since(message.tick) + relayed_for <= settings.max_age {
+                selected.push((target, &**message));
+            } else {
+                context.transmitter.counters.stale_messages += 1;
+            }
+        }
+        // Samples are mixed in before prediction, and so come before everything else.
+        selected.sort_by_key(|(_, message)| !matches!(message.payload, Payload::Belief(_)));
+        selected
+    }
+
+    /// Moves every belief on to the present tick.
+    pub(crate) fn predict(&mut self, incoming: &[Incoming<'_>], context: &mut FusionContext<'_>) {
+        let grid = context.guard.grid;
+        for belief in &mut self.beliefs {
+            let elapsed = context.tick.since(belief.filter().tick());
+            if elapsed == 0 {
+                continue;
+            }
+            let about_target = incoming.iter().filter(|(target, _)| *target == belief.target());
+            let messages: Vec<&Message> = about_target.map(|&(_, message)| message).collect();
+            belief.filter_mut().predict(grid, Tick(context.tick.0 - 1));
+            self.rule.before_prediction(belief, &messages, context);
+            belief.filter_mut().predict(grid, context.tick);
+            self.rule.after_prediction(belief, &messages, elapsed);
+        }
+    }
+
+    /// Gives each message to the rule, and logs or counts what came of it.
+    pub(crate) fn fuse(&mut self, incoming: &[Incoming<'_>], context: &mut FusionContext<'_>) {
+        for &(target, message) in incoming {
+            // The receipt is logged ahead of any relay or answer that it causes.
+            let log_position = context.transmitter.events.len();
+            match self.rule.fuse(&mut self.beliefs[target.index()], message, context) {
+                Receipt::Used | Receipt::Located => {
+                    let age = context.tick.since(message.tick);
+                    let event = Event::BeliefReceived { id: message.id(), target, load: Load::of(&message.payload), age };
+                    context.transmitter.events.insert(log_position, event);
+                }
+                Receipt::Dropped => context.transmitter.counters.dropped_messages += 1,
+                Receipt::Ignored => {}
+            }
+        }
+    }
+
+    /// Updates the beliefs with the guard's own readings, and then with any `remote` ones.
+    pub(crate) fn update(&mut self, observation: &Observation, remote: &[RemoteMeasurement<'_>], context: &mut FusionContext<'_>) {
+        let GuardModel { grid, sensors, .. } = context.guard;
+        let vantage = Vantage::new(grid, observation.pose);
+        for Reading { sensor: sensor_index, target, values } in &observation.readings {
+            let (Some(sensor), Some(belief)) = (sensors.get(*sensor_index), self.beliefs.get_mut(target.index())) else {
+                continue;
+            };
+            let sensor = sensor.as_ref();
+            let likelihood = belief.filter_mut().update(sensor, vantage, values);
+            belief.add_to_trigger(likelihood, !values.is_empty());
+            let reading = OwnReading { sensor_index: *sensor_index, sensor, vantage, values, likelihood };
+            self.rule.on_reading(belief, &reading, context);
+        }
+        for RemoteMeasurement { sensor, pose, reading } in remote {
+            if let Some(belief) = self.beliefs.get_mut(reading.target.index()) {
+                belief.filter_mut().update(*sensor, Vantage::new(grid, *pose), &reading.values);
+            }
+        }
+    }
+
+    /// Resamples each belief if it needs that. The targets at large share any particle budget evenly.
+    pub(crate) fn resample(&mut self, context: &FusionContext<'_>) {
+        let settings = &context.guard.settings.belief;
+        let at_large = self.beliefs.len().saturating_sub(context.settled.len()).max(1);
+        for belief in &mut self.beliefs {
+            let max_particles = match self.particle_budget {
+                None => settings.particles,
+                Some(_) if context.settled.contains(&belief.target()) => 1,
+                Some(budget) => (budget / at_large).clamp(1, settings.particles),
+            };
+            belief.filter_mut().resample(context.guard.grid, settings, max_particles);
+        }
+    }
+
+    /// Lets the rule send. If no peer is in range or the byte budget is spent, sending is deferred and the send trigger
+    /// keeps its accumulated surprise.
+    pub(crate) fn send(&mut self, context: &mut FusionContext<'_>) {
+        if context.reach.nearest.is_empty() {
+            return;
+        }
+        self.rule.start_sending(context);
+        let count = self.beliefs.len();
+        for offset in 0..count {
+            // Starting from another target in each tick shares a tight budget between them.
+            let belief = &mut self.beliefs[(context.tick.0 as u32 as usize + offset) % count];
+            if !context.settled.contains(&belief.target()) && context.has_bytes() {
+                self.rule.send(belief, context);
+            }
+        }
+        self.rule.finish_sending(context);
+    }
+
+    /// Replaces every belief by a uniform prior, for a round whose first tick for this guard is `tick`.
+    pub(crate) fn start_round(&mut self, round: Round, tick: Tick, guard: GuardModel<'_>) {
+        let settings = &guard.settings.belief;
+        self.beliefs.clear();
+        for (target, model) in (0..).map(TargetId).zip(&self.motion_models) {
+            let seed = self.seed.derive(&format!("belief/{round}/{target}"));
+            let predictor = Predictor {
+                model: model.clone(),
+                rng: SimdRng::new(seed.stream("motion")),
+                history_depth: self.rule.history_depth(guard),
+                max_message_age: settings.max_age,
+            };
+            let filter = ParticleFilter::uniform(guard.grid, settings.particles, predictor, tick, seed.stream("resample"));
+            self.beliefs.push(Belief::new(target, filter, seed.stream("subsample")));
+        }
+        self.rule.start_round(tick, guard);
+    }
+
+    /// Tells the rule that the guard has missed some of this round.
+    pub(crate) fn note_absence(&mut self) {
+        if !self.beliefs.is_empty() {
+            self.rule.on_absence();
+        }
+    }
+
+    /// The guard is back after being down, and should pass on what it knew.
+    pub(crate) fn note_rejoining(&mut self) {
+        for belief in &mut self.beliefs {
+            belief.force_trigger(SendReason::Rejoined);
+        }
+        self.note_absence();
+    }
+
+    /// Takes a peer's silence as a pseudo-measurement: each target is `odds` times likelier wherever it could have got to
+    /// in `ticks` from near `place`. Every guard who notices the silence does so itself, so this goes into no message.
+    pub(crate) fn note_silence(&mut self, place: Point, ticks: u64, odds: f32) {
+        for belief in &mut self.beliefs {
+            let strayed = belief.filter().motion().pace() * (ticks as f32).sqrt() * 2.0;
+            belief.filter_mut().favour_disc(place, (ATTACKER_RADIUS + strayed).min(MAX_ATTACKER_RADIUS), odds);
+        }
+    }
+
+    pub(crate) fn on_map_changed(&mut self, grid: &Grid) {
+        for belief in &mut self.beliefs {
+            belief.filter_mut().project_onto(grid);
+        }
+    }
+
+    pub(crate) fn beliefs(&self) -> &[Belief] {
+        &self.beliefs
+    }
+
+    pub(crate) fn rule_properties(&self) -> RuleProperties {
+        self.rule.properties()
+    }
+
+    pub(crate) fn set_particle_budget(&mut self, budget: Option<usize>) {
+        self.particle_budget = budget;
+    }
+
+    pub(crate) fn audit(&self, audit: &mut Audit) {
+        self.rule.audit(audit);
+    }
+
+    pub(crate) fn save(&self) -> stored::Tracker {
+        let mut rule = SavedState::default();
+        if !self.beliefs.is_empty() {
+            self.rule.save(&mut rule);
+        }
+        stored::Tracker { beliefs: self.beliefs.iter().map(Belief::save).collect(), rule, particle_budget: self.particle_budget }
+    }
+
+    /// Takes on the state that was stored in `round` at `tick`. The tracker must be new.
+    pub(crate) fn restored(mut self, stored: stored::Tracker, round: Round, tick: Tick, guard: GuardModel<'_>) -> Result<Self, Invalid> {
+        self.particle_budget = stored.particle_budget;
+        if stored.beliefs.is_empty() {
+            return Ok(self);
+        }
+        let misfit = || Invalid::new("its beliefs do not fit this map and these targets");
+        if stored.beliefs.len() != guard.target_count {
+            return Err(misfit());
+        }
+        self.start_round(round, tick, guard);
+        let pairs = std::mem::take(&mut self.beliefs).into_iter().zip(stored.beliefs);
+        let restored = pairs.map(|(belief, stored)| belief.restored(stored, guard.grid, tick));
+        self.beliefs = restored.collect::<Option<_>>().ok_or_else(misfit)?;
+        self.rule.restore(&stored.rule, guard).map_err(|problem| problem.under("fusion"))?;
+        Ok(self)
+    }
+}

@@ -1,0 +1,188 @@
+//! Sensors that need a line of sight, with the cumulative partial occlusion of Klaas et al.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{SensorRegistry, FieldOfView, Outline, Sensor, Vantage};
+use crate::geometry::{CellBox, Point, Pose, turn_between, unit_vector};
+use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
+use crate::spec::{Invalid, Params, parse_params};
+
+/// With a range of no more than this many cells, finding the horizon would not pay.
+const SHORT_SIGHT: f32 = 24.0;
+/// The search for the horizon may look at one cell for this many points, so that failing costs little.
+const POINTS_PER_CELL: usize = 16;
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    /// The whole opening, in degrees.
+    #[schemars(range(min = 1, max = 360))]
+    angle: Option<f32>,
+    /// How far the sensor reaches, in cells.
+    #[schemars(range(min = 0.5, max = 10_000))]
+    range: Option<f32>,
+    /// The distance in cells at which the chance of detection has halved.
+    #[schemars(range(min = 0.5, max = 10_000))]
+    fade: Option<f32>,
+    /// The chance a tick of noticing a target that is fully exposed.
+    #[schemars(range(min = 0, max = 1))]
+    detection: Option<f32>,
+    /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
+    #[schemars(range(min = 0.05, max = 100))]
+    noise: Option<f32>,
+    /// The chance a tick of a reading with nothing behind it.
+    #[schemars(range(min = 0, max = 1))]
+    #[serde(default)]
+    false_alarm: f32,
+}
+
+#[derive(Debug)]
+struct Cone {
+    /// The whole opening, in degrees.
+    angle: f32,
+    range: Option<f32>,
+    /// The distance at which the chance of detection has halved.
+    fade: Option<f32>,
+}
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    const EYES: Cone = Cone { angle: 90.0, range: None, fade: None };
+    const CAMERA: Cone = Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0) };
+    const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None };
+    registry
+        .register("cone", |params| build(params, Measure::Position, 0.5, EYES))
+        .describe::<Keys>("A pair of eyes");
+    registry
+        .register("camera", |params| build(params, Measure::Position, 0.5, CAMERA))
+        .describe::<Keys>("Narrower than a cone, and poor at a distance");
+    registry
+        .register("range", |params| build(params, Measure::Range, 1.0, ALL_ROUND))
+        .describe::<Keys>("Measures the distance to a target, but not its bearing");
+    registry
+        .register("direction", |params| build(params, Measure::Bearing, 4.0, ALL_ROUND))
+        .describe::<Keys>("Measures the bearing of a target, but not its distance");
+}
+
+fn build(
+    params: &Params,
+    measure: Measure,
+    usual_noise: f32,
+    usual: Cone,
+) -> Result<Box<dyn Sensor>, Invalid> {
+    let keys: Keys = parse_params(params)?;
+    let cone = Cone {
+        angle: keys.angle.unwrap_or(usual.angle),
+        range: keys.range.or(usual.range),
+        fade: keys.fade.or(usual.fade),
+    };
+    let errors = Errors {
+        detection: keys.detection.unwrap_or(0.9),
+        noise: keys.noise.unwrap_or(usual_noise),
+        false_alarm: keys.false_alarm,
+    };
+    Ok(Detector::boxed(errors, measure, cone.range, cone))
+}
+
+/// A cone as it is held in one tick.
+struct Wedge {
+    eye: Point,
+    ahead: (f32, f32),
+    /// The cosine of half its opening. A dot product has no seam, unlike a difference of angles.
+    edge: f32,
+    reach: f32,
+    /// One over the square of `fade`.
+    dimming: Option<f32>,
+}
+
+impl Cone {
+    fn wedge(&self, vantage: Vantage<'_>) -> Wedge {
+        Wedge {
+            eye: vantage.pose.position,
+            ahead: unit_vector(vantage.pose.heading),
+            // The slack keeps points exactly on an edge inside, whichever way rounding goes.
+            edge: unit_vector(self.angle / 2.0).0 - 1e-5,
+            reach: self.reach(vantage),
+            dimming: self.fade.map(|fade| 1.0 / (fade * fade)),
+        }
+    }
+}
+
+/// Multiplies each value by what the exposure of its point would be with nothing in the way.
+#[inline(always)]
+fn cull<S: Simd>(simd: S, wedge: &Wedge, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+    for start in (0..values.len()).step_by(LANES) {
+        let (dx, dy) =
+            (Floats::load(simd, xs, start) - wedge.eye.x, Floats::load(simd, ys, start) - wedge.eye.y);
+        let (squared, ahead) = (dx * dx + dy * dy, dx * wedge.ahead.0 + dy * wedge.ahead.1);
+        // Both sides are squared with their signs kept, which saves a square root.
+        let is_aside = (ahead * ahead.abs()).less(squared * (wedge.edge * wedge.edge.abs()));
+        let mut value = Floats::load(simd, values, start);
+        if let Some(dimming) = wedge.dimming {
+            value = value / (squared * dimming + 1.0);
+        }
+        value.only(!(is_aside | squared.above(wedge.reach * wedge.reach))).store(values, start);
+    }
+}
+
+impl Coverage for Cone {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        let wedge = self.wedge(vantage);
+        move |point| {
+            let mut exposure = [1.0];
+            cull(Portable, &wedge, &[point.x], &[point.y], &mut exposure);
+            if exposure[0] > 0.0 {
+                exposure[0] * vantage.grid.visibility(wedge.eye.cell(), point.cell())
+            } else {
+                0.0
+            }
+        }
+    }
+
+    fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        let mut wedge = self.wedge(vantage);
+        if wedge.reach > SHORT_SIGHT && self.angle < 360.0 {
+            let horizon = vantage.grid.horizon(
+                wedge.eye.cell(),
+                vantage.pose.heading,
+                self.angle,
+                xs.len() / POINTS_PER_CELL,
+            );
+            wedge.reach = wedge.reach.min(horizon.unwrap_or(f32::INFINITY));
+        }
+        // All round, without limit and without fading, there is nothing to cull.
+        if self.angle < 360.0 || self.range.is_some() || self.fade.is_some() {
+            dispatch!(cull(&wedge, xs, ys, values));
+        }
+        vantage.grid.dim_by_visibility(vantage.pose.position.cell(), xs, ys, values);
+    }
+
+    fn reach(&self, vantage: Vantage<'_>) -> f32 {
+        self.range.unwrap_or_else(|| vantage.grid.diagonal())
+    }
+
+    fn bounds(&self, vantage: Vantage<'_>) -> CellBox {
+        let (Pose { position, heading }, half) = (vantage.pose, self.angle / 2.0);
+        let axes =
+            [0.0, 90.0, 180.0, 270.0].into_iter().filter(|&axis| turn_between(heading, axis).abs() <= half);
+        let tips =
+            axes.chain([heading - half, heading + half]).map(|way| position.offset(way, self.reach(vantage)));
+        // The slack at its edges widens with distance.
+        let margin = 0.01 * self.reach(vantage);
+        tips.fold(CellBox::around(position, 0.0), |bounds, tip| bounds.union(CellBox::around(tip, margin)))
+    }
+
+    fn opening(&self) -> Option<f32> {
+        (self.angle < 360.0).then_some(self.angle)
+    }
+
+    fn needs_line_of_sight(&self) -> bool {
+        true
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        let view = FieldOfView { angle: self.angle, range: self.range.unwrap_or(f32::INFINITY) };
+        Some(Outline::Sight { view, fade: self.fade })
+    }
+}

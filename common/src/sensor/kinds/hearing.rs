@@ -1,0 +1,76 @@
+//! Hearing. Sound goes round walls and weakens with the length of its path. A reading is the position
+//! that it seemed to come from, and a thrown stone sounds just like a footstep.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{SensorRegistry, Outline, Quarry, Sensor, Vantage};
+use crate::geometry::Point;
+use crate::grid::{Passage, SpreadCache};
+use crate::random::Stream;
+use crate::spec::{Invalid, Params, parse_params};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Hearing {
+    /// The length of path, in cells, over which a sound fades to nothing.
+    #[schemars(range(min = 0.5, max = 200))]
+    range: f32,
+    /// The chance a tick of hearing footsteps at no distance.
+    #[schemars(range(min = 0, max = 1))]
+    detection: f32,
+    /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
+    #[schemars(range(min = 0.05, max = 100))]
+    noise: f32,
+    /// The chance a tick of a reading with nothing behind it.
+    #[schemars(range(min = 0, max = 1))]
+    false_alarm: f32,
+    #[serde(skip)]
+    paths: SpreadCache,
+}
+
+impl Default for Hearing {
+    fn default() -> Self {
+        Self { range: 16.0, detection: 0.1, noise: 1.5, false_alarm: 0.0005, paths: SpreadCache::default() }
+    }
+}
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    registry.register("hearing", build).describe::<Hearing>("Hears footsteps and noises, round corners");
+}
+
+fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+    let ears @ Hearing { range, detection, noise, false_alarm, .. } = parse_params(params)?;
+    Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Position, Some(range), ears))
+}
+
+impl Coverage for Hearing {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        let paths = self.paths.around(vantage.grid, vantage.pose.position.cell(), self.range, Passage::Sound);
+        move |point| (1.0 - paths.distance(point.cell()) / self.range).max(0.0)
+    }
+
+    /// Paths run between the centres of cells.
+    fn reach(&self, _: Vantage<'_>) -> f32 {
+        self.range + std::f32::consts::SQRT_2
+    }
+
+    /// Loud steps are heard as a noise of that loudness would be, however dull the listener.
+    fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
+        let gain = (quarry.footfall / self.detection.max(f32::EPSILON)).max(1.0);
+        gain * self.exposure(vantage)(quarry.position)
+    }
+
+    fn distraction(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Option<Point> {
+        let mut heard = quarry
+            .noises
+            .iter()
+            .filter(|noise| stream.chance(noise.loudness * self.exposure(vantage)(noise.at)));
+        heard.next().map(|noise| noise.at)
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        Some(Outline::Earshot(self.range))
+    }
+}

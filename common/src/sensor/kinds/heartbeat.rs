@@ -1,0 +1,51 @@
+//! A heartbeat sensor: a rough position at short range, through anything.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{SensorRegistry, Sensor, Vantage};
+use crate::geometry::Point;
+use crate::spec::{Invalid, Params, parse_params};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Heartbeat {
+    /// How far the sensor reaches, in cells.
+    #[schemars(range(min = 0.5, max = 10_000))]
+    range: f32,
+    /// The chance a tick of noticing a target that is fully exposed.
+    #[schemars(range(min = 0, max = 1))]
+    detection: f32,
+    /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
+    #[schemars(range(min = 0.05, max = 100))]
+    noise: f32,
+    /// The chance a tick of a reading with nothing behind it.
+    #[schemars(range(min = 0, max = 1))]
+    false_alarm: f32,
+}
+
+impl Default for Heartbeat {
+    fn default() -> Self {
+        Self { range: 8.0, detection: 0.3, noise: 2.0, false_alarm: 0.0 }
+    }
+}
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    registry.register("heartbeat", build).describe::<Heartbeat>("Gives a rough position, through walls");
+}
+
+fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+    let sensor @ Heartbeat { range, detection, noise, false_alarm } = parse_params(params)?;
+    Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Position, Some(range), sensor))
+}
+
+impl Coverage for Heartbeat {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        move |point| f32::from(vantage.pose.position.distance(point) <= self.range)
+    }
+
+    fn reach(&self, _: Vantage<'_>) -> f32 {
+        self.range
+    }
+}

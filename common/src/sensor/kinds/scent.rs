@@ -1,0 +1,116 @@
+//! A dog's nose. A reading is `[ticks]`: how old the freshest trail near him smells.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sensor::detector::Errors;
+use crate::sensor::{SensorRegistry, Footprint, Quarry, Sensed, Sensor, Vantage};
+use crate::geometry::{CellBox, Point};
+use crate::grid::{Passage, SpreadCache};
+use crate::limits::MAX_TRAIL;
+use crate::random::Stream;
+use crate::spec::{Invalid, Params, parse_params};
+
+/// A trail is gone after this many times `fade`.
+const LIFETIMES: f32 = 3.0;
+/// The greatest `fade` for which the world keeps the whole of a trail.
+const MAX_FADE: usize = MAX_TRAIL / LIFETIMES as usize;
+/// The model allows for an age that is this many standard deviations too low.
+const CAUTION: f32 = 3.0;
+/// A trail so old that the target could be further than this says nothing.
+const MAX_REACH: f32 = 100.0;
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Scent {
+    /// How far from a trail the guard can smell it, in cells.
+    #[schemars(range(min = 0.5, max = 50))]
+    range: f32,
+    /// The ticks in which a trail weakens by a factor of e.
+    #[schemars(range(min = 1, max = MAX_FADE))]
+    fade: f32,
+    /// The greatest speed that the guard assumes of a target, in cells a tick.
+    #[schemars(range(min = 0, max = 100))]
+    pace: f32,
+    /// The chance a tick of noticing a target that is fully exposed.
+    #[schemars(range(min = 0, max = 1))]
+    detection: f32,
+    /// The standard deviation of the trail's age, in ticks.
+    #[schemars(range(min = 0.05, max = 100))]
+    noise: f32,
+    /// The chance a tick of a reading with nothing behind it.
+    #[schemars(range(min = 0, max = 1))]
+    false_alarm: f32,
+    #[serde(skip)]
+    near: SpreadCache,
+    #[serde(skip)]
+    far: SpreadCache,
+}
+
+impl Default for Scent {
+    fn default() -> Self {
+        let (near, far) = Default::default();
+        Self { range: 3.0, fade: 40.0, pace: 0.5, detection: 0.7, noise: 2.0, false_alarm: 0.0, near, far }
+    }
+}
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    registry.register("scent", build).describe::<Scent>("Smells the age of a trail");
+}
+
+fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+    Ok(Box::new(parse_params::<Scent>(params)?))
+}
+
+impl Scent {
+    fn errors(&self) -> Errors {
+        Errors { detection: self.detection, noise: self.noise, false_alarm: self.false_alarm }
+    }
+
+    /// How far a target that left a trail of this age could have walked from him.
+    fn reach(&self, reading: &[f32]) -> f32 {
+        self.range
+            + reading.first().map_or(0.0, |age| self.pace * (age + CAUTION * self.noise).max(0.0) + 1.0)
+    }
+
+    /// The scores inside and outside that reach.
+    fn levels(&self, reading: &[f32]) -> (f32, f32) {
+        match reading {
+            [] => (1.0 - self.detection, 1.0),
+            _ if self.reach(reading) > MAX_REACH => (1.0, 1.0),
+            _ => (1.0, self.errors().false_share(1.0 / LIFETIMES, 1.0)),
+        }
+    }
+}
+
+impl Sensor for Scent {
+    fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed {
+        if stream.chance(self.false_alarm) {
+            return Sensed::Spurious(vec![stream.uniform() * LIFETIMES * self.fade]);
+        }
+        let near = self.near.around(vantage.grid, vantage.pose.position.cell(), self.range, Passage::Feet);
+        let mut trail =
+            std::iter::once(&quarry.position).chain(&quarry.trail).take((LIFETIMES * self.fade) as usize);
+        match trail.position(|point| near.distance(point.cell()) <= self.range) {
+            Some(age) if stream.chance(self.detection * libm::expf(-(age as f32) / self.fade)) => {
+                Sensed::Genuine(vec![(age as f32 + self.noise * stream.normal_pair().0).max(0.0)])
+            }
+            _ => Sensed::Nothing,
+        }
+    }
+
+    /// The score is flat inside the reach, so that sniffing one trail again and again makes him no surer.
+    fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
+        let (reach, (inside, outside)) = (self.reach(reading).min(MAX_REACH), self.levels(reading));
+        let cache = if reading.is_empty() { &self.near } else { &self.far };
+        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), reach, Passage::Feet);
+        for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
+            *score = if paths.distance(Point::new(x, y).cell()) <= reach { inside } else { outside };
+        }
+    }
+
+    fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {
+        let bounds = CellBox::around(vantage.pose.position, self.reach(reading).min(MAX_REACH) + 1.0);
+        Footprint { bounds, background: self.levels(reading).1 }
+    }
+}

@@ -1,0 +1,81 @@
+//! A laser beam that runs along its bearer's heading until something opaque stops it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
+use crate::sensor::{SensorRegistry, Outline, Sensor, Vantage};
+use crate::geometry::{Point, unit_vector};
+use crate::spec::{Invalid, Params, parse_params};
+
+/// The beam is traced in steps of this many cells.
+const TRACE_STEP: f32 = 0.25;
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Tripwire {
+    /// How far the sensor reaches, in cells.
+    #[schemars(range(min = 0.5, max = 10_000))]
+    range: f32,
+    /// The width of the beam, in cells. A target that covers more in one tick can jump it.
+    #[schemars(range(min = 0.1, max = 100))]
+    width: f32,
+    /// The chance a tick of noticing a target that is fully exposed.
+    #[schemars(range(min = 0, max = 1))]
+    detection: f32,
+    /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
+    #[schemars(range(min = 0.05, max = 100))]
+    noise: f32,
+    /// The chance a tick of a reading with nothing behind it.
+    #[schemars(range(min = 0, max = 1))]
+    false_alarm: f32,
+}
+
+impl Default for Tripwire {
+    fn default() -> Self {
+        Self { range: 10.0, width: 1.2, detection: 0.99, noise: 0.05, false_alarm: 0.0 }
+    }
+}
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    registry.register("tripwire", build).describe::<Tripwire>("A beam along its bearer's heading");
+}
+
+fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+    let wire @ Tripwire { range, detection, noise, false_alarm, .. } = parse_params(params)?;
+    Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Presence, Some(range), wire))
+}
+
+impl Coverage for Tripwire {
+    fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
+        let (eye, (ahead_x, ahead_y)) = (vantage.pose.position, unit_vector(vantage.pose.heading));
+        let on_beam = move |along: f32| Point::new(eye.x + ahead_x * along, eye.y + ahead_y * along);
+        let mut steps = (1..).map(|step| step as f32 * TRACE_STEP).take_while(|&along| along < self.range);
+        let length = steps
+            .find(|&along| vantage.grid.terrain(on_beam(along).cell()).transparency() == 0.0)
+            .unwrap_or(self.range);
+        move |point| {
+            let (dx, dy) = (point.x - eye.x, point.y - eye.y);
+            let (along, across) = (dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y);
+            // It starts at the back of its bearer's cell, so that nobody slips behind it in a doorway.
+            let touching = if (-0.5..length).contains(&along) {
+                soft_edge(self.width / 2.0 - across.abs(), self.noise)
+            } else {
+                0.0
+            };
+            if touching > 0.0 && vantage.grid.visibility(on_beam(along.max(0.0)).cell(), point.cell()) > 0.0 {
+                touching
+            } else {
+                0.0
+            }
+        }
+    }
+
+    fn reach(&self, _: Vantage<'_>) -> f32 {
+        self.range + self.width / 2.0 + 2.0 * self.noise
+    }
+
+    fn outline(&self) -> Option<Outline> {
+        Some(Outline::Beam(self.range))
+    }
+}

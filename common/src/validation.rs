@@ -1,0 +1,91 @@
+//! Message validation: whether a message could be true of this run's map and targets.
+
+use crate::evidence::{Evidence, Patch};
+use crate::geometry::{PackedPoint, Point};
+use crate::grid::Grid;
+use crate::ids::{TargetId, Tick};
+use crate::limits::{MAX_MAP_SIDE, MAX_OPAQUE_BYTES};
+use crate::message::{CatchUp, Message, Payload, Teaming};
+use crate::spec::{Invalid, length_within, within};
+use crate::team::Claim;
+
+impl Message {
+    /// Checks that the message names one of `target_count` targets, places on `grid` and no tick after its own.
+    ///
+    /// A guard drops and counts a message that fails. A transport may also check, to tell the sender why.
+    pub fn validate(&self, grid: &Grid, target_count: usize) -> Result<(), Invalid> {
+        if let Some(target) = self.payload.target() {
+            check_target(target, target_count)?;
+        }
+        match &self.payload {
+            Payload::Belief(sample) | Payload::Query(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
+                check_particles(grid, &sample.particles)
+            }
+            Payload::Evidence(evidence) => check_evidence(grid, evidence, self.tick),
+            Payload::Answer(reading) => {
+                check_not_after("answer.tick", reading.tick, self.tick)?;
+                check_places(grid, "position", [reading.pose.position])
+            }
+            Payload::Opaque(opaque) => length_within("data", opaque.data.len(), 0..=MAX_OPAQUE_BYTES),
+            Payload::CheckIn(check_in) => {
+                for &(_, heard) in &check_in.vouches {
+                    check_not_after("vouches", heard, self.tick)?;
+                }
+                check_position_and_claim(grid, check_in.pose.position, check_in.claim)
+            }
+            Payload::Claim(announcement) => check_position_and_claim(grid, announcement.position, announcement.claim),
+            Payload::Teaming(Teaming::Request(request)) => check_places(grid, "position", request.position),
+            Payload::Teaming(Teaming::Records(records)) => {
+                for record in records {
+                    check_not_after("records.tick", record.stamp.tick, self.tick)?;
+                }
+                Ok(())
+            }
+            Payload::Teaming(_) | Payload::CatchUpRequest => Ok(()),
+        }
+    }
+}
+
+fn check_target(target: TargetId, count: usize) -> Result<(), Invalid> {
+    if target.index() < count {
+        return Ok(());
+    }
+    Err(Invalid::new(format!("{target} is unknown, since there are {count}")).under("target"))
+}
+
+fn check_evidence(grid: &Grid, evidence: &Evidence, sent: Tick) -> Result<(), Invalid> {
+    // A sequence is a tick, and one from the future would make all real ones look old.
+    check_not_after("sequence", Tick(evidence.sequence), sent)?;
+    for Patch { side, tiles, proposals, .. } in evidence.patches.iter() {
+        within("side", u32::from(*side), 1..=MAX_MAP_SIDE)?;
+        if !tiles.is_sorted_by(|(earlier, _), (later, _)| earlier < later) {
+            return Err(Invalid::new("they are not in rising order").under("tiles"));
+        }
+        check_places(grid, "tiles", tiles.iter().map(|(tile, _)| tile.cells(*side).min.centre()))?;
+        check_particles(grid, proposals)?;
+    }
+    Ok(())
+}
+
+fn check_position_and_claim(grid: &Grid, position: Point, claim: Option<Claim>) -> Result<(), Invalid> {
+    check_places(grid, "position", [position])?;
+    check_places(grid, "claim", claim.map(|claim| claim.goal))
+}
+
+fn check_particles(grid: &Grid, particles: &[PackedPoint]) -> Result<(), Invalid> {
+    check_places(grid, "particles", particles.iter().map(|&packed| packed.into()))
+}
+
+fn check_places(grid: &Grid, key: &str, places: impl IntoIterator<Item = Point>) -> Result<(), Invalid> {
+    match places.into_iter().find(|place| grid.index(place.cell()).is_none()) {
+        Some(outside) => grid.check_inside(outside).map_err(|problem| problem.under(key)),
+        None => Ok(()),
+    }
+}
+
+fn check_not_after(key: &str, tick: Tick, sent: Tick) -> Result<(), Invalid> {
+    if tick <= sent {
+        return Ok(());
+    }
+    Err(Invalid::new(format!("{tick} is in the future of a message sent at {sent}")).under(key))
+}

@@ -6,6 +6,8 @@
 pub mod ability;
 pub mod briefing;
 #[doc(hidden)]
+pub mod dijkstra;
+#[doc(hidden)]
 pub mod evidence;
 pub mod fault;
 #[doc(hidden)]

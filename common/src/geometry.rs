@@ -19,7 +19,7 @@ impl Point {
         Self { x, y }
     }
 
-    /// The cell that contains the point. A coordinate that is negative or NaN gives -1, off every map.
+    /// The cell that contains the point. A negative or NaN coordinate gives -1, which is outside every map.
     #[inline]
     pub fn cell(self) -> Cell {
         let whole = |value: f32| if value >= 0.0 { value as i32 } else { -1 };
@@ -29,28 +29,29 @@ impl Point {
     /// The square of the distance to `other`.
     #[inline]
     pub fn distance_squared(self, other: Point) -> f32 {
-        let (dx, dy) = (other.x - self.x, other.y - self.y);
+        let dx = other.x - self.x;
+        let dy = other.y - self.y;
         dx * dx + dy * dy
     }
 
-    /// The straight-line distance to `other`.
+    /// The Euclidean distance to `other`, in cells.
     #[inline]
     pub fn distance(self, other: Point) -> f32 {
         self.distance_squared(other).sqrt()
     }
 
-    /// The direction of `other`, from 0 up to 360.
+    /// The direction from this point to `other`, in degrees in [0, 360).
     pub fn bearing(self, other: Point) -> f32 {
         normal_angle(libm::atan2f(other.y - self.y, other.x - self.x).to_degrees())
     }
 
-    /// The point `distance` away in the direction `degrees`.
+    /// The point `distance` cells away in the direction `degrees`.
     pub fn offset(self, degrees: f32, distance: f32) -> Point {
         let (dx, dy) = unit_vector(degrees);
         Point::new(self.x + dx * distance, self.y + dy * distance)
     }
 
-    /// The point reached by going at most `distance` towards `goal`.
+    /// The point reached by moving at most `distance` cells towards `goal`.
     pub fn towards(self, goal: Point, distance: f32) -> Point {
         let whole = self.distance(goal);
         if whole <= distance {
@@ -84,7 +85,7 @@ impl std::fmt::Display for Point {
     }
 }
 
-/// A position in eighths of a cell, which is finer than any sensor and takes four bytes on the wire.
+/// A position quantised to eighths of a cell, which is finer than any sensor and takes four bytes on the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct PackedPoint(pub u16, pub u16);
@@ -96,7 +97,7 @@ impl From<Point> for PackedPoint {
 }
 
 impl From<PackedPoint> for Point {
-    /// The middle of the eighth, which is always in the cell of the original.
+    /// The centre of the quantisation interval, which is always in the same cell as the original point.
     fn from(PackedPoint(x, y): PackedPoint) -> Self {
         Point::new((f32::from(x) + 0.5) / 8.0, (f32::from(y) + 0.5) / 8.0)
     }
@@ -117,7 +118,7 @@ impl Cell {
         Self { x, y }
     }
 
-    /// The middle of the cell.
+    /// The centre of the cell.
     #[inline]
     pub fn centre(self) -> Point {
         Point::new(self.x as f32 + 0.5, self.y as f32 + 0.5)
@@ -129,14 +130,15 @@ impl Cell {
         Cell::new(self.x + dx, self.y + dy)
     }
 
-    /// The neighbours that one step reaches through `open` cells, each with whether the step is diagonal.
-    /// A diagonal needs both cells beside it open.
+    /// The 8-connected neighbours that are `open`, each with whether the step to it is diagonal.
+    /// A diagonal step also needs both cells beside it to be open, so no corner is cut.
     #[inline]
     #[doc(hidden)]
     pub fn steps(self, open: impl Fn(Cell) -> bool) -> impl Iterator<Item = (Cell, bool)> {
         const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
         MOVES.into_iter().filter_map(move |(dx, dy)| {
-            let (next, is_diagonal) = (self.shifted(dx, dy), dx != 0 && dy != 0);
+            let next = self.shifted(dx, dy);
+            let is_diagonal = dx != 0 && dy != 0;
             let is_legal =
                 open(next) && (!is_diagonal || open(self.shifted(dx, 0)) && open(self.shifted(0, dy)));
             is_legal.then_some((next, is_diagonal))
@@ -149,7 +151,7 @@ impl Cell {
     }
 }
 
-/// A rectangle of cells. Both corners are inside it.
+/// A rectangle of cells, including both corners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellBox {
     /// The top-left cell.
@@ -159,7 +161,7 @@ pub struct CellBox {
 }
 
 impl CellBox {
-    /// The smallest box that holds every point within `radius` of `centre`.
+    /// The smallest box that contains every point within `radius` cells of `centre`.
     pub fn around(centre: Point, radius: f32) -> Self {
         let corner = |by: f32| Point::new(centre.x + by, centre.y + by).cell();
         Self { min: corner(-radius), max: corner(radius) }
@@ -173,7 +175,7 @@ impl CellBox {
         }
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that contains both boxes.
     pub fn union(self, other: CellBox) -> CellBox {
         CellBox {
             min: Cell::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
@@ -181,46 +183,46 @@ impl CellBox {
         }
     }
 
-    /// How many cells it has.
+    /// The number of cells in the box.
     pub fn area(self) -> usize {
         let length = |min: i32, max: i32| (i64::from(max) - i64::from(min) + 1).max(0) as usize;
         length(self.min.x, self.max.x) * length(self.min.y, self.max.y)
     }
 
-    /// Whether `cell` is inside.
+    /// Whether `cell` is inside the box.
     #[inline]
     pub fn contains(self, cell: Cell) -> bool {
         (self.min.x..=self.max.x).contains(&cell.x) && (self.min.y..=self.max.y).contains(&cell.y)
     }
 
-    /// Every cell, row by row.
+    /// Every cell of the box, in row-major order.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Cell::new(x, y)))
     }
 }
 
-/// Where a body is and which way it faces.
+/// A body's position and heading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
-    /// Where it is.
+    /// The body's position, in cells.
     pub position: Point,
-    /// Degrees, from 0 up to 360.
+    /// The direction that the body faces, in degrees in [0, 360).
     pub heading: f32,
 }
 
-/// The same direction as `degrees`, from 0 up to 360.
+/// Wraps an angle in degrees into [0, 360).
 pub fn normal_angle(degrees: f32) -> f32 {
     let wrapped = degrees.rem_euclid(360.0);
     // A tiny negative angle rounds up to a full turn.
     if wrapped >= 360.0 { 0.0 } else { wrapped }
 }
 
-/// The shorter turn that leads from one direction to another, from -180 up to 180.
+/// The shortest signed rotation from one direction to another, in degrees in [-180, 180).
 pub fn turn_between(from: f32, to: f32) -> f32 {
     normal_angle(to - from + 180.0) - 180.0
 }
 
-/// The x and y parts of a step of length 1 in the direction `degrees`.
+/// The unit vector `(cos, sin)` of the direction `degrees`.
 pub fn unit_vector(degrees: f32) -> (f32, f32) {
     let (sin, cos) = libm::sincosf(degrees.to_radians());
     (cos, sin)

@@ -1,4 +1,4 @@
-//! Shortest octile paths with no corner cutting, planned a little at a time.
+//! Path planning and following: resumable A* for shortest octile paths, with no corner cutting.
 
 mod navigator;
 mod search;

@@ -1,4 +1,4 @@
-//! Each operation on eight lanes, for each level. This is the only `unsafe` code in Posse.
+//! The primitive operations on eight lanes, for each instruction set. This is the only `unsafe` code in Posse.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
@@ -11,11 +11,11 @@ use bytemuck::cast;
 type F = [f32; 8];
 type I = [i32; 8];
 
-/// Runs anywhere.
+/// The instruction set of plain Rust, which runs on any processor.
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 
-/// Proof that the processor has AVX2: only [`Avx2::detect`] makes one.
+/// A token that proves that the processor has AVX2: only [`Avx2::detect`] creates one.
 #[derive(Clone, Copy)]
 pub(crate) struct Avx2(());
 
@@ -41,10 +41,10 @@ impl Avx2 {
     }
 }
 
-/// Each operation has its portable form, which defines it, and then its form in AVX2.
+/// Declares each operation by its portable form, which defines the result, and then by its AVX2 form.
 macro_rules! operations {
     ($(fn $name:ident($($argument:ident: $kind:ty),*) -> $out:ty { $portable:expr; $avx2:expr })*) => {
-        /// A level of vector instructions.
+        /// A set of vector instructions.
         pub(crate) trait Simd: Copy {
             $(#[inline(always)] fn $name(self, $($argument: $kind),*) -> $out { $portable })*
         }

@@ -1,12 +1,14 @@
-//! Polynomials in place of the functions that vary by platform and cost a call for each number. The coefficients are
-//! least-squares fits at Chebyshev nodes, highest power first, and each result is good to about one part in a million.
+//! Polynomial approximations of ln, exp, sin and cos. The library functions vary by platform and cost a call per value.
+//!
+//! The coefficients are least-squares fits at Chebyshev nodes, highest power first. Each result is accurate
+//! to about 1e-6.
 #![allow(clippy::approx_constant, reason = "a fit comes near the constant without being it")]
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use super::{Floats, Ints, Simd};
 
-/// `ln(1 + f) / f`, where `1 + f` is within a factor of the square root of 2 from 1.
+/// `ln(1 + f) / f`, for `1 + f` from `1 / sqrt(2)` to `sqrt(2)`.
 const LOGARITHM: [f32; 7] =
     [0.11931054, -0.18680751, 0.2049176, -0.2490829, 0.33314675, -0.50001144, 1.000001];
 /// `(2^f - 1) / f`, for f from -1 to 0.
@@ -17,18 +19,18 @@ const COSINE: [f32; 5] = [0.21968961, -1.3318765, 4.058411, -4.934793, 0.9999999
 
 const MANTISSA_BITS: i32 = 23;
 
-/// The even and the odd powers are summed apart, which halves the chain of steps that wait for one another.
+/// Second-order Horner's rule: summing the even and odd powers separately halves the dependency chain.
 #[inline(always)]
 fn polynomial<S: Simd, const TERMS: usize>(x: Floats<S>, coefficients: [f32; TERMS]) -> Floats<S> {
-    let (squared, mut sums) =
-        (x * x, [Floats::splat(x.1, coefficients[0]), Floats::splat(x.1, coefficients[1])]);
+    let squared = x * x;
+    let mut sums = [Floats::splat(x.1, coefficients[0]), Floats::splat(x.1, coefficients[1])];
     for term in 2..TERMS {
         sums[term % 2] = sums[term % 2] * squared + coefficients[term];
     }
     sums[TERMS % 2] * x + sums[(TERMS + 1) % 2]
 }
 
-/// For x above 0 and up to 1.
+/// The natural logarithm, for x in (0, 1].
 #[inline(always)]
 fn ln<S: Simd>(x: Floats<S>) -> Floats<S> {
     let shifted = x.bits() - FRAC_1_SQRT_2.to_bits() as i32;
@@ -37,7 +39,7 @@ fn ln<S: Simd>(x: Floats<S>) -> Floats<S> {
     whole.to_floats() * (LN_2 / (1 << MANTISSA_BITS) as f32) + fraction * polynomial(fraction, LOGARITHM)
 }
 
-/// For x from -80 to 0. It is exactly 1 at 0.
+/// `e^x`, for x in [-80, 0]. The result is exactly 1 at 0.
 #[inline(always)]
 pub(crate) fn exp<S: Simd>(x: Floats<S>) -> Floats<S> {
     let power = x * LOG2_E;
@@ -46,25 +48,26 @@ pub(crate) fn exp<S: Simd>(x: Floats<S>) -> Floats<S> {
     ((fraction * polynomial(fraction, POWER_OF_TWO) + 1.0).bits() + (whole << MANTISSA_BITS)).as_floats()
 }
 
-/// From 0 up to 1. It uses 24 of the bits, which is all that an `f32` holds: more could round up to 1.
+/// Maps random bits to a uniform value in [0, 1). It uses 24 bits, the precision of `f32`: more could round up to 1.
 #[inline(always)]
 pub(crate) fn unit_interval<S: Simd>(bits: Ints<S>) -> Floats<S> {
     (bits >> 8).to_floats() * (1.0 / (1 << 24) as f32)
 }
 
-/// The square of the length of a pair of standard normal draws, by the method of Box and Muller.
+/// Maps random bits to the squared length of a pair of standard normal draws: `-2 ln(u)`, as in the
+/// Box-Muller transform.
 #[inline(always)]
 pub(crate) fn squared_radius<S: Simd>(bits: Ints<S>) -> Floats<S> {
     ln(((bits >> 8) + 1).to_floats() * (1.0 / (1 << 24) as f32)) * -2.0
 }
 
-/// A point on the unit circle. Its angle is within a half turn, and the top bit picks which half.
+/// Maps random bits to a uniform point on the unit circle. The top bit picks the half, and the rest the angle
+/// in that half.
 #[inline(always)]
 pub(crate) fn direction<S: Simd>(bits: Ints<S>) -> (Floats<S>, Floats<S>) {
     let half_turns = (bits << 1).to_floats() * (0.5 / (1_u32 << 31) as f32);
     let squared = half_turns * half_turns;
-    (
-        (polynomial(squared, COSINE).bits() ^ (bits & i32::MIN)).as_floats(),
-        half_turns * polynomial(squared, SINE),
-    )
+    let x = (polynomial(squared, COSINE).bits() ^ (bits & i32::MIN)).as_floats();
+    let y = half_turns * polynomial(squared, SINE);
+    (x, y)
 }

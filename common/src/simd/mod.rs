@@ -1,8 +1,10 @@
-//! Eight numbers at a time. A kernel is written once, over [`Simd`], and [`dispatch`] picks its level at run time.
+//! Eight-lane SIMD. A kernel is written once, generic over [`Simd`], and [`dispatch`] picks the instruction
+//! set at run time.
 //!
-//! Every level gives the same bits: each operation is exact in IEEE 754, nothing is fused, and the order is fixed.
+//! Every instruction set gives the same bits: each operation is defined by IEEE 754, none is fused, and the
+//! order is fixed.
 //!
-//! A store whose address depends on the data gets a pass of its own, since later loads may have to wait for that address.
+//! Kernels put a store with a data-dependent address in a separate pass, since later loads may stall on that address.
 
 mod lanes;
 pub(crate) mod math;
@@ -15,23 +17,24 @@ pub(crate) use self::vector::{Floats, Ints, LANES, Packing, look_up, set_bits};
 
 static IS_RESTRICTED: AtomicBool = AtomicBool::new(false);
 
-/// The instructions that filters run on. The choice changes their speed and nothing else.
+/// The instruction set that the particle filters use. The choice changes their speed and never their results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernels {
-    /// Whatever the compiler makes of plain Rust.
+    /// Plain Rust, vectorised only as far as the compiler manages.
     Portable,
-    /// 256-bit vectors.
+    /// 256-bit AVX2 vectors.
     Avx2,
 }
 
 impl Kernels {
-    /// Those in use: the fastest that this processor has, unless they were restricted.
+    /// The instruction set in use: the fastest that this processor has, unless the process is restricted to
+    /// portable code.
     pub fn current() -> Self {
         if best().is_some() { Self::Avx2 } else { Self::Portable }
     }
 
-    /// Keeps the whole process to the portable ones, or lifts that, so that the two can be compared.
+    /// Restricts the whole process to the portable kernels, or lifts the restriction, so that the two can be compared.
     #[doc(hidden)]
     pub fn restrict_to_portable(is_restricted: bool) {
         IS_RESTRICTED.store(is_restricted, Ordering::Relaxed);
@@ -40,11 +43,11 @@ impl Kernels {
 
 #[inline]
 pub(crate) fn best() -> Option<Avx2> {
-    Avx2::detect().filter(|_| !IS_RESTRICTED.load(Ordering::Relaxed))
+    if IS_RESTRICTED.load(Ordering::Relaxed) { None } else { Avx2::detect() }
 }
 
-/// Calls a kernel with the best level as its first argument. The kernel, and all that it calls in its loops, must be
-/// `#[inline(always)]`, since only inlined code is compiled for that level.
+/// Calls a kernel with the best instruction set as its first argument. The kernel, and all that it calls in its loops,
+/// must be `#[inline(always)]`, since only inlined code is compiled for that instruction set.
 macro_rules! dispatch {
     ($kernel:ident($($argument:expr),* $(,)?)) => {
         match $crate::simd::best() {

@@ -1,5 +1,7 @@
-//! Vectors with operators. A mask is an [`Ints`] whose lanes are all ones or all zeros, though selecting and
-//! [`Ints::to_bits`] go by the sign alone.
+//! Eight-lane vector types with arithmetic operators.
+//!
+//! A mask is an [`Ints`] whose lanes are all ones or all zeros. [`Ints::select`] and [`Ints::to_bits`] read
+//! only the sign bit.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
 
@@ -23,7 +25,7 @@ macro_rules! vector {
                 Self([value; LANES], simd)
             }
 
-            /// The lanes from `start`. Those past the end are 0.
+            /// Loads eight values from index `start`. Lanes past the end of `values` are 0.
             #[inline(always)]
             pub(crate) fn load(simd: S, values: &[$scalar], start: usize) -> Self {
                 match values.get(start..start + LANES).and_then(<[_]>::first_chunk) {
@@ -32,7 +34,7 @@ macro_rules! vector {
                 }
             }
 
-            /// Writes as many lanes as fit from `start`.
+            /// Stores as many lanes as fit in `values` from index `start`.
             #[inline(always)]
             pub(crate) fn store(self, values: &mut [$scalar], start: usize) {
                 match values.get_mut(start..start + LANES).and_then(<[_]>::first_chunk_mut) {
@@ -75,7 +77,9 @@ fn load_last<T: Copy + Default>(values: &[T], start: usize) -> [T; LANES] {
 
 #[cold]
 fn store_last<T>(lanes: [T; LANES], values: &mut [T], start: usize) {
-    values.iter_mut().skip(start).zip(lanes).for_each(|(value, lane)| *value = lane);
+    for (value, lane) in values.iter_mut().skip(start).zip(lanes) {
+        *value = lane;
+    }
 }
 
 impl<S: Simd> Floats<S> {
@@ -89,7 +93,7 @@ impl<S: Simd> Floats<S> {
         (self.bits() & i32::MAX).as_floats()
     }
 
-    /// False for NaN.
+    /// The mask of `self < other`, which is false for NaN.
     #[inline(always)]
     pub(crate) fn less(self, other: Self) -> Ints<S> {
         Ints(self.1.less(self.0, other.0), self.1)
@@ -105,7 +109,7 @@ impl<S: Simd> Floats<S> {
         Self::splat(self.1, limit).less(self)
     }
 
-    /// Towards zero. NaN, and whatever is too large, becomes `i32::MIN`.
+    /// Rounds towards zero. NaN and values out of range become `i32::MIN`.
     #[inline(always)]
     pub(crate) fn truncate(self) -> Ints<S> {
         Ints(self.1.truncate(self.0), self.1)
@@ -116,7 +120,7 @@ impl<S: Simd> Floats<S> {
         Ints(cast(self.0), self.1)
     }
 
-    /// 0 wherever `mask` is not set.
+    /// Zeroes the lanes in which `mask` is not set.
     #[inline(always)]
     pub(crate) fn only(self, mask: Ints<S>) -> Self {
         (self.bits() & mask).as_floats()
@@ -144,7 +148,7 @@ impl<S: Simd> Ints<S> {
         Floats(self.1.to_floats(self.0), self.1)
     }
 
-    /// The floats that have these bits.
+    /// Reinterprets the bits as floats.
     #[inline(always)]
     pub(crate) fn as_floats(self) -> Floats<S> {
         Floats(cast(self.0), self.1)
@@ -180,7 +184,7 @@ impl<S: Simd> Ints<S> {
         Self::splat(self.1, limit).less(self)
     }
 
-    /// For a mask: `yes` where it is set, and `no` elsewhere.
+    /// Takes `yes` in the lanes where this mask is set, and `no` in the others.
     #[inline(always)]
     pub(crate) fn select(self, yes: Self, no: Self) -> Self {
         Self(self.1.select(self.0, yes.0, no.0), self.1)
@@ -191,43 +195,52 @@ impl<S: Simd> Ints<S> {
         self.select(yes.bits(), no.bits()).as_floats()
     }
 
-    /// Lane i is this one's lane `lanes[i] % 8`.
+    /// Lane i of the result is lane `lanes[i] % 8` of `self`.
     #[inline(always)]
     pub(crate) fn permute(self, lanes: Self) -> Self {
         Self(self.1.permute(self.0, lanes.0), self.1)
     }
 
-    /// For a mask: a bit for each lane.
+    /// Packs this mask into one bit for each lane.
     #[inline(always)]
     pub(crate) fn to_bits(self) -> u8 {
         self.1.signs(self.0) as u8
     }
 
-    /// Each lane moved up by `by` places, with zeros below.
+    /// Shifts the lanes up by `by` positions, and fills the lowest with zeros.
     #[inline(always)]
     pub(crate) fn moved_up(self, by: i32) -> Self {
         let from = Self::counting(self.1, 0) - by;
         self.permute(from) & from.above(-1)
     }
 
-    /// The last lane, in every lane.
+    /// Broadcasts the last lane to every lane.
     #[inline(always)]
     pub(crate) fn last(self) -> Self {
         self.permute(Self::splat(self.1, LANES as i32 - 1))
     }
 }
 
-/// Replaces each index by its entry of `table`, or by 0 if it has none. Plain loads beat the gather instruction, which
-/// is microcoded on AMD's processors and slowed by a security fix on many of Intel's.
+/// Replaces each index by its entry of `table`, or by 0 if the index is out of range.
+///
+/// Plain loads beat the gather instruction, which is microcoded on AMD's processors and slowed by a security fix on
+/// many of Intel's.
 #[inline(never)]
 pub(crate) fn look_up<T: Copy + Into<i32>>(table: &[T], indices: &mut [i32]) {
-    let entry = |index: &mut i32| *index = table.get(*index as u32 as usize).map_or(0, |&entry| entry.into());
+    let entry = |index: i32| table.get(index as u32 as usize).map_or(0, |&entry| entry.into());
+    // Blocks of a fixed length let the compiler unroll the inner loop.
     let (blocks, rest) = indices.as_chunks_mut::<LANES>();
-    blocks.iter_mut().for_each(|block| block.iter_mut().for_each(entry));
-    rest.iter_mut().for_each(entry);
+    for block in blocks {
+        for index in block {
+            *index = entry(*index);
+        }
+    }
+    for index in rest {
+        *index = entry(*index);
+    }
 }
 
-/// The places of the bits that are set, lowest first.
+/// The positions of the set bits of `word`, lowest first.
 #[inline]
 pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
@@ -237,18 +250,20 @@ pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> + Clone {
     })
 }
 
-/// Moves the lanes that a mask has chosen to the front, without a branch.
+/// Branch-free left packing: moves the lanes that a mask selects to the front.
 #[derive(Clone, Copy)]
 pub(crate) struct Packing<S> {
     order: Ints<S>,
     pub(crate) count: usize,
 }
 
-/// For each mask, its set lanes in order.
+/// For each 8-bit mask, the indices of its set lanes in ascending order.
 static ORDERS: [[i32; LANES]; 256] = {
-    let (mut orders, mut mask) = ([[0; LANES]; 256], 0);
+    let mut orders = [[0; LANES]; 256];
+    let mut mask = 0;
     while mask < 256 {
-        let (mut lane, mut count) = (0, 0);
+        let mut lane = 0;
+        let mut count = 0;
         while lane < LANES {
             orders[mask][count] = lane as i32;
             count += mask >> lane & 1;
@@ -265,7 +280,8 @@ impl<S: Simd> Packing<S> {
         Self { order: Ints(ORDERS[usize::from(mask)], simd), count: mask.count_ones() as usize }
     }
 
-    /// Writes the chosen lanes of `vector` from `start`. The places after them, up to eight in all, get rubbish.
+    /// Stores the selected lanes of `vector` from index `start`. Eight values are written; those after
+    /// `count` are arbitrary.
     #[inline(always)]
     pub(crate) fn store(self, vector: Ints<S>, values: &mut [i32], start: usize) {
         vector.permute(self.order).store(values, start);

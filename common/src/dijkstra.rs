@@ -112,7 +112,8 @@ pub trait Labels {
 pub(crate) struct DenseLabels(Vec<u32>);
 
 impl DenseLabels {
-    /// Any other label is the bits of the cost plus 1, so one comparison rejects settled nodes and costlier paths alike.
+    /// Any other label is the bits of the cost plus 1, so one comparison rejects settled nodes and costlier
+    /// paths alike.
     const SETTLED: u32 = 0;
     const UNREACHED: u32 = u32::MAX;
 

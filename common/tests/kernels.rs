@@ -59,7 +59,7 @@ fn assert_sight_is_plain(grid: &Grid, eye: Cell, points: &[Point]) {
     let (xs, ys): (Vec<f32>, Vec<f32>) = points.iter().map(|point| (point.x, point.y)).unzip();
     let seen = at_every_level(|| {
         let mut values = vec![1.0; points.len()];
-        grid.dim_by_visibility(eye, &xs, &ys, &mut values);
+        grid.attenuate_by_visibility(eye, &xs, &ys, &mut values);
         values
     });
     for (point, seen) in points.iter().zip(seen) {

@@ -1,25 +1,14 @@
-//! A map that changes in play, as when a door closes.
+//! Derives a map in which some cells differ from a base map, as when a door closes.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
 use super::{Grid, Terrain};
 use crate::geometry::Cell;
 
-/// Cells, each with what it is now made of.
-type Changes = Vec<(Cell, Terrain)>;
-
-/// The map that was last made from another, so that a squad in one process shares it and its tables.
-#[derive(Default)]
-pub(super) struct Offspring(Mutex<(Changes, Weak<Grid>)>);
-
-impl Clone for Offspring {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 impl Grid {
-    /// This map with some cells replaced. Those off the map are ignored, and so are all if no floor would be left.
+    /// Returns this map with the terrain of some cells replaced.
+    ///
+    /// Cells outside the map are ignored. If no walkable cell would remain, the map is returned unchanged.
     ///
     /// ```
     /// use std::sync::Arc;
@@ -36,16 +25,17 @@ impl Grid {
         if changes.is_empty() {
             return self.clone();
         }
-        let mut latest = self.offspring.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(made) = latest.1.upgrade().filter(|_| latest.0 == changes) {
-            return made;
-        }
-        let mut terrain = self.terrain.clone();
-        for &(cell, made_of) in changes {
-            self.index(cell).into_iter().for_each(|index| terrain[index] = made_of);
-        }
-        let changed = Self::new(self.width, self.height, terrain).map_or_else(|_| self.clone(), Arc::new);
-        *latest = (changes.to_vec(), Arc::downgrade(&changed));
-        changed
+        self.derived.get_or_build(changes, || {
+            let mut terrain = self.terrain.clone();
+            for &(cell, replacement) in changes {
+                if let Some(index) = self.index(cell) {
+                    terrain[index] = replacement;
+                }
+            }
+            match Self::new(self.width, self.height, terrain) {
+                Ok(changed) => Arc::new(changed),
+                Err(_) => self.clone(),
+            }
+        })
     }
 }

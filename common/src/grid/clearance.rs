@@ -1,13 +1,14 @@
-//! How far each cell is from the nearest that is not walkable.
+//! The distance from each cell to the nearest obstacle, by a two-pass chamfer distance transform.
 
 use super::Grid;
 
 impl Grid {
-    /// Row by row, the Chebyshev distance, up to `most`. Cells off the map are not walkable.
-    pub(super) fn clearances(&self, most: u16) -> Vec<u16> {
+    /// Each cell's Chebyshev distance to the nearest unwalkable cell, capped at `limit`, in row-major order.
+    /// Cells outside the map count as unwalkable.
+    pub(super) fn clearances(&self, limit: u16) -> Vec<u16> {
         let mut distances: Vec<u16> =
-            self.terrain.iter().map(|&cell| if cell.is_walkable() { most } else { 0 }).collect();
-        // The second sweep is the first, on the map turned upside down.
+            self.terrain.iter().map(|&cell| if cell.is_walkable() { limit } else { 0 }).collect();
+        // The backward pass is the forward pass on the map rotated by 180 degrees.
         for _ in 0..2 {
             sweep(&mut distances, self.width as usize);
             distances.reverse();
@@ -16,7 +17,7 @@ impl Grid {
     }
 }
 
-/// Lowers each distance to one more than the least of those above it and to its left.
+/// Caps each cell's distance at 1 plus the minimum over the three cells above it and the cell to its left.
 fn sweep(distances: &mut [u16], width: usize) {
     let mut above = vec![0; width + 2];
     for row in distances.chunks_exact_mut(width) {

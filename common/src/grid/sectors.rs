@@ -1,27 +1,26 @@
-//! A coarse graph of the map, for questions that would cost too much cell by cell.
+//! A coarse graph of the map, for queries that would cost too much cell by cell.
+//!
+//! As in hierarchical pathfinding, the map is cut into square blocks. Each connected component of a block is a node.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::{Index, Range};
 
-use super::strides::locate;
-use super::{BATCH, Grid};
+use crate::dijkstra::{DenseLabels, Dijkstra};
 use crate::geometry::{Cell, CellBox, Point};
-use crate::simd::dispatch;
 
-/// A sector's place in [`Sectors`].
+/// A sector's index in [`Sectors`].
 pub type SectorId = usize;
 
 const NO_SECTOR: u32 = u32::MAX;
 
-/// The walkable cells of one block that connect without leaving it.
+/// A connected component of the walkable cells of one block.
 #[derive(Clone, Debug)]
 pub struct Sector {
-    /// Its cell nearest to its centre of mass.
+    /// The sector's cell nearest to its centroid.
     pub centre: Cell,
-    /// Sectors have the same area exactly when a body can walk from one to the other.
+    /// The label of the sector's connected area. Two sectors share it exactly when a body can walk between them.
     pub area: u32,
-    /// The sectors one step away.
+    /// The adjacent sectors.
     pub neighbours: Vec<SectorId>,
     cells: Range<usize>,
 }
@@ -32,27 +31,29 @@ pub struct Sectors {
     sectors: Vec<Sector>,
     /// All walkable cells, sector by sector.
     cells: Vec<Cell>,
-    owners: Vec<u32>,
+    /// The sector of each cell in row-major order, or [`NO_SECTOR`].
+    sector_by_cell: Vec<u32>,
 }
 
 impl Sectors {
     /// The side of a block, in cells.
     pub const SIDE: i32 = 8;
 
-    pub(super) fn new(grid: &Grid) -> Self {
-        let owners = vec![NO_SECTOR; (grid.width() * grid.height()) as usize];
-        let mut this = Self { sectors: Vec::new(), cells: Vec::new(), owners };
-        for cell in grid.bounds().cells() {
-            if grid.is_walkable(cell) && this.owner(grid, cell).is_none() {
-                this.grow_sector(grid, cell);
+    /// `walkable_index` gives the row-major index of a walkable cell, and `None` for any other cell.
+    pub(super) fn new(bounds: CellBox, walkable_index: impl Fn(Cell) -> Option<usize>) -> Self {
+        let sector_by_cell = vec![NO_SECTOR; bounds.area()];
+        let mut this = Self { sectors: Vec::new(), cells: Vec::new(), sector_by_cell };
+        for cell in bounds.cells() {
+            if walkable_index(cell).is_some_and(|index| this.at(index).is_none()) {
+                this.flood_fill(cell, &walkable_index);
             }
         }
-        this.link_neighbours(grid);
+        this.link_neighbours(&walkable_index);
         this.label_areas();
         this
     }
 
-    /// How many sectors there are: at least one.
+    /// The number of sectors, which is at least 1.
     pub fn count(&self) -> usize {
         self.sectors.len()
     }
@@ -62,12 +63,12 @@ impl Sectors {
         &self.cells[self.sectors[id].cells.clone()]
     }
 
-    /// The block that one sector is in.
+    /// The block that contains one sector.
     pub fn block(&self, id: SectorId) -> CellBox {
         block_of(self[id].centre)
     }
 
-    /// Every walkable cell of the map, with neighbours close together.
+    /// Every walkable cell of the map, grouped by sector.
     pub fn walkable(&self) -> &[Cell] {
         &self.cells
     }
@@ -75,7 +76,9 @@ impl Sectors {
     /// The cells of the largest connected area.
     pub fn largest_area(&self) -> Vec<Cell> {
         let mut sizes = vec![0; self.count()];
-        self.sectors.iter().for_each(|sector| sizes[sector.area as usize] += sector.cells.len());
+        for sector in &self.sectors {
+            sizes[sector.area as usize] += sector.cells.len();
+        }
         let largest = (0..sizes.len()).max_by_key(|&area| (sizes[area], Reverse(area))).unwrap_or(0);
         self.area_cells(largest as u32)
     }
@@ -86,24 +89,16 @@ impl Sectors {
         inside.flat_map(|id| self.cells(id)).copied().collect()
     }
 
-    /// The sectors that can be reached from any of `starts`, nearest first, each with a rough walking distance.
+    /// The sectors reachable from any of `starts`, nearest first, by Dijkstra's algorithm.
+    ///
+    /// Each comes with its approximate walking distance in cells, measured from sector centre to sector centre.
     pub fn nearest_first(&self, starts: &[SectorId]) -> impl Iterator<Item = (SectorId, f32)> + use<'_> {
-        // An entry is a distance above an id, and the bits of non-negative floats sort as the floats do.
-        let mut open: BinaryHeap<_> = starts.iter().map(|&id| Reverse(id as u64)).collect();
-        // For each, the bits of the least distance so far, or 0 once it is done.
-        let mut best = vec![u32::MAX; self.count()];
+        let mut search = Dijkstra::new(DenseLabels::new(self.count()), starts);
         std::iter::from_fn(move || {
-            let mut entries = std::iter::from_fn(|| open.pop())
-                .map(|Reverse(entry)| ((entry >> 32) as u32, entry as u32 as usize));
-            let (bits, id) = entries.find(|&(_, id)| best[id] > 0)?;
-            best[id] = 0;
-            let (distance, centre) = (f32::from_bits(bits), self[id].centre.centre());
+            let (id, distance) = search.settle_next()?;
+            let centre = self[id].centre.centre();
             for &next in &self[id].neighbours {
-                let further = (distance + centre.distance(self[next].centre.centre())).to_bits();
-                if further < best[next] {
-                    best[next] = further;
-                    open.push(Reverse(u64::from(further) << 32 | next as u64));
-                }
+                search.relax(id, next, distance + centre.distance(self[next].centre.centre()));
             }
             Some((id, distance))
         })
@@ -111,26 +106,28 @@ impl Sectors {
 
     #[inline]
     pub(super) fn at(&self, index: usize) -> Option<SectorId> {
-        let owner = self.owners[index];
-        (owner != NO_SECTOR).then_some(owner as usize)
+        let sector = self.sector_by_cell[index];
+        (sector != NO_SECTOR).then_some(sector as usize)
     }
 
-    fn owner(&self, grid: &Grid, cell: Cell) -> Option<SectorId> {
-        self.at(grid.index(cell)?)
+    pub(super) fn sector_by_cell(&self) -> &[u32] {
+        &self.sector_by_cell
     }
 
-    fn grow_sector(&mut self, grid: &Grid, seed: Cell) {
+    /// Adds the sector that contains `seed`.
+    fn flood_fill(&mut self, seed: Cell, walkable_index: impl Fn(Cell) -> Option<usize>) {
         let block = block_of(seed);
-        let (start, mut open) = (self.cells.len(), vec![seed]);
+        let start = self.cells.len();
+        let mut open = vec![seed];
         while let Some(cell) = open.pop() {
-            let Some(index) = grid.index(cell) else { continue };
-            if block.contains(cell) && grid.is_walkable(cell) && self.owners[index] == NO_SECTOR {
-                self.owners[index] = self.sectors.len() as u32;
+            let Some(index) = walkable_index(cell) else { continue };
+            if block.contains(cell) && self.sector_by_cell[index] == NO_SECTOR {
+                self.sector_by_cell[index] = self.sectors.len() as u32;
                 self.cells.push(cell);
                 open.extend(cell.sides());
             }
         }
-        let centre = middle(&self.cells[start..]);
+        let centre = most_central(&self.cells[start..]);
         self.sectors.push(Sector {
             centre,
             area: NO_SECTOR,
@@ -139,11 +136,13 @@ impl Sectors {
         });
     }
 
-    fn link_neighbours(&mut self, grid: &Grid) {
+    fn link_neighbours(&mut self, walkable_index: impl Fn(Cell) -> Option<usize>) {
         for id in 0..self.count() {
             let touching = self.cells(id).iter().flat_map(|cell| cell.sides());
-            let mut neighbours: Vec<_> =
-                touching.filter_map(|cell| self.owner(grid, cell)).filter(|&other| other != id).collect();
+            let mut neighbours: Vec<_> = touching
+                .filter_map(|cell| self.at(walkable_index(cell)?))
+                .filter(|&other| other != id)
+                .collect();
             neighbours.sort_unstable();
             neighbours.dedup();
             neighbours.shrink_to_fit();
@@ -151,7 +150,7 @@ impl Sectors {
         }
     }
 
-    /// An area is named after its first sector.
+    /// Labels each connected area with the id of its first sector.
     fn label_areas(&mut self) {
         for first in 0..self.count() {
             let mut open = vec![first];
@@ -162,24 +161,6 @@ impl Sectors {
                 }
             }
         }
-    }
-}
-
-impl Grid {
-    pub(crate) fn mass_by_sector(&self, xs: &[f32], ys: &[f32], weights: &[f32]) -> Vec<f32> {
-        let Sectors { sectors, owners, .. } = self.sectors();
-        let (mut masses, mut places) = (vec![0.0; sectors.len()], [0; BATCH]);
-        for ((xs, ys), weights) in xs.chunks(BATCH).zip(ys.chunks(BATCH)).zip(weights.chunks(BATCH)) {
-            dispatch!(locate(self, xs, ys, &mut places));
-            let places = &mut places[..weights.len()];
-            places
-                .iter_mut()
-                .for_each(|place| *place = owners.get(*place as usize).map_or(-1, |&owner| owner as i32));
-            for (&owner, weight) in places.iter().zip(weights) {
-                masses.get_mut(owner as usize).into_iter().for_each(|mass| *mass += weight);
-            }
-        }
-        masses
     }
 }
 
@@ -196,7 +177,7 @@ fn block_of(cell: Cell) -> CellBox {
     CellBox { min, max: min.shifted(Sectors::SIDE - 1, Sectors::SIDE - 1) }
 }
 
-fn middle(cells: &[Cell]) -> Cell {
+fn most_central(cells: &[Cell]) -> Cell {
     let mean = |of: fn(&Cell) -> i32| cells.iter().map(of).sum::<i32>() as f32 / cells.len() as f32 + 0.5;
     let centre = Point::new(mean(|cell| cell.x), mean(|cell| cell.y));
     let distance = |cell: &&Cell| cell.centre().distance_squared(centre).to_bits();

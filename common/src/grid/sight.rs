@@ -1,56 +1,58 @@
-//! Many lines of sight from one eye, with just the result that [`Grid::visibility`] gives for each.
+//! Batched ray casting from one eye with SIMD. Each result equals that of [`Grid::visibility`] bit for bit.
 //!
-//! Hundreds of rays advance together, one jump each in a pass, so that no look-up waits for another. A jump skips as
-//! many cells as are known to be clear, and the unfinished rays are packed together whenever a quarter have ended.
+//! Hundreds of rays advance together, one jump each per pass, so that no table lookup depends on another. A jump skips
+//! the cells known to be clear. Whenever a quarter of the rays have ended, the rest are compacted (stream compaction).
 
-use super::sight_table::{OPEN, PINCHED};
+use super::sight_table::{CORNER_BLOCKED, OPEN};
 use super::{BATCH, Grid};
 use crate::geometry::{Cell, Point};
 use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch, look_up, set_bits};
 
-/// Rays in flight at once.
+/// The maximum number of rays traced together.
 const RAYS: usize = 512;
 /// Up to this many cells, a ray's slope in `f32` picks the same cells as Bresenham's arithmetic.
 const LONGEST_EXACT: i32 = 1024;
-/// A half, and half of the least amount by which such a ray can miss the boundary between two cells.
+/// Added before truncation: 0.5, plus half the least distance by which such a ray can miss a boundary between cells.
 const ROUNDING: f32 = 0.5 + 0.25 / LONGEST_EXACT as f32;
 
 impl Grid {
     /// Multiplies each of `values` by the visibility of its point from `eye`. No ray is traced for a value of 0.
     #[doc(hidden)]
-    pub fn dim_by_visibility(&self, eye: Cell, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+    pub fn attenuate_by_visibility(&self, eye: Cell, xs: &[f32], ys: &[f32], values: &mut [f32]) {
         match self.index(eye) {
-            Some(origin) => dispatch!(dim(self, eye, origin, (xs, ys), values)),
+            Some(origin) => dispatch!(attenuate(self, eye, origin, (xs, ys), values)),
             None => values.fill(0.0),
         }
     }
 }
 
 type Column = [i32; RAYS + LANES];
-type Fates = [(u8, u8); RAYS / LANES];
+/// For each vector of rays, two bit masks: the rays still active, and the rays that ended with visibility below 1.
+type RayResults = [(u8, u8); RAYS / LANES];
 
-/// The rays in flight, as columns. Those that hold floats hold their bits.
+/// The rays being traced, as a structure of arrays. Columns of floats store their bits.
 struct Rays {
     count: usize,
-    /// Which value each is for.
-    owners: Column,
-    /// The cells along its longer axis, and how many of those it has passed.
+    /// The index of the value that each ray attenuates.
+    value_indices: Column,
+    /// Each ray's length in cells along its major axis. `steps` is its progress along that axis.
     lengths: Column,
     steps: Column,
     slopes: Column,
-    /// What one cell along either axis adds to an index of the table.
+    /// The change in table index for a step of one cell along the major axis, and below it along the minor axis.
     major_strides: Column,
     minor_strides: Column,
-    /// Where the eye is in its quadrant's part of the table.
+    /// The table index of the eye's cell, in the ray's quadrant.
     origins: Column,
     visibilities: Column,
-    /// During a pass, each one's entry and whether its step was diagonal, and then the owners and visibilities of those that have ended.
+    /// Scratch columns. During a pass, `entries` has each ray's table entry, and `results` whether its last step was
+    /// diagonal. After compaction they have the value index and the visibility of each ray that ended attenuated.
     entries: Column,
     results: Column,
 }
 
 #[inline(always)]
-fn dim<S: Simd>(
+fn attenuate<S: Simd>(
     simd: S,
     grid: &Grid,
     eye: Cell,
@@ -61,18 +63,20 @@ fn dim<S: Simd>(
     let table = grid.sight_table();
     let at_the_eye = table[origin..].iter().step_by(grid.terrain.len());
     let first_jump = (at_the_eye.min().map_or(0, |&entry| i32::from(entry)) - OPEN).max(1);
-    let (mut rays, mut offsets) = (None, [0; BATCH]);
+    let mut rays = None;
+    let mut offsets = [0; BATCH];
     for first in (0..values.len()).step_by(BATCH) {
         let batch = first..values.len().min(first + BATCH);
         let points = (&xs[batch.clone()], &ys[batch.clone()]);
-        let chosen = choose(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets);
+        let chosen =
+            select_points(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets);
         if chosen != [0; BATCH / LANES] {
-            rays.get_or_insert_with(Rays::new).enlist(simd, first, &chosen, &offsets);
+            rays.get_or_insert_with(Rays::new).add(simd, first, &chosen, &offsets);
         }
-        if let Some(rays) =
-            rays.as_mut().filter(|rays| rays.count > RAYS - BATCH || batch.end == values.len())
+        if let Some(rays) = &mut rays
+            && (rays.count > RAYS - BATCH || batch.end == values.len())
         {
-            rays.launch(simd, grid, origin as i32, first_jump);
+            rays.initialize(simd, grid, origin as i32, first_jump);
             while rays.count > 0 {
                 rays.advance(simd, table, values);
             }
@@ -80,10 +84,12 @@ fn dim<S: Simd>(
     }
 }
 
-/// Returns a bit for each point that needs a ray, and writes its offset from the eye: the columns in the high half and
-/// the rows in the low, each plus [`LONGEST_EXACT`]. One that is off the map or very far is dealt with at once.
+/// Returns a bit for each point that needs a ray, and writes the point's offset from the eye as
+/// `(columns + LONGEST_EXACT) << 16 | (rows + LONGEST_EXACT)`.
+///
+/// A point that is outside the map, or beyond [`LONGEST_EXACT`], is attenuated at once by the scalar code.
 #[inline(always)]
-fn choose<S: Simd>(
+fn select_points<S: Simd>(
     simd: S,
     grid: &Grid,
     eye: Cell,
@@ -98,23 +104,31 @@ fn choose<S: Simd>(
         if wanted == 0 {
             continue;
         }
-        let (x, y) = (Floats::load(simd, xs, start), Floats::load(simd, ys, start));
+        let x = Floats::load(simd, xs, start);
+        let y = Floats::load(simd, ys, start);
         let is_inside =
             !(x.below(0.0) | y.below(0.0)) & x.below(grid.width as f32) & y.below(grid.height as f32);
-        let (across, down) = (x.truncate() - eye.x, y.truncate() - eye.y);
+        let across = x.truncate() - eye.x;
+        let down = y.truncate() - eye.y;
         let length = across.abs().max(down.abs());
         let ordinary = (is_inside & length.below(LONGEST_EXACT + 1)).to_bits();
         chosen[start / LANES] = wanted & ordinary & !length.below(first_jump).to_bits();
         ((across + LONGEST_EXACT) << 16 | (down + LONGEST_EXACT)).store(offsets, start);
         if wanted & !ordinary != 0 {
-            dim_one_by_one(grid, eye, wanted & !ordinary, (&xs[start..], &ys[start..]), &mut values[start..]);
+            attenuate_scalar(
+                grid,
+                eye,
+                wanted & !ordinary,
+                (&xs[start..], &ys[start..]),
+                &mut values[start..],
+            );
         }
     }
     chosen
 }
 
 #[cold]
-fn dim_one_by_one(grid: &Grid, eye: Cell, chosen: u8, (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
+fn attenuate_scalar(grid: &Grid, eye: Cell, chosen: u8, (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
     for index in set_bits(chosen.into()) {
         values[index] *= grid.visibility(eye, Point::new(xs[index], ys[index]).cell());
     }
@@ -125,7 +139,7 @@ impl Rays {
         const EMPTY: Column = [0; RAYS + LANES];
         Self {
             count: 0,
-            owners: EMPTY,
+            value_indices: EMPTY,
             lengths: EMPTY,
             steps: EMPTY,
             slopes: EMPTY,
@@ -138,19 +152,13 @@ impl Rays {
         }
     }
 
-    /// Until the launch, `entries` holds their offsets.
+    /// Adds a ray for each chosen point. `entries` holds the rays' offsets until [`Rays::initialize`].
     #[inline(always)]
-    fn enlist<S: Simd>(
-        &mut self,
-        simd: S,
-        first: usize,
-        chosen: &[u8; BATCH / LANES],
-        offsets: &[i32; BATCH],
-    ) {
+    fn add<S: Simd>(&mut self, simd: S, first: usize, chosen: &[u8; BATCH / LANES], offsets: &[i32; BATCH]) {
         let mut count = self.count;
         for (start, &mask) in (0..).step_by(LANES).zip(chosen) {
             let packing = Packing::of(simd, mask);
-            packing.store(Ints::counting(simd, first + start), &mut self.owners, count);
+            packing.store(Ints::counting(simd, first + start), &mut self.value_indices, count);
             packing.store(Ints::load(simd, offsets, start), &mut self.entries, count);
             count += packing.count;
         }
@@ -158,15 +166,20 @@ impl Rays {
     }
 
     #[inline(always)]
-    fn launch<S: Simd>(&mut self, simd: S, grid: &Grid, origin: i32, first_jump: i32) {
-        let (width, cells) = (grid.width as i32, grid.terrain.len() as i32);
+    fn initialize<S: Simd>(&mut self, simd: S, grid: &Grid, origin: i32, first_jump: i32) {
+        let width = grid.width as i32;
+        let cells = grid.terrain.len() as i32;
         for start in (0..self.count).step_by(LANES) {
             let offsets = Ints::load(simd, &self.entries, start);
-            let (across, down) = ((offsets >> 16) - LONGEST_EXACT, (offsets & 0xffff) - LONGEST_EXACT);
-            let (goes_left, goes_up, is_steep) =
-                (across.below(0), down.below(0), across.abs().less(down.abs()));
-            let (sideways, downwards) = (goes_left | 1, (goes_up | 1) * width);
-            let (length, rise) = (across.abs().max(down.abs()), across.abs().min(down.abs()));
+            let across = (offsets >> 16) - LONGEST_EXACT;
+            let down = (offsets & 0xffff) - LONGEST_EXACT;
+            let goes_left = across.below(0);
+            let goes_up = down.below(0);
+            let is_steep = across.abs().less(down.abs());
+            let sideways = goes_left | 1;
+            let downwards = (goes_up | 1) * width;
+            let length = across.abs().max(down.abs());
+            let rise = across.abs().min(down.abs());
             length.store(&mut self.lengths, start);
             Ints::splat(simd, first_jump).store(&mut self.steps, start);
             (rise.to_floats() / length.to_floats()).bits().store(&mut self.slopes, start);
@@ -177,47 +190,52 @@ impl Rays {
         }
     }
 
-    /// Takes each ray through its present cell and on to the next that may matter. One that ends dims its value.
+    /// Takes each ray through its current cell and on to the next cell that may occlude it. On compaction, each ray
+    /// that has ended multiplies its value by its visibility.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, table: &[u8], values: &mut [f32]) {
         self.locate(simd);
         look_up(table, &mut self.entries[..self.count]);
-        let fates = self.pass_through(simd);
-        if 4 * fates.iter().map(|(going, _)| going.count_ones() as usize).sum::<usize>() > 3 * self.count {
+        let ray_results = self.pass_through(simd);
+        let active: usize = ray_results.iter().map(|(active, _)| active.count_ones() as usize).sum();
+        if 4 * active > 3 * self.count {
             return;
         }
-        let ended = self.repack(simd, &fates);
-        for (&owner, &visibility) in self.entries[..ended].iter().zip(&self.results) {
-            values[owner as usize] *= f32::from_bits(visibility as u32);
+        let ended = self.compact(simd, &ray_results);
+        for (&index, &visibility) in self.entries[..ended].iter().zip(&self.results) {
+            values[index as usize] *= f32::from_bits(visibility as u32);
         }
     }
 
+    /// Writes each ray's table index to `entries`, and whether its last step was diagonal to `results`.
     #[inline(always)]
     fn locate<S: Simd>(&mut self, simd: S) {
         for start in (0..self.count.min(RAYS)).step_by(LANES) {
-            let (step, slope) =
-                (Ints::load(simd, &self.steps, start), Ints::load(simd, &self.slopes, start).as_floats());
-            let (major, minor) =
-                (Ints::load(simd, &self.major_strides, start), Ints::load(simd, &self.minor_strides, start));
-            let (rise, rise_before) = (rise_at(step, slope), rise_at(step - 1, slope));
+            let step = Ints::load(simd, &self.steps, start);
+            let slope = Ints::load(simd, &self.slopes, start).as_floats();
+            let major = Ints::load(simd, &self.major_strides, start);
+            let minor = Ints::load(simd, &self.minor_strides, start);
+            let rise = rise_at(step, slope);
+            let rise_before = rise_at(step - 1, slope);
             (step * major + rise * minor + Ints::load(simd, &self.origins, start))
                 .store(&mut self.entries, start);
             rise_before.less(rise).store(&mut self.results, start);
         }
     }
 
-    /// Returns a bit for each ray that goes on, and one for each that has ended and was dimmed.
+    /// Applies the transparency of each ray's current cell, and jumps ahead.
     #[inline(always)]
-    fn pass_through<S: Simd>(&mut self, simd: S) -> Fates {
-        let (mut fates, count) = ([(0, 0); RAYS / LANES], self.count.min(RAYS));
+    fn pass_through<S: Simd>(&mut self, simd: S) -> RayResults {
+        let mut ray_results = [(0, 0); RAYS / LANES];
+        let count = self.count.min(RAYS);
         for start in (0..count).step_by(LANES) {
             let entry = Ints::load(simd, &self.entries, start);
-            let (length, step) =
-                (Ints::load(simd, &self.lengths, start), Ints::load(simd, &self.steps, start));
-            let is_pinched = entry.above(PINCHED - 1) & entry.below(OPEN + 1);
-            let percent =
-                (entry - (is_pinched & PINCHED)) & !(is_pinched & Ints::load(simd, &self.results, start));
-            // One that has arrived may still be among them, and is dimmed no further.
+            let length = Ints::load(simd, &self.lengths, start);
+            let step = Ints::load(simd, &self.steps, start);
+            let is_corner_blocked = entry.above(CORNER_BLOCKED - 1) & entry.below(OPEN + 1);
+            let percent = (entry - (is_corner_blocked & CORNER_BLOCKED))
+                & !(is_corner_blocked & Ints::load(simd, &self.results, start));
+            // A ray that has arrived may not be compacted away yet, and must not be attenuated further.
             let percent = (percent | length.less(step) & i32::MAX).min(Ints::splat(simd, 100));
             let visibility =
                 Ints::load(simd, &self.visibilities, start).as_floats() * (percent.to_floats() / 100.0);
@@ -225,22 +243,24 @@ impl Rays {
             visibility.bits().store(&mut self.visibilities, start);
             step.store(&mut self.steps, start);
             let rays = Ints::counting(simd, start).below(count as i32).to_bits();
-            let going = (visibility.above(0.0) & !length.less(step)).to_bits();
-            fates[start / LANES] = (rays & going, rays & !going & visibility.below(1.0).to_bits());
+            let active = (visibility.above(0.0) & !length.less(step)).to_bits();
+            ray_results[start / LANES] = (rays & active, rays & !active & visibility.below(1.0).to_bits());
         }
-        fates
+        ray_results
     }
 
-    /// Returns how many have ended and were dimmed.
+    /// Compacts the active rays, and returns the number of rays that ended attenuated.
     #[inline(always)]
-    fn repack<S: Simd>(&mut self, simd: S, fates: &Fates) -> usize {
-        let (mut kept, mut ended) = (0, 0);
-        for (start, &(going, dimmed)) in (0..self.count.min(RAYS)).step_by(LANES).zip(fates) {
-            let (keeping, ending) = (Packing::of(simd, going), Packing::of(simd, dimmed));
-            ending.store(Ints::load(simd, &self.owners, start), &mut self.entries, ended);
+    fn compact<S: Simd>(&mut self, simd: S, ray_results: &RayResults) -> usize {
+        let mut kept = 0;
+        let mut ended = 0;
+        for (start, &(active, attenuated)) in (0..self.count.min(RAYS)).step_by(LANES).zip(ray_results) {
+            let keeping = Packing::of(simd, active);
+            let ending = Packing::of(simd, attenuated);
+            ending.store(Ints::load(simd, &self.value_indices, start), &mut self.entries, ended);
             ending.store(Ints::load(simd, &self.visibilities, start), &mut self.results, ended);
             let Self {
-                owners,
+                value_indices,
                 lengths,
                 steps,
                 slopes,
@@ -251,18 +271,19 @@ impl Rays {
                 ..
             } = self;
             for column in
-                [owners, lengths, steps, slopes, major_strides, minor_strides, origins, visibilities]
+                [value_indices, lengths, steps, slopes, major_strides, minor_strides, origins, visibilities]
             {
                 keeping.store(Ints::load(simd, column, start), column, kept);
             }
-            (kept, ended) = (kept + keeping.count, ended + ending.count);
+            kept += keeping.count;
+            ended += ending.count;
         }
         self.count = kept;
         ended
     }
 }
 
-/// The cells that a ray has gone along its shorter axis.
+/// The number of cells that a ray has moved along its minor axis.
 #[inline(always)]
 fn rise_at<S: Simd>(step: Ints<S>, slope: Floats<S>) -> Ints<S> {
     (step.to_floats() * slope + ROUNDING).truncate()

@@ -1,4 +1,4 @@
-//! The text map format: one row a line.
+//! The text map format: one line for each row, and one character for each cell.
 
 use std::str::FromStr;
 
@@ -48,7 +48,7 @@ fn unknown_symbol(symbol: char, line: usize, column: usize) -> Invalid {
 }
 
 impl Terrain {
-    /// The nearest symbol of a text map.
+    /// The text map symbol that best approximates this terrain.
     pub fn symbol(self) -> char {
         match (self.is_walkable(), (self.occlusion() + 5) / 10) {
             (true, 0) => '.',

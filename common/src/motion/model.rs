@@ -68,6 +68,6 @@ pub fn move_by(grid: &Grid, (xs, ys): (&mut [f32], &mut [f32]), (dxs, dys): (&[f
     let positions = xs.chunks_mut(BATCH).zip(ys.chunks_mut(BATCH));
     let offsets = dxs.chunks(BATCH).zip(dys.chunks(BATCH));
     for (positions, offsets) in positions.zip(offsets) {
-        grid.stride_all(positions, offsets, scale);
+        grid.move_all(positions, offsets, scale);
     }
 }

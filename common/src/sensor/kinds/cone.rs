@@ -155,7 +155,7 @@ impl Coverage for Cone {
         if self.angle < 360.0 || self.range.is_some() || self.fade.is_some() {
             dispatch!(cull(&wedge, xs, ys, values));
         }
-        vantage.grid.dim_by_visibility(vantage.pose.position.cell(), xs, ys, values);
+        vantage.grid.attenuate_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }
 
     fn reach(&self, vantage: Vantage<'_>) -> f32 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{SensorRegistry, Outline, Quarry, Sensor, Vantage};
 use crate::geometry::Point;
-use crate::grid::{Passage, SpreadCache};
+use crate::grid::{DistanceFieldCache, Medium};
 use crate::random::Stream;
 use crate::spec::{Invalid, Params, parse_params};
 
@@ -27,12 +27,18 @@ struct Hearing {
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
     #[serde(skip)]
-    paths: SpreadCache,
+    paths: DistanceFieldCache,
 }
 
 impl Default for Hearing {
     fn default() -> Self {
-        Self { range: 16.0, detection: 0.1, noise: 1.5, false_alarm: 0.0005, paths: SpreadCache::default() }
+        Self {
+            range: 16.0,
+            detection: 0.1,
+            noise: 1.5,
+            false_alarm: 0.0005,
+            paths: DistanceFieldCache::default(),
+        }
     }
 }
 
@@ -47,7 +53,7 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
 
 impl Coverage for Hearing {
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
-        let paths = self.paths.around(vantage.grid, vantage.pose.position.cell(), self.range, Passage::Sound);
+        let paths = self.paths.around(vantage.grid, vantage.pose.position.cell(), self.range, Medium::Air);
         move |point| (1.0 - paths.distance(point.cell()) / self.range).max(0.0)
     }
 

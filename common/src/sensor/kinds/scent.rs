@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::sensor::detector::Errors;
 use crate::sensor::{SensorRegistry, Footprint, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point};
-use crate::grid::{Passage, SpreadCache};
+use crate::grid::{DistanceFieldCache, Medium};
 use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::spec::{Invalid, Params, parse_params};
@@ -42,9 +42,9 @@ struct Scent {
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
     #[serde(skip)]
-    near: SpreadCache,
+    near: DistanceFieldCache,
     #[serde(skip)]
-    far: SpreadCache,
+    far: DistanceFieldCache,
 }
 
 impl Default for Scent {
@@ -88,7 +88,7 @@ impl Sensor for Scent {
         if stream.chance(self.false_alarm) {
             return Sensed::Spurious(vec![stream.uniform() * LIFETIMES * self.fade]);
         }
-        let near = self.near.around(vantage.grid, vantage.pose.position.cell(), self.range, Passage::Feet);
+        let near = self.near.around(vantage.grid, vantage.pose.position.cell(), self.range, Medium::Ground);
         let mut trail =
             std::iter::once(&quarry.position).chain(&quarry.trail).take((LIFETIMES * self.fade) as usize);
         match trail.position(|point| near.distance(point.cell()) <= self.range) {
@@ -103,7 +103,7 @@ impl Sensor for Scent {
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         let (reach, (inside, outside)) = (self.reach(reading).min(MAX_REACH), self.levels(reading));
         let cache = if reading.is_empty() { &self.near } else { &self.far };
-        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), reach, Passage::Feet);
+        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), reach, Medium::Ground);
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
             *score = if paths.distance(Point::new(x, y).cell()) <= reach { inside } else { outside };
         }

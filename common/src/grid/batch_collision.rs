@@ -1,0 +1,187 @@
+//! Batched collision tests for particles with SIMD. Each result equals that of [`Grid::is_clear`] bit for bit.
+
+use super::Grid;
+use crate::geometry::Point;
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, look_up, set_bits};
+
+/// The maximum number of particles in one call, chosen so that the scratch arrays fit on the stack.
+pub(crate) const BATCH: usize = 256;
+
+/// The low bits of a collision table entry: one for each cell of the 3x3 neighbourhood, set if that cell is walkable.
+/// The bits above them are the cell's clearance.
+const NEIGHBOURS: i32 = 9;
+/// The bit of the cell itself in its neighbourhood.
+const CENTRE: i32 = 4;
+/// A move that misses a corner by less than this relative margin is left to the exact scalar test.
+const CORNER_TOLERANCE: f32 = 1e-5;
+
+impl Grid {
+    /// Moves each point by `scale` times its offset, if the way is clear. Every point must be on the map.
+    pub(crate) fn move_all(
+        &self,
+        (xs, ys): (&mut [f32], &mut [f32]),
+        (dxs, dys): (&[f32], &[f32]),
+        scale: f32,
+    ) {
+        // The world moves a single intruder, which does not justify building the table.
+        let unresolved = if xs.len() < LANES {
+            [u8::MAX; BATCH / LANES]
+        } else {
+            dispatch!(move_by_table(self, (xs, ys), (dxs, dys), scale))
+        };
+        let words = unresolved.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+        for (start, word) in (0..).step_by(64).zip(words) {
+            for bit in set_bits(word) {
+                let index = start + bit;
+                if index >= xs.len() {
+                    return;
+                }
+                let from = Point::new(xs[index], ys[index]);
+                let to = Point::new(from.x + dxs[index] * scale, from.y + dys[index] * scale);
+                let end = if self.is_clear(from, to) { to } else { from };
+                xs[index] = end.x;
+                ys[index] = end.y;
+            }
+        }
+    }
+
+    /// Moves each point to the centre of its own cell, or of the cell to its right, below, left or above if that cell
+    /// is walkable. The point's draw, in [0, 1), chooses among the five.
+    pub(crate) fn step_all(&self, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
+        dispatch!(step(self, xs, ys, draws));
+    }
+
+    pub(super) fn collision_table(&self) -> &[u16] {
+        self.collision_table.get_or_init(|| {
+            let mut table = self.clearances(u16::MAX >> NEIGHBOURS);
+            for (cell, entry) in self.bounds().cells().zip(&mut table) {
+                let bit = |position: i32| {
+                    u16::from(self.is_walkable(cell.shifted(position % 3 - 1, position / 3 - 1))) << position
+                };
+                let around = match *entry {
+                    0 => 0,
+                    1 => (0..NEIGHBOURS).map(bit).sum(),
+                    _ => (1 << NEIGHBOURS) - 1,
+                };
+                *entry = *entry << NEIGHBOURS | around;
+            }
+            table
+        })
+    }
+}
+
+/// Writes the row-major index of each point's cell.
+#[inline(always)]
+pub(super) fn cell_indices<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    xs: &[f32],
+    ys: &[f32],
+    indices: &mut [i32; BATCH],
+) {
+    for start in (0..xs.len()).step_by(LANES) {
+        let column = Floats::load(simd, xs, start).truncate();
+        let row = Floats::load(simd, ys, start).truncate();
+        (row * grid.width as i32 + column).store(indices, start);
+    }
+}
+
+/// The collision table entry of each point's cell.
+#[inline(always)]
+fn entries<S: Simd>(simd: S, grid: &Grid, xs: &[f32], ys: &[f32]) -> [i32; BATCH] {
+    let mut entries = [0; BATCH];
+    cell_indices(simd, grid, xs, ys, &mut entries);
+    look_up(grid.collision_table(), &mut entries[..xs.len()]);
+    entries
+}
+
+/// Makes the moves that one table lookup decides. Returns a bit for each move that needs the scalar test.
+#[inline(always)]
+fn move_by_table<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    (xs, ys): (&mut [f32], &mut [f32]),
+    (dxs, dys): (&[f32], &[f32]),
+    scale: f32,
+) -> [u8; BATCH / LANES] {
+    let entries = entries(simd, grid, xs, ys);
+    let length = xs.len();
+    let mut unresolved = [0; BATCH / LANES];
+    let ys = &mut ys[..length];
+    let dxs = &dxs[..length];
+    let dys = &dys[..length];
+    for start in (0..length).step_by(LANES) {
+        let across = Axis::new(Floats::load(simd, xs, start), Floats::load(simd, dxs, start) * scale);
+        let down = Axis::new(Floats::load(simd, ys, start), Floats::load(simd, dys, start) * scale);
+        let entry = Ints::load(simd, &entries, start);
+        let reach = across.cells.abs().max(down.cells.abs());
+        // These booleans are held in the sign bit only, which takes fewer instructions than full masks.
+        let is_open = reach - (entry >> NEIGHBOURS);
+        if is_open.to_bits() == u8::MAX {
+            across.to.store(xs, start);
+            down.to.store(ys, start);
+            continue;
+        }
+        let (is_free, is_unsure) = pass_corner(entry, across, down);
+        let is_resolved = is_open | (reach - 2) & !is_unsure;
+        let is_clear = is_open | is_resolved & is_free;
+        unresolved[start / LANES] = !is_resolved.to_bits();
+        is_clear.select_floats(across.to, across.from).store(xs, start);
+        is_clear.select_floats(down.to, down.from).store(ys, start);
+    }
+    unresolved
+}
+
+/// The components of eight moves along one axis.
+#[derive(Clone, Copy)]
+struct Axis<S> {
+    from: Floats<S>,
+    to: Floats<S>,
+    /// The end cell's coordinate minus the start cell's.
+    cells: Ints<S>,
+    /// The coordinate of the cell boundary that a move to an adjacent cell crosses.
+    edge: Ints<S>,
+}
+
+impl<S: Simd> Axis<S> {
+    #[inline(always)]
+    fn new(from: Floats<S>, offset: Floats<S>) -> Self {
+        let to = from + offset;
+        let start = from.truncate();
+        let end = to.truncate() + to.below(0.0);
+        Self { from, to, cells: end - start, edge: start.max(end) }
+    }
+}
+
+/// Tests moves to an adjacent cell. Returns two sign masks: whether the end cell and the cell crossed on the way are
+/// both walkable, and whether the move passes too close to the corner to tell which cell is crossed.
+#[inline(always)]
+fn pass_corner<S: Simd>(entry: Ints<S>, across: Axis<S>, down: Axis<S>) -> (Ints<S>, Ints<S>) {
+    let sideways = (across.edge.to_floats() - across.from).abs() * (down.to - down.from).abs();
+    let downwards = (down.edge.to_floats() - down.from).abs() * (across.to - across.from).abs();
+    let beside = across.cells + CENTRE;
+    let below = down.cells * 3 + CENTRE;
+    let is_open_beside = entry >> beside;
+    let is_open_below = entry >> below;
+    let is_free =
+        entry >> (below + across.cells) & (sideways - downwards).bits().select(is_open_beside, is_open_below);
+    let is_decided = ((sideways + downwards) * CORNER_TOLERANCE - (sideways - downwards).abs()).bits();
+    (is_free << 31, (is_open_beside ^ is_open_below) << 31 & !is_decided)
+}
+
+#[inline(always)]
+fn step<S: Simd>(simd: S, grid: &Grid, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
+    let entries = entries(simd, grid, xs, ys);
+    let rights = Ints([0, 1, 0, -1, 0, 0, 0, 0], simd);
+    let downs = Ints([0, 0, 1, 0, -1, 0, 0, 0], simd);
+    for start in (0..xs.len()).step_by(LANES) {
+        let column = Floats::load(simd, xs, start).truncate();
+        let row = Floats::load(simd, ys, start).truncate();
+        let choice = (Floats::load(simd, draws, start) * 5.0).truncate();
+        let right = rights.permute(choice);
+        let down = downs.permute(choice);
+        let is_open = (Ints::load(simd, &entries, start) >> (down * 3 + right + CENTRE) & 1).above(0);
+        ((column + (right & is_open)).to_floats() + 0.5).store(xs, start);
+        ((row + (down & is_open)).to_floats() + 0.5).store(ys, start);
+    }
+}

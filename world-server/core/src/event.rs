@@ -1,4 +1,4 @@
-//! What happened in the world that is worth a line in the log.
+//! The events that the world reports for logs, recordings and statistics.
 
 use std::fmt;
 
@@ -6,108 +6,108 @@ use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Incarnation, Round};
 use posse_common::observation::Tuning;
 
-/// One thing that happened.
+/// One event in the world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// A guard joined, or came back.
+    /// A guard joined or rejoined.
     Joined {
-        /// Who.
+        /// The guard that joined.
         guard: GuardId,
-        /// How many times he has joined.
+        /// The number of times that the guard has joined.
         incarnation: Incarnation,
     },
-    /// A guard's process went away, and his body slumped.
+    /// A guard's process disconnected, leaving the body in place.
     Down {
-        /// Who.
+        /// The guard that went down.
         guard: GuardId,
-        /// Where he lies.
+        /// The position of the body.
         at: Point,
     },
-    /// A guard really sensed a target that he had not sensed for a while.
+    /// A guard genuinely detected a target that the guard had not detected recently.
     Detected {
-        /// Who.
+        /// The guard that made the detection.
         guard: GuardId,
         /// The target's name.
         target: String,
-        /// The kind of sensor, or `touch` if he walked into it.
+        /// The kind of sensor, or `touch` for physical contact.
         sensor: String,
-        /// Where the target is.
+        /// The target's true position.
         at: Point,
     },
     /// A guard caught a target.
     Captured {
-        /// Who.
+        /// The guard that made the capture.
         guard: GuardId,
         /// The target's name.
         target: String,
     },
-    /// Something that is no target made a noise.
+    /// A noise came from something other than a target.
     Noise {
-        /// Where.
+        /// The noise's position.
         at: Point,
     },
-    /// A target struck a guard from behind, or somebody who watches knocked him out.
+    /// A guard was knocked out, by a target's strike from behind or by an observer's command.
     KnockedOut {
-        /// Who was struck.
+        /// The guard that was knocked out.
         guard: GuardId,
-        /// The name of the target that struck him.
+        /// The name of the target that struck the guard, or `None` for a command.
         target: Option<String>,
-        /// Where he lies.
+        /// The position of the body.
         at: Point,
     },
-    /// A guard who was knocked out came round.
+    /// A guard that was knocked out regained consciousness.
     Woke {
-        /// Who.
+        /// The guard that woke.
         guard: GuardId,
-        /// Who woke him, unless he did so by himself.
+        /// The guard that did the reviving, or `None` if the knock-out expired.
         reviver: Option<GuardId>,
     },
     /// A guard picked up an object.
     Collected {
-        /// Who.
+        /// The guard that picked the object up.
         guard: GuardId,
-        /// Its kind.
+        /// The object's kind.
         kind: String,
         /// How many objects of any kind are still on the floor.
         left: usize,
     },
     /// A door opened or closed.
     Swung {
-        /// Its name.
+        /// The door's name.
         door: String,
-        /// Its middle.
+        /// The centre of the door.
         at: Point,
-        /// Whether it is now open.
+        /// Whether the door is now open.
         open: bool,
     },
-    /// Somebody who watches changed settings.
+    /// An observer overrode guards' settings.
     Tuned {
-        /// Whose, or everybody's.
+        /// The guard that was tuned, or `None` for the whole squad.
         guard: Option<GuardId>,
         /// The new values.
         tuning: Tuning,
     },
-    /// The targets entered.
+    /// A round started, and the targets entered.
     RoundStarted {
-        /// Which round.
+        /// The round's number.
         round: Round,
     },
-    /// No target is left at large, or time ran out.
+    /// A round ended: no target is left at large, time ran out, or an observer restarted it.
     RoundEnded {
-        /// Which round.
+        /// The round's number.
         round: Round,
-        /// How it ended.
+        /// How the round ended.
         outcome: Outcome,
-        /// Who made the last capture, if it ended in one.
+        /// The guard that made the last capture, if the outcome is a capture.
         captor: Option<GuardId>,
-        /// How long it took.
+        /// The length of the round.
         ticks: u64,
     },
 }
 
 impl Event {
-    /// Its name in the log, such as `guard.down`.
+    /// The event's name in the log, such as `guard.down`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Joined { .. } => "guard.joined",
@@ -133,11 +133,11 @@ impl Event {
 pub enum Outcome {
     /// Every target was caught.
     Capture,
-    /// A target got out.
+    /// At least one target escaped.
     Escape,
-    /// Time ran out.
+    /// The round reached its tick limit.
     Timeout,
-    /// Somebody who watches ended it.
+    /// An observer ended the round.
     Restart,
 }
 

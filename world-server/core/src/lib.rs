@@ -1,37 +1,26 @@
-//! The truth: bodies, targets, sensing, radio reach and time.
+//! The ground truth of a simulation: guards, intruders, sensing, radio reach and time.
 //!
-//! [`World::step`] is the physics. [`Referee`] wraps it with the limits of a run, the summary and the
-//! trace, so that the headless lab and the gRPC server keep score in the same way.
+//! [`World::step`] advances the simulation by one tick. [`Referee`] wraps a world with the limits of a run, the
+//! summary and the trace, so that the headless lab and the gRPC server score a run in the same way.
 
-mod body;
-mod doors;
-mod evasion;
+mod commands;
 mod event;
-mod field;
-mod floor;
-mod hands;
 mod intruder;
-mod joining;
-mod ledger;
-mod meddling;
-mod nearby;
-mod observing;
-mod player;
-mod reach;
+mod observation;
+mod physics;
 mod referee;
+mod reports;
+mod round;
+mod sensing;
 mod setup;
-mod trace;
-mod tricks;
-mod view;
-mod watcher;
 mod world;
 
+pub use commands::{Order, Refusal};
 pub use event::{Event, Outcome};
-pub use joining::JoinError;
-pub use ledger::Summary;
-pub use meddling::{Order, Refusal};
+pub use physics::JoinError;
 pub use referee::Referee;
+pub use reports::{
+    GuardTrace, GuardView, ObjectTrace, PlayerView, Summary, TargetTrace, TargetView, TraceLine,
+};
 pub use setup::{DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
-pub use trace::{GuardTrace, ObjectTrace, TargetTrace, TraceLine};
-pub use view::{GuardView, PlayerView, TargetView};
 pub use world::World;

@@ -1,4 +1,4 @@
-//! What a world starts from. `posse-scenario` makes one from a user's files.
+//! The initial conditions of a run. `posse-scenario` builds them from a user's files.
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -17,40 +17,40 @@ use posse_common::spec::{Invalid, Spec, parse, within};
 use posse_common::survey::Survey;
 use serde::{Deserialize, Serialize};
 
-/// A whole run, before its first tick.
+/// Everything that defines a run, before its first tick.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Setup {
     /// The map, with every door open.
     pub grid: Arc<Grid>,
-    /// Where it lies in metres, if that is known.
+    /// The map's position and scale in metres, if known.
     pub survey: Option<Survey>,
-    /// The root of all randomness.
+    /// The seed from which every random stream derives.
     pub seed: Seed,
-    /// The cells from which unplaced targets and recruits are drawn. It must not be empty.
+    /// The cells in which targets and recruits with no given position are placed. The list must not be empty.
     pub area: Vec<Cell>,
     /// The squad.
     pub guards: Vec<GuardSetup>,
-    /// What a guard who joins from outside the squad gets.
+    /// The template for a recruit: a guard that joins from outside the squad.
     pub recruit: GuardSetup,
-    /// Where recruits arrive, or anywhere in `area`.
+    /// The point at which recruits arrive, or `None` for a random cell of `area`.
     pub muster: Option<Point>,
-    /// Whom they hunt.
+    /// The intruders that the squad hunts.
     pub targets: Vec<TargetSetup>,
-    /// Its doors.
+    /// The doors.
     pub doors: Vec<DoorSetup>,
-    /// The noises of every round.
+    /// The noises scheduled in every round.
     pub noises: Vec<NoiseSetup>,
-    /// What lies on the floor at the start: the kind and the place of each object.
+    /// The kind and position of each object on the floor at the start.
     pub objects: Vec<(String, Point)>,
-    /// What goes wrong, and when. The world only carries the list: shells apply it.
+    /// The schedule of injected faults. The world only stores the list, and the shells apply it.
     pub faults: Vec<Fault>,
     /// When rounds and the run end.
     pub limits: Limits,
 }
 
 impl Setup {
-    /// Fails if `guards`, with a belief each about every target, would have too many particles together.
+    /// Fails if the total number of particles in `guards`, with one belief for each target, exceeds the limit.
     #[doc(hidden)]
     pub fn check_particle_total<'a>(
         &self,
@@ -66,7 +66,7 @@ impl Setup {
         )))
     }
 
-    /// An empty world on `grid`. Add guards and targets.
+    /// Creates a set-up on `grid` with no guards or targets.
     pub fn new(grid: Arc<Grid>, seed: Seed) -> Self {
         let area = grid.sectors().largest_area();
         let recruit =
@@ -89,60 +89,60 @@ impl Setup {
     }
 }
 
-/// One guard or fixed device.
+/// The set-up of one guard or fixed device.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GuardSetup {
-    /// His name.
+    /// The guard's name.
     pub id: GuardId,
-    /// Where he starts.
+    /// The guard's initial pose.
     pub pose: Pose,
-    /// What he is told that he has.
+    /// The equipment and settings that the guard is briefed with.
     pub kit: Kit,
-    /// His sensors as they really are, in the order of those in `kit`.
+    /// The true parameters of the guard's sensors, in the order of those in `kit`.
     pub true_sensors: Vec<Spec>,
 }
 
 impl GuardSetup {
-    /// A guard who is told the truth about his sensors.
+    /// Creates a guard whose true sensors are those in `kit`.
     pub fn new(id: GuardId, pose: Pose, kit: Kit) -> Self {
         Self { id, pose, true_sensors: kit.sensors.clone(), kit }
     }
 }
 
-/// One intruder.
+/// The set-up of one intruder.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TargetSetup {
-    /// Its name.
+    /// The intruder's name.
     pub name: String,
-    /// Each round it starts at one of these, or anywhere if there are none.
+    /// The entrances. The intruder starts each round at one of them, or anywhere if there are none.
     pub entries: Vec<Point>,
-    /// What it does.
+    /// The intruder's behaviour.
     pub plan: Plan,
-    /// How it keeps out of sight, if it tries to.
+    /// The intruder's abilities to evade guards, or `None` if it ignores them.
     pub evasion: Option<Evasion>,
 }
 
 impl TargetSetup {
-    /// A target that starts anywhere.
+    /// Creates an intruder that starts anywhere and does not evade.
     pub fn new(name: &str, plan: Plan) -> Self {
         Self { name: name.to_owned(), entries: Vec::new(), plan, evasion: None }
     }
 }
 
-/// What an evading target can do. Its allowances are for each round.
+/// The abilities of an evading intruder. The allowances are renewed in each round.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Evasion {
-    /// It sees guards within this many cells, all round, if it has a line of sight.
+    /// The intruder sees guards within this many cells in any direction, given a line of sight.
     pub sight: f32,
-    /// The noises that it can throw.
+    /// The number of noises that the intruder can throw.
     pub throws: u32,
-    /// The guards that it can knock out.
+    /// The number of guards that the intruder can knock out.
     pub knock_outs: u32,
-    /// The ticks for which each stays out, unless he is revived.
+    /// The number of ticks for which a struck guard stays unconscious, unless revived.
     pub knock_out_ticks: u64,
 }
 
@@ -153,60 +153,59 @@ impl Default for Evasion {
 }
 
 impl Evasion {
-    /// Checks every value.
+    /// Checks that every value is in range.
     pub fn validate(&self) -> Result<(), Invalid> {
-        within("sight", self.sight, 0.0..=1000.0).and(within(
-            "knock_out_ticks",
-            self.knock_out_ticks,
-            1..=1_000_000,
-        ))
+        within("sight", self.sight, 0.0..=1000.0)?;
+        within("knock_out_ticks", self.knock_out_ticks, 1..=1_000_000)
     }
 }
 
-/// A box of cells, which are wall while it is closed.
+/// The set-up of a door: a box of cells that are wall while the door is closed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DoorSetup {
-    /// Its name.
+    /// The door's name.
     pub name: String,
-    /// What it covers.
+    /// The cells that the door covers.
     pub cells: CellBox,
-    /// Whether it is open as each round begins.
+    /// Whether the door is open at the start of each round.
     pub open: bool,
-    /// The ticks of each round, counting from 1, at which it goes from one state to the other.
+    /// The ticks of each round, counting from 1, at which the door toggles between open and closed.
     pub swings: BTreeSet<u64>,
 }
 
 impl DoorSetup {
-    /// A door that stays closed until somebody orders it open.
+    /// Creates a door that stays closed until a command opens it.
     pub fn new(name: &str, cells: CellBox) -> Self {
         Self { name: name.to_owned(), cells, open: false, swings: BTreeSet::new() }
     }
 
+    /// The scheduled state: the initial state, toggled once for each swing up to and including `round_tick`.
     pub(crate) fn is_open_at(&self, round_tick: u64) -> bool {
         self.open == self.swings.range(..=round_tick).count().is_multiple_of(2)
     }
 
-    pub(crate) fn middle(&self) -> Point {
-        let (first, last) = (self.cells.min.centre(), self.cells.max.centre());
+    pub(crate) fn centre(&self) -> Point {
+        let first = self.cells.min.centre();
+        let last = self.cells.max.centre();
         Point::new(first.x.midpoint(last.x), first.y.midpoint(last.y))
     }
 }
 
-/// A noise that no target makes, such as a thrown stone.
+/// A scheduled noise that no target makes, such as a thrown stone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NoiseSetup {
-    /// The tick of each round at which it comes, counting from 1.
+    /// The tick of each round at which the noise occurs, counting from 1.
     pub tick: u64,
-    /// Where, and how loud.
+    /// The noise's position and loudness.
     pub sound: Sound,
-    /// The target that a listener takes it for.
+    /// The target that listeners attribute the noise to.
     pub target: TargetId,
 }
 
 impl NoiseSetup {
-    /// A noise at this tick of each round.
+    /// Creates a noise that occurs at `tick` of each round.
     pub fn new(tick: u64, sound: Sound, target: TargetId) -> Self {
         Self { tick, sound, target }
     }
@@ -216,26 +215,26 @@ impl NoiseSetup {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Plan {
-    /// The guards are told of it, but it is not there.
+    /// The guards are briefed about the target, but the target is not on the map.
     Absent,
-    /// It moves at random until it is caught.
+    /// The target moves by a random motion model until it is caught.
     Wander(Motion),
-    /// It walks to an objective, stays a while, and leaves by one of its entries.
+    /// The target walks to an objective, stays there for a time, and leaves by one of its entrances.
     Heist {
-        /// What it has come for.
+        /// The position of the objective.
         objective: Point,
-        /// Cells a tick.
+        /// The walking speed, in cells per tick.
         speed: f32,
         /// Ticks spent at the objective.
         linger: u64,
     },
 }
 
-/// When things end.
+/// The conditions that end a round and a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The ticks after which a round is given up.
+    /// A round times out after this many ticks.
     pub round_ticks: u64,
     /// The run ends after this many ticks.
     pub ticks: Option<u64>,
@@ -246,7 +245,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Whether neither a tick nor an event ends the run. A headless one is then a single round.
+    /// Whether neither a tick count nor an event ends the run. A headless run is then a single round.
     #[doc(hidden)]
     pub fn is_open_ended(self) -> bool {
         self.ticks.is_none() && self.until.is_none()
@@ -264,11 +263,11 @@ impl Default for Limits {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Until {
-    /// A guard first senses a target.
+    /// The first genuine detection of a target.
     Detection,
-    /// A guard first catches one.
+    /// The first capture of a target.
     Capture,
-    /// No event does.
+    /// No event ends the run.
     Never,
 }
 

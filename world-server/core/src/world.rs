@@ -1,25 +1,27 @@
-//! The world's tick.
+//! The world: owns the simulation's state, and runs the phases of each tick in order.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use posse_common::geometry::{Point, Pose};
+use posse_common::briefing::Briefing;
+use posse_common::geometry::{CellBox, Point, Pose};
 use posse_common::grid::Grid;
-use posse_common::ids::{GuardId, Round, RunId, TargetId, Tick};
+use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
 use posse_common::observation::{Object, Observation};
-use posse_common::reply::Action;
-use posse_common::sensor::SensorRegistry;
-use posse_common::spec::Invalid;
+use posse_common::reply::{Action, Report};
+use posse_common::sensor::{Outline, SensorRegistry, Sound};
+use posse_common::spec::{Invalid, within};
 
-use crate::body::Guard;
-use crate::doors::Door;
+use crate::commands::{Order, PendingCommands, Refusal};
 use crate::event::{Event, Outcome};
-use crate::floor::Floor;
-use crate::intruder::{Fate, Intruder};
-use crate::meddling::Standing;
-use crate::setup::{GuardSetup, Setup};
+use crate::intruder::{Intruder, Intruders, Strike};
+use crate::observation::Scene;
+use crate::physics::{Doors, Guard, Items, JoinError, Squad};
+use crate::reports::{GuardTrace, GuardView, ObjectTrace, TargetTrace, TargetView, TraceLine};
+use crate::round::RoundState;
+use crate::setup::{DoorSetup, Setup};
 
-/// The truth.
+/// The ground truth of one run: the map, guards, intruders, doors and items.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -28,248 +30,363 @@ use crate::setup::{GuardSetup, Setup};
 /// use posse_common::{briefing::Kit, ids::RunId, random::Seed, reply::Action};
 /// use posse_world_core::{GuardSetup, Setup, World};
 ///
-/// let (mut setup, ada) = (Setup::new(Arc::new("....".parse()?), Seed(1)), "ada".parse()?);
+/// let mut setup = Setup::new(Arc::new("....".parse()?), Seed(1));
 /// let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
-/// setup.guards.push(GuardSetup::new(ada, pose, Kit::default()));
+/// setup.guards.push(GuardSetup::new("ada".parse()?, pose, Kit::default()));
 /// let mut world = World::new(setup, Default::default(), RunId(1))?;
 /// let ada = world.join(&"ada".parse()?)?.identity.guard;
 ///
-/// // He asks for three cells, and gets the half that his speed allows.
+/// // The guard asks to move three cells, and its speed allows half a cell.
 /// let observations = world.step(&[(ada, Action::new(Some(Point::new(3.5, 0.5)), None))].into());
 /// assert_eq!(observations[0].1.pose.position, Point::new(1.0, 0.5));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 pub struct World {
-    pub(crate) setup: Setup,
-    /// The map as it is now.
-    pub(crate) grid: Arc<Grid>,
-    pub(crate) doors: Vec<Door>,
-    pub(crate) registry: SensorRegistry,
-    pub(crate) run: RunId,
-    pub(crate) tick: Tick,
-    pub(crate) round: Round,
-    round_start: Tick,
-    /// How the round ended, from its last tick until the next begins.
-    outcome: Option<Outcome>,
-    pub(crate) standing: Standing,
-    pub(crate) guards: Vec<Guard>,
-    /// Each guard's place in that list.
-    pub(crate) places: BTreeMap<GuardId, usize>,
-    pub(crate) targets: Vec<Intruder>,
-    pub(crate) floor: Floor,
-    pub(crate) events: Vec<Event>,
+    setup: Setup,
+    run: RunId,
+    tick: Tick,
+    round: RoundState,
+    /// The base map with the closed doors as walls.
+    grid: Arc<Grid>,
+    doors: Doors,
+    items: Items,
+    squad: Squad,
+    intruders: Intruders,
+    pending: PendingCommands,
+    events: Vec<Event>,
 }
 
 impl World {
-    /// A world at tick 0, with every guard down until he joins.
+    /// Creates a world at tick 0. Each guard is down until it joins.
     pub fn new(setup: Setup, registry: SensorRegistry, run: RunId) -> Result<Self, Invalid> {
         if setup.area.is_empty() {
             return Err(Invalid::new("the area for targets and recruits is empty"));
         }
-        setup.check_particle_total(&setup.guards)?;
-        let embody =
-            |guard: &GuardSetup| Guard::new(guard.clone(), &registry, setup.seed, setup.targets.len());
-        embody(&setup.recruit)?;
-        let guards = setup.guards.iter().map(embody).collect::<Result<_, _>>()?;
-        let (tick, round, targets, events) = Default::default();
         Ok(Self {
-            places: setup.guards.iter().map(|guard| guard.id.clone()).zip(0..).collect(),
-            floor: Floor::strewn_with(&setup.objects),
-            grid: setup.grid.clone(),
-            doors: vec![Door::default(); setup.doors.len()],
-            setup,
-            registry,
+            squad: Squad::new(&setup, registry)?,
             run,
-            tick,
-            round,
-            round_start: tick,
-            outcome: None,
-            standing: Standing::default(),
-            guards,
-            targets,
-            events,
+            tick: Tick::default(),
+            round: RoundState::default(),
+            grid: setup.grid.clone(),
+            doors: Doors::new(&setup.doors),
+            items: Items::new(&setup.objects),
+            intruders: Intruders::new(&setup.targets),
+            pending: PendingCommands::default(),
+            events: Vec::new(),
+            setup,
         })
     }
 
-    /// What it started from.
+    /// Advances one tick: resolves the previous tick's actions together, and returns an observation for each guard
+    /// that is up. A guard with no action stands still.
+    pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
+        self.tick = self.tick + 1;
+        self.squad.move_all(&self.grid, actions);
+        self.squad.interact(&self.grid, actions, &mut self.items, &mut self.events);
+        self.squad.wake_due(self.tick, &mut self.events);
+        if self.round.is_in_play() {
+            self.move_intruders();
+        } else {
+            self.start_round();
+        }
+        self.update_doors();
+        self.emit_noises();
+        self.intruders.resolve_captures(&self.grid, &mut self.squad, self.tick, &mut self.events);
+        let observations = self.observe();
+        self.end_round_if_over();
+        observations
+    }
+
+    fn start_round(&mut self) {
+        self.round.begin_next(self.tick, &mut self.events);
+        self.intruders.enter(&self.setup.area, self.squad.guards(), self.setup.seed, self.round.number());
+        self.squad.forget_detections();
+    }
+
+    /// A strike takes effect at once, so an intruder sees the result of an earlier intruder's strike in the same tick.
+    fn move_intruders(&mut self) {
+        for index in 0..self.intruders.current().len() {
+            let Some(action) = self.intruders.advance(index, &self.grid, self.squad.guards()) else {
+                continue;
+            };
+            if let Some(noise) = action.noise {
+                self.pending.add_noise(noise, index);
+            }
+            if let Some(strike) = action.strike {
+                self.apply_strike(strike, index);
+            }
+        }
+    }
+
+    fn apply_strike(&mut self, strike: Strike, attacker: usize) {
+        let name = self.intruders.current()[attacker].name();
+        self.squad.knock_out(strike.victim, self.tick + strike.ticks, Some(name), &mut self.events);
+    }
+
+    fn update_doors(&mut self) {
+        let is_occupied = |cells: CellBox| {
+            let guards = self.squad.guards().iter().map(Guard::position);
+            let intruders =
+                self.intruders.at_large().filter_map(|(_, intruder)| intruder.position_if_present());
+            guards.chain(intruders).any(|position| cells.contains(position.cell()))
+        };
+        let commands = self.pending.take_doors();
+        let has_moved =
+            self.doors.update(self.round.ticks(self.tick), &commands, is_occupied, &mut self.events);
+        if has_moved {
+            self.grid = self.setup.grid.with_changes(&self.doors.changed_cells());
+            self.intruders.forget_paths();
+        }
+    }
+
+    /// Emits the commanded and thrown noises, and then those that the set-up schedules for this tick.
+    fn emit_noises(&mut self) {
+        let round_tick = self.round.ticks(self.tick);
+        let mut noises = self.pending.take_noises();
+        for scheduled in &self.setup.noises {
+            if scheduled.tick == round_tick {
+                noises.push((scheduled.sound, scheduled.target.index()));
+            }
+        }
+        for (sound, intruder) in noises {
+            self.events.push(Event::Noise { at: sound.at });
+            self.intruders.attribute_noise(intruder, sound);
+        }
+    }
+
+    fn observe(&mut self) -> Vec<(GuardId, Observation)> {
+        let scene = Scene {
+            tick: self.tick,
+            round: self.round.number(),
+            grid: &self.grid,
+            changed_cells: self.doors.changed_cells(),
+            items: &self.items,
+            intruders: &self.intruders,
+        };
+        scene.observe(&mut self.squad, &mut self.events)
+    }
+
+    fn end_round_if_over(&mut self) {
+        let is_restarted = self.pending.take_restart();
+        let outcome = if self.intruders.are_all_out() {
+            Outcome::Capture
+        } else if is_restarted {
+            Outcome::Restart
+        } else if self.round.ticks(self.tick) >= self.setup.limits.round_ticks {
+            Outcome::Timeout
+        } else {
+            return;
+        };
+        // One escape decides the outcome, whatever ended the round.
+        let outcome = if self.intruders.has_any_escaped() { Outcome::Escape } else { outcome };
+        self.round.end(self.tick, outcome, &mut self.events);
+    }
+
+    /// Removes and returns the events since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+}
+
+/// Guards joining and leaving.
+impl World {
+    /// Brings a guard up in a new incarnation, at its body's current pose. A new name of the form `recruit-N` gets a
+    /// new body.
+    pub fn join(&mut self, id: &GuardId) -> Result<Briefing, JoinError> {
+        let index = self.squad.join(id, &self.setup, &mut self.events)?;
+        let guard = &self.squad.guards()[index];
+        let identity = Identity { run: self.run, guard: id.clone(), incarnation: guard.incarnation() };
+        let mut briefing = Briefing::new(identity, self.setup.grid.clone(), guard.setup().kit.clone());
+        briefing.targets = self.setup.targets.iter().map(|target| target.name.clone()).collect();
+        briefing.roster = self.squad.guards().iter().map(|guard| guard.id().clone()).collect();
+        briefing.seed = self.setup.seed.derive(&format!("guard/{id}"));
+        briefing.radio_seed = self.setup.seed.derive("radio");
+        Ok(briefing)
+    }
+
+    /// Marks a guard as down because its process is gone. The body stays in place and senses nothing.
+    pub fn leave(&mut self, id: &GuardId) {
+        self.squad.leave(id, &mut self.events);
+    }
+
+    /// The first unused name of the form `recruit-N`.
+    pub fn next_recruit(&self) -> GuardId {
+        self.squad.next_recruit()
+    }
+
+    /// Whether `identity` is the process that now controls its guard.
+    pub(crate) fn is_current(&self, identity: &Identity) -> bool {
+        identity.run == self.run && self.squad.is_current(identity)
+    }
+}
+
+/// Commands from observers and players.
+impl World {
+    /// Carries out `order`. A refused order changes nothing.
+    pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
+        match order {
+            Order::Noise { sound, target } => self.order_noise(sound, target.as_deref())?,
+            Order::KnockOut { guard, ticks } => self.order_knock_out(&guard, ticks)?,
+            Order::Tune { guard, tuning } => self.squad.tune(guard.as_deref(), tuning, &mut self.events)?,
+            Order::Play(target) => self.intruders.play(target.as_deref())?,
+            Order::Release => self.intruders.release(),
+            Order::Steer { heading, running } => self.order_steer(heading, running)?,
+            Order::Throw(aim) => self.order_throw(aim)?,
+            Order::Strike => self.order_strike()?,
+            Order::Door { name, open } => self.pending.set_door(self.doors.find(&name)?, open),
+            Order::Restart => self.pending.set_restart(self.round.is_in_play()),
+        }
+        Ok(())
+    }
+
+    fn order_noise(&mut self, sound: Sound, target: Option<&str>) -> Result<(), Refusal> {
+        within("loudness", sound.loudness, 0.0..=Sound::MAX_LOUDNESS)?;
+        self.grid.check_walkable(sound.at)?;
+        let intruder = match target {
+            Some(name) => self.intruders.find(name)?,
+            None => self.intruders.current().iter().position(Intruder::is_at_large).unwrap_or(0),
+        };
+        self.pending.try_add_noise(sound, intruder)
+    }
+
+    fn order_knock_out(&mut self, name: &str, ticks: u64) -> Result<(), Refusal> {
+        within("ticks", ticks, 1..=1_000_000)?;
+        let index = self.squad.find(name)?;
+        let guard = &self.squad.guards()[index];
+        if !guard.is_up() {
+            return Err(Refusal::not_now(format!("{name} is down")));
+        }
+        if guard.is_knocked_out() {
+            return Err(Refusal::not_now(format!("{name} is already knocked out")));
+        }
+        self.squad.knock_out(index, self.tick + ticks, None, &mut self.events);
+        Ok(())
+    }
+
+    fn order_steer(&mut self, heading: Option<f32>, running: bool) -> Result<(), Refusal> {
+        within("heading", heading.unwrap_or_default(), -360.0..=360.0)?;
+        let played = self.intruders.played_mut(self.round.is_in_play())?;
+        played.player.steer(heading, running);
+        Ok(())
+    }
+
+    fn order_throw(&mut self, aim: Point) -> Result<(), Refusal> {
+        let played = self.intruders.played_mut(self.round.is_in_play())?;
+        let sound = played.player.throw(&self.grid, played.position, aim)?;
+        self.pending.add_noise(sound, played.index);
+        Ok(())
+    }
+
+    fn order_strike(&mut self) -> Result<(), Refusal> {
+        let played = self.intruders.played_mut(self.round.is_in_play())?;
+        let strike = played.player.strike(&self.grid, played.position, self.squad.guards())?;
+        let attacker = played.index;
+        self.apply_strike(strike, attacker);
+        Ok(())
+    }
+}
+
+/// Read-only access.
+impl World {
+    /// The set-up that the world was created from.
     pub fn setup(&self) -> &Setup {
         &self.setup
     }
 
-    /// The map as it is now, with its closed doors as walls.
+    /// The current map, in which closed doors are walls.
     pub fn grid(&self) -> &Arc<Grid> {
         &self.grid
     }
 
-    /// The present.
+    /// The current tick.
     pub fn tick(&self) -> Tick {
         self.tick
     }
 
     /// The round in play, or the one that has just ended.
     pub fn round(&self) -> Round {
-        self.round
+        self.round.number()
     }
 
-    /// The first tick of that round.
+    /// The first tick of [`World::round`].
     pub fn round_start(&self) -> Tick {
-        self.round_start
+        self.round.start()
     }
 
-    /// How that round ended, if it has.
+    /// How [`World::round`] ended, if it has ended.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.outcome
+        self.round.outcome()
     }
 
-    pub(crate) fn is_round_in_play(&self) -> bool {
-        self.round > Round(0) && self.outcome.is_none()
-    }
-
-    /// Every guard's name and pose, and whether he is up.
+    /// Each guard's name and pose, and whether the guard is up.
     pub fn guards(&self) -> impl Iterator<Item = (&GuardId, Pose, bool)> {
-        self.guards.iter().map(|guard| (&guard.setup.id, guard.pose, guard.up))
+        self.squad.guards().iter().map(|guard| (guard.id(), guard.pose(), guard.is_up()))
+    }
+
+    /// Each door, and whether it is open.
+    pub fn doors(&self) -> impl Iterator<Item = (&DoorSetup, bool)> {
+        self.doors.iter()
     }
 
     /// The objects still on the floor.
     pub fn objects(&self) -> impl ExactSizeIterator<Item = &Object> {
-        self.floor.objects()
+        self.items.iter()
     }
 
-    /// Where each target is.
+    /// The position of each target. That of an absent target is far outside the map.
     pub fn target_positions(&self) -> impl Iterator<Item = Point> {
-        self.targets.iter().map(Intruder::position)
+        self.intruders.current().iter().map(Intruder::position)
     }
 
-    /// The targets still at large, each with where it is unless it is absent.
+    /// The targets still at large, each with its position unless it is absent.
     pub fn at_large(&self) -> impl Iterator<Item = (TargetId, Option<Point>)> {
-        self.targets
+        self.intruders.at_large().map(|(id, intruder)| (id, intruder.position_if_present()))
+    }
+
+    /// Whether a player controls a target.
+    #[doc(hidden)]
+    pub fn is_played(&self) -> bool {
+        self.intruders.is_played()
+    }
+
+    /// Whether any guard has a sensor that a noise can trigger.
+    #[doc(hidden)]
+    pub fn has_listeners(&self) -> bool {
+        let mut outlines = self.squad.guards().iter().flat_map(|guard| guard.sensors().outlines());
+        outlines.any(|outline| matches!(outline, Outline::Earshot(_)))
+    }
+
+    /// An observer's view of every guard, up or down.
+    pub fn guard_views(&self) -> impl Iterator<Item = GuardView<'_>> {
+        self.squad.guards().iter().map(|guard| GuardView::new(guard, self.squad.tuning_of(guard)))
+    }
+
+    /// An observer's view of every target. There are none before the first round.
+    pub fn target_views(&self) -> impl Iterator<Item = TargetView<'_>> {
+        self.intruders
+            .current()
             .iter()
-            .zip(0..)
-            .filter(|(target, _)| target.is_at_large())
-            .map(|(target, id)| (TargetId(id), target.whereabouts()))
+            .map(|intruder| TargetView::new(intruder, &self.grid, self.squad.guards()))
     }
 
-    /// What has happened since the last call.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
-    }
-
-    /// Resolves the last tick's actions together, and returns the next tick's observation for each guard
-    /// who is up. A guard with no action stands still.
-    pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
-        self.tick = self.tick + 1;
-        self.move_guards(actions);
-        self.use_hands(actions);
-        self.wake_guards();
-        if self.is_round_in_play() {
-            self.move_targets()
-        } else {
-            self.start_round()
+    /// The trace of the current tick. `reports` has each guard's latest report.
+    pub(crate) fn trace_line(&self, reports: &BTreeMap<GuardId, Report>, with_particles: bool) -> TraceLine {
+        let survey = self.setup.survey;
+        let trace_guard =
+            |guard: &Guard| GuardTrace::new(guard, survey, reports.get(guard.id()), with_particles);
+        TraceLine {
+            version: TraceLine::VERSION,
+            tick: self.tick,
+            round: self.round.number(),
+            targets: self
+                .intruders
+                .current()
+                .iter()
+                .filter_map(|intruder| TargetTrace::new(intruder, survey))
+                .collect(),
+            guards: self.squad.guards().iter().map(trace_guard).collect(),
+            objects: self.items.iter().map(ObjectTrace::new).collect(),
         }
-        self.swing_doors();
-        self.make_noises();
-        self.make_captures();
-        let observations = self.observe_all();
-        self.judge_round();
-        observations
-    }
-
-    fn move_guards(&mut self, actions: &BTreeMap<GuardId, Action>) {
-        let nothing = Action::default();
-        for guard in &mut self.guards {
-            let action = actions.get(&guard.setup.id).filter(|_| guard.is_alert());
-            guard.obey(&self.grid, action.unwrap_or(&nothing));
-        }
-    }
-
-    fn wake_guards(&mut self) {
-        for guard in &mut self.guards {
-            let woke = guard.out_until.take_if(|until| *until <= self.tick);
-            self.events.extend(woke.map(|_| Event::Woke { guard: guard.setup.id.clone(), reviver: None }));
-        }
-    }
-
-    fn move_targets(&mut self) {
-        for index in 0..self.targets.len() {
-            let Some(target) = self.targets.get_mut(index).filter(|target| target.is_at_large()) else {
-                continue;
-            };
-            let ploy = target.advance(&self.grid, &self.guards);
-            self.standing.noises.extend(ploy.noise.map(|noise| (noise, index)));
-            if let Some((victim, ticks)) = ploy.blow {
-                self.knock_out(victim, ticks, Some(index));
-            }
-        }
-    }
-
-    /// `victim` and `striker` are places in the lists of guards and of targets.
-    pub(crate) fn knock_out(&mut self, victim: usize, ticks: u64, striker: Option<usize>) {
-        let guard = &mut self.guards[victim];
-        guard.out_until = Some(self.tick + ticks);
-        self.events.push(Event::KnockedOut {
-            guard: guard.setup.id.clone(),
-            target: striker.map(|index| self.targets[index].name().to_owned()),
-            at: guard.pose.position,
-        });
-    }
-
-    fn start_round(&mut self) {
-        (self.round, self.round_start, self.outcome) = (Round(self.round.0 + 1), self.tick, None);
-        let (setup, guards) =
-            (&self.setup, self.guards.iter().map(|guard| guard.pose.position).collect::<Vec<_>>());
-        let enter = |target| Intruder::enter(target, &setup.area, &guards, setup.seed, self.round);
-        self.targets = setup.targets.iter().map(enter).collect();
-        self.seat_player();
-        self.guards.iter_mut().for_each(Guard::forget_detections);
-        self.events.push(Event::RoundStarted { round: self.round });
-    }
-
-    fn make_noises(&mut self) {
-        let now = self.round_ticks();
-        let scripted = self.setup.noises.iter().filter(|noise| noise.tick == now);
-        let scripted = scripted.map(|noise| (noise.sound, noise.target.index()));
-        for (sound, target) in self.standing.noises.drain(..).chain(scripted) {
-            self.events.push(Event::Noise { at: sound.at });
-            self.targets.get_mut(target).into_iter().for_each(|target| target.be_mistaken_for(sound));
-        }
-    }
-
-    /// The ticks of this round so far, the present one included.
-    pub(crate) fn round_ticks(&self) -> u64 {
-        self.tick.since(self.round_start) + 1
-    }
-
-    fn make_captures(&mut self) {
-        for (index, target) in self.targets.iter_mut().enumerate().filter(|(_, target)| target.is_at_large())
-        {
-            let seizing = |guard: &&mut Guard| guard.can_seize(&self.grid, target.position());
-            let Some(captor) = self.guards.iter_mut().find(seizing) else { continue };
-            self.events.extend(captor.detect(self.tick, index, target, "touch".to_owned()));
-            self.events
-                .push(Event::Captured { guard: captor.setup.id.clone(), target: target.name().to_owned() });
-            target.fate = Some(Fate::CaughtBy(captor.setup.id.clone()));
-        }
-    }
-
-    fn judge_round(&mut self) {
-        let ticks = self.round_ticks();
-        let all_settled = !self.targets.is_empty() && !self.targets.iter().any(Intruder::is_at_large);
-        let restart = std::mem::take(&mut self.standing.restart);
-        if !all_settled && !restart && ticks < self.setup.limits.round_ticks {
-            return;
-        }
-        let outcome = match self.targets.iter().any(|target| target.fate == Some(Fate::Escaped)) {
-            true => Outcome::Escape,
-            false if all_settled => Outcome::Capture,
-            false if restart => Outcome::Restart,
-            false => Outcome::Timeout,
-        };
-        let captor = self.events.iter().rev().find_map(|event| match event {
-            Event::Captured { guard, .. } if outcome == Outcome::Capture => Some(guard.clone()),
-            _ => None,
-        });
-        self.events.push(Event::RoundEnded { round: self.round, outcome, captor, ticks });
-        self.outcome = Some(outcome);
     }
 }

@@ -1,0 +1,269 @@
+//! One intruder during one round: how it enters, follows its plan and escapes.
+
+use posse_common::geometry::{Cell, Point};
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Round, TargetId};
+use posse_common::motion::Motion;
+use posse_common::particles::Particles;
+use posse_common::path::{Navigator, Steering};
+use posse_common::random::{Noise, Seed, Stream};
+use posse_common::sensor::{Quarry, Sound};
+
+use super::action::IntruderAction;
+use super::evasion::Evader;
+use super::player::Player;
+use crate::physics::{Guard, can_touch};
+use crate::sensing::SensedTarget;
+use crate::setup::{Plan, TargetSetup};
+
+/// An intruder placed at random starts more than this many cells from every guard, if possible.
+const SPAWN_CLEARANCE: f32 = 3.0;
+/// An intruder with entrances uses one that is more than this many cells from every guard, if possible.
+const ENTRANCE_CLEARANCE: f32 = 15.0;
+/// The number of starting points drawn in search of one with enough clearance.
+const ENTRY_ATTEMPTS: usize = 32;
+/// The position of an absent intruder, which is beyond the range of every sensor.
+const ABSENT_POSITION: Point = Point::new(-1e6, -1e6);
+
+/// The state of one intruder during one round.
+#[derive(Debug)]
+pub(crate) struct Intruder {
+    name: String,
+    plan: Plan,
+    /// The position, trail and noises that sensors read.
+    quarry: Quarry,
+    status: Status,
+    /// A wandering intruder is a single particle, moved by the same motion model code as a guard's particles.
+    particle: Particles,
+    motion_rng: Noise,
+    navigator: Navigator,
+    evader: Option<Evader>,
+    /// A player, who overrides the plan.
+    player: Option<Player>,
+    /// The exit that the plan takes, followed by all the entrances, which a player may also leave by.
+    exits: Vec<Point>,
+    ticks_at_objective: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Status {
+    AtLarge,
+    CaughtBy(GuardId),
+    Escaped,
+}
+
+impl Intruder {
+    /// Places the intruder at an entrance, or anywhere in `area` if it has none, and away from `guards` if possible.
+    pub(super) fn enter(
+        setup: &TargetSetup,
+        area: &[Cell],
+        guards: &[Guard],
+        seed: Seed,
+        round: Round,
+    ) -> Self {
+        let mut stream = seed.stream(&format!("target/{round}/{}", setup.name));
+        let motion_rng = Noise::new(stream.fork());
+        let entry = choose_entry(setup, area, guards, &mut stream);
+        let planned_exit = stream.choose(&setup.entries).copied().unwrap_or(entry);
+        let evader = setup.evasion.map(|kit| Evader::new(kit, stream.fork()));
+        Self {
+            name: setup.name.clone(),
+            plan: setup.plan,
+            quarry: Quarry::at(if setup.plan == Plan::Absent { ABSENT_POSITION } else { entry }),
+            status: Status::AtLarge,
+            particle: Particles::at([entry]),
+            motion_rng,
+            navigator: Navigator::default(),
+            evader,
+            player: None,
+            exits: [&[planned_exit], &setup.entries[..]].concat(),
+            ticks_at_objective: 0,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn position(&self) -> Point {
+        self.quarry.position
+    }
+
+    /// The intruder's position, unless its plan is [`Plan::Absent`].
+    pub(crate) fn position_if_present(&self) -> Option<Point> {
+        (self.plan != Plan::Absent).then_some(self.position())
+    }
+
+    pub(super) fn as_sensed(&self, id: TargetId) -> SensedTarget<'_> {
+        SensedTarget { id, name: &self.name, quarry: &self.quarry }
+    }
+
+    pub(crate) fn is_at_large(&self) -> bool {
+        self.status == Status::AtLarge
+    }
+
+    pub(super) fn has_escaped(&self) -> bool {
+        self.status == Status::Escaped
+    }
+
+    pub(crate) fn captor(&self) -> Option<&GuardId> {
+        match &self.status {
+            Status::CaughtBy(guard) => Some(guard),
+            Status::AtLarge | Status::Escaped => None,
+        }
+    }
+
+    pub(super) fn capture(&mut self, captor: GuardId) {
+        self.status = Status::CaughtBy(captor);
+    }
+
+    /// Adds a noise that listeners attribute to this intruder during this tick.
+    pub(super) fn attribute_noise(&mut self, noise: Sound) {
+        self.quarry.noises.push(noise);
+    }
+
+    /// The fraction of the objective taken so far: `min(1, ticks at the objective / linger)`.
+    pub(crate) fn loot(&self) -> f32 {
+        match self.plan {
+            Plan::Heist { linger, .. } => (self.ticks_at_objective as f32 / linger.max(1) as f32).min(1.0),
+            Plan::Absent | Plan::Wander(_) => 0.0,
+        }
+    }
+
+    /// The points at which the intruder can escape with the objective, without the repeat of the planned exit.
+    pub(crate) fn exits(&self) -> &[Point] {
+        match self.plan {
+            Plan::Heist { .. } if self.exits.len() > 1 => &self.exits[1..],
+            Plan::Heist { .. } => &self.exits,
+            Plan::Absent | Plan::Wander(_) => &[],
+        }
+    }
+
+    pub(crate) fn player(&self) -> Option<&Player> {
+        self.player.as_ref()
+    }
+
+    pub(super) fn player_mut(&mut self) -> Option<&mut Player> {
+        self.player.as_mut()
+    }
+
+    /// Puts the intruder under a player's control, unless it already is.
+    pub(super) fn attach_player(&mut self, setup: &TargetSetup) {
+        let speed = match self.plan {
+            Plan::Heist { speed, .. } => speed,
+            Plan::Wander(motion) => motion.pace(),
+            Plan::Absent => 0.0,
+        };
+        self.player.get_or_insert(Player::new(setup.evasion.unwrap_or_default(), speed));
+    }
+
+    /// Ends a player's control. The plan resumes from the intruder's current position.
+    pub(super) fn detach_player(&mut self) {
+        if self.player.take().is_some() {
+            self.particle = Particles::at([self.position()]);
+            self.forget_path();
+        }
+    }
+
+    pub(super) fn forget_path(&mut self) {
+        self.navigator = Navigator::default();
+        if let Some(evader) = &mut self.evader {
+            evader.forget_path();
+        }
+    }
+
+    /// Makes this tick's move. The caller carries out the returned action's noise and strike.
+    pub(super) fn advance(&mut self, grid: &Grid, guards: &[Guard]) -> IntruderAction {
+        let here = self.position();
+        if let Some(evader) = &mut self.evader {
+            evader.observe(grid, here, guards);
+        }
+        let action = if let Some(player) = &mut self.player {
+            let position = player.step(grid, here);
+            self.update_played_heist(grid, position);
+            IntruderAction::move_to(position)
+        } else {
+            self.follow_plan(grid)
+        };
+        self.quarry.noises.clear();
+        self.quarry.footfall = self.player.as_ref().map_or(0.0, Player::footfall);
+        self.quarry.move_to(action.position);
+        action
+    }
+
+    fn follow_plan(&mut self, grid: &Grid) -> IntruderAction {
+        match self.plan {
+            Plan::Absent => IntruderAction::move_to(ABSENT_POSITION),
+            Plan::Wander(motion) => self.wander(grid, motion),
+            Plan::Heist { objective, speed, linger } => {
+                self.follow_heist(grid, objective, speed, linger.max(1))
+            }
+        }
+    }
+
+    /// Samples the motion model. An evading intruder that knows of a guard hides instead.
+    fn wander(&mut self, grid: &Grid, motion: Motion) -> IntruderAction {
+        let here = self.position();
+        if let Some(evader) = &mut self.evader
+            && evader.is_threatened()
+        {
+            let action = evader.act(grid, here, None, motion.pace());
+            self.particle = Particles::at([action.position]);
+            return action;
+        }
+        motion.advance(grid, &mut self.particle, &mut self.motion_rng);
+        IntruderAction::move_to(self.particle.point(0))
+    }
+
+    /// Walks to the objective, stays for `linger` ticks, and then walks to the planned exit.
+    fn follow_heist(&mut self, grid: &Grid, objective: Point, speed: f32, linger: u64) -> IntruderAction {
+        let here = self.position();
+        let has_loot = self.ticks_at_objective >= linger;
+        if here == objective {
+            self.ticks_at_objective += 1;
+        }
+        let goal = if has_loot { self.exits[0] } else { objective };
+        let action = match &mut self.evader {
+            Some(evader) => evader.act(grid, here, Some(goal), speed),
+            None => IntruderAction::move_to(self.walk(grid, goal, speed)),
+        };
+        if has_loot && action.position == goal {
+            self.status = Status::Escaped;
+        }
+        action
+    }
+
+    /// Scores a player's heist. A player need only come within touching range of the objective, and then of any exit.
+    fn update_played_heist(&mut self, grid: &Grid, here: Point) {
+        let Plan::Heist { objective, .. } = self.plan else { return };
+        if can_touch(grid, here, objective) {
+            self.ticks_at_objective += 1;
+        }
+        if self.loot() == 1.0 && self.exits.iter().any(|&exit| can_touch(grid, here, exit)) {
+            self.status = Status::Escaped;
+        }
+    }
+
+    fn walk(&mut self, grid: &Grid, goal: Point, speed: f32) -> Point {
+        match self.navigator.steer(grid, self.position(), goal, speed) {
+            Steering::MoveTo(next) => next,
+            _ => self.position(),
+        }
+    }
+}
+
+/// The first candidate that is clear of every guard, or else the first candidate.
+fn choose_entry(setup: &TargetSetup, area: &[Cell], guards: &[Guard], stream: &mut Stream) -> Point {
+    let clearance = if setup.entries.is_empty() { SPAWN_CLEARANCE } else { ENTRANCE_CLEARANCE };
+    let is_clear = |entry: &Point| guards.iter().all(|guard| guard.position().distance(*entry) > clearance);
+    // All candidates are drawn first, so that later draws do not depend on where the guards stand.
+    let candidates: Vec<Point> = (0..ENTRY_ATTEMPTS).map(|_| draw_entry(setup, area, stream)).collect();
+    candidates.iter().copied().find(is_clear).unwrap_or(candidates[0])
+}
+
+fn draw_entry(setup: &TargetSetup, area: &[Cell], stream: &mut Stream) -> Point {
+    match setup.entries.as_slice() {
+        [] => area[stream.below(area.len())].centre(),
+        entries => entries[stream.below(entries.len())],
+    }
+}

@@ -1,0 +1,129 @@
+//! The evading bot's memory of the guards it has seen, and the danger that they pose to each cell (an influence map).
+
+use std::collections::BTreeMap;
+
+use posse_common::geometry::{Cell, Point, Pose};
+use posse_common::grid::Grid;
+use posse_common::sensor::FieldOfView;
+
+use super::action::{is_behind, off_axis};
+use crate::physics::Guard;
+use crate::setup::Evasion;
+
+/// The bot remembers a guard for this many ticks after losing sight of that guard.
+const MEMORY_TICKS: u64 = 25;
+/// The bot extends a guard's view cone by this many cells, since guards move.
+const RANGE_MARGIN: f32 = 2.0;
+/// The bot widens a guard's view cone by this many degrees on each side, since guards turn.
+const ANGLE_MARGIN: f32 = 15.0;
+/// The danger of a point that a guard would see after turning, relative to that of a point inside the cone.
+const OUTSIDE_CONE_WEIGHT: f32 = 0.12;
+/// Within this many cells, a guard may walk into the intruder whichever way the guard faces.
+const PROXIMITY_RANGE: f32 = 3.5;
+/// The danger that proximity adds at a guard's own position.
+const PROXIMITY_WEIGHT: f32 = 4.0;
+/// The bot approaches a guard from behind, in order to strike, from within this many cells.
+const STALK_RANGE: f32 = 4.0;
+
+/// The guards that the bot remembers, by their index in the squad.
+#[derive(Debug, Default)]
+pub(super) struct Threats(BTreeMap<usize, Threat>);
+
+impl Threats {
+    /// Records the guards visible from `here`, and forgets those that are visibly harmless or long unseen.
+    pub(super) fn update(&mut self, grid: &Grid, here: Point, guards: &[Guard], kit: &Evasion, now: u64) {
+        for (index, guard) in guards.iter().enumerate() {
+            let at = guard.position();
+            let is_visible = here.distance(at) <= kit.sight && grid.visibility(here.cell(), at.cell()) > 0.0;
+            if !is_visible {
+                continue;
+            }
+            let view = guard.sensors().field_of_view();
+            let has_legs = guard.has_legs();
+            if guard.is_conscious() && (has_legs || view.is_some()) {
+                let is_vulnerable = has_legs && kit.knock_outs > 0;
+                self.0.insert(
+                    index,
+                    Threat { pose: guard.pose(), view, has_legs, is_vulnerable, last_seen: now },
+                );
+            } else {
+                self.0.remove(&index);
+            }
+        }
+        self.0.retain(|_, threat| now - threat.last_seen <= MEMORY_TICKS);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The summed danger of `cell`. Standing in one guard's unobstructed view scores about 1.
+    pub(super) fn danger(&self, grid: &Grid, cell: Cell) -> f32 {
+        self.0.values().fold(0.0, |sum, threat| sum + threat.danger(grid, cell.centre()))
+    }
+
+    /// The index and position of the nearest guard that the bot can stalk from `here`, if no guard can see `here`.
+    pub(super) fn victim(&self, grid: &Grid, here: Point, now: u64) -> Option<(usize, Point)> {
+        let is_unseen =
+            self.0.values().all(|threat| !threat.faces(here) || threat.exposure(grid, here) == 0.0);
+        if !is_unseen {
+            return None;
+        }
+        self.0
+            .iter()
+            .filter(|(_, threat)| threat.last_seen == now && threat.can_be_stalked_from(grid, here))
+            .map(|(&index, threat)| (index, threat.pose.position))
+            .min_by_key(|&(_, position)| here.distance(position).to_bits())
+    }
+
+    /// The remembered position of the nearest guard that can walk.
+    pub(super) fn nearest_mobile(&self, here: Point) -> Option<Point> {
+        let mobile = self.0.values().filter(|threat| threat.has_legs);
+        mobile.map(|threat| threat.pose.position).min_by_key(|&position| here.distance(position).to_bits())
+    }
+}
+
+/// One guard, as the bot last saw that guard.
+#[derive(Clone, Copy, Debug)]
+struct Threat {
+    pose: Pose,
+    view: Option<FieldOfView>,
+    has_legs: bool,
+    /// Whether the guard can walk and the bot had a knock-out left.
+    is_vulnerable: bool,
+    /// The time of the sighting, on the bot's own tick count.
+    last_seen: u64,
+}
+
+impl Threat {
+    fn faces(&self, point: Point) -> bool {
+        self.view.is_some_and(|view| off_axis(self.pose, point) <= view.angle / 2.0 + ANGLE_MARGIN)
+    }
+
+    fn is_vulnerable_from(&self, point: Point) -> bool {
+        self.is_vulnerable && is_behind(self.pose, point)
+    }
+
+    fn can_be_stalked_from(&self, grid: &Grid, point: Point) -> bool {
+        self.is_vulnerable_from(point)
+            && point.distance(self.pose.position) <= STALK_RANGE
+            && grid.is_clear(point, self.pose.position)
+    }
+
+    /// The visibility of `point` if the guard faced it, from 0 to 1. Foliage lowers this, so the bot hides in foliage.
+    fn exposure(&self, grid: &Grid, point: Point) -> f32 {
+        let in_range =
+            self.view.is_some_and(|view| self.pose.position.distance(point) <= view.range + RANGE_MARGIN);
+        if in_range { grid.visibility(self.pose.position.cell(), point.cell()) } else { 0.0 }
+    }
+
+    fn danger(&self, grid: &Grid, point: Point) -> f32 {
+        let proximity = if self.has_legs && !self.is_vulnerable_from(point) {
+            (1.0 - self.pose.position.distance(point) / PROXIMITY_RANGE).max(0.0)
+        } else {
+            0.0
+        };
+        let cone_weight = if self.faces(point) { 1.0 } else { OUTSIDE_CONE_WEIGHT };
+        self.exposure(grid, point) * cone_weight + PROXIMITY_WEIGHT * proximity
+    }
+}

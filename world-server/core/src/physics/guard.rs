@@ -1,0 +1,179 @@
+//! One guard's body: pose, consciousness, inventory and sensors.
+
+use std::collections::BTreeMap;
+
+use posse_common::ability::Ability;
+use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
+use posse_common::observation::Tuning;
+use posse_common::random::Seed;
+use posse_common::reply::Action;
+use posse_common::sensor::SensorRegistry;
+use posse_common::spec::Invalid;
+
+use super::movement::{can_touch, move_and_slide};
+use crate::sensing::SensorSuite;
+use crate::setup::GuardSetup;
+
+/// The world's state for one guard. The guard's beliefs and behaviours are in the agent, not here.
+#[derive(Debug)]
+pub(crate) struct Guard {
+    setup: GuardSetup,
+    pose: Pose,
+    /// Whether the guard's process is connected.
+    is_up: bool,
+    incarnation: Incarnation,
+    /// The tick at which the guard wakes, if knocked out.
+    wakes_at: Option<Tick>,
+    inventory: BTreeMap<String, u32>,
+    /// The bark of the action that led to this tick.
+    bark: Option<String>,
+    tuning: Tuning,
+    sensors: SensorSuite,
+}
+
+impl Guard {
+    /// Creates a guard that is down, in a world with `targets` intruders.
+    pub(super) fn new(
+        setup: GuardSetup,
+        registry: &SensorRegistry,
+        seed: Seed,
+        targets: usize,
+    ) -> Result<Self, Invalid> {
+        Ok(Self {
+            pose: setup.pose,
+            is_up: false,
+            incarnation: Incarnation(0),
+            wakes_at: None,
+            inventory: setup.kit.abilities.items.iter().map(|item| (item.clone(), 1)).collect(),
+            bark: None,
+            tuning: Tuning::default(),
+            sensors: SensorSuite::new(&setup, registry, seed, targets)?,
+            setup,
+        })
+    }
+
+    pub(crate) fn id(&self) -> &GuardId {
+        &self.setup.id
+    }
+
+    pub(crate) fn setup(&self) -> &GuardSetup {
+        &self.setup
+    }
+
+    pub(crate) fn pose(&self) -> Pose {
+        self.pose
+    }
+
+    pub(crate) fn position(&self) -> Point {
+        self.pose.position
+    }
+
+    pub(crate) fn incarnation(&self) -> Incarnation {
+        self.incarnation
+    }
+
+    pub(crate) fn inventory(&self) -> &BTreeMap<String, u32> {
+        &self.inventory
+    }
+
+    pub(crate) fn bark(&self) -> Option<&str> {
+        self.bark.as_deref()
+    }
+
+    /// The settings that commands have overridden for this guard.
+    pub(crate) fn tuning(&self) -> Tuning {
+        self.tuning
+    }
+
+    pub(crate) fn sensors(&self) -> &SensorSuite {
+        &self.sensors
+    }
+
+    pub(crate) fn sensors_mut(&mut self) -> &mut SensorSuite {
+        &mut self.sensors
+    }
+
+    pub(crate) fn has_legs(&self) -> bool {
+        self.setup.kit.body.has_legs()
+    }
+
+    pub(crate) fn is_up(&self) -> bool {
+        self.is_up
+    }
+
+    pub(crate) fn is_knocked_out(&self) -> bool {
+        self.wakes_at.is_some()
+    }
+
+    /// Whether the guard is up and not knocked out.
+    pub(crate) fn is_conscious(&self) -> bool {
+        self.is_up && !self.is_knocked_out()
+    }
+
+    /// Whether other guards can notice this guard lying on the floor. A guard that never joined is not on the map,
+    /// and a fixed device looks the same when it is down.
+    pub(crate) fn is_fallen(&self) -> bool {
+        !self.is_conscious() && self.incarnation.0 > 0 && self.has_legs()
+    }
+
+    /// Whether the guard captures an intruder at `position`.
+    pub(super) fn can_capture(&self, grid: &Grid, position: Point) -> bool {
+        self.is_conscious() && self.has_legs() && can_touch(grid, self.position(), position)
+    }
+
+    /// Marks the guard as up, in a new incarnation.
+    pub(super) fn connect(&mut self) {
+        self.is_up = true;
+        self.incarnation.0 += 1;
+    }
+
+    pub(super) fn disconnect(&mut self) {
+        self.is_up = false;
+    }
+
+    pub(super) fn knock_out(&mut self, until: Tick) {
+        self.wakes_at = Some(until);
+    }
+
+    pub(super) fn is_due_to_wake(&self, now: Tick) -> bool {
+        self.wakes_at.is_some_and(|tick| tick <= now)
+    }
+
+    pub(super) fn wake(&mut self) {
+        self.wakes_at = None;
+    }
+
+    pub(super) fn add_item(&mut self, kind: String) {
+        *self.inventory.entry(kind).or_default() += 1;
+    }
+
+    /// Overrides the settings that `tuning` has values for, and keeps earlier overrides of the others.
+    pub(super) fn tune(&mut self, tuning: Tuning) {
+        self.tuning = tuning.or(self.tuning);
+    }
+
+    /// Applies the bark, turn and move of `action`, as far as abilities, turn rate, speed and walls allow.
+    pub(super) fn apply(&mut self, grid: &Grid, action: &Action) {
+        let body = self.setup.kit.body;
+        self.bark = if self.setup.kit.can(Ability::Speak) { action.bark.clone() } else { None };
+        if let Some(heading) = action.face
+            && heading.is_finite()
+        {
+            let turn = turn_between(self.pose.heading, heading).clamp(-body.turn_rate, body.turn_rate);
+            self.pose.heading = normal_angle(self.pose.heading + turn);
+        }
+        if let Some(goal) = action.move_to
+            && goal.is_finite()
+            && body.has_legs()
+        {
+            self.pose.position = move_and_slide(grid, self.pose.position, goal, body.speed);
+        }
+    }
+}
+
+/// Whether `guard` is up in the incarnation that `identity` names.
+pub(super) fn is_current_incarnation(guard: &Guard, identity: &Identity) -> bool {
+    guard.is_up && guard.incarnation == identity.incarnation
+}

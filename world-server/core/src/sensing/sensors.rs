@@ -1,0 +1,115 @@
+//! One guard's true sensors: draws their readings, and logs genuine detections.
+
+use posse_common::geometry::Pose;
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, TargetId, Tick};
+use posse_common::observation::Reading;
+use posse_common::random::{Seed, Stream};
+use posse_common::sensor::{FieldOfView, Outline, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::spec::Invalid;
+
+use crate::event::Event;
+use crate::setup::GuardSetup;
+
+/// A guard's detection of a target is logged only if the previous one is more than this many ticks old.
+const DEBOUNCE_TICKS: u64 = 20;
+
+/// An intruder, as far as sensing needs to know it.
+#[derive(Clone, Copy)]
+pub(crate) struct SensedTarget<'a> {
+    pub(crate) id: TargetId,
+    pub(crate) name: &'a str,
+    pub(crate) quarry: &'a Quarry,
+}
+
+/// The sensors of one guard, with their random stream.
+#[derive(Debug)]
+pub(crate) struct SensorSuite {
+    sensors: Vec<Box<dyn Sensor>>,
+    /// The kind of each sensor, for the log.
+    kinds: Vec<String>,
+    stream: Stream,
+    log: DetectionLog,
+}
+
+impl SensorSuite {
+    pub(crate) fn new(
+        setup: &GuardSetup,
+        registry: &SensorRegistry,
+        seed: Seed,
+        targets: usize,
+    ) -> Result<Self, Invalid> {
+        let sensors =
+            registry.build_all(&setup.true_sensors).map_err(|bad| bad.under("sensors").under(&setup.id))?;
+        Ok(Self {
+            sensors,
+            kinds: setup.true_sensors.iter().map(|spec| spec.kind.clone()).collect(),
+            stream: seed.stream(&format!("sensing/{}", setup.id)),
+            log: DetectionLog { guard: setup.id.clone(), latest: vec![None; targets] },
+        })
+    }
+
+    /// The true field of view of the first directional sensor.
+    pub(crate) fn field_of_view(&self) -> Option<FieldOfView> {
+        self.sensors.iter().find_map(|sensor| sensor.field_of_view())
+    }
+
+    pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline> {
+        self.sensors.iter().filter_map(|sensor| sensor.outline())
+    }
+
+    /// Draws one reading for each of `targets` and each sensor.
+    pub(crate) fn read(
+        &mut self,
+        grid: &Grid,
+        pose: Pose,
+        tick: Tick,
+        targets: &[SensedTarget<'_>],
+        events: &mut Vec<Event>,
+    ) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        for &target in targets {
+            for (index, sensor) in self.sensors.iter().enumerate() {
+                // Each reading has its own fork, so that its number of draws cannot leak the target's position.
+                let mut stream = self.stream.fork();
+                let sensed = sensor.read(Vantage::new(grid, pose), target.quarry, &mut stream);
+                if matches!(sensed, Sensed::Genuine(_)) {
+                    self.log.record(tick, target, &self.kinds[index], events);
+                }
+                readings.push(Reading { sensor: index, target: target.id, values: sensed.into_reading() });
+            }
+        }
+        readings
+    }
+
+    /// Logs contact with `target` as a detection by the sensor kind `touch`.
+    pub(crate) fn record_touch(&mut self, tick: Tick, target: SensedTarget<'_>, events: &mut Vec<Event>) {
+        self.log.record(tick, target, "touch", events);
+    }
+
+    pub(crate) fn forget_detections(&mut self) {
+        self.log.latest.fill(None);
+    }
+}
+
+/// Debounces one guard's detections into [`Event::Detected`].
+#[derive(Debug)]
+struct DetectionLog {
+    guard: GuardId,
+    /// The tick of the latest detection of each target.
+    latest: Vec<Option<Tick>>,
+}
+
+impl DetectionLog {
+    fn record(&mut self, tick: Tick, target: SensedTarget<'_>, sensor: &str, events: &mut Vec<Event>) {
+        let previous = self.latest[target.id.index()].replace(tick);
+        if previous.is_none_or(|previous| tick.since(previous) > DEBOUNCE_TICKS) {
+            events.push(Event::Detected {
+                guard: self.guard.clone(),
+                target: target.name.to_owned(),
+                sensor: sensor.to_owned(),
+                at: target.quarry.position,
+            });
+        }
+    }
+}

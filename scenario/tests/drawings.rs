@@ -1,5 +1,6 @@
 //! Scenarios that are drawn in an editor.
 
+#[path = "../../maps/tests/support/mod.rs"]
 mod support;
 
 use posse_common::geometry::Point;

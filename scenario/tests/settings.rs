@@ -1,5 +1,6 @@
 //! No setting silently does nothing.
 
+#[path = "../../maps/tests/support/mod.rs"]
 mod support;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Small map files in a folder of their own.
+//! Small sample maps, and a temporary folder to write them in. `posse-scenario`'s tests include this file too.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 use std::path::PathBuf;
@@ -20,7 +20,8 @@ impl Folder {
         path
     }
 
-    /// `options` is the inside of a `[map]` table. An error comes without the folder's name.
+    /// Writes a map file and imports it. `options` is the body of a `[map]` table. The folder's path is removed from
+    /// an error.
     pub(crate) fn read(&self, name: &str, content: impl AsRef<[u8]>, options: &str) -> Result<Map, String> {
         let options: MapOptions = toml::from_str(options).unwrap();
         let folder = format!("{}{}", self.0.path().display(), std::path::MAIN_SEPARATOR);
@@ -29,7 +30,7 @@ impl Folder {
     }
 }
 
-/// The rows joined by spaces, or the error.
+/// The map's text rows joined by spaces, or the error message.
 pub(crate) fn rows(map: Result<Map, String>) -> String {
     map.map_or_else(|error| error, |map| map.to_string().replace('\n', " "))
 }
@@ -48,6 +49,27 @@ pub(crate) fn tmx(inside: &str) -> String {
 pub(crate) fn layer(name: &str, csv: &str) -> String {
     format!("<layer name='{name}' width='4' height='2'><data encoding='csv'>\n{csv}\n</data></layer>")
 }
+
+/// A PNG image with one row of RGBA pixels.
+pub(crate) fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
+    let picture = image::RgbaImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap();
+    let mut bytes = Vec::new();
+    picture.write_to(&mut std::io::Cursor::new(&mut bytes), image::ImageFormat::Png).unwrap();
+    bytes
+}
+
+/// One small map in each text-based format: its file name, its content and its expected [`rows`].
+pub(crate) fn samples() -> [(&'static str, String, &'static str); 5] {
+    [
+        ("m.txt", "#.5~\n....\n".to_owned(), "#.5~ ...."),
+        ("m.map", MOVING_AI.to_owned(), "...# ##~."),
+        ("m.tmx", tmx(&layer("Walls", "1,0,0,0,\n0,0,0,1")), "#... ...#"),
+        ("m.ldtk", LDTK.to_owned(), "#~3. ...."),
+        ("m.yaml", YAML.to_owned(), "##.. #..#"),
+    ]
+}
+
+const MOVING_AI: &str = "type octile\nheight 2\nwidth 4\nmap\n.GS@\nOTW.\n";
 
 pub(crate) const YAML: &str = "image: m.pgm\nresolution: 0.5\norigin: [-1, 2.0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n";
 pub(crate) const PGM: &str = "P2\n# a comment\n4 2\n255\n0 205 254 255\n128 255 255 0\n";

@@ -1,4 +1,6 @@
-//! Public maps, which are not in the repository. `POSSE_MAPS` names their directory, whose `expected.tsv` has the answers.
+//! Tests of the importers on public maps, which are not in the repository.
+//!
+//! `POSSE_MAPS` names the maps' directory. Its `expected.tsv` has one row of expected values for each file.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -36,7 +38,8 @@ impl Row {
         Map::read(&self.path, &toml::from_str(options).unwrap()).map_err(|error| error.to_string())
     }
 
-    /// Checks its size, and each fact that the row has. `prefix` picks another set of counts.
+    /// Checks the size of `map`, and each cell count that this row gives. `prefix` selects the counts for one ROS
+    /// server's rules, such as `ros1_`.
     fn check(&self, map: &Map, prefix: &str) {
         let (width, height) = map.size();
         assert_eq!(format!("{width} {height}"), self.size, "{:?}", self.path);

@@ -1,4 +1,4 @@
-//! Tiled's maps.
+//! Tests of the Tiled importer.
 
 mod support;
 
@@ -10,7 +10,7 @@ use flate2::write::{GzEncoder, ZlibEncoder};
 use serde_json::json;
 use support::{Folder, layer, read, rows, tmx};
 
-/// The second has every flip and turn.
+/// A layer's gids. The second gid has all four flip and rotation flags set.
 const CELLS: [u32; 8] = [1, 0xf000_0002, 0, 0, 0, 0, 0, 1];
 const WALLS: &str = "##.. ...#";
 
@@ -88,7 +88,7 @@ fn each_convention_is_recognised_and_named() {
 }
 
 #[test]
-fn with_no_marker_it_lists_the_candidates() {
+fn with_no_wall_rule_the_error_lists_the_candidates() {
     let map = tmx(&(layer("Ground", "1,1,1,1,1,1,1,1") + &layer("Trees &amp; rocks", "1,1,0,0,0,0,0,1")));
     let candidates = "`layer:Ground` (8), `layer:Trees & rocks` (3)";
     for (options, expected) in [
@@ -170,8 +170,8 @@ fn an_infinite_map_is_as_large_as_its_tiles_reach() {
 
 #[test]
 fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
-    let (plain, endless) =
-        (with_data("encoding='csv'", "1,1,0,0,0,0,0,1"), packed(&vec![0; 8 << 20], "zlib"));
+    let plain = with_data("encoding='csv'", "1,1,0,0,0,0,0,1");
+    let zip_bomb = packed(&vec![0; 8 << 20], "zlib");
     let far_apart = "<chunk x='0' y='0' width='1' height='1'>1</chunk><chunk x='999999' y='0' width='1' height='1'>1</chunk>";
     let largest = "<layer name='Collision'><data encoding='csv'>1</data></layer>".repeat(17);
     for (file, expected) in [
@@ -185,7 +185,7 @@ fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
         (plain.replace("1,1,0", "1,x,0"), "layer `Collision`: \"x\" is not a tile's number"),
         (plain.replace("</layer>", ""), "line 6: "),
         (
-            with_data("encoding='base64' compression='zlib'", &endless),
+            with_data("encoding='base64' compression='zlib'", &zip_bomb),
             "layer `Collision`: its data unpacks to more than the 8 cells",
         ),
         (
@@ -209,7 +209,7 @@ fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_sure_marker_never_silently_costs_the_walls() {
+fn a_sure_rule_never_silently_drops_likely_walls() {
     let crate_at = |x, name| {
         format!(
             "<objectgroup name='o'><object x='{x}' y='10' width='10' height='10'><properties><property name='{name}' value='1'/></properties></object></objectgroup>"

@@ -1,38 +1,59 @@
-//! Finding the passages that coarsening has closed, whether or not there is another way round.
+//! Finds the doorways that coarsening has closed, even where a longer path still connects their two sides.
 //!
-//! Every fine floor cell is given to the coarse floor cell that it is the shortest walk from. Where two
-//! neighbours belong to coarse cells that are now a much longer walk apart, a passage has gone.
+//! A multi-source breadth-first search assigns each walkable fine cell to the nearest walkable coarse cell (a Voronoi
+//! partition by path length). A doorway has closed where two adjacent fine cells are assigned to coarse cells whose
+//! path on the coarse map is much longer than on the fine map.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use posse_common::geometry::{Cell, Point};
 
-use super::Raster;
+use crate::raster::Raster;
 
-const NOBODY: u32 = u32::MAX;
-/// Thicker walls lengthen a walk round a corner by up to this many coarse cells, and close nothing.
-const SLACK: u32 = 6;
-/// Closures within this many coarse cells are one doorway.
-const SAME_DOORWAY: f32 = 3.0;
-/// Bounds on the work for a map that is all noise.
+/// The owner of a fine cell that is assigned to no coarse cell.
+const UNASSIGNED: u32 = u32::MAX;
+/// The extra path length, in coarse cells, that thicker walls may add at a corner without closing a doorway.
+const DETOUR_TOLERANCE: u32 = 6;
+/// Closures within this distance of each other, in coarse cells, are reported as one doorway.
+const MERGE_DISTANCE: f32 = 3.0;
+/// The most doorways that are reported. This bounds the work on a map of random noise.
 const MAX_DOORWAYS: usize = 1000;
+/// The longest path that is searched for, in coarse cells. This also bounds the work.
 const MAX_DETOUR: u32 = 40;
 
-/// The places, in coarse cells.
+/// The walkable coarse cell that is nearest to a fine cell.
+#[derive(Clone, Copy)]
+struct Nearest {
+    /// The index of the coarse cell, or [`UNASSIGNED`].
+    owner: u32,
+    /// The path length to the coarse cell's block, in fine cells.
+    steps: u32,
+}
+
+/// The positions of the closed doorways, in coarse cells.
 pub(super) fn closed(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<Point> {
-    let (claims, mut judged, mut doorways) =
-        (claims(fine, coarse, factor), BTreeSet::new(), Vec::<Point>::new());
-    for (index, &(owner, steps)) in claims.iter().enumerate().filter(|(_, claim)| claim.0 != NOBODY) {
-        for (other, more_steps) in neighbours(fine, index).map(|next| claims[next]) {
-            let is_new_pair = owner < other && steps + more_steps > 0 && judged.insert((owner, other));
+    let nearest = nearest_coarse_cells(fine, coarse, factor);
+    let mut checked_pairs = BTreeSet::new();
+    let mut doorways = Vec::<Point>::new();
+    for (index, &Nearest { owner, steps }) in nearest.iter().enumerate() {
+        if owner == UNASSIGNED {
+            continue;
+        }
+        for next in neighbours(fine, index) {
+            let Nearest { owner: other, steps: other_steps } = nearest[next];
+            let fine_steps = steps + other_steps;
+            if owner >= other || fine_steps == 0 {
+                continue;
+            }
+            let is_new_pair = checked_pairs.insert((owner, other));
             if !is_new_pair || doorways.len() == MAX_DOORWAYS {
                 continue;
             }
             let centre = cell_at(fine, index).centre();
             let place = Point::new(centre.x / factor as f32, centre.y / factor as f32);
-            let limit = (2 * (steps + more_steps) / factor + SLACK).min(MAX_DETOUR);
-            if !is_within(coarse, owner as usize, other as usize, limit)
-                && doorways.iter().all(|known| known.distance(place) > SAME_DOORWAY)
+            let limit = (2 * fine_steps / factor + DETOUR_TOLERANCE).min(MAX_DETOUR);
+            if !is_reachable(coarse, owner as usize, other as usize, limit)
+                && doorways.iter().all(|known| known.distance(place) > MERGE_DISTANCE)
             {
                 doorways.push(place);
             }
@@ -41,42 +62,48 @@ pub(super) fn closed(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<Point> 
     doorways
 }
 
-/// For each fine cell, the index of its coarse cell and the steps to it.
-fn claims(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<(u32, u32)> {
+/// Assigns each fine cell to a coarse cell, by breadth-first search outwards from the walkable blocks.
+fn nearest_coarse_cells(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<Nearest> {
     let own_block = |index: usize| {
         let block = index as u32 / fine.width / factor * coarse.width + index as u32 % fine.width / factor;
-        (if coarse.terrain[block as usize].is_walkable() { block } else { NOBODY }, 0)
+        let owner = if coarse.terrain[block as usize].is_walkable() { block } else { UNASSIGNED };
+        Nearest { owner, steps: 0 }
     };
-    let mut claims: Vec<(u32, u32)> = (0..fine.terrain.len()).map(own_block).collect();
+    let mut nearest: Vec<Nearest> = (0..fine.terrain.len()).map(own_block).collect();
     let is_on_edge = |&index: &usize| {
-        claims[index].0 != NOBODY && neighbours(fine, index).any(|next| claims[next].0 == NOBODY)
+        nearest[index].owner != UNASSIGNED
+            && neighbours(fine, index).any(|next| nearest[next].owner == UNASSIGNED)
     };
-    let mut frontier: VecDeque<usize> = (0..claims.len()).filter(is_on_edge).collect();
+    let mut frontier: VecDeque<usize> = (0..nearest.len()).filter(is_on_edge).collect();
     while let Some(index) = frontier.pop_front() {
+        let Nearest { owner, steps } = nearest[index];
         for next in neighbours(fine, index) {
-            if claims[next].0 == NOBODY {
-                claims[next] = (claims[index].0, claims[index].1 + 1);
+            if nearest[next].owner == UNASSIGNED {
+                nearest[next] = Nearest { owner, steps: steps + 1 };
                 frontier.push_back(next);
             }
         }
     }
-    claims
+    nearest
 }
 
-fn is_within(raster: &Raster, start: usize, goal: usize, steps: u32) -> bool {
-    let (mut seen, mut ring, end) = (BTreeSet::from([start]), vec![start], cell_at(raster, goal));
-    for left in (0..steps).rev() {
-        let can_make_it = |&next: &usize| {
-            let cell = cell_at(raster, next);
-            cell.x.abs_diff(end.x) + cell.y.abs_diff(end.y) <= left
-        };
-        ring = ring
-            .into_iter()
-            .flat_map(|index| neighbours(raster, index))
-            .filter(can_make_it)
-            .filter(|&next| seen.insert(next))
-            .collect();
-        if ring.contains(&goal) {
+/// Whether a 4-connected path of at most `max_steps` joins two different cells. The breadth-first search skips cells
+/// whose Manhattan distance to the goal exceeds the steps that are left.
+fn is_reachable(raster: &Raster, start: usize, goal: usize, max_steps: u32) -> bool {
+    let goal_cell = cell_at(raster, goal);
+    let mut seen = BTreeSet::from([start]);
+    let mut frontier = vec![start];
+    for steps_left in (0..max_steps).rev() {
+        for index in std::mem::take(&mut frontier) {
+            for next in neighbours(raster, index) {
+                let cell = cell_at(raster, next);
+                let distance = cell.x.abs_diff(goal_cell.x) + cell.y.abs_diff(goal_cell.y);
+                if distance <= steps_left && seen.insert(next) {
+                    frontier.push(next);
+                }
+            }
+        }
+        if frontier.contains(&goal) {
             return true;
         }
     }
@@ -87,7 +114,7 @@ fn cell_at(raster: &Raster, index: usize) -> Cell {
     Cell::new((index as u32 % raster.width) as i32, (index as u32 / raster.width) as i32)
 }
 
-/// The walkable cells that share a side with one.
+/// The indices of the walkable cells that share a side with the cell at `index`.
 fn neighbours(raster: &Raster, index: usize) -> impl Iterator<Item = usize> {
     let inside = cell_at(raster, index)
         .sides()

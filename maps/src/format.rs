@@ -1,4 +1,4 @@
-//! Telling one kind of map file from another.
+//! Detects a map file's format from its content, or else from its extension.
 
 use std::fmt;
 use std::path::Path;
@@ -11,23 +11,23 @@ use serde::de::IgnoredAny;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// Posse's own, one row a line.
+    /// Posse's text format, with one line for each row of cells.
     Text,
-    /// A `.map` of the Moving AI benchmarks.
+    /// A `.map` file of the Moving AI benchmarks.
     MovingAi,
-    /// Tiled's XML or JSON.
+    /// A Tiled map, in XML (TMX) or JSON.
     Tiled,
     /// An LDtk project.
     Ldtk,
-    /// The YAML of ROS's map_server.
+    /// The YAML file of ROS's map_server, which names an image.
     Ros,
-    /// A greyscale picture.
+    /// A greyscale image.
     Image,
 }
 
-/// The keys that tell the JSON formats apart.
+/// The top-level keys whose presence distinguishes the JSON formats.
 #[derive(Deserialize)]
-struct Telltales {
+struct FormatProbe {
     #[serde(rename = "jsonVersion")]
     ldtk_version: Option<IgnoredAny>,
     levels: Option<IgnoredAny>,
@@ -38,7 +38,7 @@ struct Telltales {
 }
 
 impl Format {
-    /// The format that a file's name suggests.
+    /// The format that a file's extension suggests.
     pub fn of_name(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "txt" => Self::Text,
@@ -51,6 +51,7 @@ impl Format {
         })
     }
 
+    /// Detects the format of a text file. The extension decides only where the content is ambiguous.
     pub(super) fn of_text(text: &str, path: &Path) -> Result<Self, Invalid> {
         let first_lines = || text.lines().map(str::trim).filter(|line| !line.is_empty()).take(200);
         let has_key = |key: &str, sign| {
@@ -84,12 +85,12 @@ impl Format {
         match serde_json::from_str(text)
             .map_err(|error| Invalid::new(format!("it is not valid JSON: {error}")))?
         {
-            Telltales { ldtk_version: Some(_), .. } | Telltales { levels: Some(_), .. } => Ok(Self::Ldtk),
-            Telltales { layer_instances: Some(_), .. } => Err(Invalid::new(
+            FormatProbe { ldtk_version: Some(_), .. } | FormatProbe { levels: Some(_), .. } => Ok(Self::Ldtk),
+            FormatProbe { layer_instances: Some(_), .. } => Err(Invalid::new(
                 "it is one level of an LDtk project; open the project's .ldtk file, with --level",
             )),
-            Telltales { layers: Some(_), .. } => Ok(Self::Tiled),
-            Telltales { tilewidth: Some(_), .. } => {
+            FormatProbe { layers: Some(_), .. } => Ok(Self::Tiled),
+            FormatProbe { tilewidth: Some(_), .. } => {
                 Err(Invalid::new("it is a Tiled tileset; open a map that uses it"))
             }
             _ => Err(Invalid::new("it is JSON, but neither a Tiled map nor an LDtk project")),
@@ -97,7 +98,7 @@ impl Format {
     }
 }
 
-/// Fails for a picture of a kind that cannot be read.
+/// Whether `bytes` start with the signature of a PNG or Netpbm image. JPEG, BMP and GIF are errors.
 pub(super) fn is_image(bytes: &[u8]) -> Result<bool, Invalid> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => Ok(true),

@@ -1,4 +1,6 @@
-//! Pictures: as an occlusion map after Klaas et al., and as the pixels of a ROS map.
+//! Decodes PNG and Netpbm images, and imports a greyscale image as an occlusion map, after Klaas et al.
+//!
+//! The ROS importer uses the same decoder.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -9,20 +11,23 @@ use image::{DynamicImage, GenericImageView, ImageDecoder, ImageReader};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::Invalid;
 
-use super::{Format, Map, Raster};
+use crate::format::Format;
+use crate::map::Map;
+use crate::raster::Raster;
 
-/// From this occlusion in percent, a pixel is a wall.
-const BLACK: u8 = 95;
+/// The least occlusion, in percent, at which a pixel is a wall.
+const WALL_OCCLUSION: u8 = 95;
 
+/// A decoded image that is no larger than the largest map.
 pub(super) struct Picture(DynamicImage);
 
 impl Picture {
-    /// The size is checked before any pixel is unpacked.
+    /// Decodes an image. The size is checked before any pixel is decompressed.
     pub(super) fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
         let damaged = |error: &dyn std::error::Error| {
             Invalid::new(format!("it is not a whole PNG or PGM picture: {error}"))
         };
-        let bytes = aligned(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
+        let bytes = align_pixels(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
         let reader =
             ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| damaged(&error))?;
         let decoder = reader.into_decoder().map_err(|error| damaged(&error))?;
@@ -35,22 +40,25 @@ impl Picture {
         self.0.has_alpha()
     }
 
-    /// `terrain_of` is given red, green, blue and alpha.
+    /// Converts each pixel to one cell. `terrain_of` receives `[red, green, blue, alpha]`.
     pub(super) fn to_raster(&self, mut terrain_of: impl FnMut([u8; 4]) -> Terrain) -> Raster {
         let terrain = self.0.pixels().map(|(.., pixel)| terrain_of(pixel.0)).collect();
         Raster { width: self.0.width(), height: self.0.height(), terrain }
     }
 }
 
-/// A binary PGM has nothing but its length to show that its pixels start where its header says. The decoder does not
-/// look, and takes the line feed of a header that ends in CRLF for the first pixel.
-fn aligned(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Invalid> {
+/// Checks the length of a binary PGM or PPM, and removes the line feed of a header that ends in CRLF.
+///
+/// Only the length shows whether the pixels start where the header says. The decoder does not check the length, and
+/// would read that line feed as the first pixel.
+fn align_pixels(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Invalid> {
     let (Ok(decoder), [b'P', b'5' | b'6', ..]) = (PnmDecoder::new(bytes), bytes) else {
         return Ok(bytes.into());
     };
     let (width, height) = decoder.dimensions();
     Grid::check_size(width.into(), height.into())?;
-    let (expected, pixels) = (decoder.total_bytes() as usize, decoder.into_inner().0);
+    let expected = decoder.total_bytes() as usize;
+    let pixels = decoder.into_inner().0;
     let header = &bytes[..bytes.len() - pixels.len()];
     let skipped =
         usize::from(header.ends_with(b"\r") && pixels.starts_with(b"\n") && pixels.len() > expected);
@@ -63,17 +71,18 @@ fn aligned(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Invalid> {
     Ok(if skipped == 0 { bytes.into() } else { [header, &pixels[1..]].concat().into() })
 }
 
-/// The mean of red, green and blue.
+/// A pixel's grey level, from 0 to 255: the mean of red, green and blue.
 pub(super) fn grey([red, green, blue, _]: [u8; 4]) -> f64 {
     (f64::from(red) + f64::from(green) + f64::from(blue)) / 3.0
 }
 
+/// Imports an image as an occlusion map, with `occlusion = (1 - grey / 255) * alpha / 255`.
 pub(super) fn import(bytes: &[u8], path: &Path) -> Result<Map, Invalid> {
     let mut coloured = 0;
     let raster = Picture::decode(bytes)?.to_raster(|pixel @ [red, green, blue, alpha]| {
         coloured += usize::from(alpha > 0 && (red != green || green != blue));
         match (100.0 * (1.0 - grey(pixel) / 255.0) * f64::from(alpha) / 255.0).round() as u8 {
-            BLACK.. => Terrain::WALL,
+            WALL_OCCLUSION.. => Terrain::WALL,
             percent => Terrain::foliage(percent),
         }
     });
@@ -83,9 +92,8 @@ pub(super) fn import(bytes: &[u8], path: &Path) -> Result<Map, Invalid> {
         map.warnings
             .push(format!("{coloured} pixels are coloured, and are read as the mean of red, green and blue"));
     }
-    if let Some(yaml) =
-        ["yaml", "yml"].map(|kind| path.with_extension(kind)).iter().find(|yaml| yaml.is_file())
-    {
+    let yaml_paths = ["yaml", "yml"].map(|extension| path.with_extension(extension));
+    if let Some(yaml) = yaml_paths.iter().find(|yaml| yaml.is_file()) {
         map.warnings.push(format!(
             "its greys are read as foliage; if it is a ROS map, open {} instead",
             yaml.display()

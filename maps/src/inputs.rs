@@ -1,5 +1,7 @@
-//! The files that a command reads. Each is read once, so that a pipe works, every run of a batch plays the same
-//! level, and no output can be written over one.
+//! A cache of the files that a command reads.
+//!
+//! Each file is read once, so that pipes work and every run of a batch plays the same level. The cache also lists the
+//! input paths, so that a command can refuse to overwrite one.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -14,22 +16,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 
-/// The most that is read from a pipe or a device, which may never end, and from an ordinary file.
+/// The most that is read from a pipe or a device, which may never end.
 const MAX_STREAM_BYTES: u64 = 64 << 20;
+/// The most that is read from a regular file.
 const MAX_FILE_BYTES: u64 = 512 << 20;
 
-/// What the disk held when it was first asked. Clones share it.
+/// A cache of input files, each as it was when first read. Clones share one cache.
 #[derive(Clone, Default)]
-pub struct Inputs(Arc<Mutex<Known>>);
+pub struct Inputs(Arc<Mutex<Cache>>);
 
 #[derive(Default)]
-struct Known {
+struct Cache {
     contents: BTreeMap<PathBuf, Arc<[u8]>>,
-    /// A tileset that appears halfway through a batch would change the level too.
+    /// Existence is cached too, since a tileset that appeared halfway through a batch would change the level.
     exists: BTreeMap<PathBuf, bool>,
 }
 
-/// [`Known`] as JSON can hold it, with the contents in base64.
+/// The serialised form of [`Cache`], with the file contents in base64.
 #[derive(Serialize, Deserialize)]
 struct Packed {
     contents: Vec<(OsString, String)>,
@@ -44,12 +47,12 @@ impl Inputs {
 
     /// The files that have been read so far.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.known().contents.keys().cloned().collect()
+        self.cache().contents.keys().cloned().collect()
     }
 
-    /// Everything that is known, for a child process to [`unpack`](Self::unpack).
+    /// Serialises the cache, for a child process to [`unpack`](Self::unpack).
     pub fn pack(&self) -> Vec<u8> {
-        let Known { contents, exists } = &*self.known();
+        let Cache { contents, exists } = &*self.cache();
         let packed = Packed {
             contents: contents
                 .iter()
@@ -60,43 +63,44 @@ impl Inputs {
         serde_json::to_vec(&packed).expect("it is plain data")
     }
 
-    /// What another process had read.
+    /// Restores a cache that another process serialised with [`pack`](Self::pack).
     pub fn unpack(bytes: &[u8]) -> Result<Self, Invalid> {
         let packed: Packed =
             serde_json::from_slice(bytes).map_err(|error| Invalid::new(error.to_string()))?;
-        let mut known = Known::default();
-        known.exists.extend(packed.exists.into_iter().map(|(path, exists)| (path.into(), exists)));
+        let mut cache = Cache::default();
+        cache.exists.extend(packed.exists.into_iter().map(|(path, exists)| (path.into(), exists)));
         for (path, base64) in packed.contents {
             let bytes = BASE64_STANDARD.decode(base64).map_err(|error| Invalid::new(error.to_string()))?;
-            known.contents.insert(path.into(), bytes.into());
+            cache.contents.insert(path.into(), bytes.into());
         }
-        Ok(Self(Arc::new(Mutex::new(known))))
+        Ok(Self(Arc::new(Mutex::new(cache))))
     }
 
     pub(crate) fn read_bytes(&self, path: &Path) -> Result<Arc<[u8]>, Invalid> {
-        let mut known = self.known();
-        if let Some(bytes) = known.contents.get(path) {
+        let mut cache = self.cache();
+        if let Some(bytes) = cache.contents.get(path) {
             return Ok(bytes.clone());
         }
         let bytes: Arc<[u8]> = read_within_limits(path)?.into();
-        known.contents.insert(path.to_owned(), bytes.clone());
-        known.exists.insert(path.to_owned(), true);
+        cache.contents.insert(path.to_owned(), bytes.clone());
+        cache.exists.insert(path.to_owned(), true);
         Ok(bytes)
     }
 
-    /// Whether `path` existed when it was first asked about.
+    /// Whether `path` existed when this cache first checked it.
     pub fn exists(&self, path: &Path) -> bool {
-        *self.known().exists.entry(path.to_owned()).or_insert_with(|| path.exists())
+        *self.cache().exists.entry(path.to_owned()).or_insert_with(|| path.exists())
     }
 
-    /// The file that `name` means in `owner`. One that was written on Windows may have backslashes.
+    /// Resolves the path `name` relative to the folder of `owner`, the file that mentions it. If no such file exists,
+    /// backslashes are read as separators, since `owner` may have been written on Windows.
     pub fn beside(&self, owner: &Path, name: &str) -> PathBuf {
         let folder = owner.parent().unwrap_or(Path::new(""));
         let as_written = folder.join(name);
         if self.exists(&as_written) { as_written } else { folder.join(name.replace('\\', "/")) }
     }
 
-    fn known(&self) -> MutexGuard<'_, Known> {
+    fn cache(&self) -> MutexGuard<'_, Cache> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -115,7 +119,8 @@ fn read_within_limits(path: &Path) -> Result<Vec<u8>, Invalid> {
     if size > MAX_FILE_BYTES {
         return Err(too_large(MAX_FILE_BYTES));
     }
-    let (limit, mut bytes) = (size.max(MAX_STREAM_BYTES), Vec::with_capacity(size as usize));
+    let limit = size.max(MAX_STREAM_BYTES);
+    let mut bytes = Vec::with_capacity(size as usize);
     let length = file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if length as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
 }

@@ -1,4 +1,4 @@
-//! Values as editors and people write them: `5`, `5.0` and `"5"` are one number.
+//! Lenient deserialisers for values that editors and people write in several ways, such as `5`, `5.0` and `"5"`.
 
 use std::fmt;
 
@@ -11,16 +11,16 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Real(pub(super) f64);
 
-/// A whole number that is small enough to do sums with.
+/// An integer of magnitude below 10^15, so that sums of a few cannot overflow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Whole(pub(super) i64);
 
-/// Any of the usual ways to write yes or no.
+/// A boolean, written as true or false, yes or no, or 1 or 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Flag(pub(super) bool);
 
 impl Whole {
-    /// As a size, for which a negative number is as wrong as 0.
+    /// The number as a size. A negative number becomes 0, which the size checks also reject.
     pub(super) fn size(self) -> u64 {
         self.0.max(0) as u64
     }
@@ -31,17 +31,21 @@ pub(super) fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Invalid> {
         .map_err(|error| Invalid::new(error.to_string().replace("missing field", "missing key")))
 }
 
+/// Reads a finite number, or a string that holds one.
 pub(super) fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
 }
 
-pub(super) fn truth(value: &Value) -> Option<bool> {
+/// Reads a boolean in any of the spellings that [`Flag`] accepts.
+pub(super) fn boolean(value: &Value) -> Option<bool> {
     match value.as_str().map(|text| text.trim().to_ascii_lowercase()).as_deref() {
         Some("true" | "yes") => Some(true),
         Some("false" | "no") => Some(false),
-        _ => value
-            .as_bool()
-            .or(number(value).filter(|&number| number == 0.0 || number == 1.0).map(|number| number == 1.0)),
+        _ => match number(value) {
+            Some(0.0) => Some(false),
+            Some(1.0) => Some(true),
+            _ => value.as_bool(),
+        },
     }
 }
 
@@ -56,16 +60,17 @@ impl<'de> Deserialize<'de> for Whole {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Real(number) = Real::deserialize(deserializer)?;
         let is_whole = number.fract() == 0.0 && number.abs() < 1e15;
-        is_whole
-            .then_some(Self(number as i64))
-            .ok_or_else(|| D::Error::custom(format!("expected a whole number, not {number:?}")))
+        if !is_whole {
+            return Err(D::Error::custom(format!("expected a whole number, not {number:?}")));
+        }
+        Ok(Self(number as i64))
     }
 }
 
 impl<'de> Deserialize<'de> for Flag {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        truth(&value)
+        boolean(&value)
             .map(Self)
             .ok_or_else(|| D::Error::custom(format!("expected true, false, 0 or 1, not {value}")))
     }
@@ -79,7 +84,7 @@ pub(super) enum Cells {
 }
 
 impl<'de> Deserialize<'de> for Cells {
-    /// By hand, since an untagged enum would hold eight times the list's size while it decided.
+    /// Uses a visitor, since an untagged enum would buffer eight times the list's size while choosing a variant.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct CellsVisitor;
 
@@ -113,6 +118,7 @@ impl<'de> Deserialize<'de> for Cells {
     }
 }
 
+/// Deserialises one name or a list of names.
 pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match Value::deserialize(deserializer)? {
         Value::Array(names) => names.into_iter().map(name).collect(),
@@ -120,6 +126,7 @@ pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
     }
 }
 
+/// Deserialises an optional name, which may be written as a number.
 pub(super) fn name_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     Option::deserialize(deserializer)?.map(name).transpose()
 }

@@ -29,4 +29,3 @@ pub use self::inputs::Inputs;
 pub use self::map::{Map, MapError};
 pub use self::marker::{Marker, Role};
 pub use self::options::MapOptions;
-use self::raster::Raster;

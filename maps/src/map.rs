@@ -1,4 +1,4 @@
-//! A level as it was imported, and choosing the importer for a file.
+//! The imported [`Map`], and the dispatch from a file to the importer for its format.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,42 +14,42 @@ use crate::options::MapOptions;
 use crate::raster::Raster;
 use crate::{image, ldtk, moving_ai, ros, tiled};
 
-/// A map file that cannot be used. It prints as one line that names the file and the cause.
+/// An error in a map file. The error prints as one line that names the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {problem}", file.display().to_string().replace(char::is_control, "?"))]
 pub struct MapError {
-    /// The file.
+    /// The path of the map file.
     pub file: PathBuf,
-    /// What is wrong with it.
+    /// What is wrong with the file.
     pub problem: Invalid,
 }
 
-/// A level, with all that its file says of it. It prints as a text map.
+/// An imported level: its terrain, markers and metadata. `Display` prints the terrain as a text map.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Map {
-    /// The kind of file.
+    /// The format of the file.
     pub format: Format,
-    /// What was taken for walls, in words.
+    /// A description of what the importer treated as walls.
     pub walls: String,
-    /// Whatever else the file says that is worth showing, by name.
+    /// Other metadata to show to the user, as pairs of a name and a value.
     pub facts: Vec<(&'static str, String)>,
-    /// Where the reading may not be what its author meant.
+    /// Warnings about places where the import may differ from what the map's author meant.
     pub warnings: Vec<String>,
-    /// Where it lies in metres, if the file says.
+    /// The map's resolution and origin in metres, if the file or the options give them.
     pub survey: Option<Survey>,
     pub(crate) raster: Raster,
-    /// The guards, routes and so on that are drawn on it.
+    /// The guards, routes and other scenario objects that are drawn on the map.
     pub markers: Vec<Marker>,
 }
 
 impl Map {
-    /// Reads a file, which is recognised by its content and failing that by its name.
+    /// Reads a map file. The format is detected from the content, or else from the extension.
     pub fn read(path: &Path, options: &MapOptions) -> Result<Self, MapError> {
         Self::read_from(&Inputs::default(), path, options)
     }
 
-    /// The same, for a command that keeps track of what it reads.
+    /// Like [`Map::read`], but reads every file through the cache `inputs`.
     #[doc(hidden)]
     pub fn read_from(inputs: &Inputs, path: &Path, options: &MapOptions) -> Result<Self, MapError> {
         Self::import(inputs, path, options).map_err(|problem| MapError { file: path.to_owned(), problem })
@@ -74,8 +74,15 @@ impl Map {
     }
 
     pub(crate) fn new(format: Format, raster: Raster, walls: impl Into<String>) -> Self {
-        let (facts, warnings, survey, markers) = Default::default();
-        Self { format, walls: walls.into(), facts, warnings, survey, raster, markers }
+        Self {
+            format,
+            walls: walls.into(),
+            facts: Vec::new(),
+            warnings: Vec::new(),
+            survey: None,
+            raster,
+            markers: Vec::new(),
+        }
     }
 
     /// A map with exactly the cells of `grid`.
@@ -91,7 +98,9 @@ impl Map {
     /// Applies the options that are the same for every format.
     pub fn adjusted(mut self, options: &MapOptions) -> Result<Self, Invalid> {
         options.check_apply_to(self.format)?;
-        self.markers.retain(|_| !options.terrain_only);
+        if options.terrain_only {
+            self.markers.clear();
+        }
         self.survey = options.survey(self.survey, self.raster.height)?;
         let factor = options.factor(self.survey)?;
         if factor > 1 {
@@ -100,25 +109,25 @@ impl Map {
         Ok(self)
     }
 
-    /// Its width and height in cells.
+    /// The map's width and height, in cells.
     pub fn size(&self) -> (u32, u32) {
         (self.raster.width, self.raster.height)
     }
 
-    /// Its cells, row by row.
+    /// The terrain of every cell, in row-major order.
     pub fn terrain(&self) -> &[Terrain] {
         &self.raster.terrain
     }
 
-    /// The grid to play on. It fails if no cell is walkable.
+    /// Builds the grid to play on. Fails if no cell is walkable.
     pub fn to_grid(&self) -> Result<Grid, Invalid> {
         Grid::new(self.raster.width, self.raster.height, self.raster.terrain.clone())
     }
 
-    /// How many guards, routes and so on are drawn on it, in words.
+    /// The number of markers of each role, such as "2 guards, 1 route", or `None` if the map has no markers.
     #[doc(hidden)]
     pub fn drawn(&self) -> Option<String> {
-        marker::census(&self.markers)
+        marker::describe_counts(&self.markers)
     }
 }
 

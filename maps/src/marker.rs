@@ -1,13 +1,14 @@
-//! The objects and entities with which a scenario is drawn in an editor.
+//! Markers: the Tiled objects and LDtk entities that place a scenario's guards, routes and intruders on a map.
 
 use std::collections::BTreeSet;
 
 use posse_common::geometry::Point;
 use posse_common::spec::{Params, nearest};
 
-use super::{Raster, names};
+use crate::names;
+use crate::raster::Raster;
 
-/// What an object stands for.
+/// The part of a scenario that a marker defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// A guard who walks.
@@ -18,12 +19,13 @@ pub enum Role {
     Route,
     /// Where an intruder enters.
     Intruder,
-    /// What an intruder has come for.
+    /// The place that an intruder tries to reach.
     Objective,
     /// Where recruits arrive.
     Muster,
 }
 
+/// Each role with its class name, in the order of the variants, which [`Role::name`] relies on.
 const ROLES: [(Role, &str); 6] = [
     (Role::Guard, "guard"),
     (Role::Device, "device"),
@@ -44,61 +46,63 @@ impl Role {
     }
 }
 
-/// One object that is drawn on a map.
+/// A scenario object that is drawn on a map.
 #[derive(Clone, Debug)]
 pub struct Marker {
-    /// What it stands for.
+    /// The part of the scenario that the marker defines.
     pub role: Role,
-    /// Empty if it has none but its role's.
+    /// The object's name. Empty if the object is unnamed, or is named after its role.
     pub name: String,
-    /// What other objects refer to it by.
+    /// The editor's id, by which other objects refer to this one.
     pub id: String,
-    /// How to find it in the editor.
+    /// A description by which the user can find the object in the editor.
     pub label: String,
-    /// Where it is, in cells, followed by the rest of its line if it has one.
+    /// The marker's position, in cells, followed by the other vertices if the marker is a line.
     pub points: Vec<Point>,
-    /// Coarsening may have put a wall on it, through no fault of its author's.
+    /// Whether the points may be moved out of walls. True if the map was coarsened and all were walkable before.
     pub may_shift: bool,
-    /// With names in lower case.
+    /// The object's custom properties, with their names in lower case.
     pub properties: Params,
 }
 
 impl Marker {
     pub(super) fn new(role: Role, name: &str, id: String, label: String, points: Vec<Point>) -> Self {
-        let name =
-            Some(name.trim()).filter(|name| !names::same(name, role.name())).unwrap_or_default().to_owned();
+        let name = if names::same(name, role.name()) { String::new() } else { name.trim().to_owned() };
         Self { role, name, id, label, points, may_shift: false, properties: Params::new() }
     }
 
-    pub(super) fn shrink(&mut self, factor: u32, fine: &Raster) {
+    /// Converts the points from the cells of `fine` to cells that are `factor` times as wide.
+    pub(super) fn coarsen(&mut self, factor: u32, fine: &Raster) {
         let is_on_floor = |point: &Point| {
             let (x, y) = (point.cell().x as u32, point.cell().y as u32);
             x < fine.width && y < fine.height && fine.terrain[(y * fine.width + x) as usize].is_walkable()
         };
         self.may_shift = self.points.iter().all(is_on_floor);
-        self.points
-            .iter_mut()
-            .for_each(|point| *point = Point::new(point.x / factor as f32, point.y / factor as f32));
+        for point in &mut self.points {
+            *point = Point::new(point.x / factor as f32, point.y / factor as f32);
+        }
     }
 }
 
-/// Warnings about the classes that look like a role misspelt.
-pub(super) fn near_misses<'a>(classes: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let strangers: BTreeSet<&str> = classes.filter(|class| Role::of(class).is_none()).collect();
+/// Warnings about the class names that look like a misspelt role.
+pub(super) fn misspelling_warnings<'a>(classes: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let unknown_classes: BTreeSet<&str> = classes.filter(|class| Role::of(class).is_none()).collect();
     let warn = |class: &str| {
         let role = nearest(&class.to_lowercase(), ROLES.map(|(_, name)| name))?;
         Some(format!("objects of the class `{}` are ignored; did you mean `{role}`?", class.escape_debug()))
     };
-    strangers.into_iter().filter_map(warn).collect()
+    unknown_classes.into_iter().filter_map(warn).collect()
 }
 
-pub(super) fn census(markers: &[Marker]) -> Option<String> {
-    let counts = ROLES.into_iter().filter_map(|(role, name)| {
+/// The number of markers of each role, such as "2 guards, 1 route", or `None` if there are no markers.
+pub(super) fn describe_counts(markers: &[Marker]) -> Option<String> {
+    let mut counts = Vec::new();
+    for (role, name) in ROLES {
         match markers.iter().filter(|marker| marker.role == role).count() {
-            0 => None,
-            1 => Some(format!("1 {name}")),
-            count => Some(format!("{count} {name}s")),
+            0 => {}
+            1 => counts.push(format!("1 {name}")),
+            count => counts.push(format!("{count} {name}s")),
         }
-    });
-    Some(names::listed(counts)).filter(|census| !census.is_empty())
+    }
+    if counts.is_empty() { None } else { Some(names::join_truncated(counts)) }
 }

@@ -1,15 +1,16 @@
-//! The `.map` format of Sturtevant's Moving AI benchmarks.
+//! Imports the `.map` format of Sturtevant's Moving AI pathfinding benchmarks.
 
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::Invalid;
 
-use super::Raster;
+use crate::raster::Raster;
 
 pub(super) fn parse(text: &str) -> Result<Raster, Invalid> {
     let mut lines = text.lines().map(str::trim).zip(1_usize..).filter(|(line, _)| !line.is_empty());
     let (width, height) = header(&mut lines)?;
     Grid::check_size(width, height)?;
-    let (mut terrain, mut rows) = (Vec::new(), 0);
+    let mut terrain = Vec::new();
+    let mut rows = 0;
     for (row, line) in lines {
         for (symbol, column) in row.chars().zip(1..) {
             let unknown =
@@ -30,9 +31,10 @@ pub(super) fn parse(text: &str) -> Result<Raster, Invalid> {
     Ok(Raster { width: width as u32, height: height as u32, terrain })
 }
 
-/// The width and height, from the lines up to `map`.
+/// Reads the header, up to the `map` line, and returns the width and height in cells.
 fn header<'a>(lines: &mut impl Iterator<Item = (&'a str, usize)>) -> Result<(u64, u64), Invalid> {
-    let (mut width, mut height) = (None, None);
+    let mut width = None;
+    let mut height = None;
     for (text, line) in lines {
         let number = |word: &str| {
             word.strip_suffix(".0")
@@ -62,7 +64,7 @@ fn header<'a>(lines: &mut impl Iterator<Item = (&'a str, usize)>) -> Result<(u64
     Err(Invalid::new("the header has no `map` line"))
 }
 
-/// Swamp is walkable from ordinary ground, and water is not.
+/// The terrain for a symbol. In the benchmarks, swamp (`S`) can be entered from ordinary ground and water (`W`) cannot.
 fn terrain_of(symbol: char) -> Option<Terrain> {
     match symbol {
         '.' | 'G' | 'S' => Some(Terrain::FLOOR),

@@ -1,39 +1,44 @@
-//! What games usually call things.
+//! Heuristics that recognise walls by the names that games give to layers, classes and properties, and the errors for
+//! when no name matches.
 
 use posse_common::spec::Invalid;
 
-/// In lower case, with only its letters, so that `Is_Blocking` and `Walls 2` are recognised.
-pub(super) fn plain(name: &str) -> String {
+/// The most items that a message lists.
+const MAX_LISTED: usize = 12;
+
+/// The letters of `name` in lower case, so that `Is_Blocking` and `Walls 2` are recognised.
+pub(super) fn normalized(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }
 
-/// Names are the same whatever their case and the spaces around them.
+/// Whether two names are equal, ignoring case and surrounding whitespace.
 pub(super) fn same(one: &str, other: &str) -> bool {
     one.trim().to_lowercase() == other.trim().to_lowercase()
 }
 
-/// The name of something that exists only to stop bodies.
+/// Whether `name` denotes collision data, which exists only to block movement.
 pub(super) fn is_collision(name: &str) -> bool {
-    let name = plain(name);
-    let is_denied =
-        ["nocolli", "noncolli", "notcolli", "withoutcolli"].iter().any(|denial| name.contains(denial));
-    ["collision", "collide", "collidable"].iter().any(|stem| name.contains(stem)) && !is_denied
+    let name = normalized(name);
+    let is_negated =
+        ["nocolli", "noncolli", "notcolli", "withoutcolli"].iter().any(|negation| name.contains(negation));
+    ["collision", "collide", "collidable"].iter().any(|stem| name.contains(stem)) && !is_negated
 }
 
-/// The name of a property that marks a wall by being true. It must match whole, since `collision_mask` does not.
+/// Whether a property called `name` marks a wall when true. The whole name must match, to exclude `collision_mask`.
 pub(super) fn is_solid_flag(name: &str) -> bool {
     let flags = ["collides", "collide", "collidable", "collider", "collision", "collisions", "hascollision"];
-    flags.contains(&plain(name).trim_start_matches("is")) || is_wall(name) && !plain(name).ends_with("layer")
+    flags.contains(&normalized(name).trim_start_matches("is"))
+        || is_wall(name) && !normalized(name).ends_with("layer")
 }
 
-/// The name of something that is solid, though it may be only a picture of it.
+/// Whether `name` denotes something solid. A layer with such a name may hold only the artwork of the walls.
 pub(super) fn is_wall(name: &str) -> bool {
-    let name = plain(name);
+    let name = normalized(name);
     let stem = name.trim_start_matches("is").trim_end_matches("layer").trim_end_matches('s');
-    let is_beside_one = ["above", "behind", "below", "over", "under", "on", "no", "fire"]
+    let has_excluded_prefix = ["above", "behind", "below", "over", "under", "on", "no", "fire"]
         .iter()
         .any(|word| stem.starts_with(word));
-    stem.ends_with("wall") && !is_beside_one
+    stem.ends_with("wall") && !has_excluded_prefix
         || [
             "solid",
             "obstacle",
@@ -48,16 +53,18 @@ pub(super) fn is_wall(name: &str) -> bool {
         .contains(&stem)
 }
 
-/// The name of a property that marks a wall by being false.
-pub(super) fn is_passage(name: &str) -> bool {
-    ["walkable", "passable"].contains(&plain(name).trim_start_matches("is"))
+/// Whether a property called `name` marks a wall when false.
+pub(super) fn is_walkable_flag(name: &str) -> bool {
+    ["walkable", "passable"].contains(&normalized(name).trim_start_matches("is"))
 }
 
-/// Up to twelve of `items`, for a message.
-pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+/// Joins up to [`MAX_LISTED`] items with commas, and says how many more there are.
+pub(super) fn join_truncated(items: impl IntoIterator<Item = String>) -> String {
     let mut items: Vec<String> = items.into_iter().collect();
-    if let Some(rest) = items.len().checked_sub(12).filter(|&rest| rest > 0) {
-        items.splice(12.., [format!("and {rest} more")]);
+    if items.len() > MAX_LISTED {
+        let rest = items.len() - MAX_LISTED;
+        items.truncate(MAX_LISTED);
+        items.push(format!("and {rest} more"));
     }
     items.join(", ")
 }
@@ -68,7 +75,7 @@ pub(super) fn no_walls(candidates: &str) -> Invalid {
     Invalid::new(format!("nothing marks its walls; pass --walls {others}`none` for open ground"))
 }
 
-/// The error for a `--walls` that names nothing.
+/// The error for a `--walls` value that matches nothing in the map.
 pub(super) fn no_such_walls(asked: &str, candidates: &str) -> Invalid {
     let others = if candidates.is_empty() { "nothing that could mark walls" } else { candidates };
     Invalid::new(format!("nothing in it is called `{}`; it has {others}", asked.escape_debug()))

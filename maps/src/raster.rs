@@ -1,4 +1,4 @@
-//! A map's cells while it is being imported. Unlike a grid, it may be all wall.
+//! The terrain of a map during import. Unlike a [`Grid`], a raster may have no walkable cell.
 
 use std::fmt;
 
@@ -7,20 +7,20 @@ use posse_common::grid::{Grid, Terrain};
 use posse_common::limits::MAX_MAP_SIDE;
 use posse_common::spec::Invalid;
 
-/// The cells of all of a file's layers together: sixteen layers of the largest map.
+/// The most cells that a file's layers may have in total: sixteen layers of the largest map.
 pub(super) const MAX_CELLS: u64 = 16 * (MAX_MAP_SIDE as u64).pow(2);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Raster {
     pub(crate) width: u32,
     pub(crate) height: u32,
-    /// Row by row.
+    /// The cells, in row-major order.
     pub(crate) terrain: Vec<Terrain>,
 }
 
 impl Raster {
-    /// All floor. The size is checked before any memory is taken.
-    pub(super) fn open(width: u64, height: u64) -> Result<Self, Invalid> {
+    /// Creates a raster of floor cells. The size is checked before any memory is allocated.
+    pub(super) fn all_floor(width: u64, height: u64) -> Result<Self, Invalid> {
         Grid::check_size(width, height)?;
         Ok(Self {
             width: width as u32,
@@ -29,12 +29,13 @@ impl Raster {
         })
     }
 
-    /// Lays `terrain` over a cell, if it is on the map. Whichever blocks or hides more decides.
+    /// Combines `terrain` with a cell: the result is blocked if either is, and has the greater occlusion.
+    /// A cell outside the raster is ignored.
     pub(super) fn overlay(&mut self, cell: Cell, terrain: Terrain) {
         let (x, y) = (cell.x as u32, cell.y as u32);
         if x < self.width && y < self.height {
             let below = &mut self.terrain[(y * self.width + x) as usize];
-            *below = made_of(
+            *below = terrain_from(
                 !below.is_walkable() || !terrain.is_walkable(),
                 below.occlusion().max(terrain.occlusion()),
             );
@@ -42,7 +43,8 @@ impl Raster {
     }
 }
 
-pub(super) fn made_of(is_blocked: bool, occlusion: u8) -> Terrain {
+/// The terrain with the given blocking and `occlusion`, in percent.
+pub(super) fn terrain_from(is_blocked: bool, occlusion: u8) -> Terrain {
     if is_blocked { Terrain::barrier(occlusion) } else { Terrain::foliage(occlusion) }
 }
 
@@ -57,7 +59,7 @@ impl From<&Grid> for Raster {
 }
 
 impl fmt::Display for Raster {
-    /// With no line end after the last row.
+    /// Writes the raster as a text map, with no line feed after the last row.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows = self
             .terrain

@@ -1,4 +1,4 @@
-//! Decoding text as editors save it.
+//! Decodes text files, and normalises their byte-order marks and line endings.
 
 use posse_common::spec::Invalid;
 

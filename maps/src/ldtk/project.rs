@@ -1,4 +1,4 @@
-//! The parts of an LDtk project that matter here.
+//! The subset of LDtk's JSON schema that the importer reads.
 
 use std::path::Path;
 
@@ -101,27 +101,28 @@ pub(super) struct Field {
 }
 
 impl Project {
-    /// The levels of every world. With several worlds, a level's name starts with its world's.
+    /// Takes the levels of every world. If there are several worlds, each level is renamed `World/Level`.
     pub(super) fn take_levels(&mut self) -> Vec<Level> {
-        let (mut levels, are_several) = (std::mem::take(&mut self.levels), self.worlds.len() > 1);
-        for World { identifier: world, levels: own } in self.worlds.drain(..) {
-            let named = |level: Level| {
-                if are_several {
-                    Level { identifier: format!("{world}/{}", level.identifier), ..level }
-                } else {
-                    level
+        let mut levels = std::mem::take(&mut self.levels);
+        let has_several_worlds = self.worlds.len() > 1;
+        for world in self.worlds.drain(..) {
+            for mut level in world.levels {
+                if has_several_worlds {
+                    level.identifier = format!("{}/{}", world.identifier, level.identifier);
                 }
-            };
-            levels.extend(own.into_iter().map(named));
+                levels.push(level);
+            }
         }
         levels
     }
 }
 
 impl Level {
-    /// Its layers, from a file of its own if the project saves levels apart.
+    /// Takes the level's layers, reading the level's own file if the project saves levels separately.
     pub(super) fn take_layers(&mut self, inputs: &Inputs, project: &Path) -> Result<Vec<Layer>, Invalid> {
-        if let (None, Some(name)) = (&self.layer_instances, &self.external_rel_path) {
+        if self.layer_instances.is_none()
+            && let Some(name) = &self.external_rel_path
+        {
             let path = inputs.beside(project, name);
             let level = inputs.read_text(&path).and_then(|text| from_json::<Level>(&text));
             self.layer_instances = level

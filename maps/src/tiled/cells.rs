@@ -1,4 +1,6 @@
-//! The cells of a tile layer, in every encoding. A layer is unpacked whenever it is needed, and never kept.
+//! Decodes a Tiled tile layer's data: a JSON list, CSV, or base64 with optional zlib, gzip or zstd compression.
+//!
+//! A layer is decoded each time that it is needed, so that only one is in memory at a time.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -10,7 +12,7 @@ use posse_common::spec::Invalid;
 use super::document::Layer;
 use crate::lenient::Cells;
 
-/// What is left of a cell's number without its flips and turns.
+/// The bits of a cell's number that hold the global tile id (gid). The top four bits are flip and rotation flags.
 pub(super) const GID_MASK: u32 = 0x0fff_ffff;
 
 /// A rectangle of cells: a whole layer, or one chunk of it.
@@ -24,11 +26,8 @@ impl Layer {
     fn patches(&self) -> impl Iterator<Item = Patch<'_>> {
         let size = (self.width.unwrap_or_default().size(), self.height.unwrap_or_default().size());
         let is_blank = |cells: &Cells| matches!(cells, Cells::Encoded(text) if text.trim().is_empty());
-        let whole = self.data.as_ref().filter(|cells| !is_blank(cells)).map(|cells| Patch {
-            corner: (0, 0),
-            size,
-            cells,
-        });
+        let data = self.data.as_ref().filter(|cells| !is_blank(cells));
+        let whole = data.map(|cells| Patch { corner: (0, 0), size, cells });
         let chunks = self.chunks.iter().map(|chunk| Patch {
             corner: (chunk.x.0, chunk.y.0),
             size: (chunk.width.size(), chunk.height.size()),
@@ -37,19 +36,20 @@ impl Layer {
         whole.into_iter().chain(chunks)
     }
 
-    /// How many cells it claims to have, once each patch is known to be no larger than a map.
+    /// The number of cells that the layer declares. Fails if any patch is larger than the largest map.
     pub(super) fn area(&self) -> Result<u64, Invalid> {
-        self.patches()
-            .map(|Patch { size: (width, height), .. }| {
-                Grid::check_size(width, height).map(|()| width * height)
-            })
-            .sum()
+        let mut area = 0;
+        for Patch { size: (width, height), .. } in self.patches() {
+            Grid::check_size(width, height)?;
+            area += width * height;
+        }
+        Ok(area)
     }
 
-    /// Calls `visit` with the column, the row and the number of each cell that has a tile, flips and all.
+    /// Calls `visit` with the column, row and number of each non-empty cell. The number includes the flip flags.
     pub(super) fn each_tile(&self, mut visit: impl FnMut(i64, i64, u32)) -> Result<(), Invalid> {
         for Patch { corner: (left, top), size: (width, height), cells } in self.patches() {
-            let numbers = self.unpack(cells, (width * height) as usize)?;
+            let numbers = self.decode(cells, (width * height) as usize)?;
             if numbers.len() as u64 != width * height {
                 return Err(Invalid::new(format!(
                     "it has {} cells, but its size is {width}x{height}",
@@ -57,16 +57,17 @@ impl Layer {
                 )));
             }
             for (row, y) in numbers.chunks(width as usize).zip(top..) {
-                row.iter()
-                    .zip(left..)
-                    .filter(|(number, _)| *number & GID_MASK != 0)
-                    .for_each(|(&number, x)| visit(x, y, number));
+                for (&number, x) in row.iter().zip(left..) {
+                    if number & GID_MASK != 0 {
+                        visit(x, y, number);
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    fn unpack<'a>(&self, cells: &'a Cells, count: usize) -> Result<Cow<'a, [u32]>, Invalid> {
+    fn decode<'a>(&self, cells: &'a Cells, count: usize) -> Result<Cow<'a, [u32]>, Invalid> {
         match (cells, self.encoding.as_str()) {
             (Cells::Listed(numbers), _) => Ok(numbers.into()),
             (Cells::Encoded(text), "" | "csv") => from_csv(text).map(Into::into),
@@ -99,7 +100,7 @@ fn from_base64(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, 
         "zstd" => Box::new(zstd::Decoder::with_buffer(&packed[..]).map_err(|error| damaged(&error))?),
         other => return Err(Invalid::unknown("compression", other, ["zlib", "gzip", "zstd"])),
     };
-    // One byte too many is enough to tell, however much more there is.
+    // Reading stops one byte past the expected size, so that a decompression bomb cannot exhaust memory.
     let mut bytes = Vec::new();
     stream.take(4 * count as u64 + 1).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
     if bytes.len() > 4 * count {

@@ -1,4 +1,4 @@
-//! A Tiled file, in the shape of its JSON format. XML is brought into the same shape.
+//! The subset of Tiled's JSON map format that the importer reads. XML files are converted to the same structure.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,9 +9,9 @@ use serde::de::{DeserializeOwned, Deserializer};
 use serde_json::Value;
 
 use super::xml;
-use crate::Role;
 use crate::inputs::Inputs;
 use crate::lenient::{Cells, Flag, Real, Whole, from_json};
+use crate::marker::Role;
 
 #[derive(Deserialize)]
 pub(super) struct Document {
@@ -71,13 +71,13 @@ pub(super) struct Chunk {
     pub(super) data: Cells,
 }
 
-/// Whatever is unset may come from its template.
+/// An object in an object layer. Unset fields may be inherited from the object's template.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Object {
     pub(super) id: Whole,
     pub(super) name: Option<String>,
-    /// Tiled 1.9 alone wrote `class`.
+    /// The object's class. Tiled 1.9 writes it as `class`, and every other version as `type`.
     #[serde(rename = "type")]
     pub(super) kind: Option<String>,
     pub(super) class: Option<String>,
@@ -92,22 +92,20 @@ pub(super) struct Object {
     pub(super) polygon: Option<Vec<Vertex>>,
     pub(super) polyline: Option<Vec<Vertex>>,
     pub(super) template: Option<String>,
-    /// It is a tile on which something is drawn in the collision editor.
+    /// Whether the object is a tile that has shapes in Tiled's collision editor.
     #[serde(skip)]
     pub(super) has_shapes: bool,
 }
 
 impl Object {
-    /// Its class, or its name if it has none.
-    pub(super) fn sort(&self) -> &str {
-        Some(class_of(&self.kind, &self.class))
-            .filter(|class| !class.is_empty())
-            .or(self.name.as_deref())
-            .unwrap_or_default()
+    /// The object's class, or its name if the class is empty.
+    pub(super) fn class_or_name(&self) -> &str {
+        let class = class_of(&self.kind, &self.class);
+        if class.is_empty() { self.name.as_deref().unwrap_or_default() } else { class }
     }
 
     pub(super) fn role(&self) -> Option<Role> {
-        Role::of(self.sort())
+        Role::of(self.class_or_name())
     }
 }
 
@@ -124,9 +122,9 @@ pub(super) struct Tileset {
     pub(super) source: Option<String>,
     pub(super) name: String,
     pub(super) objectalignment: String,
-    /// A list, or before Tiled 1.2 a table by id.
+    /// The tile entries: a list, or a table by tile id before Tiled 1.2.
     pub(super) tiles: Value,
-    /// Before Tiled 1.2, by id.
+    /// The tiles' properties by tile id, as written before Tiled 1.2.
     pub(super) tileproperties: BTreeMap<String, Properties>,
 }
 
@@ -147,7 +145,7 @@ impl Tile {
     }
 }
 
-/// What the collision editor draws on a tile.
+/// A tile's shapes from Tiled's collision editor.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Shapes {
@@ -160,12 +158,12 @@ pub(super) struct Template {
     pub(super) tileset: Option<Tileset>,
 }
 
-/// By name, in lower case.
+/// Custom properties, keyed by their names in lower case.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Properties(pub(super) Params);
 
 impl Properties {
-    /// Adds those of `defaults` that it lacks.
+    /// Copies each property of `defaults` that is not already set.
     pub(super) fn inherit(&mut self, defaults: &Properties) {
         for (name, value) in &defaults.0 {
             self.0.entry(name).or_insert_with(|| value.clone());
@@ -174,7 +172,7 @@ impl Properties {
 }
 
 impl<'de> Deserialize<'de> for Properties {
-    /// A list of names and values, or before Tiled 1.2 a table.
+    /// Reads a list of names and values, or a table as written before Tiled 1.2.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let entry = |item: &Value| Some((item.get("name")?.as_str()?.to_owned(), item.get("value")?.clone()));
         let entries: Vec<(String, Value)> = match Value::deserialize(deserializer)? {
@@ -186,7 +184,7 @@ impl<'de> Deserialize<'de> for Properties {
     }
 }
 
-/// The class, under whichever key it was written.
+/// The first non-empty value of the keys `type` and `class`.
 pub(super) fn class_of<'a>(kind: &'a Option<String>, class: &'a Option<String>) -> &'a str {
     [kind, class]
         .into_iter()
@@ -196,15 +194,12 @@ pub(super) fn class_of<'a>(kind: &'a Option<String>, class: &'a Option<String>) 
         .unwrap_or_default()
 }
 
-/// Reads XML or JSON. `root` is the XML's outermost element.
+/// Parses XML or JSON. `root` is the name that the XML's root element must have.
 pub(super) fn from_text<T: DeserializeOwned>(text: &str, root: &str) -> Result<T, Invalid> {
-    match text.trim_start().starts_with('<') {
-        true => parse(xml::to_json(text, root)?),
-        false => from_json(text),
-    }
+    if text.trim_start().starts_with('<') { parse(xml::to_json(text, root)?) } else { from_json(text) }
 }
 
-/// The same for a file that a map names.
+/// Reads and parses an external tileset or template, as [`from_text`] does.
 pub(super) fn from_file<T: DeserializeOwned>(inputs: &Inputs, path: &Path, root: &str) -> Result<T, Invalid> {
     let read = inputs.read_text(path).and_then(|text| from_text(&text, root));
     read.map_err(|bad| Invalid::new(format!("the {root} {}: {bad}", path.display())))

@@ -1,4 +1,6 @@
-//! Tiled's XML, rewritten as its JSON. It streams, since a layer may have an element for every cell.
+//! Converts Tiled's XML formats (TMX, TSX and TX) to the structure of its JSON format.
+//!
+//! The parser streams events and builds no DOM, since a layer may have an element for every cell.
 
 use posse_common::spec::{Invalid, Params};
 use quick_xml::events::{BytesRef, BytesStart, Event};
@@ -10,11 +12,12 @@ const MAX_DEPTH: usize = 64;
 #[derive(Default)]
 struct Element {
     name: String,
-    /// Its attributes, and then what its children add.
+    /// The element's attributes, and the fields that its children add.
     fields: Params,
     text: String,
 }
 
+/// Converts an XML document whose root element must be called `root`.
 pub(super) fn to_json(text: &str, root: &str) -> Result<Value, Invalid> {
     let mut reader = Reader::from_str(text);
     let outermost = read_root(&mut reader).map_err(|problem| {
@@ -28,12 +31,15 @@ pub(super) fn to_json(text: &str, root: &str) -> Result<Value, Invalid> {
     Ok(outermost.fields.into())
 }
 
-type Fault = Box<dyn std::error::Error>;
+type XmlError = Box<dyn std::error::Error>;
 
-fn read_root(reader: &mut Reader<&[u8]>) -> Result<Element, Fault> {
-    let (mut open, mut outside) = (Vec::<Element>::new(), Element::default());
+fn read_root(reader: &mut Reader<&[u8]>) -> Result<Element, XmlError> {
+    let mut open = Vec::<Element>::new();
+    // Text outside the root element goes here, so that its entity references are still checked.
+    let mut outside = Element::default();
     loop {
-        let (depth, inner) = (open.len(), open.last_mut().unwrap_or(&mut outside));
+        let depth = open.len();
+        let inner = open.last_mut().unwrap_or(&mut outside);
         let closed = match reader.read_event()? {
             Event::Start(_) if depth == MAX_DEPTH => return Err("elements are nested too deeply".into()),
             Event::Start(tag) => {
@@ -49,14 +55,14 @@ fn read_root(reader: &mut Reader<&[u8]>) -> Result<Element, Fault> {
             }
         };
         match open.last_mut() {
-            Some(parent) => parent.adopt(closed)?,
+            Some(parent) => parent.add_child(closed)?,
             None => return Ok(closed),
         }
     }
 }
 
 impl Element {
-    fn new(tag: &BytesStart<'_>) -> Result<Self, Fault> {
+    fn new(tag: &BytesStart<'_>) -> Result<Self, XmlError> {
         let mut element = Self { name: tag.name().as_ref().to_owned(), ..Self::default() };
         for attribute in tag.attributes() {
             let attribute = attribute?;
@@ -66,7 +72,7 @@ impl Element {
         Ok(element)
     }
 
-    fn add_text(&mut self, event: Event<'_>) -> Result<(), Fault> {
+    fn add_text(&mut self, event: Event<'_>) -> Result<(), XmlError> {
         match event {
             Event::Text(text) => self.text.push_str(&text),
             Event::CData(text) => self.text.push_str(&text),
@@ -76,7 +82,8 @@ impl Element {
         Ok(())
     }
 
-    fn adopt(&mut self, Element { name, mut fields, text }: Element) -> Result<(), Fault> {
+    /// Stores a finished child element where the JSON format has it. Unknown elements are ignored.
+    fn add_child(&mut self, Element { name, mut fields, text }: Element) -> Result<(), XmlError> {
         match (self.name.as_str(), name.as_str()) {
             ("data" | "chunk", "tile") => {
                 self.text.extend([fields.get("gid").and_then(Value::as_str).unwrap_or("0"), ","])
@@ -92,15 +99,19 @@ impl Element {
                 self.push(&format!("{name}s"), fields)
             }
             ("tile", "objectgroup") | ("template", "tileset" | "object") => {
-                drop(self.fields.insert(name, fields.into()))
+                self.fields.insert(name, fields.into());
             }
             ("properties", "property") => {
                 fields.entry("value").or_insert(text.into());
                 self.push("properties", fields);
             }
             (_, "properties") => self.fields.extend(fields),
-            ("object", "ellipse" | "capsule") => drop(self.fields.insert("ellipse".to_owned(), true.into())),
-            ("object", "polygon" | "polyline") => drop(self.fields.insert(name, vertices(&fields)?)),
+            ("object", "ellipse" | "capsule") => {
+                self.fields.insert("ellipse".to_owned(), true.into());
+            }
+            ("object", "polygon" | "polyline") => {
+                self.fields.insert(name, vertices(&fields)?);
+            }
             _ => {}
         }
         Ok(())
@@ -118,11 +129,11 @@ fn with(mut fields: Params, key: &str, value: impl Into<Value>) -> Params {
     fields
 }
 
-fn resolve(reference: &BytesRef<'_>) -> Result<String, Fault> {
+fn resolve(reference: &BytesRef<'_>) -> Result<String, XmlError> {
     Ok(quick_xml::escape::unescape(&format!("&{};", &**reference))?.into_owned())
 }
 
-fn vertices(fields: &Params) -> Result<Value, Fault> {
+fn vertices(fields: &Params) -> Result<Value, XmlError> {
     let pairs = fields.get("points").and_then(Value::as_str).unwrap_or_default().split_whitespace();
     let vertex = |pair: &str| {
         pair.split_once(',').map(|(x, y)| json!({ "x": x, "y": y })).ok_or(format!("{pair:?} is not a point"))

@@ -1,4 +1,4 @@
-//! What the values of IntGrid layers stand for.
+//! Assigns terrain to the values of an LDtk IntGrid layer, from their names and from `--walls`.
 
 use std::collections::BTreeMap;
 
@@ -9,14 +9,14 @@ use super::project::{Definitions, Layer};
 use crate::lenient::Cells;
 use crate::names;
 
-/// The occlusion of foliage whose name gives no percentage.
-const USUAL_FOLIAGE: u8 = 50;
+/// The occlusion, in percent, of foliage whose name gives no number.
+const DEFAULT_FOLIAGE: u8 = 50;
 
-/// An IntGrid layer whose size is right.
+/// An IntGrid layer whose number of cells matches its declared size.
 pub(super) struct IntGrid<'a> {
     pub(super) layer: &'a Layer,
     pub(super) cells: &'a [u32],
-    /// Each value in use but 0, with its name, or its number if it has none, and its count.
+    /// The name and cell count of each non-zero value in use. An unnamed value has its number as its name.
     used: BTreeMap<u32, (String, usize)>,
     pub(super) terrain: BTreeMap<u32, Terrain>,
 }
@@ -34,24 +34,17 @@ impl<'a> IntGrid<'a> {
                 cells.len()
             )));
         }
-        let own = definitions.layers.iter().filter(|definition| definition.identifier == layer.name);
-        let name_of = |value: u32| {
-            let mut defined = own.clone().flat_map(|definition| definition.int_grid_values.iter().zip(1..));
-            defined
-                .find(|(entry, place)| entry.value.map_or(*place, |number| number.0) == i64::from(value))?
-                .0
-                .identifier
-                .clone()
-        };
         let mut used = BTreeMap::new();
         for &value in cells.iter().filter(|&&value| value != 0) {
-            used.entry(value).or_insert_with(|| (name_of(value).unwrap_or(value.to_string()), 0)).1 += 1;
+            let name = || value_name(definitions, layer, value).unwrap_or(value.to_string());
+            let (_, count) = used.entry(value).or_insert_with(|| (name(), 0));
+            *count += 1;
         }
         Ok(Self { layer, cells, used, terrain: BTreeMap::new() })
     }
 
-    /// Gives each value its terrain. Returns whether each of `asked` named anything here.
-    pub(super) fn interpret(&mut self, asked: &[String]) -> Vec<bool> {
+    /// Assigns a terrain to each value. Returns, for each `--walls` name in `asked`, whether it matched in this layer.
+    pub(super) fn assign_terrain(&mut self, asked: &[String]) -> Vec<bool> {
         let layer = &self.layer.name;
         let is_solid_layer = names::is_collision(layer) || names::is_wall(layer);
         let mut found: Vec<bool> =
@@ -63,21 +56,25 @@ impl<'a> IntGrid<'a> {
                 .iter()
                 .map(|asked| spellings.iter().any(|spelling| names::same(spelling, asked)))
                 .collect();
-            found.iter_mut().zip(&hits).for_each(|(found, hit)| *found |= hit);
-            let terrain = match (by_name(name), asked.is_empty()) {
+            for (found, hit) in found.iter_mut().zip(&hits) {
+                *found |= hit;
+            }
+            let terrain = match (terrain_from_name(name), asked.is_empty()) {
                 _ if hits.contains(&true) => Some(Terrain::WALL),
                 (Some(Terrain::WALL), false) => None,
                 (None, true) if is_solid_layer => Some(Terrain::WALL),
                 (named, _) => named,
             };
-            self.terrain.extend(terrain.map(|terrain| (value, terrain)));
+            if let Some(terrain) = terrain {
+                self.terrain.insert(value, terrain);
+            }
         }
         found
     }
 
-    /// What became of the values whose names say nothing.
+    /// Describes the terrain that was guessed for each value whose name is not recognised.
     pub(super) fn guesses(&self) -> impl Iterator<Item = String> {
-        let unknown = self.used.iter().filter(|(_, (name, _))| by_name(name).is_none());
+        let unknown = self.used.iter().filter(|(_, (name, _))| terrain_from_name(name).is_none());
         unknown.map(|(value, (name, _))| {
             format!(
                 "`{}:{name}` is {}",
@@ -87,7 +84,7 @@ impl<'a> IntGrid<'a> {
         })
     }
 
-    /// The values whose terrain is as `wanted`, as `--walls` takes them, each with its count.
+    /// The values whose terrain satisfies `wanted`, each as `LAYER:VALUE` with its cell count.
     pub(super) fn values(
         &self,
         wanted: impl Fn(Option<Terrain>) -> bool,
@@ -97,10 +94,24 @@ impl<'a> IntGrid<'a> {
     }
 }
 
-fn by_name(name: &str) -> Option<Terrain> {
+/// The identifier that the project defines for a value of `layer`. A definition with no `value` is numbered by its
+/// position, from 1.
+fn value_name(definitions: &Definitions, layer: &Layer, value: u32) -> Option<String> {
+    for definition in definitions.layers.iter().filter(|definition| definition.identifier == layer.name) {
+        for (entry, position) in definition.int_grid_values.iter().zip(1..) {
+            if entry.value.map_or(position, |number| number.0) == i64::from(value) {
+                return entry.identifier.clone();
+            }
+        }
+    }
+    None
+}
+
+/// The terrain that a value's name suggests, such as 30% foliage for `bush_30`.
+fn terrain_from_name(name: &str) -> Option<Terrain> {
     let percent =
-        name.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(USUAL_FOLIAGE);
-    match names::plain(name).as_str() {
+        name.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(DEFAULT_FOLIAGE);
+    match names::normalized(name).as_str() {
         _ if names::is_wall(name) || names::is_collision(name) => Some(Terrain::WALL),
         "water" | "window" | "windows" | "glass" | "pit" | "hole" | "lava" => Some(Terrain::SEE_THROUGH),
         "foliage" | "bush" | "bushes" | "occlusion" => Some(Terrain::foliage(percent)),

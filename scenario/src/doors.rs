@@ -1,4 +1,4 @@
-//! The doors that a file hangs on its map.
+//! Builds and checks the doors that a scenario file lists.
 
 use posse_common::geometry::CellBox;
 use posse_common::grid::Grid;
@@ -10,8 +10,10 @@ use posse_world_core::DoorSetup;
 use crate::file::Door;
 use crate::roles::each;
 
-pub(crate) fn hang(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>, Invalid> {
-    let (mut doors, mut covered) = (Vec::<DoorSetup>::new(), 0);
+/// Builds the doors. Names must be unique, and each door's `swings` must be strictly increasing ticks from 1.
+pub(crate) fn build_doors(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>, Invalid> {
+    let mut doors = Vec::<DoorSetup>::new();
+    let mut covered = 0;
     each("doors", listed, |door| {
         check_name(&door.name).map_err(|bad| bad.under("name"))?;
         if doors.iter().any(|earlier| earlier.name == door.name) {
@@ -20,19 +22,22 @@ pub(crate) fn hang(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>, Inval
         if door.swings.contains(&0) || !door.swings.is_sorted_by(|earlier, later| earlier < later) {
             return Err(Invalid::new("the ticks must rise, from 1").under("swings"));
         }
-        let mut hung = DoorSetup::new(&door.name, doorway(door, grid)?);
-        (hung.open, hung.swings) = (door.open, door.swings.iter().copied().collect());
-        covered += hung.cells.area();
+        let mut setup = DoorSetup::new(&door.name, doorway(door, grid)?);
+        setup.open = door.open;
+        setup.swings = door.swings.iter().copied().collect();
+        covered += setup.cells.area();
         count_within("cells in all doors", covered, 0..=MAX_CHANGED_CELLS)?;
-        doors.push(hung);
+        doors.push(setup);
         Ok(())
     })?;
     Ok(doors)
 }
 
+/// The box of cells from a door's `at` to its `to`. Every cell must be walkable on the map.
 fn doorway(door: &Door, grid: &Grid) -> Result<CellBox, Invalid> {
-    let end = |key, point| {
-        grid.check_inside(point).map(|()| CellBox::around(point, 0.0)).map_err(|bad| bad.under(key))
+    let end = |key, point| -> Result<CellBox, Invalid> {
+        grid.check_inside(point).map_err(|bad| bad.under(key))?;
+        Ok(CellBox::around(point, 0.0))
     };
     let cells = end("at", door.at)?.union(end("to", door.to.unwrap_or(door.at))?);
     match cells.cells().find(|&cell| !grid.is_walkable(cell)) {

@@ -1,25 +1,26 @@
-//! A scenario before it is checked, which remembers where each value came from.
+//! An unchecked scenario document, which tracks the source of each value so that errors can point to it.
 
 use std::path::{Path, PathBuf};
 
 use posse_common::spec::{Invalid, parse};
+use posse_maps::{Inputs, Map, MapOptions};
 use serde_json::{Value, json};
 
-use crate::drawing::{Drawing, take_list, with_way_out};
+use crate::drawing::{Drawing, take_list, with_terrain_only_hint};
 use crate::error::{LoadError, lookup};
 use crate::file::{self, File, check_version};
 use crate::map_table::{self, Opened};
 use crate::overrides::Overrides;
-use posse_maps::Inputs;
-use posse_maps::{Map, MapOptions};
 
-/// A scenario on its way from its text, through its map's drawing and the flags.
+/// A scenario document under construction: the file's text, merged with the map's drawing and then the overrides.
 pub(crate) struct Draft<'a> {
     text: &'a str,
     path: &'a Path,
+    /// The document as the file has it.
     pub(crate) written: Value,
+    /// The document with the drawing and the overrides that have been applied so far.
     document: Value,
-    /// The key of each table that was drawn, and how to name it in an error.
+    /// The key of each drawn table, such as `guards[2]`, with the label that names its marker in an error.
     drawn: Vec<(String, String)>,
 }
 
@@ -29,12 +30,13 @@ impl<'a> Draft<'a> {
         Ok(Self { text, path, document: written.clone(), written, drawn: Vec::new() })
     }
 
-    /// Whether the file itself says what its map is.
+    /// Whether the scenario file specifies a map.
     pub(crate) fn has_own_map(&self) -> bool {
         map_table::SOURCES.iter().any(|key| self.written["map"].get(key).is_some())
     }
 
-    /// The map, and its file if it has one.
+    /// Applies the `map.*` overrides and imports the map. Also returns the map's path, unless the map is inline or
+    /// built in.
     pub(crate) fn read_map(
         &mut self,
         inputs: &Inputs,
@@ -43,14 +45,14 @@ impl<'a> Draft<'a> {
         if self.document["map"].is_null() || self.has_own_map() && overrides.map.is_some() {
             self.document["map"] = json!({});
         }
-        overrides.apply_to_map(&mut self.document).map_err(|problem| self.blame(problem))?;
-        let blame = |problem: Invalid| self.blame(problem.under("map"));
-        let (source, options) = map_table::split(&self.document["map"]).map_err(blame)?;
+        overrides.apply_to_map(&mut self.document).map_err(|problem| self.locate(problem))?;
+        let locate = |problem: Invalid| self.locate(problem.under("map"));
+        let (source, options) = map_table::split(&self.document["map"]).map_err(locate)?;
         let opened = match (&overrides.map, source) {
             (Some(file), _) => Opened::File(file.clone()),
-            (None, Some(source)) => source.open(inputs, self.path, &options).map_err(blame)?,
+            (None, Some(source)) => source.open(inputs, self.path, &options).map_err(locate)?,
             (None, None) => {
-                return Err(blame(Invalid::new("give one of `file`, `text` and `builtin`, or pass --map")));
+                return Err(locate(Invalid::new("give one of `file`, `text` and `builtin`, or pass --map")));
             }
         };
         match opened {
@@ -59,18 +61,17 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Adds what is drawn in the file `map`.
+    /// Merges in the drawing of the map file `map`.
     pub(crate) fn add(&mut self, drawing: &Drawing, map: &Path, is_foreign: bool) {
-        let labels = self.document.as_object_mut().map(|document| drawing.merge_into(document, is_foreign));
-        self.drawn = labels
-            .into_iter()
-            .flatten()
-            .map(|(key, label)| (key, format!("{}: {label}", map.display())))
-            .collect();
+        let Some(document) = self.document.as_object_mut() else { return };
+        let labels = drawing.merge_into(document, is_foreign);
+        self.drawn =
+            labels.into_iter().map(|(key, label)| (key, format!("{}: {label}", map.display()))).collect();
     }
 
-    /// Leaves out what was meant for the scenario's own map and has no place on another, and says what that is.
-    pub(crate) fn displace(&mut self, drawing: &Drawing, overrides: &Overrides) -> Vec<String> {
+    /// Removes the entries that apply only to the scenario's own map, or that a foreign map's `drawing` supersedes.
+    /// Returns a description of each.
+    pub(crate) fn drop_superseded(&mut self, drawing: &Drawing, overrides: &Overrides) -> Vec<String> {
         let mut dropped = Vec::new();
         let has_own_map = self.has_own_map();
         let Some(document) = self.document.as_object_mut() else { return dropped };
@@ -78,28 +79,32 @@ impl<'a> Draft<'a> {
             let options = MapOptions::KEYS.iter().filter(|&key| self.written["map"].get(key).is_some());
             dropped.extend(options.map(|key| format!("`map.{key}`, which was for the scenario's own map")));
         }
-        // Unlike a post or a route, a door means nothing at some other place.
+        // A post or a route can be resampled on another map, but a door is meaningless at another position.
         if has_own_map && !overrides.touches("doors") {
             dropped.extend(take_list(document, "doors"));
         }
-        dropped.extend(drawing.displace(document));
+        dropped.extend(drawing.drop_superseded(document));
         dropped
     }
 
+    /// Applies the remaining overrides, checks the version and parses the document.
     pub(crate) fn finish(&mut self, overrides: &Overrides) -> Result<File, Invalid> {
-        overrides.apply(&mut self.document).and_then(|()| check_version(&self.document))?;
+        overrides.apply(&mut self.document)?;
+        check_version(&self.document)?;
         parse(self.document.clone())
     }
 
-    /// Points at a line, unless the value at fault came from a flag or from the map.
-    pub(crate) fn blame(&self, problem: Invalid) -> LoadError {
+    /// Attaches a location to `problem`: the marker if the value was drawn, the line if the value is as the file has it,
+    /// and only the file's path if an override set the value.
+    pub(crate) fn locate(&self, problem: Invalid) -> LoadError {
         let problem = file::explain_stray_key(problem);
-        let (key, written) = (problem.key(), lookup(&self.written, problem.key()));
+        let key = problem.key();
+        let written = lookup(&self.written, key);
         let is_as_written = written == lookup(&self.document, key);
         let drawn = self.drawn.iter().find_map(|(table, label)| Some((key.strip_prefix(table)?, label)));
         match drawn {
             Some((rest, label)) if written.is_none() || !is_as_written => {
-                let own = with_way_out(&Invalid::new(problem.problem()));
+                let own = with_terrain_only_hint(&Invalid::new(problem.problem()));
                 LoadError::new(
                     label,
                     if rest.is_empty() { own } else { own.under(rest.trim_start_matches('.')) },

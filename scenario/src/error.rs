@@ -1,4 +1,4 @@
-//! Errors that say which file, which line and which key.
+//! [`LoadError`], which locates a problem by file, line and key, and helpers for dotted keys.
 
 use std::fmt;
 
@@ -7,48 +7,52 @@ use posse_maps::MapError;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-/// A scenario or map that cannot be used. It prints as one line that names the file and the cause.
+/// An error in a scenario or a map. The error prints as one line that names the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct LoadError {
     origin: String,
-    place: Option<Box<Place>>,
+    location: Option<Box<Location>>,
     problem: Invalid,
 }
 
+/// The position of an error in a file's text.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Place {
-    /// Both count from 1.
+struct Location {
+    /// The line number, from 1.
     line: usize,
+    /// The column, in characters from 1.
     column: usize,
+    /// The text of the whole line.
     text: String,
-    /// The letters to underline.
+    /// The number of characters to underline.
     length: usize,
 }
 
 impl LoadError {
     pub(crate) fn new(origin: impl ToString, problem: Invalid) -> Self {
-        Self { origin: origin.to_string().replace(char::is_control, "?"), place: None, problem }
+        Self { origin: origin.to_string().replace(char::is_control, "?"), location: None, problem }
     }
 
-    /// Points at the bytes `span` of `text`.
+    /// Locates the error at the byte range `span` of `text`.
     pub(crate) fn at(self, text: &str, span: std::ops::Range<usize>) -> Self {
         let (before, after) = text.split_at(text.floor_char_boundary(span.start));
-        let (start, rest) =
-            (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
+        let start = before.rsplit('\n').next().unwrap_or_default();
+        let rest = after.lines().next().unwrap_or_default();
         let length = rest.char_indices().take_while(|&(offset, _)| offset < span.len()).count().max(1);
-        let place = Place {
+        let location = Location {
             line: before.split('\n').count(),
             column: start.chars().count() + 1,
             text: format!("{start}{rest}"),
             length,
         };
-        Self { place: Some(Box::new(place)), ..self }
+        Self { location: Some(Box::new(location)), ..self }
     }
 
-    /// Points at the problem's key in `text`, or at the nearest table around it that is there.
+    /// Locates the error at the problem's key in the TOML `text`, or else at the innermost enclosing table that exists.
     pub(crate) fn at_key(self, text: &str) -> Self {
         let Ok(root) = DeTable::parse(text) else { return self };
-        let (root, mut span) = (DeValue::Table(root.into_inner()), None);
+        let root = DeValue::Table(root.into_inner());
+        let mut span = None;
         let mut value = &root;
         for part in parts(self.problem.key()) {
             let found = match value {
@@ -63,15 +67,20 @@ impl LoadError {
                 _ => None,
             };
             let Some((own, item)) = found else { break };
-            (span, value) = (Some(own), item.get_ref());
+            span = Some(own);
+            value = item.get_ref();
         }
-        span.into_iter().fold(self, |error, span| error.at(text, span))
+        match span {
+            Some(span) => self.at(text, span),
+            None => self,
+        }
     }
 
-    /// The line at fault, with the place underlined, if the error has one.
+    /// The source line with the error underlined, or `None` if the error has no position.
     pub fn excerpt(&self) -> Option<String> {
-        let Place { line, column, text, length } = self.place.as_deref()?;
-        let (gutter, text) = (" ".repeat(line.to_string().len()), text.replace(char::is_control, " "));
+        let Location { line, column, text, length } = self.location.as_deref()?;
+        let gutter = " ".repeat(line.to_string().len());
+        let text = text.replace(char::is_control, " ");
         Some(format!("{line} | {text}\n{gutter} | {}{}", " ".repeat(column - 1), "^".repeat(*length)))
     }
 }
@@ -84,8 +93,8 @@ impl From<MapError> for LoadError {
 
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.place.as_deref() {
-            Some(Place { line, column, .. }) => {
+        match self.location.as_deref() {
+            Some(Location { line, column, .. }) => {
                 write!(f, "{}: line {line}, column {column}: {}", self.origin, self.problem)
             }
             None => write!(f, "{}: {}", self.origin, self.problem),
@@ -98,8 +107,14 @@ pub(crate) fn parts(key: &str) -> impl Iterator<Item = &str> {
     key.split(['.', '[', ']']).filter(|part| !part.is_empty())
 }
 
-/// What a document has under a key.
+/// The value at a dotted key such as `guards[0].speed`.
 pub(crate) fn lookup<'a>(document: &'a Value, key: &str) -> Option<&'a Value> {
-    parts(key)
-        .try_fold(document, |value, part| value.get(part).or_else(|| value.get(part.parse::<usize>().ok()?)))
+    let mut value = document;
+    for part in parts(key) {
+        value = match value.get(part) {
+            Some(member) => member,
+            None => value.get(part.parse::<usize>().ok()?)?,
+        };
+    }
+    Some(value)
 }

@@ -1,15 +1,17 @@
-//! Checking the schedule of faults against the squad.
+//! Validates a scenario's fault schedule.
 
 use posse_common::fault::Fault;
 use posse_common::limits::MAX_FAULTS;
 use posse_common::spec::{Invalid, count_within};
 use posse_world_core::GuardSetup;
 
+/// Checks the number of faults, each fault's parameters, and that every guard a fault names is in the squad.
 pub(crate) fn check(faults: &[Fault], guards: &[GuardSetup]) -> Result<(), Invalid> {
     count_within("faults", faults.len(), 0..=MAX_FAULTS)?;
-    let check_at =
-        |(index, fault)| check_one(fault, guards).map_err(|bad| bad.under(format!("faults[{index}]")));
-    faults.iter().enumerate().try_for_each(check_at)
+    for (index, fault) in faults.iter().enumerate() {
+        check_one(fault, guards).map_err(|bad| bad.under(format!("faults[{index}]")))?;
+    }
+    Ok(())
 }
 
 fn check_one(fault: &Fault, guards: &[GuardSetup]) -> Result<(), Invalid> {

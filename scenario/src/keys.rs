@@ -1,4 +1,4 @@
-//! What `KEY=VALUE` means. `--set`, `--vary` and experiment files all read it here.
+//! Parses the `KEY=VALUE` assignments of `--set`, `--vary` and experiment files.
 
 use std::path::PathBuf;
 
@@ -15,17 +15,17 @@ pub(crate) const SHORTHANDS: [(&str, &str); 7] = [
     ("until", "run.until"),
 ];
 
-/// The scenario key that a flag's name stands for, as `fusion` does for `belief.fusion`. Any other is itself.
+/// Expands a flag's name to its scenario key, such as `fusion` to `belief.fusion`. Any other key is only trimmed.
 pub fn full_key(key: &str) -> &str {
     SHORTHANDS.iter().find(|(flag, _)| *flag == key.trim()).map_or(key.trim(), |(_, full)| full)
 }
 
-/// One `KEY=VALUE`.
+/// A parsed `KEY=VALUE` assignment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Assignment<'a> {
-    /// The scenario's own key, even if a flag's name was written.
+    /// The full scenario key, even if a flag's name was written.
     pub key: &'a str,
-    /// As it was written.
+    /// The value's text, trimmed but not parsed.
     pub value: &'a str,
 }
 
@@ -33,13 +33,14 @@ impl<'a> Assignment<'a> {
     /// Splits `text` at its first `=`.
     pub fn parse(text: &'a str) -> Result<Self, Invalid> {
         let (key, value) = text.split_once('=').ok_or_else(|| Invalid::new("expected KEY=VALUE"))?;
-        let (key, value) = (key.trim(), value.trim());
-        // `guards` is both a flag, which takes a number, and a list.
+        let key = key.trim();
+        let value = value.trim();
+        // `guards` is both a flag that takes a number and the scenario's list of guards.
         let is_list_of_guards = key == "guards" && value.starts_with('[');
         Ok(Self { key: if is_list_of_guards { key } else { full_key(key) }, value })
     }
 
-    /// The file, if this is `map=FILE`, which means what `--map FILE` does.
+    /// The path in a `map=FILE` assignment, which is equivalent to `--map FILE`. `None` for any other assignment.
     pub fn map_file(self) -> Option<PathBuf> {
         if self.key != "map" || self.value.starts_with('{') {
             return None;

@@ -11,7 +11,7 @@ use posse_common::spec::{Invalid, within};
 use posse_world_core::{Limits, Setup};
 
 use crate::draft::Draft;
-use crate::drawing::{Drawing, with_way_out};
+use crate::drawing::{Drawing, with_terrain_only_hint};
 use crate::error::LoadError;
 use crate::file::{File, Run, VERSION};
 use crate::overrides::Overrides;
@@ -130,22 +130,22 @@ impl Scenario {
         let blame_map = |problem| LoadError::new(origin.display(), problem);
         let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
         let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
-            .map_err(|bad| blame_map(with_way_out(&bad)))?;
+            .map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
         let mut setup = Setup::new(Arc::new(grid), Seed::default());
         setup.survey = map.survey;
 
         let is_foreign = overrides.map.is_some();
-        let mut dropped = if is_foreign { draft.displace(&drawing, overrides) } else { Vec::new() };
+        let mut dropped = if is_foreign { draft.drop_superseded(&drawing, overrides) } else { Vec::new() };
         draft.add(&drawing, origin, is_foreign);
-        let file = draft.finish(overrides).map_err(|problem| draft.blame(problem))?;
-        let blame = |problem| draft.blame(problem);
+        let file = draft.finish(overrides).map_err(|problem| draft.locate(problem))?;
+        let blame = |problem| draft.locate(problem);
         dropped.extend(assemble(&file, &mut setup, &drawing, is_foreign, registries).map_err(blame)?);
         unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
         let tick_rate = file.run.tick_rate.unwrap_or(10.0);
         within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
 
         let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
-        let namesakes = if is_foreign { Vec::new() } else { drawing.near_namesakes(&draft.written) };
+        let namesakes = if is_foreign { Vec::new() } else { drawing.similar_name_warnings(&draft.written) };
         let warnings = [map.warnings, drawing.warnings, namesakes].concat();
         let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings, dropped });
         Ok(Self {
@@ -187,12 +187,12 @@ fn assemble(
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
-    setup.doors = doors::hang(&file.doors, &grid)?;
+    setup.doors = doors::build_doors(&file.doors, &grid)?;
     // A body that appeared in a closed door would open it.
     let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
     setup.area.retain(|cell| !doorways.contains(cell));
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
-    setup.objects = objects::strew(&file.objects, &roll.guards, &placer)?;
+    setup.objects = objects::build_objects(&file.objects, &roll.guards, &placer)?;
     needs::check(&roll, &setup.objects, &grid)?;
     unused::check_kinds(file, &roll)?;
     setup.check_particle_total(&roll.guards).map_err(|bad| bad.under("belief.particles"))?;

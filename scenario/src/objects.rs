@@ -1,4 +1,4 @@
-//! The objects that a file strews on the floor.
+//! Builds and checks the objects that a scenario file places on the floor.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,8 @@ use crate::file::Objects;
 use crate::placement::Placer;
 use crate::roles::each;
 
-pub(crate) fn strew(
+/// Returns the kind and position of every object. The guards' items count towards the limit on kinds.
+pub(crate) fn build_objects(
     listed: &[Objects],
     guards: &[GuardSetup],
     placer: &Placer<'_>,
@@ -30,5 +31,6 @@ pub(crate) fn strew(
     })?;
     let carried = guards.iter().flat_map(|guard| &guard.kit.abilities.items);
     let kinds: BTreeSet<&String> = listed.iter().map(|objects| &objects.kind).chain(carried).collect();
-    count_within("kinds of item and object", kinds.len(), 0..=MAX_ITEM_KINDS).map(|()| objects)
+    count_within("kinds of item and object", kinds.len(), 0..=MAX_ITEM_KINDS)?;
+    Ok(objects)
 }

@@ -1,4 +1,4 @@
-//! Changes to a scenario from the command line.
+//! Overrides of a scenario's keys and map, as `--set`, `--map` and the other flags give them.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::file::to_json;
 use crate::keys::Assignment;
 use crate::map_table::SOURCES;
 
-/// Keys to set, in order, and perhaps another map.
+/// Changes to a scenario: keys to set, in order, and optionally a replacement map.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overrides {
     pub(crate) map: Option<PathBuf>,
@@ -18,13 +18,13 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    /// Sets a dotted key. An item of a list goes by its index or its name: `guards.sergeant.speed`.
+    /// Sets a dotted key. A list entry is addressed by its index or its name, as in `guards.sergeant.speed`.
     pub fn set(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.keys.push((key.to_owned(), value.into()));
         self
     }
 
-    /// Sets a key from `KEY=VALUE`, as `--set` does. The value is read as TOML, and failing that as a bare word.
+    /// Sets a key from `KEY=VALUE`, as `--set` does. The value is parsed as TOML, or else taken as a string.
     pub fn assign(self, assignment: &str) -> Result<Self, Invalid> {
         let assignment = Assignment::parse(assignment)?;
         match assignment.map_file() {
@@ -33,7 +33,7 @@ impl Overrides {
         }
     }
 
-    /// Plays on another map. Spawns and routes that do not fit it are drawn from the seed.
+    /// Replaces the scenario's map. Spawns and routes that do not fit the new map are sampled from the seed.
     pub fn on_map(self, file: impl Into<PathBuf>) -> Self {
         Self { map: Some(file.into()), ..self }
     }
@@ -52,16 +52,16 @@ impl Overrides {
         })
     }
 
-    /// Sets the keys of `[map]`, which come first since the others may refer to what is drawn on it.
+    /// Applies the `map.*` overrides. These go first, since other overrides may refer to what is drawn on the map.
     pub(crate) fn apply_to_map(&self, document: &mut Value) -> Result<(), Invalid> {
-        for (key, value) in self.keys.iter().filter(|(key, _)| is_of_map(key)) {
-            // One source, or one way of coarsening, takes the place of the file's.
-            for rivals in [&SOURCES[..], &["coarsen", "cell_size"]] {
-                if let Some(table) = document["map"]
-                    .as_object_mut()
-                    .filter(|_| parts(key).nth(1).is_some_and(|key| rivals.contains(&key)))
+        for (key, value) in self.keys.iter().filter(|(key, _)| is_map_key(key)) {
+            // The keys of each group are mutually exclusive, so an override of one removes the file's choice.
+            for group in [&SOURCES[..], &["coarsen", "cell_size"]] {
+                let is_in_group = parts(key).nth(1).is_some_and(|key| group.contains(&key));
+                if let Some(table) = document["map"].as_object_mut()
+                    && is_in_group
                 {
-                    table.retain(|other, _| !rivals.contains(&other.as_str()));
+                    table.retain(|other, _| !group.contains(&other.as_str()));
                 }
             }
             assign(document, key, value)?;
@@ -69,46 +69,47 @@ impl Overrides {
         Ok(())
     }
 
-    /// Sets all other keys.
+    /// Applies every override outside `map.*`.
     pub(crate) fn apply(&self, document: &mut Value) -> Result<(), Invalid> {
         if self.keys.iter().any(|(key, _)| key == "preset") {
             for setting in crate::preset::SETTINGS {
-                drop_exceptions(document, "belief", setting);
-                document
-                    .get_mut("belief")
-                    .and_then(Value::as_object_mut)
-                    .map(|belief| belief.remove(setting));
+                remove_member_settings(document, "belief", setting);
+                remove_setting(document, "belief", setting);
             }
         }
         let particles = self.keys.iter().rfind(|(key, _)| key == "belief.particles");
         if let Some(most) = particles.and_then(|(_, value)| value.as_u64()) {
             lower_min_particles(document, most);
         }
-        let mut keys: Vec<_> = self.keys.iter().filter(|(key, _)| !is_of_map(key)).collect();
-        // Last, or a key for the whole squad would undo them.
-        keys.sort_by_key(|(key, _)| is_exception(key));
+        let mut keys: Vec<_> = self.keys.iter().filter(|(key, _)| !is_map_key(key)).collect();
+        // Overrides for one role or guard go last, since a squad-wide override would remove them.
+        keys.sort_by_key(|(key, _)| is_member_setting(key));
         for (key, value) in keys {
             assign(document, key, value)?;
             if let [section @ ("belief" | "radio" | "teaming"), setting] = parts(key).collect::<Vec<_>>()[..]
             {
-                drop_exceptions(document, section, setting);
+                remove_member_settings(document, section, setting);
             }
         }
         Ok(())
     }
 }
 
-/// As TOML, and failing that as a bare word.
+/// Parses `text` as a TOML value, or else takes it as a string.
 pub(crate) fn read_value(text: &str) -> Result<Value, Invalid> {
-    text.trim().parse().map_or_else(|_| Ok(text.trim().into()), to_json)
+    let text = text.trim();
+    match text.parse() {
+        Ok(value) => to_json(value),
+        Err(_) => Ok(text.into()),
+    }
 }
 
-fn is_of_map(key: &str) -> bool {
+fn is_map_key(key: &str) -> bool {
     parts(key).next() == Some("map")
 }
 
-/// Whether it is a setting for one role or one guard.
-fn is_exception(key: &str) -> bool {
+/// Whether `key` is a belief, radio or teaming setting of one role or one guard.
+fn is_member_setting(key: &str) -> bool {
     matches!(parts(key).collect::<Vec<_>>()[..], ["roles" | "guards", _, "belief" | "radio" | "teaming", ..])
 }
 
@@ -116,10 +117,15 @@ fn assign(document: &mut Value, key: &str, value: &Value) -> Result<(), Invalid>
     if parts(key).next().is_none() {
         return Err(Invalid::new("a key to set cannot be empty"));
     }
-    *parts(key).try_fold(document, child).map_err(|bad| bad.under(key.escape_debug()))? = value.clone();
+    let mut target = document;
+    for part in parts(key) {
+        target = child(target, part).map_err(|bad| bad.under(key.escape_debug()))?;
+    }
+    *target = value.clone();
     Ok(())
 }
 
+/// The entry `part` of a table, created if missing, or the entry of a list with that index, name or kind.
 fn child<'a>(parent: &'a mut Value, part: &str) -> Result<&'a mut Value, Invalid> {
     match parent {
         Value::Object(table) => Ok(table.entry(part).or_insert_with(|| Params::new().into())),
@@ -147,16 +153,18 @@ fn label(item: &Value) -> Option<&str> {
     item.get("name").or(item.get("kind"))?.as_str()
 }
 
-/// A flag is meant for the whole squad, so it also beats what the file says of a role or a guard.
-fn drop_exceptions(document: &mut Value, section: &str, setting: &str) {
-    for_each_member(document, |member| {
-        if let Some(settings) = member.get_mut(section).and_then(Value::as_object_mut) {
-            settings.remove(setting);
-        }
-    });
+/// Removes a setting from every role and guard, so that a squad-wide override also applies to them.
+fn remove_member_settings(document: &mut Value, section: &str, setting: &str) {
+    for_each_member(document, |member| remove_setting(member, section, setting));
 }
 
-/// A flag that asks for few particles also beats a file that asks for at least so many.
+fn remove_setting(table: &mut Value, section: &str, setting: &str) {
+    if let Some(settings) = table.get_mut(section).and_then(Value::as_object_mut) {
+        settings.remove(setting);
+    }
+}
+
+/// Caps every `belief.min_particles` at `most`, so that an override of `belief.particles` wins over the file's minimum.
 fn lower_min_particles(document: &mut Value, most: u64) {
     let lower = |table: &mut Value| {
         if let Some(least) = table.pointer_mut("/belief/min_particles")
@@ -173,8 +181,16 @@ fn lower_min_particles(document: &mut Value, most: u64) {
 fn for_each_member(document: &mut Value, mut visit: impl FnMut(&mut Value)) {
     for list in ["roles", "guards"] {
         match document.get_mut(list) {
-            Some(Value::Object(roles)) => roles.values_mut().for_each(&mut visit),
-            Some(Value::Array(guards)) => guards.iter_mut().for_each(&mut visit),
+            Some(Value::Object(roles)) => {
+                for role in roles.values_mut() {
+                    visit(role);
+                }
+            }
+            Some(Value::Array(guards)) => {
+                for guard in guards {
+                    visit(guard);
+                }
+            }
             _ => {}
         }
     }

@@ -1,4 +1,6 @@
-//! Where things go: checking given positions, and drawing those that are missing or do not fit.
+//! Checks the positions that a scenario gives, and samples those that are missing or do not fit the map.
+//!
+//! Each owner (a guard, a route and so on) has its own named random stream, so that adding one does not move the others.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -10,25 +12,26 @@ use posse_common::spec::{Invalid, Params, parse};
 use posse_world_core::GuardSetup;
 use serde_json::Value;
 
-/// A route that is drawn afresh stays within about this many cells' walk of its first waypoint.
+/// The approximate radius of a resampled route, as a path length in cells from a random centre.
 const ROUTE_RADIUS: f32 = 24.0;
 
+/// Chooses the positions of a scenario's guards, targets, objects and routes.
 pub(crate) struct Placer<'a> {
     pub(crate) grid: &'a Grid,
     seed: Seed,
-    /// The scenario's positions were meant for another map, so one that does not fit is no error.
+    /// Whether the map replaces the scenario's own. If so, a position that does not fit is resampled and is no error.
     foreign_map: bool,
-    /// Those that were drawn on that other map, and so fit it wherever they are.
+    /// The points of a foreign map's markers, which fit even outside `area`.
     drawn: &'a [Point],
-    /// One connected area. Everything that is drawn lands in it.
+    /// The cells of one connected area, from which every position is sampled.
     area: Vec<Cell>,
     /// The owners of the given positions that did not fit.
     moved: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Placer<'a> {
-    /// The area is the one around `anchor`, or else the largest. `foreign` is what is drawn on the map, if that is
-    /// not the scenario's own.
+    /// Creates a placer that samples from the connected area around `anchor`, or else from the largest area. `foreign`
+    /// holds the points of the map's markers if the map replaces the scenario's own.
     pub(crate) fn new(
         grid: &'a Grid,
         seed: Seed,
@@ -50,36 +53,40 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Says whose positions were drawn afresh, if anybody's were.
+    /// Takes the list of owners whose positions were resampled, and describes it. Returns `None` if the list is empty.
     pub(crate) fn describe_moved(&self) -> Option<String> {
         let owners = self.moved.take();
+        if owners.is_empty() {
+            return None;
+        }
         let owners: Vec<&str> = owners.iter().map(String::as_str).collect();
-        (!owners.is_empty()).then(|| {
-            format!(
-                "the positions of these, which do not fit and are drawn from the seed instead: {}",
-                owners.join(", ")
-            )
-        })
+        Some(format!(
+            "the positions of these, which do not fit and are drawn from the seed instead: {}",
+            owners.join(", ")
+        ))
     }
 
     pub(crate) fn area(&self) -> &[Cell] {
         &self.area
     }
 
-    /// The given position if it fits, or one drawn from the stream named after `owner`.
+    /// Returns the given position if it fits, or else one sampled from the stream of `owner`. On the scenario's own map,
+    /// a given position that does not fit is an error.
     pub(crate) fn place(&self, given: Option<Point>, owner: &str) -> Result<Point, Invalid> {
         match given {
             Some(point) if self.fits(point) => Ok(point),
             Some(point) if !self.foreign_map => self.grid.check_walkable(point).map(|()| point),
             _ => {
-                self.moved.borrow_mut().extend(given.map(|_| owner.to_owned()));
-                Ok(self.draw(&mut self.stream("spawn", owner)).centre())
+                if given.is_some() {
+                    self.moved.borrow_mut().insert(owner.to_owned());
+                }
+                Ok(self.sample_cell(&mut self.stream("spawn", owner)).centre())
             }
         }
     }
 
-    /// As [`Placer::place`], but one that does not fit goes where `guards` will pass. On a large map they would
-    /// otherwise never meet whoever comes for it.
+    /// Like [`Placer::place`], but a position that does not fit moves to a waypoint of one of the guards' routes. On a
+    /// large map the guards would otherwise never meet the intruder who heads for that position.
     pub(crate) fn place_guarded(
         &self,
         given: Point,
@@ -100,18 +107,22 @@ impl<'a> Placer<'a> {
         }
     }
 
+    /// Samples a heading for `owner`, in whole degrees from 0 to 359.
     pub(crate) fn heading(&self, owner: &str) -> f32 {
         (self.stream("heading", owner).uniform() * 360.0).floor()
     }
 
-    /// On a foreign map, replaces a layer's post or route unless all of it fits, and so for each layer of a group.
+    /// On a foreign map, resamples a layer's post or route if any of its points does not fit. Recurses into groups.
     pub(crate) fn refit(&self, layer: &mut Params, owner: &str) {
-        for (key, value) in layer.iter_mut().filter(|_| self.foreign_map) {
+        if !self.foreign_map {
+            return;
+        }
+        for (key, value) in layer.iter_mut() {
             match (key.as_str(), value) {
                 ("route", route) => self.refit_route(route, owner),
                 ("at", post) => {
-                    if let Ok(point) = parse(post.clone())
-                        .and_then(|given| self.place(Some(given), &format!("post/{owner}")))
+                    if let Ok(given) = parse(post.clone())
+                        && let Ok(point) = self.place(Some(given), &format!("post/{owner}"))
                     {
                         *post = serde_json::json!(point);
                     }
@@ -132,14 +143,17 @@ impl<'a> Placer<'a> {
             return;
         }
         self.moved.borrow_mut().insert(format!("route/{owner}"));
-        let (mut stream, sectors) = (self.stream("route", owner), self.grid.sectors());
-        let start: Vec<_> = self.grid.sector_at(self.draw(&mut stream)).into_iter().collect();
+        let mut stream = self.stream("route", owner);
+        let sectors = self.grid.sectors();
+        let start: Vec<_> = self.grid.sector_at(self.sample_cell(&mut stream)).into_iter().collect();
         let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= ROUTE_RADIUS);
         let cells: Vec<Cell> = near.flat_map(|(sector, _)| sectors.cells(sector)).copied().collect();
-        let redrawn: Vec<Point> = points.iter().map(|_| cells[stream.below(cells.len())].centre()).collect();
-        *route = serde_json::json!(redrawn);
+        let resampled: Vec<Point> =
+            points.iter().map(|_| cells[stream.below(cells.len())].centre()).collect();
+        *route = serde_json::json!(resampled);
     }
 
+    /// Whether `point` is usable: walkable on the scenario's own map, and in `area` or drawn on a foreign map.
     fn fits(&self, point: Point) -> bool {
         if self.foreign_map {
             self.grid.connects(self.area[0], point.cell()) || self.drawn.contains(&point)
@@ -148,7 +162,7 @@ impl<'a> Placer<'a> {
         }
     }
 
-    fn draw(&self, stream: &mut Stream) -> Cell {
+    fn sample_cell(&self, stream: &mut Stream) -> Cell {
         self.area[stream.below(self.area.len())]
     }
 

@@ -1,4 +1,4 @@
-//! Settings that would do nothing, and so are most likely misspelt.
+//! Rejects roles, items and objects that nothing uses, since their names are probably misspelt.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,10 @@ use crate::file::File;
 use crate::overrides::Overrides;
 use crate::squad::{BLANK, Roll};
 
-/// Refuses a role that nobody has. The file's own may be spared, if flags have taken away those who had it.
+/// Rejects a role that no guard has.
+///
+/// A role that no override sets is exempt if the file gave it to a guard that has since been removed. Such a role is
+/// also exempt if the map was overridden and no role in use has a similar name.
 pub(crate) fn check_roles(file: &File, written: &Value, overrides: &Overrides) -> Result<(), Invalid> {
     let in_use: BTreeSet<&str> =
         file.guards.iter().filter_map(|guard| guard.role.as_deref()).chain([BLANK]).collect();
@@ -34,7 +37,7 @@ pub(crate) fn check_roles(file: &File, written: &Value, overrides: &Overrides) -
     Ok(())
 }
 
-/// Refuses an item or an object that no layer asks for, if some layer asks for one whose name is one slip away.
+/// Rejects an item or object kind that no layer uses, if some layer uses a kind whose name is one edit away.
 pub(crate) fn check_kinds(file: &File, roll: &Roll) -> Result<(), Invalid> {
     let mut asked_for = BTreeSet::new();
     let squad = roll.everybody.iter().map(|guard| &guard.setup).chain([&roll.recruit]);
@@ -56,17 +59,21 @@ pub(crate) fn check_kinds(file: &File, roll: &Roll) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// Adds the kinds that a `collect` layer, or those in a group, go looking for.
+/// Adds the object kind that a `collect` layer seeks to `kinds`. Recurses into groups.
 fn add_collected<'a>(layer: &'a Params, kinds: &mut BTreeSet<&'a str>) {
-    kinds.extend(layer.get("object").and_then(Value::as_str));
+    if let Some(kind) = layer.get("object").and_then(Value::as_str) {
+        kinds.insert(kind);
+    }
     let members = layer.get("layers").and_then(Value::as_array).into_iter().flatten();
-    members.filter_map(Value::as_object).for_each(|member| add_collected(member, kinds));
+    for member in members.filter_map(Value::as_object) {
+        add_collected(member, kinds);
+    }
 }
 
 fn check_kind(kind: &str, asked_for: &BTreeSet<&str>) -> Result<(), Invalid> {
-    // Names that differ by more, as `east-key` and `west-key` do, are most likely meant to.
-    let is_slip = |other: &&str| strsim::osa_distance(&kind.to_lowercase(), &other.to_lowercase()) <= 1;
-    match asked_for.iter().copied().filter(is_slip).find(|other| !are_of_one_series(kind, other)) {
+    // Names more than one edit apart, such as `east-key` and `west-key`, probably differ on purpose.
+    let is_typo = |other: &&str| strsim::osa_distance(&kind.to_lowercase(), &other.to_lowercase()) <= 1;
+    match asked_for.iter().copied().filter(is_typo).find(|other| !are_of_one_series(kind, other)) {
         Some(likely) if !asked_for.contains(kind) => {
             Err(Invalid::new(format!("no layer has a use for `{kind}`; did you mean `{likely}`?")))
         }
@@ -74,7 +81,7 @@ fn check_kind(kind: &str, asked_for: &BTreeSet<&str>) -> Result<(), Invalid> {
     }
 }
 
-/// As `key1` and `key2` are, or `key-a` and `key-b`.
+/// Whether two names differ only in a trailing number or letter, as `key1` and `key2` or `key-a` and `key-b` do.
 fn are_of_one_series(one: &str, other: &str) -> bool {
     fn stem(name: &str) -> Option<&str> {
         let lettered = name.rsplit_once(['-', '_']).filter(|(_, last)| last.len() == 1).map(|(stem, _)| stem);

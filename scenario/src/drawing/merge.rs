@@ -1,61 +1,74 @@
-//! Adding a drawing to a scenario.
+//! Merges a drawing's tables into a scenario document, and removes the entries that the drawing supersedes.
 
 use posse_common::spec::{Params, nearest};
 use serde_json::{Value, json};
 
-use super::{Drawing, Item};
+use super::{Drawing, DrawnTable};
 use crate::squad::DEFAULT_SIZE;
 
 impl Drawing {
-    /// On a scenario's own map, its tables add keys to the objects of the same name. On another, what is drawn takes
-    /// the place of a table of the same name. Returns the key of each table that was drawn, with its label.
+    /// Adds the drawn guards, routes, targets and muster point to `document`.
+    ///
+    /// Where a written table has the name of a drawn one, the written keys win on the scenario's own map. On a foreign
+    /// map, the drawn table replaces the written one. Returns each drawn table's key, such as `guards[2]`, and label.
     pub(crate) fn merge_into(&self, document: &mut Params, is_foreign: bool) -> Vec<(String, String)> {
         let lists_guards =
             document.get("guards").and_then(Value::as_array).is_some_and(|guards| !guards.is_empty());
         if let Value::Object(squad) = document.entry("squad").or_insert(json!({})) {
-            if let Some(muster) = self.muster.filter(|_| !squad.contains_key("muster")) {
+            if let Some(muster) = self.muster
+                && !squad.contains_key("muster")
+            {
                 squad.insert("muster".to_owned(), json!(muster));
             }
-            // Devices alone would otherwise count as the whole squad.
+            // If only devices are drawn, they would otherwise count as the whole squad.
             if !lists_guards && !self.guards.is_empty() && self.first_spawn.is_none() {
                 squad.entry("size").or_insert(DEFAULT_SIZE.into());
             }
         }
-        let lists = [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)];
         let mut labels = Vec::new();
-        for (key, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+        for (key, items) in self.lists() {
+            if items.is_empty() {
+                continue;
+            }
             if let Value::Array(list) = document.entry(key).or_insert(json!([])) {
-                labels.extend(
-                    items
-                        .iter()
-                        .map(|item| (format!("{key}[{}]", add(list, item, is_foreign)), item.label.clone())),
-                );
+                for item in items {
+                    let index = merge_table(list, item, is_foreign);
+                    labels.push((format!("{key}[{index}]"), item.label.clone()));
+                }
             }
         }
         labels
     }
 
-    /// Warnings about the tables whose names nearly match an object's, and which therefore add a second one.
-    pub(crate) fn near_namesakes(&self, document: &Value) -> Vec<String> {
+    /// Each list of drawn tables, with its key in a scenario.
+    fn lists(&self) -> [(&'static str, &[DrawnTable]); 3] {
+        [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)]
+    }
+
+    /// Warnings about written tables whose names nearly match a drawn object's. Such a table is not merged with the
+    /// object, and so adds a second one.
+    pub(crate) fn similar_name_warnings(&self, document: &Value) -> Vec<String> {
         let mut warnings = Vec::new();
-        for (key, items) in [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)] {
-            let written =
-                document[key].as_array().into_iter().flatten().filter(|table| table.get("at").is_none());
-            for name in written
-                .filter_map(|table| table["name"].as_str())
-                .filter(|name| !name.ends_with(char::is_numeric))
-            {
-                let near = nearest(name, items.iter().map(Item::name)).filter(|near| *near != name);
-                warnings.extend(near.map(|near| {
-                    format!("the scenario's `{name}` is not the `{near}` that is drawn, so there are two")
-                }));
+        for (key, items) in self.lists() {
+            for table in document[key].as_array().into_iter().flatten() {
+                let Some(name) = table["name"].as_str() else { continue };
+                if table.get("at").is_some() || name.ends_with(char::is_numeric) {
+                    continue;
+                }
+                if let Some(near) = nearest(name, items.iter().map(DrawnTable::name))
+                    && near != name
+                {
+                    warnings.push(format!(
+                        "the scenario's `{name}` is not the `{near}` that is drawn, so there are two"
+                    ));
+                }
             }
         }
         warnings
     }
 
-    /// Makes room for what is drawn on a map that is not the scenario's own, and says what had to go.
-    pub(crate) fn displace(&self, document: &mut Params) -> Vec<String> {
+    /// Removes the entries of `document` that a foreign map's drawing supersedes, and describes each removal.
+    pub(crate) fn drop_superseded(&self, document: &mut Params) -> Vec<String> {
         let mut dropped = Vec::new();
         if self.first_spawn.is_some() {
             dropped.extend(take_list(document, "guards"));
@@ -79,7 +92,7 @@ impl Drawing {
     }
 }
 
-/// Removes a top-level list, and names what was in it.
+/// Removes a top-level list, and describes its entries. Returns `None` if the list is absent or empty.
 pub(crate) fn take_list(document: &mut Params, key: &str) -> Option<String> {
     let list = document.remove(key)?;
     let items = list.as_array().filter(|items| !items.is_empty())?;
@@ -91,33 +104,43 @@ pub(crate) fn take_list(document: &mut Params, key: &str) -> Option<String> {
     })
 }
 
+/// Removes `table.key`, and describes it if it was set.
 fn take_key(document: &mut Params, table: &str, key: &str) -> Option<String> {
-    document.get_mut(table)?.as_object_mut()?.remove(key).map(|_| format!("the scenario's `{table}.{key}`"))
+    document.get_mut(table)?.as_object_mut()?.remove(key)?;
+    Some(format!("the scenario's `{table}.{key}`"))
 }
 
+/// Removes the `patrol` layers of the listed guards, and describes them if there were any.
 fn take_patrols(document: &mut Params) -> Option<String> {
-    let guards = document.get_mut("guards")?.as_array_mut()?.iter_mut();
-    let stacks = guards.filter_map(|guard| guard.get_mut("layers")?.as_array_mut());
-    let taken: usize =
-        stacks.map(|layers| layers.extract_if(.., |layer| layer["kind"] == "patrol").count()).sum();
-    (taken > 0).then(|| "the `patrol` layers of the scenario's guards".to_owned())
+    let mut removed = 0;
+    for guard in document.get_mut("guards")?.as_array_mut()? {
+        if let Some(layers) = guard.get_mut("layers").and_then(Value::as_array_mut) {
+            let before = layers.len();
+            layers.retain(|layer| layer["kind"] != "patrol");
+            removed += before - layers.len();
+        }
+    }
+    (removed > 0).then(|| "the `patrol` layers of the scenario's guards".to_owned())
 }
 
-/// Returns its place in the list.
-fn add(list: &mut Vec<Value>, item: &Item, overrules: bool) -> usize {
-    let namesake = list.iter().position(|table| table["name"] == item.name());
-    let index = namesake.unwrap_or(list.len());
-    list.extend(namesake.is_none().then(|| json!({})));
+/// Merges `item` into the table of `list` that has the same name, or else appends it, and returns the table's index.
+/// Written keys win, also one level down, unless `replaces` is set.
+fn merge_table(list: &mut Vec<Value>, item: &DrawnTable, replaces: bool) -> usize {
+    let index = match list.iter().position(|table| table["name"] == item.name()) {
+        Some(index) => index,
+        None => {
+            list.push(json!({}));
+            list.len() - 1
+        }
+    };
     if let Value::Object(table) = &mut list[index] {
-        if overrules {
+        if replaces {
             table.clear();
         }
         for (key, value) in &item.table {
-            match (table.entry(key).or_insert_with(|| value.clone()), value) {
-                (Value::Object(written), Value::Object(drawn)) => {
-                    *written = drawn.clone().into_iter().chain(written.clone()).collect()
-                }
-                _ => continue,
+            let merged = table.entry(key).or_insert_with(|| value.clone());
+            if let (Value::Object(written), Value::Object(drawn)) = (merged, value) {
+                *written = drawn.clone().into_iter().chain(written.clone()).collect();
             }
         }
     }

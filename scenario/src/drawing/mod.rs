@@ -1,4 +1,6 @@
-//! A scenario that is drawn in a map editor, as the tables that a scenario file would have.
+//! Converts the markers that are drawn in a map editor into the tables of a scenario file.
+//!
+//! A map is *foreign* if `--map` has put it in the place of the scenario's own map.
 
 mod merge;
 mod properties;
@@ -8,32 +10,34 @@ use std::collections::BTreeSet;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::spec::{Invalid, Params, count_within};
+use posse_maps::{Marker, Role};
 use serde_json::{Value, json};
 
 pub(crate) use self::merge::take_list;
-use posse_maps::{Marker, Role};
 
-/// After coarsening, a point may move this many cells to get out of a wall.
+/// The search radius, in cells, for moving a point out of a wall that coarsening has put on it.
 const MAX_SHIFT: f32 = 2.0;
 const MAX_MARKERS: usize = 4096;
-const USUAL_TARGET: &str = "intruder";
+/// The name of the target that unnamed intruder markers define.
+const DEFAULT_TARGET: &str = "intruder";
 
-/// One table, and the object that it came from.
+/// A scenario table that was made from a marker, with a label that identifies the marker in errors.
 #[derive(Debug)]
-struct Item {
+struct DrawnTable {
     label: String,
     table: Params,
 }
 
+/// The guards, routes, targets and muster point that are drawn on a map.
 #[derive(Debug, Default)]
 pub(crate) struct Drawing {
-    guards: Vec<Item>,
-    routes: Vec<Item>,
-    targets: Vec<Item>,
+    guards: Vec<DrawnTable>,
+    routes: Vec<DrawnTable>,
+    targets: Vec<DrawnTable>,
     muster: Option<Point>,
-    /// Every point, which is known to be on walkable ground.
+    /// The points of all markers. Each has been checked to be walkable.
     pub(crate) points: Vec<Point>,
-    /// Where the first guard who walks is.
+    /// The position of the first guard that is not a device.
     pub(crate) first_spawn: Option<Point>,
     pub(crate) warnings: Vec<String>,
 }
@@ -41,53 +45,45 @@ pub(crate) struct Drawing {
 impl Drawing {
     pub(crate) fn new(mut markers: Vec<Marker>, grid: &Grid) -> Result<Self, Invalid> {
         count_within("guards, routes and so on that are drawn on it", markers.len(), 0..=MAX_MARKERS)?;
-        name_the_nameless(&mut markers);
-        markers.iter_mut().try_for_each(|marker| put_on_floor(marker, grid))?;
-        // An objective needs its intruder, wherever that is in the file.
+        assign_default_names(&mut markers);
+        for marker in &mut markers {
+            put_on_floor(marker, grid)?;
+        }
+        // Objectives go last, because each refers to an intruder that may come later in the file.
         markers.sort_by_key(|marker| marker.role == Role::Objective);
         let mut drawing = Self::default();
         for marker in &markers {
             drawing.points.extend(&marker.points);
-            drawing.add(marker, &markers).map_err(|bad| blame(marker, bad))?;
+            drawing.add(marker, &markers).map_err(|bad| locate(marker, bad))?;
         }
         Ok(drawing)
     }
 
     fn add(&mut self, marker: &Marker, all: &[Marker]) -> Result<(), Invalid> {
-        let (mut table, at) = (properties::read(marker, &mut self.warnings)?, marker.points[0]);
-        for key in ["guard", "target"] {
-            // An editor refers to another object by its id, and to none by 0.
-            table.retain(|name, value| name != key || !matches!(properties::text(value).as_str(), "" | "0"));
-            if let Some(value) = table.get_mut(key) {
-                let given = properties::text(value);
-                *value = all
-                    .iter()
-                    .find(|other| other.id == given)
-                    .map_or(given, |other| other.name.clone())
-                    .into();
-            }
-        }
+        let mut table = properties::read(marker, &mut self.warnings)?;
+        resolve_references(&mut table, all);
+        let at = marker.points[0];
         match marker.role {
             Role::Guard | Role::Device => self.add_guard(marker, table)?,
             Role::Route => {
-                table.extend([("points".to_owned(), json!(marker.points))]);
+                table.insert("points".to_owned(), json!(marker.points));
                 push_named(&mut self.routes, marker, table)?;
             }
             Role::Intruder => {
                 let target = self.target(marker, &marker.name);
                 target.extend(table);
-                target["entries"].as_array_mut().into_iter().for_each(|entries| entries.push(json!(at)));
+                if let Some(entries) = target["entries"].as_array_mut() {
+                    entries.push(json!(at));
+                }
             }
             Role::Objective => self.add_objective(marker, table.get("target").map(properties::text))?,
-            Role::Muster if self.muster.replace(at).is_some() => {
-                return Err(Invalid::new("a map can have only one"));
-            }
-            Role::Muster => {}
+            Role::Muster if self.muster.is_some() => return Err(Invalid::new("a map can have only one")),
+            Role::Muster => self.muster = Some(at),
         }
         Ok(())
     }
 
-    /// A guard who is drawn as a line starts at its first point, and walks it.
+    /// Adds a guard or a device. A guard that is drawn as a line starts at the first point and patrols the line.
     fn add_guard(&mut self, marker: &Marker, mut table: Params) -> Result<(), Invalid> {
         table.insert("at".to_owned(), json!(marker.points[0]));
         push_named(&mut self.guards, marker, table)?;
@@ -95,12 +91,12 @@ impl Drawing {
             self.first_spawn.get_or_insert(marker.points[0]);
         }
         if marker.role == Role::Guard && marker.points.len() > 1 {
-            let beat = Marker { name: format!("beat of {}", marker.name), ..marker.clone() };
+            let route = Marker { name: format!("beat of {}", marker.name), ..marker.clone() };
             let table = Params::from_iter([
                 ("points".to_owned(), json!(marker.points)),
                 ("guard".to_owned(), json!(marker.name)),
             ]);
-            push_named(&mut self.routes, &beat, table)?;
+            push_named(&mut self.routes, &route, table)?;
         }
         Ok(())
     }
@@ -109,9 +105,10 @@ impl Drawing {
         let names: Vec<String> = self.targets.iter().map(|target| target.name().to_owned()).collect();
         let owner = match (owner, &names[..]) {
             (Some(owner), _) => {
-                Invalid::find("intruder", &owner, names.iter().map(String::as_str)).map(|_| owner)?
+                Invalid::find("intruder", &owner, names.iter().map(String::as_str))?;
+                owner
             }
-            (None, []) => USUAL_TARGET.to_owned(),
+            (None, []) => DEFAULT_TARGET.to_owned(),
             (None, [only]) => only.clone(),
             (None, _) => {
                 return Err(Invalid::new("there are several intruders; name one in its `target` property"));
@@ -123,50 +120,75 @@ impl Drawing {
         }
     }
 
+    /// The table of the target called `name`. If there is none, one is created and labelled after `marker`.
     fn target(&mut self, marker: &Marker, name: &str) -> &mut Params {
-        let index = self.targets.iter().position(|target| target.name() == name).unwrap_or_else(|| {
+        let existing = self.targets.iter().position(|target| target.name() == name);
+        let index = existing.unwrap_or(self.targets.len());
+        if existing.is_none() {
             let table =
                 Params::from_iter([("name".to_owned(), name.into()), ("entries".to_owned(), json!([]))]);
-            self.targets.push(Item { label: describe(marker), table });
-            self.targets.len() - 1
-        });
+            self.targets.push(DrawnTable { label: describe(marker), table });
+        }
         &mut self.targets[index].table
     }
 }
 
-impl Item {
+impl DrawnTable {
     fn name(&self) -> &str {
         self.table.get("name").and_then(Value::as_str).unwrap_or_default()
     }
 }
 
-fn push_named(items: &mut Vec<Item>, marker: &Marker, mut table: Params) -> Result<(), Invalid> {
-    if let Some(twin) = items.iter().find(|item| item.name() == marker.name) {
-        return Err(Invalid::new(format!("{} has the same name; rename one of them", twin.label)));
-    }
-    table.insert("name".to_owned(), marker.name.clone().into());
-    items.push(Item { label: describe(marker), table });
-    Ok(())
-}
-
-/// Nameless intruders are all one, with several entries.
-fn name_the_nameless(markers: &mut [Marker]) {
-    let taken: BTreeSet<String> = markers.iter().map(|marker| marker.name.clone()).collect();
-    for role in [Role::Guard, Role::Device, Role::Route, Role::Intruder] {
-        let mut spare =
-            (1..).map(|number| format!("{}-{number}", role.name())).filter(|name| !taken.contains(name));
-        for marker in markers.iter_mut().filter(|marker| marker.role == role && marker.name.is_empty()) {
-            marker.name = spare.next().filter(|_| role != Role::Intruder).unwrap_or(USUAL_TARGET.to_owned());
+/// Replaces an object id in the `guard` and `target` properties with that object's name. An editor writes 0 or an
+/// empty string for no object, and such a property is removed.
+fn resolve_references(table: &mut Params, markers: &[Marker]) {
+    for key in ["guard", "target"] {
+        table.retain(|name, value| name != key || !matches!(properties::text(value).as_str(), "" | "0"));
+        if let Some(value) = table.get_mut(key) {
+            let given = properties::text(value);
+            let referenced = markers.iter().find(|marker| marker.id == given);
+            *value = referenced.map_or(given, |marker| marker.name.clone()).into();
         }
     }
 }
 
-fn put_on_floor(marker: &mut Marker, grid: &Grid) -> Result<(), Invalid> {
-    for point in marker.points.iter_mut().filter(|point| marker.may_shift && !grid.is_walkable(point.cell()))
-    {
-        *point = grid.floor_near(*point, MAX_SHIFT).unwrap_or(*point);
+/// Appends `table` under the marker's name, which must be unique in `items`.
+fn push_named(items: &mut Vec<DrawnTable>, marker: &Marker, mut table: Params) -> Result<(), Invalid> {
+    if let Some(duplicate) = items.iter().find(|item| item.name() == marker.name) {
+        return Err(Invalid::new(format!("{} has the same name; rename one of them", duplicate.label)));
     }
-    marker.points.iter().try_for_each(|&point| grid.check_walkable(point)).map_err(|bad| blame(marker, bad))
+    table.insert("name".to_owned(), marker.name.clone().into());
+    items.push(DrawnTable { label: describe(marker), table });
+    Ok(())
+}
+
+/// Names unnamed markers `guard-1`, `guard-2` and so on. Unnamed intruders all get one name, and so become one target
+/// with several entries.
+fn assign_default_names(markers: &mut [Marker]) {
+    let taken: BTreeSet<String> = markers.iter().map(|marker| marker.name.clone()).collect();
+    for role in [Role::Guard, Role::Device, Role::Route, Role::Intruder] {
+        let mut free_names =
+            (1..).map(|number| format!("{}-{number}", role.name())).filter(|name| !taken.contains(name));
+        for marker in markers.iter_mut().filter(|marker| marker.role == role && marker.name.is_empty()) {
+            marker.name = match role {
+                Role::Intruder => DEFAULT_TARGET.to_owned(),
+                _ => free_names.next().expect("the sequence is endless"),
+            };
+        }
+    }
+}
+
+/// Moves a marker's points out of walls that coarsening has put on them, and checks that every point is walkable.
+fn put_on_floor(marker: &mut Marker, grid: &Grid) -> Result<(), Invalid> {
+    for point in &mut marker.points {
+        if marker.may_shift && !grid.is_walkable(point.cell()) {
+            *point = grid.floor_near(*point, MAX_SHIFT).unwrap_or(*point);
+        }
+    }
+    for &point in &marker.points {
+        grid.check_walkable(point).map_err(|bad| locate(marker, bad))?;
+    }
+    Ok(())
 }
 
 fn describe(marker: &Marker) -> String {
@@ -175,11 +197,12 @@ fn describe(marker: &Marker) -> String {
     format!("the {}{name} ({})", marker.role.name(), marker.label)
 }
 
-fn blame(marker: &Marker, problem: Invalid) -> Invalid {
+/// Prefixes `problem` with a description of the marker.
+fn locate(marker: &Marker, problem: Invalid) -> Invalid {
     Invalid::new(format!("{}: {problem}", describe(marker)))
 }
 
-/// The object may be the game's own, and nothing to do with Posse.
-pub(crate) fn with_way_out(problem: &Invalid) -> Invalid {
+/// Appends a hint about `--terrain-only`, since the object at fault may belong to the game and not be meant for Posse.
+pub(crate) fn with_terrain_only_hint(problem: &Invalid) -> Invalid {
     Invalid::new(format!("{problem} (--terrain-only ignores what is drawn)"))
 }

@@ -1,4 +1,4 @@
-//! One thing that an experiment varies.
+//! An axis of an experiment: one varied key and its values, which is a factor of the factorial design.
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -16,39 +16,43 @@ pub struct Axis {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Variant {
     pub(crate) name: String,
-    /// Each is `KEY=VALUE`.
+    /// The scenario overrides that select this value, each as `KEY=VALUE`.
     pub(crate) assignments: Vec<String>,
 }
 
 impl Axis {
     pub(crate) fn new(key: &str, variants: Vec<Variant>) -> Result<Self, String> {
-        let mut names = BTreeSet::new();
         if key.is_empty() {
-            Err("the key to vary is empty".to_owned())
-        } else if variants.is_empty() || variants.iter().any(|variant| variant.name.is_empty()) {
-            Err(format!("`{key}` is missing a value"))
-        } else if let Some(repeat) = variants.iter().find(|variant| !names.insert(&variant.name)) {
-            Err(format!("`{key}` has the value `{}` twice", repeat.name))
-        } else {
-            Ok(Self { key: key.to_owned(), variants })
+            return Err("the key to vary is empty".to_owned());
         }
+        if variants.is_empty() || variants.iter().any(|variant| variant.name.is_empty()) {
+            return Err(format!("`{key}` is missing a value"));
+        }
+        let mut names = BTreeSet::new();
+        for variant in &variants {
+            if !names.insert(&variant.name) {
+                return Err(format!("`{key}` has the value `{}` twice", variant.name));
+            }
+        }
+        Ok(Self { key: key.to_owned(), variants })
     }
 
-    pub(crate) fn of_values(key: &str, values: impl Iterator<Item = String>) -> Result<Self, String> {
+    pub(crate) fn from_values(key: &str, values: impl Iterator<Item = String>) -> Result<Self, String> {
         let variant = |value| Variant { assignments: vec![format!("{key}={value}")], name: value };
         Self::new(key, values.map(variant).collect())
     }
 
-    /// Whether it sets `key`, a table around it or a key within it. A map's options do not replace its file.
-    pub(crate) fn touches(&self, key: &str) -> bool {
+    /// Whether the axis sets `key`, a table that contains `key`, or a key inside `key`.
+    /// `map` does not overlap the keys inside it, since a map's options do not replace its file.
+    pub(crate) fn overlaps(&self, key: &str) -> bool {
         let is_within = |inner: &str, outer: &str| {
             outer != "map" && inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with(['.', '[']))
         };
-        self.keys_set().any(|own| own == key || is_within(own, key) || is_within(key, own))
+        self.assigned_keys().any(|own| own == key || is_within(own, key) || is_within(key, own))
     }
 
-    /// The scenario keys that it sets.
-    pub(crate) fn keys_set(&self) -> impl Iterator<Item = &str> {
+    /// The scenario keys that the axis's variants set.
+    pub(crate) fn assigned_keys(&self) -> impl Iterator<Item = &str> {
         let assignments = self.variants.iter().flat_map(|variant| &variant.assignments);
         assignments.filter_map(|assignment| Some(Assignment::parse(assignment).ok()?.key))
     }
@@ -59,14 +63,18 @@ impl FromStr for Axis {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (key, values) = text.split_once('=').ok_or("expected KEY=A,B,C")?;
-        Self::of_values(key.trim(), split_values(values).into_iter().map(|value| value.trim().to_owned()))
+        Self::from_values(key.trim(), split_values(values).into_iter().map(|value| value.trim().to_owned()))
     }
 }
 
-/// Splits at the commas that are outside brackets and quotes. An apostrophe within a word opens no quote.
+/// Splits `text` at each comma that is outside brackets and quotes. An apostrophe inside a word opens no quote.
 fn split_values(text: &str) -> Vec<&str> {
-    let (mut depth, mut quote, mut previous) = (0_usize, None, ',');
-    let is_separator = |letter: char| {
+    let mut values = Vec::new();
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut quote = None;
+    let mut previous = ',';
+    for (index, letter) in text.char_indices() {
         let is_escaped = previous == '\\' && quote == Some('"');
         match (quote, letter) {
             (Some(open), _) if open == letter && !is_escaped => quote = None,
@@ -74,12 +82,17 @@ fn split_values(text: &str) -> Vec<&str> {
             (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(letter),
             (None, '[' | '{') => depth += 1,
             (None, ']' | '}') => depth = depth.saturating_sub(1),
+            (None, ',') if depth == 0 => {
+                values.push(&text[start..index]);
+                start = index + 1;
+            }
             _ => {}
         }
+        // An escaped backslash must not escape the next character.
         previous = if is_escaped { ' ' } else { letter };
-        letter == ',' && depth == 0 && quote.is_none()
-    };
-    text.split(is_separator).collect()
+    }
+    values.push(&text[start..]);
+    values
 }
 
 #[cfg(test)]

@@ -1,13 +1,13 @@
-//! Why a sweep cannot start or go on.
+//! The error type of this crate.
 
 use std::fmt::Display;
 use std::path::Path;
 
-/// It prints as one line that names the cause.
+/// Why a sweep cannot start or continue. `Display` prints one line that names the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SweepError {
-    /// An argument, a file or the output folder is at fault.
+    /// An argument, a file or the output folder is invalid.
     #[error("{0}")]
     BadInput(String),
     /// The results could not be written.

@@ -1,4 +1,4 @@
-//! What a user asks for, with flags or in a file.
+//! The definition of an experiment, from command-line flags or a TOML file.
 
 use std::path::Path;
 
@@ -9,27 +9,29 @@ use crate::axis::{Axis, Variant};
 use crate::error::SweepError;
 
 const VERSION: u32 = 1;
-/// A file with any of these is an experiment, since a scenario has none of them.
-const OWN_KEYS: [&str; 3] = ["scenario", "vary", "seeds"];
+const DEFAULT_SEEDS: u64 = 20;
+/// A file with any of these keys is an experiment, since a scenario has none of them.
+const EXPERIMENT_KEYS: [&str; 3] = ["scenario", "vary", "seeds"];
 
-/// A scenario, what to vary in it, and how often to play each combination.
+/// A scenario, the keys to vary in it, and the number of seeds for each combination of their values.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Experiment {
     /// The heading of the report.
     pub title: String,
-    /// The scenario, with what is the same in every run. Its seed is the first.
+    /// The scenario, with the settings that all runs share. Its seed is the experiment's first seed.
     pub base: ScenarioSource,
-    /// Every combination of their values is played.
+    /// The varied keys. Every combination of their values is played.
     pub axes: Vec<Axis>,
-    /// How many seeds each combination gets.
+    /// The number of seeds that each combination is played on.
     pub seeds: u64,
     /// Whether beliefs are scored against the exact filter.
     pub score: bool,
-    /// The columns of the table, of which the first decides what won. If there are none, they suit the results.
+    /// The metrics in the table. The ranking uses the first. If the list is empty, metrics are chosen from the results.
     pub metrics: Vec<String>,
 }
 
+/// The schema of an experiment file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -46,6 +48,7 @@ struct File {
     vary: Vec<Vary>,
 }
 
+/// One `[[vary]]` table of an experiment file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Vary {
@@ -54,6 +57,7 @@ struct Vary {
     variants: Option<Vec<Named>>,
 }
 
+/// One named variant in a `[[vary]]` table.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Named {
@@ -63,26 +67,26 @@ struct Named {
 }
 
 impl Experiment {
-    /// The experiment in the file that `args` names, with their flags on top. If they name a scenario, it is an
-    /// experiment that varies nothing yet.
+    /// Reads the experiment file that `args` names, and applies the flags in `args` on top.
+    /// If `args` names a scenario instead, the experiment has no axes yet.
     pub fn new(args: ScenarioSource) -> Result<Self, SweepError> {
         let path = Path::new(args.name()).to_owned();
         let title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let plain = Self { title, base: args, axes: Vec::new(), seeds: 20, score: true, metrics: Vec::new() };
-        let is_experiment = |text: &String| {
-            text.parse::<toml::Table>().is_ok_and(|table| OWN_KEYS.iter().any(|&key| table.contains_key(key)))
+        let text = read_experiment_file(&args, &path);
+        let defaults = Self {
+            title,
+            base: args,
+            axes: Vec::new(),
+            seeds: DEFAULT_SEEDS,
+            score: true,
+            metrics: Vec::new(),
         };
-        // Whatever else is wrong with the file, the scenario's loader will say.
-        let is_file = posse_scenario::builtin_text(plain.base.name()).is_err();
-        match is_file.then(|| plain.base.inputs().read_text(&path).ok()).flatten().filter(is_experiment) {
-            Some(text) => plain
-                .with_file(&text, path.parent().unwrap_or(Path::new("")))
-                .map_err(|problem| SweepError::in_file(&path, problem)),
-            None => Ok(plain),
-        }
+        let Some(text) = text else { return Ok(defaults) };
+        let folder = path.parent().unwrap_or(Path::new(""));
+        defaults.with_file(&text, folder).map_err(|problem| SweepError::in_file(&path, problem))
     }
 
-    /// Adds `axes`, each in place of any that has its key.
+    /// Adds `axes`, and removes any existing axis that has the same key as one of them.
     pub fn vary(&mut self, axes: Vec<Axis>) {
         let is_replaced = |old: &Axis| axes.iter().any(|new| full_key(&new.key) == full_key(&old.key));
         self.axes.retain(|old| !is_replaced(old));
@@ -103,14 +107,12 @@ impl Experiment {
         };
         let mut axes = file.vary.into_iter().map(Vary::into_axis).collect::<Result<Vec<_>, _>>()?;
         let mut defaults = file.set;
-        let variants = axes.iter_mut().flat_map(|axis| &mut axis.variants);
-        for assignment in variants.flat_map(|variant| &mut variant.assignments).chain(&mut defaults) {
-            if let Some(map) = Assignment::parse(assignment).ok().and_then(Assignment::map_file) {
-                *assignment = format!("map={}", folder.join(map).display());
-            }
+        resolve_map_paths(&mut defaults, folder);
+        for variant in axes.iter_mut().flat_map(|axis| &mut axis.variants) {
+            resolve_map_paths(&mut variant.assignments, folder);
         }
         for key in self.base.keys_given() {
-            if let Some(axis) = axes.iter().find(|axis| axis.touches(&key)) {
+            if let Some(axis) = axes.iter().find(|axis| axis.overlaps(&key)) {
                 return Err(format!(
                     "it varies `{key}`, so a flag cannot set that; --vary {}=... replaces its values",
                     axis.key
@@ -128,12 +130,33 @@ impl Experiment {
     }
 }
 
+/// Returns the text at `path` if it is an experiment, and `None` for a built-in scenario or any other file.
+/// A file that cannot be read or parsed is left for the scenario loader to report.
+fn read_experiment_file(args: &ScenarioSource, path: &Path) -> Option<String> {
+    if posse_scenario::builtin_text(args.name()).is_ok() {
+        return None;
+    }
+    let text = args.inputs().read_text(path).ok()?;
+    let table: toml::Table = text.parse().ok()?;
+    let is_experiment = EXPERIMENT_KEYS.iter().any(|&key| table.contains_key(key));
+    is_experiment.then_some(text)
+}
+
+/// Resolves the path in each `map=FILE` assignment against `folder`, which holds the experiment file.
+fn resolve_map_paths(assignments: &mut [String], folder: &Path) {
+    for assignment in assignments {
+        if let Some(map) = Assignment::parse(assignment).ok().and_then(Assignment::map_file) {
+            *assignment = format!("map={}", folder.join(map).display());
+        }
+    }
+}
+
 impl Vary {
     fn into_axis(self) -> Result<Axis, String> {
-        let word = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let to_text = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let variant = |Named { name, set }| Variant { name, assignments: set };
         match (self.values, self.variants) {
-            (Some(values), None) => Axis::of_values(&self.key, values.into_iter().map(word)),
+            (Some(values), None) => Axis::from_values(&self.key, values.into_iter().map(to_text)),
             (None, Some(named)) => Axis::new(&self.key, named.into_iter().map(variant).collect()),
             _ => Err(format!("`{}` needs either `values` or `variants`", self.key)),
         }

@@ -1,39 +1,35 @@
-//! A sweep's folder: the manifest, and a journal to which each run adds one line as it ends.
+//! A sweep's folder on disk: the manifest, and an append-only journal with one line for each finished run.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::SweepError;
 use crate::manifest::Manifest;
 use crate::migration;
-use crate::run::Run;
+use crate::run::{Run, Runs};
 
 const MANIFEST: &str = "manifest.json";
 const JOURNAL: &str = "journal.jsonl";
-const DRAFT: &str = ".draft";
+const TEMPORARY: &str = ".draft";
 
-/// By cell and seed.
-pub(crate) type Runs = BTreeMap<(usize, u64), Run>;
-
-/// A folder that this process alone writes in.
+/// Exclusive write access to a sweep's folder.
 #[derive(Debug)]
 pub(crate) struct Folder {
-    pub(crate) path: PathBuf,
-    pub(crate) runs: Runs,
-    /// Locked for as long as it is open.
+    path: PathBuf,
+    /// Holds a file lock, which keeps other sweeps out until the `Folder` is dropped.
     journal: File,
 }
 
 impl Folder {
-    /// Opens a folder that is missing, is empty or holds this very experiment.
-    pub(crate) fn open(path: &Path, manifest: &Manifest) -> Result<Self, SweepError> {
+    /// Locks the folder, and returns it with the runs already in its journal.
+    /// The folder must be missing, be empty or hold the experiment and shard of `manifest`.
+    pub(crate) fn open(path: &Path, manifest: &Manifest) -> Result<(Self, Runs), SweepError> {
         let unusable =
-            |error: std::io::Error| SweepError::in_file(path, format!("cannot keep a sweep there: {error}"));
+            |error: io::Error| SweepError::in_file(path, format!("cannot keep a sweep there: {error}"));
         fs::create_dir_all(path).map_err(unusable)?;
-        // Once so as to leave nothing in a stranger's folder, and again in case another sweep was just starting.
-        check_suits(path, manifest)?;
+        // Checked before the journal is created, so that an unrelated folder is left untouched.
+        check_compatible(path, manifest)?;
         let mut journal = File::options()
             .read(true)
             .append(true)
@@ -43,43 +39,54 @@ impl Folder {
         if let Err(TryLockError::WouldBlock) = journal.try_lock() {
             return Err(SweepError::in_file(path, "another sweep is writing there"));
         }
-        check_suits(path, manifest)?;
+        // Checked again under the lock, in case another sweep was starting at the same time.
+        check_compatible(path, manifest)?;
         let runs = read_journal(&journal, manifest).map_err(unusable)?;
-        end_line(&mut journal).map_err(unusable)?;
-        let folder = Self { path: path.to_owned(), runs, journal };
+        terminate_last_line(&mut journal).map_err(unusable)?;
+        let folder = Self { path: path.to_owned(), journal };
         folder.save(MANIFEST, serde_json::to_vec_pretty(manifest).expect("it is plain data"))?;
-        Ok(folder)
+        Ok((folder, runs))
     }
 
-    pub(crate) fn add(&mut self, run: Run) -> Result<(), SweepError> {
-        let line = serde_json::to_string(&run).expect("it is plain data") + "\n";
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Appends `run` to the journal.
+    pub(crate) fn append(&mut self, run: &Run) -> Result<(), SweepError> {
+        let line = serde_json::to_string(run).expect("it is plain data") + "\n";
         self.journal
             .write_all(line.as_bytes())
-            .map_err(|error| SweepError::unwritable(&self.path.join(JOURNAL), error))?;
-        self.runs.insert((run.cell, run.seed), run);
-        Ok(())
+            .map_err(|error| SweepError::unwritable(&self.path.join(JOURNAL), error))
     }
 
-    /// Replaces a file in one step, so that a kill leaves no half of one.
+    /// Replaces the file `name` atomically, by a write and a rename, so that a kill leaves no partial file.
     pub(crate) fn save(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), SweepError> {
-        let (draft, file) = (self.path.join(DRAFT), self.path.join(name));
-        fs::create_dir_all(file.parent().unwrap_or(&self.path))
-            .and_then(|()| fs::write(&draft, contents))
-            .and_then(|()| fs::rename(&draft, &file))
-            .map_err(|error| SweepError::unwritable(&file, error))
+        let temporary = self.path.join(TEMPORARY);
+        let file = self.path.join(name);
+        let unwritable = |error: io::Error| SweepError::unwritable(&file, error);
+        fs::create_dir_all(file.parent().unwrap_or(&self.path)).map_err(unwritable)?;
+        fs::write(&temporary, contents).map_err(unwritable)?;
+        fs::rename(&temporary, &file).map_err(unwritable)
     }
 }
 
-/// What a folder holds, without changing it.
+/// Reads a folder's manifest and runs, without locking or changing the folder.
 pub(crate) fn read(path: &Path) -> Result<(Manifest, Runs), SweepError> {
-    let manifest = read_manifest(path)?.ok_or_else(|| {
-        SweepError::in_file(path, format!("it is no sweep's folder, since it has no {MANIFEST}"))
-    })?;
-    let runs = File::open(path.join(JOURNAL)).and_then(|journal| read_journal(&journal, &manifest));
-    Ok((manifest, runs.map_err(|error| SweepError::in_file(&path.join(JOURNAL), error))?))
+    let Some(manifest) = read_manifest(path)? else {
+        return Err(SweepError::in_file(
+            path,
+            format!("it is no sweep's folder, since it has no {MANIFEST}"),
+        ));
+    };
+    let file = path.join(JOURNAL);
+    let unreadable = |error: io::Error| SweepError::in_file(&file, error);
+    let journal = File::open(&file).map_err(unreadable)?;
+    let runs = read_journal(&journal, &manifest).map_err(unreadable)?;
+    Ok((manifest, runs))
 }
 
-fn check_suits(path: &Path, wanted: &Manifest) -> Result<(), SweepError> {
+fn check_compatible(path: &Path, wanted: &Manifest) -> Result<(), SweepError> {
     let problem = match read_manifest(path)? {
         Some(held) => match wanted.difference(&held) {
             Some(difference) => format!("it holds another experiment: {difference}"),
@@ -94,61 +101,65 @@ fn check_suits(path: &Path, wanted: &Manifest) -> Result<(), SweepError> {
     Err(SweepError::in_file(path, format!("{problem}; choose another --out")))
 }
 
-/// Whether it has no more than a sweep leaves that is killed before its manifest is written.
+/// Whether the folder holds at most what a sweep leaves when it is killed before writing its manifest.
 fn is_unused(path: &Path) -> bool {
-    fs::read_dir(path).into_iter().flatten().flatten().all(|entry| {
-        entry.file_name() == DRAFT
-            || entry.file_name() == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0)
+    let Ok(entries) = fs::read_dir(path) else { return true };
+    entries.flatten().all(|entry| {
+        let name = entry.file_name();
+        let is_empty_journal = name == JOURNAL && entry.metadata().is_ok_and(|file| file.len() == 0);
+        name == TEMPORARY || is_empty_journal
     })
 }
 
 fn read_manifest(path: &Path) -> Result<Option<Manifest>, SweepError> {
     let file = path.join(MANIFEST);
     let bytes = match fs::read(&file) {
+        Ok(bytes) => bytes,
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        outcome => outcome.map_err(|error| SweepError::in_file(&file, error))?,
+        Err(error) => return Err(SweepError::in_file(&file, error)),
     };
     let damaged = |cause: &dyn std::fmt::Display| {
         SweepError::in_file(&file, format!("it is not a sweep's manifest: {cause}"))
     };
     let document: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
-    if let Some(version) =
-        document["version"].as_u64().filter(|&version| version != u64::from(Manifest::VERSION))
+    if let Some(version) = document["version"].as_u64()
+        && version != u64::from(Manifest::VERSION)
     {
         let problem = format!("it has version {version}, and this build reads version {}", Manifest::VERSION);
         return Err(SweepError::in_file(&file, problem));
     }
     let mut manifest: Manifest = serde_json::from_value(document).map_err(|error| damaged(&error))?;
     migration::upgrade_manifest(&mut manifest);
-    if manifest.is_sound() {
-        Ok(Some(manifest))
-    } else {
-        Err(damaged(&"its cells and seeds do not fit together"))
+    if !manifest.is_consistent() {
+        return Err(damaged(&"its cells and seeds do not fit together"));
     }
+    Ok(Some(manifest))
 }
 
-/// A line that a kill has torn is passed over, so its run is played again.
-fn read_journal(journal: &File, manifest: &Manifest) -> std::io::Result<Runs> {
+/// Reads the runs that belong to `manifest`. A line truncated by a kill is skipped, so its run is played again.
+fn read_journal(journal: &File, manifest: &Manifest) -> io::Result<Runs> {
     let mut runs = Runs::new();
     for line in BufReader::new(journal).split(b'\n') {
-        let belongs = |run: &Run| {
-            let nth = run.seed.checked_sub(manifest.first_seed).filter(|&nth| nth < manifest.seeds);
-            run.cell < manifest.cells.len() && nth.is_some_and(|nth| manifest.shard.has(run.cell, nth))
-        };
-        if let Some(run) = serde_json::from_slice(&line?).ok().filter(belongs) {
-            let cell = &manifest.cells[run.cell];
-            runs.insert((run.cell, run.seed), migration::upgrade_run(run, cell));
+        let Ok(run) = serde_json::from_slice::<Run>(&line?) else { continue };
+        if manifest.has_run(run.arm, run.seed) {
+            let arm = &manifest.arms[run.arm];
+            let run = migration::upgrade_run(run, arm);
+            runs.insert(run.key(), run);
         }
     }
     Ok(runs)
 }
 
-/// So that the next run does not join a torn line.
-fn end_line(journal: &mut File) -> std::io::Result<()> {
-    let mut last = [b'\n'];
-    if journal.metadata()?.len() > 0 {
-        journal.seek(SeekFrom::End(-1))?;
-        journal.read_exact(&mut last)?;
+/// Adds a newline after a truncated last line, so that the next run starts on a line of its own.
+fn terminate_last_line(journal: &mut File) -> io::Result<()> {
+    if journal.metadata()?.len() == 0 {
+        return Ok(());
     }
-    if last == *b"\n" { Ok(()) } else { journal.write_all(b"\n") }
+    let mut last = [0];
+    journal.seek(SeekFrom::End(-1))?;
+    journal.read_exact(&mut last)?;
+    if last != *b"\n" {
+        journal.write_all(b"\n")?;
+    }
+    Ok(())
 }

@@ -1,32 +1,36 @@
-//! Experiments: a scenario played for many seeds with some of its keys varied, and a report on the results.
+//! Experiments: plays a scenario on many seeds with some of its keys varied, and reports the results.
 //! `docs/experiments.md` describes the files and the statistics.
 //!
-//! An [`Experiment`] becomes a [`Plan`] once every combination has been loaded. A [`Sweep`] plays the plan into a
-//! folder, and [`Results`] are what the folder then holds.
+//! An *arm* is one combination of the varied keys' values, and a *run* is one arm played on one seed. An
+//! [`Experiment`] becomes a [`Plan`] once the scenario of every arm has loaded. A [`Sweep`] plays the plan's runs
+//! into a folder, and [`Results`] writes the statistics and the report.
 //!
-//! It is a part of the `posse` command, and none of its items is promised to stay.
+//! This crate is internal to the `posse` command, and its API is not stable.
 #![doc(hidden)]
 
+mod analysis;
 mod axis;
+mod csv;
 mod error;
 mod experiment;
 mod folder;
-mod heat;
+mod heatmap;
 mod manifest;
-mod measure;
 mod merge;
+mod metric;
 mod migration;
 mod plan;
+mod play;
+mod ranking;
 mod report;
 mod results;
 mod run;
 mod shard;
-mod sheets;
 mod statistics;
 mod survival;
 mod sweep;
 mod table;
-mod verdict;
+mod text;
 
 pub use axis::Axis;
 pub use error::SweepError;

@@ -1,109 +1,142 @@
-//! What a folder's runs are runs of. It has all that a report needs, so no scenario or map file is read again.
+//! `manifest.json`, which describes the experiment that a folder's runs belong to.
+//!
+//! The manifest holds everything that the report needs, so no scenario or map file is read again.
 
 use serde::{Deserialize, Serialize};
 
 use crate::shard::Shard;
 
+/// The limit on arms times seeds.
+pub(crate) const MAX_RUNS: u64 = 10_000_000;
+/// A run that only `until` can end is censored at this tick, so that one seed cannot hold up a sweep.
+pub(crate) const CENSORING_TICK: u64 = 100_000;
+
+/// A full factorial design, in which every arm is played on the same seeds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) version: u32,
     pub(crate) posse_version: String,
     pub(crate) title: String,
     pub(crate) first_seed: u64,
+    /// The number of consecutive seeds that each arm is played on.
     pub(crate) seeds: u64,
     pub(crate) score: bool,
     pub(crate) metrics: Vec<String>,
     pub(crate) shard: Shard,
+    /// The varied keys. A `key: usize` in this crate is an index into this list.
     pub(crate) varied: Vec<Varied>,
-    /// Every combination, with the last key changing fastest.
-    pub(crate) cells: Vec<Cell>,
-    /// The `[map]` table of each different map, as TOML.
+    /// One arm for each combination of values, with the last key changing fastest.
+    #[serde(rename = "cells")]
+    pub(crate) arms: Vec<Arm>,
+    /// The `[map]` table of each distinct map, as TOML.
     pub(crate) maps: Vec<String>,
 }
 
+/// A varied key and the names of its values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Varied {
     pub(crate) key: String,
     pub(crate) values: Vec<String>,
 }
 
+/// One combination of the varied keys' values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Cell {
-    /// What follows `posse run --seed N`.
+// The file calls an arm a cell, so errors about the file do too.
+#[serde(expecting = "struct Cell")]
+pub(crate) struct Arm {
+    /// The arguments that follow `posse run --seed N` to repeat a run.
     pub(crate) arguments: Vec<String>,
-    /// The resolved scenario of the first seed, but for its map.
+    /// The resolved scenario of the first seed, without its `[map]` table.
     pub(crate) scenario: String,
-    /// Its place in `maps`.
+    /// An index into the manifest's `maps`.
     pub(crate) map: usize,
-    /// The length of the round, if a run is one round.
+    /// The length of the round in ticks, if a run is a single round.
     pub(crate) round_ticks: Option<u64>,
     pub(crate) stops_at_detection: bool,
-    /// Its guards are handed one another's readings.
-    pub(crate) cheats: bool,
+    /// Whether the guards are handed one another's readings directly.
+    #[serde(rename = "cheats")]
+    pub(crate) is_oracle: bool,
 }
 
 impl Manifest {
     pub(crate) const VERSION: u32 = 1;
 
-    /// Whether its parts fit one another, which those of an edited file may not.
-    pub(crate) fn is_sound(&self) -> bool {
+    /// Whether the fields agree with one another. Those of an edited file may not.
+    pub(crate) fn is_consistent(&self) -> bool {
         let combinations =
             self.varied.iter().try_fold(1_usize, |count, key| count.checked_mul(key.values.len()));
-        combinations == Some(self.cells.len())
-            && !self.cells.is_empty()
+        combinations == Some(self.arms.len())
+            && !self.arms.is_empty()
             && self.seeds > 0
-            && self.seeds.saturating_mul(self.cells.len() as u64) <= crate::plan::MAX_RUNS
+            && self.seeds.saturating_mul(self.arms.len() as u64) <= MAX_RUNS
             && self.first_seed.checked_add(self.seeds - 1).is_some()
-            && self.cells.iter().all(|cell| cell.map < self.maps.len())
+            && self.arms.iter().all(|arm| arm.map < self.maps.len())
     }
 
-    /// How `other` is another experiment, if it is. Titles, metrics, shards and where files lie do not count.
+    /// Describes the first way in which `other` is a different experiment, if there is one.
+    /// Titles, metrics, shards and file paths are ignored.
     pub(crate) fn difference(&self, other: &Self) -> Option<String> {
-        let seeds = |it: &Self| format!("{} seeds from {}", it.seeds, it.first_seed);
-        let keys = |it: &Self| {
-            let keys: Vec<_> =
-                it.varied.iter().map(|key| format!("{}={}", key.key, key.values.join(","))).collect();
-            if keys.is_empty() { "nothing varied".to_owned() } else { keys.join(" ") }
-        };
-        let scoring = |it: &Self| if it.score { "scored beliefs" } else { "unscored beliefs" }.to_owned();
-        let build = |it: &Self| format!("Posse {}", it.posse_version);
-        let aspects: [&dyn Fn(&Self) -> String; 4] = [&keys, &seeds, &scoring, &build];
-        let is_same_game =
-            |(own, other): (&Cell, &Cell)| (&own.scenario, own.map) == (&other.scenario, other.map);
-        match aspects
-            .into_iter()
-            .map(|aspect| (aspect(self), aspect(other)))
-            .find(|(own, other)| own != other)
-        {
-            Some((own, other)) => Some(format!("it has {other}, and not {own}")),
-            None if self.maps != other.maps => Some("it has another map".to_owned()),
-            None if self.varied == other.varied && self.cells.iter().zip(&other.cells).all(is_same_game) => {
-                None
+        for (ours, theirs) in self.design().into_iter().zip(other.design()) {
+            if ours != theirs {
+                return Some(format!("it has {theirs}, and not {ours}"));
             }
-            None => Some("its scenario differs".to_owned()),
         }
+        if self.maps != other.maps {
+            return Some("it has another map".to_owned());
+        }
+        let is_same =
+            |(ours, theirs): (&Arm, &Arm)| ours.scenario == theirs.scenario && ours.map == theirs.map;
+        if self.varied != other.varied || !self.arms.iter().zip(&other.arms).all(is_same) {
+            return Some("its scenario differs".to_owned());
+        }
+        None
     }
 
-    /// The cell and seed of each of its shard's runs, seed by seed, so that a sweep that is cut short is balanced.
+    /// The varied keys, the seeds, the scoring and the Posse version, each as a phrase for an error message.
+    fn design(&self) -> [String; 4] {
+        let keys: Vec<_> =
+            self.varied.iter().map(|varied| format!("{}={}", varied.key, varied.values.join(","))).collect();
+        [
+            if keys.is_empty() { "nothing varied".to_owned() } else { keys.join(" ") },
+            format!("{} seeds from {}", self.seeds, self.first_seed),
+            if self.score { "scored beliefs" } else { "unscored beliefs" }.to_owned(),
+            format!("Posse {}", self.posse_version),
+        ]
+    }
+
+    /// The arm and seed of each run in the shard. The order is seed by seed, so that an interrupted sweep has
+    /// about as many runs of every arm.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (usize, u64)> {
-        let all = (0..self.seeds).flat_map(|nth| (0..self.cells.len()).map(move |cell| (cell, nth)));
-        all.filter(|&(cell, nth)| self.shard.has(cell, nth)).map(|(cell, nth)| (cell, self.first_seed + nth))
+        let all = (0..self.seeds).flat_map(|nth| (0..self.arms.len()).map(move |arm| (arm, nth)));
+        let in_shard = all.filter(|&(arm, nth)| self.shard.contains(arm, nth));
+        in_shard.map(|(arm, nth)| (arm, self.first_seed + nth))
     }
 
-    /// Which of its values the key number `key` has in `cell`.
-    pub(crate) fn value_index(&self, cell: usize, key: usize) -> usize {
+    /// Whether the shard includes the run of `arm` on `seed`.
+    pub(crate) fn has_run(&self, arm: usize, seed: u64) -> bool {
+        let Some(nth) = seed.checked_sub(self.first_seed) else { return false };
+        arm < self.arms.len() && nth < self.seeds && self.shard.contains(arm, nth)
+    }
+
+    /// The index of the value that `key` has in `arm`.
+    pub(crate) fn value_index(&self, arm: usize, key: usize) -> usize {
         let stride: usize = self.varied[key + 1..].iter().map(|later| later.values.len()).product();
-        cell / stride % self.varied[key].values.len()
+        arm / stride % self.varied[key].values.len()
     }
 
-    /// The value of each varied key in `cell`.
-    pub(crate) fn values(&self, cell: usize) -> impl Iterator<Item = &str> {
-        self.varied.iter().enumerate().map(move |(key, varied)| &*varied.values[self.value_index(cell, key)])
+    /// The value of each varied key in `arm`.
+    pub(crate) fn values(&self, arm: usize) -> impl Iterator<Item = &str> {
+        self.varied.iter().enumerate().map(move |(key, varied)| &*varied.values[self.value_index(arm, key)])
     }
 
-    /// As in `fusion=silent, belief.tau=0.5`, for the keys whose numbers `is_wanted` accepts.
-    pub(crate) fn describe(&self, cell: usize, is_wanted: impl Fn(usize) -> bool) -> String {
-        let pairs = self.varied.iter().zip(self.values(cell)).enumerate().filter(|&(key, _)| is_wanted(key));
-        pairs.map(|(_, (varied, value))| format!("{}={value}", varied.key)).collect::<Vec<_>>().join(", ")
+    /// Lists the values in `arm` of the keys that `is_wanted` accepts, as in `fusion=silent, belief.tau=0.5`.
+    pub(crate) fn describe(&self, arm: usize, is_wanted: impl Fn(usize) -> bool) -> String {
+        let mut assignments = Vec::new();
+        for (key, value) in self.values(arm).enumerate() {
+            if is_wanted(key) {
+                assignments.push(format!("{}={value}", self.varied[key].key));
+            }
+        }
+        assignments.join(", ")
     }
 }

@@ -1,26 +1,24 @@
-//! Reading the folders of earlier releases as this one would have written them.
+//! Upgrades the manifests and runs of earlier releases to what this release would have written.
 
 use posse_common::spec::Params;
 use serde_json::Value;
 
-use crate::manifest::{Cell, Manifest};
-use crate::measure::{CAPTURE, DETECTION};
-use crate::plan::CENSORING_TICK;
-use crate::run::Run;
+use crate::manifest::{Arm, CENSORING_TICK, Manifest};
+use crate::run::{CAPTURE, DETECTION, Run};
 
 pub(crate) fn upgrade_manifest(manifest: &mut Manifest) {
-    for cell in &mut manifest.cells {
-        cell.scenario = posse_scenario::upgrade_resolved(&cell.scenario);
+    for arm in &mut manifest.arms {
+        arm.scenario = posse_scenario::upgrade_resolved(&arm.scenario);
     }
 }
 
-/// A run that was still waiting for its event was stored as a failure. It is a censored run, of which nothing else is
-/// known.
-pub(crate) fn upgrade_run(run: Run, cell: &Cell) -> Run {
+/// Converts a run that an earlier release stored as failed, because its `until` event had not happened, into a
+/// censored run. Nothing else is known about such a run.
+pub(crate) fn upgrade_run(run: Run, arm: &Arm) -> Run {
     if !run.error.as_ref().is_some_and(|error| error.starts_with("what --until names had not happened")) {
         return run;
     }
-    let awaited = if cell.stops_at_detection { DETECTION } else { CAPTURE };
-    let summary = [("ticks".to_owned(), CENSORING_TICK.into()), (awaited.to_owned(), Value::Null)];
+    let event = if arm.stops_at_detection { DETECTION } else { CAPTURE };
+    let summary = [("ticks".to_owned(), CENSORING_TICK.into()), (event.to_owned(), Value::Null)];
     Run { summary: Params::from_iter(summary), error: None, ..run }
 }

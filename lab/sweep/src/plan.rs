@@ -1,4 +1,4 @@
-//! From an experiment to its cells, each of which is known to load.
+//! Expands an experiment into its arms, and checks that the scenario of every arm loads.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,131 +8,174 @@ use posse_world_core::{Plan as TargetPlan, Until};
 use crate::axis::Axis;
 use crate::error::SweepError;
 use crate::experiment::Experiment;
-use crate::manifest::{Cell, Manifest, Varied};
-use crate::measure;
+use crate::manifest::{Arm, CENSORING_TICK, MAX_RUNS, Manifest, Varied};
+use crate::metric;
 use crate::shard::Shard;
 
-const MAX_CELLS: usize = 10_000;
-pub(crate) const MAX_RUNS: u64 = 10_000_000;
-/// A run that has only `until` to end it is censored at this tick, so that one seed cannot hold up a sweep.
-pub(crate) const CENSORING_TICK: u64 = 100_000;
+const MAX_ARMS: usize = 10_000;
 
-/// An experiment that is ready to be played.
+/// A validated experiment that is ready to be played.
 #[derive(Debug)]
 pub struct Plan {
     pub(crate) manifest: Manifest,
-    /// By cell. They share the files that have been read, so no run sees a later edit.
+    /// Each arm's scenario. The sources share a cache of the files read, so no run sees a later edit to a file.
     pub(crate) arguments: Vec<ScenarioSource>,
-    /// The place of each of the manifest's maps.
-    map_places: BTreeMap<String, usize>,
+    /// The index in the manifest's `maps` of each `[map]` table.
+    map_indices: BTreeMap<String, usize>,
     remarks: BTreeSet<String>,
 }
 
 impl Plan {
-    /// Loads every combination, so that a mistake shows before the first run.
+    /// Loads the scenario of every arm, so that a mistake is reported before the first run.
     pub fn new(experiment: &Experiment, shard: Shard) -> Result<Self, SweepError> {
-        check(experiment).map_err(SweepError::bad)?;
+        check_experiment(experiment).map_err(SweepError::bad)?;
         let mut plan = Self {
-            manifest: outline(experiment, shard),
+            manifest: manifest_without_arms(experiment, shard),
             arguments: Vec::new(),
-            map_places: BTreeMap::new(),
+            map_indices: BTreeMap::new(),
             remarks: BTreeSet::new(),
         };
-        for cell in 0..experiment.axes.iter().map(|axis| axis.variants.len()).product() {
-            let chosen = |(key, axis): (usize, &Axis)| {
-                axis.variants[plan.manifest.value_index(cell, key)].assignments.clone()
-            };
-            let assignments = experiment.axes.iter().enumerate().flat_map(chosen);
-            let args = assignments.fold(experiment.base.clone(), |args, assignment| args.with(&assignment));
-            plan.add(args, experiment.score).map_err(|problem| {
-                match plan.manifest.describe(cell, |_| true) {
-                    values if values.is_empty() => SweepError::bad(problem),
-                    values => SweepError::bad(format!("with {values}: {problem}")),
-                }
-            })?;
+        for arm in 0..arm_count(&experiment.axes) {
+            let source = arm_source(experiment, &plan.manifest, arm);
+            if let Err(problem) = plan.add_arm(source, experiment.score) {
+                let values = plan.manifest.describe(arm, |_| true);
+                let message = if values.is_empty() { problem } else { format!("with {values}: {problem}") };
+                return Err(SweepError::bad(message));
+            }
         }
-        let last_seed = plan.manifest.first_seed.checked_add(experiment.seeds - 1);
-        last_seed.map(|_| plan).ok_or_else(|| SweepError::bad("--seeds goes past the last seed"))
+        if plan.manifest.first_seed.checked_add(experiment.seeds - 1).is_none() {
+            return Err(SweepError::bad("--seeds goes past the last seed"));
+        }
+        Ok(plan)
     }
 
-    /// What a user should be told of the maps.
+    /// The map importers' remarks for the user, without duplicates.
     pub fn remarks(&self) -> impl Iterator<Item = &String> {
         self.remarks.iter()
     }
 
-    fn add(&mut self, args: ScenarioSource, score: bool) -> Result<(), String> {
-        let scenario = args.load().map_err(|error| error.to_string())?;
-        check_ends(&scenario)?;
-        let (limits, manifest) = (scenario.setup.limits, &mut self.manifest);
+    fn add_arm(&mut self, mut source: ScenarioSource, score: bool) -> Result<(), String> {
+        let scenario = source.load().map_err(|error| error.to_string())?;
+        check_terminates(&scenario)?;
+        let limits = scenario.setup.limits;
+        if limits.until.is_some() && limits.ticks.is_none() {
+            source = source.with(&format!("ticks={CENSORING_TICK}"));
+        }
         let mut resolved: toml::Table = scenario.to_toml().parse().expect("a scenario writes TOML");
-        let map = resolved.remove_entry("map").into_iter().collect::<toml::Table>().to_string();
-        let map = *self.map_places.entry(map).or_insert_with_key(|map| {
-            manifest.maps.push(map.clone());
-            manifest.maps.len() - 1
-        });
-        let is_unbounded = limits.until.is_some() && limits.ticks.is_none();
-        let args = if is_unbounded { args.with(&format!("ticks={CENSORING_TICK}")) } else { args };
-        let words = args.without_seed().to_args().into_iter().map(|word| word.to_string_lossy().into_owned());
-        manifest.cells.push(Cell {
-            arguments: score.then(|| "--score".to_owned()).into_iter().chain(words).collect(),
+        let map_table = toml::Table::from_iter(resolved.remove_entry("map"));
+        let map = self.intern_map(map_table.to_string());
+        self.manifest.arms.push(Arm {
+            arguments: run_arguments(&source, score),
             scenario: resolved.to_string(),
             map,
             round_ticks: limits.is_open_ended().then_some(limits.round_ticks),
             stops_at_detection: limits.until == Some(Until::Detection),
-            cheats: scenario.check_playable_by_processes().is_err(),
+            is_oracle: scenario.check_playable_by_processes().is_err(),
         });
         if self.arguments.is_empty() {
-            manifest.first_seed = scenario.setup.seed.0;
+            self.manifest.first_seed = scenario.setup.seed.0;
         }
         self.remarks.extend(scenario.map.iter().flat_map(MapReport::remarks));
-        self.arguments.push(args);
+        self.arguments.push(source);
         Ok(())
+    }
+
+    /// Returns the index of `map` in the manifest's `maps`, adding the map if it is new.
+    fn intern_map(&mut self, map: String) -> usize {
+        if let Some(&index) = self.map_indices.get(&map) {
+            return index;
+        }
+        let index = self.manifest.maps.len();
+        self.manifest.maps.push(map.clone());
+        self.map_indices.insert(map, index);
+        index
     }
 }
 
-fn check(Experiment { axes, seeds, metrics, score, .. }: &Experiment) -> Result<(), String> {
+/// The number of combinations of the axes' values, saturating at `usize::MAX`.
+fn arm_count(axes: &[Axis]) -> usize {
+    axes.iter().map(|axis| axis.variants.len()).fold(1, usize::saturating_mul)
+}
+
+/// The experiment's base scenario, with the assignments of `arm` applied.
+fn arm_source(experiment: &Experiment, manifest: &Manifest, arm: usize) -> ScenarioSource {
+    let mut source = experiment.base.clone();
+    for (key, axis) in experiment.axes.iter().enumerate() {
+        let variant = &axis.variants[manifest.value_index(arm, key)];
+        for assignment in &variant.assignments {
+            source = source.with(assignment);
+        }
+    }
+    source
+}
+
+/// The arguments that follow `posse run --seed N` to play `source`.
+fn run_arguments(source: &ScenarioSource, score: bool) -> Vec<String> {
+    let mut arguments = Vec::new();
+    if score {
+        arguments.push("--score".to_owned());
+    }
+    for argument in source.without_seed().to_args() {
+        arguments.push(argument.to_string_lossy().into_owned());
+    }
+    arguments
+}
+
+fn check_experiment(Experiment { axes, seeds, metrics, score, .. }: &Experiment) -> Result<(), String> {
     for (index, axis) in axes.iter().enumerate() {
-        if axis.keys_set().any(|key| key == "seed") || axis.key == "seed" {
-            return Err("`seed` cannot be varied; use --seeds, and --seed for the first".to_owned());
-        }
-        // An axis's own name is only a column's: `guards` there is a number, and not the table of that name.
-        let namesake = axes[..index].iter().map(|earlier| &*earlier.key).find(|&key| key == axis.key);
-        let is_taken = |key: &&str| axes[..index].iter().any(|earlier| earlier.touches(key));
-        if axis.key == "error" || axis.key != "ticks" && measure::check_name(&axis.key, true).is_ok() {
-            return Err(format!("`{}` is the name of a result, and cannot be varied", axis.key));
-        }
-        if let Some(key) = namesake.or_else(|| axis.keys_set().find(is_taken)) {
+        check_axis(axis, &axes[..index])?;
+    }
+    if *seeds == 0 {
+        return Err("an experiment needs at least one seed".to_owned());
+    }
+    let arms = arm_count(axes);
+    if arms > MAX_ARMS || seeds.saturating_mul(arms as u64) > MAX_RUNS {
+        return Err(format!(
+            "{arms} combinations of {seeds} seeds are too many; the limits are {MAX_ARMS} combinations and {MAX_RUNS} runs"
+        ));
+    }
+    for name in metrics {
+        metric::check_name(name, *score)?;
+    }
+    Ok(())
+}
+
+fn check_axis(axis: &Axis, earlier_axes: &[Axis]) -> Result<(), String> {
+    if axis.key == "seed" || axis.assigned_keys().any(|key| key == "seed") {
+        return Err("`seed` cannot be varied; use --seeds, and --seed for the first".to_owned());
+    }
+    let is_metric = axis.key != "ticks" && metric::check_name(&axis.key, true).is_ok();
+    if is_metric || axis.key == "error" {
+        return Err(format!("`{}` is the name of a result, and cannot be varied", axis.key));
+    }
+    // An axis's name is only a column heading, so names are compared exactly: an axis called `guards` sets a
+    // number, and not the scenario's table of that name.
+    if earlier_axes.iter().any(|earlier| earlier.key == axis.key) {
+        return Err(format!("`{}` is varied twice", axis.key));
+    }
+    for key in axis.assigned_keys() {
+        if earlier_axes.iter().any(|earlier| earlier.overlaps(key)) {
             return Err(format!("`{key}` is varied twice"));
         }
     }
-    let cells = axes.iter().fold(1_usize, |cells, axis| cells.saturating_mul(axis.variants.len()));
-    if *seeds == 0 {
-        Err("an experiment needs at least one seed".to_owned())
-    } else if cells > MAX_CELLS || seeds.saturating_mul(cells as u64) > MAX_RUNS {
-        Err(format!(
-            "{cells} combinations of {seeds} seeds are too many; the limits are {MAX_CELLS} combinations and {MAX_RUNS} runs"
-        ))
-    } else {
-        metrics.iter().try_for_each(|name| measure::check_name(name, *score))
-    }
+    Ok(())
 }
 
-/// Every run would be censored, after a long wait.
-fn check_ends(Scenario { setup, .. }: &Scenario) -> Result<(), String> {
-    let is_hopeless =
+/// Rejects a scenario that has no tick limit and whose `until` event cannot happen. Every run of it would be
+/// censored, after a long wait.
+fn check_terminates(Scenario { setup, .. }: &Scenario) -> Result<(), String> {
+    let lacks_a_side =
         setup.guards.is_empty() || setup.targets.iter().all(|target| target.plan == TargetPlan::Absent);
-    match (setup.limits.ticks, setup.limits.until) {
-        (None, Some(until)) if until == Until::Never || is_hopeless => {
-            Err("a run would never end; give it --ticks".to_owned())
-        }
-        _ => Ok(()),
+    let is_unreachable = setup.limits.until.is_some_and(|until| until == Until::Never || lacks_a_side);
+    if is_unreachable && setup.limits.ticks.is_none() {
+        return Err("a run would never end; give it --ticks".to_owned());
     }
+    Ok(())
 }
 
-/// A manifest with no cells yet.
-fn outline(experiment: &Experiment, shard: Shard) -> Manifest {
+fn manifest_without_arms(experiment: &Experiment, shard: Shard) -> Manifest {
     let varied = |axis: &Axis| Varied {
-        // The summary has a `ticks` of its own.
+        // The summary already has a column called `ticks`.
         key: if axis.key == "ticks" { "run.ticks" } else { &axis.key }.to_owned(),
         values: axis.variants.iter().map(|variant| variant.name.clone()).collect(),
     };
@@ -146,7 +189,7 @@ fn outline(experiment: &Experiment, shard: Shard) -> Manifest {
         metrics: experiment.metrics.clone(),
         shard,
         varied: experiment.axes.iter().map(varied).collect(),
-        cells: Vec::new(),
+        arms: Vec::new(),
         maps: Vec::new(),
     }
 }

@@ -1,4 +1,5 @@
-//! Means and shares, with 95% intervals.
+//! Means and proportions with 95% confidence intervals (Student's t and Wilson's score interval), the paired
+//! t-test, and Tukey's fences for outliers.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,93 +9,118 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// The 97.5th percentile of the standard normal distribution.
 pub(crate) const Z: f64 = 1.959_963_984_540_054;
 
-/// One number for each seed.
+/// One value for each seed, keyed by seed.
 pub(crate) type Sample = BTreeMap<u64, f64>;
 
+/// A point estimate with its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Estimate {
     pub(crate) value: f64,
-    /// One seed gives none.
+    /// The lower and upper bounds. The mean of a single seed has no interval.
     pub(crate) interval: Option<[f64; 2]>,
 }
 
 impl Estimate {
-    /// With Student's interval.
+    /// The sample mean, with Student's interval: mean ± t(0.975, n - 1) · s / √n. `None` for an empty sample.
     pub(crate) fn mean(sample: &Sample) -> Option<Self> {
+        if sample.is_empty() {
+            return None;
+        }
         let count = sample.len() as f64;
-        let value = (!sample.is_empty()).then(|| sample.values().sum::<f64>() / count)?;
-        let interval = StudentsT::new(0.0, 1.0, count - 1.0).ok().map(|student| {
-            let variance = sample.values().map(|each| (each - value).powi(2)).sum::<f64>() / (count - 1.0);
-            let margin = student.inverse_cdf(0.975) * (variance / count).sqrt();
-            [value - margin, value + margin]
-        });
-        Some(Self { value, interval })
+        let value = sample.values().sum::<f64>() / count;
+        let Ok(student) = StudentsT::new(0.0, 1.0, count - 1.0) else {
+            return Some(Self { value, interval: None });
+        };
+        let variance = sample.values().map(|each| (each - value).powi(2)).sum::<f64>() / (count - 1.0);
+        let margin = student.inverse_cdf(0.975) * (variance / count).sqrt();
+        Some(Self { value, interval: Some([value - margin, value + margin]) })
     }
 
-    /// The mean of zeros and ones, with Wilson's interval, which stays honest when nearly all are alike.
-    pub(crate) fn share(sample: &Sample) -> Option<Self> {
-        let (value, count) = (Self::mean(sample)?.value, sample.len() as f64);
-        let (centre, scale) = (value + Z * Z / (2.0 * count), 1.0 + Z * Z / count);
+    /// The proportion p of ones in a sample of zeros and ones, with Wilson's score interval, which stays accurate
+    /// when p is near 0 or 1: (p + z²/2n ± z · √(p(1 - p)/n + z²/4n²)) / (1 + z²/n).
+    pub(crate) fn proportion(sample: &Sample) -> Option<Self> {
+        let value = Self::mean(sample)?.value;
+        let count = sample.len() as f64;
+        let centre = value + Z * Z / (2.0 * count);
+        let scale = 1.0 + Z * Z / count;
         let margin = Z * (value * (1.0 - value) / count + Z * Z / (4.0 * count * count)).sqrt();
-        Some(Self {
-            value,
-            interval: Some([centre - margin, centre + margin].map(|end| (end / scale).clamp(0.0, 1.0))),
-        })
+        let interval = [centre - margin, centre + margin].map(|bound| (bound / scale).clamp(0.0, 1.0));
+        Some(Self { value, interval: Some(interval) })
     }
 }
 
-/// As in `41.2 (37.0 to 45.4)`, to three figures of the largest of them.
+/// Prints as in `41.2 (37.0 to 45.4)`, with the decimal places that give the largest number three significant figures.
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let places =
-            decimals(self.interval.iter().flatten().fold(self.value.abs(), |most, end| most.max(end.abs())));
+        let [low, high] = self.interval.unwrap_or([self.value; 2]);
+        let places = decimal_places(self.value.abs().max(low.abs()).max(high.abs()));
         write!(f, "{:.places$}", self.value)?;
-        match self.interval.filter(|[low, high]| low < high) {
-            Some([low, high]) => write!(f, " ({low:.places$} to {high:.places$})"),
-            None => Ok(()),
+        if low < high {
+            write!(f, " ({low:.places$} to {high:.places$})")?;
         }
+        Ok(())
     }
 }
 
-/// The decimal places that give a number of this size three figures.
-pub(crate) fn decimals(size: f64) -> usize {
-    if size == 0.0 { 0 } else { [100.0, 10.0, 1.0, 0.1, 0.01].iter().filter(|&&step| size < step).count() }
+/// The number of decimal places, at most 5, that shows `magnitude` to three significant figures.
+pub(crate) fn decimal_places(magnitude: f64) -> usize {
+    if magnitude == 0.0 {
+        return 0;
+    }
+    [100.0, 10.0, 1.0, 0.1, 0.01].iter().filter(|&&threshold| magnitude < threshold).count()
 }
 
-/// `sample` less `reference`, on the seeds that both have.
-pub(crate) fn difference(sample: &Sample, reference: &Sample) -> Sample {
+/// `sample` minus `reference`, for each seed that both have.
+pub(crate) fn paired_differences(sample: &Sample, reference: &Sample) -> Sample {
     sample.iter().filter_map(|(seed, value)| Some((*seed, value - reference.get(seed)?))).collect()
 }
 
-/// With fewer paired differences that are not zero, even all of one sign would be no surprise, however narrow their interval.
-pub(crate) const FEWEST_DIFFERENCES: usize = 6;
+/// The fewest non-zero paired differences that can be significant, however narrow their interval. With fewer, even
+/// differences that all have one sign fail the two-sided sign test: p = 2 / 2⁵ > 0.05.
+pub(crate) const MIN_NONZERO_DIFFERENCES: usize = 6;
 
-/// Whether paired differences show which side is ahead.
-pub(crate) fn is_clear_of_zero(differences: &Sample) -> bool {
+/// The paired t-test at the 5% level: whether the interval of the mean difference excludes zero, and at least
+/// [`MIN_NONZERO_DIFFERENCES`] differences are not zero.
+pub(crate) fn is_significant(differences: &Sample) -> bool {
     let interval = Estimate::mean(differences).and_then(|mean| mean.interval);
-    interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
-        && differences.values().filter(|&&each| each != 0.0).count() >= FEWEST_DIFFERENCES
+    let excludes_zero = interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0);
+    let nonzero = differences.values().filter(|&&difference| difference != 0.0).count();
+    excludes_zero && nonzero >= MIN_NONZERO_DIFFERENCES
 }
 
-/// The mean for each seed that all have. Runs of one seed are not independent, so they count as one.
+/// The mean across `samples` for each seed that all of them have. Runs that share a seed are not independent, so
+/// they count as one observation.
 pub(crate) fn pool(samples: &[&Sample]) -> Sample {
-    let total = |seed: &u64| samples.iter().map(|sample| sample.get(seed)).sum::<Option<f64>>();
-    let seeds = samples.first().into_iter().flat_map(|first| first.keys());
-    seeds.filter_map(|seed| Some((*seed, total(seed)? / samples.len() as f64))).collect()
+    let mut pooled = Sample::new();
+    let Some(first) = samples.first() else { return pooled };
+    for seed in first.keys() {
+        let total: Option<f64> = samples.iter().map(|sample| sample.get(seed)).sum();
+        if let Some(total) = total {
+            pooled.insert(*seed, total / samples.len() as f64);
+        }
+    }
+    pooled
 }
 
-/// The seeds that are more than three interquartile ranges outside the quartiles, which Tukey calls far out.
-pub(crate) fn outliers(sample: &Sample) -> impl Iterator<Item = (u64, f64)> {
+/// The seeds and values outside Tukey's outer fences, Q1 - 3 · IQR and Q3 + 3 · IQR.
+pub(crate) fn outliers(sample: &Sample) -> Vec<(u64, f64)> {
+    if sample.is_empty() {
+        return Vec::new();
+    }
     let mut sorted: Vec<f64> = sample.values().copied().collect();
     sorted.sort_by(f64::total_cmp);
-    let quantile = |share: f64| {
-        let place = share * sorted.len().checked_sub(1)? as f64;
-        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-        Some(below + (above - below) * place.fract())
-    };
-    let (low, high) = quantile(0.25).zip(quantile(0.75)).unwrap_or_default();
-    let usual = low - 3.0 * (high - low)..=high + 3.0 * (high - low);
-    sample.iter().map(|(&seed, &value)| (seed, value)).filter(move |(_, value)| !usual.contains(value))
+    let q1 = quantile(&sorted, 0.25);
+    let q3 = quantile(&sorted, 0.75);
+    let fences = q1 - 3.0 * (q3 - q1)..=q3 + 3.0 * (q3 - q1);
+    sample.iter().map(|(&seed, &value)| (seed, value)).filter(|(_, value)| !fences.contains(value)).collect()
+}
+
+/// A quantile of `sorted`, which must not be empty, by linear interpolation between the two nearest values.
+fn quantile(sorted: &[f64], fraction: f64) -> f64 {
+    let position = fraction * (sorted.len() - 1) as f64;
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
+    below + (above - below) * position.fract()
 }
 
 #[cfg(test)]
@@ -102,7 +128,7 @@ mod tests {
     use super::*;
 
     const TIMES: [f64; 10] = [31.0, 47.0, 12.0, 95.0, 58.0, 23.0, 410.0, 66.0, 39.0, 74.0];
-    const RIVAL: [f64; 10] = [35.0, 44.0, 30.0, 120.0, 58.0, 41.0, 402.0, 90.0, 52.0, 71.0];
+    const OTHER_TIMES: [f64; 10] = [35.0, 44.0, 30.0, 120.0, 58.0, 41.0, 402.0, 90.0, 52.0, 71.0];
 
     fn sample(values: &[f64]) -> Sample {
         (1..).zip(values.iter().copied()).collect()
@@ -116,7 +142,7 @@ mod tests {
         );
     }
 
-    /// From SciPy: `ttest_1samp`, `ttest_rel` and `binomtest(..).proportion_ci(method="wilson")`.
+    /// The expected intervals come from SciPy: `ttest_1samp`, `ttest_rel` and `binomtest(..).proportion_ci(method="wilson")`.
     #[test]
     fn intervals_are_those_of_scipy() {
         assert_interval(Estimate::mean(&sample(&TIMES)), [2.01359573, 168.98640427]);
@@ -126,14 +152,14 @@ mod tests {
             [7.76873726, 8.19826274],
         );
         assert_interval(
-            Estimate::mean(&difference(&sample(&RIVAL), &sample(&TIMES))),
+            Estimate::mean(&paired_differences(&sample(&OTHER_TIMES), &sample(&TIMES))),
             [0.06600288, 17.53399712],
         );
         assert_interval(
-            Estimate::share(&sample(&[1.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0])),
+            Estimate::proportion(&sample(&[1.0, 1.0, 0.0, 1.0, 1.0, 0.0, 1.0])),
             [0.35893445, 0.91778108],
         );
-        assert_interval(Estimate::share(&sample(&[1.0; 20])), [0.83887484, 1.00000000]);
+        assert_interval(Estimate::proportion(&sample(&[1.0; 20])), [0.83887484, 1.00000000]);
     }
 
     #[test]
@@ -144,19 +170,20 @@ mod tests {
 
     #[test]
     fn a_seed_that_one_side_lacks_is_left_out_of_pairs_and_pools() {
-        let (whole, holed) = (sample(&[1.0, 2.0, 3.0]), Sample::from([(1, 5.0), (3, 9.0)]));
-        assert_eq!(difference(&holed, &whole), Sample::from([(1, 4.0), (3, 6.0)]));
-        assert_eq!(pool(&[&whole, &holed]), Sample::from([(1, 3.0), (3, 6.0)]));
+        let whole = sample(&[1.0, 2.0, 3.0]);
+        let partial = Sample::from([(1, 5.0), (3, 9.0)]);
+        assert_eq!(paired_differences(&partial, &whole), Sample::from([(1, 4.0), (3, 6.0)]));
+        assert_eq!(pool(&[&whole, &partial]), Sample::from([(1, 3.0), (3, 6.0)]));
     }
 
     #[test]
     fn a_tie_or_a_few_seeds_decide_nothing() {
-        let is_clear = |values: &[f64]| is_clear_of_zero(&sample(values));
+        let is_clear = |values: &[f64]| is_significant(&sample(values));
         assert_eq!([is_clear(&[0.0; 9]), is_clear(&[1.0; 5]), is_clear(&[1.0; 6])], [false, false, true]);
     }
 
     #[test]
     fn only_what_is_far_out_is_an_outlier() {
-        assert_eq!(outliers(&sample(&TIMES)).collect::<Vec<_>>(), [(7, 410.0)]);
+        assert_eq!(outliers(&sample(&TIMES)), [(7, 410.0)]);
     }
 }

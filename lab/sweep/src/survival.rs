@@ -1,55 +1,65 @@
-//! The Kaplan-Meier estimate of how soon something happens, from runs of which some ended first.
+//! The Kaplan-Meier estimator of the time to an event, from right-censored runs.
 
 use crate::statistics::{Estimate, Z};
 
-/// How long a run waited.
+/// The time from the start of a run to an event, or to censoring.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Wait {
+pub(crate) struct SurvivalTime {
     pub(crate) ticks: f64,
-    /// The run ended, and the event had still not happened.
+    /// Whether the run ended before the event happened.
     pub(crate) is_censored: bool,
 }
 
-/// For each tick at which it happened, the share of runs in which it has by then. The interval is Greenwood's, on the
-/// log-log scale.
-pub(crate) fn curve(mut waits: Vec<Wait>) -> Vec<(f64, Estimate)> {
-    waits.sort_by(|a, b| a.ticks.total_cmp(&b.ticks));
-    let (mut waiting, mut survival, mut greenwood, mut steps) = (waits.len() as f64, 1.0, 0.0, Vec::new());
-    for ties in waits.chunk_by(|a, b| a.ticks == b.ticks) {
-        let events = ties.iter().filter(|wait| !wait.is_censored).count() as f64;
+/// For each tick t with an event, estimates 1 - S(t), the probability that the event has happened by t.
+///
+/// S(t) = ∏ (1 - d/n) over the ticks up to t, where d is the number of events and n the number of runs at risk.
+pub(crate) fn kaplan_meier(mut times: Vec<SurvivalTime>) -> Vec<(f64, Estimate)> {
+    times.sort_by(|a, b| a.ticks.total_cmp(&b.ticks));
+    let mut at_risk = times.len() as f64;
+    let mut survival = 1.0;
+    let mut greenwood_sum = 0.0;
+    let mut curve = Vec::new();
+    for ties in times.chunk_by(|a, b| a.ticks == b.ticks) {
+        let events = ties.iter().filter(|time| !time.is_censored).count() as f64;
         if events > 0.0 {
-            survival *= 1.0 - events / waiting;
-            greenwood += events / (waiting * (waiting - events));
-            let spread = Z * greenwood.sqrt() / libm::log(survival);
-            let end =
-                |power: f64| if survival > 0.0 { 1.0 - libm::pow(survival, libm::exp(power)) } else { 1.0 };
-            steps.push((
-                ties[0].ticks,
-                Estimate { value: 1.0 - survival, interval: Some([end(spread), end(-spread)]) },
-            ));
+            survival *= 1.0 - events / at_risk;
+            greenwood_sum += events / (at_risk * (at_risk - events));
+            let interval = Some(greenwood_interval(survival, greenwood_sum));
+            curve.push((ties[0].ticks, Estimate { value: 1.0 - survival, interval }));
         }
-        waiting -= ties.len() as f64;
+        at_risk -= ties.len() as f64;
     }
-    steps
+    curve
 }
 
-/// The first tick by which it has happened in half of the runs, if it ever has.
+/// Greenwood's 95% interval for 1 - S on the log-log scale: 1 - S^exp(± z · √V / ln S), where
+/// V = Σ d / (n(n - d)) is `greenwood_sum`.
+fn greenwood_interval(survival: f64, greenwood_sum: f64) -> [f64; 2] {
+    if survival <= 0.0 {
+        return [1.0; 2];
+    }
+    let margin = Z * greenwood_sum.sqrt() / libm::log(survival);
+    [margin, -margin].map(|exponent| 1.0 - libm::pow(survival, libm::exp(exponent)))
+}
+
+/// The median survival time: the first tick at which `curve` reaches 0.5, if there is one.
 pub(crate) fn median(curve: &[(f64, Estimate)]) -> Option<f64> {
-    curve.iter().find(|(_, share)| share.value >= 0.5 - 1e-12).map(|&(tick, _)| tick)
+    curve.iter().find(|(_, probability)| probability.value >= 0.5 - 1e-12).map(|&(tick, _)| tick)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn waits(events: &[f64], censored: &[f64]) -> Vec<Wait> {
+    fn survival_times(events: &[f64], censored: &[f64]) -> Vec<SurvivalTime> {
         let of = |times: &[f64], is_censored| {
-            times.iter().map(|&ticks| Wait { ticks, is_censored }).collect::<Vec<_>>()
+            times.iter().map(|&ticks| SurvivalTime { ticks, is_censored }).collect::<Vec<_>>()
         };
         [of(censored, true), of(events, false)].concat()
     }
 
-    /// From `KaplanMeierFitter` of lifelines: `cumulative_density_`, its interval and `median_survival_time_`.
+    /// The expected values come from `KaplanMeierFitter` of lifelines: `cumulative_density_`, its
+    /// interval and `median_survival_time_`.
     #[test]
     fn the_curve_is_that_of_lifelines() {
         let expected = [
@@ -59,8 +69,10 @@ mod tests {
             [80.0, 0.57222222, 0.30584338, 0.86126501],
             [150.0, 0.71481481, 0.41309365, 0.94785999],
         ];
-        let steps =
-            curve(waits(&[12.0, 30.0, 30.0, 45.0, 80.0, 80.0, 150.0], &[20.0, 45.0, 100.0, 200.0, 200.0]));
+        let steps = kaplan_meier(survival_times(
+            &[12.0, 30.0, 30.0, 45.0, 80.0, 80.0, 150.0],
+            &[20.0, 45.0, 100.0, 200.0, 200.0],
+        ));
         assert_eq!((steps.len(), median(&steps)), (expected.len(), Some(80.0)));
         for ((tick, Estimate { value, interval }), wanted) in steps.into_iter().zip(expected) {
             let found = [tick, value, interval.unwrap()[0], interval.unwrap()[1]];
@@ -74,9 +86,9 @@ mod tests {
     #[test]
     fn it_reaches_one_only_if_nobody_is_left_waiting() {
         assert_eq!(
-            curve(waits(&[5.0, 9.0], &[]))[1],
+            kaplan_meier(survival_times(&[5.0, 9.0], &[]))[1],
             (9.0, Estimate { value: 1.0, interval: Some([1.0; 2]) })
         );
-        assert_eq!(median(&curve(waits(&[5.0], &[9.0, 9.0]))), None);
+        assert_eq!(median(&kaplan_meier(survival_times(&[5.0], &[9.0, 9.0]))), None);
     }
 }

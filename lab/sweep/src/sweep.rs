@@ -1,4 +1,4 @@
-//! Playing whichever of a plan's runs its folder still lacks.
+//! Plays, in parallel, the runs of a plan that its folder does not yet hold.
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -8,50 +8,64 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::error::SweepError;
 use crate::folder::Folder;
 use crate::plan::Plan;
+use crate::play::play;
 use crate::results::Results;
-use crate::run::Run;
+use crate::run::Runs;
 
-/// A plan and its folder.
+/// A plan that is being played into a folder.
 #[derive(Debug)]
 pub struct Sweep {
     plan: Plan,
     folder: Folder,
+    /// The runs in the folder's journal.
+    runs: Runs,
 }
 
 impl Sweep {
-    /// Takes up what `folder` holds of the plan. It fails if the folder holds anything else, or is in use.
+    /// Starts or resumes `plan` in `folder`. Fails if the folder holds anything else, or another sweep is using it.
     pub fn open(plan: Plan, folder: &Path) -> Result<Self, SweepError> {
-        Ok(Self { folder: Folder::open(folder, &plan.manifest)?, plan })
+        let (folder, runs) = Folder::open(folder, &plan.manifest)?;
+        Ok(Self { plan, folder, runs })
     }
 
-    /// The runs in the folder.
+    /// The number of runs that the folder holds.
     pub fn done(&self) -> u64 {
-        self.folder.runs.len() as u64
+        self.runs.len() as u64
     }
 
-    /// The runs that it is to have.
+    /// The number of runs that the folder holds once the sweep has finished.
     pub fn total(&self) -> u64 {
         self.plan.manifest.runs().count() as u64
     }
 
-    /// Plays the rest on the present thread pool of rayon, until `is_stopped`. Each is saved before `on_run` hears of it.
+    /// Plays the missing runs on the current rayon thread pool, until `is_stopped` returns true.
+    /// `on_run` is called after each run has been saved.
     pub fn play(
         &mut self,
         is_stopped: impl Fn() -> bool + Sync,
         on_run: impl Fn() + Sync,
     ) -> Result<(), SweepError> {
-        let missing: Vec<_> =
-            self.plan.manifest.runs().filter(|run| !self.folder.runs.contains_key(run)).collect();
-        let (plan, folder) = (&self.plan, Mutex::new(&mut self.folder));
-        missing.into_iter().take_while(|_| !is_stopped()).par_bridge().try_for_each(|(cell, seed)| {
-            let Some(run) = Run::play(plan, cell, seed, &is_stopped) else { return Ok(()) };
-            folder.lock().unwrap_or_else(PoisonError::into_inner).add(run).map(|()| on_run())
+        let missing: Vec<_> = self.plan.manifest.runs().filter(|key| !self.runs.contains_key(key)).collect();
+        let plan = &self.plan;
+        let output = Mutex::new((&mut self.folder, &mut self.runs));
+        let queue = missing.into_iter().take_while(|_| !is_stopped());
+        queue.par_bridge().try_for_each(|(arm, seed)| {
+            let Some(run) = play(plan, arm, seed, &is_stopped) else { return Ok(()) };
+            let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+            let (folder, runs) = &mut *output;
+            folder.append(&run)?;
+            runs.insert(run.key(), run);
+            on_run();
+            Ok(())
         })
     }
 
-    /// What it came to, if every run has been played.
+    /// The sweep's results, or `None` if some runs are still missing.
     pub fn results(self) -> Option<Results> {
-        (self.done() == self.total()).then(|| Results::new(self.plan.manifest, self.folder))
+        if self.done() != self.total() {
+            return None;
+        }
+        Some(Results::new(self.plan.manifest, self.runs, self.folder))
     }
 }
 
@@ -68,8 +82,10 @@ mod tests {
 
     #[test]
     fn a_run_that_fails_gets_a_row_and_the_rest_are_played() {
-        let (folder, mut experiment) = (tempfile::tempdir().unwrap(), experiment("search".as_ref()));
-        (experiment.base, experiment.seeds) = (experiment.base.with("particles=5"), 2);
+        let folder = tempfile::tempdir().unwrap();
+        let mut experiment = experiment("search".as_ref());
+        experiment.base = experiment.base.with("particles=5");
+        experiment.seeds = 2;
         experiment.vary(vec!["ticks=3,4".parse().unwrap()]);
         let mut plan = Plan::new(&experiment, Shard::WHOLE).unwrap();
         plan.arguments[0] = plan.arguments[0].with("radio.loss=2");
@@ -86,29 +102,31 @@ mod tests {
     #[test]
     fn every_run_plays_the_files_that_were_planned() {
         let folder = tempfile::tempdir().unwrap();
-        let (yaml, picture) = (folder.path().join("m.yaml"), folder.path().join("m.pgm"));
+        let yaml = folder.path().join("m.yaml");
+        let picture = folder.path().join("m.pgm");
         let keys = "image: m.pgm\nresolution: 1\norigin: [0, 0, 0]\noccupied_thresh: 0.6\nfree_thresh: 0.2";
         std::fs::write(&yaml, keys).unwrap();
         let play = |out: &str, picture_meanwhile: &str| {
             std::fs::write(&picture, "P2 6 1 255 255 255 255 255 255 255").unwrap();
             let mut experiment = experiment(&yaml);
-            (experiment.base, experiment.seeds) = (experiment.base.with("particles=5").with("ticks=5"), 2);
+            experiment.base = experiment.base.with("particles=5").with("ticks=5");
+            experiment.seeds = 2;
             let plan = Plan::new(&experiment, Shard::WHOLE).unwrap();
             std::fs::write(&picture, picture_meanwhile).unwrap();
             let mut sweep = Sweep::open(plan, &folder.path().join(out)).unwrap();
             sweep.play(|| false, || ()).unwrap();
-            sweep.folder.runs
+            sweep.runs
         };
-        let (edited, untouched) =
-            (play("a", "P2 2 1 255 255 255"), play("b", "P2 6 1 255 255 255 255 255 255 255"));
+        let edited = play("a", "P2 2 1 255 255 255");
+        let untouched = play("b", "P2 6 1 255 255 255 255 255 255 255");
         assert_eq!(edited, untouched);
         assert!(edited.len() == 2 && edited.values().all(|run| run.error.is_none()));
     }
 
     #[test]
     fn every_shipped_experiment_can_be_planned() {
-        let (shipped, copy) =
-            (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../experiments"), tempfile::tempdir().unwrap());
+        let shipped = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../experiments");
+        let copy = tempfile::tempdir().unwrap();
         std::fs::create_dir(copy.path().join("maps")).unwrap();
         for map in ["den312d", "lak303d", "warehouse-10-20-10-2-1"] {
             let stand_in = "type octile\nheight 2\nwidth 4\nmap\n....\n....\n";
@@ -119,7 +137,7 @@ mod tests {
         let planned = files.map(|file| {
             let beside_maps = copy.path().join(file.file_name().unwrap());
             std::fs::copy(&file, &beside_maps).unwrap();
-            Plan::new(&experiment(&beside_maps), Shard::WHOLE).unwrap().manifest.cells.len()
+            Plan::new(&experiment(&beside_maps), Shard::WHOLE).unwrap().manifest.arms.len()
         });
         assert!(planned.min() > Some(1));
     }

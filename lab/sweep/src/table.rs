@@ -1,108 +1,129 @@
-//! The table of cells, as the terminal and the report both show it.
+//! The table of each arm's means, and its footnotes, for both the terminal and the report.
 
 use std::fmt;
 
-use crate::measure::{CAPTURE, Measure};
-use crate::results::Results;
+use crate::analysis::Analysis;
+use crate::metric::Metric;
+use crate::run::CAPTURE;
 use crate::survival;
+use crate::text::{format_runs, printable};
 
-/// A header, and a row for each cell.
+/// A header, and a row for each arm. `Display` prints them as aligned columns.
 pub(crate) struct Table {
     pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,
 }
 
-impl Results {
-    pub(crate) fn table(&self, heading: fn(&Measure) -> String) -> Table {
-        let (chosen, keys) = (self.chosen(), self.manifest.varied.iter().map(|varied| varied.key.clone()));
-        let has_median = chosen.iter().any(|measure| measure.name == CAPTURE);
-        let row = |cell: usize| {
-            let played = self.runs_of(cell).filter(|run| run.error.is_none()).count();
-            let estimates =
-                chosen.iter().map(|measure| match (measure.estimate(&[cell]), measure.run_count(&[cell])) {
-                    (None, _) => "-".to_owned(),
-                    (Some(estimate), count) if count == played => estimate.to_string(),
-                    (Some(estimate), count) => format!("{estimate} from {}", runs(count)),
-                });
-            let median = has_median.then(|| match self.waits(cell, CAPTURE) {
-                waits if waits.is_empty() => "-".to_owned(),
-                waits => survival::median(&survival::curve(waits))
-                    .map_or("not reached".to_owned(), |tick| tick.to_string()),
-            });
-            self.manifest
-                .values(cell)
-                .map(printable)
-                .chain(estimates)
-                .chain(median)
-                .chain([played.to_string()])
-                .collect()
-        };
-        let header = keys
-            .chain(chosen.iter().map(|measure| heading(measure)))
-            .chain(has_median.then(|| "median capture_tick".to_owned()))
-            .chain(["runs".to_owned()]);
-        Table {
-            header: header.map(|name| printable(&name)).collect(),
-            rows: self.all_cells().into_iter().map(row).collect(),
+impl Table {
+    /// Builds the table. `heading` gives the heading of a metric's column.
+    pub(crate) fn new(analysis: &Analysis, heading: fn(&Metric) -> &str) -> Self {
+        let manifest = analysis.manifest();
+        let metrics = analysis.table_metrics();
+        let has_median = metrics.iter().any(|metric| metric.name == CAPTURE);
+
+        let mut header: Vec<_> = manifest.varied.iter().map(|varied| printable(&varied.key)).collect();
+        header.extend(metrics.iter().map(|metric| printable(heading(metric))));
+        if has_median {
+            header.push("median capture_tick".to_owned());
         }
+        header.push("runs".to_owned());
+
+        let mut rows = Vec::new();
+        for arm in analysis.all_arms() {
+            let successful_runs = analysis.runs_of(arm).filter(|run| run.error.is_none()).count();
+            let mut row: Vec<_> = manifest.values(arm).map(printable).collect();
+            row.extend(metrics.iter().map(|metric| format_mean(metric, arm, successful_runs)));
+            if has_median {
+                row.push(format_median_capture(analysis, arm));
+            }
+            row.push(successful_runs.to_string());
+            rows.push(row);
+        }
+        Self { header, rows }
     }
 
-    /// What a reader must know of the numbers.
-    pub(crate) fn footnotes(&self) -> Vec<String> {
-        let restriction = |measure: &&Measure| {
-            let (name, end) = (measure.name, measure.horizon?);
-            let waits: Vec<_> =
-                self.all_cells().into_iter().flat_map(|cell| self.waits(cell, name)).collect();
-            let censored = waits.iter().filter(|wait| wait.is_censored).count();
-            Some(format!(
-                "{name} is censored in {censored} of {}, so its mean is restricted to the first {end} ticks.",
-                runs(waits.len())
-            ))
-        };
-        let general = match (self.manifest.seeds, self.failures().count()) {
-            (1, 0) => "One seed gives no intervals.".to_owned(),
-            (seeds, 0) => format!("Means of {seeds} seeds, with 95% intervals in brackets."),
-            (_, failed) => {
-                format!("Means without the {} that failed, with 95% intervals in brackets.", runs(failed))
-            }
-        };
-        let lacking = self.manifest.metrics.iter().filter(|name| self.measure(name).is_none());
-        let lacking = lacking.map(|name| format!("No run has a value for {}.", printable(name)));
-        let idle = self.manifest.varied.iter().enumerate().filter(|&(key, _)| self.changes_nothing(key));
-        let idle = idle.map(|(_, varied)| {
-            format!("{} changed nothing: each of its values played the same runs.", printable(&varied.key))
-        });
-        [general]
-            .into_iter()
-            .chain(lacking)
-            .chain(idle)
-            .chain(self.chosen().iter().filter_map(restriction))
-            .collect()
+    fn lines(&self) -> impl Iterator<Item = &Vec<String>> {
+        std::iter::once(&self.header).chain(&self.rows)
     }
 }
 
-impl fmt::Display for Results {
+impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Table { header, rows } = self.table(|measure| measure.name.to_owned());
-        let lines = || [&header].into_iter().chain(&rows);
-        let width = |column: usize| lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..header.len()).map(width).collect();
-        for line in lines() {
+        let width = |column: usize| self.lines().map(|line| line[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.header.len()).map(width).collect();
+        for line in self.lines() {
             let padded: Vec<_> =
                 line.iter().zip(&widths).map(|(entry, width)| format!("{entry:width$}")).collect();
             writeln!(f, "{}", padded.join("  ").trim_end())?;
         }
-        write!(f, "\n{}", self.footnotes().join("\n"))?;
-        self.verdict().map_or(Ok(()), |(heading, lines)| write!(f, "\n\n{heading}\n  {}", lines.join("\n  ")))
+        Ok(())
     }
 }
 
-/// A control character could command a terminal, and XML forbids most.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+/// Formats an arm's estimate, adding the number of runs if some successful runs have no value.
+fn format_mean(metric: &Metric, arm: usize, successful_runs: usize) -> String {
+    let Some(estimate) = metric.estimate(&[arm]) else { return "-".to_owned() };
+    let run_count = metric.run_count(&[arm]);
+    if run_count == successful_runs {
+        estimate.to_string()
+    } else {
+        format!("{estimate} from {}", format_runs(run_count))
+    }
 }
 
-/// As in `1 run` and `20 runs`.
-pub(crate) fn runs(count: usize) -> String {
-    format!("{count} run{}", if count == 1 { "" } else { "s" })
+/// Formats the Kaplan-Meier median of an arm's time to capture, in ticks.
+fn format_median_capture(analysis: &Analysis, arm: usize) -> String {
+    let times = analysis.survival_times(arm, CAPTURE);
+    if times.is_empty() {
+        return "-".to_owned();
+    }
+    match survival::median(&survival::kaplan_meier(times)) {
+        Some(tick) => tick.to_string(),
+        None => "not reached".to_owned(),
+    }
+}
+
+/// The notes under the table: the sample size, missing metrics, keys with no effect, and censoring.
+pub(crate) fn footnotes(analysis: &Analysis) -> Vec<String> {
+    let manifest = analysis.manifest();
+    let mut notes = vec![sample_size_note(analysis)];
+    for name in &manifest.metrics {
+        if analysis.metric(name).is_none() {
+            notes.push(format!("No run has a value for {}.", printable(name)));
+        }
+    }
+    for (key, varied) in manifest.varied.iter().enumerate() {
+        if analysis.has_no_effect(key) {
+            let name = printable(&varied.key);
+            notes.push(format!("{name} changed nothing: each of its values played the same runs."));
+        }
+    }
+    for metric in analysis.table_metrics() {
+        if let Some(horizon) = metric.horizon {
+            notes.push(censoring_note(analysis, metric.name, horizon));
+        }
+    }
+    notes
+}
+
+fn sample_size_note(analysis: &Analysis) -> String {
+    let seeds = analysis.manifest().seeds;
+    let failed = analysis.failures().count();
+    if failed > 0 {
+        format!("Means without the {} that failed, with 95% intervals in brackets.", format_runs(failed))
+    } else if seeds == 1 {
+        "One seed gives no intervals.".to_owned()
+    } else {
+        format!("Means of {seeds} seeds, with 95% intervals in brackets.")
+    }
+}
+
+fn censoring_note(analysis: &Analysis, event: &str, horizon: f64) -> String {
+    let times: Vec<_> =
+        analysis.all_arms().into_iter().flat_map(|arm| analysis.survival_times(arm, event)).collect();
+    let censored = times.iter().filter(|time| time.is_censored).count();
+    format!(
+        "{event} is censored in {censored} of {}, so its mean is restricted to the first {horizon} ticks.",
+        format_runs(times.len())
+    )
 }

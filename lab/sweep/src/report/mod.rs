@@ -1,59 +1,58 @@
-//! `report.html`, which needs no other file and no script, and its plots as files of their own.
+//! Writes `report.html`, a self-contained page with no scripts, and saves each of its figures as an SVG file.
 
 mod chart;
-mod heat_maps;
+mod figure;
+mod heatmaps;
 mod plots;
 
 use std::path::PathBuf;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use self::figure::{Figure, MAX_PANELS};
+use crate::analysis::Analysis;
 use crate::error::SweepError;
-use crate::heat::HEAT_SEEDS;
-use crate::measure::{CAPTURE, DETECTION, Measure, TRAFFIC};
-use crate::results::Results;
+use crate::folder::Folder;
+use crate::heatmap::HEATMAP_SEEDS;
+use crate::metric::{BELIEF_ERROR, CALIBRATION, Metric, TRAFFIC};
+use crate::ranking::Ranking;
+use crate::run::{CAPTURE, DETECTION};
 use crate::statistics::{Estimate, outliers};
-use crate::table::{Table, printable};
+use crate::table::{Table, footnotes};
+use crate::text::printable;
 
 const PAGE: &str = "report.html";
 
-struct Figure {
-    file: String,
-    svg: String,
-}
-
-impl Figure {
-    fn new(name: &str, svg: String) -> Self {
-        let is_safe = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
-        let name: String =
-            name.chars().map(|letter| if is_safe(letter) { letter } else { '_' }).take(100).collect();
-        Self { file: format!("plots/{name}.svg"), svg }
+/// Writes the figures and the page to `folder`, and returns the page's path.
+pub(crate) fn save(analysis: &Analysis, folder: &Folder) -> Result<PathBuf, SweepError> {
+    let mut embedded = EmbeddedFigures(Vec::new());
+    let page = page(analysis, heatmaps::all(analysis)?, &mut embedded).into_string();
+    for figure in &embedded.0 {
+        folder.save(&figure.file, &figure.svg)?;
     }
+    folder.save(PAGE, page)?;
+    Ok(folder.path().join(PAGE))
 }
 
-pub(crate) fn save(results: &Results) -> Result<PathBuf, SweepError> {
-    let mut gallery = Gallery(Vec::new());
-    let page = page(results, heat_maps::all(results)?, &mut gallery).into_string();
-    gallery.0.iter().try_for_each(|figure| results.folder.save(&figure.file, &figure.svg))?;
-    results.folder.save(PAGE, page).map(|()| results.folder.path.join(PAGE))
-}
+/// The figures embedded in the page so far, kept so that each can also be saved as a file.
+struct EmbeddedFigures(Vec<Figure>);
 
-/// The figures that are on the page.
-struct Gallery(Vec<Figure>);
-
-impl Gallery {
-    fn show(&mut self, figures: Vec<Figure>) -> Markup {
+impl EmbeddedFigures {
+    /// Keeps `row`, and returns the markup that shows its figures side by side.
+    fn embed(&mut self, row: Vec<Figure>) -> Markup {
         let markup = html! {
-            div.figures { @for it in &figures { figure { (PreEscaped(&it.svg)) figcaption { (it.file) } } } }
+            div.figures { @for item in &row { figure { (PreEscaped(&item.svg)) figcaption { (item.file) } } } }
         };
-        self.0.extend(figures);
+        self.0.extend(row);
         markup
     }
 }
 
-fn page(results: &Results, heat_maps: Vec<Vec<Figure>>, gallery: &mut Gallery) -> Markup {
-    let (manifest, chosen) = (&results.manifest, results.chosen());
-    let (title, failures) = (printable(&manifest.title), results.failures().count());
+fn page(analysis: &Analysis, heatmaps: Vec<Vec<Figure>>, embedded: &mut EmbeddedFigures) -> Markup {
+    let manifest = analysis.manifest();
+    let first_metric = analysis.table_metrics().first().copied();
+    let title = printable(&manifest.title);
+    let failures = analysis.failures().count();
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -66,105 +65,108 @@ fn page(results: &Results, heat_maps: Vec<Vec<Figure>>, gallery: &mut Gallery) -
             body {
                 h1 { (title) }
                 p {
-                    (results.count()) " runs of Posse " (manifest.posse_version) ". Every combination was played on the same seeds, "
+                    (analysis.runs().len()) " runs of Posse " (manifest.posse_version) ". Every combination was played on the same seeds, "
                     (manifest.first_seed) " to " (manifest.first_seed + (manifest.seeds - 1)) ". Bars and bands are 95% intervals."
                     @if failures > 0 { " " strong { (failures) " failed, and are left out of every figure." } }
                 }
-                @if let Some((heading, lines)) = results.verdict() {
+                @if let Some(Ranking { heading, lines }) = Ranking::new(analysis) {
                     section.verdict { h2 { "What won" } p { (heading) } ol { @for line in lines { li { (line) } } } }
                 }
-                @for measure in chosen.iter().take(1) { (gallery.show(plots::against_keys(results, measure))) }
-                (table(results))
-                (over_time(results, gallery))
-                (traffic(results, gallery))
-                (other_metrics(results, gallery))
+                @if let Some(metric) = first_metric { (embedded.embed(plots::against_keys(analysis, metric))) }
+                (table(analysis))
+                (survival_curves(analysis, embedded))
+                (traffic(analysis, embedded))
+                (other_metrics(analysis, embedded))
                 h2 { "On the level" }
-                p { "From the first " (manifest.seeds.min(HEAT_SEEDS)) " seeds. Looking is by sensors that need a line of sight."
-                    @if manifest.cells.len() > plots::MOST_PANELS { " At most " (plots::MOST_PANELS) " levels are drawn, and as many rivals on each." }
+                p { "From the first " (manifest.seeds.min(HEATMAP_SEEDS)) " seeds. Looking is by sensors that need a line of sight."
+                    @if manifest.arms.len() > MAX_PANELS { " At most " (MAX_PANELS) " levels are drawn, and as many rivals on each." }
                 }
-                @for row in heat_maps { (gallery.show(row)) }
-                @if let Some(measure) = chosen.first() { (replays(results, measure)) }
-                (failed_runs(results))
+                @for row in heatmaps { (embedded.embed(row)) }
+                @if let Some(metric) = first_metric { (outlier_runs(analysis, metric)) }
+                (failed_runs(analysis))
             }
         }
     }
 }
 
-fn table(results: &Results) -> Markup {
-    let Table { header, rows } = results.table(|measure| measure.label.clone());
+fn table(analysis: &Analysis) -> Markup {
+    let Table { header, rows } = Table::new(analysis, |metric| &metric.label);
     html! {
         h2 { "Every combination" }
         table.means { tr { @for name in header { th { (name) } } } @for row in rows { tr { @for entry in row { td { (entry) } } } } }
-        p.note { (results.footnotes().join(" ")) }
+        p.note { (footnotes(analysis).join(" ")) }
     }
 }
 
-fn over_time(results: &Results, gallery: &mut Gallery) -> Markup {
-    let (caught, detected) = (plots::survival(results, CAPTURE), plots::survival(results, DETECTION));
+fn survival_curves(analysis: &Analysis, embedded: &mut EmbeddedFigures) -> Markup {
+    let caught = plots::survival(analysis, CAPTURE);
+    let detected = plots::survival(analysis, DETECTION);
     html! {
         @if !detected.is_empty() {
             h2 { "Against time" }
             p {
                 "Kaplan-Meier curves. A run that timed out counts as still waiting for as long as it lasted. "
-                @if results.manifest.cells.iter().all(|cell| cell.round_ticks.is_some()) { "An intruder who got out is never caught." }
+                @if analysis.manifest().arms.iter().all(|arm| arm.round_ticks.is_some()) { "An intruder who got out is never caught." }
                 @else { "A run may have several rounds, so the first capture may come after an escape." }
-                @if detected.len() == plots::MOST_PANELS { " Only the first " (plots::MOST_PANELS) " panels are drawn." }
+                @if detected.len() == MAX_PANELS { " Only the first " (MAX_PANELS) " panels are drawn." }
             }
-            details open[caught.is_empty()] { summary { "First detection" } (gallery.show(detected)) }
-            (gallery.show(caught))
+            details open[caught.is_empty()] { summary { "First detection" } (embedded.embed(detected)) }
+            (embedded.embed(caught))
         }
     }
 }
 
-fn traffic(results: &Results, gallery: &mut Gallery) -> Markup {
-    let headline = results.chosen().first().map(|measure| measure.name).filter(|&name| name != TRAFFIC);
-    let is_wanted = |measure: &&Measure| {
-        ["belief_error", "calibration"].contains(&measure.name) || Some(measure.name) == headline
-    };
-    let figures: Vec<_> = results
-        .measures
-        .iter()
-        .filter(is_wanted)
-        .filter_map(|measure| plots::against_traffic(results, measure))
-        .collect();
+fn traffic(analysis: &Analysis, embedded: &mut EmbeddedFigures) -> Markup {
+    let first_metric = analysis.table_metrics().first().map(|metric| metric.name);
+    let mut figures = Vec::new();
+    for metric in analysis.metrics() {
+        let is_first = Some(metric.name) == first_metric && metric.name != TRAFFIC;
+        let is_wanted = is_first || [BELIEF_ERROR, CALIBRATION].contains(&metric.name);
+        if is_wanted && let Some(figure) = plots::against_traffic(analysis, metric) {
+            figures.push(figure);
+        }
+    }
     html! {
         @if !figures.is_empty() {
             h2 { "What the traffic buys" }
-            @if results.manifest.score {
+            @if analysis.manifest().score {
                 p { "Belief error is the distance from an exact filter that is fed every reading. A calibrated belief has the truth in its 90% region 0.9 of the time." }
             }
-            (gallery.show(figures))
+            (embedded.embed(figures))
         }
     }
 }
 
-fn other_metrics(results: &Results, gallery: &mut Gallery) -> Markup {
-    let headline = results.chosen().first().map(|measure| measure.name);
+fn other_metrics(analysis: &Analysis, embedded: &mut EmbeddedFigures) -> Markup {
+    let first_metric = analysis.table_metrics().first().map(|metric| metric.name);
     html! {
-        @if !results.manifest.varied.is_empty() {
+        @if !analysis.manifest().varied.is_empty() {
             h2 { "Every other metric" }
-            @for measure in results.measures.iter().filter(|measure| measure.varies() && Some(measure.name) != headline) {
-                details { summary { (measure.label) " " code { (measure.name) } } (gallery.show(plots::against_keys(results, measure))) }
+            @for metric in analysis.metrics().iter().filter(|metric| metric.varies() && Some(metric.name) != first_metric) {
+                details { summary { (metric.label) " " code { (metric.name) } } (embedded.embed(plots::against_keys(analysis, metric))) }
             }
         }
     }
 }
 
-fn replays(results: &Results, measure: &Measure) -> Markup {
-    let of_cell =
-        |cell: usize| outliers(&measure.by_cell[cell]).map(move |(seed, value)| (cell, seed, value));
-    let found: Vec<_> = results.all_cells().into_iter().flat_map(of_cell).collect();
+fn outlier_runs(analysis: &Analysis, metric: &Metric) -> Markup {
+    let mut found = Vec::new();
+    for arm in analysis.all_arms() {
+        for (seed, value) in outliers(metric.arm_sample(arm)) {
+            found.push((arm, seed, value));
+        }
+    }
     html! {
         h2 { "Outliers" }
-        p { (found.len()) " runs have a " code { (measure.name) } " more than three interquartile ranges outside the quartiles of their combination." }
+        p { (found.len()) " runs have a " code { (metric.name) } " more than three interquartile ranges outside the quartiles of their combination." }
         @if !found.is_empty() {
             table {
-                tr { th { "Combination" } th { (measure.label) } th { "To watch it, from where the sweep was started" } }
-                @for (cell, seed, value) in found {
+                tr { th { "Combination" } th { (metric.label) } th { "To watch it, from where the sweep was started" } }
+                @for (arm, seed, value) in found {
                     tr {
-                        td { (printable(&results.manifest.describe(cell, |_| true))) }
+                        td { (printable(&analysis.manifest().describe(arm, |_| true))) }
                         td { (Estimate { value, interval: None }) }
-                        td { code { (command(results, cell, seed, &["--record=run.mcap"])) " && posse replay run.mcap" } }
+                        td { code { (command(analysis, arm, seed, &["--record=run.mcap"])) " && posse replay run.mcap" } }
                     }
                 }
             }
@@ -172,22 +174,25 @@ fn replays(results: &Results, measure: &Measure) -> Markup {
     }
 }
 
-fn failed_runs(results: &Results) -> Markup {
+fn failed_runs(analysis: &Analysis) -> Markup {
     html! {
-        @if results.failures().next().is_some() {
+        @if analysis.failures().next().is_some() {
             h2 { "Failed runs" }
             table {
                 tr { th { "Error" } th { "To see it again" } }
-                @for (run, error) in results.runs().filter_map(|run| Some((run, run.error.as_ref()?))) {
-                    tr { td { (printable(error)) } td { code { (command(results, run.cell, run.seed, &[])) } } }
+                @for run in analysis.runs() {
+                    @if let Some(error) = &run.error {
+                        tr { td { (printable(error)) } td { code { (command(analysis, run.arm, run.seed, &[])) } } }
+                    }
                 }
             }
         }
     }
 }
 
-fn command(results: &Results, cell: usize, seed: u64, flags: &[&str]) -> String {
-    let arguments = results.manifest.cells[cell].arguments.iter().map(String::as_str);
+/// The shell command that repeats the run of `arm` on `seed`, with `flags` added.
+fn command(analysis: &Analysis, arm: usize, seed: u64, flags: &[&str]) -> String {
+    let arguments = analysis.manifest().arms[arm].arguments.iter().map(String::as_str);
     let words = shlex::try_join(flags.iter().copied().chain(arguments)).unwrap_or_default();
     format!("posse run --seed {seed} {words}")
 }

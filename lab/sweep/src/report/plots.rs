@@ -1,178 +1,212 @@
-//! Which plots a sweep's results call for.
+//! Chooses the charts for a sweep's results, and computes their data.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::Figure;
-use super::chart::{Chart, Series, Shape};
-use crate::measure::{CAPTURE, Measure, TRAFFIC};
-use crate::results::{Group, Results};
-use crate::statistics::{Estimate, difference};
+use super::chart::{Chart, ChartKind, Series};
+use super::figure::{Figure, MAX_PANELS};
+use crate::analysis::{Analysis, Group};
+use crate::metric::{CALIBRATION, Metric, TRAFFIC};
+use crate::run::CAPTURE;
+use crate::statistics::{Estimate, paired_differences};
 use crate::survival;
 
-/// Curves are drawn for no more than this many combinations of the other keys.
-pub(super) const MOST_PANELS: usize = 24;
-
-/// How soon `event` happens: a curve for each rival, in a panel for each combination of the other keys.
-pub(super) fn survival(results: &Results, event: &str) -> Vec<Figure> {
-    let (rival, manifest) = (results.rival_key(), &results.manifest);
-    let others = |cell: usize| {
-        (0..manifest.varied.len())
-            .filter(|&key| Some(key) != rival)
-            .map(|key| manifest.value_index(cell, key))
-            .collect()
-    };
+/// Kaplan-Meier plots of the time to `event`, with a curve for each value of the compared key and a panel for each
+/// combination of the other keys.
+pub(super) fn survival(analysis: &Analysis, event: &str) -> Vec<Figure> {
+    if analysis.metric(event).is_none() {
+        return Vec::new();
+    }
+    let manifest = analysis.manifest();
+    let compared = analysis.compared_key();
+    let other_keys = keys_except(analysis, compared);
     let mut panels = BTreeMap::<Vec<usize>, Vec<usize>>::new();
-    results.all_cells().into_iter().for_each(|cell| panels.entry(others(cell)).or_default().push(cell));
-    let (name, end) =
-        (if event == CAPTURE { "caught" } else { "detected" }, time_worth_showing(results, event));
-    let panel = |(cells, number): (&Vec<usize>, usize)| {
-        let curve = |group: Group| {
-            let waits = results.waits(group.cells[0], event);
-            let watched = waits.iter().map(|wait| wait.ticks).fold(0.0, f64::max);
-            let run_counts = vec![waits.len()];
-            let mut points = survival::curve(waits);
-            let last = points.last().map_or(Estimate { value: 0.0, interval: None }, |&(_, share)| share);
-            points.push((if last.value < 1.0 { watched } else { end }, last));
-            Series { name: group.value, points, run_counts }
-        };
+    for arm in analysis.all_arms() {
+        let other_values = other_keys.iter().map(|&key| manifest.value_index(arm, key)).collect();
+        panels.entry(other_values).or_default().push(arm);
+    }
+    let name = if event == CAPTURE { "caught" } else { "detected" };
+    let end = time_axis_end(analysis, event);
+    let mut figures = Vec::new();
+    for (arms, number) in panels.values().zip(1..=MAX_PANELS) {
+        let groups = analysis.group_by(arms, compared);
         let chart = Chart {
             title: format!("Share {name} against time"),
-            subtitle: Some(manifest.describe(cells[0], |key| Some(key) != rival)),
+            subtitle: Some(manifest.describe(arms[0], |key| Some(key) != compared)),
             x_label: "Time (ticks)".to_owned(),
             y_label: format!("Intruder {name} (share of runs)"),
-            legend: key_name(results, rival),
-            shape: Shape::Steps { end },
-            mark: None,
-            series: results.split(cells, rival).into_iter().map(curve).collect(),
+            legend_title: key_name(analysis, compared),
+            kind: ChartKind::Steps { end },
+            reference_line: None,
+            series: groups.into_iter().map(|group| survival_series(analysis, group, event, end)).collect(),
         };
-        Figure::new(&format!("{name}-{number}"), chart.to_svg())
-    };
-    panels.values().zip(1..=MOST_PANELS).filter(|_| results.measure(event).is_some()).map(panel).collect()
+        figures.push(Figure::new(&format!("{name}-{number}"), chart.to_svg()));
+    }
+    figures
 }
 
-/// A few very long runs would squeeze the rest against the axis.
-fn time_worth_showing(results: &Results, event: &str) -> f64 {
-    let mut ticks: Vec<f64> = results.runs().filter_map(|run| run.number(event)).collect();
+/// The Kaplan-Meier curve of a group of one arm. The curve extends to the last tick observed, or to `end` once it
+/// has reached 1.
+fn survival_series(analysis: &Analysis, group: Group, event: &str, end: f64) -> Series {
+    let times = analysis.survival_times(group.arms[0], event);
+    let last_observed = times.iter().map(|time| time.ticks).fold(0.0, f64::max);
+    let run_counts = vec![times.len()];
+    let mut points = survival::kaplan_meier(times);
+    let last = points.last().map_or(Estimate { value: 0.0, interval: None }, |&(_, probability)| probability);
+    let last_tick = if last.value < 1.0 { last_observed } else { end };
+    points.push((last_tick, last));
+    Series { name: group.value, points, run_counts }
+}
+
+/// The end of the time axis, in ticks: 1.1 times the 98th percentile of the event's times. The maximum would let a
+/// few very long runs compress the rest of the plot.
+fn time_axis_end(analysis: &Analysis, event: &str) -> f64 {
+    let mut ticks: Vec<f64> = analysis.runs().filter_map(|run| run.number(event)).collect();
     ticks.sort_by(f64::total_cmp);
     ticks.get(ticks.len() * 98 / 100).map_or(1.0, |tick| tick * 1.1)
 }
 
-/// `measure` against traffic, with a point for each value of a second key.
-pub(super) fn against_traffic(results: &Results, measure: &Measure) -> Option<Figure> {
-    let (traffic, rival) = (results.measure(TRAFFIC)?, results.rival_key());
-    let others = (0..results.manifest.varied.len()).filter(|&key| Some(key) != rival);
-    let second = others.min_by_key(|&key| !results.is_numeric(key));
-    let trace = |group: Group| {
-        let point = |Group { cells, .. }: Group| {
-            Some(((traffic.estimate(&cells)?.value, measure.estimate(&cells)?), measure.run_count(&cells)))
-        };
-        let (points, run_counts) = results.split(&group.cells, second).into_iter().filter_map(point).unzip();
-        Series { name: group.value, points, run_counts }
-    };
-    let points = second.map(|_| format!("a point for each {}", key_name(results, second)));
-    let remarks: Vec<String> = points.into_iter().chain(results.averaged_over(&[rival, second])).collect();
+/// A scatter plot of `metric` against traffic, with a series for each value of the compared key and a point for each
+/// value of a second key, preferably a numeric one.
+pub(super) fn against_traffic(analysis: &Analysis, metric: &Metric) -> Option<Figure> {
+    let traffic = analysis.metric(TRAFFIC)?;
+    let compared = analysis.compared_key();
+    let second = keys_except(analysis, compared).into_iter().min_by_key(|&key| !analysis.is_numeric(key));
+    let mut all_series = Vec::new();
+    for group in analysis.group_by(&analysis.all_arms(), compared) {
+        let mut series = Series::new(group.value);
+        for Group { arms, .. } in analysis.group_by(&group.arms, second) {
+            let Some(x) = traffic.estimate(&arms) else { continue };
+            let Some(y) = metric.estimate(&arms) else { continue };
+            series.push(x.value, y, metric.run_count(&arms));
+        }
+        all_series.push(series);
+    }
+    let mut remarks = Vec::new();
+    if second.is_some() {
+        remarks.push(format!("a point for each {}", key_name(analysis, second)));
+    }
+    if let Some(scope) = analysis.averaged_over(&[compared, second]) {
+        remarks.push(scope);
+    }
     let chart = Chart {
-        title: format!("{} against traffic", title(measure)),
+        title: format!("{} against traffic", label_without_unit(metric)),
         subtitle: Some(remarks.join(", ")),
         x_label: traffic.label.clone(),
-        y_label: measure.label.clone(),
-        legend: key_name(results, rival),
-        shape: Shape::Scatter { is_joined: second.is_some_and(|key| results.is_numeric(key)) },
-        mark: (measure.name == "calibration").then_some(0.9),
-        series: results.split(&results.all_cells(), rival).into_iter().map(trace).collect(),
+        y_label: metric.label.clone(),
+        legend_title: key_name(analysis, compared),
+        kind: ChartKind::Scatter { is_joined: second.is_some_and(|key| analysis.is_numeric(key)) },
+        reference_line: (metric.name == CALIBRATION).then_some(0.9),
+        series: all_series,
     };
-    Some(Figure::new(&format!("{}-by-traffic", measure.name), chart.to_svg()))
+    Some(Figure::new(&format!("{}-by-traffic", metric.name), chart.to_svg()))
 }
 
-/// `measure` against each varied key, and then each rival's paired difference from the first.
-pub(super) fn against_keys(results: &Results, measure: &Measure) -> Vec<Figure> {
-    let (keys, rival) = (0..results.manifest.varied.len(), results.rival_key());
-    let means = keys.clone().map(|key| {
-        let chart = by_key(results, measure, key, |cells, _| {
-            Some((measure.estimate(cells)?, measure.run_count(cells)))
-        });
-        Figure::new(
-            &format!("{}-by-{}-{}", measure.name, key + 1, key_name(results, Some(key))),
-            chart.to_svg(),
-        )
-    });
-    let has_rivals = rival.is_some_and(|key| results.manifest.varied[key].values.len() > 1);
-    let paired =
-        keys.clone().filter(|&key| has_rivals && (Some(key) != rival || keys.len() == 1)).map(|key| {
-            let chart = paired_differences(results, measure, key);
-            Figure::new(
-                &format!("{}-paired-by-{}-{}", measure.name, key + 1, key_name(results, Some(key))),
-                chart.to_svg(),
-            )
-        });
-    means.chain(paired).collect()
-}
-
-fn paired_differences(results: &Results, measure: &Measure, key: usize) -> Chart {
-    let rival = results.rival_key();
-    // For each value of `key`, the first rival's cells and their sample.
-    let columns = results.split(&results.all_cells(), Some(key).filter(|&key| Some(key) != rival));
-    let reference_of = |column: &Group| {
-        let cells = results.split(&column.cells, rival).swap_remove(0).cells;
-        (measure.sample(&cells), cells)
+/// Plots of the mean of `metric` against each varied key, followed by plots of paired differences from the compared
+/// key's first value.
+pub(super) fn against_keys(analysis: &Analysis, metric: &Metric) -> Vec<Figure> {
+    let varied = &analysis.manifest().varied;
+    let figure = |kind: &str, key: usize, chart: Chart| {
+        Figure::new(&format!("{}-{kind}-{}-{}", metric.name, key + 1, varied[key].key), chart.to_svg())
     };
-    let references: Vec<_> = columns.iter().map(reference_of).collect();
-    let mut chart = by_key(results, measure, key, |cells, place| {
-        let (reference, its_cells) = &references[if Some(key) == rival { 0 } else { place }];
-        let differences = difference(&measure.sample(cells), reference);
-        let mean = Estimate::mean(&differences).filter(|_| its_cells != cells)?;
-        Some((mean, differences.len() * cells.len()))
-    });
-    let reference = results.manifest.describe(0, |key| Some(key) == rival);
-    chart.title = format!("{}: paired difference from {reference}", title(measure));
-    chart.y_label =
-        format!("Difference ({}", measure.label.split_once('(').map_or("count)", |(_, unit)| unit));
-    Chart { mark: Some(0.0), ..chart }
+    let mut figures = Vec::new();
+    for key in 0..varied.len() {
+        let mean = |arms: &[usize], _| Some((metric.estimate(arms)?, metric.run_count(arms)));
+        figures.push(figure("by", key, chart_by_key(analysis, metric, key, mean)));
+    }
+    let compared = analysis.compared_key();
+    if compared.is_some_and(|key| varied[key].values.len() > 1) {
+        for key in 0..varied.len() {
+            if Some(key) != compared || varied.len() == 1 {
+                figures.push(figure("paired-by", key, paired_chart(analysis, metric, key)));
+            }
+        }
+    }
+    figures
 }
 
-/// `estimate` is given the cells of one point and the place of their value of `key`. It also counts the runs used.
-fn by_key(
-    results: &Results,
-    measure: &Measure,
+/// A chart, against `key`, of the paired differences in `metric` from the compared key's first value.
+fn paired_chart(analysis: &Analysis, metric: &Metric, key: usize) -> Chart {
+    let compared = analysis.compared_key();
+    // Each value of `key` has its own baseline, unless `key` is the compared key itself.
+    let has_one_baseline = Some(key) == compared;
+    let baseline_key = if has_one_baseline { None } else { Some(key) };
+    let mut baselines = Vec::new();
+    for category in analysis.group_by(&analysis.all_arms(), baseline_key) {
+        let arms = analysis.group_by(&category.arms, compared).swap_remove(0).arms;
+        let sample = metric.sample(&arms);
+        baselines.push((arms, sample));
+    }
+    let mut chart = chart_by_key(analysis, metric, key, |arms, value_index| {
+        let (baseline_arms, baseline) = &baselines[if has_one_baseline { 0 } else { value_index }];
+        if baseline_arms == arms {
+            return None;
+        }
+        let differences = paired_differences(&metric.sample(arms), baseline);
+        Some((Estimate::mean(&differences)?, differences.len() * arms.len()))
+    });
+    let baseline_name = analysis.manifest().describe(0, |key| Some(key) == compared);
+    let unit_and_bracket = metric.label.split_once('(').map_or("count)", |(_, rest)| rest);
+    chart.title = format!("{}: paired difference from {baseline_name}", label_without_unit(metric));
+    chart.y_label = format!("Difference ({unit_and_bracket}");
+    chart.reference_line = Some(0.0);
+    chart
+}
+
+/// A chart with a category for each value of `key`, and a series for each value of the compared key.
+///
+/// `point` takes the arms of one point and the index of their value of `key`. It returns the point's estimate and the
+/// number of runs used.
+fn chart_by_key(
+    analysis: &Analysis,
+    metric: &Metric,
     key: usize,
-    estimate: impl Fn(&[usize], usize) -> Option<(Estimate, usize)>,
+    point: impl Fn(&[usize], usize) -> Option<(Estimate, usize)>,
 ) -> Chart {
-    let (everybody, rival) = (results.all_cells(), results.rival_key().filter(|&rival| rival != key));
-    let columns = results.split(&everybody, Some(key));
-    let trace = |group: Group| {
-        let parts = results.split(&group.cells, Some(key));
-        let point = |(place, part): (usize, &Group)| {
-            estimate(&part.cells, place).map(|(estimate, run_count)| ((place as f64, estimate), run_count))
-        };
-        let (points, run_counts) = parts.iter().enumerate().filter_map(point).unzip();
-        Series { name: group.value, points, run_counts }
-    };
+    let all_arms = analysis.all_arms();
+    let series_key = analysis.compared_key().filter(|&compared| compared != key);
+    let mut all_series = Vec::new();
+    for group in analysis.group_by(&all_arms, series_key) {
+        let mut series = Series::new(group.value);
+        for (value_index, category) in analysis.group_by(&group.arms, Some(key)).iter().enumerate() {
+            if let Some((estimate, run_count)) = point(&category.arms, value_index) {
+                series.push(value_index as f64, estimate, run_count);
+            }
+        }
+        all_series.push(series);
+    }
+    let names = category_names(&analysis.group_by(&all_arms, Some(key)));
     Chart {
-        title: format!("{} against {}", title(measure), key_name(results, Some(key))),
-        subtitle: results.averaged_over(&[Some(key), rival]),
-        x_label: key_name(results, Some(key)),
-        y_label: measure.label.clone(),
-        legend: key_name(results, rival),
-        shape: Shape::Named { names: short_names(&columns), is_joined: results.is_numeric(key) },
-        mark: None,
-        series: results.split(&everybody, rival).into_iter().map(trace).collect(),
+        title: format!("{} against {}", label_without_unit(metric), key_name(analysis, Some(key))),
+        subtitle: analysis.averaged_over(&[Some(key), series_key]),
+        x_label: key_name(analysis, Some(key)),
+        y_label: metric.label.clone(),
+        legend_title: key_name(analysis, series_key),
+        kind: ChartKind::Categorical { names, is_joined: analysis.is_numeric(key) },
+        reference_line: None,
+        series: all_series,
     }
 }
 
-fn key_name(results: &Results, key: Option<usize>) -> String {
-    key.map_or(String::new(), |key| results.manifest.varied[key].key.clone())
+fn keys_except(analysis: &Analysis, excluded: Option<usize>) -> Vec<usize> {
+    (0..analysis.manifest().varied.len()).filter(|&key| Some(key) != excluded).collect()
 }
 
-fn title(measure: &Measure) -> &str {
-    measure.label.split(" (").next().unwrap_or_default()
+fn key_name(analysis: &Analysis, key: Option<usize>) -> String {
+    key.map_or(String::new(), |key| analysis.manifest().varied[key].key.clone())
 }
 
-/// Without the folders, if they are all paths of files with different names.
-fn short_names(columns: &[Group]) -> Vec<String> {
-    let paths =
-        columns.iter().map(|column| Path::new(&column.value)).filter(|path| path.extension().is_some());
+fn label_without_unit(metric: &Metric) -> &str {
+    metric.label.split(" (").next().unwrap_or_default()
+}
+
+/// The categories' values. If all of them are paths with distinct file names, only the file names are kept.
+fn category_names(categories: &[Group]) -> Vec<String> {
+    let paths = categories
+        .iter()
+        .map(|category| Path::new(&category.value))
+        .filter(|path| path.extension().is_some());
     let files: Vec<String> = paths.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
-    let are_distinct = files.iter().collect::<BTreeSet<_>>().len() == columns.len();
-    if are_distinct { files } else { columns.iter().map(|column| column.value.clone()).collect() }
+    let are_distinct = files.iter().collect::<BTreeSet<_>>().len() == categories.len();
+    if are_distinct { files } else { categories.iter().map(|category| category.value.clone()).collect() }
 }

@@ -142,7 +142,8 @@ mod tests {
         );
     }
 
-    /// The expected intervals come from SciPy: `ttest_1samp`, `ttest_rel` and `binomtest(..).proportion_ci(method="wilson")`.
+    /// The expected intervals come from SciPy: `ttest_1samp`, `ttest_rel` and
+    /// `binomtest(..).proportion_ci(method="wilson")`.
     #[test]
     fn intervals_are_those_of_scipy() {
         assert_interval(Estimate::mean(&sample(&TIMES)), [2.01359573, 168.98640427]);

@@ -1,4 +1,4 @@
-//! The page's files, which are part of the binary.
+//! Serves the page's static files, which are embedded in the binary.
 
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
@@ -18,18 +18,20 @@ const FILES: &[(&str, &str)] = &embed![
 ];
 
 pub(crate) async fn serve(uri: Uri) -> Response {
-    let path =
-        Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
+    let path = match uri.path().trim_start_matches('/') {
+        "" => "index.html",
+        path => path,
+    };
     let Some((_, text)) = FILES.iter().find(|(name, _)| *name == path) else {
         return (StatusCode::NOT_FOUND, "there is no such page").into_response();
     };
-    let kind = match path.rsplit('.').next() {
+    let content_type = match path.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    ([(header::CONTENT_TYPE, kind)], *text).into_response()
+    ([(header::CONTENT_TYPE, content_type)], *text).into_response()
 }
 
 #[cfg(test)]
@@ -47,7 +49,8 @@ mod tests {
         let mut served: Vec<_> =
             on_disk.filter(|path| path.extension().is_some_and(|kind| kind != "ts")).collect();
         let mut embedded: Vec<_> = FILES.iter().map(|(name, _)| page.join(name)).collect();
-        [&mut served, &mut embedded].into_iter().for_each(|paths| paths.sort());
+        served.sort();
+        embedded.sort();
         assert_eq!(served, embedded);
     }
 }

@@ -1,4 +1,4 @@
-//! The recent frames of a live world.
+//! A bounded buffer of a live world's most recent frames.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,26 +7,29 @@ use posse_common::limits::{MAX_KEPT_FRAME_BYTES, MAX_KEPT_FRAMES};
 use posse_proto::v1::{Frame, Mark, Scene};
 use prost::Message;
 
+/// The scene and the latest frames of one run: at most `MAX_KEPT_FRAMES` frames and `MAX_KEPT_FRAME_BYTES` bytes.
+/// The newest frame is kept whatever its size.
 #[derive(Debug, Default)]
 pub(crate) struct History {
     pub(crate) scene: Option<Arc<Scene>>,
     pub(crate) is_connected: bool,
-    /// Rises with every change.
+    /// A version number that increases with each frame and each disconnection.
     pub(crate) serial: u64,
-    /// In order of tick, one for each.
+    /// One frame for each tick, oldest first.
     frames: VecDeque<Arc<Frame>>,
+    /// The total encoded size of `frames`.
     bytes: usize,
 }
 
 impl History {
-    /// A new run starts a new history.
+    /// Clears the history and adopts `scene`, if the scene belongs to a different run.
     pub(crate) fn begin(&mut self, scene: Scene) {
         if self.scene.as_ref().is_none_or(|known| known.run != scene.run) {
             *self = Self { scene: Some(Arc::new(scene)), serial: self.serial, ..Self::default() };
         }
     }
 
-    /// A tick that comes again replaces itself, and keeps its events.
+    /// Appends `frame`. A frame that repeats the newest tick replaces the newest frame, and keeps that frame's events.
     pub(crate) fn push(&mut self, mut frame: Frame) {
         if let Some(earlier) = self.frames.pop_back_if(|last| last.tick >= frame.tick) {
             self.bytes -= earlier.encoded_len();
@@ -37,13 +40,18 @@ impl History {
         while self.frames.len() > MAX_KEPT_FRAMES
             || self.bytes > MAX_KEPT_FRAME_BYTES && self.frames.len() > 1
         {
-            self.bytes -= self.frames.pop_front().map_or(0, |oldest| oldest.encoded_len());
+            let oldest = self.frames.pop_front().expect("the loop's condition implies a frame");
+            self.bytes -= oldest.encoded_len();
         }
-        (self.is_connected, self.serial) = (true, self.serial + 1);
+        self.is_connected = true;
+        self.serial += 1;
     }
 
     pub(crate) fn disconnect(&mut self) {
-        self.serial += u64::from(std::mem::take(&mut self.is_connected));
+        if self.is_connected {
+            self.is_connected = false;
+            self.serial += 1;
+        }
     }
 
     pub(crate) fn first_tick(&self) -> u64 {
@@ -54,11 +62,12 @@ impl History {
         self.frames.back()
     }
 
-    /// The last frame up to `tick`, or else the oldest.
+    /// The latest frame at or before `tick`, or the oldest frame if all are later.
     pub(crate) fn at(&self, tick: u64) -> Option<&Arc<Frame>> {
         self.frames.get(self.frames.partition_point(|frame| frame.tick <= tick).saturating_sub(1))
     }
 
+    /// The frames at or after `tick`.
     pub(crate) fn since(&self, tick: u64) -> impl Iterator<Item = &Arc<Frame>> {
         self.frames.range(self.frames.partition_point(|frame| frame.tick < tick)..)
     }
@@ -81,15 +90,17 @@ mod tests {
     #[test]
     fn it_keeps_the_newest_frames_and_the_events_of_a_tick_that_comes_again() {
         let mut history = History::default();
-        (1..=4000).chain([4000]).for_each(|tick| history.push(frame(2 * tick)));
+        for tick in (1..=4000).chain([4000]) {
+            history.push(frame(2 * tick));
+        }
         assert_eq!((history.first_tick(), history.newest().unwrap().events.len()), (2002, 2));
         assert_eq!([0, 3001, 9999].map(|tick| history.at(tick).unwrap().tick), [2002, 3000, 8000]);
     }
 
     #[test]
     fn only_a_new_run_clears_it() {
-        let (mut history, scene) =
-            (History::default(), |run: &str| Scene { run: run.to_owned(), ..Scene::default() });
+        let mut history = History::default();
+        let scene = |run: &str| Scene { run: run.to_owned(), ..Scene::default() };
         history.begin(scene("a"));
         history.push(frame(7));
         history.begin(scene("a"));

@@ -1,6 +1,6 @@
-//! The web viewer, for a live world or a recording, and pictures of recordings.
+//! The web viewer for a live world or a recording, and PNG pictures of recorded frames.
 //!
-//! It is a part of the `posse` command, and none of its items is promised to stay.
+//! This crate is internal to the `posse` command, and its API is not stable.
 #![doc(hidden)]
 
 mod access;

@@ -1,4 +1,6 @@
-//! `posse view`. It watches the world only while a page is open, so that an unwatched squad sends no reports.
+//! `posse view`: serves the page for a live world.
+//!
+//! The viewer subscribes to the world only while a page is polling, so that an unwatched squad sends no reports.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,13 +25,13 @@ use crate::observer_link::ObserverLink;
 use crate::server::{PageArgs, Server};
 use crate::source::Source;
 
-/// How long a page's request waits for news.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(1);
-/// It stops watching once no page has asked for this long.
-const LINGER: Duration = Duration::from_secs(3);
+/// The longest time that a long poll waits for the history to change.
+pub(crate) const POLL_TIMEOUT: Duration = Duration::from_secs(1);
+/// The viewer unsubscribes from the world once no page has polled for this long.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
-/// Everything that `posse view` takes.
+/// The arguments of `posse view`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct ViewArgs {
     /// The world's observer service [default: that of your own world on this machine]
@@ -54,14 +56,16 @@ pub struct ViewArgs {
     supervised: bool,
 }
 
-/// Serves the page for a live world, until it is told to stop.
+/// Serves the page for a live world, until a signal or the launcher stops the process.
 pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let pass = Pass::new(&args.page.token.source().load()?);
     let finder = WorldFinder::new(args.observer, "--observer", |squad| squad.observer, &args.trust);
     let observer = finder.locate()?;
-    observer.iter().try_for_each(|observer| args.page.plaintext.check_calling(observer, &args.trust))?;
+    if let Some(observer) = &observer {
+        args.page.plaintext.check_calling(observer, &args.trust)?;
+    }
     let world = ObserverLink::new(finder, Dialler::for_world(&args.trust)?, pass.clone());
     let server =
         Server::bind(args.page, args.public_url.as_deref(), observer.map(|address| address.to_string()))
@@ -84,43 +88,45 @@ pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A world, as the routes see it.
+/// The routes' handle on a live world: its recent frames, and the clients that control it.
 pub(crate) struct Live {
     pub(crate) history: watch::Receiver<History>,
     pub(crate) world: Arc<ObserverLink>,
     pub(crate) supervisor: Option<SupervisorServiceClient<Line>>,
-    interest: watch::Sender<()>,
+    /// Signalled on each poll, which starts or prolongs the subscription to the world.
+    polled: watch::Sender<()>,
 }
 
 impl Live {
     fn start(pass: &Pass, world: ObserverLink, supervisor: Option<&Address<0>>) -> Self {
         let world = Arc::new(world);
-        let ((writer, history), (interest, requests)) =
-            (watch::channel(History::default()), watch::channel(()));
-        tokio::spawn(follow_while_wanted(world.clone(), writer, requests));
+        let (history_sender, history) = watch::channel(History::default());
+        let (polled, polls) = watch::channel(());
+        tokio::spawn(follow_while_polled(world.clone(), history_sender, polls));
         let launcher = |address: &Address<0>| {
             SupervisorServiceClient::new(
                 pass.line(Dialler::default().endpoint(address).timeout(net::KEEPALIVE_TIMEOUT)),
             )
         };
-        Self { history, world, supervisor: supervisor.map(launcher), interest }
+        Self { history, world, supervisor: supervisor.map(launcher), polled }
     }
 
-    /// Waits a short while for the history to become as `is_news` wants it.
-    pub(crate) async fn await_news(&self, is_news: impl FnMut(&History) -> bool) {
-        self.interest.send_replace(());
-        drop(tokio::time::timeout(PATIENCE, self.history.clone().wait_for(is_news)).await);
+    /// Waits until `is_ready` accepts the history, for at most [`POLL_TIMEOUT`].
+    pub(crate) async fn long_poll(&self, is_ready: impl FnMut(&History) -> bool) {
+        self.polled.send_replace(());
+        drop(tokio::time::timeout(POLL_TIMEOUT, self.history.clone().wait_for(is_ready)).await);
     }
 }
 
-async fn follow_while_wanted(
+/// From each first poll until the pages go idle, copies the world's frames into `history`, reconnecting on failure.
+async fn follow_while_polled(
     world: Arc<ObserverLink>,
     history: watch::Sender<History>,
-    mut requests: watch::Receiver<()>,
+    mut polls: watch::Receiver<()>,
 ) {
-    while requests.changed().await.is_ok() {
-        let lost_interest =
-            async { while let Ok(Ok(())) = tokio::time::timeout(LINGER, requests.changed()).await {} };
+    while polls.changed().await.is_ok() {
+        let idle =
+            async { while let Ok(Ok(())) = tokio::time::timeout(IDLE_TIMEOUT, polls.changed()).await {} };
         let keep_following = async {
             let mut has_warned = false;
             loop {
@@ -132,25 +138,29 @@ async fn follow_while_wanted(
             }
         };
         tokio::select! {
-            () = lost_interest => history.send_modify(History::disconnect),
+            () = idle => history.send_modify(History::disconnect),
             () = keep_following => {}
         }
     }
 }
 
-/// A world that is not there yet is nothing to remark on, but one that says no is.
+/// Logs the first refusal by the world as a warning. Other failures, such as a world that has not started yet, are
+/// logged at debug level.
 fn log_failure(status: &Status, has_warned: &mut bool) {
-    let (guard, reason) = (GuardId::WORLD, net::cause(status));
+    let guard = GuardId::WORLD;
+    let reason = net::cause(status);
     let is_refusal =
         matches!(status.code(), Code::Unauthenticated | Code::ResourceExhausted | Code::FailedPrecondition)
             || reason.contains("certificate");
-    if is_refusal && !std::mem::replace(has_warned, true) {
+    if is_refusal && !*has_warned {
+        *has_warned = true;
         tracing::warn!(event = "viewer.refused", guard, tick = 0, reason);
     } else {
         tracing::debug!(event = "viewer.retrying", guard, tick = 0, reason);
     }
 }
 
+/// Copies the world's stream of scenes and frames into `history`, until the stream ends.
 async fn follow(world: &ObserverLink, history: &watch::Sender<History>) -> Result<(), Status> {
     let mut stream = world.client()?.watch(WatchRequest {}).await?.into_inner();
     while let Some(response) = stream.message().await? {

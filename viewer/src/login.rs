@@ -1,5 +1,7 @@
-//! The page shows the truth and has the controls, so it opens only through a link that carries a token. The token is
-//! made afresh by each viewer and opens nothing else. A browser that has shown it once gets it as a cookie.
+//! Token authentication for the page, which shows the ground truth and has the controls.
+//!
+//! Each viewer generates a random token that grants access to nothing else, and puts the token in its link.
+//! A browser that opens the link receives the token as a cookie.
 
 use std::sync::Arc;
 
@@ -13,17 +15,17 @@ use posse_runtime::access::credentials;
 use posse_runtime::connections::Caller;
 use posse_runtime::secret::{self, Secret};
 
-/// What lets a visitor in.
+/// The tokens that the viewer accepts.
 pub(crate) struct Login {
     pub(crate) page_token: String,
-    /// For scripts, which outlast a viewer.
+    /// Accepted in the `Authorization` header, for scripts that must keep working when the viewer restarts.
     pub(crate) observer_token: Secret,
-    /// What prints the link.
+    /// The command that prints the link, which is shown to a visitor who has no token.
     pub(crate) command: String,
     pub(crate) has_tls: bool,
 }
 
-/// Turns away every request that has no token, if there is a login.
+/// Middleware that answers 401 to a request without a valid token, if a login is required.
 pub(crate) async fn require(
     State(login): State<Arc<Option<Login>>>,
     request: Request,
@@ -41,21 +43,25 @@ pub(crate) async fn require(
             return (StatusCode::UNAUTHORIZED, advice).into_response();
         }
     }
-    request.extensions().get::<Caller>().inspect(|caller| caller.admit());
+    if let Some(caller) = request.extensions().get::<Caller>() {
+        caller.admit();
+    }
     let mut response = next.run(request).await;
-    response.headers_mut().extend(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
+    if let Some(cookie) = cookie {
+        response.headers_mut().append(header::SET_COOKIE, cookie);
+    }
     response
 }
 
 impl Login {
     fn is_in_link(&self, request: &Request) -> bool {
-        self.is_among(request.uri().query().unwrap_or_default().split('&'), "token")
+        self.has_page_token(request.uri().query().unwrap_or_default().split('&'), "token")
     }
 
     fn is_in_cookie(&self, request: &Request) -> bool {
         let headers = request.headers().get_all(header::COOKIE).iter();
         let headers: Vec<_> = headers.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
-        self.is_among(headers.iter().flat_map(|header| header.split(';')), &cookie_name(request))
+        self.has_page_token(headers.iter().flat_map(|header| header.split(';')), &cookie_name(request))
     }
 
     fn is_in_header(&self, request: &Request) -> bool {
@@ -66,8 +72,8 @@ impl Login {
         })
     }
 
-    /// Whether one of `pairs` is `NAME=TOKEN`.
-    fn is_among<'a>(&self, pairs: impl Iterator<Item = &'a str>, name: &str) -> bool {
+    /// Whether one of the `NAME=VALUE` `pairs` assigns the page token to `name`.
+    fn has_page_token<'a>(&self, pairs: impl Iterator<Item = &'a str>, name: &str) -> bool {
         let mut values = pairs.filter_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='));
         values.any(|value| secret::matches(&self.page_token, value.as_bytes()))
     }
@@ -80,12 +86,13 @@ impl Login {
     }
 }
 
-/// A browser keeps one set of cookies for all ports of a host, so two viewers need two names.
+/// The cookie's name, which includes the port because a browser shares cookies between all ports of a host.
 fn cookie_name(request: &Request) -> String {
     let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     format!("posse-{}", host.and_then(|host| host.port_u16()).unwrap_or_default())
 }
 
+/// The bearer token or the Basic password in an `Authorization` header.
 fn password(header: &[u8]) -> Option<Vec<u8>> {
     if let Some(token) = credentials(header, "Bearer") {
         return Some(token.to_vec());

@@ -1,4 +1,4 @@
-//! The viewer's way to a world's observer service.
+//! Locates a world's observer service, and connects to it on first use.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use posse_runtime::net::{self, Address, OBSERVER_PORT};
 use posse_runtime::registry::WorldFinder;
 use tonic::Status;
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(300);
+const LOCATE_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(crate) struct ObserverLink {
     finder: WorldFinder<OBSERVER_PORT>,
@@ -24,18 +24,18 @@ impl ObserverLink {
         Self { finder, dialler, pass, client: OnceLock::new() }
     }
 
-    /// Waits until it is known which world this is.
+    /// Waits until the world has been located, and returns the observer service's address.
     pub(crate) async fn await_address(&self) -> Address<OBSERVER_PORT> {
         loop {
             match self.finder.locate() {
                 Ok(Some(address)) => return address,
-                _ => tokio::time::sleep(LOOK_INTERVAL).await,
+                _ => tokio::time::sleep(LOCATE_INTERVAL).await,
             }
         }
     }
 
-    /// For one call. A client reconnects by itself, and would show the token to whoever took the port of a world that
-    /// has ended.
+    /// Checks that the world can still be located, and returns a client to use for one call only. A client that was
+    /// kept would reconnect by itself, and send the token to any process that took the port after the world ended.
     pub(crate) fn client(&self) -> Result<ObserverServiceClient<Line>, Status> {
         let found = self.finder.locate().map_err(|error| Status::failed_precondition(error.to_string()))?;
         let address = found.ok_or_else(|| Status::unavailable(self.finder.describe_absence()))?;
@@ -46,7 +46,7 @@ impl ObserverLink {
                 .timeout(net::KEEPALIVE_TIMEOUT)
                 .http2_keep_alive_interval(net::KEEPALIVE_INTERVAL)
                 .keep_alive_timeout(net::KEEPALIVE_TIMEOUT)
-                // A small window, so that little stale traffic piles up if this process stalls.
+                // A small flow-control window limits the stale frames that queue up if this process stalls.
                 .initial_stream_window_size(256 << 10);
             ObserverServiceClient::new(self.pass.line(endpoint))
                 .max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES)

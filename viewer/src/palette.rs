@@ -1,5 +1,7 @@
-//! The colours of the page's map and of pictures. The guards' follow Okabe and Ito's, which stay apart under
-//! the common kinds of colour blindness, and the heat ramp rises steadily in lightness.
+//! The colours of the page's map and of pictures.
+//!
+//! The guards' colours are based on the Okabe-Ito palette, which stays distinguishable under the common kinds of
+//! colour blindness. The heatmap's colour ramp increases monotonically in lightness.
 
 use serde::Serialize;
 
@@ -43,14 +45,14 @@ pub(crate) const PALETTE: Palette = Palette {
     heat: [[84, 44, 150], [150, 50, 150], [222, 76, 104], [250, 150, 70], [252, 240, 160]],
 };
 
-/// The colour of the guard at this place in the roster.
+/// The colour of the guard at `index` in the roster.
 pub(crate) fn guard_colour(index: usize) -> Rgb {
     PALETTE.guards[index % PALETTE.guards.len()]
 }
 
-/// `share` of the way from one colour to another.
-pub(crate) fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
+/// Interpolates linearly between two colours: `from` · (1 - `weight`) + `to` · `weight`.
+pub(crate) fn blend(from: Rgb, to: Rgb, weight: f32) -> Rgb {
     std::array::from_fn(|channel| {
-        (f32::from(from[channel]) * (1.0 - share) + f32::from(to[channel]) * share) as u8
+        (f32::from(from[channel]) * (1.0 - weight) + f32::from(to[channel]) * weight) as u8
     })
 }

@@ -1,4 +1,4 @@
-//! `posse replay`.
+//! `posse replay`: serves the page for a recording, or prints or draws part of the recording.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use crate::picture::{self, PictureArgs};
 use crate::server::{PageArgs, Server};
 use crate::source::{Replay, Source};
 
-/// Everything that `posse replay` takes.
+/// The arguments of `posse replay`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct ReplayArgs {
     /// A file from --record
@@ -28,15 +28,17 @@ pub struct ReplayArgs {
     picture: PictureArgs,
 }
 
-/// Opens a recording, and prints, draws or serves it. `upgrade` brings its scenario up to this release.
+/// Opens a recording, and prints, draws or serves it.
+/// `upgrade` converts the recorded scenario to this release's format.
 pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Result<()> {
     let opened = File::open(&args.file).map_err(ReadError::from).and_then(Recording::open);
     let mut recording = opened.map_err(|error| BadInput::in_file(&args.file, error))?;
     let last_tick = *recording.ticks().end();
-    let warning = (!recording.is_whole())
-        .then(|| format!("the recording was cut off, and opens up to tick {last_tick}"));
-    if let Some(warning) = &warning {
-        remark(format!("warning: {}: {warning}", args.file.display()));
+    let mut warning = None;
+    if !recording.is_whole() {
+        let text = format!("the recording was cut off, and opens up to tick {last_tick}");
+        remark(format!("warning: {}: {text}", args.file.display()));
+        warning = Some(text);
     }
     if let Some(png) = &args.picture.png {
         let output = Output::claim(png, picture::PICTURE, "recording", std::slice::from_ref(&args.file))?;
@@ -45,7 +47,8 @@ pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Re
         let frame = frame.ok_or_else(|| {
             BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
         })?;
-        output.replace(&picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)?)?;
+        let bytes = picture::draw(recording.scene(), &frame, &args.picture).map_err(BadInput::error)?;
+        output.replace(&bytes)?;
     }
     match args {
         ReplayArgs { json: true, .. } => print_line(recording.summary()),
@@ -56,7 +59,8 @@ pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Re
 }
 
 async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {
-    let (stop, server) = (posse_runtime::stop::on_signal()?, Server::bind(page, None, None).await?);
+    let stop = posse_runtime::stop::on_signal()?;
+    let server = Server::bind(page, None, None).await?;
     print_line(&server.link)?;
     stop.run_until_cancelled(server.serve(Source::Replay(Box::new(replay)), async { None })).await;
     Ok(())

@@ -1,4 +1,6 @@
-//! What the page asks for. It asks for each frame when it is ready for one, so nothing queues up behind a slow page.
+//! The JSON API that the page calls.
+//!
+//! The page long-polls for each frame when it is ready for one, so no frames queue up behind a slow page.
 
 use std::sync::Arc;
 
@@ -16,44 +18,45 @@ use posse_runtime::net::cause;
 use serde::{Deserialize, Serialize};
 use tonic::{Code, Status};
 
-use crate::live::{Live, PATIENCE};
+use crate::live::{Live, POLL_TIMEOUT};
 use crate::palette::{PALETTE, Palette};
 use crate::source::Source;
 
-/// How far back a guard's story goes.
-const STORY_TICKS: u64 = 200;
+/// The number of past ticks that an [`EventLog`] covers.
+const EVENT_LOG_TICKS: u64 = 200;
 
-type Shared = State<Arc<Source>>;
+type SharedSource = State<Arc<Source>>;
 
 pub(crate) fn api(source: Source) -> Router {
     Router::new()
-        .route("/api/scene", get(scene))
-        .route("/api/news", get(news))
+        .route("/api/scene", get(init))
+        .route("/api/news", get(poll))
         .route("/api/frame", get(frame))
-        .route("/api/story", get(story))
+        .route("/api/story", get(event_log))
         .route("/api/control", post(control))
         .route("/api/process", post(process))
         .with_state(Arc::new(source))
 }
 
-/// A status, and the cause as plain text.
-struct Failure(StatusCode, String);
+/// An error response: an HTTP status, and the cause as plain text.
+struct ApiError(StatusCode, String);
 
-impl IntoResponse for Failure {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         (self.0, self.1).into_response()
     }
 }
 
-impl From<ReadError> for Failure {
+impl From<ReadError> for ApiError {
     fn from(error: ReadError) -> Self {
         Self(StatusCode::INTERNAL_SERVER_ERROR, format!("the recording cannot be shown here: {error}"))
     }
 }
 
+/// The data that the page needs before it shows its first frame.
 #[derive(Serialize)]
-struct Opening {
-    /// Unset until the world has answered.
+struct InitResponse {
+    /// `None` until the world has answered.
     scene: Option<Arc<Scene>>,
     palette: &'static Palette,
     live: bool,
@@ -64,140 +67,157 @@ struct Opening {
     warning: Option<String>,
 }
 
-async fn scene(State(source): Shared) -> Json<Opening> {
-    let (scene, live, can_kill, first_tick, last_tick, marks, warning) = Default::default();
-    let mut opening =
-        Opening { scene, palette: &PALETTE, live, can_kill, first_tick, last_tick, marks, warning };
+async fn init(State(source): SharedSource) -> Json<InitResponse> {
     match &*source {
         Source::Live(live) => {
-            live.await_news(|history| history.is_connected).await;
+            live.long_poll(|history| history.is_connected).await;
             let history = live.history.borrow();
-            (opening.live, opening.can_kill) = (true, live.supervisor.is_some());
-            (opening.scene, opening.marks) = (history.scene.clone(), history.marks_since(0));
-            (opening.first_tick, opening.last_tick) =
-                (history.first_tick(), history.newest().map_or(0, |frame| frame.tick));
+            Json(InitResponse {
+                scene: history.scene.clone(),
+                palette: &PALETTE,
+                live: true,
+                can_kill: live.supervisor.is_some(),
+                first_tick: history.first_tick(),
+                last_tick: history.newest().map_or(0, |frame| frame.tick),
+                marks: history.marks_since(0),
+                warning: None,
+            })
         }
         Source::Replay(replay) => {
             let recording = replay.recording();
-            (opening.scene, opening.marks) = (Some(replay.scene.clone()), recording.marks().to_vec());
-            (opening.first_tick, opening.last_tick) = recording.ticks().into_inner();
-            opening.warning = replay.warning.clone();
+            Json(InitResponse {
+                scene: Some(replay.scene.clone()),
+                palette: &PALETTE,
+                live: false,
+                can_kill: false,
+                first_tick: *recording.ticks().start(),
+                last_tick: *recording.ticks().end(),
+                marks: recording.marks().to_vec(),
+                warning: replay.warning.clone(),
+            })
         }
     }
-    Json(opening)
 }
 
-/// What the page last had.
+/// The history's serial number and the tick that the page last received.
 #[derive(Deserialize)]
-struct Known {
+struct PollCursor {
     serial: Option<u64>,
     tick: Option<u64>,
 }
 
+/// The state of the history, and what has been added since a [`PollCursor`].
 #[derive(Default, Serialize)]
-struct News {
+struct PollResponse {
     serial: u64,
     connected: bool,
     run: Option<String>,
     first_tick: u64,
-    /// The newest, unless the page has it.
+    /// The newest frame, unless the cursor is already up to date.
     frame: Option<Arc<Frame>>,
-    /// Those of every frame from the known tick on.
+    /// The timeline marks of every frame at or after the cursor's tick.
     marks: Vec<Mark>,
 }
 
-async fn news(State(source): Shared, Query(known): Query<Known>) -> Json<News> {
+async fn poll(State(source): SharedSource, Query(cursor): Query<PollCursor>) -> Json<PollResponse> {
     let live = match &*source {
         Source::Live(live) => live,
         Source::Replay(replay) => {
-            tokio::time::sleep(PATIENCE).await;
-            return Json(News { connected: true, run: Some(replay.scene.run.clone()), ..News::default() });
+            tokio::time::sleep(POLL_TIMEOUT).await;
+            let run = Some(replay.scene.run.clone());
+            return Json(PollResponse { connected: true, run, ..PollResponse::default() });
         }
     };
-    live.await_news(|history| known.serial.map_or(history.is_connected, |serial| serial != history.serial))
-        .await;
+    live.long_poll(|history| match cursor.serial {
+        Some(serial) => serial != history.serial,
+        None => history.is_connected,
+    })
+    .await;
     let history = live.history.borrow();
-    Json(News {
+    let is_up_to_date = cursor.serial == Some(history.serial);
+    Json(PollResponse {
         serial: history.serial,
         connected: history.is_connected,
         run: history.scene.as_ref().map(|scene| scene.run.clone()),
         first_tick: history.first_tick(),
-        frame: history.newest().filter(|_| known.serial != Some(history.serial)).cloned(),
-        marks: history.marks_since(known.tick.unwrap_or(u64::MAX)),
+        frame: if is_up_to_date { None } else { history.newest().cloned() },
+        marks: history.marks_since(cursor.tick.unwrap_or(u64::MAX)),
     })
 }
 
+/// Selects a tick and, for an event log, a guard.
 #[derive(Deserialize)]
-struct Moment {
+struct FrameQuery {
     tick: u64,
+    /// A guard's name, or empty for the whole squad.
     #[serde(default)]
     guard: String,
 }
 
 async fn frame(
-    State(source): Shared,
-    Query(moment): Query<Moment>,
-) -> Result<Json<Option<Arc<Frame>>>, Failure> {
-    Ok(Json(source.frame(moment.tick)?))
+    State(source): SharedSource,
+    Query(query): Query<FrameQuery>,
+) -> Result<Json<Option<Arc<Frame>>>, ApiError> {
+    Ok(Json(source.frame(query.tick)?))
 }
 
-/// One guard's recent past or, with no name, the squad's without its belief traffic.
+/// One guard's recent events and surprise. For the whole squad, every recent event except the `belief.*` ones.
 #[derive(Default, Serialize)]
-struct Story {
-    surprise: Vec<Sample>,
+struct EventLog {
+    surprise: Vec<SurpriseSample>,
     events: Vec<Event>,
 }
 
-/// The tick, his tau, and his surprise by target.
-type Sample = (u64, f32, Vec<(u32, f32)>);
+/// A tick, the guard's tau at that tick, and the guard's surprise for each target.
+type SurpriseSample = (u64, f32, Vec<(u32, f32)>);
 
-async fn story(
-    State(source): Shared,
-    Query(Moment { tick, guard }): Query<Moment>,
-) -> Result<Json<Story>, Failure> {
-    let mut story = Story::default();
+async fn event_log(
+    State(source): SharedSource,
+    Query(FrameQuery { tick, guard }): Query<FrameQuery>,
+) -> Result<Json<EventLog>, ApiError> {
+    let mut log = EventLog::default();
     let is_belief = |event: &Event| event.note.as_ref().is_some_and(|note| note.event.starts_with("belief."));
-    let concerns = |event: &Event| if guard.is_empty() { !is_belief(event) } else { event.guard == guard };
-    source.each_frame(tick.saturating_sub(STORY_TICKS)..=tick, |frame| {
+    let is_wanted = |event: &Event| if guard.is_empty() { !is_belief(event) } else { event.guard == guard };
+    source.each_frame(tick.saturating_sub(EVENT_LOG_TICKS)..=tick, |frame| {
         let state = frame.guards.iter().find(|state| state.name == guard);
-        story.surprise.extend(state.and_then(|state| state.report.as_ref()).map(|report| {
-            (
-                frame.tick,
-                report.tau,
-                report.beliefs.iter().map(|belief| (belief.target, belief.surprise)).collect(),
-            )
-        }));
-        story.events.extend(frame.events.iter().filter(|event| concerns(event)).cloned());
+        if let Some(report) = state.and_then(|state| state.report.as_ref()) {
+            let by_target = report.beliefs.iter().map(|belief| (belief.target, belief.surprise)).collect();
+            log.surprise.push((frame.tick, report.tau, by_target));
+        }
+        log.events.extend(frame.events.iter().filter(|event| is_wanted(event)).cloned());
     })?;
-    Ok(Json(story))
+    Ok(Json(log))
 }
 
-/// A refusal is an ordinary answer, since a player earns one whenever he swings and misses.
+/// The answer to an order. A refusal is not an HTTP error, since a player gets one for every attack that misses.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+enum OrderResponse {
     Done(ControlResponse),
     Refused(String),
 }
 
-fn verdict(answer: Result<ControlResponse, Status>) -> Result<Json<Verdict>, Failure> {
+fn order_response(answer: Result<ControlResponse, Status>) -> Result<Json<OrderResponse>, ApiError> {
     match answer {
-        Ok(response) => Ok(Json(Verdict::Done(response))),
+        Ok(response) => Ok(Json(OrderResponse::Done(response))),
         Err(status)
             if matches!(status.code(), Code::InvalidArgument | Code::FailedPrecondition | Code::NotFound) =>
         {
-            Ok(Json(Verdict::Refused(status.message().to_owned())))
+            Ok(Json(OrderResponse::Refused(status.message().to_owned())))
         }
         Err(status) => {
-            Err(Failure(StatusCode::BAD_GATEWAY, format!("the squad does not answer: {}", cause(&status))))
+            Err(ApiError(StatusCode::BAD_GATEWAY, format!("the squad does not answer: {}", cause(&status))))
         }
     }
 }
 
-async fn control(State(source): Shared, Json(order): Json<Order>) -> Result<Json<Verdict>, Failure> {
+async fn control(
+    State(source): SharedSource,
+    Json(order): Json<Order>,
+) -> Result<Json<OrderResponse>, ApiError> {
     let world = &live(&source)?.world;
     let answer = async { world.client()?.control(ControlRequest { order: Some(order) }).await }.await;
-    verdict(answer.map(tonic::Response::into_inner))
+    order_response(answer.map(tonic::Response::into_inner))
 }
 
 #[derive(Deserialize)]
@@ -207,7 +227,10 @@ enum ProcessOrder {
     Revive(String),
 }
 
-async fn process(State(source): Shared, Json(order): Json<ProcessOrder>) -> Result<Json<Verdict>, Failure> {
+async fn process(
+    State(source): SharedSource,
+    Json(order): Json<ProcessOrder>,
+) -> Result<Json<OrderResponse>, ApiError> {
     let answer = match (live(&source)?.supervisor.clone(), order) {
         (None, _) => Err(Status::failed_precondition("only `posse up` can kill and revive processes")),
         (Some(mut launcher), ProcessOrder::Kill(guard)) => {
@@ -217,12 +240,12 @@ async fn process(State(source): Shared, Json(order): Json<ProcessOrder>) -> Resu
             launcher.revive_guard(ReviveGuardRequest { guard }).await.map(drop)
         }
     };
-    verdict(answer.map(|()| ControlResponse::default()))
+    order_response(answer.map(|()| ControlResponse::default()))
 }
 
-fn live(source: &Source) -> Result<&Live, Failure> {
+fn live(source: &Source) -> Result<&Live, ApiError> {
     match source {
         Source::Live(live) => Ok(live),
-        Source::Replay(_) => Err(Failure(StatusCode::CONFLICT, "this viewer shows a recording".to_owned())),
+        Source::Replay(_) => Err(ApiError(StatusCode::CONFLICT, "this viewer shows a recording".to_owned())),
     }
 }

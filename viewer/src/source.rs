@@ -1,4 +1,4 @@
-//! Where frames come from: a live world or a recording.
+//! The source of the frames that the page shows: a live world or a recording.
 
 use std::fs::File;
 use std::ops::RangeInclusive;
@@ -14,8 +14,9 @@ pub(crate) enum Source {
     Replay(Box<Replay>),
 }
 
+/// An open recording, shared between the routes.
 pub(crate) struct Replay {
-    /// Without the scenario, which the page has no use for.
+    /// The recording's scene without the scenario text, which the page does not use.
     pub(crate) scene: Arc<Scene>,
     pub(crate) warning: Option<String>,
     recording: Mutex<Recording<File>>,
@@ -23,7 +24,7 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub(crate) fn new(recording: Recording<File>, warning: Option<String>) -> Self {
-        // Headless runs share an id, and an open page must notice that another file has taken over its port.
+        // All headless runs share one id. A unique id lets an open page notice that its port now serves another file.
         let run = format!("{}/{:?}", std::process::id(), std::time::SystemTime::now());
         let scene = Arc::new(Scene { run, scenario: String::new(), ..recording.scene().clone() });
         Self { scene, warning, recording: Mutex::new(recording) }
@@ -35,7 +36,7 @@ impl Replay {
 }
 
 impl Source {
-    /// The frame that is nearest to `tick` without being later, or else the first.
+    /// The latest frame at or before `tick`, or the first frame if all are later.
     pub(crate) fn frame(&self, tick: u64) -> Result<Option<Arc<Frame>>, ReadError> {
         match self {
             Self::Live(live) => Ok(live.history.borrow().at(tick).cloned()),
@@ -47,7 +48,7 @@ impl Source {
         }
     }
 
-    /// Calls `visit` with every frame that there is of `ticks`.
+    /// Calls `visit` with each available frame in `ticks`, in order.
     pub(crate) fn each_frame(
         &self,
         ticks: RangeInclusive<u64>,
@@ -56,15 +57,16 @@ impl Source {
         match self {
             Self::Live(live) => {
                 let history = live.history.borrow();
-                history
-                    .since(*ticks.start())
-                    .take_while(|frame| ticks.contains(&frame.tick))
-                    .for_each(|frame| visit(frame));
+                for frame in history.since(*ticks.start()).take_while(|frame| ticks.contains(&frame.tick)) {
+                    visit(frame);
+                }
             }
             Self::Replay(replay) => {
                 let mut recording = replay.recording();
                 for tick in ticks {
-                    recording.frame(tick)?.inspect(|frame| visit(frame));
+                    if let Some(frame) = recording.frame(tick)? {
+                        visit(&frame);
+                    }
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Guards, targets and what lies on the floor.
+//! Draws guards, targets and the objects on the floor.
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
@@ -13,37 +13,44 @@ fn radius(canvas: &Canvas) -> f32 {
     (0.45 * canvas.scale).clamp(5.0, 10.0)
 }
 
-/// A regular polygon with a dark rim.
-fn badge(canvas: &mut Canvas, centre: Point, sides: u32, turn: f32, colour: Rgb) {
-    for (grown, colour) in [(2.0, PALETTE.background), (0.0, colour)] {
-        let reach = (1.25 * radius(canvas) + grown) / canvas.scale;
+/// Draws a regular polygon with a dark outline. `angle` is the bearing of the first corner, in degrees.
+fn outlined_polygon(canvas: &mut Canvas, centre: Point, sides: u32, angle: f32, colour: Rgb) {
+    for (outline_width, colour) in [(2.0, PALETTE.background), (0.0, colour)] {
+        let corner_distance = (1.25 * radius(canvas) + outline_width) / canvas.scale;
         let corners: Vec<Point> = (0..sides)
-            .map(|corner| centre.offset(turn + 360.0 * corner as f32 / sides as f32, reach))
+            .map(|corner| centre.offset(angle + 360.0 * corner as f32 / sides as f32, corner_distance))
             .collect();
         canvas.polygon(&corners, colour, 1.0);
     }
 }
 
 pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
-    let placed: Vec<_> = guards
-        .iter()
-        .enumerate()
-        .filter_map(|(index, guard)| Some((guard, point(guard.position)?, guard_colour(index))))
-        .collect();
+    let mut placed = Vec::new();
+    for (index, guard) in guards.iter().enumerate() {
+        if let Some(at) = point(guard.position) {
+            placed.push((guard, at, guard_colour(index)));
+        }
+    }
+    // Three passes, so that bodies cover all routes and labels avoid all bodies.
     for &(guard, at, colour) in placed.iter().filter(|(guard, ..)| guard.up) {
-        guard.report.iter().flat_map(|report| &report.layers).for_each(|layer| route(canvas, layer, colour));
-        guard.sensors.iter().for_each(|outline| sensor(canvas, grid, (at, guard.heading), outline, colour));
+        for layer in guard.report.iter().flat_map(|report| &report.layers) {
+            route(canvas, layer, colour);
+        }
+        for outline in &guard.sensors {
+            sensor(canvas, grid, at, guard.heading, outline, colour);
+        }
     }
     for &(guard, at, colour) in &placed {
-        let (radius, is_alert) = (radius(canvas), guard.up && !guard.knocked_out);
-        let colour = if is_alert { colour } else { blend(colour, PALETTE.floor, 0.6) };
+        let radius = radius(canvas);
+        let is_conscious = guard.up && !guard.knocked_out;
+        let colour = if is_conscious { colour } else { blend(colour, PALETTE.floor, 0.6) };
         if guard.device {
-            badge(canvas, at, 4, 45.0, colour);
+            outlined_polygon(canvas, at, 4, 45.0, colour);
         } else {
             canvas.disc(at, radius + 1.5, PALETTE.background, 1.0);
             canvas.disc(at, radius, colour, 1.0);
         }
-        canvas.keep_clear(at);
+        canvas.reserve(at);
         canvas.line(&[at, at.offset(guard.heading, radius / canvas.scale)], PALETTE.background, 1.0);
     }
     for &(guard, at, colour) in &placed {
@@ -56,21 +63,26 @@ pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
     }
 }
 
+/// Draws a layer's waypoints as a closed loop, and then those of the layer's parts.
 fn route(canvas: &mut Canvas, layer: &LayerReport, colour: Rgb) {
     let waypoints: Vec<Point> =
         layer.places.iter().chain(layer.places.first()).filter_map(|&place| point(Some(place))).collect();
     canvas.line(&waypoints, colour, 0.3);
-    waypoints.iter().for_each(|&waypoint| canvas.ring(waypoint, 2.5, colour, 0.6));
-    layer.parts.iter().for_each(|part| route(canvas, part, colour));
+    for &waypoint in &waypoints {
+        canvas.ring(waypoint, 2.5, colour, 0.6);
+    }
+    for part in &layer.parts {
+        route(canvas, part, colour);
+    }
 }
 
-/// Sight is drawn as light, and earshot would crowd the picture.
-fn sensor(canvas: &mut Canvas, grid: &Grid, (at, heading): (Point, f32), outline: &Outline, colour: Rgb) {
+/// Draws a sensor's outline. Sight is left to `ground::sight`, and hearing is omitted because it would add clutter.
+fn sensor(canvas: &mut Canvas, grid: &Grid, at: Point, heading: f32, outline: &Outline, colour: Rgb) {
     match outline.shape.as_str() {
         "disc" => canvas.ring(at, outline.size * canvas.scale, colour, 0.5),
         "square" => {
             let corners = [45.0, 135.0, 225.0, 315.0]
-                .map(|turn| at.offset(turn, outline.size * std::f32::consts::FRAC_1_SQRT_2));
+                .map(|angle| at.offset(angle, outline.size * std::f32::consts::FRAC_1_SQRT_2));
             canvas.polygon(&corners, colour, 0.25);
         }
         "beam" => {
@@ -95,7 +107,7 @@ pub(super) fn targets(canvas: &mut Canvas, scene: &Scene, frame: &Frame) {
             canvas.ring(objective, radius(canvas), PALETTE.intruder, 0.8);
         }
         if let Some(at) = point(state.position) {
-            badge(canvas, at, 4, 0.0, PALETTE.intruder);
+            outlined_polygon(canvas, at, 4, 0.0, PALETTE.intruder);
             canvas.label(at, radius(canvas) + 6.0, &plan.name, PALETTE.intruder);
         }
     }

@@ -1,4 +1,4 @@
-//! Drawing on a map. Places are in cells, and the sizes of marks in pixels.
+//! Drawing primitives on a map. Positions are in cells, and radii and other sizes are in pixels.
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 use posse_common::geometry::Point;
@@ -8,18 +8,38 @@ use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transf
 
 use crate::palette::{PALETTE, Rgb, blend};
 
-const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Size16);
-const LETTER: (i32, i32) = (get_raster_width(FONT.0, FONT.1) as i32, FONT.1.val() as i32);
-/// The strip under the map.
+const FONT_WEIGHT: FontWeight = FontWeight::Regular;
+const FONT_SIZE: RasterHeight = RasterHeight::Size16;
+/// The width of a glyph, in pixels.
+const GLYPH_WIDTH: i32 = get_raster_width(FONT_WEIGHT, FONT_SIZE) as i32;
+/// The height of a line of text, in pixels.
+const LINE_HEIGHT: i32 = FONT_SIZE.val() as i32;
+/// The height of the caption strip under the map, in pixels.
 const CAPTION_HEIGHT: u32 = 24;
 
 pub(super) struct Canvas {
     pixmap: Pixmap,
-    /// Pixels a cell.
+    /// The scale, in pixels per cell.
     pub(super) scale: f32,
     map_height: u32,
-    /// What labels must not cover, each a line of text high: left, top and width.
-    labels: Vec<(i32, i32, i32)>,
+    /// The areas that a new label must not cover.
+    reserved: Vec<TextBox>,
+}
+
+/// A rectangle that is one line of text high, in pixels.
+#[derive(Clone, Copy)]
+struct TextBox {
+    left: i32,
+    top: i32,
+    width: i32,
+}
+
+impl TextBox {
+    fn overlaps(self, other: Self) -> bool {
+        self.left < other.left + other.width
+            && other.left < self.left + self.width
+            && self.top.abs_diff(other.top) < LINE_HEIGHT as u32
+    }
 }
 
 impl Canvas {
@@ -30,10 +50,10 @@ impl Canvas {
         let mut pixmap = Pixmap::new(width, height + CAPTION_HEIGHT).expect("neither side is 0");
         let [red, green, blue] = PALETTE.background;
         pixmap.fill(tiny_skia::Color::from_rgba8(red, green, blue, 255));
-        Self { pixmap, scale, map_height: height, labels: Vec::new() }
+        Self { pixmap, scale, map_height: height, reserved: Vec::new() }
     }
 
-    /// Lays a colour and its opacity over each pixel of the map.
+    /// Blends a colour over each pixel of the map. `shader` gives the colour and opacity for the pixel's centre.
     pub(super) fn shade(&mut self, mut shader: impl FnMut(Point) -> (Rgb, f32)) {
         for y in 0..self.map_height as i32 {
             for x in 0..self.pixmap.width() as i32 {
@@ -68,32 +88,27 @@ impl Canvas {
         self.stroke(self.path(points), colour, opacity);
     }
 
-    pub(super) fn keep_clear(&mut self, at: Point) {
+    /// Keeps later labels off the square around `at`.
+    pub(super) fn reserve(&mut self, at: Point) {
         let [left, top] =
-            [at.x, at.y].map(|cells| ((cells * self.scale) as i32).clamp(0, 1 << 20) - LETTER.1 / 2);
-        self.labels.push((left, top, LETTER.1));
+            [at.x, at.y].map(|cells| ((cells * self.scale) as i32).clamp(0, 1 << 20) - LINE_HEIGHT / 2);
+        self.reserved.push(TextBox { left, top, width: LINE_HEIGHT });
     }
 
-    /// Below the place if there is room, or else above it, and always inside the picture.
+    /// Draws `text` `clearance` pixels below `at`, or else above, always inside the picture.
+    /// The label is omitted if neither position is free.
     pub(super) fn label(&mut self, at: Point, clearance: f32, text: &str, colour: Rgb) {
-        let (width, centre) = (LETTER.0 * text.chars().count() as i32 + 6, (at.y * self.scale) as i32);
-        let left = ((at.x * self.scale) as i32)
-            .saturating_sub(width / 2)
-            .min(self.pixmap.width() as i32 - width)
-            .max(0);
-        let is_free = |&top: &i32| {
-            let collides = |&(x, y, other): &(i32, i32, i32)| {
-                left < x + other && x < left + width && top.abs_diff(y) < LETTER.1 as u32
-            };
-            (0..=self.map_height as i32 - LETTER.1).contains(&top) && !self.labels.iter().any(collides)
-        };
-        let tops =
-            [clearance as i32, -(clearance as i32) - LETTER.1].map(|offset| centre.saturating_add(offset));
-        let Some(top) = tops.into_iter().find(is_free) else { return };
-        self.labels.push((left, top, width));
-        let plate = Rect::from_xywh(left as f32, top as f32, width as f32, LETTER.1 as f32);
-        self.fill(plate.map(PathBuilder::from_rect), PALETTE.background, 0.8);
-        self.write(left + 3, top, text, colour);
+        let width = GLYPH_WIDTH * text.chars().count() as i32 + 6;
+        let x = (at.x * self.scale) as i32;
+        let y = (at.y * self.scale) as i32;
+        let left = x.saturating_sub(width / 2).min(self.pixmap.width() as i32 - width).max(0);
+        let below = TextBox { left, top: y.saturating_add(clearance as i32), width };
+        let above = TextBox { left, top: y.saturating_add(-(clearance as i32) - LINE_HEIGHT), width };
+        let Some(area) = [below, above].into_iter().find(|&area| self.is_free(area)) else { return };
+        self.reserved.push(area);
+        let background = Rect::from_xywh(left as f32, area.top as f32, width as f32, LINE_HEIGHT as f32);
+        self.fill(background.map(PathBuilder::from_rect), PALETTE.background, 0.8);
+        self.write(left + 3, area.top, text, colour);
     }
 
     pub(super) fn caption(&mut self, text: &str) {
@@ -107,20 +122,27 @@ impl Canvas {
         super::file::encode(&self.pixmap).map_err(|error| Invalid::new(error.to_string()))
     }
 
+    fn is_free(&self, area: TextBox) -> bool {
+        let is_on_map = (0..=self.map_height as i32 - LINE_HEIGHT).contains(&area.top);
+        is_on_map && !self.reserved.iter().any(|&other| area.overlaps(other))
+    }
+
     fn write(&mut self, left: i32, top: i32, text: &str, colour: Rgb) {
-        let glyphs = text
-            .chars()
-            .filter_map(|letter| [letter, '?'].into_iter().find_map(|c| get_raster(c, FONT.0, FONT.1)));
-        for (glyph, left) in glyphs.zip((left..).step_by(LETTER.0 as usize)) {
+        let raster = |letter| get_raster(letter, FONT_WEIGHT, FONT_SIZE);
+        let glyphs = text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?')));
+        for (glyph, left) in glyphs.zip((left..).step_by(GLYPH_WIDTH as usize)) {
             for (row, y) in glyph.raster().iter().zip(top..) {
-                row.iter().zip(left..).for_each(|(&ink, x)| self.tint(x, y, colour, f32::from(ink) / 255.0));
+                for (&coverage, x) in row.iter().zip(left..) {
+                    self.tint(x, y, colour, f32::from(coverage) / 255.0);
+                }
             }
         }
     }
 
-    /// The picture is opaque throughout, so premultiplied bytes are plain ones.
+    /// Blends `colour` over one pixel. Every pixel is opaque, so premultiplied alpha needs no conversion.
     fn tint(&mut self, x: i32, y: i32, colour: Rgb, opacity: f32) {
-        let (width, height) = (self.pixmap.width() as i32, self.pixmap.height() as i32);
+        let width = self.pixmap.width() as i32;
+        let height = self.pixmap.height() as i32;
         if opacity > 0.0 && (0..width).contains(&x) && (0..height).contains(&y) {
             let pixel = &mut self.pixmap.data_mut()[4 * (y * width + x) as usize..][..3];
             let mixed = blend([pixel[0], pixel[1], pixel[2]], colour, opacity.min(1.0));
@@ -129,9 +151,12 @@ impl Canvas {
     }
 
     fn path(&self, points: &[Point]) -> Option<Path> {
+        let (first, rest) = points.split_first()?;
         let mut builder = PathBuilder::new();
-        builder.move_to(points.first()?.x * self.scale, points[0].y * self.scale);
-        points[1..].iter().for_each(|point| builder.line_to(point.x * self.scale, point.y * self.scale));
+        builder.move_to(first.x * self.scale, first.y * self.scale);
+        for point in rest {
+            builder.line_to(point.x * self.scale, point.y * self.scale);
+        }
         builder.finish()
     }
 

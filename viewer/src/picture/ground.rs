@@ -1,89 +1,110 @@
-//! What covers the map: terrain, belief as heat, and the light of view cones.
+//! Draws the layers that are shaded pixel by pixel: terrain, the belief heatmap and view cones.
+//!
+//! The heatmap is a binned kernel density estimate of the particles.
 
 use std::collections::BTreeMap;
 
 use posse_common::geometry::{Cell, Point, turn_between};
 use posse_common::grid::Grid;
-use posse_proto::v1::GuardState;
+use posse_proto::v1::{GuardState, Outline};
 
 use super::canvas::Canvas;
 use super::point;
 use crate::palette::{PALETTE, blend};
 
-/// Heat is worked out on about this many points along the map's longer side.
-const HEAT_POINTS: f32 = 256.0;
-/// The brightest heat stands for at least this many times an even spread, so that an even spread is dim.
-const LEAST_PEAK: f32 = 4.0;
-/// The opacity of light on a cell in plain view.
-const BRIGHTNESS: f32 = 0.22;
+/// The density is computed on a lattice with about this many points along the map's longer side.
+const LATTICE_POINTS: f32 = 256.0;
+/// The top of the colour scale is at least this multiple of the uniform density, so that a uniform belief is dim.
+const MIN_PEAK: f32 = 4.0;
+/// The opacity of a view cone on a fully visible cell.
+const CONE_OPACITY: f32 = 0.22;
 
 pub(super) fn terrain(canvas: &mut Canvas, grid: &Grid) {
     canvas.shade(|point| {
         let terrain = grid.terrain(point.cell());
-        let ground = if terrain.is_walkable() {
+        let (clear, opaque) = if terrain.is_walkable() {
             (PALETTE.floor, PALETTE.foliage)
         } else {
             (PALETTE.water, PALETTE.wall)
         };
-        (blend(ground.0, ground.1, 1.0 - terrain.transparency()), 1.0)
+        (blend(clear, opaque, 1.0 - terrain.transparency()), 1.0)
     });
 }
 
-pub(super) fn heat(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
-    let Some(density) = Density::of(grid, points) else { return };
-    let even = 1.0 / grid.sectors().walkable().len() as f32;
-    let peak = density.values.iter().copied().fold(LEAST_PEAK * even, f32::max);
+pub(super) fn heatmap(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
+    let Some(density) = Density::estimate(grid, points) else { return };
+    let uniform = 1.0 / grid.sectors().walkable().len() as f32;
+    let peak = density.values.iter().copied().fold(MIN_PEAK * uniform, f32::max);
     canvas.shade(|point| {
-        let level =
+        let intensity =
             if grid.is_walkable(point.cell()) { (density.at(point) / peak).sqrt().min(1.0) } else { 0.0 };
-        let along = level * level * (PALETTE.heat.len() - 1) as f32;
-        let step = (along as usize).min(PALETTE.heat.len() - 2);
-        (
-            blend(PALETTE.heat[step], PALETTE.heat[step + 1], along - step as f32),
-            0.9 * level * (0.5 + 0.5 * level),
-        )
+        let ramp_position = intensity * intensity * (PALETTE.heat.len() - 1) as f32;
+        let step = (ramp_position as usize).min(PALETTE.heat.len() - 2);
+        let colour = blend(PALETTE.heat[step], PALETTE.heat[step + 1], ramp_position - step as f32);
+        let opacity = 0.9 * intensity * (0.5 + 0.5 * intensity);
+        (colour, opacity)
     });
 }
 
-/// Each cell is lit by the very chance of a line of sight that the sensors use.
+/// Draws the view cones of conscious guards, shading each cell by the line-of-sight probability that the sensors use.
 pub(super) fn sight(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
-    let alert = guards.iter().filter(|guard| guard.up && !guard.knocked_out);
-    let cones = alert.flat_map(|guard| {
-        guard.sensors.iter().filter(|sensor| sensor.shape == "sight").map(move |sensor| (guard, sensor))
-    });
-    let mut cones: Vec<_> = cones
-        .filter_map(|(guard, sensor)| {
-            Some((point(guard.position)?, guard.heading, sensor, BTreeMap::<Cell, f32>::new()))
-        })
-        .collect();
-    canvas.shade(|point| {
-        let mut dark = 1.0;
-        for (eye, heading, sensor, known) in &mut cones {
-            let distance = eye.distance(point);
-            if distance <= sensor.size
-                && turn_between(*heading, eye.bearing(point)).abs() <= sensor.angle / 2.0
-            {
-                let visibility =
-                    *known.entry(point.cell()).or_insert_with(|| grid.visibility(eye.cell(), point.cell()));
-                let dimming = if sensor.fade > 0.0 { 1.0 + (distance / sensor.fade).powi(2) } else { 1.0 };
-                // A sensor that sees all round would otherwise wash out the picture.
-                dark *= 1.0 - visibility / dimming * if sensor.angle < 360.0 { 1.0 } else { 0.15 };
-            }
+    let mut cones = Vec::new();
+    for guard in guards.iter().filter(|guard| guard.up && !guard.knocked_out) {
+        let Some(origin) = point(guard.position) else { continue };
+        for outline in guard.sensors.iter().filter(|outline| outline.shape == "sight") {
+            cones.push(ViewCone { origin, heading: guard.heading, outline, visibility: BTreeMap::new() });
         }
-        (PALETTE.sight, BRIGHTNESS * (1.0 - dark))
+    }
+    canvas.shade(|point| {
+        let mut unseen = 1.0;
+        for cone in &mut cones {
+            unseen *= 1.0 - cone.intensity(grid, point);
+        }
+        (PALETTE.sight, CONE_OPACITY * (1.0 - unseen))
     });
 }
 
-/// Probability per cell, smoothed, on a lattice.
+/// One sight sensor of one guard.
+struct ViewCone<'a> {
+    origin: Point,
+    /// The direction of the cone's axis, in degrees.
+    heading: f32,
+    outline: &'a Outline,
+    /// A cache of the line-of-sight probability from `origin` to each cell.
+    visibility: BTreeMap<Cell, f32>,
+}
+
+impl ViewCone<'_> {
+    /// How strongly to shade `point`, from 0 to 1: visibility / (1 + (distance / fade)²) inside the cone.
+    fn intensity(&mut self, grid: &Grid, point: Point) -> f32 {
+        let &Outline { size, angle, fade, .. } = self.outline;
+        let distance = self.origin.distance(point);
+        let is_inside =
+            distance <= size && turn_between(self.heading, self.origin.bearing(point)).abs() <= angle / 2.0;
+        if !is_inside {
+            return 0.0;
+        }
+        let cell = point.cell();
+        let visibility =
+            *self.visibility.entry(cell).or_insert_with(|| grid.visibility(self.origin.cell(), cell));
+        let attenuation = if fade > 0.0 { 1.0 + (distance / fade).powi(2) } else { 1.0 };
+        // A 360-degree sensor is drawn faintly, or it would hide the rest of the picture.
+        let strength = if angle < 360.0 { 1.0 } else { 0.15 };
+        visibility / attenuation * strength
+    }
+}
+
+/// A smoothed probability density, in probability per cell, sampled on a lattice.
 struct Density {
+    /// The number of lattice points along the side of a cell.
     per_cell: f32,
     columns: usize,
     values: Vec<f32>,
 }
 
 impl Density {
-    fn of(grid: &Grid, points: &[Point]) -> Option<Self> {
-        let per_cell = (HEAT_POINTS / grid.width().max(grid.height()) as f32).min(4.0);
+    fn estimate(grid: &Grid, points: &[Point]) -> Option<Self> {
+        let per_cell = (LATTICE_POINTS / grid.width().max(grid.height()) as f32).min(4.0);
         let [columns, rows] =
             [grid.width(), grid.height()].map(|cells| (cells as f32 * per_cell).ceil() as usize);
         let mut density = Self { per_cell, columns, values: vec![0.0; columns * rows] };
@@ -92,10 +113,10 @@ impl Density {
             density.values[index] += per_cell * per_cell / points.len() as f32;
         }
         let radius = (bandwidth(points)? * per_cell).round().max(1.0) as usize;
-        // Three box blurs of radius r are nearly a Gaussian with a deviation of r.
+        // Three box blurs of radius r approximate a Gaussian kernel with a standard deviation of r.
         for _ in 0..3 {
-            density.values =
-                blur_and_transpose(&blur_and_transpose(&density.values, columns, radius), rows, radius);
+            let transposed = blur_and_transpose(&density.values, columns, radius);
+            density.values = blur_and_transpose(&transposed, rows, radius);
         }
         Some(density)
     }
@@ -105,8 +126,10 @@ impl Density {
             + (column as usize).min(self.columns - 1)
     }
 
+    /// The density at `point`, by bilinear interpolation.
     fn at(&self, point: Point) -> f32 {
-        let (x, y) = ((point.x * self.per_cell - 0.5).max(0.0), (point.y * self.per_cell - 0.5).max(0.0));
+        let x = (point.x * self.per_cell - 0.5).max(0.0);
+        let y = (point.y * self.per_cell - 0.5).max(0.0);
         let across = |y| {
             self.values[self.index(x, y)] * (1.0 - x.fract())
                 + self.values[self.index(x + 1.0, y)] * x.fract()
@@ -115,16 +138,22 @@ impl Density {
     }
 }
 
-/// A fraction of the cloud's spread, so that a tight belief stays sharp and a wide one is not speckled.
+/// The kernel's bandwidth, in cells, or `None` if there are no points. The bandwidth grows with the points' RMS
+/// distance from their mean, so that a tight belief stays sharp and a wide one is not speckled.
 fn bandwidth(points: &[Point]) -> Option<f32> {
+    if points.is_empty() {
+        return None;
+    }
     let mean = |term: &dyn Fn(&Point) -> f32| points.iter().map(term).sum::<f32>() / points.len() as f32;
     let centre = Point::new(mean(&|point| point.x), mean(&|point| point.y));
-    let spread = mean(&|point| point.distance_squared(centre)).sqrt();
-    (!points.is_empty()).then(|| (spread / 14.0).max((spread / 5.0).clamp(0.4, 1.0)).min(1e4))
+    let rms_distance = mean(&|point| point.distance_squared(centre)).sqrt();
+    Some((rms_distance / 14.0).max((rms_distance / 5.0).clamp(0.4, 1.0)).min(1e4))
 }
 
+/// Applies a box blur along each row, and transposes the result so that a second call blurs the columns.
 fn blur_and_transpose(values: &[f32], columns: usize, radius: usize) -> Vec<f32> {
-    let (rows, mut blurred) = (values.len() / columns, vec![0.0; values.len()]);
+    let rows = values.len() / columns;
+    let mut blurred = vec![0.0; values.len()];
     for (y, row) in values.chunks(columns).enumerate() {
         for x in 0..columns {
             let window = &row[x.saturating_sub(radius)..(x + radius + 1).min(columns)];

@@ -1,4 +1,4 @@
-//! One frame as a PNG, drawn without a browser.
+//! Draws one frame, or a bare map, as a PNG without a browser.
 
 mod bodies;
 mod canvas;
@@ -19,8 +19,8 @@ use self::canvas::Canvas;
 pub use self::file::PICTURE;
 use crate::palette::guard_colour;
 
-/// Pixels along the longer side.
-const USUAL_SIZE: u32 = 1280;
+/// The default length of a picture's longer side, in pixels.
+const DEFAULT_SIZE: u32 = 1280;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Picture")]
@@ -33,7 +33,7 @@ pub(crate) struct PictureArgs {
     pub(crate) tick: Option<u64>,
     /// How to draw beliefs
     #[arg(long, value_name = "STYLE", default_value = "heat", requires = "png")]
-    belief: Style,
+    belief: BeliefStyle,
     /// Whose belief to draw; may be repeated [default: every guard's]
     #[arg(long, value_name = "NAME", requires = "png")]
     guard: Vec<String>,
@@ -44,37 +44,41 @@ pub(crate) struct PictureArgs {
     #[arg(long, requires = "png")]
     hide_truth: bool,
     /// The picture's longer side
-    #[arg(long, value_name = "PIXELS", default_value_t = USUAL_SIZE, requires = "png")]
+    #[arg(long, value_name = "PIXELS", default_value_t = DEFAULT_SIZE, requires = "png")]
     #[arg(value_parser = clap::value_parser!(u32).range(64..=8192))]
     size: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Style {
+enum BeliefStyle {
     Heat,
     Particles,
     None,
 }
 
-/// The bytes of the file.
+/// Draws `frame`, and returns the bytes of the PNG file.
 pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<u8>, Invalid> {
     let grid = Arc::new(Grid::try_from(scene.grid.clone().unwrap_or_default())?);
     let doors = doors::cells(&frame.doors);
     let grid = grid.with_changes(&doors::closed(&doors));
-    let clouds = clouds(scene, frame, args)?;
+    let clouds = particle_clouds(scene, frame, args)?;
     let mut canvas = Canvas::new(&grid, args.size);
     ground::terrain(&mut canvas, &grid);
     doors::draw(&mut canvas, &doors);
     ground::sight(&mut canvas, &grid, &frame.guards);
-    if args.belief == Style::Heat {
-        ground::heat(
-            &mut canvas,
-            &grid,
-            &clouds.iter().flat_map(|(_, points)| points).copied().collect::<Vec<_>>(),
-        );
-    }
-    for (index, points) in clouds.iter().filter(|_| args.belief == Style::Particles) {
-        points.iter().for_each(|&point| canvas.disc(point, 1.7, guard_colour(*index), 0.85));
+    match args.belief {
+        BeliefStyle::Heat => {
+            let particles: Vec<Point> = clouds.iter().flat_map(|(_, particles)| particles).copied().collect();
+            ground::heatmap(&mut canvas, &grid, &particles);
+        }
+        BeliefStyle::Particles => {
+            for (guard_index, particles) in &clouds {
+                for &particle in particles {
+                    canvas.disc(particle, 1.7, guard_colour(*guard_index), 0.85);
+                }
+            }
+        }
+        BeliefStyle::None => {}
     }
     bodies::guards(&mut canvas, &grid, &frame.guards);
     bodies::objects(&mut canvas, &frame.objects);
@@ -85,51 +89,60 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
     canvas.encode()
 }
 
-/// A PNG of a map alone, with a whole number of pixels a cell so that no thin wall is lost.
+/// Draws a bare map as a PNG, with a whole number of pixels per cell so that no thin wall is lost.
 pub fn draw_map(grid: &Grid, caption: &str) -> Result<Vec<u8>, Invalid> {
     let side = grid.width().max(grid.height());
-    let mut canvas = Canvas::new(grid, side * (USUAL_SIZE / side).clamp(1, 40));
+    let mut canvas = Canvas::new(grid, side * (DEFAULT_SIZE / side).clamp(1, 40));
     ground::terrain(&mut canvas, grid);
     canvas.caption(caption);
     canvas.encode()
 }
 
-/// The particles that were asked for, each guard's with his place in the roster.
-fn clouds(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<(usize, Vec<Point>)>, Invalid> {
-    let names = frame.guards.iter().map(|guard| guard.name.as_str());
-    let chosen: Vec<usize> = match args.guard.is_empty() {
-        true => (0..frame.guards.len()).collect(),
-        false => args
-            .guard
-            .iter()
-            .map(|name| Invalid::find("guard", name, names.clone()))
-            .collect::<Result<_, _>>()?,
-    };
-    let targets = scene.targets.iter().map(|target| target.name.as_str());
-    let target = args.target.as_ref().map(|name| Invalid::find("target", name, targets)).transpose()?;
-    let cloud = |guard: &GuardState| {
-        let beliefs = guard.report.iter().flat_map(|report| &report.beliefs);
-        let about = beliefs.filter(|belief| target.is_none_or(|target| belief.target as usize == target));
-        let sketches = about.map(|belief| Sketch {
-            per_cell: belief.per_cell,
-            columns: belief.columns,
-            gaps: belief.gaps.clone(),
-        });
-        sketches.flat_map(|sketch| scatter(&sketch)).collect()
-    };
-    Ok(chosen.into_iter().map(|index| (index, cloud(&frame.guards[index]))).collect())
+/// The roster index and the particles of each guard that `args` selects.
+fn particle_clouds(
+    scene: &Scene,
+    frame: &Frame,
+    args: &PictureArgs,
+) -> Result<Vec<(usize, Vec<Point>)>, Invalid> {
+    let guard_names = frame.guards.iter().map(|guard| guard.name.as_str());
+    let mut selected = Vec::new();
+    for name in &args.guard {
+        selected.push(Invalid::find("guard", name, guard_names.clone())?);
+    }
+    if selected.is_empty() {
+        selected.extend(0..frame.guards.len());
+    }
+    let target_names = scene.targets.iter().map(|target| target.name.as_str());
+    let target = args.target.as_ref().map(|name| Invalid::find("target", name, target_names)).transpose()?;
+    Ok(selected.into_iter().map(|index| (index, particles(&frame.guards[index], target))).collect())
 }
 
-/// Each particle somewhere in its square of the lattice, so that equal ones do not hide one another.
-fn scatter(sketch: &Sketch) -> Vec<Point> {
-    let shift =
+/// The particles of a guard's belief about `target`, or about every target if `target` is `None`.
+fn particles(guard: &GuardState, target: Option<usize>) -> Vec<Point> {
+    let Some(report) = &guard.report else { return Vec::new() };
+    let mut particles = Vec::new();
+    for belief in &report.beliefs {
+        if target.is_none_or(|target| belief.target as usize == target) {
+            let sketch =
+                Sketch { per_cell: belief.per_cell, columns: belief.columns, gaps: belief.gaps.clone() };
+            particles.extend(jittered_points(&sketch));
+        }
+    }
+    particles
+}
+
+/// The quantised particles, each moved within its lattice square so that equal particles do not hide one another.
+/// The offsets follow the R2 low-discrepancy sequence.
+fn jittered_points(sketch: &Sketch) -> Vec<Point> {
+    let offset =
         |index: u16, stride: f32| ((f32::from(index) * stride).fract() - 0.5) / sketch.per_cell.max(1) as f32;
-    let moved = |(point, index): (Point, u16)| {
-        Point::new(point.x + shift(index, 0.754_877_7), point.y + shift(index, 0.569_840_3))
+    let jitter = |(point, index): (Point, u16)| {
+        Point::new(point.x + offset(index, 0.754_877_7), point.y + offset(index, 0.569_840_3))
     };
-    sketch.points().zip(0..=u16::MAX).map(moved).collect()
+    sketch.points().zip(0..=u16::MAX).map(jitter).collect()
 }
 
+/// Converts a protobuf point. Returns `None` if the point is missing or invalid.
 fn point(wire: Option<posse_proto::v1::Point>) -> Option<Point> {
     wire.and_then(|wire| wire.try_into().ok())
 }

@@ -1,5 +1,7 @@
-//! Reading. Opening a file hops from one record's header to the next and unpacks only its first and last
-//! chunks, so a whole file and one that was cut off take the same path, and neither is loaded.
+//! Reads a recording, with random access to its frames.
+//!
+//! Opening a file scans the record headers and decompresses only the first and last chunks. A complete file and a
+//! truncated one therefore take the same code path, and neither is loaded into memory.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -12,55 +14,57 @@ use posse_common::grid::Grid;
 use posse_proto::v1::{Frame, Mark, Marks, Scene, Summary};
 use prost::Message;
 
-use crate::chunk::{MAX_RECORD_BYTES, RECORD_HEADER_BYTES, inflate, record_header, records};
+use crate::chunk::{MAX_RECORD_BYTES, RECORD_HEADER_BYTES, decompress, record_header, records};
 use crate::{
     FORMAT_VERSION, FRAME_TOPIC, MARKS_OPCODE, METADATA, SCENE_TOPIC, SUMMARY_TOPIC, VERSION_KEY,
     tick_nanoseconds,
 };
 
-/// The unpacked chunks that are kept for the next call.
+/// The number of decoded chunks in the first-in, first-out cache.
 const CACHED_CHUNKS: usize = 4;
 
 /// Why a recording cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {
-    /// The system refused.
+    /// The operating system reported an error.
     #[error("cannot read it: {0}")]
     Io(#[from] io::Error),
-    /// It does not start as an MCAP file does.
+    /// The file does not start with the MCAP magic bytes.
     #[error("it is not a recording; `--record FILE` makes one")]
     NotMcap,
-    /// Something else wrote it.
+    /// The file is MCAP, but another program wrote it.
     #[error("it is an MCAP file, but not a recording of Posse's")]
     Foreign,
-    /// A later Posse wrote it.
+    /// The file has this format version, which is newer than this build reads.
     #[error("it has format version {0}, and this build reads up to version {FORMAT_VERSION}; upgrade Posse")]
     Newer(u32),
-    /// It was cut off before its first whole chunk of frames, or the run had no tick.
+    /// The file was truncated before its first whole chunk of frames, or the run had no tick.
     #[error("it ends before its first frame")]
     Empty,
-    /// Part of it is not as it was written.
+    /// The file is corrupt. The fields are the byte offset and the cause.
     #[error("it is damaged at byte {0}: {1}")]
     Damaged(u64, String),
 }
 
-/// Where a record's body is in the file.
+/// A range of bytes in the file, usually a record's body.
 #[derive(Clone, Copy, Debug)]
 struct Extent {
     start: u64,
     length: u64,
 }
 
+/// The index entry of one chunk.
 #[derive(Clone, Copy, Debug)]
 struct Chunk {
     extent: Extent,
+    /// The log time of the chunk's earliest message, in nanoseconds.
     start_time: u64,
 }
 
-/// What one chunk holds.
+/// The decoded messages of one chunk.
 #[derive(Debug, Default)]
-struct Contents {
+struct ChunkContents {
     scene: Option<Scene>,
     frames: Vec<Arc<Frame>>,
     summary: Option<Summary>,
@@ -72,6 +76,7 @@ pub struct Recording<R> {
     file: R,
     topics: BTreeMap<u16, String>,
     chunks: Vec<Chunk>,
+    /// The index and frames of each recently decoded chunk, newest first.
     cache: VecDeque<(usize, Vec<Arc<Frame>>)>,
     scene: Scene,
     marks: Vec<Mark>,
@@ -81,10 +86,19 @@ pub struct Recording<R> {
 }
 
 impl<R: Read + Seek> Recording<R> {
-    /// Opens `file` up to its last whole chunk.
+    /// Opens a recording. A truncated file is read up to its last complete chunk.
     pub fn open(file: R) -> Result<Self, ReadError> {
-        let (topics, chunks, cache, scene, marks, last_tick, summary, is_whole) = Default::default();
-        let mut recording = Self { file, topics, chunks, cache, scene, marks, last_tick, summary, is_whole };
+        let mut recording = Self {
+            file,
+            topics: BTreeMap::new(),
+            chunks: Vec::new(),
+            cache: VecDeque::new(),
+            scene: Scene::default(),
+            marks: Vec::new(),
+            last_tick: 0,
+            summary: String::new(),
+            is_whole: false,
+        };
         recording.scan()?;
         recording.read_scene()?;
         recording.read_end()?;
@@ -92,48 +106,50 @@ impl<R: Read + Seek> Recording<R> {
         Ok(recording)
     }
 
-    /// The map and the scenario. The map is known to be valid.
+    /// The recording's map and scenario. The map has been validated.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
 
-    /// The ticks that it has.
+    /// The range of recorded ticks.
     pub fn ticks(&self) -> RangeInclusive<u64> {
         1..=self.last_tick
     }
 
-    /// What its timeline shows.
+    /// The events that a timeline of the recording shows.
     pub fn marks(&self) -> &[Mark] {
         &self.marks
     }
 
-    /// The summary at its last tick, as JSON.
+    /// The run's summary at the last recorded tick, as JSON.
     pub fn summary(&self) -> &str {
         &self.summary
     }
 
-    /// Whether its writer finished it.
+    /// Whether the writer finished the file, so that the file has an MCAP footer.
     pub fn is_whole(&self) -> bool {
         self.is_whole
     }
 
-    /// The frame of `tick`, if it has one.
+    /// The frame of `tick`, or `None` if that tick was not recorded.
     pub fn frame(&mut self, tick: u64) -> Result<Option<Arc<Frame>>, ReadError> {
         let time = tick.saturating_mul(tick_nanoseconds(self.scene.tick_rate));
         let Some(index) = self.chunks.partition_point(|chunk| chunk.start_time <= time).checked_sub(1) else {
             return Ok(None);
         };
         if self.cache.iter().all(|&(cached, _)| cached != index) {
-            let frames = self.unpack(self.chunks[index].extent)?.frames;
+            let frames = self.read_chunk(self.chunks[index].extent)?.frames;
             self.cache.truncate(CACHED_CHUNKS - 1);
             self.cache.push_front((index, frames));
         }
         Ok(self.cache.iter().flat_map(|(_, frames)| frames).find(|frame| frame.tick == tick).cloned())
     }
 
+    /// Visits every top-level record, to check the version and collect the chunks, topics and timeline marks.
     fn scan(&mut self) -> Result<(), ReadError> {
-        let (size, mut position, mut version) =
-            (self.file.seek(SeekFrom::End(0))?, mcap::MAGIC.len() as u64, None);
+        let size = self.file.seek(SeekFrom::End(0))?;
+        let mut position = mcap::MAGIC.len() as u64;
+        let mut version = None;
         if size < position || self.read(Extent { start: 0, length: position })? != mcap::MAGIC {
             return Err(ReadError::NotMcap);
         }
@@ -165,26 +181,28 @@ impl<R: Read + Seek> Recording<R> {
         Ok(())
     }
 
-    /// `None` unless a whole record starts at `position`. A full disk can leave zeros, which are no opcode.
+    /// The opcode and body of the record at `position`, or `None` unless a complete record starts there.
     fn record_at(&mut self, position: u64, size: u64) -> Result<Option<(u8, Extent)>, ReadError> {
         let start = position + RECORD_HEADER_BYTES;
         if start > size {
             return Ok(None);
         }
         let header = self.read(Extent { start: position, length: RECORD_HEADER_BYTES })?;
-        let whole = record_header(&header).filter(|&(opcode, length)| opcode != 0 && length <= size - start);
-        Ok(whole.map(|(opcode, length)| (opcode, Extent { start, length })))
+        let Some((opcode, length)) = record_header(&header) else { return Ok(None) };
+        // A full disk can leave zeros in the file, and 0 is not an opcode.
+        if opcode == 0 || length > size - start {
+            return Ok(None);
+        }
+        Ok(Some((opcode, Extent { start, length })))
     }
 
     fn read_version(&mut self, extent: Extent) -> Result<Option<u32>, ReadError> {
         let body = self.read(extent)?;
         let Ok(Record::Metadata(record)) = parse_record(op::METADATA, &body) else { return Ok(None) };
-        match record
-            .metadata
-            .get(VERSION_KEY)
-            .filter(|_| record.name == METADATA)
-            .and_then(|text| text.parse().ok())
-        {
+        if record.name != METADATA {
+            return Ok(None);
+        }
+        match record.metadata.get(VERSION_KEY).and_then(|text| text.parse().ok()) {
             Some(newer) if newer > FORMAT_VERSION => Err(ReadError::Newer(newer)),
             version => Ok(version),
         }
@@ -192,18 +210,19 @@ impl<R: Read + Seek> Recording<R> {
 
     fn read_scene(&mut self) -> Result<(), ReadError> {
         let extent = self.chunks.first().ok_or(ReadError::Empty)?.extent;
-        self.scene = self.unpack(extent)?.scene.ok_or_else(|| damaged(extent, "it has no scene"))?;
-        Grid::try_from(self.scene.grid.clone().unwrap_or_default()).map_err(|bad| damaged(extent, bad))?;
+        self.scene = self.read_chunk(extent)?.scene.ok_or_else(|| damaged(extent, "it has no scene"))?;
+        Grid::try_from(self.scene.grid.clone().unwrap_or_default())
+            .map_err(|cause| damaged(extent, cause))?;
         if self.scene.tick_rate > 0.0 { Ok(()) } else { Err(damaged(extent, "it has no tick rate")) }
     }
 
-    /// Drops from the end the chunks that have no frame to seek to.
+    /// Reads the last tick and the summary, and drops trailing chunks that have no readable frame.
     fn read_end(&mut self) -> Result<(), ReadError> {
         loop {
             let extent = self.chunks.last().ok_or(ReadError::Empty)?.extent;
-            let contents = match self.unpack(extent) {
-                Err(ReadError::Damaged(..)) if !self.is_whole => Contents::default(),
-                unpacked => unpacked?,
+            let contents = match self.read_chunk(extent) {
+                Err(ReadError::Damaged(..)) if !self.is_whole => ChunkContents::default(),
+                result => result?,
             };
             if self.summary.is_empty() {
                 self.summary = contents.summary.unwrap_or_default().json;
@@ -216,15 +235,17 @@ impl<R: Read + Seek> Recording<R> {
         }
     }
 
-    fn unpack(&mut self, extent: Extent) -> Result<Contents, ReadError> {
-        let (bytes, mut contents) =
-            (inflate(&self.read(extent)?).map_err(|bad| damaged(extent, bad))?, Contents::default());
+    fn read_chunk(&mut self, extent: Extent) -> Result<ChunkContents, ReadError> {
+        let bytes = decompress(&self.read(extent)?).map_err(|cause| damaged(extent, cause))?;
+        let mut contents = ChunkContents::default();
         for (opcode, body) in records(&bytes) {
-            match parse_record(opcode, body).map_err(|bad| damaged(extent, bad))? {
-                Record::Channel(channel) => drop(self.topics.insert(channel.id, channel.topic)),
+            match parse_record(opcode, body).map_err(|cause| damaged(extent, cause))? {
+                Record::Channel(channel) => {
+                    self.topics.insert(channel.id, channel.topic);
+                }
                 Record::Message { header, data } => {
                     let topic = self.topics.get(&header.channel_id).map_or("", String::as_str);
-                    contents.add(topic, &data).map_err(|bad| damaged(extent, bad))?;
+                    contents.add(topic, &data).map_err(|cause| damaged(extent, cause))?;
                 }
                 _ => {}
             }
@@ -247,7 +268,7 @@ impl<R: Read + Seek> Recording<R> {
     }
 }
 
-impl Contents {
+impl ChunkContents {
     fn add(&mut self, topic: &str, message: &[u8]) -> Result<(), prost::DecodeError> {
         match topic {
             SCENE_TOPIC => self.scene = Some(Scene::decode(message)?),

@@ -1,4 +1,4 @@
-//! Writing. The file only ever grows by whole chunks, so whatever cuts it off costs one chunk at most.
+//! Writes a recording. The file grows only by whole chunks, so a truncation loses at most one chunk.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -14,29 +14,30 @@ use crate::{
     marks, tick_nanoseconds,
 };
 
-/// A chunk ends after this many frames or bytes.
+/// A chunk is written once it has this many frames.
 const CHUNK_FRAMES: usize = 10;
+/// A chunk is written early once its encoded frames reach this size.
 const CHUNK_BYTES: usize = 4 << 20;
 
-/// A recording in the making.
+/// Writes the frames of a run to an MCAP file.
 pub struct Recorder<W: Write> {
     writer: mcap::Writer<NoSeek<W>>,
     frame_channel: u16,
     summary_channel: u16,
     tick_nanoseconds: u64,
     last_tick: u64,
-    /// The next chunk's frames, each with its tick.
+    /// The tick and the encoded bytes of each frame that is buffered for the next chunk.
     frames: Vec<(u64, Vec<u8>)>,
     marks: Marks,
 }
 
 impl<W: Write> Recorder<W> {
-    /// Writes the version and the scene. It never seeks, so `file` may be a pipe.
+    /// Writes the format version and the scene. The recorder never seeks, so `file` may be a pipe.
     pub fn new(file: W, scene: &Scene) -> io::Result<Self> {
         Self::begin(file, scene).map_err(to_io)
     }
 
-    /// Adds the next tick. `summary` gives the run's summary so far as JSON, and is called once a chunk.
+    /// Adds the next tick's frame. `summary` returns the run's summary so far as JSON, and is called once per chunk.
     pub fn append(&mut self, frame: &Frame, summary: impl FnOnce() -> String) -> io::Result<()> {
         self.last_tick = frame.tick;
         self.marks.marks.extend(marks(frame));
@@ -48,9 +49,10 @@ impl<W: Write> Recorder<W> {
         self.write_chunk(summary()).map_err(to_io)
     }
 
-    /// Writes what is left, the final summary and the index.
+    /// Writes the buffered frames, the final summary and the MCAP index.
     pub fn finish(mut self, summary: String) -> io::Result<()> {
-        self.write_chunk(summary).and_then(|()| self.writer.finish()).map_err(to_io)?;
+        self.write_chunk(summary).map_err(to_io)?;
+        self.writer.finish().map_err(to_io)?;
         self.writer.into_inner().flush()
     }
 
@@ -79,10 +81,12 @@ impl<W: Write> Recorder<W> {
             marks: Marks::default(),
         };
         recorder.write(scene_channel, 0, &scene.encode_to_vec())?;
-        recorder.writer.flush().map(|()| recorder)
+        recorder.writer.flush()?;
+        Ok(recorder)
     }
 
-    /// The marks go outside the chunk, so that a reader gets the whole timeline without unpacking any.
+    /// Writes the buffered frames and the summary as one chunk. The timeline marks go in a record before the chunk,
+    /// so that a reader gets the whole timeline without decompressing anything.
     fn write_chunk(&mut self, json: String) -> McapResult<()> {
         let marks = std::mem::take(&mut self.marks).encode_to_vec();
         self.writer.write_private_record(MARKS_OPCODE, &marks, Default::default())?;
@@ -100,7 +104,7 @@ impl<W: Write> Recorder<W> {
     }
 }
 
-/// The library's own text for a failed write does not say what failed.
+/// Converts an error to its root cause, since the `mcap` crate's own message for a failed write gives no cause.
 fn to_io(error: McapError) -> io::Error {
     let sources = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
     io::Error::other(sources.last().map(ToString::to_string).unwrap_or_default())

@@ -18,9 +18,13 @@ pub(crate) async fn choose(
     if !bound.ip().is_unspecified() {
         return Ok(bound);
     }
-    let known = [world.to_string()].into_iter().chain(seeds.iter().map(ToString::to_string));
-    for destination in known.chain(FAR_AWAY.map(str::to_owned)) {
-        if let Some(ip) = facing(bound.ip(), &destination).await.filter(|&ip| !net::is_loopback(ip)) {
+    let mut destinations = vec![world.to_string()];
+    destinations.extend(seeds.iter().map(ToString::to_string));
+    destinations.extend(FAR_AWAY.map(str::to_owned));
+    for destination in destinations {
+        if let Some(ip) = facing(bound.ip(), &destination).await
+            && !net::is_loopback(ip)
+        {
             return Ok((ip, bound.port()).into());
         }
     }
@@ -29,7 +33,10 @@ pub(crate) async fn choose(
     interfaces.retain(|it| {
         it.is_oper_up() && !it.is_loopback() && !it.is_link_local() && it.ip().is_ipv4() == bound.is_ipv4()
     });
-    Ok(interfaces.first().map_or(net::reachable(bound), |interface| (interface.ip(), bound.port()).into()))
+    match interfaces.first() {
+        Some(interface) => Ok((interface.ip(), bound.port()).into()),
+        None => Ok(net::reachable(bound)),
+    }
 }
 
 /// Connecting a UDP socket sends nothing, and makes the system pick the interface that faces `destination`.

@@ -43,18 +43,22 @@ pub(crate) struct Joiner {
 impl Joiner {
     /// Keeps trying, since the world may start later than he does.
     pub(crate) async fn join(&self) -> anyhow::Result<Joined> {
-        let (mut pause, mut said, mut taken_since) = (FIRST_RETRY, false, None);
+        let mut pause = FIRST_RETRY;
+        let mut said = false;
+        let mut taken_since = None;
         loop {
             let status = match self.attempt().await? {
                 Ok(joined) => return Ok(joined),
                 Err(status) => status,
             };
-            if status.code() == Code::AlreadyExists
-                && taken_since.get_or_insert_with(Instant::now).elapsed() > SEAT_PATIENCE
-            {
-                return Err(anyhow!(refusal(self.locate()?, &status)));
+            if status.code() == Code::AlreadyExists {
+                let since = taken_since.get_or_insert_with(Instant::now);
+                if since.elapsed() > SEAT_PATIENCE {
+                    return Err(anyhow!(refusal(self.locate()?, &status)));
+                }
             }
-            if !std::mem::replace(&mut said, true) {
+            if !said {
+                said = true;
                 let address = self.locate()?.map(|address| address.to_string());
                 tracing::info!(
                     event = "world.awaited",
@@ -90,9 +94,8 @@ impl Joiner {
             }
             match self.attempt().await? {
                 Ok(joined) => return Ok(joined),
-                Err(status)
-                    if status.code() != Code::AlreadyExists && !std::mem::replace(&mut said, true) =>
-                {
+                Err(status) if status.code() != Code::AlreadyExists && !said => {
+                    said = true;
                     let tick = *last_word.borrow();
                     tracing::warn!(
                         event = "world.silent",
@@ -109,7 +112,9 @@ impl Joiner {
     /// Where the world is, if he knows. It fails if he may not call it.
     pub(crate) fn locate(&self) -> anyhow::Result<Option<Address<WORLD_PORT>>> {
         let found = self.world.locate()?;
-        found.iter().try_for_each(|address| self.plaintext.check_calling(address, &self.trust))?;
+        if let Some(address) = &found {
+            self.plaintext.check_calling(address, &self.trust)?;
+        }
         Ok(found)
     }
 
@@ -118,11 +123,11 @@ impl Joiner {
         let Some(address) = self.locate()? else {
             return Ok(Err(Status::unavailable(self.world.describe_absence())));
         };
-        let status =
-            match WorldLink::join(self.pass.line(self.dialler.endpoint(&address)), self.join.clone()).await {
-                Ok((link, briefing)) => return Ok(Ok(Joined { link, briefing, address })),
-                Err(status) => status,
-            };
+        let channel = self.pass.line(self.dialler.endpoint(&address));
+        let status = match WorldLink::join(channel, self.join.clone()).await {
+            Ok((link, briefing)) => return Ok(Ok(Joined { link, briefing, address })),
+            Err(status) => status,
+        };
         match status.code() {
             Code::NotFound | Code::InvalidArgument | Code::Unauthenticated => {
                 Err(BadInput::error(refusal(Some(address), &status)))

@@ -70,12 +70,16 @@ struct Node {
 
 impl Node {
     async fn start(args: AgentArgs, registries: Registries) -> anyhow::Result<Self> {
-        args.state_dir.as_deref().map_or(Ok(()), state_dir::prepare)?;
+        if let Some(directory) = &args.state_dir {
+            state_dir::prepare(directory)?;
+        }
         let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, GUARD_PORT));
         check_reachable(&args)?;
         let key = args.key.source().load_for(args.listen.unwrap_or(usual))?;
         args.plaintext.check_listening(args.listen.unwrap_or(usual), &args.certificate)?;
-        args.peers.iter().try_for_each(|peer| args.plaintext.check_calling(peer, &args.trust))?;
+        for peer in &args.peers {
+            args.plaintext.check_calling(peer, &args.trust)?;
+        }
         let listener = net::listen(args.listen, usual).await?;
         let bound = listener.local_addr()?;
         let joiner = Joiner {
@@ -95,7 +99,9 @@ impl Node {
         let mesh = Mesh::serve(listener, &args, &key, Dialler::for_guards(&args.trust)?).await?;
         args.metrics.serve(args.name()).await?;
         let node = Self { args, registries, mesh, joiner, bound, shift: None };
-        node.args.guard.iter().for_each(|guard| node.log_started(guard));
+        if let Some(guard) = &node.args.guard {
+            node.log_started(guard);
+        }
         if node.args.supervised {
             print_after_log(bound)?;
         }
@@ -120,10 +126,11 @@ impl Node {
 
     async fn work_shift(&mut self, joined: Joined) -> anyhow::Result<End> {
         let Joined { link: world, briefing: mut wire, address: world_address } = joined;
-        let faults = wire.faults.drain(..).map(Fault::try_from).collect::<Result<Vec<_>, _>>();
+        let bad_briefing = "the world sent a bad briefing";
+        let faults = wire.faults.drain(..).map(Fault::try_from);
+        let faults = faults.collect::<Result<Vec<_>, _>>().context(bad_briefing)?;
         let lockstep = wire.lockstep;
-        let checked = faults.and_then(|faults| Ok((Briefing::try_from(wire)?, faults)));
-        let (briefing, faults) = checked.context("the world sent a bad briefing")?;
+        let briefing = Briefing::try_from(wire).context(bad_briefing)?;
         let _state_dir_lock = self.lock_state_dir(briefing.identity.run)?;
         // On another thread, as for every map that he gets later.
         let grid = briefing.grid.clone();
@@ -139,8 +146,8 @@ impl Node {
         let peers = self.mesh.open(&briefing, advertised, lockstep).await;
         let fault_injector = FaultInjector::new(&faults, briefing.radio_seed, guard.clone());
         let (agent, checkpoint, restored_from) = self.wake_agent(briefing)?;
-        let (shift, last_word) =
-            (self.shift.insert(Shift::new(agent, checkpoint, fault_injector)), world.last_word.clone());
+        let shift = self.shift.insert(Shift::new(agent, checkpoint, fault_injector));
+        let last_word = world.last_word.clone();
         let end = tokio::select! {
             biased;
             end = shift.work(world, peers, restored_from) => end,
@@ -202,7 +209,10 @@ fn check_reachable(args: &AgentArgs) -> anyhow::Result<()> {
             "a guard both calls and listens, so TLS needs --tls-ca, --tls-cert and --tls-key",
         ));
     }
-    if let Some(world) = args.world.as_ref().filter(|world| !world.is_loopback() && args.listen.is_none()) {
+    if let Some(world) = &args.world
+        && !world.is_loopback()
+        && args.listen.is_none()
+    {
         return Err(BadInput::error(format!(
             "the world at {world} is elsewhere, so say where peers may call, as in --listen 0.0.0.0:{GUARD_PORT}"
         )));

@@ -44,7 +44,8 @@ pub(crate) struct Shift {
     meter: TickMeter,
     checkpoint: Option<Checkpoint>,
     /// The tick and the layers of the last checkpoint begun.
-    saved: (Tick, Vec<String>),
+    saved_tick: Tick,
+    saved_layers: Vec<String>,
     writing: Option<JoinHandle<anyhow::Result<()>>>,
     write_failed: bool,
     warned_of_lag: Option<Instant>,
@@ -59,7 +60,8 @@ impl Shift {
             fault_injector,
             meter: TickMeter::default(),
             checkpoint,
-            saved: Default::default(),
+            saved_tick: Tick::default(),
+            saved_layers: Vec::new(),
             writing: None,
             write_failed: false,
             warned_of_lag: None,
@@ -87,7 +89,9 @@ impl Shift {
                 Ok(observation) => observation,
                 Err(problem) => return End::WorldLost(format!("it sent a bad observation: {problem}")),
             };
-            restored_from.take().into_iter().for_each(|from| self.log_restored(from, observation.round));
+            if let Some(saved_at) = restored_from.take() {
+                self.log_restored(saved_at, observation.round);
+            }
             self.log_skipped(skipped);
             let began = Instant::now();
             self.prepare_map(&observation.changed_cells).await;
@@ -114,7 +118,9 @@ impl Shift {
         self.agent.count_lost(delivery.lost);
         self.agent.count_dropped(peers.take_dropped());
         let step = self.agent.step(self.tick, observation, delivery.delivered);
-        step.events.iter().for_each(|event| log_event(self.agent.briefing(), self.tick, event));
+        for event in &step.events {
+            log_event(self.agent.briefing(), self.tick, event);
+        }
         step
     }
 
@@ -131,7 +137,7 @@ impl Shift {
     pub(crate) async fn finish(&mut self) {
         self.await_write().await;
         // With no tick behind him he has nothing to add to the checkpoint that he may have come from.
-        if self.tick > self.saved.0 {
+        if self.tick > self.saved_tick {
             self.begin_write();
             self.await_write().await;
         }
@@ -143,7 +149,8 @@ impl Shift {
 
     fn log_restored(&self, (saved_round, from): SavedAt, round: Round) {
         let belief = if saved_round == round { "kept" } else { "outdated" };
-        let (guard, layers) = (&self.agent.briefing().identity.guard, self.layer_names().join(","));
+        let guard = &self.agent.briefing().identity.guard;
+        let layers = self.layer_names().join(",");
         tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);
     }
 
@@ -153,8 +160,8 @@ impl Shift {
         let is_his_turn =
             self.tick.0 % CHECKPOINT_INTERVAL == self.agent.briefing().seed.0 % CHECKPOINT_INTERVAL;
         let due = is_his_turn
-            || self.tick.since(self.saved.0) >= CHECKPOINT_INTERVAL
-            || self.layer_names() != self.saved.1;
+            || self.tick.since(self.saved_tick) >= CHECKPOINT_INTERVAL
+            || self.layer_names() != self.saved_layers;
         if due && self.writing.as_ref().is_none_or(JoinHandle::is_finished) {
             self.await_write().await;
             self.begin_write();
@@ -162,7 +169,8 @@ impl Shift {
     }
 
     fn begin_write(&mut self) {
-        self.saved = (self.tick, self.layer_names());
+        self.saved_tick = self.tick;
+        self.saved_layers = self.layer_names();
         if let Some(checkpoint) = self.checkpoint.clone() {
             let snapshot = self.agent.snapshot();
             self.writing = Some(tokio::task::spawn_blocking(move || checkpoint.write(&snapshot)));
@@ -173,7 +181,9 @@ impl Shift {
     async fn await_write(&mut self) {
         let Some(writing) = self.writing.take() else { return };
         let failure = writing.await.map_err(Into::into).flatten().err();
-        if let Some(error) = failure.as_ref().filter(|_| !self.write_failed) {
+        if let Some(error) = &failure
+            && !self.write_failed
+        {
             let guard = &self.agent.briefing().identity.guard;
             tracing::warn!(event = "checkpoint.failed", %guard, tick = self.tick.0, reason = format!("{error:#}"));
         }

@@ -25,7 +25,8 @@ impl StateDirLock {
     pub fn for_launcher(directory: &Path) -> anyhow::Result<Self> {
         prepare(directory)?;
         let lock = Self::take(directory, LAUNCHER)?;
-        lock.check_no_other(|_| true).map(|()| lock)
+        lock.check_no_other(|_| true)?;
+        Ok(lock)
     }
 
     /// For a guard, who shares it with the others of his run.

@@ -37,12 +37,12 @@ impl WorldLink {
         let no_answer = |_| Status::deadline_exceeded("the world does not answer");
         let opened = timeout(KEEPALIVE_TIMEOUT, client.play(ReceiverStream::new(requests))).await;
         let mut stream = opened.map_err(no_answer)??.into_inner();
-        let Kind::Briefing(briefing) =
-            timeout(BRIEFING_TIMEOUT, read(&mut stream)).await.map_err(no_answer)??
-        else {
+        let first = timeout(BRIEFING_TIMEOUT, read(&mut stream)).await.map_err(no_answer)??;
+        let Kind::Briefing(briefing) = first else {
             return Err(Status::unknown("the world sent no briefing"));
         };
-        let ((queue, incoming), (word, last_word)) = (mpsc::channel(MAX_QUEUED_TICKS), watch::channel(0));
+        let (queue, incoming) = mpsc::channel(MAX_QUEUED_TICKS);
+        let (word, last_word) = watch::channel(0);
         let mut reader = JoinSet::new();
         reader.spawn(relay(stream, queue, word));
         Ok((Self { replies, incoming, last_word, _reader: reader }, briefing))
@@ -50,7 +50,8 @@ impl WorldLink {
 
     /// The next message that is still worth acting on, and how many observations he skipped to get to it.
     pub(crate) async fn next(&mut self) -> Result<(Kind, u64), Status> {
-        let (mut next, mut skipped) = (self.incoming.recv().await.ok_or_else(closed)??, 0);
+        let mut next = self.incoming.recv().await.ok_or_else(closed)??;
+        let mut skipped = 0;
         // After a freeze, the rest of the backlog may still be on its way in from the socket.
         if !self.incoming.is_empty() {
             tokio::task::yield_now().await;
@@ -60,7 +61,8 @@ impl WorldLink {
             && matches!(next, Kind::Observation(_))
             && let Ok(newer) = self.incoming.try_recv()
         {
-            (next, skipped) = (newer?, skipped + 1);
+            next = newer?;
+            skipped += 1;
         }
         Ok((next, skipped))
     }

@@ -44,14 +44,16 @@ fn generate() -> Result<[String; 5], rcgen::Error> {
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
     let authority = CertifiedIssuer::self_signed(params, KeyPair::generate()?)?;
     let issue = |name: String| -> Result<_, rcgen::Error> {
-        let (mut params, key) = (CertificateParams::new([name.clone()])?, KeyPair::generate()?);
+        let mut params = CertificateParams::new([name.clone()])?;
+        let key = KeyPair::generate()?;
         params.distinguished_name.push(DnType::CommonName, name);
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
         Ok((params.signed_by(&key, &authority)?.pem(), key.serialize_pem()))
     };
-    let (world, guard) = (issue(WORLD_NAME.to_owned())?, issue(guard_name(WORLD_NAME))?);
-    Ok([authority.pem(), world.0, world.1, guard.0, guard.1])
+    let (world_certificate, world_key) = issue(WORLD_NAME.to_owned())?;
+    let (guard_certificate, guard_key) = issue(guard_name(WORLD_NAME))?;
+    Ok([authority.pem(), world_certificate, world_key, guard_certificate, guard_key])
 }
 
 /// Only their owner can read them, and none gets its name until all are written.

@@ -47,7 +47,9 @@ pub(crate) fn map(args: MapArgs) -> anyhow::Result<()> {
     let (Job::Show { file, .. } | Job::Info { file } | Job::Path { file, .. }) = &args.job;
     let inputs = Inputs::default();
     let map = Map::read_from(&inputs, file, &args.options).map_err(BadInput::error)?;
-    map.warnings.iter().for_each(|warning| remark(format!("warning: {}: {warning}", file.display())));
+    for warning in &map.warnings {
+        remark(format!("warning: {}: {warning}", file.display()));
+    }
     match args.job {
         Job::Show { ref png, .. } => show(&map, file, &inputs, png.as_deref()),
         Job::Info { .. } => print_line(describe(&map)),
@@ -68,7 +70,8 @@ fn show(map: &Map, file: &Path, inputs: &Inputs, png: Option<&Path>) -> anyhow::
 }
 
 fn describe(map: &Map) -> String {
-    let ((width, height), grid) = (map.size(), map.to_grid().ok());
+    let (width, height) = map.size();
+    let grid = map.to_grid().ok();
     let count = |symbols: &str| map.terrain().iter().filter(|cell| symbols.contains(cell.symbol())).count();
     let mut rows = vec![
         ("format", map.format.to_string()),
@@ -78,14 +81,20 @@ fn describe(map: &Map) -> String {
         ("blocked", format!("{}, of which {} are see-through", count("#~"), count("~"))),
         ("connected areas", grid.as_ref().map_or("0".to_owned(), areas)),
     ];
-    rows.extend(grid.map(|grid| ("revision", format!("{:016x}", grid.revision()))));
+    if let Some(grid) = grid {
+        rows.push(("revision", format!("{:016x}", grid.revision())));
+    }
     if let Some(survey) = map.survey {
-        let ([x, y, yaw], side) = (survey.origin.map(tidy), tidy(survey.resolution));
+        let [x, y, yaw] = survey.origin.map(tidy);
+        let side = tidy(survey.resolution);
         let [across, down] = [width, height].map(|cells| tidy(f64::from(cells) * survey.resolution));
         rows.push(("resolution", format!("{side} m a cell, so {across} x {down} m")));
         rows.push(("origin", format!("{x}, {y} m, yaw {yaw}")));
     }
-    rows.extend(map.drawn().map(|drawn| ("drawn", drawn)).into_iter().chain(map.facts.clone()));
+    if let Some(drawn) = map.drawn() {
+        rows.push(("drawn", drawn));
+    }
+    rows.extend(map.facts.clone());
     rows.iter().map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }
 
@@ -95,23 +104,28 @@ fn tidy(value: f64) -> f64 {
 }
 
 fn areas(grid: &Grid) -> String {
-    let (sectors, mut sizes) = (grid.sectors(), BTreeMap::<u32, usize>::new());
-    (0..sectors.count())
-        .for_each(|id| *sizes.entry(sectors[id].area).or_default() += sectors.cells(id).len());
+    let sectors = grid.sectors();
+    let mut sizes = BTreeMap::<u32, usize>::new();
+    for id in 0..sectors.count() {
+        *sizes.entry(sectors[id].area).or_default() += sectors.cells(id).len();
+    }
     format!("{}; the largest has {} cells", sizes.len(), sizes.values().max().unwrap_or(&0))
 }
 
 fn path(map: &Map, file: &Path, ends: [[f64; 2]; 2], is_in_metres: bool) -> anyhow::Result<()> {
-    let survey = map.survey.filter(|_| is_in_metres);
+    let survey = if is_in_metres { map.survey } else { None };
     if is_in_metres && survey.is_none() {
         return Err(BadInput::in_file(file, "--metres needs a map that has a resolution"));
     }
-    let [start, goal] =
-        ends.map(|[x, y]| survey.map_or(Point::new(x as f32, y as f32), |survey| survey.to_cells([x, y])));
-    let grid = map
-        .to_grid()
-        .and_then(|grid| grid.check_walkable(start).and(grid.check_walkable(goal)).map(|()| grid));
-    match path_length(&grid.map_err(|bad| BadInput::in_file(file, bad))?, start.cell(), goal.cell()) {
+    let [start, goal] = ends.map(|[x, y]| match survey {
+        Some(survey) => survey.to_cells([x, y]),
+        None => Point::new(x as f32, y as f32),
+    });
+    let in_file = |bad| BadInput::in_file(file, bad);
+    let grid = map.to_grid().map_err(in_file)?;
+    grid.check_walkable(start).map_err(in_file)?;
+    grid.check_walkable(goal).map_err(in_file)?;
+    match path_length(&grid, start.cell(), goal.cell()) {
         Some(length) => print_line(format!("{:.4}", length * survey.map_or(1.0, |survey| survey.resolution))),
         None => anyhow::bail!("{}: no path leads from {start} to {goal}", file.display()),
     }

@@ -30,18 +30,24 @@ impl SecretFiles {
         &self,
         load: fn(&Source) -> anyhow::Result<Secret>,
     ) -> anyhow::Result<(Secret, Secret)> {
-        let (key, token) = (load(&self.key.source())?, load(&self.token.source())?);
-        token.check_differs_from(&key).map(|()| (key, token))
+        let key = load(&self.key.source())?;
+        let token = load(&self.token.source())?;
+        token.check_differs_from(&key)?;
+        Ok((key, token))
     }
 }
 
 pub(crate) fn secrets(args: &SecretsArgs) -> anyhow::Result<()> {
     // First, since the key and the token may be wanted in the directory that this makes.
-    args.certificates.as_deref().map_or(Ok(()), certificates::provide)?;
+    if let Some(directory) = &args.certificates {
+        certificates::provide(directory)?;
+    }
     let (key, token) = args.files.provide(Source::load_or_create)?;
     print_line(format!("key    {}\ntoken  {}", key.file().display(), token.file().display()))?;
-    let Some(directory) = &args.certificates else { return Ok(()) };
-    certificates::FILES.iter().try_for_each(|(name, purpose)| {
-        print_line(format!("tls    {}  ({purpose})", directory.join(name).display()))
-    })
+    if let Some(directory) = &args.certificates {
+        for (name, purpose) in certificates::FILES {
+            print_line(format!("tls    {}  ({purpose})", directory.join(name).display()))?;
+        }
+    }
+    Ok(())
 }

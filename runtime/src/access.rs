@@ -44,7 +44,11 @@ impl Dialler {
         let scheme = if self.0.is_some() { "https" } else { "http" };
         let endpoint =
             Endpoint::from_shared(format!("{scheme}://{address}")).expect("checked when it was parsed");
-        self.0.iter().fold(endpoint.connect_timeout(CONNECT_TIMEOUT), |endpoint, trust| trust.apply(endpoint))
+        let endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT);
+        match &self.0 {
+            Some(trust) => trust.apply(endpoint),
+            None => endpoint,
+        }
     }
 }
 
@@ -90,7 +94,9 @@ impl Interceptor for Gate {
             request.metadata().get(HEADER).and_then(|value| credentials(value.as_bytes(), "Bearer"));
         let reason = match offered {
             Some(offered) if self.0.matches(offered) => {
-                request.extensions().get::<Caller>().inspect(|caller| caller.admit());
+                if let Some(caller) = request.extensions().get::<Caller>() {
+                    caller.admit();
+                }
                 return Ok(request);
             }
             Some(_) => format!("that is not {}", self.0.title()),
@@ -104,7 +110,10 @@ impl Interceptor for Gate {
 /// What follows `scheme` in the value of an `authorization` header.
 pub fn credentials<'a>(header: &'a [u8], scheme: &str) -> Option<&'a [u8]> {
     let (named, rest) = header.split_at_checked(scheme.len())?;
-    rest.strip_prefix(b" ").filter(|_| named.eq_ignore_ascii_case(scheme.as_bytes()))
+    if !named.eq_ignore_ascii_case(scheme.as_bytes()) {
+        return None;
+    }
+    rest.strip_prefix(b" ")
 }
 
 fn note_refusal(request: &Request<()>, reason: &str) {

@@ -67,7 +67,12 @@ pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>>
             places: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
             pending: VecDeque::new(),
         };
-        while accepted.send(Ok(acceptor.accept().await)).await.is_ok() {}
+        loop {
+            let connection = acceptor.accept().await;
+            if accepted.send(Ok(connection)).await.is_err() {
+                break;
+            }
+        }
     });
     ReceiverStream::new(connections)
 }
@@ -94,8 +99,12 @@ impl Acceptor {
         };
         self.evict_oldest_if(|pending| pending >= MAX_PENDING_CONNECTIONS).await;
         let _only_a_hint = stream.set_nodelay(true);
-        let (settled, evicted) = Default::default();
-        let caller = Caller { address, accepted: Instant::now(), settled, evicted };
+        let caller = Caller {
+            address,
+            accepted: Instant::now(),
+            settled: CancellationToken::new(),
+            evicted: CancellationToken::new(),
+        };
         self.pending.push_back(caller.clone());
         Connection {
             stream,
@@ -119,7 +128,11 @@ impl Acceptor {
 impl Connection {
     /// The socket, unless its caller is dismissed. The task is woken if he is later.
     fn socket(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
-        self.dismissal.take_if(|dismissal| dismissal.as_mut().poll(context).is_ready());
+        if let Some(dismissal) = &mut self.dismissal
+            && dismissal.as_mut().poll(context).is_ready()
+        {
+            self.dismissal = None;
+        }
         match self.dismissal {
             Some(_) => Ok(Pin::new(&mut self.stream)),
             None => Err(io::Error::new(io::ErrorKind::TimedOut, "the caller showed no secret in time")),

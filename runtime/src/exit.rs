@@ -34,18 +34,20 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
     );
     // A large squad needs more sockets and pipes than the usual soft limit of 256 or 1,024.
     let _the_old_limit_may_do = rlimit::increase_nofile_limit(u64::MAX);
-    let outcome =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
-            |runtime| {
-                let outcome = runtime.block_on(work);
-                // A name lookup cannot be cancelled, and must not hold up the exit.
-                runtime.shutdown_background();
-                outcome
-            },
-        );
-    let status = outcome.map_or_else(report, |()| 0);
+    let status = match block_on(work) {
+        Ok(()) => 0,
+        Err(error) => report(error),
+    };
     stderr::flush();
     ExitCode::from(status)
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A name lookup cannot be cancelled, and must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
 }
 
 /// Says what went wrong, and returns the exit status.

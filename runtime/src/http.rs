@@ -17,7 +17,9 @@ use crate::connections::{self, Caller};
 pub async fn serve(listener: TcpListener, router: Router, tls: Option<TlsAcceptor>) {
     let mut incoming = connections::incoming(listener);
     while let Some(Ok(connection)) = incoming.next().await {
-        let (caller, router, tls) = (connection.caller.clone(), router.clone(), tls.clone());
+        let caller = connection.caller.clone();
+        let router = router.clone();
+        let tls = tls.clone();
         tokio::spawn(async move {
             match tls {
                 Some(tls) => answer(tls.accept(connection).await.ok()?, caller, router).await,

@@ -35,10 +35,14 @@ impl LocalGuards {
 
     /// Where the living ones listen.
     pub fn addresses(&self) -> Vec<SocketAddr> {
-        let entries = lock_file::list(&self.home, &self.prefix).into_iter();
-        let living = entries.filter(|(_, file)| lock_file::is_held(file));
-        let ports = living.filter_map(|(rest, _)| rest.split('-').next()?.parse::<u16>().ok());
-        let mut addresses: Vec<SocketAddr> = ports.map(|port| (Ipv4Addr::LOCALHOST, port).into()).collect();
+        let mut addresses = Vec::new();
+        for (rest, file) in lock_file::list(&self.home, &self.prefix) {
+            if lock_file::is_held(&file)
+                && let Some(Ok(port)) = rest.split('-').next().map(str::parse::<u16>)
+            {
+                addresses.push(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+            }
+        }
         addresses.sort();
         addresses
     }
@@ -72,7 +76,12 @@ pub fn forget_ended_runs() {
             runs.entry(run.to_owned()).or_default().push(file);
         }
     }
-    for files in runs.into_values().filter(|files| !files.iter().any(|file| lock_file::is_held(file))) {
-        files.into_iter().for_each(|file| drop(std::fs::remove_file(file)));
+    for files in runs.into_values() {
+        if files.iter().any(|file| lock_file::is_held(file)) {
+            continue;
+        }
+        for file in files {
+            let _another_may_be_clearing_up = std::fs::remove_file(file);
+        }
     }
 }

@@ -26,10 +26,14 @@ pub fn is_held(path: &Path) -> bool {
 
 /// The entries of `directory` whose names start with `prefix`: the rest of each name, and the path.
 pub fn list(directory: &Path, prefix: &str) -> Vec<(String, PathBuf)> {
-    let entries = directory.read_dir().into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| {
-            Some((entry.file_name().to_str()?.strip_prefix(prefix)?.to_owned(), entry.path()))
-        })
-        .collect()
+    let Ok(entries) = directory.read_dir() else { return Vec::new() };
+    let mut matching = Vec::new();
+    for entry in entries.flatten() {
+        if let Some(name) = entry.file_name().to_str()
+            && let Some(rest) = name.strip_prefix(prefix)
+        {
+            matching.push((rest.to_owned(), entry.path()));
+        }
+    }
+    matching
 }

@@ -79,7 +79,8 @@ where
     N: for<'a> FormatFields<'a> + 'static,
 {
     fn format_event(&self, _: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> fmt::Result {
-        let (mut fields, level) = (Fields::default(), *event.metadata().level());
+        let level = *event.metadata().level();
+        let mut fields = Fields::default();
         event.record(&mut fields);
         let Fields { tick, guard, name, rest } = fields;
         if name.is_empty() {

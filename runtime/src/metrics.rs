@@ -44,11 +44,8 @@ impl MetricsArgs {
             // A scraper shows no secret, so a connection that he kept would be closed under him.
             std::future::ready(([(header::CONNECTION, "close")], recorder.render()))
         };
-        tokio::spawn(http::serve(
-            listener,
-            axum::Router::new().route("/metrics", axum::routing::get(render)),
-            None,
-        ));
+        let router = axum::Router::new().route("/metrics", axum::routing::get(render));
+        tokio::spawn(http::serve(listener, router, None));
         tracing::info!(event = "metrics.started", guard = owner, tick = 0, pid = std::process::id(), url);
         Ok(())
     }

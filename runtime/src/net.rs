@@ -55,16 +55,18 @@ impl<const DEFAULT_PORT: u16> FromStr for Address<DEFAULT_PORT> {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let bare = text.strip_prefix("http://").unwrap_or(text).trim_end_matches('/');
-        let (host, port) = match bare.rsplit_once(':').filter(|_| !bare.ends_with(']')) {
-            Some((host, port)) => (host, port.parse().ok()),
-            None => (bare, Some(DEFAULT_PORT)),
+        let (host, port) = match bare.rsplit_once(':') {
+            Some((host, port)) if !bare.ends_with(']') => (host, port.parse().ok()),
+            _ => (bare, Some(DEFAULT_PORT)),
         };
         let is_name =
             !host.is_empty() && host.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
         let is_ipv6 = format!("{host}:0").parse::<std::net::SocketAddrV6>().is_ok() && !host.contains('%');
-        let port = port.filter(|_| (is_name || is_ipv6) && host.len() <= 255);
-        port.map(|port| Self { host: host.to_owned(), port })
-            .ok_or_else(|| format!("{text:?} is not HOST or HOST:PORT"))
+        let is_valid_host = (is_name || is_ipv6) && host.len() <= 255;
+        match port {
+            Some(port) if is_valid_host => Ok(Self { host: host.to_owned(), port }),
+            _ => Err(format!("{text:?} is not HOST or HOST:PORT")),
+        }
     }
 }
 
@@ -88,8 +90,10 @@ pub fn is_loopback(ip: IpAddr) -> bool {
 
 /// Reads the value of a flag that takes `IP:PORT`, or a port on 127.0.0.1.
 pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
-    let local = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
-    local.or_else(|_| text.parse()).map_err(|_| "expected PORT or IP:PORT")
+    if let Ok(port) = text.parse::<u16>() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    text.parse().map_err(|_| "expected PORT or IP:PORT")
 }
 
 /// An address at which this machine reaches its own listener.
@@ -122,10 +126,9 @@ pub fn standard_routes(service: &str) -> anyhow::Result<(Routes, HealthReporter)
             .with_service_name(service)
             .with_service_name("grpc.health.v1.Health")
     };
-    Ok((
-        Routes::new(health).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?),
-        reporter,
-    ))
+    let routes =
+        Routes::new(health).add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
+    Ok((routes, reporter))
 }
 
 /// Asks the health service at `endpoint` whether its process is ready.

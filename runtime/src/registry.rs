@@ -101,7 +101,8 @@ impl Registration {
     /// Registers and announces at once.
     pub fn of<R: Record>(record: &R) -> anyhow::Result<Self> {
         let registration = Self::new::<R>()?;
-        registration.announce(record).map(|()| registration)
+        registration.announce(record)?;
+        Ok(registration)
     }
 
     /// Lets others find the process.
@@ -127,11 +128,16 @@ impl Registration {
 
 /// The records of this user's processes that are running.
 pub fn running<R: Record>() -> anyhow::Result<Vec<R>> {
-    let live = directories::<R>(&runtime::directory()?)
-        .filter(|directory| lock_file::is_held(&directory.join(LOCK)));
-    let read =
-        |directory: PathBuf| serde_json::from_slice(&fs::read(record_file::<R>(&directory)).ok()?).ok();
-    Ok(live.filter_map(read).collect())
+    let mut records = Vec::new();
+    for directory in directories::<R>(&runtime::directory()?) {
+        if lock_file::is_held(&directory.join(LOCK))
+            && let Ok(json) = fs::read(record_file::<R>(&directory))
+            && let Ok(record) = serde_json::from_slice(&json)
+        {
+            records.push(record);
+        }
+    }
+    Ok(records)
 }
 
 fn directories<R: Record>(home: &Path) -> impl Iterator<Item = PathBuf> + use<R> {
@@ -181,14 +187,19 @@ impl<const PORT: u16> WorldFinder<PORT> {
             return Ok(self.given.clone());
         }
         let mut squads = running::<Squad>()?;
-        squads.retain(|squad| self.found.get().is_none_or(|&found| found == (self.listener)(squad)));
+        if let Some(&found) = self.found.get() {
+            squads.retain(|squad| (self.listener)(squad) == found);
+        }
         squads.sort_by_key(self.listener);
         match &squads[..] {
             [] => Ok(None),
             [only] if only.has_tls && !self.has_tls => {
                 Err(BadInput::error("your world serves TLS; pass --tls-ca"))
             }
-            [only] => Ok(Some((*self.found.get_or_init(|| (self.listener)(only))).into())),
+            [only] => {
+                let address = *self.found.get_or_init(|| (self.listener)(only));
+                Ok(Some(address.into()))
+            }
             _ => {
                 let choice = |squad: &Squad| {
                     format!("{} {} ({})", self.flag, (self.listener)(squad), squad.scenario.escape_debug())

@@ -30,14 +30,14 @@ pub struct TokenArgs {
 }
 
 impl KeyArgs {
-    /// The file that was named, or the usual one.
+    /// Returns the source of the key: the file that the flag names, or the default file.
     pub fn source(&self) -> Source {
         Source { kind: Kind::KEY, named: self.key_file.clone() }
     }
 }
 
 impl TokenArgs {
-    /// The file that was named, or the usual one.
+    /// Returns the source of the token: the file that the flag names, or the default file.
     pub fn source(&self) -> Source {
         Source { kind: Kind::TOKEN, named: self.token_file.clone() }
     }
@@ -71,7 +71,10 @@ impl Source {
 
     /// Reads it. The usual file is made on first use, and one that was named must exist.
     pub fn load(&self) -> anyhow::Result<Secret> {
-        self.named.as_deref().map_or_else(|| self.load_or_create(), |file| self.read(file))
+        match &self.named {
+            Some(file) => self.read(file),
+            None => self.load_or_create(),
+        }
     }
 
     /// Reads it for a listener at `address`. The usual file is for one machine, and nobody elsewhere has it.
@@ -100,7 +103,8 @@ impl Source {
     }
 
     fn read(&self, file: &Path) -> anyhow::Result<Secret> {
-        let (Kind { title, flag, .. }, mut bytes) = (self.kind, Vec::new());
+        let Kind { title, flag, .. } = self.kind;
+        let mut bytes = Vec::new();
         let read = std::fs::File::open(file)
             .and_then(|file| file.take(2 * *LENGTHS.end() as u64).read_to_end(&mut bytes));
         read.map_err(|error| match error.kind() {
@@ -176,13 +180,11 @@ impl Secret {
 
     /// Fails if whoever has `other` would have this too.
     pub fn check_differs_from(&self, other: &Secret) -> anyhow::Result<()> {
-        match self.matches(other.text.as_bytes()) {
-            true => Err(BadInput::in_file(
-                &self.file,
-                format!("{} must differ from {}", self.title(), other.title()),
-            )),
-            false => Ok(()),
+        if self.matches(other.text.as_bytes()) {
+            let problem = format!("{} must differ from {}", self.title(), other.title());
+            return Err(BadInput::in_file(&self.file, problem));
         }
+        Ok(())
     }
 
     pub(crate) fn authorization(&self) -> String {

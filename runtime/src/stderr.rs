@@ -46,7 +46,11 @@ pub(crate) fn start(overflow: Overflow) {
         // A file never makes a writer wait. With `2>&1 | less`, the result must wait for the reader anyway.
         metadata.is_file() || overflow == Overflow::Wait && Stream::Output.leads_to(&metadata)
     });
-    if !is_direct && std::thread::Builder::new().name("log".to_owned()).spawn(write_forever).is_ok() {
+    if is_direct {
+        return;
+    }
+    let writer = std::thread::Builder::new().name("log".to_owned()).spawn(write_forever);
+    if writer.is_ok() {
         OVERFLOW.get_or_init(|| overflow);
     }
 }

@@ -29,8 +29,9 @@ pub fn with_launcher() -> std::io::Result<CancellationToken> {
 fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
 
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = if is_hangup_ignored() { None } else { Some(signal(SignalKind::hangup())?) };
     let token = token.clone();
     tokio::spawn(async move {
         tokio::select! {

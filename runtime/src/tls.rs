@@ -124,8 +124,11 @@ impl TrustArgs {
         let name = self.tls_name.as_deref().unwrap_or(WORLD_NAME);
         let world = ServerName::try_from(name.to_owned())
             .map_err(|error| BadInput::error(format!("--tls-name: {error}")))?;
-        let guards = ServerName::try_from(guard_name(name)).ok().filter(|_| accepts_guards);
-        Ok(Some(Trust { authority, names: [world].into_iter().chain(guards).collect() }))
+        let mut names = vec![world];
+        if accepts_guards && let Ok(guards) = ServerName::try_from(guard_name(name)) {
+            names.push(guards);
+        }
+        Ok(Some(Trust { authority, names }))
     }
 }
 
@@ -147,7 +150,12 @@ impl ServerCertVerifier for Trust {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         let verify = |name| self.authority.verify_server_cert(certificate, intermediates, name, ocsp, now);
-        self.names[1..].iter().find_map(|name| verify(name).ok()).map_or_else(|| verify(world), Ok)
+        for name in &self.names[1..] {
+            if let Ok(verified) = verify(name) {
+                return Ok(verified);
+            }
+        }
+        verify(world)
     }
 
     fn verify_tls12_signature(
@@ -202,13 +210,14 @@ impl CertificateArgs {
         &self,
         build: impl FnOnce(String, String) -> anyhow::Result<T>,
     ) -> anyhow::Result<Option<T>> {
-        let Some((chain, key)) = self.tls_cert.as_ref().zip(self.tls_key.as_ref()) else { return Ok(None) };
+        let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
         let blame = |cause: &dyn Display| {
             BadInput::error(format!("cannot serve {} with {}: {cause}", chain.display(), key.display()))
         };
-        build(read(chain, "CERTIFICATE")?, read(key, "PRIVATE KEY")?)
-            .map(Some)
-            .map_err(|error| blame(error.root_cause()))
+        let chain_pem = read(chain, "CERTIFICATE")?;
+        let key_pem = read(key, "PRIVATE KEY")?;
+        let built = build(chain_pem, key_pem).map_err(|error| blame(error.root_cause()))?;
+        Ok(Some(built))
     }
 }
 

@@ -73,12 +73,23 @@ impl ClockArgs {
 
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<String> {
-        let tick_rate = self.tick_rate.map(|rate| format!("--tick-rate={rate}"));
-        let listen = self.listen.map(|address| format!("--listen={address}"));
-        let observer = self.observer_listen.map(|address| format!("--observer-listen={address}"));
-        let switches = [("--lockstep", self.lockstep), ("--paused", self.paused)]
-            .map(|(flag, on)| on.then(|| flag.to_owned()));
-        [tick_rate, listen, observer].into_iter().chain(switches).flatten().collect()
+        let mut args = Vec::new();
+        if let Some(rate) = self.tick_rate {
+            args.push(format!("--tick-rate={rate}"));
+        }
+        if let Some(address) = self.listen {
+            args.push(format!("--listen={address}"));
+        }
+        if let Some(address) = self.observer_listen {
+            args.push(format!("--observer-listen={address}"));
+        }
+        if self.lockstep {
+            args.push("--lockstep".to_owned());
+        }
+        if self.paused {
+            args.push("--paused".to_owned());
+        }
+        args
     }
 }
 

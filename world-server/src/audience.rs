@@ -73,7 +73,8 @@ impl Audience {
     /// A very fast clock has more events than a frame holds, and the earliest are left out.
     pub(crate) fn note(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
         if !self.is_present() {
-            return self.events.clear();
+            self.events.clear();
+            return;
         }
         self.events.extend(frame::events(world, notes));
         self.events.drain(..self.events.len().saturating_sub(MAX_FRAME_EVENTS));
@@ -82,8 +83,9 @@ impl Audience {
     pub(crate) fn show(&mut self, referee: &Referee, pace: &Pace) {
         self.is_owed = false;
         if self.is_present() {
-            let _nobody_left =
-                self.frames.send(Arc::new(paced_frame(referee, pace, std::mem::take(&mut self.events))));
+            let events = std::mem::take(&mut self.events);
+            let frame = paced_frame(referee, pace, events);
+            let _nobody_left = self.frames.send(Arc::new(frame));
         }
     }
 }

@@ -33,18 +33,22 @@ impl Clock {
     /// Returns when the run reaches a limit. It is safe to drop between any two awaits.
     pub(crate) async fn run(&mut self, patience: Duration) -> anyhow::Result<()> {
         self.await_squad(patience).await;
-        let (mut start, mut was_watched) = (Instant::now(), false);
+        let mut start = Instant::now();
+        let mut was_watched = false;
         while !self.seats.referee.is_over() {
             if self.pace.is_paused() {
                 self.sit_out_pause().await;
                 start = Instant::now();
             }
-            if std::mem::replace(&mut was_watched, self.audience.is_present()) && !was_watched {
+            let is_watched = self.audience.is_present();
+            if was_watched && !is_watched {
                 self.tidy_after_audience();
             }
+            was_watched = is_watched;
             // After a stall the clock does not race to catch up, which would make everybody late.
-            start =
-                Instant::now().checked_sub(self.pace.period() / 2).map_or(start, |latest| start.max(latest));
+            if let Some(earliest) = Instant::now().checked_sub(self.pace.period() / 2) {
+                start = start.max(earliest);
+            }
             let opened = Instant::now();
             self.open_tick();
             let busy = opened.elapsed();
@@ -56,19 +60,28 @@ impl Clock {
     }
 
     async fn await_squad(&mut self, patience: Duration) {
-        while self.seats.taken() == 0 && self.serve_between_ticks().await {}
+        while self.seats.taken() == 0 {
+            if !self.serve_between_ticks().await {
+                break;
+            }
+        }
         let deadline = Instant::now() + patience;
         while !self.seats.absentees().is_empty() {
             if timeout_at(deadline, self.serve_between_ticks()).await != Ok(true) {
                 let missing = self.seats.absentees().join(",");
-                return tracing::warn!(event = "squad.incomplete", guard = GuardId::WORLD, tick = 0, missing);
+                tracing::warn!(event = "squad.incomplete", guard = GuardId::WORLD, tick = 0, missing);
+                return;
             }
         }
     }
 
     async fn sit_out_pause(&mut self) {
         self.show();
-        while self.pace.is_paused() && self.serve_between_ticks().await {}
+        while self.pace.is_paused() {
+            if !self.serve_between_ticks().await {
+                break;
+            }
+        }
     }
 
     /// Nobody is left to steer, and the reports will go stale.
@@ -94,9 +107,14 @@ impl Clock {
     async fn collect_replies(&mut self, start: Instant) {
         // Lets the server run even when there is nothing to wait for.
         tokio::task::yield_now().await;
-        while self.seats.lockstep && self.seats.referee.is_waiting() && self.serve_one().await {}
+        while self.seats.lockstep && self.seats.referee.is_waiting() {
+            if !self.serve_one().await {
+                break;
+            }
+        }
         loop {
-            let (is_answered, deadline) = (!self.seats.referee.is_waiting(), start + self.pace.period());
+            let is_answered = !self.seats.referee.is_waiting();
+            let deadline = start + self.pace.period();
             // A player should not have to wait for the end of the tick to see it.
             if is_answered && self.audience.is_owed() {
                 self.show();
@@ -113,7 +131,8 @@ impl Clock {
 
     fn close_tick(&mut self, busy: Duration) -> anyhow::Result<()> {
         let late = self.seats.referee.close_tick();
-        let (world, summary) = (self.seats.referee.world(), self.seats.referee.summary());
+        let world = self.seats.referee.world();
+        let summary = self.seats.referee.summary();
         self.meter.note(busy, late, summary.counters);
         metrics::counter!("posse_actions_total").absolute(summary.actions);
         metrics::gauge!("posse_guards_up").set(self.seats.taken() as f64);
@@ -131,7 +150,8 @@ impl Clock {
     }
 
     fn gather_events(&mut self) {
-        let (world, notes) = (self.seats.take_events(), self.seats.referee.take_notes());
+        let world = self.seats.take_events();
+        let notes = self.seats.referee.take_notes();
         self.audience.note(&world, &notes);
         self.files.note(&world, &notes);
     }
@@ -146,17 +166,28 @@ impl Clock {
     /// Handles the next call, or returns false if the server has gone.
     async fn serve_one(&mut self) -> bool {
         tokio::select! {
-            call = self.calls.recv() => call.map(|call| self.seats.handle(call)).is_some(),
-            visit = self.visits.recv() => visit.map(|visit| self.receive(visit)).is_some(),
+        request = self.calls.recv() => {
+            let Some(request) = request else { return false };
+            self.seats.handle(request);
         }
+        visit = self.visits.recv() => {
+            let Some(visit) = visit else { return false };
+            self.receive(visit);
+        }
+        }
+        true
     }
 
     /// A watcher who has given up needs no answer.
     fn receive(&mut self, visit: Visit) {
         match visit {
-            Visit::Watch(answer) => drop(answer.send(self.audience.admit(&self.seats.referee, &self.pace))),
+            Visit::Watch(answer) => {
+                let subscription = self.audience.admit(&self.seats.referee, &self.pace);
+                let _ = answer.send(subscription);
+            }
             Visit::Control(order, answer) => {
-                drop(answer.send(controls::carry_out(order, &mut self.seats.referee, &mut self.pace)))
+                let response = controls::carry_out(order, &mut self.seats.referee, &mut self.pace);
+                let _ = answer.send(response);
             }
         }
     }

@@ -14,7 +14,8 @@ pub(crate) fn carry_out(
     referee: &mut Referee,
     pace: &mut Pace,
 ) -> Result<ControlResponse, Status> {
-    let (tick, is_noise) = (referee.world().tick().0, matches!(order, Wire::Noise(_) | Wire::Throw(_)));
+    let tick = referee.world().tick().0;
+    let is_noise = matches!(order, Wire::Noise(_) | Wire::Throw(_));
     dispatch(order, referee, pace).map_err(|refusal| match refusal {
         Refusal::Invalid(bad) => posse_proto::refusal(Code::InvalidArgument, bad),
         other => Status::failed_precondition(other.to_string()),
@@ -32,7 +33,10 @@ fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), R
             pace.log(referee.world().tick());
             return Ok(());
         }
-        Wire::Step(ticks) => return Ok(pace.step(ticks)?),
+        Wire::Step(ticks) => {
+            pace.step(ticks)?;
+            return Ok(());
+        }
         Wire::Speed(speed) => {
             pace.set_speed(speed)?;
             pace.log(referee.world().tick());

@@ -13,9 +13,16 @@ pub fn read_cue(line: &str) -> Option<Tick> {
 }
 
 pub(crate) fn give(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
-    faults.iter().filter(|fault| fault.span().0 == now).for_each(crate::log::log_fault);
+    for fault in faults {
+        if fault.span().0 == now {
+            crate::log::log_fault(fault);
+        }
+    }
     let is_due = |fault: &Fault| fault.victim().is_some() && [fault.span().0, fault.end()].contains(&now);
-    if faults.iter().any(is_due) { print_line(format!("{PREFIX}{now}")) } else { Ok(()) }
+    if faults.iter().any(is_due) {
+        print_line(format!("{PREFIX}{now}"))?;
+    }
+    Ok(())
 }
 
 /// Refuses a fault that this world could not bring about.

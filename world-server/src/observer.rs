@@ -80,8 +80,14 @@ async fn relay(
 }
 
 fn newest(frames: &mut broadcast::Receiver<Arc<Frame>>) -> Option<Arc<Frame>> {
-    let attempts = std::iter::repeat_with(|| frames.try_recv());
-    attempts.take_while(|attempt| matches!(attempt, Ok(_) | Err(TryRecvError::Lagged(_)))).flatten().last()
+    let mut newest = None;
+    loop {
+        match frames.try_recv() {
+            Ok(frame) => newest = Some(frame),
+            Err(TryRecvError::Lagged(_)) => {}
+            Err(TryRecvError::Empty | TryRecvError::Closed) => return newest,
+        }
+    }
 }
 
 #[cfg(test)]

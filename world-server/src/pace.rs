@@ -44,7 +44,9 @@ impl Pace {
     }
 
     pub(crate) fn set_speed(&mut self, speed: f64) -> Result<(), Invalid> {
-        within("speed", speed, 0.01..=100.0).map(|()| self.speed = speed)
+        within("speed", speed, 0.01..=100.0)?;
+        self.speed = speed;
+        Ok(())
     }
 
     pub(crate) fn log(&self, Tick(tick): Tick) {

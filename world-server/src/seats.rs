@@ -25,8 +25,14 @@ pub(crate) struct Seats {
 
 impl Seats {
     pub(crate) fn new(referee: Referee, lockstep: bool) -> Self {
-        let (present, streams, recruits, events) = Default::default();
-        Self { referee, lockstep, present, streams, recruits, events }
+        Self {
+            referee,
+            lockstep,
+            present: Present::default(),
+            streams: BTreeMap::new(),
+            recruits: BTreeMap::new(),
+            events: Vec::new(),
+        }
     }
 
     pub(crate) fn taken(&self) -> usize {
@@ -42,7 +48,10 @@ impl Seats {
     pub(crate) fn handle(&mut self, call: Call) {
         match call {
             // The asking task outlives its call, so the verdict always arrives.
-            Call::Join { who, outbound, verdict } => drop(verdict.send(self.seat(who, outbound))),
+            Call::Join { who, outbound, verdict } => {
+                let identity = self.seat(who, outbound);
+                let _ = verdict.send(identity);
+            }
             Call::Reply { from, tick, reply } => self.referee.reply(&from, tick, *reply),
             Call::Left { guard } => {
                 self.streams.remove(&guard);
@@ -71,7 +80,9 @@ impl Seats {
 
     /// Says goodbye on every stream.
     pub(crate) fn dismiss(&self, run_finished: bool) {
-        self.streams.keys().for_each(|guard| self.send(guard, Kind::Farewell(v1::Farewell { run_finished })));
+        for guard in self.streams.keys() {
+            self.send(guard, Kind::Farewell(v1::Farewell { run_finished }));
+        }
     }
 
     fn seat(&mut self, who: Who, outbound: Outbound) -> Result<Identity, Status> {
@@ -86,10 +97,8 @@ impl Seats {
         let on_the_radio =
             self.referee.world().setup().faults.iter().filter(|fault| fault.victim().is_none());
         let faults = on_the_radio.map(Into::into).collect();
-        self.send(
-            &guard,
-            Kind::Briefing(v1::Briefing { lockstep: self.lockstep, faults, ..(&briefing).into() }),
-        );
+        let wire = v1::Briefing { lockstep: self.lockstep, faults, ..(&briefing).into() };
+        self.send(&guard, Kind::Briefing(wire));
         Ok(briefing.identity)
     }
 
@@ -117,8 +126,10 @@ impl Seats {
     }
 
     fn log_events(&mut self) {
-        self.events
-            .extend(self.referee.take_events().into_iter().inspect(|(tick, event)| log_event(*tick, event)));
+        for (tick, event) in self.referee.take_events() {
+            log_event(tick, &event);
+            self.events.push((tick, event));
+        }
     }
 }
 

@@ -37,8 +37,12 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     scenario.tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
     let (for_guards, for_watchers) = Door::open_both(&args).await?;
     args.metrics.serve(GuardId::WORLD).await?;
-    let (address, observer, grid) = (for_guards.address, for_watchers.address, &scenario.setup.grid);
-    let (run, seed, wanted) = (fresh_run(), scenario.setup.seed.0, args.output.wanted(args.clock.lockstep));
+    let address = for_guards.address;
+    let observer = for_watchers.address;
+    let grid = &scenario.setup.grid;
+    let seed = scenario.setup.seed.0;
+    let wanted = args.output.wanted(args.clock.lockstep);
+    let run = fresh_run();
     let world = World::new(scenario.setup.clone(), registries.sensors, run).map_err(BadInput::error)?;
 
     let record = Squad {
@@ -64,7 +68,7 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
         wanted,
     };
     // A launcher registers its own world. One in a read-only container cannot, and is found by its address.
-    let registration = (!args.supervised).then(|| Registration::of(&record).ok()).flatten();
+    let registration = if args.supervised { None } else { Registration::of(&record).ok() };
     crate::log::log_map(&scenario);
     let map_revision = format!("{:016x}", grid.revision());
     tracing::info!(event = "world.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), %address, %observer, seed, map_revision);
@@ -72,7 +76,8 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
         print_after_log(serde_json::to_string(&record)?)?;
     }
 
-    let outcome = stop.run_until_cancelled(clock.run(Duration::from_secs(args.wait_for_squad.into()))).await;
+    let squad_timeout = Duration::from_secs(args.wait_for_squad.into());
+    let outcome = stop.run_until_cancelled(clock.run(squad_timeout)).await;
     drop(registration);
     clock.seats.dismiss(matches!(outcome, Some(Ok(()))));
     let _ = tokio::time::timeout(GRACE, await_departures(&mut clock)).await;
@@ -85,16 +90,19 @@ fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<
     let source = args.scenario.source(registries);
     let Some(file) = &args.inputs else { return Ok(source) };
     let packed = std::fs::read(file).map_err(|error| BadInput::in_file(file, error))?;
-    Ok(source.with_inputs(Inputs::unpack(&packed).map_err(|bad| BadInput::in_file(file, bad))?))
+    let inputs = Inputs::unpack(&packed).map_err(|bad| BadInput::in_file(file, bad))?;
+    Ok(source.with_inputs(inputs))
 }
 
 /// Guards who leave now are not down, so the referee does not hear of it.
 async fn await_departures(clock: &mut Clock) {
-    let mut present = clock.seats.referee.world().guards().filter(|&(_, _, up)| up).count();
-    while present > 0
-        && let Some(call) = clock.calls.recv().await
+    let mut connected = clock.seats.referee.world().guards().filter(|&(_, _, up)| up).count();
+    while connected > 0
+        && let Some(request) = clock.calls.recv().await
     {
-        present -= usize::from(matches!(call, Call::Left { .. }));
+        if matches!(request, Call::Left { .. }) {
+            connected -= 1;
+        }
     }
 }
 

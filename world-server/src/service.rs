@@ -87,9 +87,9 @@ impl Service {
                 return Err(Status::invalid_argument("after the Join, every message must be a Reply"));
             };
             let tick = Tick(wire.tick);
-            let reply = self.vet(wire, std::mem::replace(&mut answered, tick));
-            let reply = Box::new(reply.map_err(|bad| refusal(Code::InvalidArgument, bad))?);
-            self.call(Call::Reply { from: from.clone(), tick, reply }).await?;
+            let reply = self.vet(wire, answered).map_err(|bad| refusal(Code::InvalidArgument, bad))?;
+            answered = tick;
+            self.call(Call::Reply { from: from.clone(), tick, reply: Box::new(reply) }).await?;
         }
         Ok(())
     }
@@ -108,8 +108,10 @@ impl Service {
             );
         }
         let reply = Reply::try_from(wire)?;
-        let inside = reply.action.move_to.map_or(Ok(()), |wish| self.grid.check_inside(wish));
-        inside.map(|()| reply).map_err(|bad| bad.under("action.move_to"))
+        if let Some(destination) = reply.action.move_to {
+            self.grid.check_inside(destination).map_err(|bad| bad.under("action.move_to"))?;
+        }
+        Ok(reply)
     }
 
     async fn call(&self, call: Call) -> Result<(), Status> {

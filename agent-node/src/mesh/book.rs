@@ -64,8 +64,14 @@ impl Book {
         let guard = contact.identity.guard.clone();
         let is_superseded = self.is_fresh(&guard, now)
             && self.others[&guard].identity.incarnation > contact.identity.incarnation;
-        let is_news = !is_superseded && self.others.get(&guard) != Some(&contact) && self.enter(contact);
-        if !is_superseded && self.others.contains_key(&guard) {
+        if is_superseded {
+            return false;
+        }
+        let mut is_news = false;
+        if self.others.get(&guard) != Some(&contact) {
+            is_news = self.enter(contact);
+        }
+        if self.others.contains_key(&guard) {
             self.called.insert(guard, now);
         }
         is_news
@@ -78,7 +84,9 @@ impl Book {
             let Identity { guard, incarnation, .. } = &contact.identity;
             let is_newer =
                 self.others.get(guard).is_none_or(|known| *incarnation > known.identity.incarnation);
-            is_news |= is_newer && !self.is_fresh(guard, now) && self.enter(contact);
+            if is_newer && !self.is_fresh(guard, now) {
+                is_news |= self.enter(contact);
+            }
         }
         is_news
     }
@@ -127,8 +135,10 @@ mod tests {
 
     #[test]
     fn a_forged_incarnation_gives_way_to_the_guard_who_keeps_calling() {
-        let (mut book, start) = (Book::new(contact(1, "ada", 1, "here")), Instant::now());
-        let (real, forged) = (contact(1, "bob", 1, "real"), contact(1, "bob", u32::MAX, "forged"));
+        let mut book = Book::new(contact(1, "ada", 1, "here"));
+        let start = Instant::now();
+        let real = contact(1, "bob", 1, "real");
+        let forged = contact(1, "bob", u32::MAX, "forged");
         assert!(book.note_caller(forged.clone(), start));
         assert!(!book.note_caller(real.clone(), start + FRESH / 2));
         assert!(book.note_caller(real.clone(), start + FRESH));

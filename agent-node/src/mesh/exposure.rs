@@ -19,14 +19,16 @@ pub(super) struct Exposure {
 
 impl Exposure {
     pub(super) fn new(args: &AgentArgs) -> Self {
-        let own_addresses = if_addrs::get_if_addrs().iter().flatten().map(if_addrs::Interface::ip).collect();
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        let own_addresses = interfaces.iter().map(if_addrs::Interface::ip).collect();
         Self { plaintext: args.plaintext, trust: args.trust.clone(), own_addresses, warned: Once::new() }
     }
 
     /// Fails if the key would leave this machine in the clear. The first such failure is logged.
     pub(super) fn check(&self, guard: &GuardId, peer: &Address<GUARD_PORT>) -> Result<(), String> {
         let Err(refusal) = self.plaintext.check_calling(peer, &self.trust) else { return Ok(()) };
-        if peer.to_string().parse().is_ok_and(|socket: SocketAddr| self.own_addresses.contains(&socket.ip()))
+        if let Ok(socket) = peer.to_string().parse::<SocketAddr>()
+            && self.own_addresses.contains(&socket.ip())
         {
             return Ok(());
         }

@@ -28,27 +28,32 @@ const INTRODUCTIONS: usize = 5;
 pub(super) async fn greet_forever(shared: Arc<Shared>, given_seeds: Vec<Address<GUARD_PORT>>) {
     // So that the squad does not all call the same guard at the same moment.
     let first = xxh3_64(shared.me.identity.guard.as_str().as_bytes()) as u16 as usize;
-    let (mut pause, routine) =
-        (SHORTEST_PAUSE, ROUTINE.mul_f32(1.0 - first as f32 / f32::from(u16::MAX) / 2.0));
+    let routine = ROUTINE.mul_f32(1.0 - first as f32 / f32::from(u16::MAX) / 2.0);
+    let mut pause = SHORTEST_PAUSE;
     // One who is back may have a new address, which his peers cannot know to ask for.
     let introductions = if shared.me.identity.incarnation.0 > 1 { INTRODUCTIONS } else { 0 };
     for round in 0.. {
         let seeds =
             if given_seeds.is_empty() { local_seeds(&shared, first + round) } else { given_seeds.clone() };
         let known: Vec<_> = shared.book.borrow().others().map(|contact| contact.address.clone()).collect();
-        let (seed_count, fan_out) =
-            if known.len() > LONG_BOOK && round >= introductions { (1, 1) } else { (seeds.len(), FAN_OUT) };
-        let (turn, mut calls) = (Turn { round: first + round, fan_out }, JoinSet::new());
-        for seed in (Turn { fan_out: seed_count, ..turn }).pick(&seeds) {
+        let is_throttled = known.len() > LONG_BOOK && round >= introductions;
+        let seed_count = if is_throttled { 1 } else { seeds.len() };
+        let fan_out = if is_throttled { 1 } else { FAN_OUT };
+        let turn = Turn { round: first + round, fan_out };
+        let seed_rotation = Turn { fan_out: seed_count, ..turn };
+        let mut calls = JoinSet::new();
+        for seed in seed_rotation.pick(&seeds) {
             calls.spawn(greet_seed(shared.clone(), seed.clone(), turn));
         }
         calls.spawn(greet_some(shared.clone(), known, turn));
         calls.join_all().await;
         sleep(pause).await;
         let alone = shared.book.borrow().others().len() == 0 && !seeds.is_empty();
-        let wanted = alone
-            || round < introductions
-            || timeout(routine, shared.address_wanted.notified()).await.is_ok();
+        let wanted = if alone || round < introductions {
+            true
+        } else {
+            timeout(routine, shared.address_wanted.notified()).await.is_ok()
+        };
         // A dead guard's address is wanted for ever, so the rounds slow down.
         pause = if wanted { (pause * 2).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
     }
@@ -85,8 +90,11 @@ async fn greet_seed(shared: Arc<Shared>, seed: Address<GUARD_PORT>, turn: Turn) 
 }
 
 async fn greet_some(shared: Arc<Shared>, addresses: Vec<Address<GUARD_PORT>>, turn: Turn) {
-    let calls = turn.pick(&addresses).map(|address| greet(shared.clone(), address.clone()));
-    calls.collect::<JoinSet<()>>().join_all().await;
+    let mut calls = JoinSet::new();
+    for address in turn.pick(&addresses) {
+        calls.spawn(greet(shared.clone(), address.clone()));
+    }
+    calls.join_all().await;
 }
 
 async fn greet(shared: Arc<Shared>, address: Address<GUARD_PORT>) {

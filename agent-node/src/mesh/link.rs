@@ -31,7 +31,10 @@ const IDLE: Duration = Duration::from_secs(3);
 const ASK_AGAIN: Duration = Duration::from_millis(25);
 
 /// A batch, and a sender whose dropping says that it is delivered or given up.
-type Parcel = (Vec<Arc<Message>>, oneshot::Sender<()>);
+struct Parcel {
+    messages: Vec<Arc<Message>>,
+    _done: oneshot::Sender<()>,
+}
 
 pub(super) struct Link {
     queue: mpsc::Sender<Parcel>,
@@ -50,11 +53,13 @@ impl Link {
 
     /// The receipt, if one is worth waiting for, resolves when the batch is delivered or given up.
     pub(super) fn post(&self, shared: &Shared, messages: Vec<Arc<Message>>) -> Option<oneshot::Receiver<()>> {
-        let ((done, receipt), count) = (oneshot::channel(), messages.len());
-        if self.queue.try_send((messages, done)).is_err() {
+        let (done, receipt) = oneshot::channel();
+        let count = messages.len();
+        if self.queue.try_send(Parcel { messages, _done: done }).is_err() {
             shared.count_dropped(count);
         }
-        (shared.lockstep && !self.stalled.load(Ordering::Relaxed)).then_some(receipt)
+        let should_wait = shared.lockstep && !self.stalled.load(Ordering::Relaxed);
+        should_wait.then_some(receipt)
     }
 }
 
@@ -80,7 +85,8 @@ impl Courier {
                     continue;
                 }
             };
-            let (mut unconfirmed, limit) = (vec![first], self.span() + self.deadline());
+            let mut unconfirmed = vec![first];
+            let limit = self.span() + self.deadline();
             let outcome = timeout(limit, self.call(&mut unconfirmed, &mut parcels)).await;
             self.stalled.store(outcome.is_err(), Ordering::Relaxed);
             if let Err(reason) = outcome.unwrap_or_else(|_| Err("timed out".to_owned())) {
@@ -116,29 +122,34 @@ impl Courier {
         unconfirmed: &mut Vec<Parcel>,
         parcels: &mut mpsc::Receiver<Parcel>,
     ) -> Result<(), String> {
-        let (hang_up, shared, peer) = (Instant::now() + self.span(), &self.shared, &self.peer);
+        let hang_up = Instant::now() + self.span();
+        let shared = &self.shared;
+        let peer = &self.peer;
         let contact = shared.book.borrow().get(peer).cloned().ok_or("his address is not known")?;
         let Contact { identity, address } = &contact;
         if shared.local_guards_at(address).is_some_and(|guards| guards.has_ended(identity, address.port())) {
             return Err("his process has ended".to_owned());
         }
-        self.connection.take_if(|(connected, _)| *connected != contact);
+        if self.connection.as_ref().is_some_and(|(connected, _)| *connected != contact) {
+            self.connection = None;
+        }
         let (_, client) = match &mut self.connection {
             Some(connection) => connection,
             none => none.insert((contact.clone(), shared.call(&contact.address)?)),
         };
-        let (line, batches) = mpsc::channel(1);
+        let (requests, request_stream) = mpsc::channel(1);
         let feeding = async move {
-            while let Some((messages, _)) = unconfirmed.last()
-                && line.send(request(shared, peer, messages)).await.is_ok()
-                && Instant::now() < hang_up
-                && let Ok(Some(parcel)) = timeout_at(hang_up, parcels.recv()).await
-            {
+            while let Some(latest) = unconfirmed.last() {
+                let sent = requests.send(request(shared, peer, &latest.messages)).await;
+                if sent.is_err() || Instant::now() >= hang_up {
+                    break;
+                }
+                let Ok(Some(parcel)) = timeout_at(hang_up, parcels.recv()).await else { break };
                 unconfirmed.push(parcel);
             }
             Ok(())
         };
-        let answer = client.deliver(ReceiverStream::new(batches));
+        let answer = client.deliver(ReceiverStream::new(request_stream));
         let mut book = shared.book.subscribe();
         let move_away = async { drop(book.wait_for(|book| book.get(peer) != Some(&contact)).await) };
         tokio::select! {
@@ -149,8 +160,9 @@ impl Courier {
 
     /// Timeouts and keepalive failures come under several codes, so any failure means a new connection.
     fn give_up(&mut self, parcels: &[Parcel], reason: &str) {
-        let sent = || parcels.iter().flat_map(|(messages, _)| messages);
-        let (messages, tick) = (sent().count(), sent().next_back().map_or(0, |message| message.tick.0));
+        let sent = || parcels.iter().flat_map(|parcel| &parcel.messages);
+        let messages = sent().count();
+        let tick = sent().next_back().map_or(0, |message| message.tick.0);
         self.connection = None;
         self.shared.count_dropped(messages);
         self.shared.address_wanted.notify_one();

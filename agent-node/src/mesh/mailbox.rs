@@ -17,7 +17,13 @@ pub(super) struct Mailbox {
     pub(super) present: Option<Tick>,
     messages: Vec<Arc<Message>>,
     /// The messages and bytes of each caller.
-    shares: BTreeMap<GuardId, (usize, usize)>,
+    shares: BTreeMap<GuardId, Usage>,
+    bytes: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    messages: usize,
     bytes: usize,
 }
 
@@ -29,9 +35,10 @@ impl Mailbox {
         batch: Vec<Arc<Message>>,
         bytes: usize,
     ) -> Result<(), Status> {
-        let (count, size) = self.shares.get(caller).copied().unwrap_or_default();
-        let share = (count + batch.len(), size + bytes);
-        if share.0 > MAX_INBOX_PER_SENDER || share.1 > MAX_PEER_BYTES_PER_TICK {
+        let mut usage = self.shares.get(caller).copied().unwrap_or_default();
+        usage.messages += batch.len();
+        usage.bytes += bytes;
+        if usage.messages > MAX_INBOX_PER_SENDER || usage.bytes > MAX_PEER_BYTES_PER_TICK {
             return Err(Status::resource_exhausted(format!(
                 "{caller} has sent more than {MAX_INBOX_PER_SENDER} messages or {MAX_PEER_BYTES_PER_TICK} bytes since this guard's last tick"
             )));
@@ -42,7 +49,7 @@ impl Mailbox {
             return Err(Status::resource_exhausted("this guard's inbox is full"));
         }
         if !batch.is_empty() {
-            self.shares.insert(caller.clone(), share);
+            self.shares.insert(caller.clone(), usage);
             self.bytes += bytes;
             self.messages.extend(batch);
         }
@@ -50,6 +57,8 @@ impl Mailbox {
     }
 
     pub(super) fn empty(&mut self, now: Tick) -> Vec<Arc<Message>> {
-        std::mem::replace(self, Self { present: Some(now), ..Self::default() }).messages
+        let messages = std::mem::take(&mut self.messages);
+        *self = Self { present: Some(now), ..Self::default() };
+        messages
     }
 }

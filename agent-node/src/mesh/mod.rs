@@ -76,13 +76,13 @@ impl Shared {
 
     /// What this machine knows of the guards at `address`, if that is on it.
     fn local_guards_at(&self, address: &Address<GUARD_PORT>) -> Option<&LocalGuards> {
-        self.local_guards.as_ref().filter(|_| address.is_loopback())
+        if address.is_loopback() { self.local_guards.as_ref() } else { None }
     }
 
     fn warn_if_alone(&self) {
         if self.book.borrow().others().len() == 0 {
-            let (guard, reason) =
-                (&self.me.identity.guard, "he has met no other guard yet; is --peer the address of one?");
+            let guard = &self.me.identity.guard;
+            let reason = "he has met no other guard yet; is --peer the address of one?";
             self.warned_alone.call_once(|| tracing::warn!(event = "guard.alone", %guard, tick = 0, reason));
         }
     }
@@ -112,16 +112,15 @@ impl Mesh {
         dialler: Dialler,
     ) -> anyhow::Result<Self> {
         let (routes, health) = net::standard_routes(SERVICE_NAME)?;
-        let (seeds, current, pass) = (args.peers.clone(), watch::Sender::new(None), Pass::new(key));
         let mesh = Self {
             radio: thread::start()?,
             bound: listener.local_addr()?,
-            seeds,
-            current,
+            seeds: args.peers.clone(),
+            current: watch::Sender::new(None),
             health,
             dialler,
             exposure: Arc::new(Exposure::new(args)),
-            pass,
+            pass: Pass::new(key),
         };
         mesh.close().await;
         let service = PeerServiceServer::new(Service { current: mesh.current.subscribe() })
@@ -129,8 +128,10 @@ impl Mesh {
         let router = access::server(&args.certificate, KEEPALIVE)?
             .add_routes(routes.add_service(Gate::before(service, key)));
         // A socket belongs to the runtime that is current when it is made.
-        let (listener, on_radio) = (listener.into_std()?, mesh.radio.enter());
-        tokio::spawn(router.serve_with_incoming(connections::incoming(TcpListener::from_std(listener)?)));
+        let listener = listener.into_std()?;
+        let on_radio = mesh.radio.enter();
+        let listener = TcpListener::from_std(listener)?;
+        tokio::spawn(router.serve_with_incoming(connections::incoming(listener)));
         drop(on_radio);
         Ok(mesh)
     }
@@ -149,8 +150,10 @@ impl Mesh {
         }
         let local_guards = LocalGuards::of(me.identity.run).ok();
         let is_at_localhost = self.bound.ip().is_unspecified() || self.bound.ip() == Ipv4Addr::LOCALHOST;
-        let entry = local_guards.as_ref().filter(|_| is_at_localhost);
-        let entry = entry.and_then(|guards| guards.enter(&me.identity, self.bound.port()).ok());
+        let entry = match &local_guards {
+            Some(guards) if is_at_localhost => guards.enter(&me.identity, self.bound.port()).ok(),
+            _ => None,
+        };
         let shared = Arc::new(Shared {
             radio: self.radio.clone(),
             book: watch::Sender::new(Book::new(me.clone())),
@@ -217,7 +220,9 @@ impl Session {
             }
             let link =
                 self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
-            receipts.extend(link.post(&self.shared, messages));
+            if let Some(receipt) = link.post(&self.shared, messages) {
+                receipts.push(receipt);
+            }
         }
         for receipt in receipts {
             let _settled = receipt.await;

@@ -39,7 +39,8 @@ impl Service {
 /// Checks that the caller is in his run, and notes where to call back.
 fn admit(shared: &Shared, sender: Option<v1::Contact>) -> Result<Identity, Status> {
     let caller = Contact::try_from(sender.unwrap_or_default()).map_err(|bad| invalid(bad.under("sender")))?;
-    let (identity, run) = (caller.identity.clone(), shared.me.identity.run);
+    let identity = caller.identity.clone();
+    let run = shared.me.identity.run;
     if identity.run != run {
         let problem =
             format!("the caller is in run {:016x}, and this guard in run {:016x}", identity.run.0, run.0);
@@ -65,10 +66,14 @@ impl PeerService for Service {
         &self,
         request: Request<Streaming<v1::DeliverRequest>>,
     ) -> Result<Response<v1::DeliverResponse>, Status> {
-        let (mut batches, mut unknown) = (request.into_inner(), None);
+        let mut batches = request.into_inner();
+        let mut unknown = None;
         while let Some(batch) = batches.message().await? {
-            unknown = unknown.or(batch.messages.iter().position(|message| message.payload.is_none()));
-            take_batch(&*self.on_duty().await?, batch)?;
+            if unknown.is_none() {
+                unknown = batch.messages.iter().position(|message| message.payload.is_none());
+            }
+            let shared = self.on_duty().await?;
+            take_batch(&shared, batch)?;
         }
         match unknown {
             Some(index) => Err(Status::unimplemented(format!(

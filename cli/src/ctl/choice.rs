@@ -20,7 +20,7 @@ pub(super) struct Choice {
 impl Choice {
     /// The world that was named by its address alone, which need not be one of this user's.
     pub(super) fn address(&self) -> Option<&Address<OBSERVER_PORT>> {
-        self.observer.as_ref().filter(|_| self.squad.is_none())
+        if self.squad.is_none() { self.observer.as_ref() } else { None }
     }
 
     pub(super) fn names_a_squad(&self) -> bool {
@@ -39,7 +39,9 @@ impl Choice {
                 )));
             }
         }
-        if let Some(observer) = self.observer.as_ref().filter(|&observer| !self.is_overruled(observer)) {
+        if let Some(observer) = &self.observer
+            && !self.is_overruled(observer)
+        {
             let sockets = observer.resolve().await.unwrap_or_default();
             squads.retain(|squad| sockets.contains(&squad.observer));
             if squads.is_empty() {

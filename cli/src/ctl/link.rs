@@ -16,7 +16,8 @@ pub(super) async fn print_links(choice: &Choice) -> anyhow::Result<()> {
         None if choice.names_a_squad() => Some(vec![choice.only().await?.observer]),
         None => None,
     };
-    let (squads, mut lines) = (registry::running::<Squad>()?, Vec::new());
+    let squads = registry::running::<Squad>()?;
+    let mut lines = Vec::new();
     for page in registry::running::<Page>()? {
         let sockets = observer_sockets(&page).await;
         if wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|socket| sockets.contains(socket))) {
@@ -34,10 +35,13 @@ pub(super) async fn print_links(choice: &Choice) -> anyhow::Result<()> {
         "no viewer of yours is running here; under Docker, use `docker compose exec viewer posse ctl link`"
     );
     lines.sort();
-    match &lines[..] {
-        [(_, link)] => print_line(link),
-        several => several.iter().try_for_each(|(subject, link)| print_line(format!("{link}  {subject}"))),
+    if let [(_, link)] = &lines[..] {
+        return print_line(link);
     }
+    for (subject, link) in &lines {
+        print_line(format!("{link}  {subject}"))?;
+    }
+    Ok(())
 }
 
 async fn observer_sockets(page: &Page) -> Vec<SocketAddr> {

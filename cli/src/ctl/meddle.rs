@@ -105,10 +105,8 @@ fn translate(meddling: Meddling) -> (String, Order) {
         }
         Meddling::Tune { tau, trust, guard } => {
             let done = format!("tuned {}", guard.as_deref().unwrap_or("every guard"));
-            (
-                done,
-                Order::Tune(Tune { guard: guard.unwrap_or_default(), tuning: Some(Tuning { tau, trust }) }),
-            )
+            let tune = Tune { guard: guard.unwrap_or_default(), tuning: Some(Tuning { tau, trust }) };
+            (done, Order::Tune(tune))
         }
         Meddling::Open { door } => (format!("opening {door}"), Order::Open(door)),
         Meddling::Close { door } => (format!("closing {door}"), Order::Close(door)),

@@ -69,12 +69,14 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
         Order::Addresses => print_addresses(&choice.only().await?),
         Order::Kill { guard } => {
             let request = KillGuardRequest { guard: guard.clone() };
-            let killed = launcher(&choice.only().await?)?.kill_guard(request).await.map_err(refusal)?;
+            let squad = choice.only().await?;
+            let killed = launcher(&squad)?.kill_guard(request).await.map_err(refusal)?;
             print_line(format!("killed {guard}, process {}", killed.get_ref().pid))
         }
         Order::Revive { guard } => {
             let request = ReviveGuardRequest { guard: guard.clone() };
-            let revived = launcher(&choice.only().await?)?.revive_guard(request).await.map_err(refusal)?;
+            let squad = choice.only().await?;
+            let revived = launcher(&squad)?.revive_guard(request).await.map_err(refusal)?;
             print_line(format!("revived {guard} as process {}", revived.get_ref().pid))
         }
         Order::Recruit { count } => recruit(&choice.only().await?, count).await,
@@ -92,7 +94,8 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
                 }
             };
             args.plaintext.check_calling(&observer, &trust)?;
-            meddle::meddle(line(&Dialler::for_world(&trust)?, &observer, &token)?, &observer, meddling).await
+            let channel = open_channel(&Dialler::for_world(&trust)?, &observer, &token)?;
+            commands::send(channel, &observer, meddling).await
         }
         Order::Health { address } => {
             let endpoint = Dialler::for_guards(&args.trust)?.endpoint(&address);
@@ -111,9 +114,8 @@ async fn list(squads: &[Squad]) -> anyhow::Result<()> {
             print_row(&squad.pid, "(world by hand)", &squad.pid, &squad.world)?;
             continue;
         }
-        for process in
-            launcher(squad)?.list_guards(ListGuardsRequest {}).await.map_err(refusal)?.into_inner().guards
-        {
+        let response = launcher(squad)?.list_guards(ListGuardsRequest {}).await.map_err(refusal)?;
+        for process in response.into_inner().guards {
             let pid = process.pid.map_or("down".to_owned(), |pid| pid.to_string());
             print_row(&squad.pid, &process.guard, &pid, &process.address)?;
         }
@@ -143,12 +145,17 @@ fn launcher(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
         )
     };
     let address = Address::<0>::from(squad.supervisor.ok_or_else(by_hand)?);
-    line(&Dialler::default(), &address, &Source::token_in(&squad.token_file))
-        .map(SupervisorServiceClient::new)
+    let channel = open_channel(&Dialler::default(), &address, &Source::token_in(&squad.token_file))?;
+    Ok(SupervisorServiceClient::new(channel))
 }
 
-fn line<const PORT: u16>(dialler: &Dialler, address: &Address<PORT>, token: &Source) -> anyhow::Result<Line> {
-    Ok(Pass::new(&token.load()?).line(dialler.endpoint(address).timeout(DEADLINE)))
+fn open_channel<const PORT: u16>(
+    dialler: &Dialler,
+    address: &Address<PORT>,
+    token: &Source,
+) -> anyhow::Result<Line> {
+    let pass = Pass::new(&token.load()?);
+    Ok(pass.line(dialler.endpoint(address).timeout(DEADLINE)))
 }
 
 fn refusal(status: Status) -> anyhow::Error {

@@ -46,7 +46,8 @@ impl Child {
             command.env_remove(variable);
         }
         let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;
-        let (pid, lifeline) = (process.id().unwrap_or_default(), process.stdin.take());
+        let pid = process.id().unwrap_or_default();
+        let lifeline = process.stdin.take();
         let mut output = BufReader::new(process.stdout.take().expect("it is piped")).lines();
         let Some(greeting) = output.next_line().await? else {
             return Err(failure(role, process.wait().await?));
@@ -69,7 +70,10 @@ impl Child {
         use rustix::process::{Pid, Signal, kill_process};
 
         let signal = if is_frozen { Signal::STOP } else { Signal::CONT };
-        Ok(Pid::from_raw(self.pid as i32).map_or(Ok(()), |pid| kill_process(pid, signal))?)
+        if let Some(pid) = Pid::from_raw(self.pid as i32) {
+            kill_process(pid, signal)?;
+        }
+        Ok(())
     }
 
     #[cfg(not(unix))]
@@ -99,10 +103,13 @@ impl Child {
         if tokio::time::timeout(grace, ending).await.is_err() {
             self.kill().await?;
         }
-        printed
-            .iter()
-            .filter(|line| !self.is_silenced && read_cue(line).is_none())
-            .try_for_each(print_line)?;
+        if !self.is_silenced {
+            for line in &printed {
+                if read_cue(line).is_none() {
+                    print_line(line)?;
+                }
+            }
+        }
         let status = self.process.wait().await?;
         if status.success() { Ok(()) } else { Err(failure(self.role, status)) }
     }
@@ -111,10 +118,10 @@ impl Child {
 /// Linux marks the path of an executable that has been rebuilt since it started, and the new one will do.
 fn own_executable() -> anyhow::Result<OsString> {
     let path = std::env::current_exe().context("cannot find this executable")?.into_os_string();
-    Ok(path
-        .to_str()
-        .and_then(|text| text.strip_suffix(" (deleted)"))
-        .map_or_else(|| path.clone(), OsString::from))
+    match path.to_str().and_then(|text| text.strip_suffix(" (deleted)")) {
+        Some(rebuilt) => Ok(rebuilt.into()),
+        None => Ok(path),
+    }
 }
 
 fn failure(role: &str, status: ExitStatus) -> anyhow::Error {

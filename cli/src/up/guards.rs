@@ -44,15 +44,22 @@ impl Guards {
     }
 
     pub(super) async fn stop_all(self, grace: Duration) {
-        let stopping = self.roster.into_iter().filter_map(|(_, child)| child).map(|child| child.stop(grace));
+        let mut stopping = JoinSet::new();
+        for (_, child) in self.roster {
+            if let Some(child) = child {
+                stopping.spawn(child.stop(grace));
+            }
+        }
         // A guard who was killed is no failure of the run.
-        let _outcomes = stopping.collect::<JoinSet<_>>().join_all().await;
+        let _outcomes = stopping.join_all().await;
     }
 
     /// Collects the dead, who would otherwise linger as zombies.
     pub(super) fn reap(&mut self) {
         for (_, child) in &mut self.roster {
-            child.take_if(|child| child.status().is_some());
+            if child.as_mut().and_then(Child::status).is_some() {
+                *child = None;
+            }
         }
     }
 
@@ -67,10 +74,9 @@ impl Guards {
 
     pub(super) async fn kill(&mut self, name: &str) -> Result<u32, Status> {
         let index = self.find(name)?;
-        let mut child = self.roster[index]
-            .1
-            .take()
-            .ok_or_else(|| Status::failed_precondition(format!("{name} is already down")))?;
+        let Some(mut child) = self.roster[index].1.take() else {
+            return Err(Status::failed_precondition(format!("{name} is already down")));
+        };
         child.kill().await?;
         Ok(child.pid)
     }
@@ -88,27 +94,35 @@ impl Guards {
 
     pub(super) async fn recruit(&mut self) -> Result<(GuardId, u32), Status> {
         let unused = GuardId::recruits().find(|name| self.find(name.as_str()).is_err());
-        let unused = unused.filter(|_| self.roster.len() < MAX_GUARDS);
-        let name = unused.ok_or_else(|| Status::resource_exhausted("the squad is full"))?;
+        let name = match unused {
+            Some(name) if self.roster.len() < MAX_GUARDS => name,
+            _ => return Err(Status::resource_exhausted("the squad is full")),
+        };
         self.roster.push((name.clone(), None));
-        self.revive(name.as_str()).await.map(|pid| (name, pid))
+        let pid = self.revive(name.as_str()).await?;
+        Ok((name, pid))
     }
 
     /// Does to processes whatever `faults` has for the end of tick `now`.
     pub(super) async fn sabotage(&mut self, faults: &[Fault], now: Tick) -> anyhow::Result<()> {
-        for (fault, guard) in faults.iter().filter_map(|fault| Some((fault, fault.victim()?))) {
-            let (index, begins) = (self.find(guard.as_str())?, fault.span().0 == now);
+        for fault in faults {
+            let Some(guard) = fault.victim() else { continue };
+            let index = self.find(guard.as_str())?;
+            let begins = fault.span().0 == now;
             let child = &mut self.roster[index].1;
             if let Fault::Pause { .. } = fault {
                 let holds_him = |other: &Fault| {
                     matches!(other, Fault::Pause { .. }) && other.victim() == Some(guard) && other.covers(now)
                 };
-                let concerned = child.iter().filter(|_| begins || fault.end() == now);
-                concerned.into_iter().try_for_each(|child| child.set_frozen(faults.iter().any(holds_him)))?;
-            } else if let Some(mut child) = child.take_if(|_| begins) {
+                if (begins || fault.end() == now)
+                    && let Some(child) = child
+                {
+                    child.set_frozen(faults.iter().any(holds_him))?;
+                }
+            } else if begins && let Some(mut child) = child.take() {
                 child.kill().await?;
             }
-            if let (Fault::Restart { blank, .. }, true) = (fault, begins) {
+            if begins && let Fault::Restart { blank, .. } = fault {
                 if *blank {
                     posse_agent_node::forget_checkpoint(&self.state_dir, guard)?;
                 }
@@ -126,10 +140,13 @@ impl Guards {
     async fn start(&mut self, index: usize) -> anyhow::Result<u32> {
         let seeds = self.roster.iter().filter_map(|(_, child)| child.as_ref()).take(SEEDS);
         let mut args: Vec<OsString> = seeds.map(|seed| format!("--peer={}", seed.greeting).into()).collect();
-        args.extend(self.flags.iter().cloned().chain(self.metrics.for_guard(index)));
+        args.extend(self.flags.iter().cloned());
+        args.extend(self.metrics.for_guard(index));
         args.push(["--state-dir=".as_ref(), self.state_dir.as_os_str()].into_iter().collect());
         args.extend(["--".into(), self.roster[index].0.as_str().into()]);
         let child = Child::start("agent", args).await?;
-        Ok(self.roster[index].1.insert(child).pid)
+        let pid = child.pid;
+        self.roster[index].1 = Some(child);
+        Ok(pid)
     }
 }

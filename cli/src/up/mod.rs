@@ -86,11 +86,12 @@ impl UpArgs {
         self.output.check_suit_a_launcher()
     }
 
-    fn for_every_child(&self) -> impl Iterator<Item = OsString> {
-        [self.log.to_arg()]
-            .into_iter()
-            .chain(self.plaintext.plaintext.then_some("--plaintext"))
-            .map(OsString::from)
+    fn for_every_child(&self) -> Vec<OsString> {
+        let mut args = vec![self.log.to_arg().into()];
+        if self.plaintext.plaintext {
+            args.push("--plaintext".into());
+        }
+        args
     }
 
     fn for_world(
@@ -108,9 +109,11 @@ impl UpArgs {
             key.to_arg(),
             token.to_arg(),
         ];
-        args.extend(self.for_every_child().chain(self.ports().for_world()));
+        args.extend(self.for_every_child());
+        args.extend(self.ports().for_world());
         args.extend(self.clock.to_args().into_iter().map(OsString::from));
-        args.extend(self.output.to_args().into_iter().chain(source.to_args()));
+        args.extend(self.output.to_args());
+        args.extend(source.to_args());
         args
     }
 
@@ -120,15 +123,20 @@ impl UpArgs {
             format!("--supervisor={supervisor}").into(),
             token.to_arg(),
         ];
-        args.extend(self.viewer_listen.map(|address| format!("--listen={address}").into()));
-        args.extend(self.for_every_child().chain(self.ports().for_viewer()));
+        if let Some(address) = self.viewer_listen {
+            args.push(format!("--listen={address}").into());
+        }
+        args.extend(self.for_every_child());
+        args.extend(self.ports().for_viewer());
         args
     }
 
     fn for_guards(&self, world: SocketAddr, key: &Secret) -> Vec<OsString> {
         let mut args = vec![format!("--world={world}").into(), key.to_arg()];
         // Only beside a world on its usual address does the first guard take his usual port.
-        args.extend((world != (Ipv4Addr::LOCALHOST, net::WORLD_PORT).into()).then(|| "--listen=0".into()));
+        if world != (Ipv4Addr::LOCALHOST, net::WORLD_PORT).into() {
+            args.push("--listen=0".into());
+        }
         args.extend(self.for_every_child());
         args
     }
@@ -146,7 +154,8 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
         remark("warning: `posse up` is for one machine and uses no TLS, whatever POSSE_TLS_* says");
     }
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let (supervisor, registration) = (listener.local_addr()?, Registration::new::<Squad>()?);
+    let supervisor = listener.local_addr()?;
+    let registration = Registration::new::<Squad>()?;
     let state_dir = args.state_dir.clone().unwrap_or_else(|| registration.directory().to_owned());
     let _state_dir_lock = StateDirLock::for_launcher(&state_dir)?;
 
@@ -170,7 +179,9 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     // The world goes before the guards, so that it does not report each as down.
     let stop_viewer = async {
         // A viewer that was killed is no failure of the run.
-        viewer?.stop(GRACE).await.ok()
+        if let Some(viewer) = viewer {
+            let _outcome = viewer.stop(GRACE).await;
+        }
     };
     let (world_outcome, _) = tokio::join!(world.stop(WORLD_GRACE), stop_viewer);
     guards.stop_all(GRACE).await;
@@ -211,11 +222,13 @@ async fn supervise(
                 guards.reap();
                 order.carry_out(guards).await;
             }
-            line = world.next_line() => match line.as_deref().map(|line| (line, read_cue(line))) {
-                Some((_, Some(tick))) => guards.sabotage(faults, tick).await?,
-                Some((summary, None)) => print_line(summary)?,
-                None => return Ok(()),
-            },
+            line = world.next_line() => {
+                let Some(line) = line else { return Ok(()) };
+                match read_cue(&line) {
+                    Some(tick) => guards.sabotage(faults, tick).await?,
+                    None => print_line(line)?,
+                }
+            }
             _ = reaping.tick() => {
                 guards.reap();
                 reap_viewer(viewer);
@@ -225,9 +238,9 @@ async fn supervise(
 }
 
 fn reap_viewer(viewer: &mut Option<Child>) {
-    let Some((pid, status)) = viewer.as_mut().and_then(|viewer| Some((viewer.pid, viewer.status()?))) else {
-        return;
-    };
+    let Some(child) = viewer else { return };
+    let Some(status) = child.status() else { return };
+    let pid = child.pid;
     let reason = format!("it ended with {status}; `posse view` starts another");
     tracing::warn!(event = "viewer.down", guard = GuardId::WORLD, tick = 0, pid, reason);
     *viewer = None;

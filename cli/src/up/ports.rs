@@ -23,7 +23,10 @@ impl Ports {
     /// After port 0, or past the last port, each takes a free one.
     fn flag(self, offset: usize) -> Option<OsString> {
         let first = self.0?;
-        let port = u16::try_from(usize::from(first.port()) + offset).ok().filter(|_| first.port() != 0);
-        Some(format!("--metrics-listen={}", SocketAddr::new(first.ip(), port.unwrap_or(0))).into())
+        let port = match first.port() {
+            0 => 0,
+            port => u16::try_from(usize::from(port) + offset).unwrap_or(0),
+        };
+        Some(format!("--metrics-listen={}", SocketAddr::new(first.ip(), port)).into())
     }
 }

@@ -46,10 +46,21 @@ impl Order {
     /// A caller who has given up needs no answer.
     pub(super) async fn carry_out(self, guards: &mut Guards) {
         match self {
-            Self::List(answer) => drop(answer.send(Ok(guards.list()))),
-            Self::Kill(guard, answer) => drop(answer.send(guards.kill(&guard).await)),
-            Self::Revive(guard, answer) => drop(answer.send(guards.revive(&guard).await)),
-            Self::Recruit(answer) => drop(answer.send(guards.recruit().await)),
+            Self::List(answer) => {
+                let _ = answer.send(Ok(guards.list()));
+            }
+            Self::Kill(guard, answer) => {
+                let outcome = guards.kill(&guard).await;
+                let _ = answer.send(outcome);
+            }
+            Self::Revive(guard, answer) => {
+                let outcome = guards.revive(&guard).await;
+                let _ = answer.send(outcome);
+            }
+            Self::Recruit(answer) => {
+                let outcome = guards.recruit().await;
+                let _ = answer.send(outcome);
+            }
         }
     }
 }

@@ -100,7 +100,9 @@ impl Output {
             self.file.set_len(0)?;
             io::Seek::rewind(&mut self.file)?;
         }
-        self.placeholder.iter_mut().for_each(Placeholder::keep);
+        if let Some(placeholder) = &mut self.placeholder {
+            placeholder.keep();
+        }
         self.file.try_clone()
     }
 
@@ -122,7 +124,9 @@ impl Output {
         draft.as_file().sync_all()?;
         drop(self.file);
         draft.persist(target)?;
-        self.placeholder.iter_mut().for_each(Placeholder::keep);
+        if let Some(placeholder) = &mut self.placeholder {
+            placeholder.keep();
+        }
         Ok(())
     }
 }
@@ -135,7 +139,9 @@ impl Placeholder {
 
 impl Drop for Placeholder {
     fn drop(&mut self) {
-        let _at_worst_an_empty_file_stays = self.0.take().map(fs::remove_file);
+        if let Some(path) = self.0.take() {
+            let _at_worst_an_empty_file_stays = fs::remove_file(path);
+        }
     }
 }
 

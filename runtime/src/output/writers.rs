@@ -48,9 +48,13 @@ fn has_other_writer(file: &std::fs::Metadata) -> bool {
     let is_other_process = |entry: &std::fs::DirEntry| {
         entry.file_name().to_string_lossy().parse().is_ok_and(|pid: u32| pid != std::process::id())
     };
-    let processes = entries("/proc".into()).filter(is_other_process);
-    processes.flat_map(|process| entries(process.path().join("fd"))).any(|link| {
-        link.metadata().is_ok_and(|link| !link.permissions().readonly())
-            && link.path().metadata().is_ok_and(|open| crate::stdio::is_same(&open, file))
-    })
+    for process in entries("/proc".into()).filter(is_other_process) {
+        for link in entries(process.path().join("fd")) {
+            let is_writable = link.metadata().is_ok_and(|link| !link.permissions().readonly());
+            if is_writable && link.path().metadata().is_ok_and(|open| crate::stdio::is_same(&open, file)) {
+                return true;
+            }
+        }
+    }
+    false
 }

@@ -1,4 +1,4 @@
-//! The address that a guard tells his peers to call.
+//! Chooses the address that a guard advertises to its peers.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -6,10 +6,11 @@ use anyhow::Context;
 use posse_runtime::net::{self, Address, GUARD_PORT, WORLD_PORT};
 use tokio::net::UdpSocket;
 
-/// Reserved for documentation, so that only the default route leads there.
+/// Addresses reserved for documentation, which only the default route matches.
 const FAR_AWAY: [&str; 2] = ["192.0.2.1:9", "[2001:db8::1]:9"];
 
-/// For a guard who listens at `bound`. On a wildcard, it is an address that other hosts can reach if there is one.
+/// Returns the address to advertise for a listener at `bound`. For a wildcard, the result is an address that other
+/// hosts can reach, if there is one.
 pub(crate) async fn choose(
     bound: SocketAddr,
     world: &Address<WORLD_PORT>,
@@ -39,7 +40,8 @@ pub(crate) async fn choose(
     }
 }
 
-/// Connecting a UDP socket sends nothing, and makes the system pick the interface that faces `destination`.
+/// Returns the local IP address on the route to `destination`. Connecting a UDP socket selects the route and sends
+/// nothing.
 async fn facing(wildcard: IpAddr, destination: &str) -> Option<IpAddr> {
     let probe = UdpSocket::bind((wildcard, 0)).await.ok()?;
     probe.connect(destination).await.ok()?;

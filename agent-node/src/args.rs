@@ -10,7 +10,7 @@ use posse_runtime::net::{self, Address, GUARD_PORT, WORLD_PORT};
 use posse_runtime::secret::KeyArgs;
 use posse_runtime::tls::{CertificateArgs, PlaintextArgs, TrustArgs};
 
-/// Everything that `posse agent` takes. There is no scenario: a guard learns only what the world tells him.
+/// The arguments of `posse agent`. They include no scenario, since a guard knows only what the world sends.
 #[derive(Clone, Debug, clap::Args)]
 pub struct AgentArgs {
     /// The guard of the scenario to play
@@ -56,7 +56,7 @@ pub struct AgentArgs {
 }
 
 impl AgentArgs {
-    /// His name for the log, until the world has given him one.
+    /// Returns the guard's name for the log, or `recruit` if the world is to assign the name.
     pub(crate) fn name(&self) -> &str {
         self.guard.as_ref().map_or("recruit", GuardId::as_str)
     }

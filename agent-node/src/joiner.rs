@@ -1,4 +1,4 @@
-//! Getting into a world, and finding out whether one that has gone quiet is still there.
+//! Joins a world, with retries, and detects a dead stream when the world goes silent.
 
 use std::time::Duration;
 
@@ -17,19 +17,21 @@ use crate::world_link::WorldLink;
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(1);
-/// Longer than the world takes to notice that a predecessor has gone without a word.
+/// How long to retry while the world says that this guard is already up. The world takes less time than this to detect
+/// that a previous incarnation has vanished.
 const SEAT_PATIENCE: Duration = Duration::from_secs(10);
-/// After both of these with no word from the world, he asks for his place again.
+/// After this long without an observation, and then `SILENCE_RECHECK` more, the guard tries to join again.
 const SILENCE: Duration = Duration::from_millis(2500);
 const SECOND_LOOK: Duration = Duration::from_millis(500);
 
-/// A place in a world.
+/// The result of a successful join.
 pub(crate) struct Joined {
     pub(crate) link: WorldLink,
     pub(crate) briefing: v1::Briefing,
     pub(crate) address: Address<WORLD_PORT>,
 }
 
+/// Opens a guard's stream to the world.
 pub(crate) struct Joiner {
     pub(crate) name: String,
     pub(crate) world: WorldFinder<WORLD_PORT>,
@@ -41,7 +43,7 @@ pub(crate) struct Joiner {
 }
 
 impl Joiner {
-    /// Keeps trying, since the world may start later than he does.
+    /// Joins the world. Retries with exponential backoff, since the world may start after the guard.
     pub(crate) async fn join(&self) -> anyhow::Result<Joined> {
         let mut pause = FIRST_RETRY;
         let mut said = false;
@@ -73,10 +75,10 @@ impl Joiner {
         }
     }
 
-    /// Returns once a quiet world lets him in anew, which proves that his stream is dead.
+    /// Returns once a silent world accepts a new join, which proves that the guard's current stream is dead.
     ///
-    /// Giving up on unanswered pings would not do: a world that was only frozen would wake to find its whole squad
-    /// gone. This way it finds them seated, and refuses these attempts as a paused world does.
+    /// A keepalive timeout would not do: a world that was only frozen would resume to find every guard disconnected.
+    /// Here the streams stay open, and the resumed world refuses the new joins as a paused world does.
     pub(crate) async fn rejoin_if_dropped(
         &self,
         mut last_word: watch::Receiver<u64>,
@@ -86,7 +88,7 @@ impl Joiner {
             while let Ok(Ok(())) = timeout(SILENCE, last_word.changed()).await {
                 said = false;
             }
-            // If it was he who was frozen, the world's words or the end of the stream are waiting to be read.
+            // If the guard itself was frozen, observations or the end of the stream are still waiting to be read.
             match timeout(SECOND_LOOK, last_word.changed()).await {
                 Ok(Ok(())) => continue,
                 Ok(Err(_ended)) => return std::future::pending().await,
@@ -109,7 +111,7 @@ impl Joiner {
         }
     }
 
-    /// Where the world is, if he knows. It fails if he may not call it.
+    /// Returns the world's address, if known. Fails if the guard is not allowed to call that address.
     pub(crate) fn locate(&self) -> anyhow::Result<Option<Address<WORLD_PORT>>> {
         let found = self.world.locate()?;
         if let Some(address) = &found {
@@ -118,7 +120,7 @@ impl Joiner {
         Ok(found)
     }
 
-    /// The outer error is one that trying again would not mend.
+    /// Tries once to join. The outer error is permanent, and the inner error is worth a retry.
     async fn attempt(&self) -> anyhow::Result<Result<Joined, Status>> {
         let Some(address) = self.locate()? else {
             return Ok(Err(Status::unavailable(self.world.describe_absence())));

@@ -1,5 +1,5 @@
-//! One guard as a process. It moves bytes between the world, its peers and its checkpoint;
-//! `posse-agent-core` decides everything.
+//! The process of one guard. This crate does the I/O with the world, the peers and the checkpoint file, and
+//! `posse-agent-core` makes every decision.
 
 mod advertise;
 mod args;

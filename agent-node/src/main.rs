@@ -1,4 +1,4 @@
-//! The `agent-node` binary, which is `posse agent` on its own.
+//! The `agent-node` binary: `posse agent` as a standalone executable.
 
 use clap::Parser;
 

@@ -1,4 +1,4 @@
-//! The life of the process: join the world, work, and join again whenever it is lost.
+//! The main loop of a guard's process: join the world, run a session, and join again whenever the world is lost.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
@@ -27,10 +27,12 @@ use crate::mesh::Mesh;
 use crate::shift::{End, SavedAt, Shift};
 use crate::state_dir::{self, StateDirLock};
 
-/// A world that has said goodbye may take a moment to close its door, and one that keeps failing is not hammered.
+/// The delay before joining again. A world may keep listening briefly after its farewell, and a world that keeps
+/// failing should not be flooded with joins.
 const REST: Duration = Duration::from_secs(1);
 
-/// Runs one guard until the run finishes or he is told to stop. `registries` may hold an embedder's kinds.
+/// Runs one guard until the run finishes or the process is told to stop. `registries` may hold an embedder's own layers
+/// and sensors.
 ///
 /// ```no_run
 /// #[derive(clap::Parser)]
@@ -64,7 +66,7 @@ struct Node {
     mesh: Mesh,
     joiner: Joiner,
     bound: SocketAddr,
-    /// The present shift, or the last one while he is between worlds.
+    /// The current session, or the previous one while the guard is disconnected.
     shift: Option<Shift>,
 }
 
@@ -132,7 +134,7 @@ impl Node {
         let lockstep = wire.lockstep;
         let briefing = Briefing::try_from(wire).context(bad_briefing)?;
         let _state_dir_lock = self.lock_state_dir(briefing.identity.run)?;
-        // On another thread, as for every map that he gets later.
+        // Prepare the map on another thread, for the reason given at `Session::prepare_map`.
         let grid = briefing.grid.clone();
         tokio::task::spawn_blocking(move || grid.prepare()).await?;
         let guard = briefing.identity.guard.clone();
@@ -167,14 +169,16 @@ impl Node {
     fn lock_state_dir(&self, run: RunId) -> anyhow::Result<Option<StateDirLock>> {
         let Some(directory) = &self.args.state_dir else { return Ok(None) };
         let lock = StateDirLock::for_run(directory, run)?;
-        // When his world restarts, his own comrades may still be in the old run.
+        // Only the first session checks: after a world restarts, this guard's peers may still hold locks for the old
+        // run.
         if self.shift.is_none() {
             lock.check_no_other_run(run)?;
         }
         Ok(Some(lock))
     }
 
-    /// Also returns when the state that he resumes from was saved.
+    /// Creates the agent, and restores its state from the previous session or the checkpoint. Also returns when that
+    /// state was saved.
     fn wake_agent(&self, briefing: Briefing) -> anyhow::Result<(Agent, Option<Checkpoint>, Option<SavedAt>)> {
         let identity = briefing.identity.clone();
         let checkpoint =
@@ -202,7 +206,7 @@ impl Node {
     }
 }
 
-/// Catches the flags with which he would join, and then never be reached by a peer.
+/// Rejects flags with which the guard could join the world but no peer could reach the guard.
 fn check_reachable(args: &AgentArgs) -> anyhow::Result<()> {
     if args.trust.is_on() != args.certificate.is_on() {
         return Err(BadInput::error(
@@ -220,7 +224,8 @@ fn check_reachable(args: &AgentArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A recruit's key is the same after his container restarts, so he gets his own body back.
+/// Returns the identity for the join request. A recruit's key survives a restart of its container, so the world gives
+/// the recruit the same body.
 fn who(args: &AgentArgs, bound: SocketAddr) -> Who {
     match &args.guard {
         Some(guard) => Who::Guard(guard.to_string()),
@@ -235,7 +240,7 @@ fn resume(agent: &mut Agent, saved: Option<Snapshot>) -> anyhow::Result<Option<S
             agent.restore(snapshot)?;
             Ok(Some(saved_at))
         }
-        // Nobody has a checkpoint on first joining.
+        // A first incarnation has no checkpoint.
         None if agent.briefing().identity.incarnation.0 <= 1 => Ok(None),
         None => Err(anyhow!("it is missing")),
     }

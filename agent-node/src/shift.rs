@@ -1,4 +1,5 @@
-//! One incarnation of a guard: observations in, actions and radio out, checkpoints on the side.
+//! The tick loop of one incarnation of a guard: reads observations, sends actions and radio messages, and writes
+//! checkpoints in the background.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,18 +25,19 @@ use crate::world_link::WorldLink;
 const CHECKPOINT_INTERVAL: u64 = 10;
 const LAG_WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
-/// How a shift ended.
+/// The reason that a session ended.
 pub(crate) enum End {
     RunFinished,
     WorldStopped,
     WorldLost(String),
-    /// The world had dropped him without his knowing, and has taken him back.
+    /// The world had dropped the guard without the guard noticing, and has accepted a new join.
     Rejoined(Box<Joined>),
 }
 
-/// When a state was saved.
+/// The round and the tick at which a state was saved.
 pub(crate) type SavedAt = (Round, Tick);
 
+/// One incarnation of a guard, from its briefing to the end of its stream to the world.
 pub(crate) struct Shift {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
@@ -43,8 +45,9 @@ pub(crate) struct Shift {
     fault_injector: FaultInjector,
     meter: TickMeter,
     checkpoint: Option<Checkpoint>,
-    /// The tick and the layers of the last checkpoint begun.
+    /// The tick of the last checkpoint that was begun.
     saved_tick: Tick,
+    /// The names of the layers in that checkpoint.
     saved_layers: Vec<String>,
     writing: Option<JoinHandle<anyhow::Result<()>>>,
     write_failed: bool,
@@ -68,7 +71,8 @@ impl Shift {
         }
     }
 
-    /// `restored_from` is when the state that he came back with was saved, if he has one.
+    /// Runs the tick loop until the stream ends. If the agent's state was restored, `restored_from` is when that state
+    /// was saved.
     pub(crate) async fn work(
         &mut self,
         mut world: WorldLink,
@@ -103,8 +107,8 @@ impl Shift {
         }
     }
 
-    /// Makes the tables of a map that he has not had yet. On this thread that would leave the world's pings
-    /// unanswered, and on the largest maps he would be declared down.
+    /// Builds the lookup tables of a changed map on another thread. On this thread the work would leave the world's
+    /// pings unanswered, and on the largest maps the world would declare the guard down.
     async fn prepare_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
         let grid = self.agent.briefing().grid.with_changes(changed_cells);
         if !Arc::ptr_eq(&grid, &self.prepared) {
@@ -125,7 +129,7 @@ impl Shift {
     }
 
     fn log_skipped(&mut self, skipped: u64) {
-        // A guard who cannot keep up with the clock would otherwise fill the log.
+        // The warning is rate-limited, since a guard that cannot keep up with the clock would fill the log.
         if skipped > 0 && self.warned_of_lag.is_none_or(|warned| warned.elapsed() >= LAG_WARNING_INTERVAL) {
             self.warned_of_lag = Some(Instant::now());
             let guard = &self.agent.briefing().identity.guard;
@@ -133,10 +137,10 @@ impl Shift {
         }
     }
 
-    /// Writes a last checkpoint, and waits for it.
+    /// Writes a final checkpoint and waits for the write to finish.
     pub(crate) async fn finish(&mut self) {
         self.await_write().await;
-        // With no tick behind him he has nothing to add to the checkpoint that he may have come from.
+        // A session that has run no tick since its last checkpoint, or none at all, has nothing new to save.
         if self.tick > self.saved_tick {
             self.begin_write();
             self.await_write().await;
@@ -154,9 +158,10 @@ impl Shift {
         tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);
     }
 
-    /// A slow disk makes checkpoints rarer, and never makes him late.
+    /// Starts a checkpoint if one is due and no write is in progress. A slow disk therefore makes checkpoints rarer and
+    /// never delays a tick.
     async fn save_if_due(&mut self) {
-        // Each guard has a turn of his own, so that a squad on one machine does not save all at once.
+        // The seed staggers checkpoints, so that the guards on one machine do not all write at once.
         let is_his_turn =
             self.tick.0 % CHECKPOINT_INTERVAL == self.agent.briefing().seed.0 % CHECKPOINT_INTERVAL;
         let due = is_his_turn
@@ -177,7 +182,7 @@ impl Shift {
         }
     }
 
-    /// Warns once for each run of failures.
+    /// Waits for the checkpoint write in progress. Only the first of consecutive failures is logged.
     async fn await_write(&mut self) {
         let Some(writing) = self.writing.take() else { return };
         let failure = writing.await.map_err(Into::into).flatten().err();

@@ -1,4 +1,5 @@
-//! The directory for checkpoints. They go by guards' names, so two squads in one would overwrite each other's.
+//! Locks the checkpoint directory. Checkpoints are named after guards, so two squads in one directory would overwrite
+//! each other's files.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -8,11 +9,11 @@ use posse_runtime::exit::BadInput;
 use posse_runtime::lock_file::{self, LockFile};
 use posse_runtime::secret::random_token;
 
-/// A lock file's name goes on with its owner, and then with something random.
+/// The prefix of a lock file's name. The owner and a random suffix follow.
 const PREFIX: &str = ".posse-lock-";
 const LAUNCHER: &str = "launcher";
 
-/// Tells other squads that the directory is in use, until it is dropped.
+/// A lock that marks a state directory as in use until the lock is dropped.
 #[derive(Debug)]
 pub struct StateDirLock {
     directory: PathBuf,
@@ -21,7 +22,7 @@ pub struct StateDirLock {
 }
 
 impl StateDirLock {
-    /// For `posse up`, which shares the directory with nobody who is there before it.
+    /// Locks `directory` for `posse up`. Fails if any other process holds a lock there.
     pub fn for_launcher(directory: &Path) -> anyhow::Result<Self> {
         prepare(directory)?;
         let lock = Self::take(directory, LAUNCHER)?;
@@ -29,7 +30,7 @@ impl StateDirLock {
         Ok(lock)
     }
 
-    /// For a guard, who shares it with the others of his run.
+    /// Locks `directory` for a guard, which shares the directory with the other guards of `run`.
     pub(crate) fn for_run(directory: &Path, run: RunId) -> anyhow::Result<Self> {
         Self::take(directory, &owner(run))
     }
@@ -45,7 +46,8 @@ impl StateDirLock {
         Ok(Self { directory: directory.to_owned(), name, _file: file })
     }
 
-    /// Also clears away the locks of processes that were killed.
+    /// Fails if another process holds a lock whose name satisfies `conflicts`. Also removes the locks of killed
+    /// processes.
     fn check_no_other(&self, is_rival: impl Fn(&str) -> bool) -> anyhow::Result<()> {
         for (name, file) in lock_file::list(&self.directory, PREFIX) {
             if !lock_file::is_held(&file) {
@@ -68,7 +70,7 @@ impl Drop for StateDirLock {
     }
 }
 
-/// Makes the directory, or says why it cannot.
+/// Creates the state directory if it is missing.
 pub(crate) fn prepare(directory: &Path) -> anyhow::Result<()> {
     std::fs::create_dir_all(directory).map_err(|error| unusable(directory, error))
 }

@@ -13,12 +13,12 @@ use tokio::time::timeout;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, Streaming};
 
-/// With more observations than this waiting, he skips to the newest instead of acting in the past.
+/// With more queued observations than this, the guard skips to the newest instead of acting on stale ones.
 const TOLERATED_BACKLOG: usize = 5;
-/// Time for the largest map to cross a slow network.
+/// Long enough for the largest map to cross a slow network.
 const BRIEFING_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// An open stream. Dropping it tells the world that the guard is down.
+/// An open stream to the world. Dropping the link tells the world that the guard is down.
 pub(crate) struct WorldLink {
     replies: mpsc::Sender<v1::PlayRequest>,
     incoming: mpsc::Receiver<Result<Kind, Status>>,
@@ -48,7 +48,7 @@ impl WorldLink {
         Ok((Self { replies, incoming, last_word, _reader: reader }, briefing))
     }
 
-    /// The next message that is still worth acting on, and how many observations he skipped to get to it.
+    /// Returns the next message that is not stale, and the number of observations that were skipped to reach it.
     pub(crate) async fn next(&mut self) -> Result<(Kind, u64), Status> {
         let mut next = self.incoming.recv().await.ok_or_else(closed)??;
         let mut skipped = 0;
@@ -67,7 +67,8 @@ impl WorldLink {
         Ok((next, skipped))
     }
 
-    /// A reply that cannot be queued is as good as late, and a broken stream shows in `next`.
+    /// Queues a reply. Errors are ignored: a reply that finds the queue full would be late anyway, and `next` reports a
+    /// broken stream.
     pub(crate) fn reply(&self, reply: v1::Reply) {
         let _ = self.replies.try_send(v1::PlayRequest { kind: Some(play_request::Kind::Reply(reply)) });
     }
@@ -90,7 +91,7 @@ async fn relay(
     }
 }
 
-/// Skips kinds of message that a newer world may have added.
+/// Reads the next message, skipping the unknown kinds that a newer world may send.
 async fn read(stream: &mut Streaming<v1::PlayResponse>) -> Result<Kind, Status> {
     loop {
         if let Some(kind) = stream.message().await?.ok_or_else(closed)?.kind {

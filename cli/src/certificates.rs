@@ -1,4 +1,5 @@
-//! The certificates of a squad that spans hosts: an authority, and from it one for the world and one for the guards.
+//! Generates the TLS certificates of a squad that spans hosts: a certificate authority, which signs one certificate for
+//! the world and one for the guards.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,7 +11,7 @@ use rcgen::{
     KeyUsagePurpose,
 };
 
-/// The files, and who needs each.
+/// The name of each generated file, with the flag and the processes that use the file.
 pub(crate) const FILES: [(&str, &str); 5] = [
     ("ca.pem", "--tls-ca, for whoever calls"),
     ("world.pem", "--tls-cert, for the world"),
@@ -19,7 +20,7 @@ pub(crate) const FILES: [(&str, &str); 5] = [
     ("guard.key", "--tls-key, for every guard"),
 ];
 
-/// Makes the files in `directory`, unless they are there.
+/// Creates the files in `directory`, unless they all exist. Fails if only some exist.
 pub(crate) fn provide(directory: &Path) -> anyhow::Result<()> {
     let (present, missing): (Vec<_>, Vec<_>) =
         FILES.iter().map(|&(name, _)| name).partition(|name| directory.join(name).exists());
@@ -36,7 +37,8 @@ pub(crate) fn provide(directory: &Path) -> anyhow::Result<()> {
     }
 }
 
-/// In the order of [`FILES`]. The authority's key is thrown away, so that nobody can add to them.
+/// Returns the PEM text of each of [`FILES`], in order. The authority's key is discarded, so that no more certificates
+/// can be issued.
 fn generate() -> Result<[String; 5], rcgen::Error> {
     let mut params = CertificateParams::default();
     params.distinguished_name.push(DnType::CommonName, "Posse authority");
@@ -56,7 +58,7 @@ fn generate() -> Result<[String; 5], rcgen::Error> {
     Ok([authority.pem(), world_certificate, world_key, guard_certificate, guard_key])
 }
 
-/// Only their owner can read them, and none gets its name until all are written.
+/// Writes the files, readable only by their owner. No file gets its final name until all are written.
 fn write(directory: &Path, contents: [String; 5]) -> std::io::Result<()> {
     std::fs::create_dir_all(directory)?;
     let mut drafts = Vec::new();

@@ -1,4 +1,4 @@
-//! `posse map`.
+//! `posse map`: shows a map, describes it, or measures a path on it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -98,7 +98,7 @@ fn describe(map: &Map) -> String {
     rows.iter().map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }
 
-/// Without the last digits, which are only rounding.
+/// Rounds `value` to nine decimal places, to hide floating-point error.
 fn tidy(value: f64) -> f64 {
     (value * 1e9).round() / 1e9
 }

@@ -1,4 +1,4 @@
-//! `posse secrets`.
+//! `posse secrets`: creates the squad's key, the observer token and the TLS certificates, and prints their paths.
 
 use std::path::PathBuf;
 
@@ -25,7 +25,7 @@ pub(crate) struct SecretFiles {
 }
 
 impl SecretFiles {
-    /// The key and the token, each got by `load`.
+    /// Loads the key and the token with `load`, and checks that they differ.
     pub(crate) fn provide(
         &self,
         load: fn(&Source) -> anyhow::Result<Secret>,
@@ -38,7 +38,7 @@ impl SecretFiles {
 }
 
 pub(crate) fn secrets(args: &SecretsArgs) -> anyhow::Result<()> {
-    // First, since the key and the token may be wanted in the directory that this makes.
+    // The certificates come first, since the key and the token may belong in the directory that this step creates.
     if let Some(directory) = &args.certificates {
         certificates::provide(directory)?;
     }

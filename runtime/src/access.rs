@@ -1,4 +1,4 @@
-//! Both ends of a call that needs a secret.
+//! Bearer-token authentication of gRPC calls, for clients and servers.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -18,28 +18,29 @@ use crate::tls::{CertificateArgs, Trust, TrustArgs};
 
 const HEADER: &str = "authorization";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-/// A stranger gets one line of the log in this time, however often he knocks.
+/// The minimum time between two warnings about refused calls, so that a client cannot flood the log.
 const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
-/// A connection on which every call carries a secret.
+/// A gRPC channel that sends a secret with every call.
 pub type Line = InterceptedService<Channel, Pass>;
 
-/// Turns addresses into endpoints, with TLS if it was asked for.
+/// Builds gRPC endpoints from addresses, with TLS if `--tls-ca` was given.
 #[derive(Clone, Default)]
 pub struct Dialler(Option<Trust>);
 
 impl Dialler {
-    /// For calls to a world, which no guard can pose as.
+    /// Creates a connector for calls to a world. The connector rejects the guards' certificate, so that a guard cannot
+    /// impersonate the world.
     pub fn for_world(trust: &TrustArgs) -> anyhow::Result<Self> {
         trust.load(false).map(Self)
     }
 
-    /// For calls to guards.
+    /// Creates a connector for calls to guards, which accepts the world's certificate or the guards'.
     pub fn for_guards(trust: &TrustArgs) -> anyhow::Result<Self> {
         trust.load(true).map(Self)
     }
 
-    /// A gRPC endpoint at `address`.
+    /// Returns the gRPC endpoint for `address`.
     pub fn endpoint<const PORT: u16>(&self, address: &Address<PORT>) -> Endpoint {
         let scheme = if self.0.is_some() { "https" } else { "http" };
         let endpoint =
@@ -52,19 +53,19 @@ impl Dialler {
     }
 }
 
-/// Shows a secret with every call.
+/// A client interceptor that adds a secret to every call as a bearer token.
 #[derive(Clone)]
 pub struct Pass(MetadataValue<Ascii>);
 
 impl Pass {
-    /// A pass for `secret`.
+    /// Creates an interceptor that sends `secret`.
     pub fn new(secret: &Secret) -> Self {
         let mut value = MetadataValue::try_from(secret.authorization()).expect("a secret is printable ASCII");
         value.set_sensitive(true);
         Self(value)
     }
 
-    /// A line to `endpoint`, which connects on first use.
+    /// Returns an authenticated channel to `endpoint`. The channel connects on first use.
     pub fn line(&self, endpoint: Endpoint) -> Line {
         InterceptedService::new(endpoint.connect_lazy(), self.clone())
     }
@@ -77,12 +78,12 @@ impl Interceptor for Pass {
     }
 }
 
-/// Turns away every call that lacks a secret, before its body is read.
+/// A server interceptor that rejects a call without the right secret, before the call's body is read.
 #[derive(Clone)]
 pub struct Gate(Secret);
 
 impl Gate {
-    /// `service`, for those who have `secret`.
+    /// Wraps `service` so that every call must present `secret`.
     pub fn before<S>(service: S, secret: &Secret) -> InterceptedService<S, Self> {
         InterceptedService::new(service, Self(secret.clone()))
     }
@@ -107,7 +108,7 @@ impl Interceptor for Gate {
     }
 }
 
-/// What follows `scheme` in the value of an `authorization` header.
+/// Returns the credentials that follow `scheme` in the value of an `authorization` header.
 pub fn credentials<'a>(header: &'a [u8], scheme: &str) -> Option<&'a [u8]> {
     let (named, rest) = header.split_at_checked(scheme.len())?;
     if !named.eq_ignore_ascii_case(scheme.as_bytes()) {
@@ -135,7 +136,8 @@ fn note_refusal(request: &Request<()>, reason: &str) {
     }
 }
 
-/// A server that pings a connection which has been quiet for `keepalive`, and drops it if that goes unanswered.
+/// Builds a gRPC server that pings a connection after `keepalive` of silence, and closes the connection if the ping
+/// goes unanswered.
 pub fn server(certificate: &CertificateArgs, keepalive: Duration) -> anyhow::Result<Server> {
     certificate.apply(
         Server::builder()

@@ -1,5 +1,6 @@
-//! Accepting connections, so that those of strangers cannot crowd out those of the squad. A connection is pending until
-//! a call on it shows a secret. Pending ones have a deadline, and when there are too many the oldest is closed.
+//! Admission control for TCP connections, so that unauthenticated clients cannot crowd out the squad. A connection is
+//! pending until one of its calls presents a secret. Pending connections have a deadline, and the oldest is evicted
+//! when there are too many.
 
 use std::collections::VecDeque;
 use std::io;
@@ -18,28 +19,28 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::server::Connected;
 
-/// Even in a flood, a connection has this long to show its secret.
+/// The minimum time that a connection gets to authenticate, even during a flood.
 const SHORTEST_STAY: Duration = Duration::from_millis(250);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
 
-/// The far end of a connection. Every request on the connection has it as an extension.
+/// The client of a connection. Every request on the connection carries this as an extension.
 #[derive(Clone, Debug)]
 pub struct Caller {
-    /// Where he calls from.
+    /// The client's socket address.
     pub address: SocketAddr,
     accepted: Instant,
-    /// Cancelled once the connection is no longer pending, because he was admitted or has gone.
+    /// Cancelled once the connection is no longer pending, because the client was admitted or has disconnected.
     settled: CancellationToken,
     evicted: CancellationToken,
 }
 
 impl Caller {
-    /// Lets the connection stay for as long as he likes.
+    /// Exempts the connection from the handshake deadline and from eviction.
     pub fn admit(&self) {
         self.settled.cancel();
     }
 
-    /// Resolves if the connection is to be closed.
+    /// Resolves if the connection is still pending at its deadline or at its eviction, and never otherwise.
     async fn await_dismissal(self) {
         let deadline = self.accepted + Duration::from_secs(HANDSHAKE_SECONDS);
         let _either_way = timeout_at(deadline, self.evicted.cancelled()).await;
@@ -49,16 +50,16 @@ impl Caller {
     }
 }
 
-/// A socket that fails once its caller is dismissed.
+/// A TCP stream whose reads and writes fail once the connection is rejected for not authenticating in time.
 pub struct Connection {
     stream: TcpStream,
     pub(crate) caller: Caller,
-    /// `None` once it has resolved.
+    /// `None` once the connection has been rejected.
     dismissal: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
     _place: OwnedSemaphorePermit,
 }
 
-/// The connections to `listener`, for a gRPC or an HTTP server.
+/// Returns the stream of connections accepted on `listener`, for a gRPC or an HTTP server.
 pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>> {
     let (accepted, connections) = mpsc::channel(1);
     tokio::spawn(async move {
@@ -80,7 +81,7 @@ pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>>
 struct Acceptor {
     listener: TcpListener,
     places: Arc<Semaphore>,
-    /// Oldest first.
+    /// The pending connections, oldest first.
     pending: VecDeque<Caller>,
 }
 
@@ -90,7 +91,7 @@ impl Acceptor {
         let (stream, address) = loop {
             match self.listener.accept().await {
                 Ok(accepted) => break accepted,
-                // Most likely no descriptor is left, so one must be freed first.
+                // The likely cause is that file descriptors have run out, so evict a connection to free one.
                 Err(_) => {
                     self.evict_oldest_if(|pending| pending > 0).await;
                     sleep(ACCEPT_PAUSE).await;
@@ -126,7 +127,7 @@ impl Acceptor {
 }
 
 impl Connection {
-    /// The socket, unless its caller is dismissed. The task is woken if he is later.
+    /// Returns the socket, or an error if the connection has been rejected. A later rejection wakes the task.
     fn socket(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
         if let Some(dismissal) = &mut self.dismissal
             && dismissal.as_mut().poll(context).is_ready()

@@ -1,33 +1,35 @@
-//! From a result to one line and an exit status.
+//! Runs a command, prints its output, and turns its result into an error line and an exit status.
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use crate::stderr;
 
-/// Marks an error as the fault of an argument or a file, which means exit status 2.
+/// An error caused by an argument or an input file. The exit status is 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadInput(String);
 
 impl BadInput {
-    /// An error with this text.
+    /// Creates a bad-input error with the text `problem`.
     pub fn error(problem: impl ToString) -> anyhow::Error {
         Self(problem.to_string()).into()
     }
 
-    /// The same, about a file.
+    /// Creates a bad-input error whose text starts with the path of `file`.
     pub fn in_file(file: &std::path::Path, problem: impl std::fmt::Display) -> anyhow::Error {
         Self::error(format!("{}: {problem}", file.display()))
     }
 }
 
-/// What went wrong has been said, as by a child process, and only the exit status is left to pass on.
+/// An error whose message has already been printed, for example by a child process. Only the exit status remains to be
+/// passed on.
 #[derive(Debug, thiserror::Error)]
 #[error("a child process failed with status {0}")]
 pub struct AlreadyReported(pub u8);
 
-/// Runs a process's work on one thread, which keeps a hundred guards affordable on a small machine.
+/// Runs `work` on a single-threaded runtime and returns the exit status. One thread per process keeps a hundred guards
+/// affordable on a small machine.
 pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
     posse_common::Kernels::restrict_to_portable(
         std::env::var_os("POSSE_KERNELS").is_some_and(|level| level == "portable"),
@@ -45,12 +47,12 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
 fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(work);
-    // A name lookup cannot be cancelled, and must not hold up the exit.
+    // A DNS lookup cannot be cancelled, and must not delay the exit.
     runtime.shutdown_background();
     outcome
 }
 
-/// Says what went wrong, and returns the exit status.
+/// Prints `error` and returns the exit status.
 fn report(error: anyhow::Error) -> u8 {
     if let Some(AlreadyReported(status)) = error.downcast_ref() {
         return *status;
@@ -59,18 +61,18 @@ fn report(error: anyhow::Error) -> u8 {
     if error.is::<BadInput>() { 2 } else { 1 }
 }
 
-/// Prints a line on standard error, for a command that has no log. Nobody need be reading.
+/// Prints a line on standard error, for a command that has no log. Write errors are ignored.
 pub fn remark(line: impl std::fmt::Display) {
     stderr::write_line(format!("{line}\n").as_bytes());
 }
 
-/// As [`print_line`], once the log has caught up, so that whoever reads both sees them in order.
+/// Flushes the log and then calls [`print_line`], so that a reader of both streams sees the lines in order.
 pub fn print_after_log(line: impl std::fmt::Display) -> anyhow::Result<()> {
     stderr::flush();
     print_line(line)
 }
 
-/// Prints a line on standard output. A reader who has gone away, as `head` does, is no error.
+/// Prints a line on standard output. A broken pipe, as when `head` exits, is not an error.
 pub fn print_line(line: impl std::fmt::Display) -> anyhow::Result<()> {
     match writeln!(std::io::stdout(), "{line}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

@@ -1,4 +1,4 @@
-//! Serving the page and the metrics, under the same limits on connections as gRPC.
+//! The HTTP server for the viewer's page and for metrics, with the same connection limits as gRPC.
 
 use axum::Router;
 use hyper::body::Incoming;
@@ -13,7 +13,8 @@ use tokio_stream::StreamExt;
 
 use crate::connections::{self, Caller};
 
-/// Never returns. A connection is closed after the handshake's deadline, unless a route admits its [`Caller`].
+/// Serves `router` and never returns. A connection is closed at the handshake deadline unless a route admits its
+/// [`Caller`].
 pub async fn serve(listener: TcpListener, router: Router, tls: Option<TlsAcceptor>) {
     let mut incoming = connections::incoming(listener);
     while let Some(Ok(connection)) = incoming.next().await {
@@ -29,7 +30,7 @@ pub async fn serve(listener: TcpListener, router: Router, tls: Option<TlsAccepto
     }
 }
 
-/// A connection that fails concerns only its caller.
+/// Serves one connection. Errors are discarded, since they affect only that client.
 async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, caller: Caller, router: Router) -> Option<()> {
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: hyper::Request<Incoming>| {

@@ -1,6 +1,6 @@
-//! What every Posse process needs around its core: logs, sockets, secrets, metrics, signals and an exit status.
+//! Process support for every Posse binary: logs, sockets, secrets, metrics, signals and exit statuses.
 //!
-//! It is a part of the `posse` command, and none of its items is promised to stay.
+//! This crate is internal to the `posse` command and has no stable API.
 #![doc(hidden)]
 
 pub mod access;

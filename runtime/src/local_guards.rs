@@ -1,8 +1,8 @@
-//! The loopback ports of one user's guards in one run. Guards on one machine meet through these, and do not call the
-//! port of one who has died, which anybody could have taken since.
+//! A registry of the loopback ports of one user's guards in one run. Guards on one machine use the registry to discover
+//! one another, and to avoid calling a dead guard's port, which any process may have taken since.
 //!
-//! Each incarnation has a lock file in the runtime directory, called `guard-RUN-PORT-INCARNATION-NAME`. It outlives
-//! him, until no guard of his run is left.
+//! Each incarnation has a lock file in the runtime directory, called `guard-RUN-PORT-INCARNATION-NAME`. The file stays
+//! after the guard exits, until no guard of that run is left.
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -15,7 +15,7 @@ use crate::runtime;
 
 const PREFIX: &str = "guard-";
 
-/// The entries of one run.
+/// The registry entries of one run's guards on this machine.
 #[derive(Clone, Debug)]
 pub struct LocalGuards {
     home: PathBuf,
@@ -23,17 +23,17 @@ pub struct LocalGuards {
 }
 
 impl LocalGuards {
-    /// It fails where there is no runtime directory, as in a container that is read-only.
+    /// Opens the entries of a run. Fails if there is no runtime directory, as in a read-only container.
     pub fn of(RunId(run): RunId) -> anyhow::Result<Self> {
         Ok(Self { home: runtime::directory()?, prefix: format!("{PREFIX}{run:016x}-") })
     }
 
-    /// Enters a guard who can be reached at `port` of 127.0.0.1.
+    /// Registers a guard that listens on `port` of 127.0.0.1.
     pub fn enter(&self, identity: &Identity, port: u16) -> std::io::Result<LockFile> {
         LockFile::create(&self.home, &self.file_name(identity, port))
     }
 
-    /// Where the living ones listen.
+    /// Returns the sorted addresses of the guards that are running.
     pub fn addresses(&self) -> Vec<SocketAddr> {
         let mut addresses = Vec::new();
         for (rest, file) in lock_file::list(&self.home, &self.prefix) {
@@ -47,19 +47,19 @@ impl LocalGuards {
         addresses
     }
 
-    /// Whether this incarnation was entered, and has ended.
+    /// Whether the incarnation `identity` was registered and has since ended.
     pub fn has_ended(&self, identity: &Identity, port: u16) -> bool {
         let file = self.home.join(self.file_name(identity, port));
         file.exists() && !lock_file::is_held(&file)
     }
 
-    /// Whether guards have listened at `port`, and none does now.
+    /// Whether a guard has listened on `port` and no guard does now.
     pub fn is_abandoned(&self, port: u16) -> bool {
         let entries = lock_file::list(&self.home, &format!("{}{port}-", self.prefix));
         !entries.is_empty() && !entries.iter().any(|(_, file)| lock_file::is_held(file))
     }
 
-    /// In hexadecimal, since a name may hold a slash.
+    /// Returns the lock file's name. The guard's name is in hexadecimal, since it may contain a slash.
     fn file_name(&self, Identity { guard, incarnation, .. }: &Identity, port: u16) -> String {
         let name: String = guard.as_str().bytes().map(|byte| format!("{byte:02x}")).collect();
         format!("{}{port}-{}-{name}", self.prefix, incarnation.0)

@@ -1,17 +1,19 @@
-//! Empty files that show that a process lives. The system drops a lock when its process dies, however it dies.
+//! Empty lock files that show whether a process is alive. The operating system releases a lock however its process
+//! dies.
 
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Held until it is dropped. The file stays.
+/// An exclusive lock on a file. Dropping the value releases the lock and leaves the file.
 #[derive(Debug)]
 pub struct LockFile {
     _file: File,
 }
 
 impl LockFile {
-    /// The file gets its name only once it is locked, so nobody takes it for a leftover.
+    /// Creates and locks a file. The file gets its name only once it is locked, so that no other process mistakes it
+    /// for a stale one.
     pub fn create(directory: &Path, name: &str) -> io::Result<Self> {
         let draft = tempfile::NamedTempFile::new_in(directory)?;
         draft.as_file().lock()?;
@@ -19,12 +21,12 @@ impl LockFile {
     }
 }
 
-/// Whether the process that made the file at `path` still holds it.
+/// Whether the process that created the file at `path` still holds its lock.
 pub fn is_held(path: &Path) -> bool {
     File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-/// The entries of `directory` whose names start with `prefix`: the rest of each name, and the path.
+/// Lists the entries of `directory` whose names start with `prefix`, each as the rest of its name and its path.
 pub fn list(directory: &Path, prefix: &str) -> Vec<(String, PathBuf)> {
     let Ok(entries) = directory.read_dir() else { return Vec::new() };
     let mut matching = Vec::new();

@@ -1,4 +1,4 @@
-//! Logs on standard error, for people or for `jq`.
+//! Logging to standard error, as aligned text or as JSON lines.
 
 use std::fmt::{self, Write};
 use std::io::IsTerminal;
@@ -12,7 +12,7 @@ use tracing_subscriber::registry::LookupSpan;
 
 use crate::stderr::{self, LogWriter, Overflow};
 
-/// How logs are written.
+/// The flag that selects the log format.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct LogArgs {
     /// How to write logs, which go to standard error; RUST_LOG filters them
@@ -33,7 +33,7 @@ enum Format {
 }
 
 impl LogArgs {
-    /// Installs the subscriber, unless the process already has one.
+    /// Installs the `tracing` subscriber, unless the process already has one.
     pub fn install(self, overflow: Overflow) {
         let asked = std::env::var(EnvFilter::DEFAULT_ENV).ok().filter(|directives| !directives.is_empty());
         let filter = EnvFilter::new(asked.as_deref().unwrap_or("warn,posse=info"));
@@ -55,7 +55,7 @@ impl LogArgs {
         }
     }
 
-    /// The same choice, for a child process.
+    /// Returns the flag that selects the same format in a child process.
     pub fn to_arg(self) -> &'static str {
         match self.log_format {
             Format::Text => "--log-format=text",
@@ -68,7 +68,7 @@ fn allows_colour(no_color: Option<&std::ffi::OsStr>) -> bool {
     no_color.is_none_or(|value| value.is_empty())
 }
 
-/// Puts tick, guard and event in columns, so that the eye can follow one as the log scrolls.
+/// The text format. Tick, guard and event are aligned in columns, so that each is easy to follow as the log scrolls.
 struct Columns {
     colour: bool,
 }
@@ -112,7 +112,7 @@ struct Fields {
 
 impl Visit for Fields {
     fn record_str(&mut self, field: &Field, value: &str) {
-        // Debug quoting escapes whatever is not printable, which includes marks that reorder a line.
+        // Debug quoting escapes every unprintable character, including the bidirectional marks that reorder a line.
         let is_plain = |c: char| !c.is_whitespace() && (c.escape_debug().len() == 1 || "'\\".contains(c));
         let plain = !value.is_empty() && value.chars().all(is_plain);
         let text = if plain { value.to_owned() } else { format!("{value:?}") };
@@ -129,7 +129,7 @@ impl Visit for Fields {
     }
 }
 
-/// A coordinate as it is logged.
+/// Rounds a coordinate to one decimal place, for the log.
 pub fn tenths(value: f32) -> f64 {
     (f64::from(value) * 10.0).round() / 10.0
 }

@@ -1,4 +1,5 @@
-//! The Prometheus endpoint. Without one, recording a metric does nothing. `docs/faults.md` lists them.
+//! The Prometheus endpoint. If no endpoint is served, recording a metric does nothing. `docs/faults.md` lists the
+//! metrics.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -12,10 +13,10 @@ use crate::{http, net};
 
 const TICK_BUCKETS: [f64; 12] =
     [0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 1.0];
-/// Samples pile up until they are sorted into buckets, whether or not anybody asks for them.
+/// How often histogram samples are sorted into buckets. Samples accumulate until then, even if nothing scrapes them.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Where to serve metrics.
+/// The flag that gives the address of the metrics endpoint.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct MetricsArgs {
     /// Serve Prometheus metrics at /metrics on this IP:PORT, or on a port of 127.0.0.1
@@ -24,7 +25,7 @@ pub struct MetricsArgs {
 }
 
 impl MetricsArgs {
-    /// Starts the endpoint, if one was asked for. `owner` goes into the log as its `guard`.
+    /// Starts the metrics endpoint, if an address was given. `owner` is logged as the `guard` field.
     pub async fn serve(self, owner: &str) -> anyhow::Result<()> {
         let Some(address) = self.metrics else { return Ok(()) };
         let listener = net::listen(Some(address), address).await?;
@@ -41,7 +42,7 @@ impl MetricsArgs {
         counter!("posse_refused_calls_total").increment(0);
         let render = move || {
             gauge!("posse_tasks").set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as f64);
-            // A scraper shows no secret, so a connection that he kept would be closed under him.
+            // A scraper presents no secret, so a kept-alive connection would be closed at the handshake deadline.
             std::future::ready(([(header::CONNECTION, "close")], recorder.render()))
         };
         let router = axum::Router::new().route("/metrics", axum::routing::get(render));
@@ -70,14 +71,14 @@ fn describe_all() {
     }
 }
 
-/// Publishes ticks, from running totals that may start again at 0.
+/// Publishes per-tick metrics from running totals, which may restart at 0.
 #[derive(Debug, Default)]
 pub struct TickMeter {
     published: Counters,
 }
 
 impl TickMeter {
-    /// One tick, which kept the process busy for `busy` and in which `late` actions were late.
+    /// Records one tick, which took `busy` of processing time and had `late` late actions.
     pub fn note(&mut self, busy: Duration, late: u64, totals: Counters) {
         histogram!("posse_tick_seconds").record(busy);
         counter!("posse_late_actions_total").increment(late);
@@ -94,7 +95,7 @@ impl TickMeter {
     }
 }
 
-/// Counts the messages of one call between guards. `direction` is `sent` or `received`.
+/// Counts the messages and bytes of one call between guards. `direction` is `sent` or `received`.
 pub fn note_traffic(direction: &'static str, messages: usize, bytes: usize) {
     counter!("posse_peer_messages_total", "direction" => direction).increment(messages as u64);
     counter!("posse_peer_bytes_total", "direction" => direction).increment(bytes as u64);

@@ -1,4 +1,4 @@
-//! Addresses, listeners and the parts that every gRPC server shares.
+//! Network addresses, TCP listeners, and the health and reflection services that the gRPC servers share.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -11,21 +11,21 @@ use tonic::service::Routes;
 use tonic::transport::Endpoint;
 use tonic_health::server::HealthReporter;
 
-/// The world's usual port.
+/// The default port of the world's service for guards.
 pub const WORLD_PORT: u16 = 7400;
-/// A guard's usual port.
+/// The default port of a guard.
 pub const GUARD_PORT: u16 = 7401;
-/// The usual port of the world's observer service.
+/// The default port of the world's observer service.
 pub const OBSERVER_PORT: u16 = 7402;
 
-/// How often the world pings a quiet stream. Without pings, a frozen process hangs the stream for ever.
+/// How often the world pings an idle stream. Without pings, a frozen process would hang the stream for ever.
 pub const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(2);
-/// How long it waits for the answer.
+/// How long the sender of a keepalive ping waits for the answer.
 pub const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// `host:port`, or a bare host with the port `DEFAULT_PORT`.
+/// A network address, parsed from `host:port` or from a bare host, which gets `DEFAULT_PORT`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address<const DEFAULT_PORT: u16> {
     host: String,
@@ -33,18 +33,18 @@ pub struct Address<const DEFAULT_PORT: u16> {
 }
 
 impl<const DEFAULT_PORT: u16> Address<DEFAULT_PORT> {
-    /// Whether it plainly names this machine.
+    /// Whether the host is `localhost` or a loopback IP address. No name is resolved.
     pub fn is_loopback(&self) -> bool {
         self.host == "localhost"
             || self.host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(is_loopback)
     }
 
-    /// Its port.
+    /// Returns the port.
     pub fn port(&self) -> u16 {
         self.port
     }
 
-    /// Every socket address that the name has at this moment.
+    /// Resolves the host to all of its current socket addresses.
     pub async fn resolve(&self) -> std::io::Result<Vec<SocketAddr>> {
         Ok(tokio::net::lookup_host(self.to_string()).await?.collect())
     }
@@ -83,12 +83,12 @@ impl<const DEFAULT_PORT: u16> fmt::Display for Address<DEFAULT_PORT> {
     }
 }
 
-/// Whether `ip` is a loopback address, be it an IPv4 one in the form of IPv6.
+/// Whether `ip` is a loopback address, including an IPv4-mapped IPv6 one.
 pub fn is_loopback(ip: IpAddr) -> bool {
     ip.to_canonical().is_loopback()
 }
 
-/// Reads the value of a flag that takes `IP:PORT`, or a port on 127.0.0.1.
+/// Parses the value of a flag that takes `IP:PORT`, or a bare port on 127.0.0.1.
 pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     if let Ok(port) = text.parse::<u16>() {
         return Ok((Ipv4Addr::LOCALHOST, port).into());
@@ -96,7 +96,7 @@ pub fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     text.parse().map_err(|_| "expected PORT or IP:PORT")
 }
 
-/// An address at which this machine reaches its own listener.
+/// Replaces a wildcard IP address with loopback, giving an address at which this machine reaches its own listener.
 pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     match address.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
@@ -106,7 +106,7 @@ pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-/// Listens where the user asked, or fails. If he did not ask, a taken `usual` port gives way to a free one.
+/// Binds to `asked`, or fails. Without `asked`, binds to `default`, or to a free port if that is taken.
 pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Result<TcpListener> {
     let address = asked.unwrap_or(usual);
     let bound = match TcpListener::bind(address).await {
@@ -116,7 +116,8 @@ pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Res
     bound.with_context(|| format!("cannot listen on {address}"))
 }
 
-/// Health and both versions of reflection, so that grpcurl works. `service` is the one to list.
+/// Returns routes for the health service and for both versions of reflection, which grpcurl needs. Reflection lists
+/// `service`.
 pub fn standard_routes(service: &str) -> anyhow::Result<(Routes, HealthReporter)> {
     let (reporter, health) = tonic_health::server::health_reporter();
     let reflection = || {
@@ -145,7 +146,7 @@ pub async fn check_health(endpoint: Endpoint) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The innermost cause of a failed call, which is the one that tells a person something.
+/// Returns the innermost cause of a failed call, which is the most informative to a user.
 pub fn cause(status: &tonic::Status) -> String {
     let sources = std::iter::successors(std::error::Error::source(status), |error| error.source());
     sources.last().map_or_else(|| status.message().to_owned(), ToString::to_string)

@@ -1,5 +1,5 @@
-//! How one user's processes find one another: each world and each page has a record in the runtime directory for as
-//! long as it runs. Nobody else can write there, whereas anybody can listen on a usual port.
+//! Service discovery among one user's processes. Each world and each viewer has a record in the runtime directory while
+//! it runs. No other user can write there, whereas any user can listen on a default port.
 
 use std::fs;
 use std::net::SocketAddr;
@@ -18,40 +18,40 @@ use crate::net::Address;
 use crate::runtime;
 use crate::tls::TrustArgs;
 
-/// Apart from the record, since Windows lets nobody read a file that is locked.
+/// The name of the lock file. The lock is separate from the record, since Windows forbids reading a locked file.
 const LOCK: &str = "lock";
 
-/// What a process says of itself.
+/// A record that a process publishes about itself in the registry.
 pub trait Record: Serialize + DeserializeOwned {
-    /// The name of its file, and the start of its directory's.
+    /// The stem of the record's file name, and the prefix of its directory's name.
     const NAME: &str;
 }
 
-/// A world, with its launcher if it has one.
+/// The record of a running world, and of its launcher if it has one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Squad {
-    /// That of `posse up`, or of a world that was started by hand.
+    /// The process id of `posse up`, or of the world if it was started by hand.
     pub pid: u32,
-    /// The world's own, which is the one in the log.
+    /// The process id of the world, which is the id in the log.
     pub world_pid: u32,
-    /// The name of what it plays.
+    /// The name of the scenario.
     pub scenario: String,
-    /// The world's run.
+    /// The id of the world's run.
     pub run: RunId,
-    /// Where guards join.
+    /// The address at which guards join the world.
     pub world: SocketAddr,
-    /// Where the truth and the controls are.
+    /// The address of the observer service, which serves the ground truth and the controls.
     pub observer: SocketAddr,
-    /// Where the launcher takes orders.
+    /// The address of the launcher's supervisor service.
     pub supervisor: Option<SocketAddr>,
     /// Whether the world serves TLS.
     pub has_tls: bool,
-    /// Where the observer token is.
+    /// The path of the observer token's file.
     pub token_file: PathBuf,
 }
 
 impl Squad {
-    /// How `posse ctl` is told that this one is meant, and what a person would know it by.
+    /// Returns the `posse ctl` flag that selects this squad, followed by the scenario's name.
     pub fn label(&self) -> String {
         format!("--squad {} ({})", self.pid, self.scenario.escape_debug())
     }
@@ -61,12 +61,13 @@ impl Record for Squad {
     const NAME: &str = "squad";
 }
 
-/// A viewer's page.
+/// The record of a running viewer's page.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Page {
-    /// What opens it.
+    /// The URL that opens the page.
     pub link: String,
-    /// The world that it shows, unless it shows a recording or has yet to find one.
+    /// The observer address of the world on the page. `None` if the viewer shows a recording or has not found a world
+    /// yet.
     pub observer: Option<String>,
 }
 
@@ -74,7 +75,7 @@ impl Record for Page {
     const NAME: &str = "page";
 }
 
-/// A process's own directory. Dropping it removes that.
+/// A process's directory in the registry. Dropping the registration removes the directory.
 #[derive(Debug)]
 pub struct Registration {
     _lock: LockFile,
@@ -82,7 +83,8 @@ pub struct Registration {
 }
 
 impl Registration {
-    /// Nobody sees it until it is announced. What killed processes have left is cleared away.
+    /// Creates a registration, which other processes do not see until [`Self::announce`]. Also removes the directories
+    /// of killed processes.
     pub fn new<R: Record>() -> anyhow::Result<Self> {
         let home = runtime::directory()?;
         for directory in directories::<R>(&home) {
@@ -98,35 +100,35 @@ impl Registration {
         register().with_context(|| format!("cannot write in {}", home.display()))
     }
 
-    /// Registers and announces at once.
+    /// Creates a registration and announces `record` in it.
     pub fn of<R: Record>(record: &R) -> anyhow::Result<Self> {
         let registration = Self::new::<R>()?;
         registration.announce(record)?;
         Ok(registration)
     }
 
-    /// Lets others find the process.
+    /// Publishes `record`, so that other processes can find this one.
     pub fn announce<R: Record>(&self, record: &R) -> anyhow::Result<()> {
         let file = record_file::<R>(self.directory());
-        // In one step, since it may replace one that somebody is reading.
+        // Write and rename, since another process may be reading the previous record.
         let draft = file.with_extension("draft");
         fs::write(&draft, serde_json::to_vec(record)?)
             .and_then(|()| fs::rename(&draft, &file))
             .with_context(|| format!("cannot write {}", file.display()))
     }
 
-    /// Comes before the process stops listening, so that nobody is sent to a port that has been given up.
+    /// Removes the record. Call this before the process stops listening, so that no client is sent to a released port.
     pub fn withdraw<R: Record>(&self) {
         let _it_goes_with_the_directory = fs::remove_file(record_file::<R>(self.directory()));
     }
 
-    /// A private place for whatever else lasts as long as the process.
+    /// Returns the private directory, which may hold other files that last as long as the process.
     pub fn directory(&self) -> &Path {
         self.directory.path()
     }
 }
 
-/// The records of this user's processes that are running.
+/// Returns the records of this user's running processes.
 pub fn running<R: Record>() -> anyhow::Result<Vec<R>> {
     let mut records = Vec::new();
     for directory in directories::<R>(&runtime::directory()?) {
@@ -148,20 +150,21 @@ fn record_file<R: Record>(directory: &Path) -> PathBuf {
     directory.join(format!("{}.json", R::NAME))
 }
 
-/// One of a world's listeners, for a process that may or may not have been told where that is.
+/// Locates one of a world's listeners, from a flag or else from the registry.
 #[derive(Debug)]
 pub struct WorldFinder<const PORT: u16> {
     given: Option<Address<PORT>>,
-    /// The flag that would have given it.
+    /// The flag that gives the address, for error messages.
     flag: &'static str,
     listener: fn(&Squad) -> SocketAddr,
     has_tls: bool,
-    /// It keeps to the first address that it finds, and so does not stray into a squad that runs beside its own.
+    /// The first address found. The finder keeps to this address, so that it never switches to another squad on the
+    /// machine.
     found: OnceLock<SocketAddr>,
 }
 
 impl<const PORT: u16> WorldFinder<PORT> {
-    /// `listener` picks the address from a world's record.
+    /// Creates a finder. `listener` picks the address from a world's record.
     pub fn new(
         given: Option<Address<PORT>>,
         flag: &'static str,
@@ -171,7 +174,7 @@ impl<const PORT: u16> WorldFinder<PORT> {
         Self { given, flag, listener, has_tls: trust.is_on(), found: OnceLock::new() }
     }
 
-    /// Why there is nowhere to call.
+    /// Returns a message that explains why no world was found.
     pub fn describe_absence(&self) -> String {
         match self.found.get() {
             Some(found) => {
@@ -181,7 +184,7 @@ impl<const PORT: u16> WorldFinder<PORT> {
         }
     }
 
-    /// Where to call now, or `None` while this user has no such world. Ask before every connection.
+    /// Returns the address to call, or `None` while this user has no such world. Call this before every connection.
     pub fn locate(&self) -> anyhow::Result<Option<Address<PORT>>> {
         if self.given.is_some() {
             return Ok(self.given.clone());

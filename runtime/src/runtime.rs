@@ -1,11 +1,12 @@
-//! The private directory in which one user's processes find their secrets and one another.
+//! The runtime directory: a private directory where one user's processes keep their secrets and find one another.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-/// `POSSE_RUNTIME_DIR`, or a directory of this user's under the temporary one. It is made if need be.
+/// Returns `POSSE_RUNTIME_DIR`, or else a per-user directory under the temporary directory. Creates the directory if it
+/// is missing.
 pub fn directory() -> anyhow::Result<PathBuf> {
     let home = std::env::var_os("POSSE_RUNTIME_DIR").map_or_else(usual_directory, PathBuf::from);
     make_private(&home).with_context(|| {
@@ -14,7 +15,7 @@ pub fn directory() -> anyhow::Result<PathBuf> {
     Ok(home)
 }
 
-/// A new directory in `home` that only this user can enter, since `home` may be readable by others.
+/// Creates a subdirectory of `parent` that only this user can enter, since other users may be able to read `parent`.
 pub(crate) fn private_subdirectory(home: &Path, prefix: &str) -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
@@ -32,7 +33,8 @@ fn usual_directory() -> PathBuf {
     std::env::temp_dir().join("posse")
 }
 
-/// The temporary directory is shared, so somebody else may have made the path first.
+/// Creates `directory`, and checks its owner and mode. The temporary directory is shared, so another user may have
+/// created the path first.
 #[cfg(unix)]
 fn make_private(directory: &Path) -> anyhow::Result<()> {
     use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -40,7 +42,7 @@ fn make_private(directory: &Path) -> anyhow::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
     let owner = fs::symlink_metadata(directory)?.uid();
     anyhow::ensure!(owner == rustix::process::geteuid().as_raw(), "it belongs to another user");
-    // Whoever can write there can plant a secret, or the address of a world.
+    // A user with write access could plant a secret or the address of a world.
     anyhow::ensure!(
         fs::metadata(directory)?.mode() & 0o022 == 0,
         "other users can write in it, which `chmod go-w` would stop"

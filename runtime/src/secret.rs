@@ -1,4 +1,5 @@
-//! The squad's key and the observer token. Each lives in a file, so that no command line, environment or log holds it.
+//! The squad's key and the observer token. Each is kept in a file, so that it never appears in a command line, the
+//! environment or a log.
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::SocketAddr;
@@ -13,7 +14,7 @@ use crate::{net, runtime};
 
 const LENGTHS: RangeInclusive<usize> = 16..=512;
 
-/// Where the squad's key is.
+/// The flag that names the file of the squad's key.
 #[derive(Clone, Debug, clap::Args)]
 pub struct KeyArgs {
     /// The squad's key, which joining and all calls between guards need [default: this user's own]
@@ -21,7 +22,7 @@ pub struct KeyArgs {
     key_file: Option<PathBuf>,
 }
 
-/// Where the observer token is.
+/// The flag that names the file of the observer token.
 #[derive(Clone, Debug, clap::Args)]
 pub struct TokenArgs {
     /// The observer token, which the truth and the controls need [default: this user's own]
@@ -56,7 +57,7 @@ impl Kind {
         Self { title: "the observer token", flag: "--token-file", usual_name: "observer.token" };
 }
 
-/// Where one secret comes from.
+/// The file from which a secret is loaded: a named file, or the default file in the runtime directory.
 #[derive(Clone, Debug)]
 pub struct Source {
     kind: Kind,
@@ -64,12 +65,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// The observer token in `file`.
+    /// Returns a source that reads the observer token from `file`.
     pub fn token_in(file: &Path) -> Self {
         Self { kind: Kind::TOKEN, named: Some(file.to_owned()) }
     }
 
-    /// Reads it. The usual file is made on first use, and one that was named must exist.
+    /// Reads the secret. The default file is created on first use, but a named file must exist.
     pub fn load(&self) -> anyhow::Result<Secret> {
         match &self.named {
             Some(file) => self.read(file),
@@ -77,7 +78,8 @@ impl Source {
         }
     }
 
-    /// Reads it for a listener at `address`. The usual file is for one machine, and nobody elsewhere has it.
+    /// Reads the secret for a listener at `address`. Beyond loopback a file must be named, since no other machine has
+    /// the default file.
     pub fn load_for(&self, address: SocketAddr) -> anyhow::Result<Secret> {
         if self.named.is_none() && !net::is_loopback(address.ip()) {
             let Kind { title, flag, .. } = self.kind;
@@ -88,7 +90,7 @@ impl Source {
         self.load()
     }
 
-    /// Reads it, after making its file if there is none.
+    /// Reads the secret, first creating its file if that is missing.
     pub fn load_or_create(&self) -> anyhow::Result<Secret> {
         let file = match &self.named {
             Some(file) => file.clone(),
@@ -126,19 +128,20 @@ impl Source {
     }
 }
 
-/// 256 random bits, in hexadecimal.
+/// Returns 256 random bits, in hexadecimal.
 pub fn random_token() -> std::io::Result<String> {
     let mut random = [0; 32];
     getrandom::fill(&mut random).map_err(std::io::Error::other)?;
     Ok(random.map(|byte| format!("{byte:02x}")).concat())
 }
 
-/// Whether `offered` is `secret`. The time taken does not say how much was right.
+/// Whether `offered` equals `secret`, compared in constant time.
 pub fn matches(secret: &str, offered: &[u8]) -> bool {
     secret.as_bytes().ct_eq(offered).into()
 }
 
-/// Only its owner can read the file. Of several processes that start at once, one writes it and all read the same.
+/// Writes a new secret to `file`, readable only by its owner. If several processes race, one writes the file and all
+/// read the same secret.
 fn create(file: &Path) -> std::io::Result<()> {
     let whole = std::path::absolute(file)?;
     let mut draft = tempfile::NamedTempFile::new_in(whole.parent().unwrap_or(&whole))?;
@@ -149,7 +152,7 @@ fn create(file: &Path) -> std::io::Result<()> {
     }
 }
 
-/// A key or a token. It cannot be printed.
+/// A squad's key or an observer token. The type has no `Debug` or `Display`, so that it cannot be printed.
 #[derive(Clone)]
 pub struct Secret {
     kind: Kind,
@@ -158,27 +161,27 @@ pub struct Secret {
 }
 
 impl Secret {
-    /// What it is, in words.
+    /// Returns the name of this kind of secret, for messages.
     pub fn title(&self) -> &'static str {
         self.kind.title
     }
 
-    /// Where it is kept.
+    /// Returns the path of the secret's file.
     pub fn file(&self) -> &Path {
         &self.file
     }
 
-    /// The flag that names its file to a child process.
+    /// Returns the flag that passes the secret's file to a child process.
     pub fn to_arg(&self) -> std::ffi::OsString {
         [self.kind.flag.as_ref(), "=".as_ref(), self.file.as_os_str()].into_iter().collect()
     }
 
-    /// Whether `offered` is it.
+    /// Whether `offered` equals this secret, compared in constant time.
     pub fn matches(&self, offered: &[u8]) -> bool {
         matches(&self.text, offered)
     }
 
-    /// Fails if whoever has `other` would have this too.
+    /// Fails if this secret equals `other`, since the holder of one would then have both.
     pub fn check_differs_from(&self, other: &Secret) -> anyhow::Result<()> {
         if self.matches(other.text.as_bytes()) {
             let problem = format!("{} must differ from {}", self.title(), other.title());

@@ -1,4 +1,4 @@
-//! Standard error, written by a thread of its own, so that a reader who has stopped does not stop the process.
+//! A queue and a writer thread for standard error, so that a stalled reader does not block the process.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -10,22 +10,22 @@ use posse_common::limits::MAX_QUEUED_LOG_BYTES;
 
 use crate::stdio::Stream;
 
-/// A reader who takes nothing for this long is no longer waited for. A pipe frees room only a page at a time, so a slow
-/// reader can seem to take nothing for seconds.
+/// How long one write may block before the reader counts as stalled and is no longer waited for. A pipe frees space a
+/// page at a time, so a slow reader can block a write for seconds.
 const STALL: Duration = Duration::from_secs(10);
-/// The most that a process which keeps time waits for its log to be read, as it starts or stops.
+/// The longest that a real-time process waits for its log to be read, when starting or stopping.
 const LIVE_FLUSH: Duration = Duration::from_millis(500);
 
-/// What happens when the log is written faster than it is read.
+/// The policy for a log that is written faster than it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overflow {
-    /// Lines are dropped and counted, for a process that keeps time.
+    /// Lines are dropped and counted. This suits a real-time process.
     Drop,
-    /// The process waits, for as long as the reader keeps reading.
+    /// The process blocks, unless the reader has stalled.
     Wait,
 }
 
-/// Set once the thread runs. Until then lines are written directly.
+/// Set once the writer thread runs. Until then lines are written directly.
 static OVERFLOW: OnceLock<Overflow> = OnceLock::new();
 static QUEUE: Mutex<Queue> =
     Mutex::new(Queue { lines: VecDeque::new(), bytes: 0, dropped: 0, waiting_since: None });
@@ -33,17 +33,17 @@ static CHANGED: Condvar = Condvar::new();
 
 struct Queue {
     lines: VecDeque<Vec<u8>>,
-    /// With the line that is being written.
+    /// The size of the queued lines, including the line that is being written.
     bytes: usize,
     dropped: u64,
     /// When the write that is in progress began.
     waiting_since: Option<Instant>,
 }
 
-/// Starts the thread, unless there is no need for one.
+/// Starts the writer thread, unless direct writes will do.
 pub(crate) fn start(overflow: Overflow) {
     let is_direct = Stream::Error.metadata().is_some_and(|metadata| {
-        // A file never makes a writer wait. With `2>&1 | less`, the result must wait for the reader anyway.
+        // A file never blocks a writer. With `2>&1 | less`, the command's result must wait for the reader anyway.
         metadata.is_file() || overflow == Overflow::Wait && Stream::Output.leads_to(&metadata)
     });
     if is_direct {
@@ -55,7 +55,7 @@ pub(crate) fn start(overflow: Overflow) {
     }
 }
 
-/// Writes a line after those before it, even if the queue is full.
+/// Writes `line` after the queued lines, even if the queue is full.
 pub(crate) fn write_line(line: &[u8]) {
     match OVERFLOW.get() {
         Some(_) => push(queue(), line),
@@ -63,13 +63,13 @@ pub(crate) fn write_line(line: &[u8]) {
     }
 }
 
-/// Waits for the reader to take what has been written, within reason.
+/// Waits until the queue is empty, the reader stalls or, in a real-time process, a short deadline passes.
 pub fn flush() {
     let deadline = (OVERFLOW.get() == Some(&Overflow::Drop)).then(|| Instant::now() + LIVE_FLUSH);
     drop(wait_until(|queue| queue.bytes == 0, deadline));
 }
 
-/// What the log writes to. Each write is one line.
+/// The writer for the `tracing` subscriber. Each write is one line.
 pub(crate) struct LogWriter;
 
 impl Write for LogWriter {
@@ -102,7 +102,7 @@ fn push(mut queue: MutexGuard<'_, Queue>, line: &[u8]) {
     CHANGED.notify_all();
 }
 
-/// Also returns at the deadline, or once the reader has stalled.
+/// Locks the queue once `holds` is true, `deadline` passes or the reader stalls.
 fn wait_until(holds: impl Fn(&Queue) -> bool, deadline: Option<Instant>) -> MutexGuard<'static, Queue> {
     let mut queue = queue();
     while !holds(&queue) {
@@ -123,7 +123,7 @@ fn write_forever() {
             queue.waiting_since = None;
             if queue.lines.is_empty() { std::mem::take(&mut queue.dropped) } else { 0 }
         };
-        // Before the line is counted as written, so that a flush waits for this too.
+        // Warn before the line counts as written, so that a flush also waits for the warning.
         if dropped > 0 {
             let pid = std::process::id();
             tracing::warn!(event = "log.dropped", guard = GuardId::WORLD, tick = 0, pid, lines = dropped);
@@ -140,7 +140,7 @@ fn take_line() -> Vec<u8> {
     queue.lines.pop_front().unwrap_or_default()
 }
 
-/// One write for each line, since the processes of a squad share the stream.
+/// Writes `line` in a single call, since the processes of a squad share the stream.
 fn write_now(line: &[u8]) {
     let _nowhere_to_report_it = io::stderr().write_all(line);
 }

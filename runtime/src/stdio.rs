@@ -1,8 +1,8 @@
-//! Recognising standard output and standard error under other names.
+//! Detects whether a path or an open file is this process's standard output or standard error.
 
 use std::fs::{File, Metadata};
 
-/// One of the two.
+/// A standard stream that the process writes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stream {
     Output,
@@ -10,7 +10,7 @@ pub(crate) enum Stream {
 }
 
 impl Stream {
-    /// Another handle to it, which shares its position.
+    /// Returns a duplicate handle to the stream, which shares its file position.
     #[cfg(unix)]
     pub(crate) fn duplicate(self) -> Option<File> {
         use std::os::fd::AsFd;
@@ -31,13 +31,14 @@ impl Stream {
         self.duplicate()?.metadata().ok()
     }
 
-    /// Whether it leads to the file or pipe of which `other` is the metadata.
+    /// Whether the stream writes to the file or pipe that `other` describes.
     pub(crate) fn leads_to(self, other: &Metadata) -> bool {
         self.metadata().is_some_and(|own| is_same(&own, other))
     }
 }
 
-/// A device, such as `/dev/null`, has no contents to share, so it is the same as nothing.
+/// Whether `one` and `other` describe the same file. A character device such as `/dev/null` never matches, since it has
+/// no contents to share.
 #[cfg(unix)]
 pub(crate) fn is_same(one: &Metadata, other: &Metadata) -> bool {
     use std::os::unix::fs::{FileTypeExt, MetadataExt};

@@ -1,20 +1,21 @@
-//! Knowing when to stop.
+//! Shutdown signals, delivered as cancellation tokens.
 
 use tokio_util::sync::CancellationToken;
 
-/// A token that is cancelled on Ctrl-C, SIGHUP or SIGTERM.
+/// Returns a token that is cancelled on Ctrl-C, SIGHUP or SIGTERM.
 pub fn on_signal() -> std::io::Result<CancellationToken> {
     let token = CancellationToken::new();
     watch_signals(&token, true)?;
     Ok(token)
 }
 
-/// A token for a child of `posse up`. It is cancelled on SIGTERM, or when standard input closes, which it
-/// does however the launcher dies. Ctrl-C and SIGHUP are left to the launcher, who stops everybody in order.
+/// Returns the shutdown token for a child of `posse up`. The token is cancelled on SIGTERM or when standard input
+/// closes, which happens however the launcher dies. Ctrl-C and SIGHUP are left to the launcher, which stops its
+/// children in order.
 pub fn with_launcher() -> std::io::Result<CancellationToken> {
     let token = CancellationToken::new();
     watch_signals(&token, false)?;
-    // A process that somebody has frozen must wake up to notice that its input has closed.
+    // A frozen child needs SIGCONT to notice that its standard input has closed.
     #[cfg(target_os = "linux")]
     rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::CONT))?;
     let cancel_on_exit = token.clone().drop_guard();
@@ -44,7 +45,7 @@ fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Re
     Ok(())
 }
 
-/// As it is under `nohup`, which a handler would undo.
+/// Whether SIGHUP is ignored, as under `nohup`. Installing a handler would undo that.
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "there is no safe way to read a signal's disposition")]
 fn is_hangup_ignored() -> bool {

@@ -1,4 +1,5 @@
-//! TLS, for squads that span hosts. Guards call one another by address, so a certificate is for a part and not for a host.
+//! TLS for squads that span hosts. Guards call one another by IP address, so a certificate names a role (world or
+//! guard) and not a host.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -16,17 +17,17 @@ use tonic::transport::{ClientTlsConfig, Endpoint, Identity, Server, ServerTlsCon
 use crate::exit::BadInput;
 use crate::net::{self, Address};
 
-/// The variables that stand for these flags.
+/// The environment variables of the TLS flags.
 pub const VARIABLES: [&str; 4] = ["POSSE_TLS_CA", "POSSE_TLS_NAME", "POSSE_TLS_CERT", "POSSE_TLS_KEY"];
-/// The name that the world's certificate is for, unless `--tls-name` gives another.
+/// The name in the world's certificate, unless `--tls-name` gives another.
 pub const WORLD_NAME: &str = "posse";
 
-/// The name that the guards' certificate is for. No caller accepts it from a world.
+/// Returns the name in the guards' certificate. No client accepts that name from a world.
 pub fn guard_name(world_name: &str) -> String {
     format!("guard.{world_name}")
 }
 
-/// The ciphers that gRPC is built with here.
+/// Returns the rustls crypto provider that gRPC is built with.
 #[expect(
     deprecated,
     reason = "ring lacks post-quantum key exchange, but the other provider is a much longer C build"
@@ -35,7 +36,7 @@ pub fn crypto_provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-/// What a process that calls needs.
+/// The TLS flags of a client.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TrustArgs {
     /// Call over TLS, and trust only the authority in this PEM file
@@ -46,7 +47,7 @@ pub struct TrustArgs {
     tls_name: Option<String>,
 }
 
-/// What a process that listens needs.
+/// The TLS flags of a server.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct CertificateArgs {
     /// Serve over TLS, with the certificate chain in this PEM file
@@ -57,7 +58,7 @@ pub struct CertificateArgs {
     tls_key: Option<PathBuf>,
 }
 
-/// Whether secrets may leave this machine unencrypted.
+/// The flag that lets secrets leave this machine unencrypted.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct PlaintextArgs {
     /// Listen and call beyond loopback without TLS, on a network that only you can reach
@@ -67,7 +68,7 @@ pub struct PlaintextArgs {
 }
 
 impl PlaintextArgs {
-    /// Fails if callers would have to send their secret to `address` in the clear.
+    /// Fails if clients would have to send their secret to `address` unencrypted.
     pub fn check_listening(
         self,
         address: std::net::SocketAddr,
@@ -77,7 +78,7 @@ impl PlaintextArgs {
         self.check(is_safe, format!("listening on {address}"), "--tls-cert and --tls-key")
     }
 
-    /// Fails if a secret would go to `address` in the clear.
+    /// Fails if a call to `address` would send a secret off this machine unencrypted.
     pub fn check_calling<const PORT: u16>(
         self,
         address: &Address<PORT>,
@@ -97,11 +98,11 @@ impl PlaintextArgs {
     }
 }
 
-/// Whom a caller believes.
+/// A client's trust settings: the certificate authority and the accepted server names.
 #[derive(Clone, Debug)]
 pub(crate) struct Trust {
     authority: Arc<WebPkiServerVerifier>,
-    /// A certificate must be for one of these. The first is the world's.
+    /// A server's certificate must match one of these names. The first is the world's.
     names: Vec<ServerName<'static>>,
 }
 
@@ -139,7 +140,7 @@ impl Trust {
     }
 }
 
-/// The usual checks, against any of the names.
+/// Standard WebPKI verification, which passes if the certificate matches any of the accepted names.
 impl ServerCertVerifier for Trust {
     fn verify_server_cert(
         &self,
@@ -187,7 +188,7 @@ impl CertificateArgs {
         self.tls_cert.is_some()
     }
 
-    /// What serves HTTPS, if that was asked for.
+    /// Returns an acceptor for HTTPS, or `None` if no certificate was given.
     pub fn acceptor(&self) -> anyhow::Result<Option<TlsAcceptor>> {
         self.use_files(|chain, key| {
             let chain = CertificateDer::pem_slice_iter(chain.as_bytes()).collect::<Result<_, _>>()?;
@@ -205,7 +206,7 @@ impl CertificateArgs {
         Ok(secure.unwrap_or(server))
     }
 
-    /// Gives `build` the PEM of the chain and of the key, and blames the files if it fails.
+    /// Calls `build` with the PEM text of the chain and of the key, and reports a failure as bad input in those files.
     fn use_files<T>(
         &self,
         build: impl FnOnce(String, String) -> anyhow::Result<T>,

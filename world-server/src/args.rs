@@ -12,7 +12,7 @@ use posse_scenario::{Scenario, ScenarioArgs};
 
 use crate::output::OutputArgs;
 
-/// Everything that `posse world` takes.
+/// The arguments of `posse world`.
 #[derive(Clone, Debug, clap::Args)]
 pub struct WorldArgs {
     #[command(flatten)]
@@ -44,7 +44,7 @@ pub struct WorldArgs {
     pub(crate) inputs: Option<PathBuf>,
 }
 
-/// The flags of a world that plays in real time.
+/// The flags of a world that runs in real time.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct ClockArgs {
@@ -66,12 +66,12 @@ pub struct ClockArgs {
 }
 
 impl ClockArgs {
-    /// The addresses that were asked for.
+    /// Returns the listening addresses that the flags give.
     pub fn listeners(&self) -> impl Iterator<Item = SocketAddr> {
         self.listen.into_iter().chain(self.observer_listen)
     }
 
-    /// The same arguments, for a child process.
+    /// Returns these flags as arguments for a child process.
     pub fn to_args(&self) -> Vec<String> {
         let mut args = Vec::new();
         if let Some(rate) = self.tick_rate {

@@ -1,4 +1,4 @@
-//! Those who watch. The world hands each frame over without waiting for any of them.
+//! Broadcasts frames to watchers, the clients of the observer service. The world never waits for a watcher.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,18 +16,18 @@ use tonic::Status;
 use crate::frame;
 use crate::pace::Pace;
 
-/// However fast the clock runs, frames and the reports in them come no more often than this.
+/// The minimum time between frames, and so between the guards' reports in them, at any tick rate.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
 
-/// The present frame, and those that follow it.
+/// The current frame, and a receiver for the frames that follow.
 pub(crate) type Admission = (Frame, broadcast::Receiver<Arc<Frame>>);
 
 pub(crate) struct Audience {
     frames: broadcast::Sender<Arc<Frame>>,
-    /// What has happened since the last frame.
+    /// The events since the last frame.
     events: Vec<Event>,
     last_due: Option<Instant>,
-    /// The open tick should get a frame, and has not had it.
+    /// Whether the open tick needs a frame that has not been sent yet.
     is_owed: bool,
 }
 
@@ -52,7 +52,7 @@ impl Audience {
         Ok((paced_frame(referee, pace, Vec::new()), self.frames.subscribe()))
     }
 
-    /// Decides whether the tick that is about to open gets a frame, and adds what that needs to `wanted`.
+    /// Decides whether the next tick gets a frame, and returns `wanted` plus what the watchers need from the guards.
     pub(crate) fn plan_tick(&mut self, pace: &Pace, mut wanted: Wanted) -> Wanted {
         let is_slow = pace.is_paused() || pace.period() >= FRAME_INTERVAL;
         self.is_owed = self.is_present()
@@ -70,7 +70,8 @@ impl Audience {
         self.is_owed
     }
 
-    /// A very fast clock has more events than a frame holds, and the earliest are left out.
+    /// Buffers events for the next frame. A very fast clock produces more events than a frame holds, and the earliest
+    /// are dropped.
     pub(crate) fn note(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
         if !self.is_present() {
             self.events.clear();

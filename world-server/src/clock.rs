@@ -1,4 +1,4 @@
-//! The task that owns the world, and the only place that looks at the time.
+//! The world's tick loop. This task owns the world and alone decides when a tick opens and closes.
 
 use std::time::Duration;
 
@@ -25,12 +25,12 @@ pub(crate) struct Clock {
     pub(crate) audience: Audience,
     pub(crate) files: Files,
     pub(crate) meter: TickMeter,
-    /// What guards are asked for when nobody watches.
+    /// What the guards are asked to report when there are no watchers.
     pub(crate) wanted: Wanted,
 }
 
 impl Clock {
-    /// Returns when the run reaches a limit. It is safe to drop between any two awaits.
+    /// Runs ticks until the run reaches a limit. The future is safe to cancel at any await.
     pub(crate) async fn run(&mut self, patience: Duration) -> anyhow::Result<()> {
         self.await_squad(patience).await;
         let mut start = Instant::now();
@@ -45,7 +45,7 @@ impl Clock {
                 self.tidy_after_audience();
             }
             was_watched = is_watched;
-            // After a stall the clock does not race to catch up, which would make everybody late.
+            // After a stall the clock does not catch up with a burst of ticks, which would make every guard late.
             if let Some(earliest) = Instant::now().checked_sub(self.pace.period() / 2) {
                 start = start.max(earliest);
             }
@@ -84,7 +84,7 @@ impl Clock {
         }
     }
 
-    /// Nobody is left to steer, and the reports will go stale.
+    /// Runs when the last watcher leaves. Releases the steered intruder, and discards reports that would go stale.
     fn tidy_after_audience(&mut self) {
         let _always_allowed = self.seats.referee.obey(Order::Release);
         if !self.wanted.report {
@@ -105,7 +105,7 @@ impl Clock {
     }
 
     async fn collect_replies(&mut self, start: Instant) {
-        // Lets the server run even when there is nothing to wait for.
+        // Yield, so that the gRPC tasks run even when there is no reply to wait for.
         tokio::task::yield_now().await;
         while self.seats.lockstep && self.seats.referee.is_waiting() {
             if !self.serve_one().await {
@@ -115,7 +115,7 @@ impl Clock {
         loop {
             let is_answered = !self.seats.referee.is_waiting();
             let deadline = start + self.pace.period();
-            // A player should not have to wait for the end of the tick to see it.
+            // Publish early, so that a player does not wait for the end of the tick to see the frame.
             if is_answered && self.audience.is_owed() {
                 self.show();
             }
@@ -156,14 +156,14 @@ impl Clock {
         self.files.note(&world, &notes);
     }
 
-    /// No tick is coming that would show what the call changed.
+    /// Handles one request and publishes a frame, since no tick is coming that would show the request's effect.
     async fn serve_between_ticks(&mut self) -> bool {
         let is_serving = self.serve_one().await;
         self.show();
         is_serving
     }
 
-    /// Handles the next call, or returns false if the server has gone.
+    /// Handles the next request from a guard or a watcher. Returns false if the gRPC server has stopped.
     async fn serve_one(&mut self) -> bool {
         tokio::select! {
         request = self.calls.recv() => {
@@ -178,7 +178,7 @@ impl Clock {
         true
     }
 
-    /// A watcher who has given up needs no answer.
+    /// Handles a watcher's request. The response is discarded if the watcher has stopped waiting.
     fn receive(&mut self, visit: Visit) {
         match visit {
             Visit::Watch(answer) => {

@@ -1,4 +1,4 @@
-//! Carrying out a watcher's orders, on the clock or on the world.
+//! Applies a watcher's control requests to the tick rate or to the world.
 
 use posse_common::geometry::Point;
 use posse_common::sensor::Sound;

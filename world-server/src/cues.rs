@@ -1,5 +1,5 @@
-//! The world keeps the time, and `posse up` has the processes. So the world prints the ticks at which faults are
-//! due, and the launcher carries them out.
+//! Supervisor signals: lines on the world's standard output that tell `posse up` when a process fault is due. The world
+//! has the clock, but only the launcher can kill, restart or pause a guard's process.
 
 use posse_common::fault::Fault;
 use posse_common::ids::Tick;
@@ -7,11 +7,12 @@ use posse_runtime::exit::{BadInput, print_line};
 
 const PREFIX: &str = "cue ";
 
-/// The tick in a line of the world's standard output, if the line is a cue.
+/// Parses a line of the world's standard output, and returns its tick if the line is a supervisor signal.
 pub fn read_cue(line: &str) -> Option<Tick> {
     line.strip_prefix(PREFIX)?.parse().ok().map(Tick)
 }
 
+/// Logs the faults that begin at `now`, and prints a signal if a process fault begins or ends at `now`.
 pub(crate) fn give(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
     for fault in faults {
         if fault.span().0 == now {
@@ -25,7 +26,7 @@ pub(crate) fn give(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Refuses a fault that this world could not bring about.
+/// Rejects a fault that this world cannot inject.
 pub(crate) fn check_possible(faults: &[Fault], has_launcher: bool, lockstep: bool) -> anyhow::Result<()> {
     for (index, fault) in faults.iter().enumerate() {
         let problem = match fault {

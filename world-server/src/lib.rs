@@ -1,6 +1,6 @@
-//! The world as a gRPC server. It moves bytes and keeps the clock; `posse-world-core` decides everything.
+//! The world's gRPC server. This crate does the I/O and runs the clock, and `posse-world-core` makes every decision.
 //!
-//! It is a part of the `posse` command, and none of its items is promised to stay.
+//! This crate is internal to the `posse` command and has no stable API.
 #![doc(hidden)]
 
 mod args;

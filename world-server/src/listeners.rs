@@ -1,4 +1,5 @@
-//! The world's two gRPC servers: one for guards, behind the squad's key, and one for watchers, behind the token.
+//! The world's two gRPC servers: one for guards, which needs the squad's key, and one for watchers, which needs the
+//! observer token.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use crate::args::WorldArgs;
 use crate::observer::{Observer, Visit};
 use crate::service::{Call, Present, Service};
 
-/// A bound listener, with what it takes to be let in there.
+/// A bound TCP listener, with the secret that its clients must present.
 pub(crate) struct Door {
     pub(crate) address: SocketAddr,
     listener: TcpListener,
@@ -28,7 +29,7 @@ pub(crate) struct Door {
 }
 
 impl Door {
-    /// The door for guards, and that for watchers.
+    /// Binds the listener for guards and the listener for watchers, and returns them in that order.
     pub(crate) async fn open_both(args: &WorldArgs) -> anyhow::Result<(Self, Self)> {
         let for_guards = Self::open(args, args.clock.listen, net::WORLD_PORT, args.key.source()).await?;
         let for_watchers =

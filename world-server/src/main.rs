@@ -1,4 +1,4 @@
-//! The `world-server` binary, which is `posse world` on its own.
+//! The `world-server` binary: `posse world` as a standalone executable.
 
 use clap::Parser;
 

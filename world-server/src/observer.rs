@@ -1,4 +1,4 @@
-//! The gRPC handler for those who watch.
+//! The gRPC observer service, which streams frames to watchers and takes their control requests.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use tonic::{Request, Response, Status};
 use crate::audience::Admission;
 use crate::service::closing;
 
-/// What a watcher asks of the world.
+/// A watcher's request to the task that owns the world, with the channel for the response.
 pub(crate) enum Visit {
     Watch(oneshot::Sender<Result<Admission, Status>>),
     Control(Order, oneshot::Sender<Result<ControlResponse, Status>>),
@@ -68,7 +68,7 @@ async fn relay(
         outbound.send(Ok(WatchResponse { kind: Some(kind) })).await.ok()?;
     }
     loop {
-        // Room first, so that the frame is chosen only when it can go.
+        // Reserve capacity first, so that a frame is chosen only when it can be sent.
         let room = outbound.reserve().await.ok()?;
         let frame = match frames.recv().await {
             Ok(frame) => frame,

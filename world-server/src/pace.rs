@@ -1,4 +1,4 @@
-//! Whether the clock runs, and how fast.
+//! The world's tick rate, with its speed multiplier and its pause and single-step state.
 
 use std::time::Duration;
 
@@ -8,10 +8,10 @@ use posse_scenario::Scenario;
 
 #[derive(Debug)]
 pub(crate) struct Pace {
-    /// Ticks a second at normal speed.
+    /// Ticks a second when `speed` is 1.
     normal: f64,
     speed: f64,
-    /// The ticks until it pauses, if it is going to.
+    /// The ticks left until the clock pauses, or `None` if the clock runs freely.
     ticks_left: Option<u32>,
 }
 
@@ -36,7 +36,7 @@ impl Pace {
         self.ticks_left = paused.then_some(0);
     }
 
-    /// Steps that are asked for in quick succession add up.
+    /// Lets the clock run `ticks` ticks and then pause. Steps that have not run yet accumulate.
     pub(crate) fn step(&mut self, ticks: u32) -> Result<(), Invalid> {
         within("ticks", ticks, 1..=u32::MAX)?;
         self.ticks_left = Some(self.ticks_left.unwrap_or(0).saturating_add(ticks));

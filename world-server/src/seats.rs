@@ -1,4 +1,4 @@
-//! Which stream plays which guard.
+//! The table of connected guards, which maps each guard to its gRPC stream.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
@@ -12,14 +12,14 @@ use tonic::{Code, Status};
 use crate::log::log_event;
 use crate::service::{Call, Outbound, Present};
 
-/// The referee, and the streams of the guards who are up.
+/// The referee, and the stream of each connected guard.
 pub(crate) struct Seats {
     pub(crate) referee: Referee,
     pub(crate) lockstep: bool,
     pub(crate) present: Present,
     streams: BTreeMap<GuardId, Outbound>,
     recruits: BTreeMap<String, GuardId>,
-    /// Logged, and not yet taken.
+    /// The events that have been logged but not yet returned by `take_events`.
     events: Vec<(Tick, Event)>,
 }
 
@@ -39,7 +39,7 @@ impl Seats {
         self.streams.len()
     }
 
-    /// The scenario's guards who are not up.
+    /// Returns the names of the scenario's guards that are not connected.
     pub(crate) fn absentees(&self) -> Vec<&str> {
         let squad = self.referee.world().setup().guards.iter().map(|guard| &guard.id);
         squad.filter(|guard| !self.streams.contains_key(guard)).map(GuardId::as_str).collect()
@@ -47,7 +47,7 @@ impl Seats {
 
     pub(crate) fn handle(&mut self, call: Call) {
         match call {
-            // The asking task outlives its call, so the verdict always arrives.
+            // The stream's task outlives its gRPC call, so the response always arrives.
             Call::Join { who, outbound, verdict } => {
                 let identity = self.seat(who, outbound);
                 let _ = verdict.send(identity);
@@ -72,13 +72,13 @@ impl Seats {
         self.log_events();
     }
 
-    /// What has happened in the world since the last call.
+    /// Returns the world's events since the last call.
     pub(crate) fn take_events(&mut self) -> Vec<(Tick, Event)> {
         self.log_events();
         std::mem::take(&mut self.events)
     }
 
-    /// Says goodbye on every stream.
+    /// Sends a `Farewell` on every stream.
     pub(crate) fn dismiss(&self, run_finished: bool) {
         for guard in self.streams.keys() {
             self.send(guard, Kind::Farewell(v1::Farewell { run_finished }));
@@ -118,7 +118,8 @@ impl Seats {
         Ok(guard)
     }
 
-    /// The world never waits on a full stream. What the guard misses shows in `late_actions`.
+    /// Sends a message, or drops it if the stream is full, so that the world never waits. The ticks that the guard
+    /// misses count in `late_actions`.
     fn send(&self, guard: &GuardId, kind: Kind) {
         if let Some(stream) = self.streams.get(guard) {
             let _ = stream.try_send(Ok(v1::PlayResponse { kind: Some(kind) }));

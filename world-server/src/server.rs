@@ -1,4 +1,4 @@
-//! Starting and stopping.
+//! Startup and shutdown of the world server.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime};
@@ -23,10 +23,10 @@ use crate::seats::Seats;
 use crate::service::Call;
 use crate::{cues, frame};
 
-/// How long guards get to read the farewell and hang up.
+/// How long the guards get to read the farewell and disconnect.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// Runs a world until its scenario ends or it is told to stop, and prints the summary.
+/// Runs a world until its scenario ends or the process is told to stop, and then prints the summary.
 pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
@@ -67,7 +67,8 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
         seats,
         wanted,
     };
-    // A launcher registers its own world. One in a read-only container cannot, and is found by its address.
+    // A launcher registers the world that it starts. A world in a read-only container cannot register, so its clients
+    // need its address.
     let registration = if args.supervised { None } else { Registration::of(&record).ok() };
     crate::log::log_map(&scenario);
     let map_revision = format!("{:016x}", grid.revision());
@@ -85,7 +86,8 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     args.output.finish(clock.files, &clock.seats.referee.summary(), Default::default())
 }
 
-/// A launcher has read the files already, and one of them may have been a pipe.
+/// Returns the scenario's source. Under a launcher the files come from `--inputs`, since the launcher has already read
+/// them and one may have been a pipe.
 fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<ScenarioSource> {
     let source = args.scenario.source(registries);
     let Some(file) = &args.inputs else { return Ok(source) };
@@ -94,7 +96,8 @@ fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<
     Ok(source.with_inputs(inputs))
 }
 
-/// Guards who leave now are not down, so the referee does not hear of it.
+/// Waits for the connected guards to disconnect. The referee is not told, since a guard that leaves at shutdown is not
+/// down.
 async fn await_departures(clock: &mut Clock) {
     let mut connected = clock.seats.referee.world().guards().filter(|&(_, _, up)| up).count();
     while connected > 0
@@ -106,7 +109,8 @@ async fn await_departures(clock: &mut Clock) {
     }
 }
 
-/// Not from the seed: a restarted world with the same seed is still another run.
+/// Returns a random run id. The id does not depend on the seed, since a world restarted with the same seed is a
+/// different run.
 fn fresh_run() -> RunId {
     RunId(RandomState::new().hash_one((SystemTime::now(), std::process::id())))
 }

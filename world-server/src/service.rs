@@ -1,4 +1,4 @@
-//! The gRPC handler. It turns each stream into calls on the task that owns the world.
+//! The gRPC service for guards, which turns each stream into requests to the task that owns the world.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,12 +16,13 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
 
-/// The world's latest tick.
+/// The world's latest tick, shared with the tasks that serve the streams.
 pub(crate) type Present = Arc<AtomicU64>;
 
 pub(crate) type Outbound = mpsc::Sender<Result<PlayResponse, Status>>;
 
-/// What a stream asks of the world. One stream's calls arrive in order, and end with `Left`.
+/// A request from a guard's stream to the task that owns the world. One stream's requests arrive in order and end with
+/// `Left`.
 pub(crate) enum Call {
     Join { who: Who, outbound: Outbound, verdict: oneshot::Sender<Result<Identity, Status>> },
     Reply { from: Identity, tick: Tick, reply: Box<Reply> },
@@ -45,7 +46,7 @@ impl WorldService for Service {
     ) -> Result<Response<Self::PlayStream>, Status> {
         let (outbound, responses) = mpsc::channel(MAX_QUEUED_TICKS);
         let service = self.clone();
-        // In a task of its own, so that a caller who hangs up halfway through joining is still seen to leave.
+        // The stream has its own task, so that `Left` is sent even if the guard disconnects partway through joining.
         tokio::spawn(async move {
             if let Err(status) = service.attend(request.into_inner(), &outbound).await {
                 let _ = outbound.try_send(Err(status));
@@ -94,7 +95,8 @@ impl Service {
         Ok(())
     }
 
-    /// Since each tick can be answered once, no guard can send faster than the clock.
+    /// Validates a reply, given the last tick that the guard `answered`. Each tick can be answered once, so no guard
+    /// can send faster than the clock.
     fn vet(&self, wire: v1::Reply, answered: Tick) -> Result<Reply, Invalid> {
         let present = self.present.load(Ordering::Relaxed);
         if wire.tick > present {

@@ -1,4 +1,4 @@
-//! The address book of one run.
+//! The address book: the latest known incarnation and address of each peer in one run.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use posse_common::spec::Invalid;
 use posse_proto::v1;
 use posse_runtime::net::{Address, GUARD_PORT};
 
-/// For this long after a guard has called, his own word on where he is outranks hearsay.
+/// For this long after a peer calls, the contact that the peer gave takes precedence over gossip about the peer.
 const FRESH: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl TryFrom<v1::Contact> for Contact {
 pub(super) struct Book {
     me: Contact,
     others: BTreeMap<GuardId, Contact>,
-    /// When each last called from the contact that he has here.
+    /// When each peer last called with the contact that is stored for it.
     called: BTreeMap<GuardId, Instant>,
 }
 
@@ -58,8 +58,8 @@ impl Book {
         self.others().chain([&self.me]).map(Into::into).collect()
     }
 
-    /// Whether a caller's own contact was news. It replaces any entry but a newer one that has also called lately, so
-    /// a forged incarnation does not last.
+    /// Records a caller's own contact, and returns whether the entry changed. The contact replaces any entry except a
+    /// newer incarnation that has also called recently, so a forged incarnation does not last.
     pub(super) fn note_caller(&mut self, contact: Contact, now: Instant) -> bool {
         let guard = contact.identity.guard.clone();
         let is_superseded = self.is_fresh(&guard, now)
@@ -77,7 +77,8 @@ impl Book {
         is_news
     }
 
-    /// Whether any of a peer's book was news. The newer incarnation wins, and a bad entry does not spoil the rest.
+    /// Merges a peer's address book, and returns whether any entry changed. The newer incarnation wins, and invalid
+    /// entries are skipped.
     pub(super) fn learn_all(&mut self, book: Vec<v1::Contact>, now: Instant) -> bool {
         let mut is_news = false;
         for contact in book.into_iter().filter_map(|wire| Contact::try_from(wire).ok()) {
@@ -95,7 +96,8 @@ impl Book {
         self.called.get(guard).is_some_and(|&called| now.duration_since(called) < FRESH)
     }
 
-    /// Other runs, and he himself, have no place here.
+    /// Stores `contact` and returns true, unless the book is full or the contact is this guard or belongs to another
+    /// run.
     fn enter(&mut self, contact: Contact) -> bool {
         let Identity { run, guard, .. } = &contact.identity;
         let has_room = self.others.len() < MAX_GUARDS || self.others.contains_key(guard);

@@ -1,4 +1,5 @@
-//! Which peers a guard may show the key to. Their addresses come by gossip, so no check of his arguments covers them.
+//! Decides to which peers a guard may send the squad's key. Peer addresses arrive by gossip, so the check of the
+//! command line does not cover them.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Once;
@@ -12,7 +13,7 @@ use crate::args::AgentArgs;
 pub(super) struct Exposure {
     plaintext: PlaintextArgs,
     trust: TrustArgs,
-    /// A call to one of these does not leave the machine.
+    /// This machine's IP addresses. A call to one of them does not leave the machine.
     own_addresses: Vec<IpAddr>,
     warned: Once,
 }
@@ -24,7 +25,7 @@ impl Exposure {
         Self { plaintext: args.plaintext, trust: args.trust.clone(), own_addresses, warned: Once::new() }
     }
 
-    /// Fails if the key would leave this machine in the clear. The first such failure is logged.
+    /// Fails if a call to `peer` would send the key off this machine unencrypted. The first such failure is logged.
     pub(super) fn check(&self, guard: &GuardId, peer: &Address<GUARD_PORT>) -> Result<(), String> {
         let Err(refusal) = self.plaintext.check_calling(peer, &self.trust) else { return Ok(()) };
         if let Ok(socket) = peer.to_string().parse::<SocketAddr>()

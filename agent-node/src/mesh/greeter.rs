@@ -1,4 +1,4 @@
-//! Finding the others, by swapping address books with seeds and with guards already known.
+//! Peer discovery by gossip: a guard exchanges address books with its seeds and with the peers that it already knows.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,22 +15,23 @@ use super::Shared;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(25);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// With no address wanted, he still greets at least this often, which joins up halves of a squad that formed apart.
+/// The longest wait between cycles when no address is wanted. These cycles merge parts of a squad that formed
+/// separately.
 const ROUTINE: Duration = Duration::from_secs(15);
 const CALL_TIMEOUT: Duration = Duration::from_secs(1);
-/// Guards greeted in one round from each source: from each seed name, and from the book.
+/// The number of guards called in one cycle from each source: each seed name, and the address book.
 const FAN_OUT: usize = 3;
-/// With a book longer than this, he greets one seed and one other guard in a round, since a swap is then dear.
+/// With more known peers than this, an exchange is expensive, so a cycle calls only one seed and one known peer.
 const LONG_BOOK: usize = 16;
-/// The full rounds with which a guard makes his return known.
+/// The number of cycles at full fan-out with which a restarted guard announces its address.
 const INTRODUCTIONS: usize = 5;
 
 pub(super) async fn greet_forever(shared: Arc<Shared>, given_seeds: Vec<Address<GUARD_PORT>>) {
-    // So that the squad does not all call the same guard at the same moment.
+    // An offset from the guard's name, so that the guards do not all call the same peer at the same moment.
     let first = xxh3_64(shared.me.identity.guard.as_str().as_bytes()) as u16 as usize;
     let routine = ROUTINE.mul_f32(1.0 - first as f32 / f32::from(u16::MAX) / 2.0);
     let mut pause = SHORTEST_PAUSE;
-    // One who is back may have a new address, which his peers cannot know to ask for.
+    // A restarted guard may have a new address, which its peers do not know to ask for.
     let introductions = if shared.me.identity.incarnation.0 > 1 { INTRODUCTIONS } else { 0 };
     for round in 0.. {
         let seeds =
@@ -54,18 +55,19 @@ pub(super) async fn greet_forever(shared: Arc<Shared>, given_seeds: Vec<Address<
         } else {
             timeout(routine, shared.address_wanted.notified()).await.is_ok()
         };
-        // A dead guard's address is wanted for ever, so the rounds slow down.
+        // A dead guard's address is wanted for ever, so the cycles back off exponentially.
         pause = if wanted { (pause * 2).min(LONGEST_PAUSE) } else { SHORTEST_PAUSE };
     }
 }
 
-/// A few of the same user's other guards in this run and on this machine.
+/// Returns the addresses of a few other guards of this user and this run on this machine.
 fn local_seeds(shared: &Shared, round: usize) -> Vec<Address<GUARD_PORT>> {
     let addresses = shared.local_guards.iter().flat_map(LocalGuards::addresses);
     let others: Vec<_> = addresses.filter(|address| address.port() != shared.me.address.port()).collect();
     Turn { round, fan_out: FAN_OUT }.pick(&others).map(|&address| address.into()).collect()
 }
 
+/// A round-robin selection of `fan_out` items in each cycle.
 #[derive(Clone, Copy)]
 struct Turn {
     round: usize,
@@ -73,14 +75,16 @@ struct Turn {
 }
 
 impl Turn {
-    /// Each round takes the next few, so that dead ones cannot hide the living.
+    /// Returns this cycle's items. Each cycle takes the next few, so that dead addresses cannot keep live ones from
+    /// being called.
     fn pick<T>(self, all: &[T]) -> impl Iterator<Item = &T> {
         (0..self.fan_out.min(all.len()))
             .map(move |place| &all[(self.round * self.fan_out + place) % all.len()])
     }
 }
 
-/// The name is resolved afresh each time, since containers come and go behind it.
+/// Exchanges address books with some of the guards behind `seed`. The name is resolved every time, since the containers
+/// behind it change.
 async fn greet_seed(shared: Arc<Shared>, seed: Address<GUARD_PORT>, turn: Turn) {
     if let Ok(Ok(sockets)) = timeout(CALL_TIMEOUT, seed.resolve()).await {
         let others =

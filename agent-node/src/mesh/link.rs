@@ -1,4 +1,4 @@
-//! The way to one peer. Each has a task and a queue of its own, so a frozen peer delays nobody else.
+//! The outgoing link to one peer. Each link has its own task and queue, so a frozen peer delays no other peer.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,24 +21,25 @@ use super::Shared;
 use super::book::Contact;
 
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
-/// In lockstep a lost batch changes the run, so he is patient with a busy machine.
+/// In lockstep a lost batch changes the run, so the deadline allows for a busy machine.
 const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
-/// One call carries the batches of this long. A call for each batch took most of the processor in a large squad, and
-/// one that never ended would not show that the peer has frozen.
+/// How long one streaming call carries batches. A call per batch would use most of the processor in a large squad, and
+/// a call that never ended would not reveal a frozen peer.
 const CALL_SPAN: Duration = Duration::from_secs(2);
-/// An unused connection is closed after this long, so that sockets follow who his peers are now.
+/// An idle connection is closed after this long, so that the guard keeps sockets only to its current peers.
 const IDLE: Duration = Duration::from_secs(3);
 const ASK_AGAIN: Duration = Duration::from_millis(25);
 
-/// A batch, and a sender whose dropping says that it is delivered or given up.
+/// A batch that is queued for a peer.
 struct Parcel {
     messages: Vec<Arc<Message>>,
+    /// Dropped when the batch is delivered or given up, which resolves the receipt.
     _done: oneshot::Sender<()>,
 }
 
 pub(super) struct Link {
     queue: mpsc::Sender<Parcel>,
-    /// He has let a deadline pass, and is not waited for until he answers again.
+    /// Set when the peer misses a deadline. The guard does not wait for the peer until the peer answers again.
     stalled: Arc<AtomicBool>,
 }
 
@@ -51,7 +52,8 @@ impl Link {
         Self { queue, stalled }
     }
 
-    /// The receipt, if one is worth waiting for, resolves when the batch is delivered or given up.
+    /// Queues a batch. In lockstep, unless the peer has stalled, returns a receipt that resolves when the batch is
+    /// delivered or given up.
     pub(super) fn post(&self, shared: &Shared, messages: Vec<Arc<Message>>) -> Option<oneshot::Receiver<()>> {
         let (done, receipt) = oneshot::channel();
         let count = messages.len();
@@ -63,6 +65,7 @@ impl Link {
     }
 }
 
+/// The task that sends one link's batches.
 struct Courier {
     shared: Arc<Shared>,
     peer: GuardId,
@@ -72,7 +75,7 @@ struct Courier {
 
 impl Courier {
     async fn run(mut self, mut parcels: mpsc::Receiver<Parcel>) {
-        // Only once: a guard who never started must not hold up every later batch.
+        // Wait for the address only once, so that a peer that never started does not delay every later batch.
         if timeout(self.deadline(), self.await_address()).await.is_err() {
             self.shared.warn_if_alone();
         }
@@ -95,7 +98,8 @@ impl Courier {
         }
     }
 
-    /// In lockstep his next batch waits until this one is confirmed.
+    /// Returns how long a call stays open for more batches: zero in lockstep, where the next batch waits for this one's
+    /// confirmation.
     fn span(&self) -> Duration {
         if self.shared.lockstep { Duration::ZERO } else { CALL_SPAN }
     }
@@ -116,7 +120,8 @@ impl Courier {
         }
     }
 
-    /// Sends the one parcel in `unconfirmed`, and adds and sends those that come within the span.
+    /// Makes one streaming call. Sends the single batch in `unconfirmed`, and then appends and sends each batch that is
+    /// queued within the span.
     async fn call(
         &mut self,
         unconfirmed: &mut Vec<Parcel>,
@@ -158,7 +163,8 @@ impl Courier {
         }
     }
 
-    /// Timeouts and keepalive failures come under several codes, so any failure means a new connection.
+    /// Counts `batches` as dropped and closes the connection. Every failure closes the connection, since timeouts and
+    /// keepalive failures have several status codes.
     fn give_up(&mut self, parcels: &[Parcel], reason: &str) {
         let sent = || parcels.iter().flat_map(|parcel| &parcel.messages);
         let messages = sent().count();

@@ -1,4 +1,5 @@
-//! What has arrived since a guard's last tick. Each caller has a share, so one who floods it shuts out only himself.
+//! The messages received since a guard's last tick. Each sender has a quota, so a sender that floods the mailbox blocks
+//! only its own messages.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,15 +9,15 @@ use posse_common::limits::{MAX_INBOX, MAX_INBOX_PER_SENDER, MAX_PEER_BYTES_PER_T
 use posse_common::message::Message;
 use tonic::Status;
 
-/// All callers together may fill this many shares.
+/// The mailbox's capacity, as a number of per-sender quotas.
 const SHARES: usize = MAX_INBOX / MAX_INBOX_PER_SENDER;
 
 #[derive(Default)]
 pub(super) struct Mailbox {
-    /// His last tick, once he has had one.
+    /// The receiver's last tick, or `None` before the first.
     pub(super) present: Option<Tick>,
     messages: Vec<Arc<Message>>,
-    /// The messages and bytes of each caller.
+    /// How much of its quota each sender has used.
     shares: BTreeMap<GuardId, Usage>,
     bytes: usize,
 }
@@ -28,7 +29,7 @@ struct Usage {
 }
 
 impl Mailbox {
-    /// Takes a whole batch or none of it.
+    /// Stores the whole batch, or none of it if a limit would be exceeded.
     pub(super) fn post(
         &mut self,
         caller: &GuardId,

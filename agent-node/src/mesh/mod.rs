@@ -1,4 +1,4 @@
-//! The peer-to-peer side of a guard: his own endpoint, finding the others, and a link to each.
+//! A guard's peer-to-peer networking: the gRPC endpoint, peer discovery and a link to each peer.
 
 mod book;
 mod exposure;
@@ -42,10 +42,11 @@ use self::mailbox::Mailbox;
 use self::service::Service;
 use crate::args::AgentArgs;
 
-/// A peer closes an unused connection sooner, so only one whose caller has vanished is ever pinged.
+/// The keepalive interval. A peer closes an idle connection sooner than this, so only a connection whose client has
+/// vanished is ever pinged.
 const KEEPALIVE: Duration = Duration::from_secs(30);
 
-/// What the tasks of one incarnation share.
+/// The state that the mesh's tasks share during one incarnation.
 struct Shared {
     radio: Handle,
     me: Contact,
@@ -58,7 +59,7 @@ struct Shared {
     exposure: Arc<Exposure>,
     pass: Pass,
     local_guards: Option<LocalGuards>,
-    /// Tells the greeter that an address is missing or no longer answers.
+    /// Tells the discovery task that a peer's address is missing or no longer answers.
     address_wanted: Notify,
     dropped: AtomicU64,
     warned_alone: Once,
@@ -74,7 +75,7 @@ impl Shared {
         Ok(PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address))))
     }
 
-    /// What this machine knows of the guards at `address`, if that is on it.
+    /// Returns this machine's registry of guards, if `address` is a loopback address.
     fn local_guards_at(&self, address: &Address<GUARD_PORT>) -> Option<&LocalGuards> {
         if address.is_loopback() { self.local_guards.as_ref() } else { None }
     }
@@ -92,7 +93,7 @@ impl Shared {
     }
 }
 
-/// The endpoint, which lasts as long as the process.
+/// A guard's peer-to-peer endpoint, which lasts as long as the process.
 pub(crate) struct Mesh {
     radio: Handle,
     bound: SocketAddr,
@@ -127,7 +128,7 @@ impl Mesh {
             .max_decoding_message_size(MAX_PEER_MESSAGE_BYTES);
         let router = access::server(&args.certificate, KEEPALIVE)?
             .add_routes(routes.add_service(Gate::before(service, key)));
-        // A socket belongs to the runtime that is current when it is made.
+        // A socket belongs to the runtime that is current when the socket is created.
         let listener = listener.into_std()?;
         let on_radio = mesh.radio.enter();
         let listener = TcpListener::from_std(listener)?;
@@ -136,7 +137,7 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// Goes on the air as the guard of `briefing`.
+    /// Starts serving peers and discovering them, as the guard of `briefing`.
     pub(crate) async fn open(
         &self,
         briefing: &Briefing,
@@ -144,7 +145,7 @@ impl Mesh {
         lockstep: bool,
     ) -> Session {
         let me = Contact { identity: briefing.identity.clone(), address };
-        // In lockstep every action waits for the radio.
+        // In lockstep every action waits for the radio thread, so the thread keeps its priority.
         if !lockstep {
             thread::suit_to_squad(&self.radio, briefing.roster.len());
         }
@@ -177,7 +178,7 @@ impl Mesh {
         Session { shared, links: BTreeMap::new(), tasks, _entry: entry }
     }
 
-    /// Goes off the air, while he is in no world.
+    /// Refuses peers' calls and reports not serving, while the guard is not in a world.
     pub(crate) async fn close(&self) {
         self.current.send_replace(None);
         self.report(ServingStatus::NotServing).await;
@@ -190,27 +191,27 @@ impl Mesh {
     }
 }
 
-/// One incarnation's traffic. Dropping it ends its tasks.
+/// One incarnation's links to its peers. Dropping the value aborts the sender and discovery tasks.
 pub(crate) struct Session {
     shared: Arc<Shared>,
     links: BTreeMap<GuardId, Link>,
     tasks: JoinSet<()>,
-    /// His own, among this machine's guards.
+    /// The guard's entry in this machine's registry of guards.
     _entry: Option<LockFile>,
 }
 
 impl Session {
-    /// Whatever has arrived since the last call.
+    /// Returns the messages that have arrived since the last call.
     pub(crate) fn take_inbox(&mut self, now: Tick) -> Vec<Arc<Message>> {
         self.shared.mailbox().empty(now)
     }
 
-    /// How many messages have been dropped since the last call.
+    /// Returns the number of messages dropped since the last call.
     pub(crate) fn take_dropped(&self) -> u64 {
         self.shared.dropped.swap(0, Ordering::Relaxed)
     }
 
-    /// Queues one tick's batches. In lockstep, it also waits until each is delivered or given up.
+    /// Queues one tick's batches. In lockstep, also waits until each batch is delivered or dropped.
     pub(crate) async fn send(&mut self, outbox: Vec<Batch>) {
         let mut receipts = Vec::new();
         for Batch { to, messages } in outbox {

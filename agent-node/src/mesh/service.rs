@@ -1,4 +1,4 @@
-//! The gRPC endpoint that peers call.
+//! The gRPC service that a guard's peers call.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +18,8 @@ use super::Shared;
 use super::book::Contact;
 use super::vetting::Vetting;
 
-/// A caller can be briefed a moment before he is, so he holds a call for this long before refusing it.
+/// How long a call waits for the receiver's briefing before it is refused. The caller may have been briefed slightly
+/// earlier.
 const BRIEFING_GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct Service {
@@ -36,7 +37,7 @@ impl Service {
     }
 }
 
-/// Checks that the caller is in his run, and notes where to call back.
+/// Checks that the caller is in the receiver's run, and records the caller's address.
 fn admit(shared: &Shared, sender: Option<v1::Contact>) -> Result<Identity, Status> {
     let caller = Contact::try_from(sender.unwrap_or_default()).map_err(|bad| invalid(bad.under("sender")))?;
     let identity = caller.identity.clone();
@@ -84,7 +85,7 @@ impl PeerService for Service {
     }
 }
 
-/// Posts every message of a known kind, or none if any is bad.
+/// Puts every message of a known kind in the mailbox, or none if any message is invalid.
 fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> {
     let bytes = batch.encoded_len();
     let v1::DeliverRequest { sender, receiver, messages } = batch;

@@ -1,11 +1,11 @@
-//! The thread that carries a guard's radio, apart from the one that thinks and answers the world.
+//! The radio thread, which handles peer traffic separately from the thread that steps the agent and answers the world.
 
 use tokio::runtime::{Builder, Handle};
 
-/// With more guards than this, their radios could keep a machine too busy for their actions.
+/// With more guards than this, peer traffic could load a machine enough to make actions late.
 const LARGE_SQUAD: usize = 16;
 
-/// Starts it. It lasts as long as the process.
+/// Starts the radio thread, which lasts as long as the process, and returns a handle to its runtime.
 pub(super) fn start() -> std::io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();
@@ -15,8 +15,8 @@ pub(super) fn start() -> std::io::Result<Handle> {
     Ok(handle)
 }
 
-/// A late action is lost, but a late message is nearly as good as a prompt one. So the radio of a large squad gets
-/// only the processor time that is left over.
+/// Gives the radio thread the lowest priority in a large squad. A late action is lost, whereas a late message is nearly
+/// as useful as a prompt one.
 pub(super) fn suit_to_squad(radio: &Handle, guards: usize) {
     if guards > LARGE_SQUAD {
         radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });

@@ -1,4 +1,4 @@
-//! Which squad an order is for. It never guesses.
+//! Selects the squad that a `posse ctl` command applies to. An ambiguous selection is an error.
 
 use anyhow::bail;
 use posse_runtime::exit::BadInput;
@@ -18,7 +18,7 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    /// The world that was named by its address alone, which need not be one of this user's.
+    /// Returns the observer address if that alone was given. The world there need not belong to this user.
     pub(super) fn address(&self) -> Option<&Address<OBSERVER_PORT>> {
         if self.squad.is_none() { self.observer.as_ref() } else { None }
     }
@@ -27,7 +27,7 @@ impl Choice {
         self.squad.is_some() || self.observer.is_some()
     }
 
-    /// This user's squads that fit whatever was named, by process id. There is at least one.
+    /// Returns this user's squads that match the flags, sorted by process id. Fails if there are none.
     pub(super) async fn candidates(&self) -> anyhow::Result<Vec<Squad>> {
         let mut squads = registry::running::<Squad>()?;
         squads.sort_by_key(|squad| squad.pid);
@@ -63,7 +63,7 @@ impl Choice {
         Ok(squads)
     }
 
-    /// The one squad that fits.
+    /// Returns the squad that matches the flags. Fails unless there is exactly one.
     pub(super) async fn only(&self) -> anyhow::Result<Squad> {
         match <[Squad; 1]>::try_from(self.candidates().await?) {
             Ok([squad]) => Ok(squad),
@@ -77,7 +77,7 @@ impl Choice {
         }
     }
 
-    /// A flag beats a variable.
+    /// Whether `observer` came from the environment variable while `--squad` was given. The flag takes precedence.
     fn is_overruled(&self, observer: &Address<OBSERVER_PORT>) -> bool {
         self.squad.is_some()
             && std::env::var(VARIABLE).is_ok_and(|value| value.parse().as_ref() == Ok(observer))

@@ -1,4 +1,4 @@
-//! `posse ctl link`.
+//! `posse ctl link`: prints the links that open this user's viewers.
 
 use std::net::SocketAddr;
 
@@ -9,7 +9,8 @@ use posse_runtime::registry::{self, Page, Squad};
 
 use super::choice::Choice;
 
-/// One line for each page of the squad that was named, or for every page. Of several, each says what it shows.
+/// Prints the link of each page of the selected squad, or of every page if no squad is selected. If there are several
+/// links, each line also says what the page shows.
 pub(super) async fn print_links(choice: &Choice) -> anyhow::Result<()> {
     let wanted = match choice.address() {
         Some(observer) => Some(observer.resolve().await.unwrap_or_default()),

@@ -1,4 +1,4 @@
-//! The orders of `posse ctl` that go to the world.
+//! The `posse ctl` commands that go to the world's observer service.
 
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
@@ -88,7 +88,7 @@ pub(super) async fn meddle(
     print_line(format!("{done} at tick {}{caveat}", answer.tick))
 }
 
-/// What to say once it is done, and the order.
+/// Returns the confirmation to print and the order to send for `command`.
 fn translate(meddling: Meddling) -> (String, Order) {
     match meddling {
         Meddling::Pause => ("paused".to_owned(), Order::Pause(true)),

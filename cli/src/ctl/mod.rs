@@ -1,4 +1,4 @@
-//! `posse ctl`.
+//! `posse ctl`: inspects and controls a running squad.
 
 mod choice;
 mod link;

@@ -1,5 +1,5 @@
-//! One child process. It holds the read end of a pipe from the launcher and stops when that closes, so
-//! no way of ending the launcher leaves it behind.
+//! A child process of the launcher. The child's standard input is a pipe from the launcher, and the child stops when
+//! the pipe closes, so the child never outlives the launcher.
 
 use std::ffi::OsString;
 use std::process::{ExitStatus, Stdio};
@@ -14,9 +14,9 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 pub(super) struct Child {
     role: &'static str,
     pub(super) pid: u32,
-    /// The first line that it printed, which says where it listens.
+    /// The first line that the child printed, which says where the child listens.
     pub(super) greeting: String,
-    /// Nothing more that it prints is passed on.
+    /// Whether the child's remaining output is discarded instead of forwarded.
     pub(super) is_silenced: bool,
     process: tokio::process::Child,
     lifeline: Option<ChildStdin>,
@@ -24,7 +24,7 @@ pub(super) struct Child {
 }
 
 impl Child {
-    /// Starts `posse ROLE ARGS`, and waits until it says where it listens.
+    /// Starts `posse ROLE ARGS`, and waits until the child prints where it listens.
     pub(super) async fn start(role: &'static str, args: Vec<OsString>) -> anyhow::Result<Self> {
         let mut command = Command::new(own_executable()?);
         command
@@ -33,7 +33,8 @@ impl Child {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .kill_on_drop(true);
-        // These are for processes started by hand. They would send ours astray, or tell a guard where the token is.
+        // These variables are for processes started by hand. They would misconfigure a child, or tell a guard where the
+        // token is.
         let own = [
             "POSSE_PEERS",
             "POSSE_ADVERTISE",
@@ -55,12 +56,12 @@ impl Child {
         Ok(Self { role, pid, greeting, is_silenced: false, process, lifeline, output })
     }
 
-    /// How it ended, if it has.
+    /// Returns the child's exit status, or `None` if the child is still running.
     pub(super) fn status(&mut self) -> Option<ExitStatus> {
         self.process.try_wait().ok()?
     }
 
-    /// The next line that it prints, or `None` once it has ended.
+    /// Returns the next line of the child's output, or `None` once the child has exited.
     pub(super) async fn next_line(&mut self) -> Option<String> {
         self.output.next_line().await.ok()?
     }
@@ -89,10 +90,10 @@ impl Child {
         self.lifeline = None;
     }
 
-    /// Stops it, by force after `grace`, and passes on whatever else it printed unless it was silenced.
+    /// Stops the child, killing it after `grace`, and forwards its remaining output unless `is_silenced` is set.
     pub(super) async fn stop(mut self, grace: Duration) -> anyhow::Result<()> {
         self.ask_to_stop();
-        // It is read meanwhile, since it cannot end while its pipe is full.
+        // Keep reading while waiting, since the child cannot exit while its output pipe is full.
         let mut printed = Vec::new();
         let ending = async {
             while let Some(line) = self.next_line().await {
@@ -115,7 +116,8 @@ impl Child {
     }
 }
 
-/// Linux marks the path of an executable that has been rebuilt since it started, and the new one will do.
+/// Returns the path of this executable. Linux appends ` (deleted)` if the file has been rebuilt since the process
+/// started, and the new file is then used.
 fn own_executable() -> anyhow::Result<OsString> {
     let path = std::env::current_exe().context("cannot find this executable")?.into_os_string();
     match path.to_str().and_then(|text| text.strip_suffix(" (deleted)")) {

@@ -1,4 +1,4 @@
-//! The guards' processes. One that dies stays dead until somebody revives it.
+//! The launcher's guard processes. A guard that dies is not restarted automatically.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -15,11 +15,11 @@ use tonic::Status;
 use super::child::Child;
 use super::ports::Ports;
 
-/// How many running guards a new one is told about.
+/// How many running guards a new guard gets as discovery seeds.
 const SEEDS: usize = 3;
 
 pub(super) struct Guards {
-    /// What every guard is started with.
+    /// The flags that every guard is started with.
     flags: Vec<OsString>,
     state_dir: PathBuf,
     metrics: Ports,
@@ -50,11 +50,11 @@ impl Guards {
                 stopping.spawn(child.stop(grace));
             }
         }
-        // A guard who was killed is no failure of the run.
+        // A killed guard does not make the run fail.
         let _outcomes = stopping.join_all().await;
     }
 
-    /// Collects the dead, who would otherwise linger as zombies.
+    /// Reaps the guards that have exited, which would otherwise remain as zombie processes.
     pub(super) fn reap(&mut self) {
         for (_, child) in &mut self.roster {
             if child.as_mut().and_then(Child::status).is_some() {
@@ -103,7 +103,7 @@ impl Guards {
         Ok((name, pid))
     }
 
-    /// Does to processes whatever `faults` has for the end of tick `now`.
+    /// Kills, restarts, pauses or resumes guard processes, as `faults` schedules for the end of tick `now`.
     pub(super) async fn sabotage(&mut self, faults: &[Fault], now: Tick) -> anyhow::Result<()> {
         for fault in faults {
             let Some(guard) = fault.victim() else { continue };

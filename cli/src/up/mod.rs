@@ -1,4 +1,4 @@
-//! `posse up`: starts this same executable as the world, as the viewer and once for each guard.
+//! `posse up`, the launcher: runs this executable as the world, as the viewer and once for each guard.
 
 mod child;
 mod guards;
@@ -33,9 +33,9 @@ use self::ports::Ports;
 use self::supervisor::Orders;
 use crate::secrets::SecretFiles;
 
-/// How long a child gets to stop by itself.
+/// How long a child gets to exit before it is killed.
 const GRACE: Duration = Duration::from_secs(2);
-/// The world may have a recording to finish.
+/// The world gets longer to exit, since it may have a recording to finish.
 const WORLD_GRACE: Duration = Duration::from_secs(5);
 const REAP_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -72,7 +72,7 @@ impl UpArgs {
         Ports(self.metrics.metrics)
     }
 
-    /// Refuses what a child would, in words that suit this command.
+    /// Rejects flags that a child would reject, with a message that suits `posse up`.
     fn check(&self) -> anyhow::Result<()> {
         let mut listeners = self.clock.listeners().chain(self.viewer_listen);
         if let Some(address) = listeners.find(|address| !net::is_loopback(address.ip()))
@@ -101,7 +101,7 @@ impl UpArgs {
         token: &Secret,
         inputs: &Path,
     ) -> Vec<OsString> {
-        // The launcher watches the guards start, so the world can wait for them much longer than usual.
+        // The launcher detects a guard that fails to start, so the world can wait much longer than its default.
         let mut args = vec![
             "--wait-for-squad=120".into(),
             "--inputs".into(),
@@ -133,7 +133,7 @@ impl UpArgs {
 
     fn for_guards(&self, world: SocketAddr, key: &Secret) -> Vec<OsString> {
         let mut args = vec![format!("--world={world}").into(), key.to_arg()];
-        // Only beside a world on its usual address does the first guard take his usual port.
+        // The first guard takes the default guard port only if the world is on its default address.
         if world != (Ipv4Addr::LOCALHOST, net::WORLD_PORT).into() {
             args.push("--listen=0".into());
         }
@@ -173,12 +173,12 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     };
     let outcome = stop.run_until_cancelled(play).await;
 
-    // A summary would look like the result of a run.
+    // After a failure, the world's summary would look like the result of a complete run.
     world.is_silenced = matches!(outcome, Some(Err(_)));
     registration.withdraw::<Squad>();
-    // The world goes before the guards, so that it does not report each as down.
+    // The world stops before the guards, so that it does not report each guard as down.
     let stop_viewer = async {
-        // A viewer that was killed is no failure of the run.
+        // A killed viewer does not make the run fail.
         if let Some(viewer) = viewer {
             let _outcome = viewer.stop(GRACE).await;
         }
@@ -190,7 +190,8 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     world_outcome
 }
 
-/// Also returns what the world says of itself. It gets the scenario's files as they were read here.
+/// Starts the world, and returns the child and the registry record that it prints. The world gets the scenario's files
+/// as the launcher read them.
 async fn start_world(
     args: &UpArgs,
     source: &ScenarioSource,
@@ -206,7 +207,7 @@ async fn start_world(
     Ok((world, record))
 }
 
-/// Starts the guards, and then carries out orders and faults one at a time until the world ends.
+/// Starts the guards, and then handles supervisor requests and faults one at a time until the world exits.
 async fn supervise(
     world: &mut Child,
     viewer: &mut Option<Child>,

@@ -1,9 +1,10 @@
-//! Where each process of a squad serves its metrics.
+//! Assigns a metrics address to each process of a squad.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
 
-/// The world has the address that was asked for, and the viewer and the guards have the ports after it.
+/// The metrics addresses of a squad. The world gets the given address, and the viewer and the guards get the ports that
+/// follow.
 #[derive(Clone, Copy)]
 pub(super) struct Ports(pub(super) Option<SocketAddr>);
 
@@ -20,7 +21,8 @@ impl Ports {
         self.flag(2 + index)
     }
 
-    /// After port 0, or past the last port, each takes a free one.
+    /// Returns the flag for the port at `offset`. If the first port is 0 or the sum exceeds 65535, the process takes a
+    /// free port.
     fn flag(self, offset: usize) -> Option<OsString> {
         let first = self.0?;
         let port = match first.port() {

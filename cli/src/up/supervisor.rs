@@ -1,4 +1,4 @@
-//! The launcher's own gRPC service, which `posse ctl` calls.
+//! The launcher's gRPC supervisor service, which `posse ctl` calls.
 
 use posse_common::ids::GuardId;
 use posse_common::limits::MAX_WATCHERS;
@@ -25,7 +25,7 @@ pub(super) enum Order {
     Recruit(Answer<(GuardId, u32)>),
 }
 
-/// The orders that have come in.
+/// The queue of requests from the supervisor service to the launcher's main loop.
 pub(super) struct Orders(mpsc::Receiver<Order>);
 
 impl Orders {
@@ -43,7 +43,7 @@ impl Orders {
 }
 
 impl Order {
-    /// A caller who has given up needs no answer.
+    /// Executes the request. The response is discarded if the client has stopped waiting.
     pub(super) async fn carry_out(self, guards: &mut Guards) {
         match self {
             Self::List(answer) => {

@@ -1,5 +1,5 @@
-//! Files that a command was asked to write. One is claimed before the work starts, and what it held is lost only once
-//! there is something to put in its place.
+//! Output files. A command claims each file before its work starts, and the old contents are discarded only once there
+//! are new ones to write.
 
 mod writers;
 
@@ -10,19 +10,19 @@ use std::path::{Path, PathBuf};
 use crate::exit::BadInput;
 use crate::stdio::{self, Stream};
 
-/// Enough of a file to tell its kind.
+/// How many leading bytes of a file are read to recognise its kind.
 const HEAD_BYTES: u64 = 128;
 
-/// A kind of output.
+/// A kind of output file, such as a recording or a picture.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {
-    /// What messages call it.
+    /// The name of the kind in error messages.
     pub noun: &'static str,
-    /// Whether these are the first bytes of one. Only such a file is overwritten.
+    /// Whether the given leading bytes belong to a file of this kind. No other file is overwritten.
     pub is_start_of_one: fn(&[u8]) -> bool,
 }
 
-/// A place that this process alone may write to.
+/// An output file or stream that this process has claimed as its only writer.
 #[derive(Debug)]
 pub struct Output {
     file: File,
@@ -37,18 +37,18 @@ pub struct Output {
 enum Destination {
     /// An ordinary file, whose contents are replaced.
     File,
-    /// A pipe, a device or a descriptor that the caller opened, which is only ever added to.
+    /// A pipe, a device or a descriptor that the calling process opened. Output is only appended.
     Stream,
     Standard(Stream),
 }
 
-/// An empty file that was made only to be claimed. Dropping this removes it.
+/// An empty file that was created only to claim its path. Dropping the placeholder removes the file.
 #[derive(Debug)]
 struct Placeholder(Option<PathBuf>);
 
 impl Output {
-    /// Changes nothing that exists. It fails if writing to `path` would destroy anything, such as one of `inputs`, from
-    /// which the command has read its `source`.
+    /// Claims `path` without changing an existing file. Fails if writing there would destroy data, such as one of
+    /// `inputs`, the files from which the command read its `source`.
     pub fn claim(path: &Path, kind: Kind, source: &str, inputs: &[PathBuf]) -> anyhow::Result<Self> {
         if let Some(input) = inputs.iter().find(|input| is_same_file(input, path)) {
             let problem = format!(
@@ -68,33 +68,33 @@ impl Output {
         Ok(Self { file, path: path.to_owned(), kind, destination, placeholder })
     }
 
-    /// Whether `other` is another name for it.
+    /// Whether `other` is a path to the same file as this output.
     pub fn is_at(&self, other: &Path) -> bool {
         let metadata = self.file.metadata().ok().zip(other.metadata().ok());
         is_same_file(&self.path, other) || metadata.is_some_and(|(own, other)| stdio::is_same(&own, &other))
     }
 
-    /// Whether it is this process's standard output.
+    /// Whether this output is the process's standard output.
     pub fn is_standard_output(&self) -> bool {
         is_standard_output(&self.path)
     }
 
-    /// Whether the log goes there.
+    /// Whether this output is the process's standard error, where the log goes.
     pub fn is_standard_error(&self) -> bool {
         self.destination == Destination::Standard(Stream::Error)
     }
 
-    /// As it was named.
+    /// Returns the path as the user gave it.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The start of an error message about it.
+    /// Returns the prefix of an error message about a failed write to this output.
     pub fn unwritable(&self) -> String {
         unwritable(&self.path, self.kind)
     }
 
-    /// Gives up what it held, and returns a handle to write with.
+    /// Discards the old contents of an ordinary file, and returns a handle for writing.
     pub fn begin(&mut self) -> io::Result<File> {
         if self.destination == Destination::File {
             self.file.set_len(0)?;
@@ -106,7 +106,7 @@ impl Output {
         self.file.try_clone()
     }
 
-    /// Replaces what it held in one step, so that a full disk leaves that whole.
+    /// Replaces the contents atomically, so that a full disk leaves the old contents intact.
     pub fn replace(self, contents: &[u8]) -> anyhow::Result<()> {
         let context = self.unwritable();
         self.try_replace(contents).map_err(|error| BadInput::error(format!("{context}: {error}")))
@@ -116,7 +116,7 @@ impl Output {
         if self.destination != Destination::File {
             return self.file.write_all(contents);
         }
-        // So that a symbolic link stays one.
+        // Resolve the path, so that the rename replaces the target of a symbolic link and not the link.
         let target = self.path.canonicalize()?;
         let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
         draft.as_file_mut().write_all(contents)?;
@@ -154,7 +154,8 @@ fn unwritable(path: &Path, kind: Kind) -> String {
     format!("{}: cannot write the {}", path.display(), kind.noun)
 }
 
-/// Only ordinary files are compared, since opening a pipe could wait for ever.
+/// Whether two paths name one ordinary file. Other kinds of file are not compared, since opening a pipe could block for
+/// ever.
 fn is_same_file(one: &Path, other: &Path) -> bool {
     one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
 }

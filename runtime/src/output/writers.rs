@@ -1,14 +1,14 @@
-//! Making sure that nobody else is writing a file.
+//! Opens an output file only if no other process is writing it.
 
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::path::Path;
 
-/// Opens or creates a file without changing it. Others may read it meanwhile.
+/// Opens or creates a file without changing its contents. Other processes may still read the file.
 #[cfg(not(windows))]
 pub(super) fn open_as_only_writer(path: &Path) -> io::Result<File> {
     let file = options().open(path)?;
-    // A file system that has no locks is no reason to refuse.
+    // Only a lock that is held counts, so that a file system without locks is still usable.
     let is_locked = matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
     // An empty file has nothing to lose, and scripts often hold one open for a command to fill.
     let metadata = file.metadata()?;
@@ -18,7 +18,7 @@ pub(super) fn open_as_only_writer(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// A lock would keep readers out too.
+/// Opens or creates a file with a share mode that excludes other writers. A lock would exclude readers too.
 #[cfg(windows)]
 pub(super) fn open_as_only_writer(path: &Path) -> io::Result<File> {
     use std::os::windows::fs::OpenOptionsExt;
@@ -40,8 +40,8 @@ fn in_use() -> io::Error {
     io::Error::other("another process is writing it")
 }
 
-/// Other programs take no lock, but Linux lists what this user's processes have open. A link there has the write
-/// permission if its file was opened for writing.
+/// Whether another process of this user has `file` open for writing. Other programs take no lock, but Linux lists open
+/// files in `/proc/PID/fd`, where a link is writable if its file was opened for writing.
 #[cfg(not(windows))]
 fn has_other_writer(file: &std::fs::Metadata) -> bool {
     let entries = |folder: std::path::PathBuf| folder.read_dir().into_iter().flatten().flatten();

@@ -7,7 +7,7 @@ use posse_runtime::net::{self, Address, GUARD_PORT, WORLD_PORT};
 use tokio::net::UdpSocket;
 
 /// Addresses reserved for documentation, which only the default route matches.
-const FAR_AWAY: [&str; 2] = ["192.0.2.1:9", "[2001:db8::1]:9"];
+const DEFAULT_ROUTE_PROBES: [&str; 2] = ["192.0.2.1:9", "[2001:db8::1]:9"];
 
 /// Returns the address to advertise for a listener at `bound`. For a wildcard, the result is an address that other
 /// hosts can reach, if there is one.
@@ -21,9 +21,9 @@ pub(crate) async fn choose(
     }
     let mut destinations = vec![world.to_string()];
     destinations.extend(seeds.iter().map(ToString::to_string));
-    destinations.extend(FAR_AWAY.map(str::to_owned));
+    destinations.extend(DEFAULT_ROUTE_PROBES.map(str::to_owned));
     for destination in destinations {
-        if let Some(ip) = facing(bound.ip(), &destination).await
+        if let Some(ip) = local_ip_towards(bound.ip(), &destination).await
             && !net::is_loopback(ip)
         {
             return Ok((ip, bound.port()).into());
@@ -42,7 +42,7 @@ pub(crate) async fn choose(
 
 /// Returns the local IP address on the route to `destination`. Connecting a UDP socket selects the route and sends
 /// nothing.
-async fn facing(wildcard: IpAddr, destination: &str) -> Option<IpAddr> {
+async fn local_ip_towards(wildcard: IpAddr, destination: &str) -> Option<IpAddr> {
     let probe = UdpSocket::bind((wildcard, 0)).await.ok()?;
     probe.connect(destination).await.ok()?;
     Some(probe.local_addr().ok()?.ip().to_canonical())

@@ -4,11 +4,11 @@
 mod advertise;
 mod args;
 mod checkpoint;
-mod joiner;
+mod connector;
 mod log;
 mod mesh;
 mod node;
-mod shift;
+mod session;
 mod state_dir;
 mod world_link;
 

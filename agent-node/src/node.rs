@@ -11,7 +11,7 @@ use posse_common::ids::{GuardId, RunId};
 use posse_common::fault_injector::FaultInjector;
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
-use posse_runtime::access::{Dialler, Pass};
+use posse_runtime::access::{BearerInterceptor, EndpointConnector};
 use posse_runtime::exit::{BadInput, print_after_log};
 use posse_runtime::net::{self, GUARD_PORT};
 use posse_runtime::registry::WorldFinder;
@@ -22,14 +22,14 @@ use tracing::{info, warn};
 use crate::advertise;
 use crate::args::AgentArgs;
 use crate::checkpoint::Checkpoint;
-use crate::joiner::{Joined, Joiner};
+use crate::connector::{Connector, Joined};
 use crate::mesh::Mesh;
-use crate::shift::{End, SavedAt, Shift};
+use crate::session::{SavedAt, Session, SessionEnd};
 use crate::state_dir::{self, StateDirLock};
 
 /// The delay before joining again. A world may keep listening briefly after its farewell, and a world that keeps
 /// failing should not be flooded with joins.
-const REST: Duration = Duration::from_secs(1);
+const REJOIN_DELAY: Duration = Duration::from_secs(1);
 
 /// Runs one guard until the run finishes or the process is told to stop. `registries` may hold an embedder's own layers
 /// and sensors.
@@ -51,11 +51,11 @@ pub async fn serve(args: AgentArgs, registries: Registries) -> anyhow::Result<()
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let mut node = Node::start(args, registries).await?;
-    let outcome = stop.run_until_cancelled(node.live()).await;
-    if let Some(shift) = &mut node.shift {
-        shift.finish().await;
+    let outcome = stop.run_until_cancelled(node.run()).await;
+    if let Some(session) = &mut node.session {
+        session.finish().await;
     }
-    local_guards::forget_ended_runs();
+    local_guards::remove_ended_runs();
     stderr::flush();
     outcome.unwrap_or(Ok(()))
 }
@@ -64,10 +64,10 @@ struct Node {
     args: AgentArgs,
     registries: Registries,
     mesh: Mesh,
-    joiner: Joiner,
+    connector: Connector,
     bound: SocketAddr,
     /// The current session, or the previous one while the guard is disconnected.
-    shift: Option<Shift>,
+    session: Option<Session>,
 }
 
 impl Node {
@@ -75,32 +75,32 @@ impl Node {
         if let Some(directory) = &args.state_dir {
             state_dir::prepare(directory)?;
         }
-        let usual = SocketAddr::from((Ipv4Addr::LOCALHOST, GUARD_PORT));
+        let default = SocketAddr::from((Ipv4Addr::LOCALHOST, GUARD_PORT));
         check_reachable(&args)?;
-        let key = args.key.source().load_for(args.listen.unwrap_or(usual))?;
-        args.plaintext.check_listening(args.listen.unwrap_or(usual), &args.certificate)?;
+        let key = args.key.source().load_for(args.listen.unwrap_or(default))?;
+        args.plaintext.check_listening(args.listen.unwrap_or(default), &args.certificate)?;
         for peer in &args.peers {
             args.plaintext.check_calling(peer, &args.trust)?;
         }
-        let listener = net::listen(args.listen, usual).await?;
+        let listener = net::listen(args.listen, default).await?;
         let bound = listener.local_addr()?;
-        let joiner = Joiner {
+        let connector = Connector {
             name: args.name().to_owned(),
             world: WorldFinder::new(args.world.clone(), "--world", |squad| squad.world, &args.trust),
             trust: args.trust.clone(),
             plaintext: args.plaintext,
-            dialler: Dialler::for_world(&args.trust)?,
-            pass: Pass::new(&key),
+            endpoints: EndpointConnector::for_world(&args.trust)?,
+            bearer: BearerInterceptor::new(&key),
             join: v1::Join {
                 protocol_version: PROTOCOL_VERSION,
                 who: Some(who(&args, bound)),
                 map_revision: args.map_revision,
             },
         };
-        joiner.locate()?;
-        let mesh = Mesh::serve(listener, &args, &key, Dialler::for_guards(&args.trust)?).await?;
+        connector.locate()?;
+        let mesh = Mesh::serve(listener, &args, &key, EndpointConnector::for_guards(&args.trust)?).await?;
         args.metrics.serve(args.name()).await?;
-        let node = Self { args, registries, mesh, joiner, bound, shift: None };
+        let node = Self { args, registries, mesh, connector, bound, session: None };
         if let Some(guard) = &node.args.guard {
             node.log_started(guard);
         }
@@ -110,23 +110,23 @@ impl Node {
         Ok(node)
     }
 
-    async fn live(&mut self) -> anyhow::Result<()> {
-        let mut joined = self.joiner.join().await?;
+    async fn run(&mut self) -> anyhow::Result<()> {
+        let mut joined = self.connector.join().await?;
         loop {
-            let end = self.work_shift(joined).await?;
+            let end = self.run_session(joined).await?;
             self.mesh.close().await;
             joined = match end {
-                End::RunFinished => return Ok(()),
-                End::Rejoined(joined) => *joined,
-                End::WorldStopped | End::WorldLost(_) => {
-                    tokio::time::sleep(REST).await;
-                    self.joiner.join().await?
+                SessionEnd::RunFinished => return Ok(()),
+                SessionEnd::Rejoined(joined) => *joined,
+                SessionEnd::WorldStopped | SessionEnd::WorldLost(_) => {
+                    tokio::time::sleep(REJOIN_DELAY).await;
+                    self.connector.join().await?
                 }
             };
         }
     }
 
-    async fn work_shift(&mut self, joined: Joined) -> anyhow::Result<End> {
+    async fn run_session(&mut self, joined: Joined) -> anyhow::Result<SessionEnd> {
         let Joined { link: world, briefing: mut wire, address: world_address } = joined;
         let bad_briefing = "the world sent a bad briefing";
         let faults = wire.faults.drain(..).map(Fault::try_from);
@@ -138,7 +138,7 @@ impl Node {
         let grid = briefing.grid.clone();
         tokio::task::spawn_blocking(move || grid.prepare()).await?;
         let guard = briefing.identity.guard.clone();
-        if self.args.recruit && self.shift.is_none() {
+        if self.args.recruit && self.session.is_none() {
             self.log_started(&guard);
         }
         let advertised = match &self.args.advertise {
@@ -147,22 +147,24 @@ impl Node {
         };
         let peers = self.mesh.open(&briefing, advertised, lockstep).await;
         let fault_injector = FaultInjector::new(&faults, briefing.radio_seed, guard.clone());
-        let (agent, checkpoint, restored_from) = self.wake_agent(briefing)?;
-        let shift = self.shift.insert(Shift::new(agent, checkpoint, fault_injector));
-        let last_word = world.last_word.clone();
+        let (agent, checkpoint, restored_from) = self.create_agent(briefing)?;
+        let session = self.session.insert(Session::new(agent, checkpoint, fault_injector));
+        let latest_tick = world.latest_tick.clone();
         let end = tokio::select! {
             biased;
-            end = shift.work(world, peers, restored_from) => end,
-            joined = self.joiner.rejoin_if_dropped(last_word) => End::Rejoined(Box::new(joined?)),
+            end = session.run(world, peers, restored_from) => end,
+            joined = self.connector.rejoin_if_dropped(latest_tick) => SessionEnd::Rejoined(Box::new(joined?)),
         };
-        let tick = shift.tick.0;
+        let tick = session.tick.0;
         match &end {
-            End::RunFinished => {}
-            End::WorldStopped => tracing::debug!(event = "world.stopped", %guard, tick),
-            End::WorldLost(reason) => warn!(event = "world.lost", %guard, tick, reason),
-            End::Rejoined(_) => warn!(event = "world.lost", %guard, tick, reason = "his stream went dead"),
+            SessionEnd::RunFinished => {}
+            SessionEnd::WorldStopped => tracing::debug!(event = "world.stopped", %guard, tick),
+            SessionEnd::WorldLost(reason) => warn!(event = "world.lost", %guard, tick, reason),
+            SessionEnd::Rejoined(_) => {
+                warn!(event = "world.lost", %guard, tick, reason = "his stream went dead")
+            }
         }
-        shift.finish().await;
+        session.finish().await;
         Ok(end)
     }
 
@@ -171,7 +173,7 @@ impl Node {
         let lock = StateDirLock::for_run(directory, run)?;
         // Only the first session checks: after a world restarts, this guard's peers may still hold locks for the old
         // run.
-        if self.shift.is_none() {
+        if self.session.is_none() {
             lock.check_no_other_run(run)?;
         }
         Ok(Some(lock))
@@ -179,13 +181,16 @@ impl Node {
 
     /// Creates the agent, and restores its state from the previous session or the checkpoint. Also returns when that
     /// state was saved.
-    fn wake_agent(&self, briefing: Briefing) -> anyhow::Result<(Agent, Option<Checkpoint>, Option<SavedAt>)> {
+    fn create_agent(
+        &self,
+        briefing: Briefing,
+    ) -> anyhow::Result<(Agent, Option<Checkpoint>, Option<SavedAt>)> {
         let identity = briefing.identity.clone();
         let checkpoint =
             self.args.state_dir.as_ref().map(|directory| Checkpoint::new(directory, &identity.guard));
         let mut agent =
             Agent::new(briefing, self.registries.clone()).context("he cannot follow his briefing")?;
-        let saved = match (&self.shift, &checkpoint) {
+        let saved = match (&self.session, &checkpoint) {
             (Some(last), _) if last.agent.briefing().identity.run == identity.run => {
                 Ok(Some(last.agent.snapshot()))
             }

@@ -48,11 +48,11 @@ impl StateDirLock {
 
     /// Fails if another process holds a lock whose name satisfies `conflicts`. Also removes the locks of killed
     /// processes.
-    fn check_no_other(&self, is_rival: impl Fn(&str) -> bool) -> anyhow::Result<()> {
+    fn check_no_other(&self, conflicts: impl Fn(&str) -> bool) -> anyhow::Result<()> {
         for (name, file) in lock_file::list(&self.directory, PREFIX) {
             if !lock_file::is_held(&file) {
                 let _another_may_be_clearing_up = std::fs::remove_file(file);
-            } else if name != self.name && is_rival(&name) {
+            } else if name != self.name && conflicts(&name) {
                 return Err(unusable(
                     &self.directory,
                     "another squad is using it; choose another --state-dir",

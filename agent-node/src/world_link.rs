@@ -5,7 +5,7 @@ use std::time::Duration;
 use posse_common::limits::{MAX_QUEUED_TICKS, MAX_WORLD_MESSAGE_BYTES};
 use posse_proto::v1::world_service_client::WorldServiceClient;
 use posse_proto::v1::{self, play_request, play_response::Kind};
-use posse_runtime::access::Line;
+use posse_runtime::access::AuthChannel;
 use posse_runtime::net::KEEPALIVE_TIMEOUT;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
@@ -23,13 +23,13 @@ pub(crate) struct WorldLink {
     replies: mpsc::Sender<v1::PlayRequest>,
     incoming: mpsc::Receiver<Result<Kind, Status>>,
     /// The tick of the latest observation to arrive.
-    pub(crate) last_word: watch::Receiver<u64>,
+    pub(crate) latest_tick: watch::Receiver<u64>,
     _reader: JoinSet<()>,
 }
 
 impl WorldLink {
-    pub(crate) async fn join(line: Line, join: v1::Join) -> Result<(Self, v1::Briefing), Status> {
-        let mut client = WorldServiceClient::new(line).max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
+    pub(crate) async fn join(channel: AuthChannel, join: v1::Join) -> Result<(Self, v1::Briefing), Status> {
+        let mut client = WorldServiceClient::new(channel).max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
         let (replies, requests) = mpsc::channel(MAX_QUEUED_TICKS);
         replies
             .try_send(v1::PlayRequest { kind: Some(play_request::Kind::Join(join)) })
@@ -42,10 +42,10 @@ impl WorldLink {
             return Err(Status::unknown("the world sent no briefing"));
         };
         let (queue, incoming) = mpsc::channel(MAX_QUEUED_TICKS);
-        let (word, last_word) = watch::channel(0);
+        let (tick_sender, latest_tick) = watch::channel(0);
         let mut reader = JoinSet::new();
-        reader.spawn(relay(stream, queue, word));
-        Ok((Self { replies, incoming, last_word, _reader: reader }, briefing))
+        reader.spawn(relay(stream, queue, tick_sender));
+        Ok((Self { replies, incoming, latest_tick, _reader: reader }, briefing))
     }
 
     /// Returns the next message that is not stale, and the number of observations that were skipped to reach it.
@@ -77,12 +77,12 @@ impl WorldLink {
 async fn relay(
     mut stream: Streaming<v1::PlayResponse>,
     queue: mpsc::Sender<Result<Kind, Status>>,
-    word: watch::Sender<u64>,
+    tick_sender: watch::Sender<u64>,
 ) {
     loop {
         let message = read(&mut stream).await;
         if let Ok(Kind::Observation(observation)) = &message {
-            word.send_replace(observation.tick);
+            tick_sender.send_replace(observation.tick);
         }
         let is_last = message.is_err();
         if queue.send(message).await.is_err() || is_last {

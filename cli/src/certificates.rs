@@ -61,14 +61,14 @@ fn generate() -> Result<[String; 5], rcgen::Error> {
 /// Writes the files, readable only by their owner. No file gets its final name until all are written.
 fn write(directory: &Path, contents: [String; 5]) -> std::io::Result<()> {
     std::fs::create_dir_all(directory)?;
-    let mut drafts = Vec::new();
+    let mut temporaries = Vec::new();
     for pem in contents {
-        let mut draft = tempfile::NamedTempFile::new_in(directory)?;
-        draft.write_all(pem.as_bytes())?;
-        drafts.push(draft);
+        let mut temporary = tempfile::NamedTempFile::new_in(directory)?;
+        temporary.write_all(pem.as_bytes())?;
+        temporaries.push(temporary);
     }
-    for (draft, (name, _)) in drafts.into_iter().zip(FILES) {
-        draft.persist_noclobber(directory.join(name))?;
+    for (temporary, (name, _)) in temporaries.into_iter().zip(FILES) {
+        temporary.persist_noclobber(directory.join(name))?;
     }
     Ok(())
 }

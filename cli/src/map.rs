@@ -13,13 +13,13 @@ use posse_runtime::output::Output;
 #[derive(Debug, clap::Args)]
 pub(crate) struct MapArgs {
     #[command(subcommand)]
-    job: Job,
+    command: MapCommand,
     #[command(flatten)]
     options: MapOptions,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Job {
+enum MapCommand {
     /// Print the grid as a text map, or draw it
     Show {
         file: PathBuf,
@@ -44,16 +44,17 @@ enum Job {
 }
 
 pub(crate) fn map(args: MapArgs) -> anyhow::Result<()> {
-    let (Job::Show { file, .. } | Job::Info { file } | Job::Path { file, .. }) = &args.job;
+    let (MapCommand::Show { file, .. } | MapCommand::Info { file } | MapCommand::Path { file, .. }) =
+        &args.command;
     let inputs = Inputs::default();
     let map = Map::read_from(&inputs, file, &args.options).map_err(BadInput::error)?;
     for warning in &map.warnings {
         remark(format!("warning: {}: {warning}", file.display()));
     }
-    match args.job {
-        Job::Show { ref png, .. } => show(&map, file, &inputs, png.as_deref()),
-        Job::Info { .. } => print_line(describe(&map)),
-        Job::Path { x0, y0, x1, y1, metres, .. } => path(&map, file, [[x0, y0], [x1, y1]], metres),
+    match args.command {
+        MapCommand::Show { ref png, .. } => show(&map, file, &inputs, png.as_deref()),
+        MapCommand::Info { .. } => print_line(describe(&map)),
+        MapCommand::Path { x0, y0, x1, y1, metres, .. } => path(&map, file, [[x0, y0], [x1, y1]], metres),
     }
 }
 
@@ -85,9 +86,10 @@ fn describe(map: &Map) -> String {
         rows.push(("revision", format!("{:016x}", grid.revision())));
     }
     if let Some(survey) = map.survey {
-        let [x, y, yaw] = survey.origin.map(tidy);
-        let side = tidy(survey.resolution);
-        let [across, down] = [width, height].map(|cells| tidy(f64::from(cells) * survey.resolution));
+        let [x, y, yaw] = survey.origin.map(round_for_display);
+        let side = round_for_display(survey.resolution);
+        let [across, down] =
+            [width, height].map(|cells| round_for_display(f64::from(cells) * survey.resolution));
         rows.push(("resolution", format!("{side} m a cell, so {across} x {down} m")));
         rows.push(("origin", format!("{x}, {y} m, yaw {yaw}")));
     }
@@ -99,7 +101,7 @@ fn describe(map: &Map) -> String {
 }
 
 /// Rounds `value` to nine decimal places, to hide floating-point error.
-fn tidy(value: f64) -> f64 {
+fn round_for_display(value: f64) -> f64 {
     (value * 1e9).round() / 1e9
 }
 

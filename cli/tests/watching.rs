@@ -141,7 +141,7 @@ async fn a_watcher_who_stops_reading_holds_nothing_up_and_then_gets_a_whole_fram
     let watch = async |window: u32| {
         let channel = sandbox
             .pass(TOKEN)
-            .line(support::endpoint(observer.as_str().unwrap()).initial_stream_window_size(window));
+            .channel(support::endpoint(observer.as_str().unwrap()).initial_stream_window_size(window));
         let stream =
             ObserverServiceClient::new(channel).watch(v1::WatchRequest {}).await.unwrap().into_inner();
         stream.filter_map(|response| match response.unwrap().kind {

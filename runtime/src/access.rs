@@ -22,13 +22,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// A gRPC channel that sends a secret with every call.
-pub type Line = InterceptedService<Channel, Pass>;
+pub type AuthChannel = InterceptedService<Channel, BearerInterceptor>;
 
 /// Builds gRPC endpoints from addresses, with TLS if `--tls-ca` was given.
 #[derive(Clone, Default)]
-pub struct Dialler(Option<Trust>);
+pub struct EndpointConnector(Option<Trust>);
 
-impl Dialler {
+impl EndpointConnector {
     /// Creates a connector for calls to a world. The connector rejects the guards' certificate, so that a guard cannot
     /// impersonate the world.
     pub fn for_world(trust: &TrustArgs) -> anyhow::Result<Self> {
@@ -55,9 +55,9 @@ impl Dialler {
 
 /// A client interceptor that adds a secret to every call as a bearer token.
 #[derive(Clone)]
-pub struct Pass(MetadataValue<Ascii>);
+pub struct BearerInterceptor(MetadataValue<Ascii>);
 
-impl Pass {
+impl BearerInterceptor {
     /// Creates an interceptor that sends `secret`.
     pub fn new(secret: &Secret) -> Self {
         let mut value = MetadataValue::try_from(secret.authorization()).expect("a secret is printable ASCII");
@@ -66,12 +66,12 @@ impl Pass {
     }
 
     /// Returns an authenticated channel to `endpoint`. The channel connects on first use.
-    pub fn line(&self, endpoint: Endpoint) -> Line {
+    pub fn channel(&self, endpoint: Endpoint) -> AuthChannel {
         InterceptedService::new(endpoint.connect_lazy(), self.clone())
     }
 }
 
-impl Interceptor for Pass {
+impl Interceptor for BearerInterceptor {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         request.metadata_mut().insert(HEADER, self.0.clone());
         Ok(request)
@@ -80,16 +80,16 @@ impl Interceptor for Pass {
 
 /// A server interceptor that rejects a call without the right secret, before the call's body is read.
 #[derive(Clone)]
-pub struct Gate(Secret);
+pub struct AuthInterceptor(Secret);
 
-impl Gate {
+impl AuthInterceptor {
     /// Wraps `service` so that every call must present `secret`.
-    pub fn before<S>(service: S, secret: &Secret) -> InterceptedService<S, Self> {
+    pub fn wrap<S>(service: S, secret: &Secret) -> InterceptedService<S, Self> {
         InterceptedService::new(service, Self(secret.clone()))
     }
 }
 
-impl Interceptor for Gate {
+impl Interceptor for AuthInterceptor {
     fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
         let offered =
             request.metadata().get(HEADER).and_then(|value| credentials(value.as_bytes(), "Bearer"));
@@ -103,7 +103,7 @@ impl Interceptor for Gate {
             Some(_) => format!("that is not {}", self.0.title()),
             None => format!("this call needs {}, as `{HEADER}: Bearer ...`", self.0.title()),
         };
-        note_refusal(&request, &reason);
+        record_refusal(&request, &reason);
         Err(Status::unauthenticated(reason))
     }
 }
@@ -117,7 +117,7 @@ pub fn credentials<'a>(header: &'a [u8], scheme: &str) -> Option<&'a [u8]> {
     rest.strip_prefix(b" ")
 }
 
-fn note_refusal(request: &Request<()>, reason: &str) {
+fn record_refusal(request: &Request<()>, reason: &str) {
     static LAST_WARNED: Mutex<Option<Instant>> = Mutex::new(None);
     metrics::counter!("posse_refused_calls_total").increment(1);
     if let Ok(mut last) = LAST_WARNED.lock()

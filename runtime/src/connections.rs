@@ -20,8 +20,8 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::server::Connected;
 
 /// The minimum time that a connection gets to authenticate, even during a flood.
-const SHORTEST_STAY: Duration = Duration::from_millis(250);
-const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
+const MIN_PENDING_TIME: Duration = Duration::from_millis(250);
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(10);
 
 /// The client of a connection. Every request on the connection carries this as an extension.
 #[derive(Clone, Debug)]
@@ -30,21 +30,21 @@ pub struct Caller {
     pub address: SocketAddr,
     accepted: Instant,
     /// Cancelled once the connection is no longer pending, because the client was admitted or has disconnected.
-    settled: CancellationToken,
+    left_pending: CancellationToken,
     evicted: CancellationToken,
 }
 
 impl Caller {
     /// Exempts the connection from the handshake deadline and from eviction.
     pub fn admit(&self) {
-        self.settled.cancel();
+        self.left_pending.cancel();
     }
 
     /// Resolves if the connection is still pending at its deadline or at its eviction, and never otherwise.
-    async fn await_dismissal(self) {
+    async fn await_rejection(self) {
         let deadline = self.accepted + Duration::from_secs(HANDSHAKE_SECONDS);
         let _either_way = timeout_at(deadline, self.evicted.cancelled()).await;
-        if self.settled.is_cancelled() {
+        if self.left_pending.is_cancelled() {
             std::future::pending().await
         }
     }
@@ -55,8 +55,8 @@ pub struct Connection {
     stream: TcpStream,
     pub(crate) caller: Caller,
     /// `None` once the connection has been rejected.
-    dismissal: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
-    _place: OwnedSemaphorePermit,
+    rejection: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
+    _permit: OwnedSemaphorePermit,
 }
 
 /// Returns the stream of connections accepted on `listener`, for a gRPC or an HTTP server.
@@ -65,7 +65,7 @@ pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>>
     tokio::spawn(async move {
         let mut acceptor = Acceptor {
             listener,
-            places: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+            permits: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
             pending: VecDeque::new(),
         };
         loop {
@@ -80,21 +80,21 @@ pub fn incoming(listener: TcpListener) -> ReceiverStream<io::Result<Connection>>
 
 struct Acceptor {
     listener: TcpListener,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
     /// The pending connections, oldest first.
     pending: VecDeque<Caller>,
 }
 
 impl Acceptor {
     async fn accept(&mut self) -> Connection {
-        let place = self.places.clone().acquire_owned().await.expect("it is never closed");
+        let permit = self.permits.clone().acquire_owned().await.expect("it is never closed");
         let (stream, address) = loop {
             match self.listener.accept().await {
                 Ok(accepted) => break accepted,
                 // The likely cause is that file descriptors have run out, so evict a connection to free one.
                 Err(_) => {
                     self.evict_oldest_if(|pending| pending > 0).await;
-                    sleep(ACCEPT_PAUSE).await;
+                    sleep(ACCEPT_RETRY_DELAY).await;
                 }
             }
         };
@@ -103,24 +103,25 @@ impl Acceptor {
         let caller = Caller {
             address,
             accepted: Instant::now(),
-            settled: CancellationToken::new(),
+            left_pending: CancellationToken::new(),
             evicted: CancellationToken::new(),
         };
         self.pending.push_back(caller.clone());
         Connection {
             stream,
-            dismissal: Some(Box::pin(caller.clone().await_dismissal())),
+            rejection: Some(Box::pin(caller.clone().await_rejection())),
             caller,
-            _place: place,
+            _permit: permit,
         }
     }
 
     async fn evict_oldest_if(&mut self, are_too_many: impl Fn(usize) -> bool) {
-        self.pending.retain(|caller| !caller.settled.is_cancelled());
+        self.pending.retain(|caller| !caller.left_pending.is_cancelled());
         if are_too_many(self.pending.len())
             && let Some(oldest) = self.pending.pop_front()
         {
-            let _either_way = timeout_at(oldest.accepted + SHORTEST_STAY, oldest.settled.cancelled()).await;
+            let _either_way =
+                timeout_at(oldest.accepted + MIN_PENDING_TIME, oldest.left_pending.cancelled()).await;
             oldest.evicted.cancel();
         }
     }
@@ -129,12 +130,12 @@ impl Acceptor {
 impl Connection {
     /// Returns the socket, or an error if the connection has been rejected. A later rejection wakes the task.
     fn socket(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
-        if let Some(dismissal) = &mut self.dismissal
-            && dismissal.as_mut().poll(context).is_ready()
+        if let Some(rejection) = &mut self.rejection
+            && rejection.as_mut().poll(context).is_ready()
         {
-            self.dismissal = None;
+            self.rejection = None;
         }
-        match self.dismissal {
+        match self.rejection {
             Some(_) => Ok(Pin::new(&mut self.stream)),
             None => Err(io::Error::new(io::ErrorKind::TimedOut, "the caller showed no secret in time")),
         }
@@ -143,7 +144,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.caller.settled.cancel();
+        self.caller.left_pending.cancel();
     }
 }
 

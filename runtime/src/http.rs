@@ -23,15 +23,19 @@ pub async fn serve(listener: TcpListener, router: Router, tls: Option<TlsAccepto
         let tls = tls.clone();
         tokio::spawn(async move {
             match tls {
-                Some(tls) => answer(tls.accept(connection).await.ok()?, caller, router).await,
-                None => answer(connection, caller, router).await,
+                Some(tls) => serve_connection(tls.accept(connection).await.ok()?, caller, router).await,
+                None => serve_connection(connection, caller, router).await,
             }
         });
     }
 }
 
 /// Serves one connection. Errors are discarded, since they affect only that client.
-async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin, caller: Caller, router: Router) -> Option<()> {
+async fn serve_connection(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    caller: Caller,
+    router: Router,
+) -> Option<()> {
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request: hyper::Request<Incoming>| {
         request.extensions_mut().insert(caller.clone());

@@ -18,25 +18,25 @@ const PREFIX: &str = "guard-";
 /// The registry entries of one run's guards on this machine.
 #[derive(Clone, Debug)]
 pub struct LocalGuards {
-    home: PathBuf,
+    runtime_dir: PathBuf,
     prefix: String,
 }
 
 impl LocalGuards {
     /// Opens the entries of a run. Fails if there is no runtime directory, as in a read-only container.
     pub fn of(RunId(run): RunId) -> anyhow::Result<Self> {
-        Ok(Self { home: runtime::directory()?, prefix: format!("{PREFIX}{run:016x}-") })
+        Ok(Self { runtime_dir: runtime::directory()?, prefix: format!("{PREFIX}{run:016x}-") })
     }
 
     /// Registers a guard that listens on `port` of 127.0.0.1.
-    pub fn enter(&self, identity: &Identity, port: u16) -> std::io::Result<LockFile> {
-        LockFile::create(&self.home, &self.file_name(identity, port))
+    pub fn register(&self, identity: &Identity, port: u16) -> std::io::Result<LockFile> {
+        LockFile::create(&self.runtime_dir, &self.file_name(identity, port))
     }
 
     /// Returns the sorted addresses of the guards that are running.
     pub fn addresses(&self) -> Vec<SocketAddr> {
         let mut addresses = Vec::new();
-        for (rest, file) in lock_file::list(&self.home, &self.prefix) {
+        for (rest, file) in lock_file::list(&self.runtime_dir, &self.prefix) {
             if lock_file::is_held(&file)
                 && let Some(Ok(port)) = rest.split('-').next().map(str::parse::<u16>)
             {
@@ -49,13 +49,13 @@ impl LocalGuards {
 
     /// Whether the incarnation `identity` was registered and has since ended.
     pub fn has_ended(&self, identity: &Identity, port: u16) -> bool {
-        let file = self.home.join(self.file_name(identity, port));
+        let file = self.runtime_dir.join(self.file_name(identity, port));
         file.exists() && !lock_file::is_held(&file)
     }
 
     /// Whether a guard has listened on `port` and no guard does now.
     pub fn is_abandoned(&self, port: u16) -> bool {
-        let entries = lock_file::list(&self.home, &format!("{}{port}-", self.prefix));
+        let entries = lock_file::list(&self.runtime_dir, &format!("{}{port}-", self.prefix));
         !entries.is_empty() && !entries.iter().any(|(_, file)| lock_file::is_held(file))
     }
 
@@ -67,10 +67,10 @@ impl LocalGuards {
 }
 
 /// Removes the entries of every run that has no guard left.
-pub fn forget_ended_runs() {
-    let Ok(home) = runtime::directory() else { return };
+pub fn remove_ended_runs() {
+    let Ok(runtime_dir) = runtime::directory() else { return };
     let mut runs = BTreeMap::<String, Vec<PathBuf>>::new();
-    for (rest, file) in lock_file::list(&home, PREFIX) {
+    for (rest, file) in lock_file::list(&runtime_dir, PREFIX) {
         let is_run = |run: &&str| run.len() == 16 && u64::from_str_radix(run, 16).is_ok();
         if let Some(run) = rest.split('-').next().filter(is_run) {
             runs.entry(run.to_owned()).or_default().push(file);

@@ -15,9 +15,9 @@ impl LockFile {
     /// Creates and locks a file. The file gets its name only once it is locked, so that no other process mistakes it
     /// for a stale one.
     pub fn create(directory: &Path, name: &str) -> io::Result<Self> {
-        let draft = tempfile::NamedTempFile::new_in(directory)?;
-        draft.as_file().lock()?;
-        Ok(Self { _file: draft.persist(directory.join(name))? })
+        let temporary = tempfile::NamedTempFile::new_in(directory)?;
+        temporary.as_file().lock()?;
+        Ok(Self { _file: temporary.persist(directory.join(name))? })
     }
 }
 

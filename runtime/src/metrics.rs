@@ -79,24 +79,25 @@ pub struct TickMeter {
 
 impl TickMeter {
     /// Records one tick, which took `busy` of processing time and had `late` late actions.
-    pub fn note(&mut self, busy: Duration, late: u64, totals: Counters) {
+    pub fn record(&mut self, busy: Duration, late: u64, totals: Counters) {
         histogram!("posse_tick_seconds").record(busy);
         counter!("posse_late_actions_total").increment(late);
         let before = std::mem::replace(&mut self.published, totals);
-        let rise = |of: fn(Counters) -> u64| of(totals).saturating_sub(of(before));
-        counter!("posse_belief_messages_total").increment(rise(|totals| totals.belief_messages));
-        counter!("posse_belief_bytes_total").increment(rise(|totals| totals.belief_bytes));
-        counter!("posse_transfers_total").increment(rise(|totals| totals.transfers));
-        counter!("posse_drops_total", "cause" => "stale").increment(rise(|totals| totals.stale_messages));
-        counter!("posse_drops_total", "cause" => "lost").increment(rise(|totals| totals.lost_messages));
-        counter!("posse_drops_total", "cause" => "dropped").increment(rise(|totals| totals.dropped_messages));
+        let increase = |of: fn(Counters) -> u64| of(totals).saturating_sub(of(before));
+        counter!("posse_belief_messages_total").increment(increase(|totals| totals.belief_messages));
+        counter!("posse_belief_bytes_total").increment(increase(|totals| totals.belief_bytes));
+        counter!("posse_transfers_total").increment(increase(|totals| totals.transfers));
+        counter!("posse_drops_total", "cause" => "stale").increment(increase(|totals| totals.stale_messages));
+        counter!("posse_drops_total", "cause" => "lost").increment(increase(|totals| totals.lost_messages));
+        counter!("posse_drops_total", "cause" => "dropped")
+            .increment(increase(|totals| totals.dropped_messages));
         counter!("posse_drops_total", "cause" => "repeated")
-            .increment(rise(|totals| totals.repeated_messages));
+            .increment(increase(|totals| totals.repeated_messages));
     }
 }
 
 /// Counts the messages and bytes of one call between guards. `direction` is `sent` or `received`.
-pub fn note_traffic(direction: &'static str, messages: usize, bytes: usize) {
+pub fn record_traffic(direction: &'static str, messages: usize, bytes: usize) {
     counter!("posse_peer_messages_total", "direction" => direction).increment(messages as u64);
     counter!("posse_peer_bytes_total", "direction" => direction).increment(bytes as u64);
 }

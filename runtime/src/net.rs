@@ -107,10 +107,10 @@ pub fn reachable(mut address: SocketAddr) -> SocketAddr {
 }
 
 /// Binds to `asked`, or fails. Without `asked`, binds to `default`, or to a free port if that is taken.
-pub async fn listen(asked: Option<SocketAddr>, usual: SocketAddr) -> anyhow::Result<TcpListener> {
-    let address = asked.unwrap_or(usual);
+pub async fn listen(asked: Option<SocketAddr>, default: SocketAddr) -> anyhow::Result<TcpListener> {
+    let address = asked.unwrap_or(default);
     let bound = match TcpListener::bind(address).await {
-        Err(_) if asked.is_none() => TcpListener::bind((usual.ip(), 0)).await,
+        Err(_) if asked.is_none() => TcpListener::bind((default.ip(), 0)).await,
         bound => bound,
     };
     bound.with_context(|| format!("cannot listen on {address}"))
@@ -160,7 +160,9 @@ mod tests {
     fn addresses_take_the_default_port_and_refuse_nonsense() {
         let parsed = |text: &str| {
             text.parse::<Address<7>>()
-                .map(|address| crate::access::Dialler::default().endpoint(&address).uri().to_string())
+                .map(|address| {
+                    crate::access::EndpointConnector::default().endpoint(&address).uri().to_string()
+                })
                 .ok()
         };
         assert_eq!(parsed("world").unwrap(), "http://world:7/");

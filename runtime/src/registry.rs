@@ -86,18 +86,18 @@ impl Registration {
     /// Creates a registration, which other processes do not see until [`Self::announce`]. Also removes the directories
     /// of killed processes.
     pub fn new<R: Record>() -> anyhow::Result<Self> {
-        let home = runtime::directory()?;
-        for directory in directories::<R>(&home) {
+        let runtime_dir = runtime::directory()?;
+        for directory in directories::<R>(&runtime_dir) {
             let lock = directory.join(LOCK);
             if lock.exists() && !lock_file::is_held(&lock) {
                 let _another_may_be_clearing_up = fs::remove_dir_all(directory);
             }
         }
         let register = || {
-            let directory = runtime::private_subdirectory(&home, &format!("{}-", R::NAME))?;
+            let directory = runtime::private_subdirectory(&runtime_dir, &format!("{}-", R::NAME))?;
             anyhow::Ok(Self { _lock: LockFile::create(directory.path(), LOCK)?, directory })
         };
-        register().with_context(|| format!("cannot write in {}", home.display()))
+        register().with_context(|| format!("cannot write in {}", runtime_dir.display()))
     }
 
     /// Creates a registration and announces `record` in it.
@@ -111,9 +111,9 @@ impl Registration {
     pub fn announce<R: Record>(&self, record: &R) -> anyhow::Result<()> {
         let file = record_file::<R>(self.directory());
         // Write and rename, since another process may be reading the previous record.
-        let draft = file.with_extension("draft");
-        fs::write(&draft, serde_json::to_vec(record)?)
-            .and_then(|()| fs::rename(&draft, &file))
+        let temporary = file.with_extension("draft");
+        fs::write(&temporary, serde_json::to_vec(record)?)
+            .and_then(|()| fs::rename(&temporary, &file))
             .with_context(|| format!("cannot write {}", file.display()))
     }
 
@@ -142,8 +142,8 @@ pub fn running<R: Record>() -> anyhow::Result<Vec<R>> {
     Ok(records)
 }
 
-fn directories<R: Record>(home: &Path) -> impl Iterator<Item = PathBuf> + use<R> {
-    lock_file::list(home, &format!("{}-", R::NAME)).into_iter().map(|(_, directory)| directory)
+fn directories<R: Record>(runtime_dir: &Path) -> impl Iterator<Item = PathBuf> + use<R> {
+    lock_file::list(runtime_dir, &format!("{}-", R::NAME)).into_iter().map(|(_, directory)| directory)
 }
 
 fn record_file<R: Record>(directory: &Path) -> PathBuf {

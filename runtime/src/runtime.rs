@@ -8,28 +8,28 @@ use anyhow::Context;
 /// Returns `POSSE_RUNTIME_DIR`, or else a per-user directory under the temporary directory. Creates the directory if it
 /// is missing.
 pub fn directory() -> anyhow::Result<PathBuf> {
-    let home = std::env::var_os("POSSE_RUNTIME_DIR").map_or_else(usual_directory, PathBuf::from);
-    make_private(&home).with_context(|| {
-        format!("cannot use {}; set POSSE_RUNTIME_DIR to another directory", home.display())
+    let runtime_dir = std::env::var_os("POSSE_RUNTIME_DIR").map_or_else(default_directory, PathBuf::from);
+    make_private(&runtime_dir).with_context(|| {
+        format!("cannot use {}; set POSSE_RUNTIME_DIR to another directory", runtime_dir.display())
     })?;
-    Ok(home)
+    Ok(runtime_dir)
 }
 
 /// Creates a subdirectory of `parent` that only this user can enter, since other users may be able to read `parent`.
-pub(crate) fn private_subdirectory(home: &Path, prefix: &str) -> std::io::Result<tempfile::TempDir> {
+pub(crate) fn private_subdirectory(parent: &Path, prefix: &str) -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix(prefix).tempdir_in(home)
+    builder.prefix(prefix).tempdir_in(parent)
 }
 
 #[cfg(unix)]
-fn usual_directory() -> PathBuf {
+fn default_directory() -> PathBuf {
     std::env::temp_dir().join(format!("posse-{}", rustix::process::geteuid().as_raw()))
 }
 
 #[cfg(not(unix))]
-fn usual_directory() -> PathBuf {
+fn default_directory() -> PathBuf {
     std::env::temp_dir().join("posse")
 }
 

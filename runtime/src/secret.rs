@@ -48,13 +48,13 @@ impl TokenArgs {
 struct Kind {
     title: &'static str,
     flag: &'static str,
-    usual_name: &'static str,
+    default_name: &'static str,
 }
 
 impl Kind {
-    const KEY: Self = Self { title: "the squad's key", flag: "--key-file", usual_name: "squad.key" };
+    const KEY: Self = Self { title: "the squad's key", flag: "--key-file", default_name: "squad.key" };
     const TOKEN: Self =
-        Self { title: "the observer token", flag: "--token-file", usual_name: "observer.token" };
+        Self { title: "the observer token", flag: "--token-file", default_name: "observer.token" };
 }
 
 /// The file from which a secret is loaded: a named file, or the default file in the runtime directory.
@@ -94,7 +94,7 @@ impl Source {
     pub fn load_or_create(&self) -> anyhow::Result<Secret> {
         let file = match &self.named {
             Some(file) => file.clone(),
-            None => runtime::directory()?.join(self.kind.usual_name),
+            None => runtime::directory()?.join(self.kind.default_name),
         };
         if !file.exists() {
             create(&file).map_err(|error| {
@@ -144,9 +144,9 @@ pub fn matches(secret: &str, offered: &[u8]) -> bool {
 /// read the same secret.
 fn create(file: &Path) -> std::io::Result<()> {
     let whole = std::path::absolute(file)?;
-    let mut draft = tempfile::NamedTempFile::new_in(whole.parent().unwrap_or(&whole))?;
-    writeln!(draft, "{}", random_token()?)?;
-    match draft.persist_noclobber(file) {
+    let mut temporary = tempfile::NamedTempFile::new_in(whole.parent().unwrap_or(&whole))?;
+    writeln!(temporary, "{}", random_token()?)?;
+    match temporary.persist_noclobber(file) {
         Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
         _ => Ok(()),
     }

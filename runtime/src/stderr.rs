@@ -12,9 +12,9 @@ use crate::stdio::Stream;
 
 /// How long one write may block before the reader counts as stalled and is no longer waited for. A pipe frees space a
 /// page at a time, so a slow reader can block a write for seconds.
-const STALL: Duration = Duration::from_secs(10);
+const STALL_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest that a real-time process waits for its log to be read, when starting or stopping.
-const LIVE_FLUSH: Duration = Duration::from_millis(500);
+const REAL_TIME_FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The policy for a log that is written faster than it is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,8 @@ pub(crate) fn write_line(line: &[u8]) {
 
 /// Waits until the queue is empty, the reader stalls or, in a real-time process, a short deadline passes.
 pub fn flush() {
-    let deadline = (OVERFLOW.get() == Some(&Overflow::Drop)).then(|| Instant::now() + LIVE_FLUSH);
+    let deadline =
+        (OVERFLOW.get() == Some(&Overflow::Drop)).then(|| Instant::now() + REAL_TIME_FLUSH_TIMEOUT);
     drop(wait_until(|queue| queue.bytes == 0, deadline));
 }
 
@@ -106,10 +107,10 @@ fn push(mut queue: MutexGuard<'_, Queue>, line: &[u8]) {
 fn wait_until(holds: impl Fn(&Queue) -> bool, deadline: Option<Instant>) -> MutexGuard<'static, Queue> {
     let mut queue = queue();
     while !holds(&queue) {
-        let stalls_at = queue.waiting_since.unwrap_or_else(Instant::now) + STALL;
+        let stalls_at = queue.waiting_since.unwrap_or_else(Instant::now) + STALL_TIMEOUT;
         let end = deadline.map_or(stalls_at, |deadline| deadline.min(stalls_at));
-        let Some(patience) = end.checked_duration_since(Instant::now()) else { break };
-        queue = CHANGED.wait_timeout(queue, patience).unwrap_or_else(PoisonError::into_inner).0;
+        let Some(remaining) = end.checked_duration_since(Instant::now()) else { break };
+        queue = CHANGED.wait_timeout(queue, remaining).unwrap_or_else(PoisonError::into_inner).0;
     }
     queue
 }

@@ -27,7 +27,7 @@ pub fn with_launcher() -> std::io::Result<CancellationToken> {
 }
 
 #[cfg(unix)]
-fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Result<()> {
+fn watch_signals(token: &CancellationToken, stops_on_interrupt: bool) -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -36,8 +36,8 @@ fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Re
     let token = token.clone();
     tokio::spawn(async move {
         tokio::select! {
-            Some(()) = async { hangup.as_mut()?.recv().await }, if heed_interrupt => {}
-            _ = interrupt.recv(), if heed_interrupt => {}
+            Some(()) = async { hangup.as_mut()?.recv().await }, if stops_on_interrupt => {}
+            _ = interrupt.recv(), if stops_on_interrupt => {}
             _ = terminate.recv() => {}
         }
         token.cancel();
@@ -58,11 +58,11 @@ fn is_hangup_ignored() -> bool {
 }
 
 #[cfg(not(unix))]
-fn watch_signals(token: &CancellationToken, heed_interrupt: bool) -> std::io::Result<()> {
+fn watch_signals(token: &CancellationToken, stops_on_interrupt: bool) -> std::io::Result<()> {
     let token = token.clone();
     tokio::spawn(async move {
         while tokio::signal::ctrl_c().await.is_ok() {
-            if heed_interrupt {
+            if stops_on_interrupt {
                 token.cancel();
             }
         }

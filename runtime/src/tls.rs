@@ -87,12 +87,12 @@ impl PlaintextArgs {
         self.check(address.is_loopback() || trust.is_on(), format!("calling {address}"), "--tls-ca")
     }
 
-    fn check(self, is_safe: bool, deed: String, flags: &str) -> anyhow::Result<()> {
+    fn check(self, is_safe: bool, action: String, flags: &str) -> anyhow::Result<()> {
         if is_safe || self.plaintext {
             return Ok(());
         }
         Err(BadInput::error(format!(
-            "{deed}, beyond loopback, needs TLS: pass {flags}, with files that `posse secrets --certificates DIR` \
+            "{action}, beyond loopback, needs TLS: pass {flags}, with files that `posse secrets --certificates DIR` \
              makes, or --plaintext on a private network"
         )))
     }
@@ -212,12 +212,12 @@ impl CertificateArgs {
         build: impl FnOnce(String, String) -> anyhow::Result<T>,
     ) -> anyhow::Result<Option<T>> {
         let (Some(chain), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
-        let blame = |cause: &dyn Display| {
+        let bad_files = |cause: &dyn Display| {
             BadInput::error(format!("cannot serve {} with {}: {cause}", chain.display(), key.display()))
         };
         let chain_pem = read(chain, "CERTIFICATE")?;
         let key_pem = read(key, "PRIVATE KEY")?;
-        let built = build(chain_pem, key_pem).map_err(|error| blame(error.root_cause()))?;
+        let built = build(chain_pem, key_pem).map_err(|error| bad_files(error.root_cause()))?;
         Ok(Some(built))
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use posse_common::ids::GuardId;
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{WatchRequest, watch_response::Kind};
-use posse_runtime::access::{Dialler, Line, Pass};
+use posse_runtime::access::{AuthChannel, BearerInterceptor, EndpointConnector};
 use posse_runtime::exit::print_after_log;
 use posse_runtime::log::LogArgs;
 use posse_runtime::metrics::MetricsArgs;
@@ -60,13 +60,13 @@ pub struct ViewArgs {
 pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
-    let pass = Pass::new(&args.page.token.source().load()?);
+    let pass = BearerInterceptor::new(&args.page.token.source().load()?);
     let finder = WorldFinder::new(args.observer, "--observer", |squad| squad.observer, &args.trust);
     let observer = finder.locate()?;
     if let Some(observer) = &observer {
         args.page.plaintext.check_calling(observer, &args.trust)?;
     }
-    let world = ObserverLink::new(finder, Dialler::for_world(&args.trust)?, pass.clone());
+    let world = ObserverLink::new(finder, EndpointConnector::for_world(&args.trust)?, pass.clone());
     let server =
         Server::bind(args.page, args.public_url.as_deref(), observer.map(|address| address.to_string()))
             .await?;
@@ -92,20 +92,20 @@ pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
 pub(crate) struct Live {
     pub(crate) history: watch::Receiver<History>,
     pub(crate) world: Arc<ObserverLink>,
-    pub(crate) supervisor: Option<SupervisorServiceClient<Line>>,
+    pub(crate) supervisor: Option<SupervisorServiceClient<AuthChannel>>,
     /// Signalled on each poll, which starts or prolongs the subscription to the world.
     polled: watch::Sender<()>,
 }
 
 impl Live {
-    fn start(pass: &Pass, world: ObserverLink, supervisor: Option<&Address<0>>) -> Self {
+    fn start(pass: &BearerInterceptor, world: ObserverLink, supervisor: Option<&Address<0>>) -> Self {
         let world = Arc::new(world);
         let (history_sender, history) = watch::channel(History::default());
         let (polled, polls) = watch::channel(());
         tokio::spawn(follow_while_polled(world.clone(), history_sender, polls));
         let launcher = |address: &Address<0>| {
             SupervisorServiceClient::new(
-                pass.line(Dialler::default().endpoint(address).timeout(net::KEEPALIVE_TIMEOUT)),
+                pass.channel(EndpointConnector::default().endpoint(address).timeout(net::KEEPALIVE_TIMEOUT)),
             )
         };
         Self { history, world, supervisor: supervisor.map(launcher), polled }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
-use posse_runtime::access::{Dialler, Line, Pass};
+use posse_runtime::access::{AuthChannel, BearerInterceptor, EndpointConnector};
 use posse_runtime::net::{self, Address, OBSERVER_PORT};
 use posse_runtime::registry::WorldFinder;
 use tonic::Status;
@@ -14,13 +14,17 @@ const LOCATE_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(crate) struct ObserverLink {
     finder: WorldFinder<OBSERVER_PORT>,
-    dialler: Dialler,
-    pass: Pass,
-    client: OnceLock<ObserverServiceClient<Line>>,
+    dialler: EndpointConnector,
+    pass: BearerInterceptor,
+    client: OnceLock<ObserverServiceClient<AuthChannel>>,
 }
 
 impl ObserverLink {
-    pub(crate) fn new(finder: WorldFinder<OBSERVER_PORT>, dialler: Dialler, pass: Pass) -> Self {
+    pub(crate) fn new(
+        finder: WorldFinder<OBSERVER_PORT>,
+        dialler: EndpointConnector,
+        pass: BearerInterceptor,
+    ) -> Self {
         Self { finder, dialler, pass, client: OnceLock::new() }
     }
 
@@ -36,7 +40,7 @@ impl ObserverLink {
 
     /// Checks that the world can still be located, and returns a client to use for one call only. A client that was
     /// kept would reconnect by itself, and send the token to any process that took the port after the world ended.
-    pub(crate) fn client(&self) -> Result<ObserverServiceClient<Line>, Status> {
+    pub(crate) fn client(&self) -> Result<ObserverServiceClient<AuthChannel>, Status> {
         let found = self.finder.locate().map_err(|error| Status::failed_precondition(error.to_string()))?;
         let address = found.ok_or_else(|| Status::unavailable(self.finder.describe_absence()))?;
         let connect = || {
@@ -48,7 +52,7 @@ impl ObserverLink {
                 .keep_alive_timeout(net::KEEPALIVE_TIMEOUT)
                 // A small flow-control window limits the stale frames that queue up if this process stalls.
                 .initial_stream_window_size(256 << 10);
-            ObserverServiceClient::new(self.pass.line(endpoint))
+            ObserverServiceClient::new(self.pass.channel(endpoint))
                 .max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES)
         };
         Ok(self.client.get_or_init(connect).clone())

@@ -7,39 +7,39 @@ use posse_proto::v1::{ControlResponse, control_request::Order as Wire};
 use posse_world_core::{Evasion, Order, Referee, Refusal};
 use tonic::{Code, Status};
 
-use crate::pace::Pace;
+use crate::tick_rate::TickRate;
 
-pub(crate) fn carry_out(
+pub(crate) fn execute(
     order: Wire,
     referee: &mut Referee,
-    pace: &mut Pace,
+    rate: &mut TickRate,
 ) -> Result<ControlResponse, Status> {
     let tick = referee.world().tick().0;
     let is_noise = matches!(order, Wire::Noise(_) | Wire::Throw(_));
-    dispatch(order, referee, pace).map_err(|refusal| match refusal {
+    dispatch(order, referee, rate).map_err(|refusal| match refusal {
         Refusal::Invalid(bad) => posse_proto::refusal(Code::InvalidArgument, bad),
         other => Status::failed_precondition(other.to_string()),
     })?;
-    let is_futile = is_noise && !referee.world().has_listeners();
-    let caveat = if is_futile { "no guard in this scenario can hear" } else { "" };
+    let is_inaudible = is_noise && !referee.world().has_listeners();
+    let caveat = if is_inaudible { "no guard in this scenario can hear" } else { "" };
     Ok(ControlResponse { tick, caveat: caveat.to_owned() })
 }
 
-fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), Refusal> {
+fn dispatch(order: Wire, referee: &mut Referee, rate: &mut TickRate) -> Result<(), Refusal> {
     let named = |name: String| Some(name).filter(|name| !name.is_empty());
     let order = match order {
         Wire::Pause(paused) => {
-            pace.pause(paused);
-            pace.log(referee.world().tick());
+            rate.pause(paused);
+            rate.log(referee.world().tick());
             return Ok(());
         }
         Wire::Step(ticks) => {
-            pace.step(ticks)?;
+            rate.step(ticks)?;
             return Ok(());
         }
         Wire::Speed(speed) => {
-            pace.set_speed(speed)?;
-            pace.log(referee.world().tick());
+            rate.set_speed(speed)?;
+            rate.log(referee.world().tick());
             return Ok(());
         }
         Wire::Noise(noise) => {
@@ -48,9 +48,9 @@ fn dispatch(order: Wire, referee: &mut Referee, pace: &mut Pace) -> Result<(), R
             let sound = Sound { at, loudness: noise.loudness.unwrap_or(Sound::STONE) };
             Order::Noise { sound, target: named(noise.target) }
         }
-        Wire::KnockOut(blow) => Order::KnockOut {
-            guard: blow.guard,
-            ticks: blow.ticks.unwrap_or(Evasion::default().knock_out_ticks),
+        Wire::KnockOut(knock_out) => Order::KnockOut {
+            guard: knock_out.guard,
+            ticks: knock_out.ticks.unwrap_or(Evasion::default().knock_out_ticks),
         },
         Wire::Tune(tune) => {
             Order::Tune { guard: named(tune.guard), tuning: tune.tuning.unwrap_or_default().try_into()? }

@@ -4,24 +4,24 @@
 #![doc(hidden)]
 
 mod args;
-mod audience;
 mod clock;
 mod controls;
-mod cues;
 mod files;
 mod frame;
+mod guard_connections;
 mod listeners;
 mod log;
 mod observer;
+mod observer_hub;
 mod output;
-mod pace;
-mod seats;
 mod server;
 mod service;
+mod supervisor_signals;
+mod tick_rate;
 
 pub use args::{ClockArgs, WorldArgs};
-pub use cues::read_cue;
 pub use files::Files;
 pub use log::{log_event, log_fault, log_map};
 pub use output::OutputArgs;
 pub use server::serve;
+pub use supervisor_signals::parse_supervisor_signal;

@@ -11,25 +11,28 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
 
-use crate::audience::Admission;
-use crate::service::closing;
+use crate::observer_hub::Subscription;
+use crate::service::shutting_down;
 
 /// A watcher's request to the task that owns the world, with the channel for the response.
-pub(crate) enum Visit {
-    Watch(oneshot::Sender<Result<Admission, Status>>),
+pub(crate) enum ObserverRequest {
+    Watch(oneshot::Sender<Result<Subscription, Status>>),
     Control(Order, oneshot::Sender<Result<ControlResponse, Status>>),
 }
 
 pub(crate) struct Observer {
     pub(crate) scene: Scene,
-    pub(crate) visits: mpsc::Sender<Visit>,
+    pub(crate) requests: mpsc::Sender<ObserverRequest>,
 }
 
 impl Observer {
-    async fn ask<T>(&self, visit: impl FnOnce(oneshot::Sender<T>) -> Visit) -> Result<T, Status> {
+    async fn send_request<T>(
+        &self,
+        request: impl FnOnce(oneshot::Sender<T>) -> ObserverRequest,
+    ) -> Result<T, Status> {
         let (answer, answered) = oneshot::channel();
-        self.visits.send(visit(answer)).await.map_err(|_| closing())?;
-        answered.await.map_err(|_| closing())
+        self.requests.send(request(answer)).await.map_err(|_| shutting_down())?;
+        answered.await.map_err(|_| shutting_down())
     }
 }
 
@@ -38,12 +41,12 @@ impl ObserverService for Observer {
     type WatchStream = ReceiverStream<Result<WatchResponse, Status>>;
 
     async fn watch(&self, _: Request<WatchRequest>) -> Result<Response<Self::WatchStream>, Status> {
-        let (present, frames) = self.ask(Visit::Watch).await??;
+        let (current_frame, frames) = self.send_request(ObserverRequest::Watch).await??;
         let (outbound, responses) = mpsc::channel(1);
-        let opening = [Kind::Scene(self.scene.clone()), Kind::Frame(present)];
+        let initial = [Kind::Scene(self.scene.clone()), Kind::Frame(current_frame)];
         tokio::spawn(async move {
             tokio::select! {
-                _ = relay(opening, frames, &outbound) => {}
+                _ = relay(initial, frames, &outbound) => {}
                 () = outbound.closed() => {}
             }
         });
@@ -55,27 +58,27 @@ impl ObserverService for Observer {
             .into_inner()
             .order
             .ok_or_else(|| Status::invalid_argument("there is no order, or it is of an unknown kind"))?;
-        self.ask(|answer| Visit::Control(order, answer)).await?.map(Response::new)
+        self.send_request(|answer| ObserverRequest::Control(order, answer)).await?.map(Response::new)
     }
 }
 
 async fn relay(
-    opening: [Kind; 2],
+    initial: [Kind; 2],
     mut frames: broadcast::Receiver<Arc<Frame>>,
     outbound: &mpsc::Sender<Result<WatchResponse, Status>>,
 ) -> Option<()> {
-    for kind in opening {
+    for kind in initial {
         outbound.send(Ok(WatchResponse { kind: Some(kind) })).await.ok()?;
     }
     loop {
         // Reserve capacity first, so that a frame is chosen only when it can be sent.
-        let room = outbound.reserve().await.ok()?;
+        let permit = outbound.reserve().await.ok()?;
         let frame = match frames.recv().await {
             Ok(frame) => frame,
             Err(RecvError::Lagged(_)) => newest(&mut frames)?,
             Err(RecvError::Closed) => return None,
         };
-        room.send(Ok(WatchResponse { kind: Some(Kind::Frame(Arc::unwrap_or_clone(frame))) }));
+        permit.send(Ok(WatchResponse { kind: Some(Kind::Frame(Arc::unwrap_or_clone(frame))) }));
     }
 }
 
@@ -98,8 +101,8 @@ mod tests {
     async fn a_watcher_who_stops_reading_skips_to_the_newest_frame() {
         let (world, frames) = broadcast::channel(4);
         let (outbound, mut stream) = mpsc::channel(1);
-        let opening = [Kind::Scene(Scene::default()), Kind::Frame(Frame::default())];
-        tokio::spawn(async move { relay(opening, frames, &outbound).await });
+        let initial = [Kind::Scene(Scene::default()), Kind::Frame(Frame::default())];
+        tokio::spawn(async move { relay(initial, frames, &outbound).await });
         for tick in 1..=100 {
             world.send(Arc::new(Frame { tick, ..Frame::default() })).unwrap();
             tokio::task::yield_now().await;

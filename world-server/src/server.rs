@@ -15,13 +15,13 @@ use posse_scenario::ScenarioSource;
 use posse_world_core::{Referee, World};
 
 use crate::args::WorldArgs;
-use crate::audience::Audience;
 use crate::clock::Clock;
-use crate::listeners::Door;
-use crate::pace::Pace;
-use crate::seats::Seats;
-use crate::service::Call;
-use crate::{cues, frame};
+use crate::guard_connections::GuardConnections;
+use crate::listeners::Listener;
+use crate::observer_hub::ObserverHub;
+use crate::service::GuardRequest;
+use crate::tick_rate::TickRate;
+use crate::{frame, supervisor_signals};
 
 /// How long the guards get to read the farewell and disconnect.
 const GRACE: Duration = Duration::from_millis(500);
@@ -33,9 +33,9 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let source = scenario_source(&args, &registries)?;
     let mut scenario = source.load().map_err(BadInput::error)?;
     scenario.check_playable_by_processes().map_err(BadInput::error)?;
-    cues::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
+    supervisor_signals::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
     scenario.tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
-    let (for_guards, for_watchers) = Door::open_both(&args).await?;
+    let (for_guards, for_watchers) = Listener::bind_both(&args).await?;
     args.metrics.serve(GuardId::WORLD).await?;
     let address = for_guards.address;
     let observer = for_watchers.address;
@@ -56,15 +56,15 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
         has_tls: args.certificate.is_on(),
         token_file: for_watchers.secret.file().to_owned(),
     };
-    let seats = Seats::new(Referee::new(world, wanted), args.clock.lockstep);
+    let connections = GuardConnections::new(Referee::new(world, wanted), args.clock.lockstep);
     let mut clock = Clock {
         files: args.output.claim_files(source.inputs(), &scenario, run)?,
-        calls: for_guards.serve_guards(grid.clone(), seats.present.clone()).await?,
+        guard_requests: for_guards.serve_guards(grid.clone(), connections.latest_tick.clone()).await?,
         visits: for_watchers.serve_watchers(frame::scene(&scenario, run)).await?,
-        pace: Pace::new(scenario.tick_rate, args.clock.paused),
-        audience: Audience::new(),
+        rate: TickRate::new(scenario.tick_rate, args.clock.paused),
+        observers: ObserverHub::new(),
         meter: Default::default(),
-        seats,
+        connections,
         wanted,
     };
     // A launcher registers the world that it starts. A world in a read-only container cannot register, so its clients
@@ -80,10 +80,10 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let squad_timeout = Duration::from_secs(args.wait_for_squad.into());
     let outcome = stop.run_until_cancelled(clock.run(squad_timeout)).await;
     drop(registration);
-    clock.seats.dismiss(matches!(outcome, Some(Ok(()))));
-    let _ = tokio::time::timeout(GRACE, await_departures(&mut clock)).await;
+    clock.connections.send_farewell(matches!(outcome, Some(Ok(()))));
+    let _ = tokio::time::timeout(GRACE, await_disconnects(&mut clock)).await;
     outcome.transpose()?;
-    args.output.finish(clock.files, &clock.seats.referee.summary(), Default::default())
+    args.output.finish(clock.files, &clock.connections.referee.summary(), Default::default())
 }
 
 /// Returns the scenario's source. Under a launcher the files come from `--inputs`, since the launcher has already read
@@ -98,12 +98,12 @@ fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<
 
 /// Waits for the connected guards to disconnect. The referee is not told, since a guard that leaves at shutdown is not
 /// down.
-async fn await_departures(clock: &mut Clock) {
-    let mut connected = clock.seats.referee.world().guards().filter(|&(_, _, up)| up).count();
+async fn await_disconnects(clock: &mut Clock) {
+    let mut connected = clock.connections.referee.world().guards().filter(|&(_, _, up)| up).count();
     while connected > 0
-        && let Some(request) = clock.calls.recv().await
+        && let Some(request) = clock.guard_requests.recv().await
     {
-        if matches!(request, Call::Left { .. }) {
+        if matches!(request, GuardRequest::Left { .. }) {
             connected -= 1;
         }
     }

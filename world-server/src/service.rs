@@ -17,23 +17,23 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, Request, Response, Status, Streaming};
 
 /// The world's latest tick, shared with the tasks that serve the streams.
-pub(crate) type Present = Arc<AtomicU64>;
+pub(crate) type LatestTick = Arc<AtomicU64>;
 
 pub(crate) type Outbound = mpsc::Sender<Result<PlayResponse, Status>>;
 
 /// A request from a guard's stream to the task that owns the world. One stream's requests arrive in order and end with
 /// `Left`.
-pub(crate) enum Call {
-    Join { who: Who, outbound: Outbound, verdict: oneshot::Sender<Result<Identity, Status>> },
+pub(crate) enum GuardRequest {
+    Join { who: Who, outbound: Outbound, response: oneshot::Sender<Result<Identity, Status>> },
     Reply { from: Identity, tick: Tick, reply: Box<Reply> },
     Left { guard: GuardId },
 }
 
 #[derive(Clone)]
 pub(crate) struct Service {
-    pub(crate) calls: mpsc::Sender<Call>,
+    pub(crate) requests: mpsc::Sender<GuardRequest>,
     pub(crate) grid: Arc<Grid>,
-    pub(crate) present: Present,
+    pub(crate) latest_tick: LatestTick,
 }
 
 #[tonic::async_trait]
@@ -48,7 +48,7 @@ impl WorldService for Service {
         let service = self.clone();
         // The stream has its own task, so that `Left` is sent even if the guard disconnects partway through joining.
         tokio::spawn(async move {
-            if let Err(status) = service.attend(request.into_inner(), &outbound).await {
+            if let Err(status) = service.serve_stream(request.into_inner(), &outbound).await {
                 let _ = outbound.try_send(Err(status));
             }
         });
@@ -57,13 +57,17 @@ impl WorldService for Service {
 }
 
 impl Service {
-    async fn attend(&self, mut inbound: Streaming<PlayRequest>, outbound: &Outbound) -> Result<(), Status> {
+    async fn serve_stream(
+        &self,
+        mut inbound: Streaming<PlayRequest>,
+        outbound: &Outbound,
+    ) -> Result<(), Status> {
         let who = self.read_join(&mut inbound).await?;
-        let (verdict, answer) = oneshot::channel();
-        self.call(Call::Join { who, outbound: outbound.clone(), verdict }).await?;
-        let identity = answer.await.map_err(|_| closing())??;
+        let (response, answer) = oneshot::channel();
+        self.send_request(GuardRequest::Join { who, outbound: outbound.clone(), response }).await?;
+        let identity = answer.await.map_err(|_| shutting_down())??;
         let outcome = self.forward_replies(&identity, &mut inbound).await;
-        self.call(Call::Left { guard: identity.guard }).await?;
+        self.send_request(GuardRequest::Left { guard: identity.guard }).await?;
         outcome
     }
 
@@ -88,20 +92,22 @@ impl Service {
                 return Err(Status::invalid_argument("after the Join, every message must be a Reply"));
             };
             let tick = Tick(wire.tick);
-            let reply = self.vet(wire, answered).map_err(|bad| refusal(Code::InvalidArgument, bad))?;
+            let reply =
+                self.validate_reply(wire, answered).map_err(|bad| refusal(Code::InvalidArgument, bad))?;
             answered = tick;
-            self.call(Call::Reply { from: from.clone(), tick, reply: Box::new(reply) }).await?;
+            self.send_request(GuardRequest::Reply { from: from.clone(), tick, reply: Box::new(reply) })
+                .await?;
         }
         Ok(())
     }
 
     /// Validates a reply, given the last tick that the guard `answered`. Each tick can be answered once, so no guard
     /// can send faster than the clock.
-    fn vet(&self, wire: v1::Reply, answered: Tick) -> Result<Reply, Invalid> {
-        let present = self.present.load(Ordering::Relaxed);
-        if wire.tick > present {
+    fn validate_reply(&self, wire: v1::Reply, answered: Tick) -> Result<Reply, Invalid> {
+        let latest_tick = self.latest_tick.load(Ordering::Relaxed);
+        if wire.tick > latest_tick {
             return Err(
-                Invalid::new(format!("{} is in the future; it is {present}", wire.tick)).under("tick")
+                Invalid::new(format!("{} is in the future; it is {latest_tick}", wire.tick)).under("tick")
             );
         }
         if wire.tick <= answered.0 {
@@ -116,11 +122,11 @@ impl Service {
         Ok(reply)
     }
 
-    async fn call(&self, call: Call) -> Result<(), Status> {
-        self.calls.send(call).await.map_err(|_| closing())
+    async fn send_request(&self, request: GuardRequest) -> Result<(), Status> {
+        self.requests.send(request).await.map_err(|_| shutting_down())
     }
 }
 
-pub(crate) fn closing() -> Status {
+pub(crate) fn shutting_down() -> Status {
     Status::unavailable("the world is shutting down")
 }

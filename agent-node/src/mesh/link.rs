@@ -8,7 +8,7 @@ use posse_common::ids::GuardId;
 use posse_common::limits::MAX_QUEUED_BATCHES;
 use posse_common::message::Message;
 use posse_proto::v1::{DeliverRequest, peer_service_client::PeerServiceClient};
-use posse_runtime::access::Line;
+use posse_runtime::access::AuthChannel;
 use posse_runtime::metrics;
 use posse_runtime::net::cause;
 use prost::Message as _;
@@ -18,7 +18,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::Shared;
-use super::book::Contact;
+use super::address_book::Contact;
 
 const LIVE_DEADLINE: Duration = Duration::from_secs(2);
 /// In lockstep a lost batch changes the run, so the deadline allows for a busy machine.
@@ -27,37 +27,41 @@ const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
 /// a call that never ended would not reveal a frozen peer.
 const CALL_SPAN: Duration = Duration::from_secs(2);
 /// An idle connection is closed after this long, so that the guard keeps sockets only to its current peers.
-const IDLE: Duration = Duration::from_secs(3);
-const ASK_AGAIN: Duration = Duration::from_millis(25);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
+const ADDRESS_RETRY_INTERVAL: Duration = Duration::from_millis(25);
 
 /// A batch that is queued for a peer.
-struct Parcel {
+struct Outgoing {
     messages: Vec<Arc<Message>>,
     /// Dropped when the batch is delivered or given up, which resolves the receipt.
     _done: oneshot::Sender<()>,
 }
 
 pub(super) struct Link {
-    queue: mpsc::Sender<Parcel>,
+    queue: mpsc::Sender<Outgoing>,
     /// Set when the peer misses a deadline. The guard does not wait for the peer until the peer answers again.
     stalled: Arc<AtomicBool>,
 }
 
 impl Link {
     pub(super) fn open(shared: &Arc<Shared>, peer: GuardId, tasks: &mut JoinSet<()>) -> Self {
-        let (queue, parcels) = mpsc::channel(MAX_QUEUED_BATCHES);
+        let (queue, batches) = mpsc::channel(MAX_QUEUED_BATCHES);
         let stalled = Arc::new(AtomicBool::new(false));
-        let courier = Courier { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None };
-        tasks.spawn_on(courier.run(parcels), &shared.radio);
+        let sender = SenderTask { shared: shared.clone(), peer, stalled: stalled.clone(), connection: None };
+        tasks.spawn_on(sender.run(batches), &shared.radio);
         Self { queue, stalled }
     }
 
     /// Queues a batch. In lockstep, unless the peer has stalled, returns a receipt that resolves when the batch is
     /// delivered or given up.
-    pub(super) fn post(&self, shared: &Shared, messages: Vec<Arc<Message>>) -> Option<oneshot::Receiver<()>> {
+    pub(super) fn enqueue(
+        &self,
+        shared: &Shared,
+        messages: Vec<Arc<Message>>,
+    ) -> Option<oneshot::Receiver<()>> {
         let (done, receipt) = oneshot::channel();
         let count = messages.len();
-        if self.queue.try_send(Parcel { messages, _done: done }).is_err() {
+        if self.queue.try_send(Outgoing { messages, _done: done }).is_err() {
             shared.count_dropped(count);
         }
         let should_wait = shared.lockstep && !self.stalled.load(Ordering::Relaxed);
@@ -66,22 +70,22 @@ impl Link {
 }
 
 /// The task that sends one link's batches.
-struct Courier {
+struct SenderTask {
     shared: Arc<Shared>,
     peer: GuardId,
     stalled: Arc<AtomicBool>,
-    connection: Option<(Contact, PeerServiceClient<Line>)>,
+    connection: Option<(Contact, PeerServiceClient<AuthChannel>)>,
 }
 
-impl Courier {
-    async fn run(mut self, mut parcels: mpsc::Receiver<Parcel>) {
+impl SenderTask {
+    async fn run(mut self, mut batches: mpsc::Receiver<Outgoing>) {
         // Wait for the address only once, so that a peer that never started does not delay every later batch.
         if timeout(self.deadline(), self.await_address()).await.is_err() {
             self.shared.warn_if_alone();
         }
         loop {
-            let first = match timeout(IDLE, parcels.recv()).await {
-                Ok(Some(parcel)) => parcel,
+            let first = match timeout(IDLE_TIMEOUT, batches.recv()).await {
+                Ok(Some(batch)) => batch,
                 Ok(None) => return,
                 Err(_) => {
                     self.connection = None;
@@ -90,7 +94,7 @@ impl Courier {
             };
             let mut unconfirmed = vec![first];
             let limit = self.span() + self.deadline();
-            let outcome = timeout(limit, self.call(&mut unconfirmed, &mut parcels)).await;
+            let outcome = timeout(limit, self.call(&mut unconfirmed, &mut batches)).await;
             self.stalled.store(outcome.is_err(), Ordering::Relaxed);
             if let Err(reason) = outcome.unwrap_or_else(|_| Err("timed out".to_owned())) {
                 self.give_up(&unconfirmed, &reason);
@@ -116,7 +120,7 @@ impl Courier {
         let mut book = self.shared.book.subscribe();
         while book.borrow_and_update().get(&self.peer).is_none() {
             self.shared.address_wanted.notify_one();
-            let _ = timeout(ASK_AGAIN, book.changed()).await;
+            let _ = timeout(ADDRESS_RETRY_INTERVAL, book.changed()).await;
         }
     }
 
@@ -124,10 +128,10 @@ impl Courier {
     /// queued within the span.
     async fn call(
         &mut self,
-        unconfirmed: &mut Vec<Parcel>,
-        parcels: &mut mpsc::Receiver<Parcel>,
+        unconfirmed: &mut Vec<Outgoing>,
+        batches: &mut mpsc::Receiver<Outgoing>,
     ) -> Result<(), String> {
-        let hang_up = Instant::now() + self.span();
+        let close_at = Instant::now() + self.span();
         let shared = &self.shared;
         let peer = &self.peer;
         let contact = shared.book.borrow().get(peer).cloned().ok_or("his address is not known")?;
@@ -140,33 +144,33 @@ impl Courier {
         }
         let (_, client) = match &mut self.connection {
             Some(connection) => connection,
-            none => none.insert((contact.clone(), shared.call(&contact.address)?)),
+            none => none.insert((contact.clone(), shared.client(&contact.address)?)),
         };
         let (requests, request_stream) = mpsc::channel(1);
-        let feeding = async move {
+        let sending = async move {
             while let Some(latest) = unconfirmed.last() {
                 let sent = requests.send(request(shared, peer, &latest.messages)).await;
-                if sent.is_err() || Instant::now() >= hang_up {
+                if sent.is_err() || Instant::now() >= close_at {
                     break;
                 }
-                let Ok(Some(parcel)) = timeout_at(hang_up, parcels.recv()).await else { break };
-                unconfirmed.push(parcel);
+                let Ok(Some(batch)) = timeout_at(close_at, batches.recv()).await else { break };
+                unconfirmed.push(batch);
             }
             Ok(())
         };
         let answer = client.deliver(ReceiverStream::new(request_stream));
         let mut book = shared.book.subscribe();
-        let move_away = async { drop(book.wait_for(|book| book.get(peer) != Some(&contact)).await) };
+        let contact_changed = async { drop(book.wait_for(|book| book.get(peer) != Some(&contact)).await) };
         tokio::select! {
-            outcome = async { tokio::try_join!(feeding, answer) } => outcome.map(drop).map_err(|status| cause(&status)),
-            () = move_away => Err("he has come back elsewhere".to_owned()),
+            outcome = async { tokio::try_join!(sending, answer) } => outcome.map(drop).map_err(|status| cause(&status)),
+            () = contact_changed => Err("he has come back elsewhere".to_owned()),
         }
     }
 
     /// Counts `batches` as dropped and closes the connection. Every failure closes the connection, since timeouts and
     /// keepalive failures have several status codes.
-    fn give_up(&mut self, parcels: &[Parcel], reason: &str) {
-        let sent = || parcels.iter().flat_map(|parcel| &parcel.messages);
+    fn give_up(&mut self, batches: &[Outgoing], reason: &str) {
+        let sent = || batches.iter().flat_map(|batch| &batch.messages);
         let messages = sent().count();
         let tick = sent().next_back().map_or(0, |message| message.tick.0);
         self.connection = None;
@@ -180,6 +184,6 @@ impl Courier {
 fn request(shared: &Shared, peer: &GuardId, messages: &[Arc<Message>]) -> DeliverRequest {
     let messages = messages.iter().map(|message| (&**message).into()).collect();
     let request = DeliverRequest { sender: Some((&shared.me).into()), receiver: peer.to_string(), messages };
-    metrics::note_traffic("sent", request.messages.len(), request.encoded_len());
+    metrics::record_traffic("sent", request.messages.len(), request.encoded_len());
     request
 }

@@ -10,15 +10,15 @@ use posse_common::message::Message;
 use tonic::Status;
 
 /// The mailbox's capacity, as a number of per-sender quotas.
-const SHARES: usize = MAX_INBOX / MAX_INBOX_PER_SENDER;
+const QUOTAS: usize = MAX_INBOX / MAX_INBOX_PER_SENDER;
 
 #[derive(Default)]
 pub(super) struct Mailbox {
     /// The receiver's last tick, or `None` before the first.
-    pub(super) present: Option<Tick>,
+    pub(super) last_tick: Option<Tick>,
     messages: Vec<Arc<Message>>,
     /// How much of its quota each sender has used.
-    shares: BTreeMap<GuardId, Usage>,
+    usage: BTreeMap<GuardId, Usage>,
     bytes: usize,
 }
 
@@ -30,13 +30,13 @@ struct Usage {
 
 impl Mailbox {
     /// Stores the whole batch, or none of it if a limit would be exceeded.
-    pub(super) fn post(
+    pub(super) fn push(
         &mut self,
         caller: &GuardId,
         batch: Vec<Arc<Message>>,
         bytes: usize,
     ) -> Result<(), Status> {
-        let mut usage = self.shares.get(caller).copied().unwrap_or_default();
+        let mut usage = self.usage.get(caller).copied().unwrap_or_default();
         usage.messages += batch.len();
         usage.bytes += bytes;
         if usage.messages > MAX_INBOX_PER_SENDER || usage.bytes > MAX_PEER_BYTES_PER_TICK {
@@ -45,21 +45,21 @@ impl Mailbox {
             )));
         }
         if self.messages.len() + batch.len() > MAX_INBOX
-            || self.bytes + bytes > SHARES * MAX_PEER_BYTES_PER_TICK
+            || self.bytes + bytes > QUOTAS * MAX_PEER_BYTES_PER_TICK
         {
             return Err(Status::resource_exhausted("this guard's inbox is full"));
         }
         if !batch.is_empty() {
-            self.shares.insert(caller.clone(), usage);
+            self.usage.insert(caller.clone(), usage);
             self.bytes += bytes;
             self.messages.extend(batch);
         }
         Ok(())
     }
 
-    pub(super) fn empty(&mut self, now: Tick) -> Vec<Arc<Message>> {
+    pub(super) fn drain(&mut self, now: Tick) -> Vec<Arc<Message>> {
         let messages = std::mem::take(&mut self.messages);
-        *self = Self { present: Some(now), ..Self::default() };
+        *self = Self { last_tick: Some(now), ..Self::default() };
         messages
     }
 }

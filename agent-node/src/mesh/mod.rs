@@ -1,10 +1,10 @@
 //! A guard's peer-to-peer networking: the gRPC endpoint, peer discovery and a link to each peer.
 
-mod book;
-mod exposure;
-mod greeter;
+mod address_book;
+mod discovery;
 mod link;
 mod mailbox;
+mod plaintext_policy;
 mod service;
 mod thread;
 mod vetting;
@@ -22,7 +22,7 @@ use posse_common::limits::{MAX_GUARDS, MAX_PEER_MESSAGE_BYTES};
 use posse_common::message::{Batch, Message};
 use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::peer_service_server::{PeerServiceServer, SERVICE_NAME};
-use posse_runtime::access::{self, Dialler, Gate, Line, Pass};
+use posse_runtime::access::{self, AuthChannel, AuthInterceptor, BearerInterceptor, EndpointConnector};
 use posse_runtime::connections;
 use posse_runtime::local_guards::LocalGuards;
 use posse_runtime::lock_file::LockFile;
@@ -35,10 +35,10 @@ use tokio::task::JoinSet;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use self::book::{Book, Contact};
-use self::exposure::Exposure;
+use self::address_book::{AddressBook, Contact};
 use self::link::Link;
 use self::mailbox::Mailbox;
+use self::plaintext_policy::PlaintextPolicy;
 use self::service::Service;
 use crate::args::AgentArgs;
 
@@ -51,13 +51,13 @@ struct Shared {
     radio: Handle,
     me: Contact,
     lockstep: bool,
-    book: watch::Sender<Book>,
+    book: watch::Sender<AddressBook>,
     mailbox: Mutex<Mailbox>,
     grid: Arc<Grid>,
     targets: usize,
-    dialler: Dialler,
-    exposure: Arc<Exposure>,
-    pass: Pass,
+    endpoints: EndpointConnector,
+    plaintext_policy: Arc<PlaintextPolicy>,
+    bearer: BearerInterceptor,
     local_guards: Option<LocalGuards>,
     /// Tells the discovery task that a peer's address is missing or no longer answers.
     address_wanted: Notify,
@@ -70,9 +70,9 @@ impl Shared {
         self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn call(&self, address: &Address<GUARD_PORT>) -> Result<PeerServiceClient<Line>, String> {
-        self.exposure.check(&self.me.identity.guard, address)?;
-        Ok(PeerServiceClient::new(self.pass.line(self.dialler.endpoint(address))))
+    fn client(&self, address: &Address<GUARD_PORT>) -> Result<PeerServiceClient<AuthChannel>, String> {
+        self.plaintext_policy.check(&self.me.identity.guard, address)?;
+        Ok(PeerServiceClient::new(self.bearer.channel(self.endpoints.endpoint(address))))
     }
 
     /// Returns this machine's registry of guards, if `address` is a loopback address.
@@ -100,9 +100,9 @@ pub(crate) struct Mesh {
     seeds: Vec<Address<GUARD_PORT>>,
     current: watch::Sender<Option<Arc<Shared>>>,
     health: HealthReporter,
-    dialler: Dialler,
-    exposure: Arc<Exposure>,
-    pass: Pass,
+    endpoints: EndpointConnector,
+    plaintext_policy: Arc<PlaintextPolicy>,
+    bearer: BearerInterceptor,
 }
 
 impl Mesh {
@@ -110,7 +110,7 @@ impl Mesh {
         listener: TcpListener,
         args: &AgentArgs,
         key: &Secret,
-        dialler: Dialler,
+        endpoints: EndpointConnector,
     ) -> anyhow::Result<Self> {
         let (routes, health) = net::standard_routes(SERVICE_NAME)?;
         let mesh = Self {
@@ -119,21 +119,21 @@ impl Mesh {
             seeds: args.peers.clone(),
             current: watch::Sender::new(None),
             health,
-            dialler,
-            exposure: Arc::new(Exposure::new(args)),
-            pass: Pass::new(key),
+            endpoints,
+            plaintext_policy: Arc::new(PlaintextPolicy::new(args)),
+            bearer: BearerInterceptor::new(key),
         };
         mesh.close().await;
         let service = PeerServiceServer::new(Service { current: mesh.current.subscribe() })
             .max_decoding_message_size(MAX_PEER_MESSAGE_BYTES);
         let router = access::server(&args.certificate, KEEPALIVE)?
-            .add_routes(routes.add_service(Gate::before(service, key)));
+            .add_routes(routes.add_service(AuthInterceptor::wrap(service, key)));
         // A socket belongs to the runtime that is current when the socket is created.
         let listener = listener.into_std()?;
-        let on_radio = mesh.radio.enter();
+        let runtime_context = mesh.radio.enter();
         let listener = TcpListener::from_std(listener)?;
         tokio::spawn(router.serve_with_incoming(connections::incoming(listener)));
-        drop(on_radio);
+        drop(runtime_context);
         Ok(mesh)
     }
 
@@ -143,29 +143,29 @@ impl Mesh {
         briefing: &Briefing,
         address: Address<GUARD_PORT>,
         lockstep: bool,
-    ) -> Session {
+    ) -> PeerLinks {
         let me = Contact { identity: briefing.identity.clone(), address };
         // In lockstep every action waits for the radio thread, so the thread keeps its priority.
         if !lockstep {
-            thread::suit_to_squad(&self.radio, briefing.roster.len());
+            thread::set_priority(&self.radio, briefing.roster.len());
         }
         let local_guards = LocalGuards::of(me.identity.run).ok();
         let is_at_localhost = self.bound.ip().is_unspecified() || self.bound.ip() == Ipv4Addr::LOCALHOST;
         let entry = match &local_guards {
-            Some(guards) if is_at_localhost => guards.enter(&me.identity, self.bound.port()).ok(),
+            Some(guards) if is_at_localhost => guards.register(&me.identity, self.bound.port()).ok(),
             _ => None,
         };
         let shared = Arc::new(Shared {
             radio: self.radio.clone(),
-            book: watch::Sender::new(Book::new(me.clone())),
+            book: watch::Sender::new(AddressBook::new(me.clone())),
             me,
             lockstep,
             mailbox: Mutex::default(),
             grid: briefing.grid.clone(),
             targets: briefing.targets.len(),
-            dialler: self.dialler.clone(),
-            exposure: self.exposure.clone(),
-            pass: self.pass.clone(),
+            endpoints: self.endpoints.clone(),
+            plaintext_policy: self.plaintext_policy.clone(),
+            bearer: self.bearer.clone(),
             local_guards,
             address_wanted: Notify::new(),
             dropped: AtomicU64::new(0),
@@ -174,8 +174,8 @@ impl Mesh {
         self.current.send_replace(Some(shared.clone()));
         self.report(ServingStatus::Serving).await;
         let mut tasks = JoinSet::new();
-        tasks.spawn_on(greeter::greet_forever(shared.clone(), self.seeds.clone()), &self.radio);
-        Session { shared, links: BTreeMap::new(), tasks, _entry: entry }
+        tasks.spawn_on(discovery::run(shared.clone(), self.seeds.clone()), &self.radio);
+        PeerLinks { shared, links: BTreeMap::new(), tasks, _entry: entry }
     }
 
     /// Refuses peers' calls and reports not serving, while the guard is not in a world.
@@ -192,7 +192,7 @@ impl Mesh {
 }
 
 /// One incarnation's links to its peers. Dropping the value aborts the sender and discovery tasks.
-pub(crate) struct Session {
+pub(crate) struct PeerLinks {
     shared: Arc<Shared>,
     links: BTreeMap<GuardId, Link>,
     tasks: JoinSet<()>,
@@ -200,10 +200,10 @@ pub(crate) struct Session {
     _entry: Option<LockFile>,
 }
 
-impl Session {
+impl PeerLinks {
     /// Returns the messages that have arrived since the last call.
     pub(crate) fn take_inbox(&mut self, now: Tick) -> Vec<Arc<Message>> {
-        self.shared.mailbox().empty(now)
+        self.shared.mailbox().drain(now)
     }
 
     /// Returns the number of messages dropped since the last call.
@@ -221,7 +221,7 @@ impl Session {
             }
             let link =
                 self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
-            if let Some(receipt) = link.post(&self.shared, messages) {
+            if let Some(receipt) = link.enqueue(&self.shared, messages) {
                 receipts.push(receipt);
             }
         }

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tonic::{Code, Request, Response, Status, Streaming};
 
 use super::Shared;
-use super::book::Contact;
+use super::address_book::Contact;
 use super::vetting::Vetting;
 
 /// How long a call waits for the receiver's briefing before it is refused. The caller may have been briefed slightly
@@ -27,7 +27,7 @@ pub(super) struct Service {
 }
 
 impl Service {
-    async fn on_duty(&self) -> Result<Arc<Shared>, Status> {
+    async fn await_joined(&self) -> Result<Arc<Shared>, Status> {
         if let Some(shared) = &*self.current.borrow() {
             return Ok(shared.clone());
         }
@@ -47,7 +47,7 @@ fn admit(shared: &Shared, sender: Option<v1::Contact>) -> Result<Identity, Statu
             format!("the caller is in run {:016x}, and this guard in run {:016x}", identity.run.0, run.0);
         return Err(Status::failed_precondition(problem));
     }
-    shared.book.send_if_modified(|book| book.note_caller(caller, Instant::now()));
+    shared.book.send_if_modified(|book| book.record_caller(caller, Instant::now()));
     Ok(identity)
 }
 
@@ -55,10 +55,10 @@ fn admit(shared: &Shared, sender: Option<v1::Contact>) -> Result<Identity, Statu
 impl PeerService for Service {
     async fn hello(&self, request: Request<v1::HelloRequest>) -> Result<Response<v1::HelloResponse>, Status> {
         let v1::HelloRequest { sender, book: theirs, protocol_version, map_revision } = request.into_inner();
-        let shared = self.on_duty().await?;
+        let shared = self.await_joined().await?;
         check_compatible("this guard", protocol_version, map_revision, shared.grid.revision())?;
         admit(&shared, sender)?;
-        shared.book.send_if_modified(|book| book.learn_all(theirs, Instant::now()));
+        shared.book.send_if_modified(|book| book.merge(theirs, Instant::now()));
         let book = shared.book.borrow().to_wire();
         Ok(Response::new(v1::HelloResponse { book }))
     }
@@ -73,7 +73,7 @@ impl PeerService for Service {
             if unknown.is_none() {
                 unknown = batch.messages.iter().position(|message| message.payload.is_none());
             }
-            let shared = self.on_duty().await?;
+            let shared = self.await_joined().await?;
             take_batch(&shared, batch)?;
         }
         match unknown {
@@ -94,7 +94,7 @@ fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> 
         return Err(Status::not_found(format!("this is {}", shared.me.identity.guard)));
     }
     count_within("messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
-    let present = shared.mailbox().present;
+    let present = shared.mailbox().last_tick;
     let vetting = Vetting { caller: &caller, grid: &shared.grid, targets: shared.targets, present };
     let read = |(index, wire): (usize, v1::Message)| {
         let message = Message::try_from(wire).and_then(|message| vetting.check(&message).map(|()| message));
@@ -102,8 +102,8 @@ fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> 
     };
     let known = messages.into_iter().enumerate().filter(|(_, message)| message.payload.is_some());
     let batch: Vec<_> = known.map(read).collect::<Result<_, _>>()?;
-    metrics::note_traffic("received", batch.len(), bytes);
-    shared.mailbox().post(&caller.guard, batch, bytes)
+    metrics::record_traffic("received", batch.len(), bytes);
+    shared.mailbox().push(&caller.guard, batch, bytes)
 }
 
 fn invalid(problem: Invalid) -> Status {

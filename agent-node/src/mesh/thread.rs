@@ -17,7 +17,7 @@ pub(super) fn start() -> std::io::Result<Handle> {
 
 /// Gives the radio thread the lowest priority in a large squad. A late action is lost, whereas a late message is nearly
 /// as useful as a prompt one.
-pub(super) fn suit_to_squad(radio: &Handle, guards: usize) {
+pub(super) fn set_priority(radio: &Handle, guards: usize) {
     if guards > LARGE_SQUAD {
         radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
     }

@@ -7,14 +7,14 @@ use posse_runtime::exit::print_line;
 use posse_runtime::net::{Address, OBSERVER_PORT};
 use posse_runtime::registry::{self, Page, Squad};
 
-use super::choice::Choice;
+use super::selector::SquadSelector;
 
 /// Prints the link of each page of the selected squad, or of every page if no squad is selected. If there are several
 /// links, each line also says what the page shows.
-pub(super) async fn print_links(choice: &Choice) -> anyhow::Result<()> {
-    let wanted = match choice.address() {
+pub(super) async fn print_links(selector: &SquadSelector) -> anyhow::Result<()> {
+    let wanted = match selector.address() {
         Some(observer) => Some(observer.resolve().await.unwrap_or_default()),
-        None if choice.names_a_squad() => Some(vec![choice.only().await?.observer]),
+        None if selector.names_a_squad() => Some(vec![selector.only().await?.observer]),
         None => None,
     };
     let squads = registry::running::<Squad>()?;

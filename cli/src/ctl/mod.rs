@@ -1,8 +1,8 @@
 //! `posse ctl`: inspects and controls a running squad.
 
-mod choice;
+mod commands;
 mod link;
-mod meddle;
+mod selector;
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use posse_proto::v1::supervisor_service_client::SupervisorServiceClient;
 use posse_proto::v1::{KillGuardRequest, ListGuardsRequest, RecruitRequest, ReviveGuardRequest};
-use posse_runtime::access::{Dialler, Line, Pass};
+use posse_runtime::access::{AuthChannel, BearerInterceptor, EndpointConnector};
 use posse_runtime::exit::{BadInput, print_line};
 use posse_runtime::local_guards::LocalGuards;
 use posse_runtime::net::{self, Address, WORLD_PORT};
@@ -19,17 +19,17 @@ use posse_runtime::secret::{Source, TokenArgs};
 use posse_runtime::tls::{PlaintextArgs, TrustArgs};
 use tonic::{Code, Status};
 
-use self::choice::Choice;
-use self::meddle::Meddling;
+use self::commands::WorldCommand;
+use self::selector::SquadSelector;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct CtlArgs {
     #[command(subcommand)]
-    order: Order,
+    command: CtlCommand,
     #[command(flatten)]
-    choice: Choice,
+    selector: SquadSelector,
     #[command(flatten)]
     token: TokenArgs,
     #[command(flatten)]
@@ -39,7 +39,7 @@ pub(crate) struct CtlArgs {
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Order {
+enum CtlCommand {
     /// Show each guard's process and address
     List,
     /// Print the link that opens the viewer's page
@@ -56,35 +56,35 @@ enum Order {
         count: u32,
     },
     #[command(flatten)]
-    Meddle(Meddling),
+    World(WorldCommand),
     /// Succeed only if the world or guard at HOST[:PORT] is ready
     Health { address: Address<WORLD_PORT> },
 }
 
 pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
-    let choice = &args.choice;
-    match args.order {
-        Order::List => list(&choice.candidates().await?).await,
-        Order::Link => link::print_links(choice).await,
-        Order::Addresses => print_addresses(&choice.only().await?),
-        Order::Kill { guard } => {
+    let selector = &args.selector;
+    match args.command {
+        CtlCommand::List => list(&selector.candidates().await?).await,
+        CtlCommand::Link => link::print_links(selector).await,
+        CtlCommand::Addresses => print_addresses(&selector.only().await?),
+        CtlCommand::Kill { guard } => {
             let request = KillGuardRequest { guard: guard.clone() };
-            let squad = choice.only().await?;
+            let squad = selector.only().await?;
             let killed = launcher(&squad)?.kill_guard(request).await.map_err(refusal)?;
             print_line(format!("killed {guard}, process {}", killed.get_ref().pid))
         }
-        Order::Revive { guard } => {
+        CtlCommand::Revive { guard } => {
             let request = ReviveGuardRequest { guard: guard.clone() };
-            let squad = choice.only().await?;
+            let squad = selector.only().await?;
             let revived = launcher(&squad)?.revive_guard(request).await.map_err(refusal)?;
             print_line(format!("revived {guard} as process {}", revived.get_ref().pid))
         }
-        Order::Recruit { count } => recruit(&choice.only().await?, count).await,
-        Order::Meddle(meddling) => {
-            let (observer, token, trust) = match choice.address() {
+        CtlCommand::Recruit { count } => recruit(&selector.only().await?, count).await,
+        CtlCommand::World(command) => {
+            let (observer, token, trust) = match selector.address() {
                 Some(observer) => (observer.clone(), args.token.source(), args.trust),
                 None => {
-                    let squad = choice.only().await?;
+                    let squad = selector.only().await?;
                     ensure!(
                         !squad.has_tls || args.trust.is_on(),
                         BadInput::error("that world serves TLS; pass --tls-ca")
@@ -94,11 +94,11 @@ pub(crate) async fn ctl(args: CtlArgs) -> anyhow::Result<()> {
                 }
             };
             args.plaintext.check_calling(&observer, &trust)?;
-            let channel = open_channel(&Dialler::for_world(&trust)?, &observer, &token)?;
-            commands::send(channel, &observer, meddling).await
+            let channel = open_channel(&EndpointConnector::for_world(&trust)?, &observer, &token)?;
+            commands::send(channel, &observer, command).await
         }
-        Order::Health { address } => {
-            let endpoint = Dialler::for_guards(&args.trust)?.endpoint(&address);
+        CtlCommand::Health { address } => {
+            let endpoint = EndpointConnector::for_guards(&args.trust)?.endpoint(&address);
             net::check_health(endpoint).await.with_context(|| format!("{address} is not ready"))
         }
     }
@@ -137,7 +137,7 @@ async fn recruit(squad: &Squad, count: u32) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn launcher(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
+fn launcher(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<AuthChannel>> {
     let by_hand = || {
         anyhow!(
             "world {} was started by hand, and only `posse up` starts and ends guards' processes",
@@ -145,17 +145,18 @@ fn launcher(squad: &Squad) -> anyhow::Result<SupervisorServiceClient<Line>> {
         )
     };
     let address = Address::<0>::from(squad.supervisor.ok_or_else(by_hand)?);
-    let channel = open_channel(&Dialler::default(), &address, &Source::token_in(&squad.token_file))?;
+    let channel =
+        open_channel(&EndpointConnector::default(), &address, &Source::token_in(&squad.token_file))?;
     Ok(SupervisorServiceClient::new(channel))
 }
 
 fn open_channel<const PORT: u16>(
-    dialler: &Dialler,
+    endpoints: &EndpointConnector,
     address: &Address<PORT>,
     token: &Source,
-) -> anyhow::Result<Line> {
-    let pass = Pass::new(&token.load()?);
-    Ok(pass.line(dialler.endpoint(address).timeout(DEADLINE)))
+) -> anyhow::Result<AuthChannel> {
+    let bearer = BearerInterceptor::new(&token.load()?);
+    Ok(bearer.channel(endpoints.endpoint(address).timeout(DEADLINE)))
 }
 
 fn refusal(status: Status) -> anyhow::Error {

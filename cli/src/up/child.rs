@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use posse_runtime::exit::{AlreadyReported, print_line};
-use posse_world_server::read_cue;
+use posse_world_server::parse_supervisor_signal;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
@@ -15,11 +15,11 @@ pub(super) struct Child {
     role: &'static str,
     pub(super) pid: u32,
     /// The first line that the child printed, which says where the child listens.
-    pub(super) greeting: String,
+    pub(super) first_line: String,
     /// Whether the child's remaining output is discarded instead of forwarded.
     pub(super) is_silenced: bool,
     process: tokio::process::Child,
-    lifeline: Option<ChildStdin>,
+    stdin: Option<ChildStdin>,
     output: Lines<BufReader<ChildStdout>>,
 }
 
@@ -48,12 +48,12 @@ impl Child {
         }
         let mut process = command.spawn().with_context(|| format!("cannot start `posse {role}`"))?;
         let pid = process.id().unwrap_or_default();
-        let lifeline = process.stdin.take();
+        let stdin = process.stdin.take();
         let mut output = BufReader::new(process.stdout.take().expect("it is piped")).lines();
-        let Some(greeting) = output.next_line().await? else {
+        let Some(first_line) = output.next_line().await? else {
             return Err(failure(role, process.wait().await?));
         };
-        Ok(Self { role, pid, greeting, is_silenced: false, process, lifeline, output })
+        Ok(Self { role, pid, first_line, is_silenced: false, process, stdin, output })
     }
 
     /// Returns the child's exit status, or `None` if the child is still running.
@@ -87,7 +87,7 @@ impl Child {
     }
 
     pub(super) fn ask_to_stop(&mut self) {
-        self.lifeline = None;
+        self.stdin = None;
     }
 
     /// Stops the child, killing it after `grace`, and forwards its remaining output unless `is_silenced` is set.
@@ -106,7 +106,7 @@ impl Child {
         }
         if !self.is_silenced {
             for line in &printed {
-                if read_cue(line).is_none() {
+                if parse_supervisor_signal(line).is_none() {
                     print_line(line)?;
                 }
             }

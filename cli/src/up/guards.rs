@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use tonic::Status;
 
 use super::child::Child;
-use super::ports::Ports;
+use super::ports::MetricsPorts;
 
 /// How many running guards a new guard gets as discovery seeds.
 const SEEDS: usize = 3;
@@ -22,7 +22,7 @@ pub(super) struct Guards {
     /// The flags that every guard is started with.
     flags: Vec<OsString>,
     state_dir: PathBuf,
-    metrics: Ports,
+    metrics: MetricsPorts,
     roster: Vec<(GuardId, Option<Child>)>,
 }
 
@@ -31,7 +31,7 @@ impl Guards {
         roster: Vec<GuardId>,
         flags: Vec<OsString>,
         state_dir: PathBuf,
-        metrics: Ports,
+        metrics: MetricsPorts,
     ) -> Self {
         Self { flags, state_dir, metrics, roster: roster.into_iter().map(|guard| (guard, None)).collect() }
     }
@@ -67,7 +67,7 @@ impl Guards {
         let describe = |(guard, child): &(GuardId, Option<Child>)| GuardProcess {
             guard: guard.to_string(),
             pid: child.as_ref().map(|child| child.pid),
-            address: child.as_ref().map(|child| child.greeting.clone()).unwrap_or_default(),
+            address: child.as_ref().map(|child| child.first_line.clone()).unwrap_or_default(),
         };
         self.roster.iter().map(describe).collect()
     }
@@ -104,20 +104,20 @@ impl Guards {
     }
 
     /// Kills, restarts, pauses or resumes guard processes, as `faults` schedules for the end of tick `now`.
-    pub(super) async fn sabotage(&mut self, faults: &[Fault], now: Tick) -> anyhow::Result<()> {
+    pub(super) async fn inject_faults(&mut self, faults: &[Fault], now: Tick) -> anyhow::Result<()> {
         for fault in faults {
             let Some(guard) = fault.victim() else { continue };
             let index = self.find(guard.as_str())?;
             let begins = fault.span().0 == now;
             let child = &mut self.roster[index].1;
             if let Fault::Pause { .. } = fault {
-                let holds_him = |other: &Fault| {
+                let pauses_guard = |other: &Fault| {
                     matches!(other, Fault::Pause { .. }) && other.victim() == Some(guard) && other.covers(now)
                 };
                 if (begins || fault.end() == now)
                     && let Some(child) = child
                 {
-                    child.set_frozen(faults.iter().any(holds_him))?;
+                    child.set_frozen(faults.iter().any(pauses_guard))?;
                 }
             } else if begins && let Some(mut child) = child.take() {
                 child.kill().await?;
@@ -139,7 +139,8 @@ impl Guards {
 
     async fn start(&mut self, index: usize) -> anyhow::Result<u32> {
         let seeds = self.roster.iter().filter_map(|(_, child)| child.as_ref()).take(SEEDS);
-        let mut args: Vec<OsString> = seeds.map(|seed| format!("--peer={}", seed.greeting).into()).collect();
+        let mut args: Vec<OsString> =
+            seeds.map(|seed| format!("--peer={}", seed.first_line).into()).collect();
         args.extend(self.flags.iter().cloned());
         args.extend(self.metrics.for_guard(index));
         args.push(["--state-dir=".as_ref(), self.state_dir.as_os_str()].into_iter().collect());

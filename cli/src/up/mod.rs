@@ -24,13 +24,13 @@ use posse_runtime::stderr::Overflow;
 use posse_runtime::tls::PlaintextArgs;
 use posse_runtime::{local_guards, net};
 use posse_scenario::{ScenarioArgs, ScenarioSource};
-use posse_world_server::{ClockArgs, OutputArgs, read_cue};
+use posse_world_server::{ClockArgs, OutputArgs, parse_supervisor_signal};
 use tokio::net::TcpListener;
 
 use self::child::Child;
 use self::guards::Guards;
-use self::ports::Ports;
-use self::supervisor::Orders;
+use self::ports::MetricsPorts;
+use self::supervisor::RequestQueue;
 use crate::secrets::SecretFiles;
 
 /// How long a child gets to exit before it is killed.
@@ -68,8 +68,8 @@ pub(crate) struct UpArgs {
 }
 
 impl UpArgs {
-    fn ports(&self) -> Ports {
-        Ports(self.metrics.metrics)
+    fn metrics_ports(&self) -> MetricsPorts {
+        MetricsPorts(self.metrics.metrics)
     }
 
     /// Rejects flags that a child would reject, with a message that suits `posse up`.
@@ -110,7 +110,7 @@ impl UpArgs {
             token.to_arg(),
         ];
         args.extend(self.for_every_child());
-        args.extend(self.ports().for_world());
+        args.extend(self.metrics_ports().for_world());
         args.extend(self.clock.to_args().into_iter().map(OsString::from));
         args.extend(self.output.to_args());
         args.extend(source.to_args());
@@ -127,7 +127,7 @@ impl UpArgs {
             args.push(format!("--listen={address}").into());
         }
         args.extend(self.for_every_child());
-        args.extend(self.ports().for_viewer());
+        args.extend(self.metrics_ports().for_viewer());
         args
     }
 
@@ -162,14 +162,15 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     let (mut world, record) = start_world(&args, &source, &key, &token, registration.directory()).await?;
     let record = Squad { pid: std::process::id(), supervisor: Some(supervisor), ..record };
     registration.announce(&record)?;
-    let mut guards = Guards::new(roster, args.for_guards(record.world, &key), state_dir, args.ports());
+    let mut guards =
+        Guards::new(roster, args.for_guards(record.world, &key), state_dir, args.metrics_ports());
     let mut viewer = None;
     let play = async {
         if !args.no_viewer {
             viewer = Some(Child::start("view", args.for_viewer(record.observer, supervisor, &token)).await?);
         }
-        let orders = Orders::serve(listener, &token)?;
-        supervise(&mut world, &mut viewer, &mut guards, orders, &scenario.setup.faults).await
+        let requests = RequestQueue::serve(listener, &token)?;
+        supervise(&mut world, &mut viewer, &mut guards, requests, &scenario.setup.faults).await
     };
     let outcome = stop.run_until_cancelled(play).await;
 
@@ -185,7 +186,7 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     };
     let (world_outcome, _) = tokio::join!(world.stop(WORLD_GRACE), stop_viewer);
     guards.stop_all(GRACE).await;
-    local_guards::forget_ended_runs();
+    local_guards::remove_ended_runs();
     outcome.transpose()?;
     world_outcome
 }
@@ -203,7 +204,7 @@ async fn start_world(
     std::fs::write(&inputs, source.inputs().pack())
         .with_context(|| format!("cannot write {}", inputs.display()))?;
     let world = Child::start("world", args.for_world(source, key, token, &inputs)).await?;
-    let record = serde_json::from_str(&world.greeting).context("the world did not say where it listens")?;
+    let record = serde_json::from_str(&world.first_line).context("the world did not say where it listens")?;
     Ok((world, record))
 }
 
@@ -212,21 +213,21 @@ async fn supervise(
     world: &mut Child,
     viewer: &mut Option<Child>,
     guards: &mut Guards,
-    mut orders: Orders,
+    mut requests: RequestQueue,
     faults: &[Fault],
 ) -> anyhow::Result<()> {
     guards.start_all().await?;
     let mut reaping = tokio::time::interval(REAP_INTERVAL);
     loop {
         tokio::select! {
-            Some(order) = orders.next() => {
+            Some(request) = requests.next() => {
                 guards.reap();
-                order.carry_out(guards).await;
+                request.execute(guards).await;
             }
             line = world.next_line() => {
                 let Some(line) = line else { return Ok(()) };
-                match read_cue(&line) {
-                    Some(tick) => guards.sabotage(faults, tick).await?,
+                match parse_supervisor_signal(&line) {
+                    Some(tick) => guards.inject_faults(faults, tick).await?,
                     None => print_line(line)?,
                 }
             }

@@ -6,9 +6,9 @@ use std::net::SocketAddr;
 /// The metrics addresses of a squad. The world gets the given address, and the viewer and the guards get the ports that
 /// follow.
 #[derive(Clone, Copy)]
-pub(super) struct Ports(pub(super) Option<SocketAddr>);
+pub(super) struct MetricsPorts(pub(super) Option<SocketAddr>);
 
-impl Ports {
+impl MetricsPorts {
     pub(super) fn for_world(self) -> Option<OsString> {
         self.flag(0)
     }

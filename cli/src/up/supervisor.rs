@@ -7,7 +7,7 @@ use posse_proto::v1::{
     GuardProcess, KillGuardRequest, KillGuardResponse, ListGuardsRequest, ListGuardsResponse, RecruitRequest,
     RecruitResponse, ReviveGuardRequest, ReviveGuardResponse,
 };
-use posse_runtime::access::{self, Gate};
+use posse_runtime::access::{self, AuthInterceptor};
 use posse_runtime::secret::Secret;
 use posse_runtime::{connections, net};
 use tokio::net::TcpListener;
@@ -18,7 +18,7 @@ use super::guards::Guards;
 
 type Answer<T> = oneshot::Sender<Result<T, Status>>;
 
-pub(super) enum Order {
+pub(super) enum SupervisorRequest {
     List(Answer<Vec<GuardProcess>>),
     Kill(String, Answer<u32>),
     Revive(String, Answer<u32>),
@@ -26,25 +26,25 @@ pub(super) enum Order {
 }
 
 /// The queue of requests from the supervisor service to the launcher's main loop.
-pub(super) struct Orders(mpsc::Receiver<Order>);
+pub(super) struct RequestQueue(mpsc::Receiver<SupervisorRequest>);
 
-impl Orders {
+impl RequestQueue {
     pub(super) fn serve(listener: TcpListener, token: &Secret) -> anyhow::Result<Self> {
-        let (orders, queue) = mpsc::channel(MAX_WATCHERS);
-        let service = Gate::before(SupervisorServiceServer::new(Service { orders }), token);
+        let (requests, queue) = mpsc::channel(MAX_WATCHERS);
+        let service = AuthInterceptor::wrap(SupervisorServiceServer::new(Service { requests }), token);
         let router = access::server(&Default::default(), net::KEEPALIVE_INTERVAL)?.add_service(service);
         tokio::spawn(router.serve_with_incoming(connections::incoming(listener)));
         Ok(Self(queue))
     }
 
-    pub(super) async fn next(&mut self) -> Option<Order> {
+    pub(super) async fn next(&mut self) -> Option<SupervisorRequest> {
         self.0.recv().await
     }
 }
 
-impl Order {
+impl SupervisorRequest {
     /// Executes the request. The response is discarded if the client has stopped waiting.
-    pub(super) async fn carry_out(self, guards: &mut Guards) {
+    pub(super) async fn execute(self, guards: &mut Guards) {
         match self {
             Self::List(answer) => {
                 let _ = answer.send(Ok(guards.list()));
@@ -66,14 +66,17 @@ impl Order {
 }
 
 struct Service {
-    orders: mpsc::Sender<Order>,
+    requests: mpsc::Sender<SupervisorRequest>,
 }
 
 impl Service {
-    async fn give<T>(&self, order: impl FnOnce(Answer<T>) -> Order) -> Result<T, Status> {
+    async fn send_request<T>(
+        &self,
+        request: impl FnOnce(Answer<T>) -> SupervisorRequest,
+    ) -> Result<T, Status> {
         let stopping = || Status::unavailable("the squad is stopping");
         let (answer, answered) = oneshot::channel();
-        self.orders.send(order(answer)).await.map_err(|_| stopping())?;
+        self.requests.send(request(answer)).await.map_err(|_| stopping())?;
         answered.await.map_err(|_| stopping())?
     }
 }
@@ -84,11 +87,11 @@ impl SupervisorService for Service {
         &self,
         _: Request<ListGuardsRequest>,
     ) -> Result<Response<ListGuardsResponse>, Status> {
-        Ok(Response::new(ListGuardsResponse { guards: self.give(Order::List).await? }))
+        Ok(Response::new(ListGuardsResponse { guards: self.send_request(SupervisorRequest::List).await? }))
     }
 
     async fn recruit(&self, _: Request<RecruitRequest>) -> Result<Response<RecruitResponse>, Status> {
-        let (guard, pid) = self.give(Order::Recruit).await?;
+        let (guard, pid) = self.send_request(SupervisorRequest::Recruit).await?;
         Ok(Response::new(RecruitResponse { guard: guard.to_string(), pid }))
     }
 
@@ -96,7 +99,8 @@ impl SupervisorService for Service {
         &self,
         request: Request<KillGuardRequest>,
     ) -> Result<Response<KillGuardResponse>, Status> {
-        let pid = self.give(|answer| Order::Kill(request.into_inner().guard, answer)).await?;
+        let pid =
+            self.send_request(|answer| SupervisorRequest::Kill(request.into_inner().guard, answer)).await?;
         Ok(Response::new(KillGuardResponse { pid }))
     }
 
@@ -104,7 +108,8 @@ impl SupervisorService for Service {
         &self,
         request: Request<ReviveGuardRequest>,
     ) -> Result<Response<ReviveGuardResponse>, Status> {
-        let pid = self.give(|answer| Order::Revive(request.into_inner().guard, answer)).await?;
+        let pid =
+            self.send_request(|answer| SupervisorRequest::Revive(request.into_inner().guard, answer)).await?;
         Ok(Response::new(ReviveGuardResponse { pid }))
     }
 }

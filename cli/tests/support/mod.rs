@@ -167,7 +167,7 @@ pub(crate) fn signal(pid: u64, signal: rustix::process::Signal) {
 }
 
 pub(crate) fn endpoint(address: &str) -> tonic::transport::Endpoint {
-    posse_runtime::access::Dialler::default()
+    posse_runtime::access::EndpointConnector::default()
         .endpoint(&address.parse::<posse_runtime::net::Address<0>>().unwrap())
 }
 

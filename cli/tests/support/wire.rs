@@ -3,7 +3,7 @@
 use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::world_service_client::WorldServiceClient;
 use posse_proto::v1::{self, play_request, play_response};
-use posse_runtime::access::{Line, Pass};
+use posse_runtime::access::{AuthChannel, BearerInterceptor};
 use posse_runtime::secret::Source;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -19,12 +19,12 @@ pub(crate) type Stream = (mpsc::Sender<v1::PlayRequest>, Streaming<v1::PlayRespo
 
 impl Sandbox {
     /// Shows whatever the file `secret` holds.
-    pub(crate) fn pass(&self, secret: &str) -> Pass {
-        Pass::new(&Source::token_in(&self.path(secret)).load().unwrap())
+    pub(crate) fn pass(&self, secret: &str) -> BearerInterceptor {
+        BearerInterceptor::new(&Source::token_in(&self.path(secret)).load().unwrap())
     }
 
-    pub(crate) fn line(&self, address: &Value, secret: &str) -> Line {
-        self.pass(secret).line(super::endpoint(address.as_str().unwrap()))
+    pub(crate) fn line(&self, address: &Value, secret: &str) -> AuthChannel {
+        self.pass(secret).channel(super::endpoint(address.as_str().unwrap()))
     }
 }
 
@@ -32,14 +32,14 @@ pub(crate) fn join(guard: &str) -> v1::Join {
     v1::Join { protocol_version: 1, who: Some(v1::join::Who::Guard(guard.to_owned())), map_revision: None }
 }
 
-pub(crate) async fn play(line: Line, join: v1::Join) -> Result<Stream, Status> {
+pub(crate) async fn play(line: AuthChannel, join: v1::Join) -> Result<Stream, Status> {
     let (replies, requests) = mpsc::channel(8);
     replies.send(v1::PlayRequest { kind: Some(play_request::Kind::Join(join)) }).await.unwrap();
     Ok((replies, WorldServiceClient::new(line).play(ReceiverStream::new(requests)).await?.into_inner()))
 }
 
 /// Joins, and returns the identity that the world gives.
-pub(crate) async fn seat(line: Line, join: v1::Join) -> Result<(v1::Identity, Stream), Status> {
+pub(crate) async fn seat(line: AuthChannel, join: v1::Join) -> Result<(v1::Identity, Stream), Status> {
     let mut stream = play(line, join).await?;
     match stream.1.message().await?.and_then(|response| response.kind) {
         Some(play_response::Kind::Briefing(briefing)) => Ok((briefing.identity.unwrap(), stream)),
@@ -49,13 +49,13 @@ pub(crate) async fn seat(line: Line, join: v1::Join) -> Result<(v1::Identity, St
 
 /// Somebody who calls one guard.
 pub(crate) struct Caller {
-    pub(crate) client: PeerServiceClient<Line>,
+    pub(crate) client: PeerServiceClient<AuthChannel>,
     pub(crate) identity: v1::Identity,
     pub(crate) to: String,
 }
 
 impl Caller {
-    pub(crate) fn new(line: Line, identity: v1::Identity, to: &str) -> Self {
+    pub(crate) fn new(line: AuthChannel, identity: v1::Identity, to: &str) -> Self {
         Self { client: PeerServiceClient::new(line), identity, to: to.to_owned() }
     }
 

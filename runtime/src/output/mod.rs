@@ -118,12 +118,12 @@ impl Output {
         }
         // Resolve the path, so that the rename replaces the target of a symbolic link and not the link.
         let target = self.path.canonicalize()?;
-        let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-        draft.as_file_mut().write_all(contents)?;
-        draft.as_file().set_permissions(self.file.metadata()?.permissions())?;
-        draft.as_file().sync_all()?;
+        let mut temporary = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        temporary.as_file_mut().write_all(contents)?;
+        temporary.as_file().set_permissions(self.file.metadata()?.permissions())?;
+        temporary.as_file().sync_all()?;
         drop(self.file);
-        draft.persist(target)?;
+        temporary.persist(target)?;
         if let Some(placeholder) = &mut self.placeholder {
             placeholder.keep();
         }

@@ -8,12 +8,12 @@ use posse_runtime::exit::{BadInput, print_line};
 const PREFIX: &str = "cue ";
 
 /// Parses a line of the world's standard output, and returns its tick if the line is a supervisor signal.
-pub fn read_cue(line: &str) -> Option<Tick> {
+pub fn parse_supervisor_signal(line: &str) -> Option<Tick> {
     line.strip_prefix(PREFIX)?.parse().ok().map(Tick)
 }
 
 /// Logs the faults that begin at `now`, and prints a signal if a process fault begins or ends at `now`.
-pub(crate) fn give(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
+pub(crate) fn emit(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
     for fault in faults {
         if fault.span().0 == now {
             crate::log::log_fault(fault);

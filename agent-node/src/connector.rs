@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use posse_proto::v1;
-use posse_runtime::access::{Dialler, Pass};
+use posse_runtime::access::{BearerInterceptor, EndpointConnector};
 use posse_runtime::exit::BadInput;
 use posse_runtime::net::{self, Address, WORLD_PORT};
 use posse_runtime::registry::WorldFinder;
@@ -19,10 +19,10 @@ const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(1);
 /// How long to retry while the world says that this guard is already up. The world takes less time than this to detect
 /// that a previous incarnation has vanished.
-const SEAT_PATIENCE: Duration = Duration::from_secs(10);
+const ALREADY_UP_TIMEOUT: Duration = Duration::from_secs(10);
 /// After this long without an observation, and then `SILENCE_RECHECK` more, the guard tries to join again.
-const SILENCE: Duration = Duration::from_millis(2500);
-const SECOND_LOOK: Duration = Duration::from_millis(500);
+const SILENCE_TIMEOUT: Duration = Duration::from_millis(2500);
+const SILENCE_RECHECK: Duration = Duration::from_millis(500);
 
 /// The result of a successful join.
 pub(crate) struct Joined {
@@ -32,35 +32,35 @@ pub(crate) struct Joined {
 }
 
 /// Opens a guard's stream to the world.
-pub(crate) struct Joiner {
+pub(crate) struct Connector {
     pub(crate) name: String,
     pub(crate) world: WorldFinder<WORLD_PORT>,
     pub(crate) trust: TrustArgs,
     pub(crate) plaintext: PlaintextArgs,
-    pub(crate) dialler: Dialler,
-    pub(crate) pass: Pass,
+    pub(crate) endpoints: EndpointConnector,
+    pub(crate) bearer: BearerInterceptor,
     pub(crate) join: v1::Join,
 }
 
-impl Joiner {
+impl Connector {
     /// Joins the world. Retries with exponential backoff, since the world may start after the guard.
     pub(crate) async fn join(&self) -> anyhow::Result<Joined> {
-        let mut pause = FIRST_RETRY;
-        let mut said = false;
-        let mut taken_since = None;
+        let mut backoff = FIRST_RETRY;
+        let mut has_logged = false;
+        let mut already_up_since = None;
         loop {
             let status = match self.attempt().await? {
                 Ok(joined) => return Ok(joined),
                 Err(status) => status,
             };
             if status.code() == Code::AlreadyExists {
-                let since = taken_since.get_or_insert_with(Instant::now);
-                if since.elapsed() > SEAT_PATIENCE {
+                let since = already_up_since.get_or_insert_with(Instant::now);
+                if since.elapsed() > ALREADY_UP_TIMEOUT {
                     return Err(anyhow!(refusal(self.locate()?, &status)));
                 }
             }
-            if !said {
-                said = true;
+            if !has_logged {
+                has_logged = true;
                 let address = self.locate()?.map(|address| address.to_string());
                 tracing::info!(
                     event = "world.awaited",
@@ -70,8 +70,8 @@ impl Joiner {
                     reason = net::cause(&status)
                 );
             }
-            sleep(pause).await;
-            pause = (pause * 2).min(LONGEST_RETRY);
+            sleep(backoff).await;
+            backoff = (backoff * 2).min(LONGEST_RETRY);
         }
     }
 
@@ -81,24 +81,24 @@ impl Joiner {
     /// Here the streams stay open, and the resumed world refuses the new joins as a paused world does.
     pub(crate) async fn rejoin_if_dropped(
         &self,
-        mut last_word: watch::Receiver<u64>,
+        mut latest_tick: watch::Receiver<u64>,
     ) -> anyhow::Result<Joined> {
-        let mut said = false;
+        let mut has_logged = false;
         loop {
-            while let Ok(Ok(())) = timeout(SILENCE, last_word.changed()).await {
-                said = false;
+            while let Ok(Ok(())) = timeout(SILENCE_TIMEOUT, latest_tick.changed()).await {
+                has_logged = false;
             }
             // If the guard itself was frozen, observations or the end of the stream are still waiting to be read.
-            match timeout(SECOND_LOOK, last_word.changed()).await {
+            match timeout(SILENCE_RECHECK, latest_tick.changed()).await {
                 Ok(Ok(())) => continue,
                 Ok(Err(_ended)) => return std::future::pending().await,
                 Err(_) => {}
             }
             match self.attempt().await? {
                 Ok(joined) => return Ok(joined),
-                Err(status) if status.code() != Code::AlreadyExists && !said => {
-                    said = true;
-                    let tick = *last_word.borrow();
+                Err(status) if status.code() != Code::AlreadyExists && !has_logged => {
+                    has_logged = true;
+                    let tick = *latest_tick.borrow();
                     tracing::warn!(
                         event = "world.silent",
                         guard = self.name,
@@ -125,7 +125,7 @@ impl Joiner {
         let Some(address) = self.locate()? else {
             return Ok(Err(Status::unavailable(self.world.describe_absence())));
         };
-        let channel = self.pass.line(self.dialler.endpoint(&address));
+        let channel = self.bearer.channel(self.endpoints.endpoint(&address));
         let status = match WorldLink::join(channel, self.join.clone()).await {
             Ok((link, briefing)) => return Ok(Ok(Joined { link, briefing, address })),
             Err(status) => status,

@@ -7,21 +7,21 @@ use posse_common::spec::{Invalid, within};
 use posse_scenario::Scenario;
 
 #[derive(Debug)]
-pub(crate) struct Pace {
+pub(crate) struct TickRate {
     /// Ticks a second when `speed` is 1.
-    normal: f64,
+    base_rate: f64,
     speed: f64,
     /// The ticks left until the clock pauses, or `None` if the clock runs freely.
     ticks_left: Option<u32>,
 }
 
-impl Pace {
+impl TickRate {
     pub(crate) fn new(tick_rate: f64, paused: bool) -> Self {
-        Self { normal: tick_rate, speed: 1.0, ticks_left: paused.then_some(0) }
+        Self { base_rate: tick_rate, speed: 1.0, ticks_left: paused.then_some(0) }
     }
 
     pub(crate) fn tick_rate(&self) -> f64 {
-        (self.normal * self.speed).clamp(*Scenario::TICK_RATES.start(), *Scenario::TICK_RATES.end())
+        (self.base_rate * self.speed).clamp(*Scenario::TICK_RATES.start(), *Scenario::TICK_RATES.end())
     }
 
     pub(crate) fn period(&self) -> Duration {

@@ -10,50 +10,50 @@ use posse_world_core::{Event, JoinError, Referee};
 use tonic::{Code, Status};
 
 use crate::log::log_event;
-use crate::service::{Call, Outbound, Present};
+use crate::service::{GuardRequest, LatestTick, Outbound};
 
 /// The referee, and the stream of each connected guard.
-pub(crate) struct Seats {
+pub(crate) struct GuardConnections {
     pub(crate) referee: Referee,
     pub(crate) lockstep: bool,
-    pub(crate) present: Present,
+    pub(crate) latest_tick: LatestTick,
     streams: BTreeMap<GuardId, Outbound>,
     recruits: BTreeMap<String, GuardId>,
     /// The events that have been logged but not yet returned by `take_events`.
     events: Vec<(Tick, Event)>,
 }
 
-impl Seats {
+impl GuardConnections {
     pub(crate) fn new(referee: Referee, lockstep: bool) -> Self {
         Self {
             referee,
             lockstep,
-            present: Present::default(),
+            latest_tick: LatestTick::default(),
             streams: BTreeMap::new(),
             recruits: BTreeMap::new(),
             events: Vec::new(),
         }
     }
 
-    pub(crate) fn taken(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.streams.len()
     }
 
     /// Returns the names of the scenario's guards that are not connected.
-    pub(crate) fn absentees(&self) -> Vec<&str> {
+    pub(crate) fn missing(&self) -> Vec<&str> {
         let squad = self.referee.world().setup().guards.iter().map(|guard| &guard.id);
         squad.filter(|guard| !self.streams.contains_key(guard)).map(GuardId::as_str).collect()
     }
 
-    pub(crate) fn handle(&mut self, call: Call) {
-        match call {
+    pub(crate) fn handle(&mut self, request: GuardRequest) {
+        match request {
             // The stream's task outlives its gRPC call, so the response always arrives.
-            Call::Join { who, outbound, verdict } => {
-                let identity = self.seat(who, outbound);
-                let _ = verdict.send(identity);
+            GuardRequest::Join { who, outbound, response } => {
+                let identity = self.join(who, outbound);
+                let _ = response.send(identity);
             }
-            Call::Reply { from, tick, reply } => self.referee.reply(&from, tick, *reply),
-            Call::Left { guard } => {
+            GuardRequest::Reply { from, tick, reply } => self.referee.reply(&from, tick, *reply),
+            GuardRequest::Left { guard } => {
                 self.streams.remove(&guard);
                 self.referee.leave(&guard);
             }
@@ -65,7 +65,7 @@ impl Seats {
     pub(crate) fn open_tick(&mut self) {
         let observations = self.referee.open_tick();
         let tick = self.referee.world().tick();
-        self.present.store(tick.0, Ordering::Relaxed);
+        self.latest_tick.store(tick.0, Ordering::Relaxed);
         for (guard, observation) in observations {
             self.send(&guard, Kind::Observation((tick, &observation).into()));
         }
@@ -79,13 +79,13 @@ impl Seats {
     }
 
     /// Sends a `Farewell` on every stream.
-    pub(crate) fn dismiss(&self, run_finished: bool) {
+    pub(crate) fn send_farewell(&self, run_finished: bool) {
         for guard in self.streams.keys() {
             self.send(guard, Kind::Farewell(v1::Farewell { run_finished }));
         }
     }
 
-    fn seat(&mut self, who: Who, outbound: Outbound) -> Result<Identity, Status> {
+    fn join(&mut self, who: Who, outbound: Outbound) -> Result<Identity, Status> {
         let guard = match who {
             Who::Guard(name) => {
                 name.parse::<GuardId>().map_err(|bad| Status::invalid_argument(bad.to_string()))?
@@ -94,9 +94,9 @@ impl Seats {
         };
         let briefing = self.referee.join(&guard).map_err(refusal)?;
         self.streams.insert(guard.clone(), outbound);
-        let on_the_radio =
+        let radio_faults =
             self.referee.world().setup().faults.iter().filter(|fault| fault.victim().is_none());
-        let faults = on_the_radio.map(Into::into).collect();
+        let faults = radio_faults.map(Into::into).collect();
         let wire = v1::Briefing { lockstep: self.lockstep, faults, ..(&briefing).into() };
         self.send(&guard, Kind::Briefing(wire));
         Ok(briefing.identity)

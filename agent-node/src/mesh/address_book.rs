@@ -10,7 +10,7 @@ use posse_proto::v1;
 use posse_runtime::net::{Address, GUARD_PORT};
 
 /// For this long after a peer calls, the contact that the peer gave takes precedence over gossip about the peer.
-const FRESH: Duration = Duration::from_secs(5);
+const DIRECT_CONTACT_TTL: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Contact {
@@ -34,14 +34,14 @@ impl TryFrom<v1::Contact> for Contact {
 }
 
 #[derive(Debug)]
-pub(super) struct Book {
+pub(super) struct AddressBook {
     me: Contact,
     others: BTreeMap<GuardId, Contact>,
     /// When each peer last called with the contact that is stored for it.
     called: BTreeMap<GuardId, Instant>,
 }
 
-impl Book {
+impl AddressBook {
     pub(super) fn new(me: Contact) -> Self {
         Self { me, others: BTreeMap::new(), called: BTreeMap::new() }
     }
@@ -60,45 +60,45 @@ impl Book {
 
     /// Records a caller's own contact, and returns whether the entry changed. The contact replaces any entry except a
     /// newer incarnation that has also called recently, so a forged incarnation does not last.
-    pub(super) fn note_caller(&mut self, contact: Contact, now: Instant) -> bool {
+    pub(super) fn record_caller(&mut self, contact: Contact, now: Instant) -> bool {
         let guard = contact.identity.guard.clone();
         let is_superseded = self.is_fresh(&guard, now)
             && self.others[&guard].identity.incarnation > contact.identity.incarnation;
         if is_superseded {
             return false;
         }
-        let mut is_news = false;
+        let mut changed = false;
         if self.others.get(&guard) != Some(&contact) {
-            is_news = self.enter(contact);
+            changed = self.insert(contact);
         }
         if self.others.contains_key(&guard) {
             self.called.insert(guard, now);
         }
-        is_news
+        changed
     }
 
     /// Merges a peer's address book, and returns whether any entry changed. The newer incarnation wins, and invalid
     /// entries are skipped.
-    pub(super) fn learn_all(&mut self, book: Vec<v1::Contact>, now: Instant) -> bool {
-        let mut is_news = false;
+    pub(super) fn merge(&mut self, book: Vec<v1::Contact>, now: Instant) -> bool {
+        let mut changed = false;
         for contact in book.into_iter().filter_map(|wire| Contact::try_from(wire).ok()) {
             let Identity { guard, incarnation, .. } = &contact.identity;
             let is_newer =
                 self.others.get(guard).is_none_or(|known| *incarnation > known.identity.incarnation);
             if is_newer && !self.is_fresh(guard, now) {
-                is_news |= self.enter(contact);
+                changed |= self.insert(contact);
             }
         }
-        is_news
+        changed
     }
 
     fn is_fresh(&self, guard: &GuardId, now: Instant) -> bool {
-        self.called.get(guard).is_some_and(|&called| now.duration_since(called) < FRESH)
+        self.called.get(guard).is_some_and(|&called| now.duration_since(called) < DIRECT_CONTACT_TTL)
     }
 
     /// Stores `contact` and returns true, unless the book is full or the contact is this guard or belongs to another
     /// run.
-    fn enter(&mut self, contact: Contact) -> bool {
+    fn insert(&mut self, contact: Contact) -> bool {
         let Identity { run, guard, .. } = &contact.identity;
         let has_room = self.others.len() < MAX_GUARDS || self.others.contains_key(guard);
         let belongs = has_room && *run == self.me.identity.run && *guard != self.me.identity.guard;
@@ -126,25 +126,25 @@ mod tests {
 
     #[test]
     fn the_newer_incarnation_of_this_run_wins() {
-        let mut book = Book::new(contact(1, "ada", 1, "here"));
-        let mut hear = |contact: Contact| book.learn_all(vec![(&contact).into()], Instant::now());
-        assert!(hear(contact(1, "bob", 2, "new")));
-        assert!(!hear(contact(1, "bob", 1, "old")));
-        assert!(!hear(contact(2, "bob", 3, "elsewhere")));
-        assert!(!hear(contact(1, "ada", 9, "impostor")));
+        let mut book = AddressBook::new(contact(1, "ada", 1, "here"));
+        let mut merge = |contact: Contact| book.merge(vec![(&contact).into()], Instant::now());
+        assert!(merge(contact(1, "bob", 2, "new")));
+        assert!(!merge(contact(1, "bob", 1, "old")));
+        assert!(!merge(contact(2, "bob", 3, "elsewhere")));
+        assert!(!merge(contact(1, "ada", 9, "impostor")));
         assert_eq!(book.others().collect::<Vec<_>>(), [&contact(1, "bob", 2, "new")]);
     }
 
     #[test]
-    fn a_forged_incarnation_gives_way_to_the_guard_who_keeps_calling() {
-        let mut book = Book::new(contact(1, "ada", 1, "here"));
+    fn a_forged_incarnation_is_replaced_by_the_guard_that_keeps_calling() {
+        let mut book = AddressBook::new(contact(1, "ada", 1, "here"));
         let start = Instant::now();
         let real = contact(1, "bob", 1, "real");
         let forged = contact(1, "bob", u32::MAX, "forged");
-        assert!(book.note_caller(forged.clone(), start));
-        assert!(!book.note_caller(real.clone(), start + FRESH / 2));
-        assert!(book.note_caller(real.clone(), start + FRESH));
-        assert!(!book.learn_all(vec![(&forged).into()], start + FRESH));
+        assert!(book.record_caller(forged.clone(), start));
+        assert!(!book.record_caller(real.clone(), start + DIRECT_CONTACT_TTL / 2));
+        assert!(book.record_caller(real.clone(), start + DIRECT_CONTACT_TTL));
+        assert!(!book.merge(vec![(&forged).into()], start + DIRECT_CONTACT_TTL));
         assert_eq!(book.others().collect::<Vec<_>>(), [&real]);
     }
 }

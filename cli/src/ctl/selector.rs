@@ -8,7 +8,7 @@ use posse_runtime::registry::{self, Squad};
 const VARIABLE: &str = "POSSE_OBSERVER";
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Choice {
+pub(super) struct SquadSelector {
     /// The process id of the `posse up` or `posse world` that is meant, if several are running
     #[arg(long, value_name = "PID", global = true)]
     squad: Option<u32>,
@@ -17,7 +17,7 @@ pub(super) struct Choice {
     observer: Option<Address<OBSERVER_PORT>>,
 }
 
-impl Choice {
+impl SquadSelector {
     /// Returns the observer address if that alone was given. The world there need not belong to this user.
     pub(super) fn address(&self) -> Option<&Address<OBSERVER_PORT>> {
         if self.squad.is_none() { self.observer.as_ref() } else { None }

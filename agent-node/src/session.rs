@@ -16,9 +16,9 @@ use posse_runtime::net::cause;
 use tokio::task::JoinHandle;
 
 use crate::checkpoint::Checkpoint;
-use crate::joiner::Joined;
+use crate::connector::Joined;
 use crate::log::log_event;
-use crate::mesh::Session;
+use crate::mesh::PeerLinks;
 use crate::world_link::WorldLink;
 
 /// The ticks between checkpoints. A change of layers is saved at once.
@@ -26,7 +26,7 @@ const CHECKPOINT_INTERVAL: u64 = 10;
 const LAG_WARNING_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The reason that a session ended.
-pub(crate) enum End {
+pub(crate) enum SessionEnd {
     RunFinished,
     WorldStopped,
     WorldLost(String),
@@ -38,7 +38,7 @@ pub(crate) enum End {
 pub(crate) type SavedAt = (Round, Tick);
 
 /// One incarnation of a guard, from its briefing to the end of its stream to the world.
-pub(crate) struct Shift {
+pub(crate) struct Session {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
     prepared: Arc<Grid>,
@@ -54,7 +54,7 @@ pub(crate) struct Shift {
     warned_of_lag: Option<Instant>,
 }
 
-impl Shift {
+impl Session {
     pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, fault_injector: FaultInjector) -> Self {
         Self {
             prepared: agent.briefing().grid.clone(),
@@ -73,25 +73,31 @@ impl Shift {
 
     /// Runs the tick loop until the stream ends. If the agent's state was restored, `restored_from` is when that state
     /// was saved.
-    pub(crate) async fn work(
+    pub(crate) async fn run(
         &mut self,
         mut world: WorldLink,
-        mut peers: Session,
+        mut peers: PeerLinks,
         mut restored_from: Option<SavedAt>,
-    ) -> End {
+    ) -> SessionEnd {
         loop {
             let (wire, skipped) = match world.next().await {
                 Ok((Kind::Observation(wire), skipped)) => (wire, skipped),
-                Ok((Kind::Farewell(v1::Farewell { run_finished: true }), _)) => return End::RunFinished,
-                Ok((Kind::Farewell(_), _)) => return End::WorldStopped,
-                Ok((Kind::Briefing(_), _)) => return End::WorldLost("it sent a second briefing".to_owned()),
-                Err(status) => return End::WorldLost(cause(&status)),
+                Ok((Kind::Farewell(v1::Farewell { run_finished: true }), _)) => {
+                    return SessionEnd::RunFinished;
+                }
+                Ok((Kind::Farewell(_), _)) => return SessionEnd::WorldStopped,
+                Ok((Kind::Briefing(_), _)) => {
+                    return SessionEnd::WorldLost("it sent a second briefing".to_owned());
+                }
+                Err(status) => return SessionEnd::WorldLost(cause(&status)),
             };
-            let is_late = *world.last_word.borrow() > wire.tick;
+            let is_late = *world.latest_tick.borrow() > wire.tick;
             self.tick = Tick(wire.tick);
             let observation = match Observation::try_from(wire) {
                 Ok(observation) => observation,
-                Err(problem) => return End::WorldLost(format!("it sent a bad observation: {problem}")),
+                Err(problem) => {
+                    return SessionEnd::WorldLost(format!("it sent a bad observation: {problem}"));
+                }
             };
             if let Some(saved_at) = restored_from.take() {
                 self.log_restored(saved_at, observation.round);
@@ -100,7 +106,7 @@ impl Shift {
             let began = Instant::now();
             self.prepare_map(&observation.changed_cells).await;
             let step = self.step(&observation, &mut peers);
-            self.meter.note(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
+            self.meter.record(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
             peers.send(step.outbox).await;
             world.reply((self.tick, &step.reply).into());
             self.save_if_due().await;
@@ -117,7 +123,7 @@ impl Shift {
         }
     }
 
-    fn step(&mut self, observation: &Observation, peers: &mut Session) -> Step {
+    fn step(&mut self, observation: &Observation, peers: &mut PeerLinks) -> Step {
         let delivery = self.fault_injector.pass(self.tick, peers.take_inbox(self.tick));
         self.agent.count_lost(delivery.lost);
         self.agent.count_dropped(peers.take_dropped());
@@ -162,9 +168,9 @@ impl Shift {
     /// never delays a tick.
     async fn save_if_due(&mut self) {
         // The seed staggers checkpoints, so that the guards on one machine do not all write at once.
-        let is_his_turn =
+        let is_scheduled =
             self.tick.0 % CHECKPOINT_INTERVAL == self.agent.briefing().seed.0 % CHECKPOINT_INTERVAL;
-        let due = is_his_turn
+        let due = is_scheduled
             || self.tick.since(self.saved_tick) >= CHECKPOINT_INTERVAL
             || self.layer_names() != self.saved_layers;
         if due && self.writing.as_ref().is_none_or(JoinHandle::is_finished) {

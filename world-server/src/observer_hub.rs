@@ -14,66 +14,66 @@ use tokio::time::Instant;
 use tonic::Status;
 
 use crate::frame;
-use crate::pace::Pace;
+use crate::tick_rate::TickRate;
 
 /// The minimum time between frames, and so between the guards' reports in them, at any tick rate.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The current frame, and a receiver for the frames that follow.
-pub(crate) type Admission = (Frame, broadcast::Receiver<Arc<Frame>>);
+pub(crate) type Subscription = (Frame, broadcast::Receiver<Arc<Frame>>);
 
-pub(crate) struct Audience {
+pub(crate) struct ObserverHub {
     frames: broadcast::Sender<Arc<Frame>>,
     /// The events since the last frame.
     events: Vec<Event>,
     last_due: Option<Instant>,
     /// Whether the open tick needs a frame that has not been sent yet.
-    is_owed: bool,
+    is_frame_due: bool,
 }
 
-impl Audience {
+impl ObserverHub {
     pub(crate) fn new() -> Self {
         Self {
             frames: broadcast::Sender::new(MAX_QUEUED_FRAMES),
             events: Vec::new(),
             last_due: None,
-            is_owed: false,
+            is_frame_due: false,
         }
     }
 
-    pub(crate) fn is_present(&self) -> bool {
+    pub(crate) fn has_watchers(&self) -> bool {
         self.frames.receiver_count() > 0
     }
 
-    pub(crate) fn admit(&self, referee: &Referee, pace: &Pace) -> Result<Admission, Status> {
+    pub(crate) fn subscribe(&self, referee: &Referee, rate: &TickRate) -> Result<Subscription, Status> {
         if self.frames.receiver_count() >= MAX_WATCHERS {
             return Err(Status::resource_exhausted(format!("the world already has {MAX_WATCHERS} watchers")));
         }
-        Ok((paced_frame(referee, pace, Vec::new()), self.frames.subscribe()))
+        Ok((build_frame(referee, rate, Vec::new()), self.frames.subscribe()))
     }
 
     /// Decides whether the next tick gets a frame, and returns `wanted` plus what the watchers need from the guards.
-    pub(crate) fn plan_tick(&mut self, pace: &Pace, mut wanted: Wanted) -> Wanted {
-        let is_slow = pace.is_paused() || pace.period() >= FRAME_INTERVAL;
-        self.is_owed = self.is_present()
+    pub(crate) fn plan_tick(&mut self, rate: &TickRate, mut wanted: Wanted) -> Wanted {
+        let is_slow = rate.is_paused() || rate.period() >= FRAME_INTERVAL;
+        self.is_frame_due = self.has_watchers()
             && (is_slow || self.last_due.is_none_or(|last| last.elapsed() >= FRAME_INTERVAL));
-        if self.is_owed {
+        if self.is_frame_due {
             self.last_due = Some(Instant::now());
         }
-        wanted.report |= self.is_owed;
-        wanted.beliefs |= self.is_owed;
-        wanted.notes |= self.is_present();
+        wanted.report |= self.is_frame_due;
+        wanted.beliefs |= self.is_frame_due;
+        wanted.notes |= self.has_watchers();
         wanted
     }
 
-    pub(crate) fn is_owed(&self) -> bool {
-        self.is_owed
+    pub(crate) fn is_frame_due(&self) -> bool {
+        self.is_frame_due
     }
 
     /// Buffers events for the next frame. A very fast clock produces more events than a frame holds, and the earliest
     /// are dropped.
-    pub(crate) fn note(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
-        if !self.is_present() {
+    pub(crate) fn buffer_events(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
+        if !self.has_watchers() {
             self.events.clear();
             return;
         }
@@ -81,16 +81,16 @@ impl Audience {
         self.events.drain(..self.events.len().saturating_sub(MAX_FRAME_EVENTS));
     }
 
-    pub(crate) fn show(&mut self, referee: &Referee, pace: &Pace) {
-        self.is_owed = false;
-        if self.is_present() {
+    pub(crate) fn publish_frame(&mut self, referee: &Referee, rate: &TickRate) {
+        self.is_frame_due = false;
+        if self.has_watchers() {
             let events = std::mem::take(&mut self.events);
-            let frame = paced_frame(referee, pace, events);
+            let frame = build_frame(referee, rate, events);
             let _nobody_left = self.frames.send(Arc::new(frame));
         }
     }
 }
 
-fn paced_frame(referee: &Referee, pace: &Pace, events: Vec<Event>) -> Frame {
+fn build_frame(referee: &Referee, pace: &TickRate, events: Vec<Event>) -> Frame {
     Frame { paused: pace.is_paused(), tick_rate: pace.tick_rate(), ..frame::frame(referee, events) }
 }

@@ -3,7 +3,7 @@
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_proto::v1::{ControlRequest, KnockOut, MakeNoise, Point, Restart, Tune, Tuning};
-use posse_runtime::access::Line;
+use posse_runtime::access::AuthChannel;
 use posse_runtime::exit::print_line;
 use posse_runtime::net::{Address, OBSERVER_PORT, cause};
 use tonic::Code;
@@ -11,7 +11,7 @@ use tonic::Code;
 use super::refusal;
 
 #[derive(Debug, clap::Subcommand)]
-pub(super) enum Meddling {
+pub(super) enum WorldCommand {
     /// Stop the clock
     Pause,
     /// Start it again
@@ -66,13 +66,13 @@ pub(super) enum Meddling {
     Restart,
 }
 
-pub(super) async fn meddle(
-    line: Line,
+pub(super) async fn send(
+    channel: AuthChannel,
     observer: &Address<OBSERVER_PORT>,
-    meddling: Meddling,
+    command: WorldCommand,
 ) -> anyhow::Result<()> {
-    let (done, order) = translate(meddling);
-    let mut world = ObserverServiceClient::new(line);
+    let (confirmation, order) = translate(command);
+    let mut world = ObserverServiceClient::new(channel);
     let answer = match world.control(ControlRequest { order: Some(order) }).await {
         Err(status)
             if !matches!(
@@ -85,31 +85,31 @@ pub(super) async fn meddle(
         answer => answer.map_err(refusal)?.into_inner(),
     };
     let caveat = if answer.caveat.is_empty() { String::new() } else { format!(", but {}", answer.caveat) };
-    print_line(format!("{done} at tick {}{caveat}", answer.tick))
+    print_line(format!("{confirmation} at tick {}{caveat}", answer.tick))
 }
 
 /// Returns the confirmation to print and the order to send for `command`.
-fn translate(meddling: Meddling) -> (String, Order) {
-    match meddling {
-        Meddling::Pause => ("paused".to_owned(), Order::Pause(true)),
-        Meddling::Resume => ("resumed".to_owned(), Order::Pause(false)),
-        Meddling::Step { ticks } => (format!("stepping by {ticks}"), Order::Step(ticks)),
-        Meddling::Speed { factor } => (format!("set the speed to {factor}"), Order::Speed(factor)),
-        Meddling::Noise { x, y, loudness, target } => {
+fn translate(command: WorldCommand) -> (String, Order) {
+    match command {
+        WorldCommand::Pause => ("paused".to_owned(), Order::Pause(true)),
+        WorldCommand::Resume => ("resumed".to_owned(), Order::Pause(false)),
+        WorldCommand::Step { ticks } => (format!("stepping by {ticks}"), Order::Step(ticks)),
+        WorldCommand::Speed { factor } => (format!("set the speed to {factor}"), Order::Speed(factor)),
+        WorldCommand::Noise { x, y, loudness, target } => {
             let noise =
                 MakeNoise { position: Some(Point { x, y }), loudness, target: target.unwrap_or_default() };
             ("made a noise".to_owned(), Order::Noise(noise))
         }
-        Meddling::KnockOut { guard, ticks } => {
+        WorldCommand::KnockOut { guard, ticks } => {
             (format!("knocked out {guard}"), Order::KnockOut(KnockOut { guard, ticks }))
         }
-        Meddling::Tune { tau, trust, guard } => {
-            let done = format!("tuned {}", guard.as_deref().unwrap_or("every guard"));
+        WorldCommand::Tune { tau, trust, guard } => {
+            let confirmation = format!("tuned {}", guard.as_deref().unwrap_or("every guard"));
             let tune = Tune { guard: guard.unwrap_or_default(), tuning: Some(Tuning { tau, trust }) };
-            (done, Order::Tune(tune))
+            (confirmation, Order::Tune(tune))
         }
-        Meddling::Open { door } => (format!("opening {door}"), Order::Open(door)),
-        Meddling::Close { door } => (format!("closing {door}"), Order::Close(door)),
-        Meddling::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
+        WorldCommand::Open { door } => (format!("opening {door}"), Order::Open(door)),
+        WorldCommand::Close { door } => (format!("closing {door}"), Order::Close(door)),
+        WorldCommand::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
     }
 }

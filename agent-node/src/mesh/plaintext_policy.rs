@@ -10,7 +10,7 @@ use posse_runtime::tls::{PlaintextArgs, TrustArgs};
 
 use crate::args::AgentArgs;
 
-pub(super) struct Exposure {
+pub(super) struct PlaintextPolicy {
     plaintext: PlaintextArgs,
     trust: TrustArgs,
     /// This machine's IP addresses. A call to one of them does not leave the machine.
@@ -18,7 +18,7 @@ pub(super) struct Exposure {
     warned: Once,
 }
 
-impl Exposure {
+impl PlaintextPolicy {
     pub(super) fn new(args: &AgentArgs) -> Self {
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
         let own_addresses = interfaces.iter().map(if_addrs::Interface::ip).collect();
@@ -46,13 +46,13 @@ mod tests {
     #[test]
     fn the_key_leaves_the_machine_in_the_clear_only_with_plaintext() {
         let allows = |plaintext, peer: &str| {
-            let exposure = Exposure {
+            let plaintext_policy = PlaintextPolicy {
                 plaintext: PlaintextArgs { plaintext },
                 trust: TrustArgs::default(),
                 own_addresses: vec![[192, 0, 2, 1].into()],
                 warned: Once::new(),
             };
-            exposure.check(&"ada".parse().unwrap(), &peer.parse().unwrap()).is_ok()
+            plaintext_policy.check(&"ada".parse().unwrap(), &peer.parse().unwrap()).is_ok()
         };
         let peers = ["127.0.0.1:1", "192.0.2.1:1", "192.0.2.2:1", "host-b"];
         assert_eq!(peers.map(|peer| allows(false, peer)), [true, true, false, false]);

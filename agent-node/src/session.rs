@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use posse_agent_core::{Agent, Step};
+use posse_common::fault_injector::FaultInjector;
 use posse_common::geometry::Cell;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, Tick};
-use posse_common::fault_injector::FaultInjector;
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
 use posse_runtime::metrics::TickMeter;

@@ -131,7 +131,11 @@ impl<B: ?Sized> Kinds<B> {
     /// Adds a kind, or replaces the kind of that name.
     pub fn insert(&mut self, kind: &str, builder: Arc<B>) -> &mut Description {
         let entry = Entry { builder, description: Description::default() };
-        &mut Arc::make_mut(&mut self.entries).entry(kind.to_owned()).insert_entry(entry).into_mut().description
+        &mut Arc::make_mut(&mut self.entries)
+            .entry(kind.to_owned())
+            .insert_entry(entry)
+            .into_mut()
+            .description
     }
 
     /// The builder of the spec's kind. Fails if the kind is unknown or a parameter is out of its range.
@@ -233,6 +237,9 @@ mod tests {
         let mut extended = original.clone();
         extended.register("gas", move |_| Ok(Box::new(Lamp { range: 1.0, bulbs })));
         assert_eq!(extended.build(&Spec::new("gas")).unwrap().bulbs, 3);
-        assert_eq!(original.build(&Spec::new("gas")).unwrap_err().problem(), "unknown lamp `gas`; expected one of oil");
+        assert_eq!(
+            original.build(&Spec::new("gas")).unwrap_err().problem(),
+            "unknown lamp `gas`; expected one of oil"
+        );
     }
 }

@@ -35,7 +35,8 @@ pub fn widen(number: f32) -> f64 {
 pub(crate) fn check_ranges(schema: &Value, params: &Params) -> Result<(), Invalid> {
     for (key, value) in params {
         let field = &schema["properties"][key];
-        let [Some(value), Some(min), Some(max)] = [value, &field["minimum"], &field["maximum"]].map(Value::as_f64)
+        let [Some(value), Some(min), Some(max)] =
+            [value, &field["minimum"], &field["maximum"]].map(Value::as_f64)
         else {
             continue;
         };

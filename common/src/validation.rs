@@ -33,7 +33,9 @@ impl Message {
                 }
                 check_position_and_claim(grid, check_in.pose.position, check_in.claim)
             }
-            Payload::Claim(announcement) => check_position_and_claim(grid, announcement.position, announcement.claim),
+            Payload::Claim(announcement) => {
+                check_position_and_claim(grid, announcement.position, announcement.claim)
+            }
             Payload::Teaming(Teaming::Request(request)) => check_places(grid, "position", request.position),
             Payload::Teaming(Teaming::Records(records)) => {
                 for record in records {

@@ -7,7 +7,7 @@ use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::motion::Motion;
 use posse_common::particles::{Particles, systematic_indices};
-use posse_common::random::{SimdRng, Seed, Stream};
+use posse_common::random::{Seed, SimdRng, Stream};
 use posse_common::sensor::{SensorRegistry, Vantage};
 use posse_common::spec::Spec;
 use proptest::prelude::*;

@@ -5,7 +5,7 @@ use posse_common::grid::{Grid, Terrain};
 use posse_common::motion::Motion;
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, PathSearch, Progress, Steering};
-use posse_common::random::{SimdRng, Seed};
+use posse_common::random::{Seed, SimdRng};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

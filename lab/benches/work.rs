@@ -12,7 +12,7 @@ use posse_common::message::Message;
 use posse_common::motion::Motion;
 use posse_common::observation::Observation;
 use posse_common::particles::{Particles, Workspace};
-use posse_common::random::{SimdRng, Seed, Stream};
+use posse_common::random::{Seed, SimdRng, Stream};
 use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Spec;
 use posse_lab::Lab;

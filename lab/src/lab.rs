@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use posse_agent_core::{Agent, Glimpse, Registries, Snapshot};
 use posse_common::fault::Fault;
-use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::fault_injector::Delivery;
+use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::message::Batch;
 use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::Note;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use posse_agent_core::Agent;
 use posse_common::fault::Fault;
+use posse_common::fault_injector::{Delivery, FaultInjector};
 use posse_common::ids::Tick;
-use posse_common::fault_injector::{FaultInjector, Delivery};
 use posse_common::limits::MAX_QUEUED_BATCHES;
 use posse_common::message::Message;
 

@@ -110,7 +110,13 @@ impl Agent {
 
     /// As [`Agent::step`], and the guard also updates its beliefs with the `remote` readings of an oracle rule.
     #[doc(hidden)]
-    pub fn step_with(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>, remote: &[RemoteMeasurement<'_>]) -> Step {
+    pub fn step_with(
+        &mut self,
+        tick: Tick,
+        observation: &Observation,
+        inbox: Vec<Arc<Message>>,
+        remote: &[RemoteMeasurement<'_>],
+    ) -> Step {
         let mut events = Vec::new();
         self.receive(tick, observation, inbox);
         self.update_map(&observation.changed_cells);
@@ -273,7 +279,11 @@ impl Agent {
     }
 
     /// The tracker, with what it needs of the rest of the guard.
-    fn tracking<'a>(&'a mut self, observation: &'a Observation, events: &'a mut Vec<Event>) -> (&'a mut Tracker, FusionContext<'a>) {
+    fn tracking<'a>(
+        &'a mut self,
+        observation: &'a Observation,
+        events: &'a mut Vec<Event>,
+    ) -> (&'a mut Tracker, FusionContext<'a>) {
         let context = FusionContext {
             tick: self.tick,
             round: self.round,
@@ -297,7 +307,9 @@ impl Agent {
     /// Detects failed peers and trades layers. A peer's silence is also evidence about the targets.
     fn team(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
         let heard = std::mem::take(&mut self.heard);
-        let silent_at = self.with_teaming(observation, abilities, events, |meta_layer, context| meta_layer.step(context, &heard));
+        let silent_at = self.with_teaming(observation, abilities, events, |meta_layer, context| {
+            meta_layer.step(context, &heard)
+        });
         self.heard = heard;
         for event in &*events {
             if let Some((layer, peer)) = event.layer_gained() {
@@ -306,14 +318,25 @@ impl Agent {
         }
         let teaming = &self.briefing.kit.settings.teaming;
         for place in silent_at {
-            self.tracker.note_silence(place, teaming.check_in_interval + teaming.silent_after, teaming.silence_odds);
+            self.tracker.note_silence(
+                place,
+                teaming.check_in_interval + teaming.silent_after,
+                teaming.silence_odds,
+            );
         }
     }
 
     /// Updates the alert level, and lets the stack choose what to do.
-    fn decide(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) -> Decision {
-        let at_large = self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
-        let outlooks: Vec<Outlook<'_>> = at_large.map(|belief| Outlook::new(&self.grid, belief.filter())).collect();
+    fn decide(
+        &mut self,
+        observation: &Observation,
+        abilities: &Abilities,
+        events: &mut Vec<Event>,
+    ) -> Decision {
+        let at_large =
+            self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
+        let outlooks: Vec<Outlook<'_>> =
+            at_large.map(|belief| Outlook::new(&self.grid, belief.filter())).collect();
         let alert_cue = self.alert.update(self.tick, &self.grid, &outlooks);
         let alert = self.alert.level();
         if alert_cue.is_some() {
@@ -346,8 +369,16 @@ impl Agent {
     }
 
     /// Sends the guard's heartbeat and its claim.
-    fn announce(&mut self, decision: &Decision, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
-        self.with_teaming(observation, abilities, events, |meta_layer, context| meta_layer.announce(context, decision.claim));
+    fn announce(
+        &mut self,
+        decision: &Decision,
+        observation: &Observation,
+        abilities: &Abilities,
+        events: &mut Vec<Event>,
+    ) {
+        self.with_teaming(observation, abilities, events, |meta_layer, context| {
+            meta_layer.announce(context, decision.claim)
+        });
     }
 
     fn with_teaming<T>(
@@ -383,7 +414,13 @@ impl Agent {
         act(&mut self.meta_layer, &mut context)
     }
 
-    fn reply(&self, observation: &Observation, action: Action, decision: Decision, events: &[Event]) -> Reply {
+    fn reply(
+        &self,
+        observation: &Observation,
+        action: Action,
+        decision: Decision,
+        events: &[Event],
+    ) -> Reply {
         let reporter = Reporter {
             briefing: &self.briefing,
             grid: &self.grid,

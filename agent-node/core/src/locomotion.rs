@@ -23,7 +23,8 @@ impl Locomotion {
             Some(Steering::MoveTo(next)) if next != pose.position => Some(next),
             _ => None,
         };
-        let mut action = Action::new(move_to, decision.gaze.or(move_to.map(|next| pose.position.bearing(next))));
+        let mut action =
+            Action::new(move_to, decision.gaze.or(move_to.map(|next| pose.position.bearing(next))));
         action.deed = decision.deed.clone();
         action.bark = decision.bark.as_deref().map(str::to_owned);
         action
@@ -31,15 +32,26 @@ impl Locomotion {
 
     pub(crate) fn save(&self) -> stored::Path {
         let NavigatorState { planned_for, search, waypoints, pending } = self.navigator.state();
-        let search = search.map(|SearchState { start, goal, open, costs }| stored::PathSearch { start, goal, open, costs });
+        let search = search.map(|SearchState { start, goal, open, costs }| stored::PathSearch {
+            start,
+            goal,
+            open,
+            costs,
+        });
         stored::Path { planned_for, search, waypoints, pending }
     }
 
     /// Returns `None` if the stored path cannot be followed on `grid`.
     pub(crate) fn restore(stored: stored::Path, grid: &Grid) -> Option<Self> {
         let stored::Path { planned_for, search, waypoints, pending } = stored;
-        let search = search.map(|stored::PathSearch { start, goal, open, costs }| SearchState { start, goal, open, costs });
-        let navigator = Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
+        let search = search.map(|stored::PathSearch { start, goal, open, costs }| SearchState {
+            start,
+            goal,
+            open,
+            costs,
+        });
+        let navigator =
+            Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
         Some(Self { navigator })
     }
 }

@@ -56,7 +56,9 @@ impl Registries {
         self.fusion_rules.build(&settings.fusion).map_err(|problem| problem.under("belief.fusion"))?;
         self.motion_models.build(&settings.motion).map_err(|problem| problem.under("belief.motion"))?;
         for (target, motion) in &settings.motion_of {
-            self.motion_models.build(motion).map_err(|problem| problem.under(format!("belief.motion_of.{target}")))?;
+            self.motion_models
+                .build(motion)
+                .map_err(|problem| problem.under(format!("belief.motion_of.{target}")))?;
         }
         Ok(())
     }

@@ -27,7 +27,13 @@ pub(crate) struct Reporter<'a> {
 
 impl Reporter<'_> {
     /// The action, with whatever else the observation asks for.
-    pub(crate) fn reply(&self, observation: &Observation, action: Action, decision: Decision, events: &[Event]) -> Reply {
+    pub(crate) fn reply(
+        &self,
+        observation: &Observation,
+        action: Action,
+        decision: Decision,
+        events: &[Event],
+    ) -> Reply {
         let wanted = observation.wanted;
         let mut reply = Reply::new(action);
         reply.counters = self.counters;
@@ -49,7 +55,8 @@ impl Reporter<'_> {
         report.tau = settings.tau.unwrap_or(self.tracker.rule_properties().default_tau);
         report.trust = settings.trust;
         if observation.wanted.particles {
-            report.particles = self.tracker.beliefs().first().map(|belief| belief.filter().particles().clone());
+            report.particles =
+                self.tracker.beliefs().first().map(|belief| belief.filter().particles().clone());
         }
         if observation.wanted.beliefs {
             report.beliefs = self.sketch_beliefs(&observation.settled);

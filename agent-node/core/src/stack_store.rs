@@ -52,7 +52,11 @@ impl LayerStore for StackStore<'_> {
 
     fn profile(&self, layer: &LayerSpec) -> Result<LayerProfile, Invalid> {
         let slot = self.build(layer.clone())?;
-        Ok(LayerProfile { needs: slot.needs_of_receiver(), places: slot.places().collect(), is_reflex: slot.is_reflex() })
+        Ok(LayerProfile {
+            needs: slot.needs_of_receiver(),
+            places: slot.places().collect(),
+            is_reflex: slot.is_reflex(),
+        })
     }
 
     fn check(&self, layer: &LayerSpec) -> Result<(), Invalid> {

@@ -16,7 +16,9 @@ use posse_common::spec::Invalid;
 use crate::audit::Audit;
 use crate::event::{Event, Load};
 use crate::filter::{ParticleFilter, Predictor};
-use crate::fusion::{Belief, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties};
+use crate::fusion::{
+    Belief, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
+};
 use crate::registries::Registries;
 use crate::snapshot::{SavedState, stored};
 
@@ -64,7 +66,13 @@ impl Tracker {
         if settings.defences {
             rule = Box::new(Defended::new(rule));
         }
-        Ok(Self { beliefs: Vec::new(), motion_models, rule, particle_budget: settings.particle_budget, seed: briefing.seed })
+        Ok(Self {
+            beliefs: Vec::new(),
+            motion_models,
+            rule,
+            particle_budget: settings.particle_budget,
+            seed: briefing.seed,
+        })
     }
 
     /// The messages that the rule can use and that are still current. A stale one is counted.
@@ -73,7 +81,8 @@ impl Tracker {
         let mut selected = Vec::new();
         for message in context.heard {
             let Some(target) = message.payload.target() else { continue };
-            let is_for_another_rule = matches!(&message.payload, Payload::Opaque(opaque) if opaque.rule != settings.fusion.kind);
+            let is_for_another_rule =
+                matches!(&message.payload, Payload::Opaque(opaque) if opaque.rule != settings.fusion.kind);
             if is_for_another_rule || !self.rule.accepts(&message.payload) {
                 continue;
             }
@@ -81,7 +90,9 @@ impl Tracker {
                 Payload::Evidence(evidence) => evidence.age.into(),
                 _ => 0,
             };
-            if message.round == context.round && context.tick.since(message.tick) + relayed_for <= settings.max_age {
+            if message.round == context.round
+                && context.tick.since(message.tick) + relayed_for <= settings.max_age
+            {
                 selected.push((target, &**message));
             } else {
                 context.transmitter.counters.stale_messages += 1;
@@ -117,7 +128,12 @@ impl Tracker {
             match self.rule.fuse(&mut self.beliefs[target.index()], message, context) {
                 Receipt::Used | Receipt::Located => {
                     let age = context.tick.since(message.tick);
-                    let event = Event::BeliefReceived { id: message.id(), target, load: Load::of(&message.payload), age };
+                    let event = Event::BeliefReceived {
+                        id: message.id(),
+                        target,
+                        load: Load::of(&message.payload),
+                        age,
+                    };
                     context.transmitter.events.insert(log_position, event);
                 }
                 Receipt::Dropped => context.transmitter.counters.dropped_messages += 1,
@@ -127,11 +143,18 @@ impl Tracker {
     }
 
     /// Updates the beliefs with the guard's own readings, and then with any `remote` ones.
-    pub(crate) fn update(&mut self, observation: &Observation, remote: &[RemoteMeasurement<'_>], context: &mut FusionContext<'_>) {
+    pub(crate) fn update(
+        &mut self,
+        observation: &Observation,
+        remote: &[RemoteMeasurement<'_>],
+        context: &mut FusionContext<'_>,
+    ) {
         let GuardModel { grid, sensors, .. } = context.guard;
         let vantage = Vantage::new(grid, observation.pose);
         for Reading { sensor: sensor_index, target, values } in &observation.readings {
-            let (Some(sensor), Some(belief)) = (sensors.get(*sensor_index), self.beliefs.get_mut(target.index())) else {
+            let (Some(sensor), Some(belief)) =
+                (sensors.get(*sensor_index), self.beliefs.get_mut(target.index()))
+            else {
                 continue;
             };
             let sensor = sensor.as_ref();
@@ -191,7 +214,13 @@ impl Tracker {
                 history_depth: self.rule.history_depth(guard),
                 max_message_age: settings.max_age,
             };
-            let filter = ParticleFilter::uniform(guard.grid, settings.particles, predictor, tick, seed.stream("resample"));
+            let filter = ParticleFilter::uniform(
+                guard.grid,
+                settings.particles,
+                predictor,
+                tick,
+                seed.stream("resample"),
+            );
             self.beliefs.push(Belief::new(target, filter, seed.stream("subsample")));
         }
         self.rule.start_round(tick, guard);
@@ -217,7 +246,11 @@ impl Tracker {
     pub(crate) fn note_silence(&mut self, place: Point, ticks: u64, odds: f32) {
         for belief in &mut self.beliefs {
             let strayed = belief.filter().motion().pace() * (ticks as f32).sqrt() * 2.0;
-            belief.filter_mut().favour_disc(place, (ATTACKER_RADIUS + strayed).min(MAX_ATTACKER_RADIUS), odds);
+            belief.filter_mut().favour_disc(
+                place,
+                (ATTACKER_RADIUS + strayed).min(MAX_ATTACKER_RADIUS),
+                odds,
+            );
         }
     }
 
@@ -248,11 +281,21 @@ impl Tracker {
         if !self.beliefs.is_empty() {
             self.rule.save(&mut rule);
         }
-        stored::Tracker { beliefs: self.beliefs.iter().map(Belief::save).collect(), rule, particle_budget: self.particle_budget }
+        stored::Tracker {
+            beliefs: self.beliefs.iter().map(Belief::save).collect(),
+            rule,
+            particle_budget: self.particle_budget,
+        }
     }
 
     /// Takes on the state that was stored in `round` at `tick`. The tracker must be new.
-    pub(crate) fn restored(mut self, stored: stored::Tracker, round: Round, tick: Tick, guard: GuardModel<'_>) -> Result<Self, Invalid> {
+    pub(crate) fn restored(
+        mut self,
+        stored: stored::Tracker,
+        round: Round,
+        tick: Tick,
+        guard: GuardModel<'_>,
+    ) -> Result<Self, Invalid> {
         self.particle_budget = stored.particle_budget;
         if stored.beliefs.is_empty() {
             return Ok(self);

@@ -33,8 +33,9 @@ impl Diffusion {
     /// Creates a diffusion that adds `variance`, in cells², along each axis in a tick.
     pub fn new(grid: &Grid, variance: f32) -> Self {
         let index_of = walkable_indices(grid);
-        let neighbours_of =
-            |&cell: &Cell| cell.sides().map(|side| index_of(if grid.is_walkable(side) { side } else { cell }));
+        let neighbours_of = |&cell: &Cell| {
+            cell.sides().map(|side| index_of(if grid.is_walkable(side) { side } else { cell }))
+        };
         Self { variance, neighbours: grid.sectors().walkable().iter().map(neighbours_of).collect() }
     }
 }

@@ -56,14 +56,19 @@ impl Particles {
 
     /// Particles from stored columns, which [`is_valid_on`](Self::is_valid_on) must then check.
     #[doc(hidden)]
-    pub fn from_columns([xs, ys, weights]: [Vec<f32>; 3], extra: Vec<Vec<f32>>, history: Vec<Vec<i32>>) -> Self {
+    pub fn from_columns(
+        [xs, ys, weights]: [Vec<f32>; 3],
+        extra: Vec<Vec<f32>>,
+        history: Vec<Vec<i32>>,
+    ) -> Self {
         Self { xs, ys, weights, extra, history: history.into() }
     }
 
     /// Whether the columns have one length, the weights sum to 1 and every particle is on the floor of `grid`.
     pub fn is_valid_on(&self, grid: &Grid) -> bool {
-        let lengths_agree = [&self.ys, &self.weights].into_iter().chain(&self.extra).all(|column| column.len() == self.len())
-            && self.history.iter().all(|column| column.len() == self.len());
+        let lengths_agree =
+            [&self.ys, &self.weights].into_iter().chain(&self.extra).all(|column| column.len() == self.len())
+                && self.history.iter().all(|column| column.len() == self.len());
         lengths_agree
             && self.extra.iter().flatten().all(|value| value.is_finite())
             && self.iter().all(|(point, weight)| weight >= 0.0 && grid.is_walkable(point.cell()))
@@ -164,7 +169,8 @@ impl Particles {
         if other.is_empty() {
             return;
         }
-        let depth = if self.is_empty() { other.history.len() } else { self.history.len().min(other.history.len()) };
+        let depth =
+            if self.is_empty() { other.history.len() } else { self.history.len().min(other.history.len()) };
         self.history.resize_with(depth, Vec::new);
         for (own, theirs) in self.history.iter_mut().zip(&other.history) {
             own.extend(theirs);

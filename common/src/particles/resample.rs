@@ -51,9 +51,7 @@ impl Particles {
     /// Replaces the particles by `count` equally weighted ones, drawn in proportion to weight.
     pub fn resample(&mut self, count: usize, stream: &mut Stream, scratch: &mut Workspace) {
         choose(&self.weights, count, stream.uniform(), &mut scratch.indices);
-        for column in
-            [&mut self.xs, &mut self.ys].into_iter().chain(&mut self.extra)
-        {
+        for column in [&mut self.xs, &mut self.ys].into_iter().chain(&mut self.extra) {
             pick(column, &scratch.indices, &mut scratch.floats);
             std::mem::swap(column, &mut scratch.floats);
         }

@@ -88,7 +88,12 @@ impl Navigator {
             None => None,
         };
         let is_walkable = state.waypoints.iter().all(|&cell| grid.is_walkable(cell));
-        is_walkable.then_some(Self { planned_for: state.planned_for, search, waypoints: state.waypoints, pending: state.pending })
+        is_walkable.then_some(Self {
+            planned_for: state.planned_for,
+            search,
+            waypoints: state.waypoints,
+            pending: state.pending,
+        })
     }
 
     fn has_plan(&self, grid: &Grid, position: Point, goal: Point) -> bool {

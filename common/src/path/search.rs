@@ -74,12 +74,14 @@ impl PathSearch {
     }
 
     pub(super) fn state(&self) -> SearchState {
-        let mut open: Vec<_> = self.open.iter().map(|&Reverse((total, remaining, cell))| (cell, total - remaining)).collect();
+        let mut open: Vec<_> =
+            self.open.iter().map(|&Reverse((total, remaining, cell))| (cell, total - remaining)).collect();
         open.sort_unstable();
         let mut costs = Vec::new();
         for page in (0..self.pages.len()).filter(|&page| self.pages[page] != NO_PAGE) {
             let side = PAGE_SIDE as i32;
-            let min = Cell::new((page % self.pages_across) as i32 * side, (page / self.pages_across) as i32 * side);
+            let min =
+                Cell::new((page % self.pages_across) as i32 * side, (page / self.pages_across) as i32 * side);
             let cells = CellBox { min, max: min.shifted(side - 1, side - 1) }.cells();
             costs.extend(cells.map(|cell| (cell, self.cost(cell))).filter(|&(_, cost)| cost != u64::MAX));
         }
@@ -120,8 +122,8 @@ impl PathSearch {
             }
             if cost == self.cost(cell) {
                 for (next, step) in steps(grid, cell) {
- self.relax(next, cost + step);
-}
+                    self.relax(next, cost + step);
+                }
             }
         }
         Progress::Unfinished

@@ -46,9 +46,15 @@ impl Agent {
         let grid = briefing.grid.with_changes(&state.changed_cells);
         let guard = GuardModel::new(briefing, &grid, &self.sensors);
         let tuning = Tuning::new(state.tau, state.trust)?;
-        let mut tracker = Tracker::new(briefing, &self.registries)?.restored(state.tracker, state.round, state.tick, guard)?;
+        let mut tracker = Tracker::new(briefing, &self.registries)?.restored(
+            state.tracker,
+            state.round,
+            state.tick,
+            guard,
+        )?;
         let stack = Stack::restore(state.layers, self.registries.layer_factory(&briefing.grid))?;
-        let locomotion = Locomotion::restore(state.path, &grid).ok_or_else(|| Invalid::new("its path does not fit this map"))?;
+        let locomotion = Locomotion::restore(state.path, &grid)
+            .ok_or_else(|| Invalid::new("its path does not fit this map"))?;
 
         // Nothing can fail from here on.
         self.radio = Radio::new(briefing, !tracker.rule_properties().is_radio_off);

@@ -33,7 +33,12 @@ struct Arbiter {
     explain: bool,
 }
 
-pub(super) fn arbitrate(slots: &mut [Slot], situation: &Situation<'_>, alert_bark: Option<&'static str>, explain: bool) -> Decision {
+pub(super) fn arbitrate(
+    slots: &mut [Slot],
+    situation: &Situation<'_>,
+    alert_bark: Option<&'static str>,
+    explain: bool,
+) -> Decision {
     let mut arbiter = Arbiter { decision: Decision::default(), holders: Vec::new(), explain };
     if let Some(cue) = alert_bark {
         arbiter.decision.bark = Some(cue.into());
@@ -65,7 +70,8 @@ impl Arbiter {
             // A group's pastimes rest with its rounds, or they would keep the legs from the guard's other rounds.
             let rests_with_group = is_slot_resting && leaf.layer().purpose() == Purpose::Pastime;
             let why_skipped = shortfall.as_deref().or(rests_with_group.then_some(RESTING));
-            let proposal = leaf.consult(situation, |effector| why_skipped.is_some() || self.holder(effector).is_some());
+            let proposal =
+                leaf.consult(situation, |effector| why_skipped.is_some() || self.holder(effector).is_some());
             let mut name = slot_name.clone();
             if self.explain {
                 let reason = why_skipped.map_or_else(|| self.reason(leaf, proposal.as_ref()), str::to_owned);
@@ -91,7 +97,8 @@ impl Arbiter {
         match effector {
             Effector::Legs => {
                 decision.goal = proposal.legs;
-                decision.claim = proposal.intent.zip(proposal.legs).map(|(intent, goal)| Claim { intent, goal });
+                decision.claim =
+                    proposal.intent.zip(proposal.legs).map(|(intent, goal)| Claim { intent, goal });
             }
             Effector::Gaze => decision.gaze = proposal.gaze,
             Effector::Hands => decision.deed = proposal.hands.clone(),
@@ -114,7 +121,9 @@ impl Arbiter {
         }
         let effectors = leaf.layer().effectors();
         // Few layers bark in a given tick, so a taken voice is worth a mention only if the layer has nothing else.
-        for &effector in effectors.iter().filter(|&&effector| effector != Effector::Voice || effectors.len() == 1) {
+        for &effector in
+            effectors.iter().filter(|&&effector| effector != Effector::Voice || effectors.len() == 1)
+        {
             if let Some(holder) = self.holder(effector) {
                 reasons.push(format!("{effector} subsumed by {holder}"));
             }

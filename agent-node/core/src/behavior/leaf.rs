@@ -29,7 +29,11 @@ impl Leaf {
     }
 
     /// Its proposal, unless it is resting or every effector that it could use is taken.
-    pub(super) fn consult(&mut self, situation: &Situation<'_>, is_taken: impl Fn(Effector) -> bool) -> Option<Proposal> {
+    pub(super) fn consult(
+        &mut self,
+        situation: &Situation<'_>,
+        is_taken: impl Fn(Effector) -> bool,
+    ) -> Option<Proposal> {
         self.release(&is_taken);
         let is_free = |&effector: &Effector| !is_taken(effector) && has_effector(situation, effector);
         let mut free: Vec<Effector> = self.layer.effectors().iter().copied().filter(is_free).collect();
@@ -107,7 +111,13 @@ impl Leaf {
     }
 
     pub(super) fn save(&self) -> stored::Leaf {
-        stored::Leaf { rng: self.stream.clone(), won: self.won.clone(), is_resting: self.is_resting, is_failing: self.is_failing, state: self.layer.save() }
+        stored::Leaf {
+            rng: self.stream.clone(),
+            won: self.won.clone(),
+            is_resting: self.is_resting,
+            is_failing: self.is_failing,
+            state: self.layer.save(),
+        }
     }
 
     pub(super) fn restore(&mut self, stored: stored::Leaf) -> Result<(), Invalid> {

@@ -63,7 +63,10 @@ impl LayerRegistry {
     pub fn register_with_planners(
         &mut self,
         kind: &str,
-        builder: impl Fn(&Params, &Grid, &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid> + Send + Sync + 'static,
+        builder: impl Fn(&Params, &Grid, &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid>
+        + Send
+        + Sync
+        + 'static,
     ) -> &mut Description {
         self.0.insert(kind, Arc::new(builder))
     }
@@ -110,9 +113,16 @@ impl LayerFactory<'_> {
         Ok(())
     }
 
-    fn flatten_member(self, mut member: Spec, path: &[&str], leaves: &mut Vec<NamedLayer>) -> Result<(), Invalid> {
+    fn flatten_member(
+        self,
+        mut member: Spec,
+        path: &[&str],
+        leaves: &mut Vec<NamedLayer>,
+    ) -> Result<(), Invalid> {
         if member.params.contains_key("transfer") {
-            return Err(Invalid::new("a group is transferred as one, so this belongs on the group").under("transfer"));
+            return Err(
+                Invalid::new("a group is transferred as one, so this belongs on the group").under("transfer")
+            );
         }
         let name: String = match member.params.remove("name") {
             Some(name) => parse(name).map_err(|bad| bad.under("name"))?,

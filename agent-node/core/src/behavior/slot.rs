@@ -84,7 +84,8 @@ impl Slot {
 
     /// Whether the layer has places, and no path leads from `position` to any of them.
     pub(crate) fn is_unreachable_from(&self, position: Point, grid: &Grid) -> bool {
-        self.places().next().is_some() && !self.places().any(|place| grid.connects(position.cell(), place.cell()))
+        self.places().next().is_some()
+            && !self.places().any(|place| grid.connects(position.cell(), place.cell()))
     }
 
     /// Whatever can be transferred is worth having, and so counts as work.
@@ -133,7 +134,11 @@ impl Slot {
     }
 
     pub(super) fn save(&self) -> stored::Layer {
-        stored::Layer { spec: self.spec.clone(), leaves: self.leaves.iter().map(Leaf::save).collect(), origin: self.origin.clone() }
+        stored::Layer {
+            spec: self.spec.clone(),
+            leaves: self.leaves.iter().map(Leaf::save).collect(),
+            origin: self.origin.clone(),
+        }
     }
 
     pub(super) fn restore(stored: stored::Layer, factory: LayerFactory<'_>) -> Result<Self, Invalid> {

@@ -24,14 +24,22 @@ impl Stack {
     pub(crate) fn new(specs: &[LayerSpec], factory: LayerFactory<'_>, seed: Seed) -> Result<Self, Invalid> {
         let mut slots = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
-            slots.push(Slot::new(spec.clone(), factory, seed).map_err(|bad| bad.under(format!("layers[{index}]")))?);
+            slots.push(
+                Slot::new(spec.clone(), factory, seed)
+                    .map_err(|bad| bad.under(format!("layers[{index}]")))?,
+            );
         }
         Ok(Self { slots })
     }
 
     /// Consults the layers from the top, and gives each effector to the first that asks for it.
     /// `alert_bark` outranks every layer's bark. With `explain`, the decision says how each layer fared.
-    pub(crate) fn arbitrate(&mut self, situation: &Situation<'_>, alert_bark: Option<&'static str>, explain: bool) -> Decision {
+    pub(crate) fn arbitrate(
+        &mut self,
+        situation: &Situation<'_>,
+        alert_bark: Option<&'static str>,
+        explain: bool,
+    ) -> Decision {
         self.restart_rounds(situation.abilities);
         arbitration::arbitrate(&mut self.slots, situation, alert_bark, explain)
     }

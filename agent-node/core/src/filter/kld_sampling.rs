@@ -16,7 +16,8 @@ pub(super) fn particle_count(particles: &Particles, settings: &BeliefSettings, m
     let Some(min) = settings.min_particles.map(|min| min.min(max)) else { return max };
     let ideal = kld_bound(occupied_bins(particles), settings.kld_error).clamp(min, max);
     let present = particles.len();
-    let is_near_enough = (min..=max).contains(&present) && present.abs_diff(ideal) as f32 <= SLACK * ideal as f32;
+    let is_near_enough =
+        (min..=max).contains(&present) && present.abs_diff(ideal) as f32 <= SLACK * ideal as f32;
     if is_near_enough { present } else { ideal }
 }
 

@@ -47,13 +47,23 @@ pub(crate) struct TrackStatus {
 
 impl ParticleFilter {
     /// Creates a uniform prior over the walkable cells, for the tick before `first_tick`.
-    pub(crate) fn uniform(grid: &Grid, count: usize, predictor: Predictor, first_tick: Tick, mut stream: Stream) -> Self {
+    pub(crate) fn uniform(
+        grid: &Grid,
+        count: usize,
+        predictor: Predictor,
+        first_tick: Tick,
+        mut stream: Stream,
+    ) -> Self {
         Self {
             tick: Tick(first_tick.0.saturating_sub(1)),
             particles: Particles::uniform_over(grid.sectors().walkable(), count, &mut stream),
             max_particles: count,
             predictor,
-            status: TrackStatus { divergence: DivergenceDetector::default(), last_detection: first_tick, last_lead: None },
+            status: TrackStatus {
+                divergence: DivergenceDetector::default(),
+                last_detection: first_tick,
+                last_lead: None,
+            },
             stream,
             scratch: Workspace::default(),
         }
@@ -202,7 +212,9 @@ impl ParticleFilter {
     /// Applies the detection that `proposals` were drawn from. Returns false if it explains nothing.
     /// `scores` is its likelihood at the present particles, if that is known.
     pub(crate) fn inject(&mut self, grid: &Grid, proposals: Proposals, scores: Option<&[f32]>) -> bool {
-        let Some(posterior) = proposals.posterior(grid, &self.particles, scores, self.max_particles, &mut self.stream) else {
+        let Some(posterior) =
+            proposals.posterior(grid, &self.particles, scores, self.max_particles, &mut self.stream)
+        else {
             return false;
         };
         self.particles = posterior;
@@ -247,8 +259,9 @@ impl ParticleFilter {
             last_detection: stored.last_detection,
             last_lead: stored.last_lead,
         };
-        let is_valid =
-            self.tick <= now && (1..=MAX_PARTICLES).contains(&self.max_particles) && self.particles.is_valid_on(grid);
+        let is_valid = self.tick <= now
+            && (1..=MAX_PARTICLES).contains(&self.max_particles)
+            && self.particles.is_valid_on(grid);
         is_valid.then_some(self)
     }
 
@@ -265,12 +278,25 @@ impl ParticleFilter {
     }
 
     /// Sensor resetting. Returns false if the present particles explain the reading, or if no place does.
-    fn reset_from_reading(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32], scores: &[f32]) -> bool {
+    fn reset_from_reading(
+        &mut self,
+        sensor: &dyn Sensor,
+        vantage: Vantage<'_>,
+        reading: &[f32],
+        scores: &[f32],
+    ) -> bool {
         let footprint = sensor.footprint(vantage, reading);
         if has_support(&self.particles, scores, footprint.background) {
             return false;
         }
-        let drawn = Proposals::from_reading(sensor, vantage, reading, footprint, self.max_particles, &mut self.stream);
+        let drawn = Proposals::from_reading(
+            sensor,
+            vantage,
+            reading,
+            footprint,
+            self.max_particles,
+            &mut self.stream,
+        );
         let Some(mut proposals) = drawn else { return false };
         self.predictor.backfill_history(vantage.grid, &mut proposals.particles);
         self.inject(vantage.grid, proposals, Some(scores))
@@ -279,7 +305,8 @@ impl ParticleFilter {
     /// Moves `share` of the belief to wherever the target could have got to since it was last detected.
     fn reinitialize(&mut self, grid: &Grid, share: f32) {
         let distance = self.motion().pace() * self.tick.since(self.status.last_detection) as f32;
-        self.particles = reinitialize(grid, &self.particles, distance, share, self.max_particles, &mut self.stream);
+        self.particles =
+            reinitialize(grid, &self.particles, distance, share, self.max_particles, &mut self.stream);
         self.status.divergence.reset();
     }
 }

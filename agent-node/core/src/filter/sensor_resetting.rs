@@ -79,7 +79,8 @@ impl Proposals {
             explained + f64::from(UNSAMPLED_MASS / prior.effective_size())
         });
         let new_mass = (self.particles.normalise() * f64::from(self.integral)).min(max_mass);
-        (new_mass > 0.0).then(|| blend(prior, &self.particles, new_mass / (new_mass + background), count, stream))
+        (new_mass > 0.0)
+            .then(|| blend(prior, &self.particles, new_mass / (new_mass + background), count, stream))
     }
 }
 

@@ -77,7 +77,11 @@ impl Belief {
     }
 
     pub(crate) fn save(&self) -> stored::Belief {
-        stored::Belief { filter: self.filter.save(), trigger: self.trigger.save(), sampling_rng: self.sampler.clone() }
+        stored::Belief {
+            filter: self.filter.save(),
+            trigger: self.trigger.save(),
+            sampling_rng: self.sampler.clone(),
+        }
     }
 
     /// Takes on a stored state. Returns `None` if no belief could have had it on `grid` by `now`.

@@ -95,7 +95,11 @@ impl FusionContext<'_> {
     /// If `data` is over 1 MiB, since no peer would take it.
     pub fn opaque(&self, target: TargetId, data: Vec<u8>) -> Payload {
         let rule = self.guard.settings.belief.fusion.kind.clone();
-        assert!(data.len() <= MAX_OPAQUE_BYTES, "the rule `{rule}` sent {} bytes; the limit is {MAX_OPAQUE_BYTES}", data.len());
+        assert!(
+            data.len() <= MAX_OPAQUE_BYTES,
+            "the rule `{rule}` sent {} bytes; the limit is {MAX_OPAQUE_BYTES}",
+            data.len()
+        );
         Payload::Opaque(OpaquePayload { target, rule, data })
     }
 
@@ -138,6 +142,12 @@ impl FusionContext<'_> {
         radio.spend(bytes);
         counters.belief_messages += 1;
         counters.belief_bytes += bytes as u64;
-        events.push(Event::BeliefSent { id: message.id(), target, reason, load: Load::of(&message.payload), bytes });
+        events.push(Event::BeliefSent {
+            id: message.id(),
+            target,
+            reason,
+            load: Load::of(&message.payload),
+            bytes,
+        });
     }
 }

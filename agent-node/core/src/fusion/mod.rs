@@ -15,8 +15,8 @@ mod send_trigger;
 use std::sync::LazyLock;
 
 pub use self::belief::Belief;
-pub use self::context::{FusionContext, GuardModel};
 pub(crate) use self::context::Transmitter;
+pub use self::context::{FusionContext, GuardModel};
 pub(crate) use self::defences::Defended;
 pub use self::properties::RuleProperties;
 pub use self::rule::{FusionRegistry, FusionRule, OwnReading, Receipt};

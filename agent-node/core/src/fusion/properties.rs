@@ -18,6 +18,12 @@ pub struct RuleProperties {
 
 impl Default for RuleProperties {
     fn default() -> Self {
-        Self { default_tau: 0.995, is_periodic: false, needs_identical_sensors: false, is_radio_off: false, is_oracle: false }
+        Self {
+            default_tau: 0.995,
+            is_periodic: false,
+            needs_identical_sensors: false,
+            is_radio_off: false,
+            is_oracle: false,
+        }
     }
 }

@@ -61,13 +61,25 @@ pub trait FusionRule: Debug + Send + Sync {
     fn on_absence(&mut self) {}
 
     /// May change the filter while it still describes the previous tick. `messages` are about `belief`'s target.
-    fn before_prediction(&mut self, _belief: &mut Belief, _messages: &[&Message], _context: &mut FusionContext<'_>) {}
+    fn before_prediction(
+        &mut self,
+        _belief: &mut Belief,
+        _messages: &[&Message],
+        _context: &mut FusionContext<'_>,
+    ) {
+    }
 
     /// The filter has moved on by `elapsed` ticks, which is more than 1 if the guard missed some.
     fn after_prediction(&mut self, _belief: &mut Belief, _messages: &[&Message], _elapsed: u64) {}
 
     /// The filter has just been updated with one of the guard's own readings.
-    fn on_reading(&mut self, _belief: &mut Belief, _reading: &OwnReading<'_>, _context: &mut FusionContext<'_>) {}
+    fn on_reading(
+        &mut self,
+        _belief: &mut Belief,
+        _reading: &OwnReading<'_>,
+        _context: &mut FusionContext<'_>,
+    ) {
+    }
 
     /// Radios whatever goes before this tick's news, and is not about one belief.
     fn start_sending(&mut self, _context: &mut FusionContext<'_>) {}

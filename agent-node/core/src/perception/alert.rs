@@ -36,7 +36,12 @@ impl AlertState {
     }
 
     /// Returns the cue to bark, if the level changed.
-    pub(crate) fn update(&mut self, tick: Tick, grid: &Grid, outlooks: &[Outlook<'_>]) -> Option<&'static str> {
+    pub(crate) fn update(
+        &mut self,
+        tick: Tick,
+        grid: &Grid,
+        outlooks: &[Outlook<'_>],
+    ) -> Option<&'static str> {
         // Sharpness is a peak's mass, rescaled so that a uniform belief has 0 even on a small map.
         let uniform = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
         let mut sharpest = 0.0_f32;
@@ -85,7 +90,9 @@ impl AlertState {
             _ if with_lead >= CHASING.enter => (Alert::Chasing, "spotted"),
             Alert::Calm if with_lead >= SUSPICIOUS.enter => (Alert::Suspicious, "what-was-that"),
             Alert::Suspicious if sharpest < SUSPICIOUS.stay && dwelt >= DWELL => (Alert::Calm, "never-mind"),
-            Alert::Searching if sharpest < SUSPICIOUS.stay && dwelt >= SEARCH_DWELL => (Alert::Calm, "giving-up"),
+            Alert::Searching if sharpest < SUSPICIOUS.stay && dwelt >= SEARCH_DWELL => {
+                (Alert::Calm, "giving-up")
+            }
             _ => return None,
         })
     }

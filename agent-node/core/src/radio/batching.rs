@@ -26,9 +26,12 @@ pub(super) fn restamp(message: &mut Message, now: Tick) {
 /// A check-in has no age, so one that had waited would pass for newer than it is.
 fn is_low_priority(payload: &Payload) -> bool {
     match payload {
-        Payload::Evidence(evidence) => evidence.patches.iter().all(|patch| patch.kind() == PatchKind::NegativeInformation),
+        Payload::Evidence(evidence) => {
+            evidence.patches.iter().all(|patch| patch.kind() == PatchKind::NegativeInformation)
+        }
         Payload::Claim(announcement) => {
-            announcement.origin.is_some() || announcement.claim.is_none_or(|claim| claim.intent == Intent::Search)
+            announcement.origin.is_some()
+                || announcement.claim.is_none_or(|claim| claim.intent == Intent::Search)
         }
         _ => false,
     }

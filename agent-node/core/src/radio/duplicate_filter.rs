@@ -68,7 +68,9 @@ impl DuplicateFilter {
     }
 
     pub(super) fn restore(stored: Vec<stored::Sender>) -> Self {
-        let restore = |stored::Sender { guard, incarnation, latest, sequences }| (guard, Sender { incarnation, latest, window: sequences.into() });
+        let restore = |stored::Sender { guard, incarnation, latest, sequences }| {
+            (guard, Sender { incarnation, latest, window: sequences.into() })
+        };
         Self { senders: stored.into_iter().map(restore).collect() }
     }
 }

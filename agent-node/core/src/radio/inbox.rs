@@ -26,7 +26,13 @@ impl Inbox {
     }
 
     /// Queues the messages that have arrived, and counts those that it refuses. A sender who floods fills only its own share.
-    pub(super) fn accept(&mut self, arrived: Vec<Arc<Message>>, now: Tick, briefing: &Briefing, counters: &mut Counters) {
+    pub(super) fn accept(
+        &mut self,
+        arrived: Vec<Arc<Message>>,
+        now: Tick,
+        briefing: &Briefing,
+        counters: &mut Counters,
+    ) {
         let me = &briefing.identity;
         let may_be_flooded = self.held.len() + arrived.len() > MAX_INBOX_PER_SENDER;
         let mut counts = may_be_flooded.then(|| self.count_by_sender());

@@ -119,11 +119,20 @@ impl PeerSelector {
     }
 
     pub(super) fn save(&self) -> stored::Peers {
-        stored::Peers { known: self.known.clone(), suspected: self.suspected.clone(), sticky: self.sticky.clone() }
+        stored::Peers {
+            known: self.known.clone(),
+            suspected: self.suspected.clone(),
+            sticky: self.sticky.clone(),
+        }
     }
 
     pub(super) fn restore(briefing: &Briefing, stored: stored::Peers) -> Self {
-        Self { known: stored.known, suspected: stored.suspected, sticky: stored.sticky, ..Self::new(briefing) }
+        Self {
+            known: stored.known,
+            suspected: stored.suspected,
+            sticky: stored.sticky,
+            ..Self::new(briefing)
+        }
     }
 
     /// Every other guard in the order of their names, starting after this one.

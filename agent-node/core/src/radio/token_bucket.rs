@@ -17,7 +17,8 @@ impl TokenBucket {
     }
 
     pub(super) fn refill(&mut self, ticks: u64) {
-        self.balance = (self.balance + self.bytes_per_tick * ticks as f32).min(self.bytes_per_tick * BURST_TICKS);
+        self.balance =
+            (self.balance + self.bytes_per_tick * ticks as f32).min(self.bytes_per_tick * BURST_TICKS);
     }
 
     pub(super) fn spend(&mut self, bytes: usize) {

@@ -76,7 +76,12 @@ impl Radio {
     }
 
     /// Takes in the messages that have arrived, and returns those that are due, valid and new.
-    pub(crate) fn receive(&mut self, arrived: Vec<Arc<Message>>, briefing: &Briefing, counters: &mut Counters) -> Vec<Arc<Message>> {
+    pub(crate) fn receive(
+        &mut self,
+        arrived: Vec<Arc<Message>>,
+        briefing: &Briefing,
+        counters: &mut Counters,
+    ) -> Vec<Arc<Message>> {
         if !self.is_switched_on {
             counters.lost_messages += arrived.len() as u64;
             return Vec::new();
@@ -138,7 +143,9 @@ impl Radio {
     }
 
     pub(crate) fn is_on_air(&self) -> bool {
-        self.is_switched_on && self.is_bearer_conscious && self.settings.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
+        self.is_switched_on
+            && self.is_bearer_conscious
+            && self.settings.schedule.is_none_or(|schedule| schedule.is_open(self.tick))
     }
 
     /// The guards that the radio reaches in this tick: those in range, or nobody while it is off the air.
@@ -225,7 +232,11 @@ impl Radio {
         let has_room = self.broadcasts.len() + self.addressed.len() < MAX_BATCH / 2;
         let can_wait = |message: &Arc<Message>| batching::can_wait(message, self.tick, self.settings.linger);
         // On a schedule, the radio might be off the air by the time that they were due.
-        if self.peers.is_oversubscribed(reach) && self.settings.schedule.is_none() && has_room && self.broadcasts.iter().all(can_wait) {
+        if self.peers.is_oversubscribed(reach)
+            && self.settings.schedule.is_none()
+            && has_room
+            && self.broadcasts.iter().all(can_wait)
+        {
             return Vec::new();
         }
         let mut leaving = std::mem::take(&mut self.broadcasts);
@@ -237,6 +248,12 @@ impl Radio {
 
     fn stamp(&mut self, payload: Payload) -> Arc<Message> {
         self.sequence += 1;
-        Arc::new(Message { from: self.me.clone(), sequence: self.sequence, round: self.round, tick: self.tick, payload })
+        Arc::new(Message {
+            from: self.me.clone(),
+            sequence: self.sequence,
+            round: self.round,
+            tick: self.tick,
+            payload,
+        })
     }
 }

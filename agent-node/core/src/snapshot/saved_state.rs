@@ -28,7 +28,12 @@ impl SavedState {
     }
 
     /// Stores the part that a rule has for each target.
-    pub(crate) fn put_per_target<T, Stored: Serialize>(&mut self, key: &str, parts: &[T], save: impl Fn(&T) -> Stored) {
+    pub(crate) fn put_per_target<T, Stored: Serialize>(
+        &mut self,
+        key: &str,
+        parts: &[T],
+        save: impl Fn(&T) -> Stored,
+    ) {
         self.put(key, &parts.iter().map(save).collect::<Vec<_>>());
     }
 

@@ -364,7 +364,8 @@ impl From<&particles::Particles> for Particles {
             all @ [first, ..] if all.iter().all(|weight| weight == first) => &all[..1],
             all => all,
         };
-        let packed = |positions: &[i32]| Column(positions.iter().map(|position| position.cast_unsigned()).collect());
+        let packed =
+            |positions: &[i32]| Column(positions.iter().map(|position| position.cast_unsigned()).collect());
         Self {
             xs: floats(particles.xs()),
             ys: floats(particles.ys()),
@@ -384,6 +385,10 @@ impl From<Particles> for particles::Particles {
         }
         let extra = stored.extra.into_iter().map(Column::into_floats).collect();
         let packed = |column: Column| column.0.into_iter().map(u32::cast_signed).collect();
-        Self::from_columns([xs, stored.ys.into_floats(), weights], extra, stored.history.into_iter().map(packed).collect())
+        Self::from_columns(
+            [xs, stored.ys.into_floats(), weights],
+            extra,
+            stored.history.into_iter().map(packed).collect(),
+        )
     }
 }

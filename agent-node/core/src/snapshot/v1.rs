@@ -368,7 +368,13 @@ fn belief(old: Belief) -> stored::Belief {
             last_detection: old.doubt.confirmed,
             last_lead: old.doubt.lead,
         },
-        trigger: stored::SendTrigger { surprise, has_detection: sensed, forced: prompted, last_sent, surprise_when_sent: spent },
+        trigger: stored::SendTrigger {
+            surprise,
+            has_detection: sensed,
+            forced: prompted,
+            last_sent,
+            surprise_when_sent: spent,
+        },
         sampling_rng: old.subsampler,
     }
 }
@@ -380,16 +386,29 @@ fn rule_state(beliefs: &[Belief], latecomer: Option<Latecomer>, repeats: Vec<Rep
     state.put_per_target(stored::FUSED_SETS, beliefs, |belief| fused_set(&belief.register));
     state.put_per_target(stored::MEASUREMENTS, beliefs, |belief| belief.diary.clone());
     state.put_per_target(stored::REPUTATIONS, beliefs, |belief| reputation(&belief.credit));
-    state.put_per_target(stored::OWN_DETECTIONS, beliefs, |belief| belief.glance.as_ref().map(|glance| (glance.tick, glance.place)));
-    let requests = latecomer.map(|Latecomer { attempts, next_attempt }| stored::CatchUpRequests { attempts, next_attempt });
+    state.put_per_target(stored::OWN_DETECTIONS, beliefs, |belief| {
+        belief.glance.as_ref().map(|glance| (glance.tick, glance.place))
+    });
+    let requests = latecomer
+        .map(|Latecomer { attempts, next_attempt }| stored::CatchUpRequests { attempts, next_attempt });
     state.put(stored::CATCH_UP_REQUESTS, &requests);
-    let retransmission = |Repeat { evidence, first_sent, times_left }| stored::Retransmission { evidence, first_sent, repeats_left: times_left };
+    let retransmission = |Repeat { evidence, first_sent, times_left }| stored::Retransmission {
+        evidence,
+        first_sent,
+        repeats_left: times_left,
+    };
     state.put(stored::RETRANSMISSIONS, &repeats.into_iter().map(retransmission).collect::<Vec<_>>());
     state
 }
 
 fn accumulator(old: &Notebook) -> stored::Accumulator {
-    let sighting = |old: &Sighting| stored::Sighting { tick: old.tick, sensor: old.sensor, pose: old.pose, reading: old.reading.clone(), proposals: old.proposals.clone() };
+    let sighting = |old: &Sighting| stored::Sighting {
+        tick: old.tick,
+        sensor: old.sensor,
+        pose: old.pose,
+        reading: old.reading.clone(),
+        proposals: old.proposals.clone(),
+    };
     stored::Accumulator {
         first_tick: old.begun,
         negative: stored::NegativeInformation {
@@ -402,7 +421,13 @@ fn accumulator(old: &Notebook) -> stored::Accumulator {
 }
 
 fn fused_set(old: &Register) -> stored::FusedSet {
-    let evidence = |old: &Testimony| stored::Evidence { origin: old.origin.clone(), sequence: old.sequence, tick: old.tick, trust: old.trust, patches: old.patches.clone() };
+    let evidence = |old: &Testimony| stored::Evidence {
+        origin: old.origin.clone(),
+        sequence: old.sequence,
+        tick: old.tick,
+        trust: old.trust,
+        patches: old.patches.clone(),
+    };
     stored::FusedSet {
         sequences: old.sequences.clone().into_iter().collect(),
         retained: old.kept.as_ref().map(|kept| kept.iter().map(evidence).collect()),
@@ -412,19 +437,33 @@ fn fused_set(old: &Register) -> stored::FusedSet {
 fn reputation(old: &Credit) -> stored::Reputation {
     stored::Reputation {
         sums: old.against.iter().cloned().map(|((sender, origin), sum)| (sender, origin, sum)).collect(),
-        quarantined: old.disgraced.iter().cloned().map(|((sender, origin), until)| (sender, origin, until)).collect(),
+        quarantined: old
+            .disgraced
+            .iter()
+            .cloned()
+            .map(|((sender, origin), until)| (sender, origin, until))
+            .collect(),
     }
 }
 
 fn radio(old: Radio) -> stored::Radio {
-    let sender = |(guard, Sender { incarnation, latest, seen })| stored::Sender { guard, incarnation, latest, sequences: seen };
+    let sender = |(guard, Sender { incarnation, latest, seen })| stored::Sender {
+        guard,
+        incarnation,
+        latest,
+        sequences: seen,
+    };
     stored::Radio {
         tick: old.tick,
         sequence: old.sequence,
         balance: old.budget.map(|(_, savings)| savings),
         held: old.inbox.held,
         senders: old.inbox.senders.into_iter().map(sender).collect(),
-        peers: stored::Peers { known: old.peers.known, suspected: old.peers.doubted, sticky: old.peers.habitual },
+        peers: stored::Peers {
+            known: old.peers.known,
+            suspected: old.peers.doubted,
+            sticky: old.peers.habitual,
+        },
         broadcasts: old.broadcasts,
         addressed: old.addressed,
     }
@@ -433,15 +472,33 @@ fn radio(old: Radio) -> stored::Radio {
 fn teaming(old: MetaLayer) -> stored::Teaming {
     let (known_claim, claim_sent) = old.beacon.told;
     let offer = |Offer { request, layer, expires }| stored::Offer { request, layer, expires };
-    let quota = |(layer, Ration { cool_at, spent })| stored::TransferQuota { layer, cooldown_ends: cool_at, copies_spent: spent };
+    let quota = |(layer, Ration { cool_at, spent })| stored::TransferQuota {
+        layer,
+        cooldown_ends: cool_at,
+        copies_spent: spent,
+    };
     stored::Teaming {
-        heartbeat: stored::Heartbeat { next_check_in: old.beacon.next_check_in, checked_in_at: old.roll.announced, known_claim, claim_sent },
+        heartbeat: stored::Heartbeat {
+            next_check_in: old.beacon.next_check_in,
+            checked_in_at: old.roll.announced,
+            known_claim,
+            claim_sent,
+        },
         errands: old.roll.errands.clone(),
         membership: membership(old.roll),
-        ownership: stored::Ownership { records: old.records.by_layer.into_values().collect(), changed: old.records.news },
+        ownership: stored::Ownership {
+            records: old.records.by_layer.into_values().collect(),
+            changed: old.records.news,
+        },
         requester: requester(old.asker),
-        donor: stored::Donor { offers: old.giver.offers.into_values().map(offer).collect(), quotas: old.giver.rations.into_iter().map(quota).collect() },
-        failover: stored::Failover { vacant_since: old.succession.noticed, unreachable_since: BTreeMap::new() },
+        donor: stored::Donor {
+            offers: old.giver.offers.into_values().map(offer).collect(),
+            quotas: old.giver.rations.into_iter().map(quota).collect(),
+        },
+        failover: stored::Failover {
+            vacant_since: old.succession.noticed,
+            unreachable_since: BTreeMap::new(),
+        },
     }
 }
 
@@ -459,7 +516,12 @@ fn membership(old: Roll) -> stored::Membership {
             is_reported: entry.reported,
         });
         if entry.whereabouts.is_some() {
-            statuses.push(stored::PeerStatus { guard, check_in: entry.check_in, last_announcement: entry.announced, status: entry.whereabouts });
+            statuses.push(stored::PeerStatus {
+                guard,
+                check_in: entry.check_in,
+                last_announcement: entry.announced,
+                status: entry.whereabouts,
+            });
         }
     }
     let detector = stored::FailureDetector { peers, last_listened: old.listened, returned: old.returned };
@@ -468,7 +530,12 @@ fn membership(old: Roll) -> stored::Membership {
 
 fn requester(old: Asker) -> stored::Requester {
     let request = |OpenRequest { id, peer, deadline }| stored::Request { id, peer, deadline };
-    let backoff = |(peer, Rebuff { count, until, spare })| stored::Backoff { peer, refusals: count, until, spare_work: spare };
+    let backoff = |(peer, Rebuff { count, until, spare })| stored::Backoff {
+        peer,
+        refusals: count,
+        until,
+        spare_work: spare,
+    };
     stored::Requester {
         first_request_at: old.quiet_until,
         open: old.open.map(request),
@@ -482,12 +549,17 @@ fn requester(old: Asker) -> stored::Requester {
 fn layer(old: Layer) -> stored::Layer {
     let kinds = leaf_kinds(&old.spec.behavior);
     let mut leaves = Vec::new();
-    for (index, (Standing { stream, won, resting, failing }, mut state)) in old.parts.into_iter().enumerate() {
+    for (index, (Standing { stream, won, resting, failing }, mut state)) in old.parts.into_iter().enumerate()
+    {
         // The `search` layer had no planner apart from itself.
         if kinds.get(index).is_some_and(|kind| kind == "search")
             && let Ok(SearchGoal { sector, point, chosen }) = SearchGoal::deserialize(&state)
         {
-            state = json!(stored::Search { goal: Some((point, chosen)), is_planning: false, planner: json!((sector, point)) });
+            state = json!(stored::Search {
+                goal: Some((point, chosen)),
+                is_planning: false,
+                planner: json!((sector, point))
+            });
         }
         leaves.push(stored::Leaf { rng: stream, won, is_resting: resting, is_failing: failing, state });
     }

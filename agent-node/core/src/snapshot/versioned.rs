@@ -52,7 +52,11 @@ impl TryFrom<AnyVersion> for Snapshot {
         let state = match read.version {
             1 => read.layers.zip(read.memory).map(|(layers, memory)| v1::migrate(layers, memory)),
             VERSION => read.v2,
-            other => return Err(Invalid::new(format!("the snapshot has version {other}, and this build reads 1 to {VERSION}"))),
+            other => {
+                return Err(Invalid::new(format!(
+                    "the snapshot has version {other}, and this build reads 1 to {VERSION}"
+                )));
+            }
         };
         let state = state.ok_or_else(|| Invalid::new("the snapshot has no state"))?;
         Ok(Self::new(read.identity, read.grid_revision, state))
@@ -79,7 +83,11 @@ impl Snapshot {
     }
 
     /// The state, if it is this guard's, from this run and for this map.
-    pub(crate) fn into_state_for(self, identity: &Identity, grid_revision: u64) -> Result<stored::Agent, Invalid> {
+    pub(crate) fn into_state_for(
+        self,
+        identity: &Identity,
+        grid_revision: u64,
+    ) -> Result<stored::Agent, Invalid> {
         if self.identity.guard != identity.guard {
             Err(Invalid::new(format!("it belongs to {}", self.identity.guard)))
         } else if self.identity.run != identity.run {

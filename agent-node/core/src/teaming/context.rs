@@ -69,7 +69,8 @@ impl TeamingContext<'_> {
 
     /// The names of the `move` layers that the guard holds and cannot walk to.
     pub(super) fn unreachable_layers(&self) -> Vec<String> {
-        let unreachable = self.stack.layers().into_iter().filter(|layer| layer.is_move() && layer.is_unreachable);
+        let unreachable =
+            self.stack.layers().into_iter().filter(|layer| layer.is_move() && layer.is_unreachable);
         unreachable.map(|layer| layer.spec.name.clone()).collect()
     }
 

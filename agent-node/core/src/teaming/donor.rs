@@ -58,12 +58,19 @@ impl Donor {
             self.spend(context.tick, &mut layer);
         }
         context.log(Exchange::new(ExchangeStep::Offered, id, peer).about(&layer.name));
-        self.offers.insert(peer.clone(), Offer { request: id.clone(), layer: layer.clone(), expires: context.deadline() });
+        self.offers.insert(
+            peer.clone(),
+            Offer { request: id.clone(), layer: layer.clone(), expires: context.deadline() },
+        );
         context.send(peer, Teaming::Offer { request: id.clone(), layer });
     }
 
     /// The record that gives a `move` layer to the requester, if the offer still stands.
-    pub(super) fn on_accept(&mut self, context: &TeamingContext<'_>, request: &MessageId) -> Option<HolderRecord> {
+    pub(super) fn on_accept(
+        &mut self,
+        context: &TeamingContext<'_>,
+        request: &MessageId,
+    ) -> Option<HolderRecord> {
         let offer = self.close(request)?;
         let still_stands = offer.expires >= context.tick && context.holds(&offer.layer.name);
         still_stands.then(|| context.new_record(offer.layer, &request.guard))
@@ -77,7 +84,10 @@ impl Donor {
 
     /// Starts the cooldown of a layer that has come into the stack from a peer.
     pub(super) fn on_layer_gained(&mut self, now: Tick, layer: &LayerSpec) {
-        self.quotas.insert(layer.name.clone(), TransferQuota { cooldown_ends: now + layer.cooldown.into(), copies_spent: 0 });
+        self.quotas.insert(
+            layer.name.clone(),
+            TransferQuota { cooldown_ends: now + layer.cooldown.into(), copies_spent: 0 },
+        );
     }
 
     /// Whether the cooldown of `layer` lets it change hands.
@@ -94,13 +104,23 @@ impl Donor {
         let quota = |(layer, &TransferQuota { cooldown_ends, copies_spent }): (&String, _)| {
             stored::TransferQuota { layer: layer.clone(), cooldown_ends, copies_spent }
         };
-        stored::Donor { offers: self.offers.values().cloned().map(offer).collect(), quotas: self.quotas.iter().map(quota).collect() }
+        stored::Donor {
+            offers: self.offers.values().cloned().map(offer).collect(),
+            quotas: self.quotas.iter().map(quota).collect(),
+        }
     }
 
     pub(super) fn restore(stored: stored::Donor) -> Self {
-        let offer = |stored::Offer { request, layer, expires }| (request.guard.clone(), Offer { request, layer, expires });
-        let quota = |stored::TransferQuota { layer, cooldown_ends, copies_spent }| (layer, TransferQuota { cooldown_ends, copies_spent });
-        Self { offers: stored.offers.into_iter().map(offer).collect(), quotas: stored.quotas.into_iter().map(quota).collect() }
+        let offer = |stored::Offer { request, layer, expires }| {
+            (request.guard.clone(), Offer { request, layer, expires })
+        };
+        let quota = |stored::TransferQuota { layer, cooldown_ends, copies_spent }| {
+            (layer, TransferQuota { cooldown_ends, copies_spent })
+        };
+        Self {
+            offers: stored.offers.into_iter().map(offer).collect(),
+            quotas: stored.quotas.into_iter().map(quota).collect(),
+        }
     }
 
     fn close(&mut self, request: &MessageId) -> Option<Offer> {
@@ -154,9 +174,13 @@ impl Donor {
                 layer.spec.copies.is_none_or(|copies| copies > spent)
             }
             Transfer::Move => {
-                let is_open = |offer: &&Offer| offer.layer.transfer == Transfer::Move && offer.expires >= context.tick;
+                let is_open =
+                    |offer: &&Offer| offer.layer.transfer == Transfer::Move && offer.expires >= context.tick;
                 let open_offers = || self.offers.values().filter(is_open);
-                let evens_the_load = || context.load().saturating_sub(open_offers().count() as u32) >= request.load.saturating_add(2);
+                let evens_the_load = || {
+                    context.load().saturating_sub(open_offers().count() as u32)
+                        >= request.load.saturating_add(2)
+                };
                 (layer.is_failing || evens_the_load()) && open_offers().all(|offer| offer.layer.name != *name)
             }
         };
@@ -166,7 +190,11 @@ impl Donor {
 
 /// Ranks a layer for a requester, lowest first: one of the sort that is asked for, then one that the donor cannot run, then
 /// the one that is nearest to the requester compared with the donor. Fails if the requester could not run it.
-fn offer_cost(context: &TeamingContext<'_>, layer: &LayerInfo<'_>, request: &Request) -> Result<(bool, bool, f32), String> {
+fn offer_cost(
+    context: &TeamingContext<'_>,
+    layer: &LayerInfo<'_>,
+    request: &Request,
+) -> Result<(bool, bool, f32), String> {
     if context.settings.teaming.offer == Offering::Highest {
         return Ok(Default::default());
     }
@@ -175,6 +203,8 @@ fn offer_cost(context: &TeamingContext<'_>, layer: &LayerInfo<'_>, request: &Req
         return Err(obstacle);
     }
     let is_wrong_sort = profile.is_reflex != (request.motive == Motive::Alarm);
-    let detour = request.position.map_or(0.0, |there| profile.distance(there) - profile.distance(context.pose.position));
+    let detour = request
+        .position
+        .map_or(0.0, |there| profile.distance(there) - profile.distance(context.pose.position));
     Ok((is_wrong_sort, !layer.is_failing, detour))
 }

@@ -27,13 +27,22 @@ struct Errand {
 impl Errands {
     /// Takes on the errands for `silent` peers that this guard wins, and ends those that are done.
     /// `checked_in_at` is where this guard was at its own last check-in.
-    pub(super) fn update(&mut self, context: &TeamingContext<'_>, silent: &[(GuardId, Point)], membership: &Membership, checked_in_at: Point) {
+    pub(super) fn update(
+        &mut self,
+        context: &TeamingContext<'_>,
+        silent: &[(GuardId, Point)],
+        membership: &Membership,
+        checked_in_at: Point,
+    ) {
         for (peer, place) in silent {
             if is_elected(context, *place, membership, checked_in_at) {
                 self.0.push(Errand { peer: peer.clone(), place: *place, since: context.tick });
             }
         }
-        self.0.retain(|errand| context.pose.position.distance(errand.place) > ARRIVED && context.tick.since(errand.since) < TIMEOUT);
+        self.0.retain(|errand| {
+            context.pose.position.distance(errand.place) > ARRIVED
+                && context.tick.since(errand.since) < TIMEOUT
+        });
     }
 
     /// Ends the errands for peers who have been heard again.
@@ -59,12 +68,19 @@ impl Errands {
     }
 }
 
-fn is_elected(context: &TeamingContext<'_>, place: Point, membership: &Membership, checked_in_at: Point) -> bool {
+fn is_elected(
+    context: &TeamingContext<'_>,
+    place: Point,
+    membership: &Membership,
+    checked_in_at: Point,
+) -> bool {
     let can_go = |from: Point| context.grid.connects(from.cell(), place.cell());
     if !context.stack.answers_silence() || !can_go(context.pose.position) {
         return false;
     }
     let own_rank = (checked_in_at.distance(place), context.me);
-    let mut rivals = membership.live_peers(context.tick).filter(|(_, other)| other.answers_silence && can_go(other.pose.position));
+    let mut rivals = membership
+        .live_peers(context.tick)
+        .filter(|(_, other)| other.answers_silence && can_go(other.pose.position));
     rivals.all(|(rival, other)| own_rank < (other.pose.position.distance(place), rival))
 }

@@ -47,7 +47,12 @@ impl Failover {
     /// Marks vacant the layers that this guard has long been cut off from. A guard who has work never asks for more, so it
     /// would not learn that it alone can reach a route. The holder keeps the layer until another claims it, and takes it
     /// up again if a way opens first.
-    pub(super) fn vacate_unreachable(&mut self, context: &TeamingContext<'_>, ownership: &mut OwnershipTable, donor: &Donor) {
+    pub(super) fn vacate_unreachable(
+        &mut self,
+        context: &TeamingContext<'_>,
+        ownership: &mut OwnershipTable,
+        donor: &Donor,
+    ) {
         let earlier = std::mem::take(&mut self.unreachable_since);
         for layer in context.unreachable_layers() {
             let since = earlier.get(&layer).copied().unwrap_or(context.tick);
@@ -60,7 +65,12 @@ impl Failover {
     }
 
     /// Marks vacant the layers whose holders are silent, and starts the timer of each new vacancy.
-    pub(super) fn vacate_orphans(&mut self, context: &TeamingContext<'_>, ownership: &mut OwnershipTable, membership: &Membership) {
+    pub(super) fn vacate_orphans(
+        &mut self,
+        context: &TeamingContext<'_>,
+        ownership: &mut OwnershipTable,
+        membership: &Membership,
+    ) {
         let orphans = ownership.iter().filter(|record| is_orphan(context, record, membership));
         for layer in orphans.map(|record| record.layer.name.clone()).collect::<Vec<_>>() {
             ownership.vacate(&layer);
@@ -92,7 +102,9 @@ impl Failover {
             }
             let waited = context.tick.since(self.vacant_since[layer]);
             let has_waited = |rank: usize| waited > rank as u64 * context.round_trip();
-            if context.holds(layer) || rank(context, record, ownership, membership, candidacy).is_some_and(has_waited) {
+            if context.holds(layer)
+                || rank(context, record, ownership, membership, candidacy).is_some_and(has_waited)
+            {
                 return Some(record.clone());
             }
         }
@@ -100,7 +112,10 @@ impl Failover {
     }
 
     pub(super) fn save(&self) -> stored::Failover {
-        stored::Failover { vacant_since: self.vacant_since.clone(), unreachable_since: self.unreachable_since.clone() }
+        stored::Failover {
+            vacant_since: self.vacant_since.clone(),
+            unreachable_since: self.unreachable_since.clone(),
+        }
     }
 
     pub(super) fn restore(stored: stored::Failover) -> Self {
@@ -117,7 +132,8 @@ fn rank(
     membership: &Membership,
     candidacy: Candidacy,
 ) -> Option<usize> {
-    if !context.is_failover_on() || !context.radio.is_on_air() || context.stack.check(&record.layer).is_err() {
+    if !context.is_failover_on() || !context.radio.is_on_air() || context.stack.check(&record.layer).is_err()
+    {
         return None;
     }
     let profile = context.stack.profile(&record.layer).ok()?;
@@ -141,5 +157,8 @@ fn rank(
 /// A holder who has lately taken a layer is alive, even if this guard's link to it is not.
 fn is_orphan(context: &TeamingContext<'_>, record: &HolderRecord, membership: &Membership) -> bool {
     let is_recent = context.tick.since(record.stamp.tick) < context.settings.teaming.silent_after;
-    context.is_failover_on() && !record.vacant && membership.detector().is_silent(&record.holder) && !is_recent
+    context.is_failover_on()
+        && !record.vacant
+        && membership.detector().is_silent(&record.holder)
+        && !is_recent
 }

@@ -118,7 +118,8 @@ impl FailureDetector {
         for (guard, peer) in &mut self.peers {
             let is_overdue = monitored.contains(guard) && now > peer.due + self.timeouts.slack;
             peer.overdue_since = is_overdue.then(|| peer.overdue_since.unwrap_or(now));
-            peer.is_silent = peer.overdue_since.is_some_and(|since| now.since(since) >= self.timeouts.probing);
+            peer.is_silent =
+                peer.overdue_since.is_some_and(|since| now.since(since) >= self.timeouts.probing);
             if peer.is_silent && !peer.is_reported {
                 peer.is_reported = true;
                 newly_silent.push(guard.clone());
@@ -129,8 +130,14 @@ impl FailureDetector {
 
     /// At most `limit` peers to probe now, those who were probed longest ago first.
     /// One silent peer is still probed in each heartbeat interval, in case it was the link that failed.
-    pub(super) fn take_probes(&mut self, now: Tick, is_in_range: impl Fn(&GuardId) -> bool, limit: usize) -> Vec<GuardId> {
-        let is_candidate = |(guard, peer): &(&GuardId, &mut Peer)| peer.overdue_since.is_some() && is_in_range(guard);
+    pub(super) fn take_probes(
+        &mut self,
+        now: Tick,
+        is_in_range: impl Fn(&GuardId) -> bool,
+        limit: usize,
+    ) -> Vec<GuardId> {
+        let is_candidate =
+            |(guard, peer): &(&GuardId, &mut Peer)| peer.overdue_since.is_some() && is_in_range(guard);
         let mut overdue: Vec<_> = self.peers.iter_mut().filter(is_candidate).collect();
         overdue.sort_by_key(|(_, peer)| peer.last_probed);
         let mut may_probe_silent = now.0.is_multiple_of(self.timeouts.interval);
@@ -157,7 +164,10 @@ impl FailureDetector {
 
     /// The peers who are not overdue, each with the tick at which it should next be heard.
     pub(super) fn unsuspected(&self) -> impl Iterator<Item = (&GuardId, Tick)> {
-        self.peers.iter().filter(|(_, peer)| peer.overdue_since.is_none()).map(|(guard, peer)| (guard, peer.due))
+        self.peers
+            .iter()
+            .filter(|(_, peer)| peer.overdue_since.is_none())
+            .map(|(guard, peer)| (guard, peer.due))
     }
 
     pub(super) fn is_overdue(&self, guard: &GuardId) -> bool {
@@ -184,16 +194,41 @@ impl FailureDetector {
     pub(super) fn save(&self) -> stored::FailureDetector {
         let save = |(guard, peer): (&GuardId, &Peer)| {
             let Peer { last_heard, due, overdue_since, last_probed, is_silent, is_reported } = *peer;
-            stored::Liveness { guard: guard.clone(), last_heard, due, overdue_since, last_probed, is_silent, is_reported }
+            stored::Liveness {
+                guard: guard.clone(),
+                last_heard,
+                due,
+                overdue_since,
+                last_probed,
+                is_silent,
+                is_reported,
+            }
         };
-        stored::FailureDetector { peers: self.peers.iter().map(save).collect(), last_listened: self.last_listened, returned: self.returned }
+        stored::FailureDetector {
+            peers: self.peers.iter().map(save).collect(),
+            last_listened: self.last_listened,
+            returned: self.returned,
+        }
     }
 
     pub(super) fn restore(timeouts: Timeouts, stored: stored::FailureDetector) -> Self {
-        let restore = |stored::Liveness { guard, last_heard, due, overdue_since, last_probed, is_silent, is_reported }| {
+        let restore = |stored::Liveness {
+                           guard,
+                           last_heard,
+                           due,
+                           overdue_since,
+                           last_probed,
+                           is_silent,
+                           is_reported,
+                       }| {
             (guard, Peer { last_heard, due, overdue_since, last_probed, is_silent, is_reported })
         };
-        Self { timeouts, peers: stored.peers.into_iter().map(restore).collect(), last_listened: stored.last_listened, returned: stored.returned }
+        Self {
+            timeouts,
+            peers: stored.peers.into_iter().map(restore).collect(),
+            last_listened: stored.last_listened,
+            returned: stored.returned,
+        }
     }
 }
 
@@ -246,7 +281,10 @@ mod tests {
         let mut detector = detector();
         monitor(&mut detector, 2..=50);
         for replayed_or_forged in [1, 51] {
-            assert!(!detector.note_alive(&bob(), Tick(replayed_or_forged), Tick(50)) && detector.is_silent(&bob()));
+            assert!(
+                !detector.note_alive(&bob(), Tick(replayed_or_forged), Tick(50))
+                    && detector.is_silent(&bob())
+            );
         }
         assert!(detector.note_alive(&bob(), Tick(49), Tick(50)) && !detector.is_silent(&bob()));
     }

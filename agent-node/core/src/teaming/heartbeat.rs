@@ -30,7 +30,13 @@ pub(super) struct Heartbeat {
 
 impl Heartbeat {
     /// Broadcasts a check-in if one is due, announces a changed claim, and sends and answers probes.
-    pub(super) fn step(&mut self, context: &mut TeamingContext<'_>, claim: Option<Claim>, ownership: &OwnershipTable, membership: &mut Membership) {
+    pub(super) fn step(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        claim: Option<Claim>,
+        ownership: &OwnershipTable,
+        membership: &mut Membership,
+    ) {
         let probed_by = membership.take_probed_by();
         let probes = membership.take_probes(context);
         if context.reach.nearest.is_empty() {
@@ -39,14 +45,16 @@ impl Heartbeat {
         let is_due = context.tick >= self.next_check_in;
         if is_due {
             let next = context.tick + context.settings.teaming.check_in_interval;
-            self.next_check_in = context.settings.radio.schedule.map_or(next, |schedule| schedule.next_open(next));
+            self.next_check_in =
+                context.settings.radio.schedule.map_or(next, |schedule| schedule.next_open(next));
             self.checked_in_at = context.pose.position;
             let check_in = self.check_in(context, claim, ownership, membership);
             let message = context.radio.broadcast(Payload::CheckIn(check_in));
             context.events.push(Event::CheckedIn { id: message.id() });
         }
         // A check-in is not relayed, so it stands in for an announcement only if it reaches everybody.
-        let needs_announcing = self.has_claim_changed(context.tick, claim) && !(is_due && context.radio.reaches_everybody(context.reach));
+        let needs_announcing = self.has_claim_changed(context.tick, claim)
+            && !(is_due && context.radio.reaches_everybody(context.reach));
         if needs_announcing {
             announce(context, claim);
         }
@@ -78,13 +86,21 @@ impl Heartbeat {
 
     fn has_claim_changed(&self, now: Tick, claim: Option<Claim>) -> bool {
         let has_changed = match (self.known_claim, claim) {
-            (Some(known), Some(claim)) => known.intent != claim.intent || known.goal.distance(claim.goal) >= SAME_GOAL,
+            (Some(known), Some(claim)) => {
+                known.intent != claim.intent || known.goal.distance(claim.goal) >= SAME_GOAL
+            }
             (known, claim) => known.is_some() != claim.is_some(),
         };
         has_changed && now.since(self.claim_sent) >= MIN_GAP
     }
 
-    fn check_in(&self, context: &TeamingContext<'_>, claim: Option<Claim>, ownership: &OwnershipTable, membership: &Membership) -> CheckIn {
+    fn check_in(
+        &self,
+        context: &TeamingContext<'_>,
+        claim: Option<Claim>,
+        ownership: &OwnershipTable,
+        membership: &Membership,
+    ) -> CheckIn {
         let mut check_in = CheckIn::default();
         check_in.pose = context.pose;
         check_in.claim = claim;
@@ -95,7 +111,8 @@ impl Heartbeat {
         check_in.records_digest = ownership.digest();
         if !context.reach.unlimited {
             let vouch = |holder: &GuardId| Some((holder.clone(), membership.detector().last_heard(holder)?));
-            check_in.vouches = ownership.loads().into_keys().filter_map(vouch).take(MAX_CHECK_IN_ENTRIES).collect();
+            check_in.vouches =
+                ownership.loads().into_keys().filter_map(vouch).take(MAX_CHECK_IN_ENTRIES).collect();
         }
         check_in
     }
@@ -103,6 +120,7 @@ impl Heartbeat {
 
 fn announce(context: &mut TeamingContext<'_>, claim: Option<Claim>) {
     let hops_left = context.radio.relays_needed(context.reach);
-    let announcement = Announcement { origin: None, age: 0, hops_left, position: context.pose.position, claim };
+    let announcement =
+        Announcement { origin: None, age: 0, hops_left, position: context.pose.position, claim };
     context.radio.broadcast(Payload::Claim(announcement));
 }

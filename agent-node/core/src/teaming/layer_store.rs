@@ -47,9 +47,15 @@ pub(crate) struct LayerProfile {
 
 impl LayerProfile {
     /// Why a guard with `abilities` at `position` could not run the layer, if it could not.
-    pub(crate) fn obstacle(&self, grid: &Grid, abilities: &Abilities, position: Option<Point>) -> Option<String> {
+    pub(crate) fn obstacle(
+        &self,
+        grid: &Grid,
+        abilities: &Abilities,
+        position: Option<Point>,
+    ) -> Option<String> {
         let is_cut_off = |from: Point| {
-            !self.places.is_empty() && !self.places.iter().any(|place| grid.connects(from.cell(), place.cell()))
+            !self.places.is_empty()
+                && !self.places.iter().any(|place| grid.connects(from.cell(), place.cell()))
         };
         match abilities.shortfall(&self.needs) {
             None if position.is_some_and(is_cut_off) => Some("it is out of his reach".to_owned()),

@@ -32,11 +32,19 @@ pub(super) struct Membership {
 
 impl Membership {
     pub(super) fn new(settings: &Settings) -> Self {
-        Self { detector: FailureDetector::new(Timeouts::new(settings)), table: PeerTable::default(), probed_by: Vec::new() }
+        Self {
+            detector: FailureDetector::new(Timeouts::new(settings)),
+            table: PeerTable::default(),
+            probed_by: Vec::new(),
+        }
     }
 
     /// Takes in this tick's messages. Returns the silent peers who have been heard again.
-    pub(super) fn receive(&mut self, context: &mut TeamingContext<'_>, heard: &[Arc<Message>]) -> Vec<GuardId> {
+    pub(super) fn receive(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        heard: &[Arc<Message>],
+    ) -> Vec<GuardId> {
         self.detector.begin_tick(context.tick);
         let mut returned = Vec::new();
         for message in heard {
@@ -56,13 +64,22 @@ impl Membership {
     }
 
     /// Runs the failure detector. Returns the peers who have just fallen silent and whose last position is recent.
-    pub(super) fn detect_failures(&mut self, context: &mut TeamingContext<'_>, ownership: &OwnershipTable) -> Vec<(GuardId, Point)> {
+    pub(super) fn detect_failures(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        ownership: &OwnershipTable,
+    ) -> Vec<(GuardId, Point)> {
         let now = context.tick;
         let Timeouts { slack, probing, .. } = Timeouts::new(context.settings);
         let mut located = Vec::new();
         for peer in self.detector.evaluate(&monitored(context, ownership), now) {
-            let status = self.table.status(&peer).filter(|status| now.since(status.tick) <= STATUS_LIFETIME + slack + probing);
-            context.events.push(Event::PeerSilent { peer: peer.clone(), at: status.map(|status| status.position) });
+            let status = self
+                .table
+                .status(&peer)
+                .filter(|status| now.since(status.tick) <= STATUS_LIFETIME + slack + probing);
+            context
+                .events
+                .push(Event::PeerSilent { peer: peer.clone(), at: status.map(|status| status.position) });
             if let Some(status) = status {
                 located.push((peer, status.position));
             }
@@ -74,7 +91,11 @@ impl Membership {
 
     /// The peers whom this guard should probe now.
     pub(super) fn take_probes(&mut self, context: &TeamingContext<'_>) -> Vec<GuardId> {
-        self.detector.take_probes(context.tick, |guard| context.reach.includes(guard), context.settings.radio.max_peers)
+        self.detector.take_probes(
+            context.tick,
+            |guard| context.reach.includes(guard),
+            context.settings.radio.max_peers,
+        )
     }
 
     /// The peers who have probed this guard since the last call.
@@ -109,7 +130,11 @@ impl Membership {
     }
 
     pub(super) fn save(&self) -> stored::Membership {
-        stored::Membership { detector: self.detector.save(), statuses: self.table.save(), probed_by: self.probed_by.clone() }
+        stored::Membership {
+            detector: self.detector.save(),
+            statuses: self.table.save(),
+            probed_by: self.probed_by.clone(),
+        }
     }
 
     pub(super) fn restore(stored: stored::Membership, settings: &Settings) -> Self {
@@ -120,7 +145,13 @@ impl Membership {
         }
     }
 
-    fn note_alive(&mut self, context: &mut TeamingContext<'_>, guard: &GuardId, sent: Tick, returned: &mut Vec<GuardId>) {
+    fn note_alive(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        guard: &GuardId,
+        sent: Tick,
+        returned: &mut Vec<GuardId>,
+    ) {
         if guard != context.me && self.detector.note_alive(guard, sent, context.tick) {
             context.events.push(Event::PeerBack { peer: guard.clone() });
             returned.push(guard.clone());
@@ -138,13 +169,20 @@ impl Membership {
         }
     }
 
-    fn on_announcement(&mut self, context: &mut TeamingContext<'_>, message: &Message, announcement: &Announcement) {
+    fn on_announcement(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        message: &Message,
+        announcement: &Announcement,
+    ) {
         let origin = announcement.origin.as_ref().unwrap_or(&message.from.guard);
         if origin == context.me || !self.detector.track(origin, context.tick) {
             return;
         }
         let made = Tick(message.tick.0.saturating_sub(announcement.age.into()));
-        let is_new = self.table.record_announcement(origin, status(context, made, announcement.position, announcement.claim));
+        let is_new = self
+            .table
+            .record_announcement(origin, status(context, made, announcement.position, announcement.claim));
         if is_new && announcement.hops_left > 0 && !context.reach.nearest.is_empty() {
             context.radio.broadcast(Payload::Claim(Announcement {
                 origin: Some(origin.clone()),

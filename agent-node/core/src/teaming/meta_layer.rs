@@ -68,7 +68,9 @@ impl MetaLayer {
     /// Everything that follows the guard's decision: check-ins, probes, and the announcement of a changed `claim`.
     pub(crate) fn announce(&mut self, context: &mut TeamingContext<'_>, claim: Option<Claim>) {
         // Peers would refuse a claim that is off the map.
-        let is_sendable = |claim: &Claim| context.settings.teaming.claims && context.grid.index(claim.goal.cell()).is_some();
+        let is_sendable = |claim: &Claim| {
+            context.settings.teaming.claims && context.grid.index(claim.goal.cell()).is_some()
+        };
         let claim = claim.filter(is_sendable);
         self.heartbeat.step(context, claim, &self.ownership, &mut self.membership);
     }
@@ -124,10 +126,16 @@ impl MetaLayer {
     fn handle(&mut self, context: &mut TeamingContext<'_>, message: &Message) {
         let peer = &message.from.guard;
         match &message.payload {
-            Payload::Teaming(Teaming::Request(request)) => self.donor.on_request(context, &message.id(), request),
-            Payload::Teaming(Teaming::Offer { request, layer }) => self.on_offer(context, peer, request, layer),
+            Payload::Teaming(Teaming::Request(request)) => {
+                self.donor.on_request(context, &message.id(), request)
+            }
+            Payload::Teaming(Teaming::Offer { request, layer }) => {
+                self.on_offer(context, peer, request, layer)
+            }
             Payload::Teaming(Teaming::Refuse { request, .. }) => self.requester.on_refusal(context, request),
-            Payload::Teaming(Teaming::Accept { request, .. }) if request.guard == *peer => self.on_accept(context, request),
+            Payload::Teaming(Teaming::Accept { request, .. }) if request.guard == *peer => {
+                self.on_accept(context, request)
+            }
             Payload::Teaming(Teaming::Decline { request, .. }) => self.donor.on_decline(request),
             Payload::Teaming(Teaming::Records(records)) => {
                 for record in records {
@@ -145,7 +153,13 @@ impl MetaLayer {
         }
     }
 
-    fn on_offer(&mut self, context: &mut TeamingContext<'_>, peer: &GuardId, request: &MessageId, layer: &LayerSpec) {
+    fn on_offer(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        peer: &GuardId,
+        request: &MessageId,
+        layer: &LayerSpec,
+    ) {
         // Should the donor die now, this offer may be all that is left of the layer. Any later record beats this one.
         if !self.ownership.knows(&layer.name) && !context.holds(&layer.name) {
             self.ownership.merge(&initial_record(layer.clone(), peer), context.tick);
@@ -160,7 +174,12 @@ impl MetaLayer {
         // Unless it is blocked, a layer that fails for everybody would go round for ever. One that is merely out of
         // reach would not, since no guard takes a layer that it cannot reach.
         let name = &record.layer.name;
-        if context.stack.layers().iter().any(|layer| layer.spec.name == *name && layer.is_failing && !layer.is_unreachable) {
+        if context
+            .stack
+            .layers()
+            .iter()
+            .any(|layer| layer.spec.name == *name && layer.is_failing && !layer.is_unreachable)
+        {
             self.requester.block(name);
         }
         self.apply_record(context, &record);
@@ -192,8 +211,11 @@ impl MetaLayer {
     fn fail_over(&mut self, context: &mut TeamingContext<'_>) {
         self.failover.vacate_unreachable(context, &mut self.ownership, &self.donor);
         self.failover.vacate_orphans(context, &mut self.ownership, &self.membership);
-        let candidacy = Candidacy { position: self.heartbeat.checked_in_at(), has_errand: self.errand().is_some() };
-        if let Some(vacant) = self.failover.won_election(context, &self.ownership, &self.membership, candidacy) {
+        let candidacy =
+            Candidacy { position: self.heartbeat.checked_in_at(), has_errand: self.errand().is_some() };
+        if let Some(vacant) =
+            self.failover.won_election(context, &self.ownership, &self.membership, candidacy)
+        {
             self.claim_vacant(context, vacant);
         }
     }

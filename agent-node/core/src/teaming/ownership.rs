@@ -34,7 +34,9 @@ impl OwnershipTable {
     /// A layer keeps its first definition, so no later record can turn it into one that nobody can run.
     pub(super) fn merge(&mut self, record: &HolderRecord, now: Tick) -> bool {
         let wins = match self.by_layer.get(&record.layer.name) {
-            Some(known) => (&record.stamp, &record.holder, record.vacant) > (&known.stamp, &known.holder, known.vacant),
+            Some(known) => {
+                (&record.stamp, &record.holder, record.vacant) > (&known.stamp, &known.holder, known.vacant)
+            }
             None => self.by_layer.len() < MAX_RECORDS,
         };
         if !wins || record.stamp.tick > now || record.layer.transfer != Transfer::Move {
@@ -107,7 +109,8 @@ pub(super) fn initial_record(layer: LayerSpec, holder: &GuardId) -> HolderRecord
 /// Part of the protocol: `docs/protocol.md` gives it for guards in other languages.
 fn hash(record: &HolderRecord) -> u64 {
     let HolderRecord { layer, holder, stamp, vacant } = record;
-    let hash = Sha256::digest(format!("{}\n{holder}\n{}\n{}\n{vacant}", layer.name, stamp.tick, stamp.author));
+    let hash =
+        Sha256::digest(format!("{}\n{holder}\n{}\n{}\n{vacant}", layer.name, stamp.tick, stamp.author));
     u64::from_be_bytes(std::array::from_fn(|index| hash[index]))
 }
 

@@ -59,7 +59,12 @@ struct Backoff {
 
 impl Requester {
     /// Times out an open request, and makes a new one if the guard has a motive.
-    pub(super) fn step(&mut self, context: &mut TeamingContext<'_>, ownership: &OwnershipTable, membership: &Membership) {
+    pub(super) fn step(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        ownership: &OwnershipTable,
+        membership: &Membership,
+    ) {
         if let Some(unanswered) = self.open.take_if(|open| open.deadline < context.tick) {
             // The radio may have lost the request, so a peer with spare work is not given up on as if it had refused.
             if let Some(backoff) = self.backoffs.get_mut(&unanswered.peer)
@@ -84,7 +89,13 @@ impl Requester {
     }
 
     /// Accepts or declines an offer. Returns whether the guard now has a copy of the layer.
-    pub(super) fn on_offer(&mut self, context: &mut TeamingContext<'_>, peer: &GuardId, request: &MessageId, layer: &LayerSpec) -> bool {
+    pub(super) fn on_offer(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        peer: &GuardId,
+        request: &MessageId,
+        layer: &LayerSpec,
+    ) -> bool {
         let Some(open) = self.open.take_if(|open| open.id == *request && open.peer == *peer) else {
             return false;
         };
@@ -139,7 +150,12 @@ impl Requester {
 
     pub(super) fn save(&self) -> stored::Requester {
         let request = |OpenRequest { id, peer, deadline }| stored::Request { id, peer, deadline };
-        let backoff = |(peer, &Backoff { refusals, until, spare_work }): (&GuardId, _)| stored::Backoff { peer: peer.clone(), refusals, until, spare_work };
+        let backoff = |(peer, &Backoff { refusals, until, spare_work }): (&GuardId, _)| stored::Backoff {
+            peer: peer.clone(),
+            refusals,
+            until,
+            spare_work,
+        };
         stored::Requester {
             first_request_at: self.first_request_at,
             open: self.open.clone().map(request),
@@ -152,7 +168,9 @@ impl Requester {
 
     pub(super) fn restore(stored: stored::Requester) -> Self {
         let request = |stored::Request { id, peer, deadline }| OpenRequest { id, peer, deadline };
-        let backoff = |stored::Backoff { peer, refusals, until, spare_work }| (peer, Backoff { refusals, until, spare_work });
+        let backoff = |stored::Backoff { peer, refusals, until, spare_work }| {
+            (peer, Backoff { refusals, until, spare_work })
+        };
         Self {
             first_request_at: stored.first_request_at,
             open: stored.open.map(request),
@@ -164,16 +182,29 @@ impl Requester {
     }
 
     /// The peer to ask, and the spare work that it seems to have.
-    fn choose_peer(&self, context: &TeamingContext<'_>, motive: Motive, ownership: &OwnershipTable, membership: &Membership) -> Option<(GuardId, u32)> {
+    fn choose_peer(
+        &self,
+        context: &TeamingContext<'_>,
+        motive: Motive,
+        ownership: &OwnershipTable,
+        membership: &Membership,
+    ) -> Option<(GuardId, u32)> {
         let own_load = context.load();
         let own_layers = context.stack.layers();
         let loads = ownership.loads();
         let surplus = |peer: &GuardId| loads.get(peer).map_or(0, |load| load.saturating_sub(own_load + 1));
-        let can_be_copied = |duty: &String| !ownership.knows(duty) && own_layers.iter().all(|own| own.spec.name != *duty);
-        let spare_work = |peer: &GuardId| SURPLUS_WEIGHT * surplus(peer) + u32::from(membership.duties_of(peer).iter().any(can_be_copied));
+        let can_be_copied =
+            |duty: &String| !ownership.knows(duty) && own_layers.iter().all(|own| own.spec.name != *duty);
+        let spare_work = |peer: &GuardId| {
+            SURPLUS_WEIGHT * surplus(peer) + u32::from(membership.duties_of(peer).iter().any(can_be_copied))
+        };
         // A refusal is forgotten once the peer has more spare work than it had then.
         let backoff = |peer: &GuardId| {
-            self.backoffs.get(peer).copied().filter(|backoff| backoff.spare_work >= spare_work(peer)).unwrap_or_default()
+            self.backoffs
+                .get(peer)
+                .copied()
+                .filter(|backoff| backoff.spare_work >= spare_work(peer))
+                .unwrap_or_default()
         };
         let is_worth_asking = |peer: &&GuardId| {
             *peer != context.me
@@ -182,14 +213,18 @@ impl Requester {
                 && backoff(peer).until <= context.tick
                 && (motive != Motive::Underloaded || surplus(peer) > 0)
         };
-        let mut candidates = context.reach.nearest.iter().chain(loads.keys().copied()).filter(is_worth_asking);
+        let mut candidates =
+            context.reach.nearest.iter().chain(loads.keys().copied()).filter(is_worth_asking);
         let peer = match context.settings.teaming.ask_whom {
             AskWhom::Nearest => candidates.next(),
             AskWhom::Random => {
-                let anybody: Vec<&GuardId> = context.radio.known_peers().iter().filter(is_worth_asking).collect();
+                let anybody: Vec<&GuardId> =
+                    context.radio.known_peers().iter().filter(is_worth_asking).collect();
                 context.seed.stream(&format!("ask/{}", context.tick)).choose(&anybody).copied()
             }
-            AskWhom::Busiest => candidates.min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals)),
+            AskWhom::Busiest => {
+                candidates.min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals))
+            }
         }?;
         Some((peer.clone(), spare_work(peer)))
     }
@@ -221,17 +256,28 @@ impl Requester {
         context.log(Exchange::new(ExchangeStep::Accepted, &request.id, &request.peer).about(layer));
     }
 
-    fn decline(&mut self, context: &mut TeamingContext<'_>, request: &OpenRequest, layer: &str, reason: String) {
+    fn decline(
+        &mut self,
+        context: &mut TeamingContext<'_>,
+        request: &OpenRequest,
+        layer: &str,
+        reason: String,
+    ) {
         self.block(layer);
         let declined = Exchange::new(ExchangeStep::Declined, &request.id, &request.peer).about(layer);
         context.log(Exchange { reason: Some(reason.clone()), ..declined });
-        context.send(&request.peer, Teaming::Decline { request: request.id.clone(), layer: layer.to_owned(), reason });
+        context.send(
+            &request.peer,
+            Teaming::Decline { request: request.id.clone(), layer: layer.to_owned(), reason },
+        );
     }
 
     fn back_off(&mut self, context: &TeamingContext<'_>, peer: GuardId) {
         let backoff = self.backoffs.entry(peer).or_default();
-        let max_doublings = if backoff.spare_work >= SURPLUS_WEIGHT { MAX_DOUBLINGS_IF_OVERLOADED } else { MAX_DOUBLINGS };
-        backoff.until = context.tick + (context.settings.teaming.retry_after << backoff.refusals.min(max_doublings));
+        let max_doublings =
+            if backoff.spare_work >= SURPLUS_WEIGHT { MAX_DOUBLINGS_IF_OVERLOADED } else { MAX_DOUBLINGS };
+        backoff.until =
+            context.tick + (context.settings.teaming.retry_after << backoff.refusals.min(max_doublings));
         backoff.refusals = backoff.refusals.saturating_add(1);
     }
 }
@@ -250,5 +296,8 @@ fn motive(context: &TeamingContext<'_>) -> Option<Motive> {
         (Motive::Underloaded, context.load() > 0 || walks && !layers.iter().any(|layer| layer.has_rounds)),
     ];
     let allowed = &context.settings.teaming.ask_when;
-    motives.into_iter().find(|(motive, applies)| *applies && allowed.contains(motive)).map(|(motive, _)| motive)
+    motives
+        .into_iter()
+        .find(|(motive, applies)| *applies && allowed.contains(motive))
+        .map(|(motive, _)| motive)
 }

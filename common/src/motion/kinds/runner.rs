@@ -106,7 +106,8 @@ impl MotionModel for Runner {
             let position = Point::new(cell.x as f32 + dx / 16.0, cell.y as f32 + dy / 16.0);
             let from = Pose { position, heading: heading as f32 * degrees };
             let to = self.move_from(grid, from, start.is_multiple_of(2));
-            index_of(to.position.cell()) * HEADINGS as u32 + (to.heading / degrees).round() as u32 % HEADINGS as u32
+            index_of(to.position.cell()) * HEADINGS as u32
+                + (to.heading / degrees).round() as u32 % HEADINGS as u32
         };
         let mut successors = Vec::new();
         for &cell in grid.sectors().walkable() {

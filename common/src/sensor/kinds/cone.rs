@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
-use crate::sensor::{SensorRegistry, FieldOfView, Outline, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, Pose, turn_between, unit_vector};
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{FieldOfView, Outline, Sensor, SensorRegistry, Vantage};
 use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
 

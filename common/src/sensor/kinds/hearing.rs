@@ -4,11 +4,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
-use crate::sensor::{SensorRegistry, Outline, Quarry, Sensor, Vantage};
 use crate::geometry::Point;
 use crate::grid::{DistanceFieldCache, Medium};
 use crate::random::Stream;
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{Outline, Quarry, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

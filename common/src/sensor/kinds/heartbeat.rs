@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
-use crate::sensor::{SensorRegistry, Sensor, Vantage};
 use crate::geometry::Point;
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::{Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

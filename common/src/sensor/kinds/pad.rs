@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
-use crate::sensor::{SensorRegistry, Outline, Sensor, Vantage};
 use crate::geometry::Point;
+use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
+use crate::sensor::{Outline, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::sensor::detector::Errors;
-use crate::sensor::{SensorRegistry, Footprint, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point};
 use crate::grid::{DistanceFieldCache, Medium};
 use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
+use crate::sensor::detector::Errors;
+use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
 
 /// A trail is gone after this many times `fade`.

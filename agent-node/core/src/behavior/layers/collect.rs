@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Situation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,9 @@ struct Collect {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("collect", |params, _| Ok(Box::new(parse_params::<Collect>(params)?))).describe::<Collect>("Picks up the objects that the guard notices");
+    registry
+        .register("collect", |params, _| Ok(Box::new(parse_params::<Collect>(params)?)))
+        .describe::<Collect>("Picks up the objects that the guard notices");
 }
 
 impl Collect {

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::pursue::{PERSISTENCE, POUNCE, cover};
-use crate::planning::EscapeRoutes;
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::planning::EscapeRoutes;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -30,7 +30,9 @@ impl Default for CutOff {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("cut-off", |params, _| Ok(Box::new(parse_params::<CutOff>(params)?))).describe::<CutOff>("Covers an escape route from the peak of the belief");
+    registry
+        .register("cut-off", |params, _| Ok(Box::new(parse_params::<CutOff>(params)?)))
+        .describe::<CutOff>("Covers an escape route from the peak of the belief");
 }
 
 impl Layer for CutOff {

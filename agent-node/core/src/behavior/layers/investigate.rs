@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 use crate::planning::best_heading;
 
 /// The radius in cells of the place that he is curious about.
@@ -37,7 +37,9 @@ impl Default for Investigate {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("investigate", |params, _| Ok(Box::new(parse_params::<Investigate>(params)?))).describe::<Investigate>("Walks over to the peak of the belief");
+    registry
+        .register("investigate", |params, _| Ok(Box::new(parse_params::<Investigate>(params)?)))
+        .describe::<Investigate>("Walks over to the peak of the belief");
 }
 
 impl Investigate {

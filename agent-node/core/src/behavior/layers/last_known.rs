@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Outlook, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Outlook, Proposal, Purpose, Situation};
 
 /// A sighting tells him where to go if it puts this share of his belief in one place.
 const LOCATED: f32 = 0.2;
@@ -31,7 +31,9 @@ impl Default for LastKnown {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("last-known", |params, _| Ok(Box::new(parse_params::<LastKnown>(params)?))).describe::<LastKnown>("Runs to where the target was last sensed");
+    registry
+        .register("last-known", |params, _| Ok(Box::new(parse_params::<LastKnown>(params)?)))
+        .describe::<LastKnown>("Runs to where the target was last sensed");
 }
 
 impl Layer for LastKnown {

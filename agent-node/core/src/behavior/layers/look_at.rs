@@ -2,11 +2,11 @@
 
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
-use posse_common::spec::{parse_params};
+use posse_common::spec::parse_params;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -23,7 +23,9 @@ impl Default for LookAt {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("look-at", |params, _| Ok(Box::new(parse_params::<LookAt>(params)?))).describe::<LookAt>("Faces the peak of the belief");
+    registry
+        .register("look-at", |params, _| Ok(Box::new(parse_params::<LookAt>(params)?)))
+        .describe::<LookAt>("Faces the peak of the belief");
 }
 
 impl Layer for LookAt {

@@ -8,9 +8,9 @@ use posse_common::team::Intent;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::planning::EscapeRoutes;
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::planning::EscapeRoutes;
 use crate::planning::best_heading;
 
 /// A chase goes on until the peak has fallen to this share of the confidence that began it.
@@ -51,7 +51,9 @@ impl Default for Pursue {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("pursue", |params, _| Ok(Box::new(parse_params::<Pursue>(params)?))).describe::<Pursue>("Runs at the peak of the belief");
+    registry
+        .register("pursue", |params, _| Ok(Box::new(parse_params::<Pursue>(params)?)))
+        .describe::<Pursue>("Runs at the peak of the belief");
 }
 
 impl Pursue {
@@ -73,7 +75,10 @@ impl Pursue {
 
 /// Goes to `post` on an escape route, facing the `peak` of the belief.
 pub(super) fn cover(situation: &Situation<'_>, post: Point, peak: Point) -> Proposal {
-    Proposal::new("covering a way out").walk_to(post).claiming(Intent::Cover).face(situation.pose.position.bearing(peak))
+    Proposal::new("covering a way out")
+        .walk_to(post)
+        .claiming(Intent::Cover)
+        .face(situation.pose.position.bearing(peak))
 }
 
 impl Layer for Pursue {

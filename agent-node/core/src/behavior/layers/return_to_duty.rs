@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
 /// Within this many cells of the place, he is back.
 const NEAR: f32 = 2.0;
@@ -41,7 +41,9 @@ impl Default for Return {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("return", |params, _| Ok(Box::new(parse_params::<Return>(params)?))).describe::<Return>("Walks back to where the guard left off");
+    registry
+        .register("return", |params, _| Ok(Box::new(parse_params::<Return>(params)?)))
+        .describe::<Return>("Walks back to where the guard left off");
 }
 
 impl Layer for Return {

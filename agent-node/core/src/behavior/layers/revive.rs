@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -39,7 +39,9 @@ impl Default for Revive {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("revive", |params, _| Ok(Box::new(parse_params::<Revive>(params)?))).describe::<Revive>("Wakes a fallen comrade");
+    registry
+        .register("revive", |params, _| Ok(Box::new(parse_params::<Revive>(params)?)))
+        .describe::<Revive>("Wakes a fallen comrade");
 }
 
 impl ReviveState {

@@ -52,7 +52,9 @@ struct Search {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register_with_planners("search", build).describe::<SearchParams>("Searches together with the other guards");
+    registry
+        .register_with_planners("search", build)
+        .describe::<SearchParams>("Searches together with the other guards");
 }
 
 fn build(params: &Params, _: &Grid, planners: &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid> {
@@ -64,7 +66,10 @@ fn build(params: &Params, _: &Grid, planners: &PlannerRegistry) -> Result<Box<dy
 impl Search {
     fn needs_planning(&self, situation: &Situation<'_>) -> bool {
         let Some((goal, chosen)) = self.goal else { return true };
-        self.is_planning || situation.tick.since(chosen) >= self.params.commit || situation.is_at(goal) || !situation.can_reach(goal)
+        self.is_planning
+            || situation.tick.since(chosen) >= self.params.commit
+            || situation.is_at(goal)
+            || !situation.can_reach(goal)
     }
 }
 
@@ -96,8 +101,12 @@ impl Layer for Search {
             }
         }
         match self.goal {
-            Some((goal, _)) => Proposal { reason: "searching".into(), ..proposal.walk_to(goal).claiming(Intent::Search) },
-            None if self.is_planning => Proposal { reason: "planning".into(), ..proposal.walk_to(situation.pose.position) },
+            Some((goal, _)) => {
+                Proposal { reason: "searching".into(), ..proposal.walk_to(goal).claiming(Intent::Search) }
+            }
+            None if self.is_planning => {
+                Proposal { reason: "planning".into(), ..proposal.walk_to(situation.pose.position) }
+            }
             None => proposal,
         }
     }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
-use crate::behavior::{LayerRegistry, Layer, Proposal, Purpose, Situation};
+use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -28,7 +28,9 @@ impl Default for Wander {
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("wander", |params, _| Ok(Box::new(parse_params::<Wander>(params)?))).describe::<Wander>("Strolls between nearby places");
+    registry
+        .register("wander", |params, _| Ok(Box::new(parse_params::<Wander>(params)?)))
+        .describe::<Wander>("Strolls between nearby places");
 }
 
 impl Wander {

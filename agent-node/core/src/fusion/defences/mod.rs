@@ -41,14 +41,20 @@ impl FusionRule for Defended {
         self.rule.start_round(tick, guard);
     }
 
-    fn before_prediction(&mut self, belief: &mut Belief, messages: &[&Message], context: &mut FusionContext<'_>) {
+    fn before_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        context: &mut FusionContext<'_>,
+    ) {
         let target = belief.target().index();
         self.reputations[target].begin_tick(context.tick);
         let messages = self.without_quarantined(belief, messages);
         if messages.is_empty() {
             self.rule.before_prediction(belief, &messages, context);
         } else {
-            self.own_detections[target].protect(belief, |belief| self.rule.before_prediction(belief, &messages, context));
+            self.own_detections[target]
+                .protect(belief, |belief| self.rule.before_prediction(belief, &messages, context));
         }
     }
 
@@ -63,7 +69,8 @@ impl FusionRule for Defended {
         if self.reputations[target].is_quarantined(&source) {
             return Receipt::Dropped;
         }
-        let receipt = self.own_detections[target].protect(belief, |belief| self.rule.fuse(belief, message, context));
+        let receipt =
+            self.own_detections[target].protect(belief, |belief| self.rule.fuse(belief, message, context));
         if receipt == Receipt::Located {
             self.reputations[target].note_location_from(source);
         }
@@ -88,8 +95,12 @@ impl FusionRule for Defended {
     }
 
     fn restore(&mut self, state: &SavedState, guard: GuardModel<'_>) -> Result<(), Invalid> {
-        state.get_per_target(stored::REPUTATIONS, &mut self.reputations, |stored| Some(PeerReputation::restore(stored)))?;
-        state.get_per_target(stored::OWN_DETECTIONS, &mut self.own_detections, |stored| Some(OwnDetectionGuard::restore(stored)))?;
+        state.get_per_target(stored::REPUTATIONS, &mut self.reputations, |stored| {
+            Some(PeerReputation::restore(stored))
+        })?;
+        state.get_per_target(stored::OWN_DETECTIONS, &mut self.own_detections, |stored| {
+            Some(OwnDetectionGuard::restore(stored))
+        })?;
         self.rule.restore(state, guard)
     }
 

@@ -76,7 +76,10 @@ impl OwnDetectionGuard {
         let (tick, place) = self.last_detection?;
         let age = filter.tick().since(tick);
         let margin = (filter.motion().pace() * age as f32).ceil() as i32;
-        (age <= PROTECTED_TICKS).then(|| CellBox { min: place.min.shifted(-margin, -margin), max: place.max.shifted(margin, margin) })
+        (age <= PROTECTED_TICKS).then(|| CellBox {
+            min: place.min.shifted(-margin, -margin),
+            max: place.max.shifted(margin, margin),
+        })
     }
 
     pub(super) fn save(&self) -> stored::OwnDetection {

@@ -79,16 +79,34 @@ impl PeerReputation {
 
     pub(super) fn save(&self) -> stored::Reputation {
         stored::Reputation {
-            sums: self.sums.iter().cloned().map(|(source, sum)| (source.sender, source.origin, sum)).collect(),
-            quarantined: self.quarantined.iter().cloned().map(|(source, tick)| (source.sender, source.origin, tick)).collect(),
+            sums: self
+                .sums
+                .iter()
+                .cloned()
+                .map(|(source, sum)| (source.sender, source.origin, sum))
+                .collect(),
+            quarantined: self
+                .quarantined
+                .iter()
+                .cloned()
+                .map(|(source, tick)| (source.sender, source.origin, tick))
+                .collect(),
         }
     }
 
     pub(super) fn restore(stored: stored::Reputation) -> Self {
         Self {
             informant: None,
-            sums: stored.sums.into_iter().map(|(sender, origin, sum)| (Source { sender, origin }, sum)).collect(),
-            quarantined: stored.quarantined.into_iter().map(|(sender, origin, tick)| (Source { sender, origin }, tick)).collect(),
+            sums: stored
+                .sums
+                .into_iter()
+                .map(|(sender, origin, sum)| (Source { sender, origin }, sum))
+                .collect(),
+            quarantined: stored
+                .quarantined
+                .into_iter()
+                .map(|(sender, origin, tick)| (Source { sender, origin }, tick))
+                .collect(),
         }
     }
 }
@@ -102,7 +120,12 @@ mod tests {
     }
 
     /// In each of `ticks`, `informant` gives a location and the guard then misses with `likelihood`.
-    fn contradict(reputation: &mut PeerReputation, informant: &Source, ticks: std::ops::Range<u64>, likelihood: f64) {
+    fn contradict(
+        reputation: &mut PeerReputation,
+        informant: &Source,
+        ticks: std::ops::Range<u64>,
+        likelihood: f64,
+    ) {
         for tick in ticks.map(Tick) {
             reputation.begin_tick(tick);
             reputation.note_location_from(informant.clone());
@@ -146,7 +169,10 @@ mod tests {
         let (mut reputation, forged) = (PeerReputation::default(), source("liar", "ada"));
         contradict(&mut reputation, &forged, 1..7, 0.0);
         assert!(reputation.is_quarantined(&forged));
-        assert!(!reputation.is_quarantined(&source("ada", "ada")) && !reputation.is_quarantined(&source("cy", "ada")));
+        assert!(
+            !reputation.is_quarantined(&source("ada", "ada"))
+                && !reputation.is_quarantined(&source("cy", "ada"))
+        );
         reputation.clear();
         assert!(!reputation.is_quarantined(&forged));
     }

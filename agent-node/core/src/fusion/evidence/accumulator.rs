@@ -107,7 +107,8 @@ impl EvidenceAccumulator {
 /// A sensor that covers a huge area gets larger tiles, which bounds both the work and the message.
 fn tile_side(guard: GuardModel<'_>) -> u16 {
     let middle = Point::new(guard.grid.width() as f32 / 2.0, guard.grid.height() as f32 / 2.0);
-    let vantages = [0.0, 90.0, 180.0, 270.0].map(|heading| Vantage::new(guard.grid, Pose { position: middle, heading }));
+    let vantages =
+        [0.0, 90.0, 180.0, 270.0].map(|heading| Vantage::new(guard.grid, Pose { position: middle, heading }));
     let mut widest = 0;
     for sensor in guard.sensors {
         let covered = vantages.iter().map(|&vantage| covered_cells(sensor.as_ref(), vantage, &[]));

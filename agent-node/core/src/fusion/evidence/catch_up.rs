@@ -93,7 +93,9 @@ fn fuse_missing(
     known.push(RemoteEvidence::own(guard.id, unsent.sequence(), now, unsent.patches(guard, now).into()));
     for evidence in &known {
         let mut includes = catch_up.includes.iter();
-        if !includes.any(|(origin, sequences)| *origin == evidence.origin && sequences.contains(&evidence.sequence)) {
+        if !includes
+            .any(|(origin, sequences)| *origin == evidence.origin && sequences.contains(&evidence.sequence))
+        {
             receiver.apply(belief, evidence, guard.grid);
         }
     }

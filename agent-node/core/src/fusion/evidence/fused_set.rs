@@ -67,13 +67,17 @@ impl FusedSet {
     pub(super) fn save(&self) -> stored::FusedSet {
         stored::FusedSet {
             sequences: self.sequences(),
-            retained: self.retained.as_ref().map(|retained| retained.iter().map(RemoteEvidence::save).collect()),
+            retained: self
+                .retained
+                .as_ref()
+                .map(|retained| retained.iter().map(RemoteEvidence::save).collect()),
         }
     }
 
     /// Returns `None` if the retained evidence is malformed.
     pub(super) fn restore(stored: stored::FusedSet) -> Option<Self> {
-        let by_origin = stored.sequences.into_iter().map(|(origin, sequences)| (origin, sequences.into())).collect();
+        let by_origin =
+            stored.sequences.into_iter().map(|(origin, sequences)| (origin, sequences.into())).collect();
         let retained = match stored.retained {
             Some(retained) => Some(retained.into_iter().map(RemoteEvidence::restore).collect::<Option<_>>()?),
             None => None,

@@ -22,7 +22,8 @@ impl<'a> Likelihood<'a> {
         let empty = CellBox { min: Cell::new(0, 0), max: Cell::new(-1, -1) };
         let tile_cells = patch.tiles.iter().map(|(tile, _)| tile.cells(patch.side));
         let bounds = tile_cells.reduce(CellBox::union).unwrap_or(empty);
-        let mut likelihood = Self { patch, background: 0.0, bounds, exponent, floor, values: [const { Memo::new(0.0) }; 256] };
+        let mut likelihood =
+            Self { patch, background: 0.0, bounds, exponent, floor, values: [const { Memo::new(0.0) }; 256] };
         likelihood.background = likelihood.of(patch.background);
         likelihood
     }

@@ -72,7 +72,13 @@ impl NegativeInformation {
                 count += 1;
             }
             let scores = &mut scores[..count];
-            sensor.score(vantage, &[], xs[..count].as_flattened(), ys[..count].as_flattened(), scores.as_flattened_mut());
+            sensor.score(
+                vantage,
+                &[],
+                xs[..count].as_flattened(),
+                ys[..count].as_flattened(),
+                scores.as_flattened_mut(),
+            );
             for (&tile, scores) in ids.iter().zip(&*scores) {
                 if scores.iter().any(|&score| score < 1.0) {
                     in_view.push((tile, scores.map(|score| (-libm::logf(score)).clamp(0.0, MAX_NATS))));
@@ -94,7 +100,13 @@ impl NegativeInformation {
             }
         }
         truncate_tiles(&mut tiles, |level| u8::MAX - level.0);
-        (!tiles.is_empty()).then(|| Patch { age: 0, side: self.side, background: Level(0), tiles, proposals: Vec::new() })
+        (!tiles.is_empty()).then(|| Patch {
+            age: 0,
+            side: self.side,
+            background: Level(0),
+            tiles,
+            proposals: Vec::new(),
+        })
     }
 
     pub(super) fn save(&self) -> stored::NegativeInformation {
@@ -116,7 +128,8 @@ impl NegativeInformation {
 
     /// Adds `more`, which must be sorted by tile, by merging from the back.
     fn merge(&mut self, more: &[(TileId, Nats)]) {
-        let is_new = |(tile, _): &&(TileId, Nats)| self.tiles.binary_search_by_key(tile, |&(tile, _)| tile).is_err();
+        let is_new =
+            |(tile, _): &&(TileId, Nats)| self.tiles.binary_search_by_key(tile, |&(tile, _)| tile).is_err();
         let mut unmerged = self.tiles.len();
         let mut free = unmerged + more.iter().filter(is_new).count();
         self.tiles.resize(free, (TileId(0), Nats::default()));
@@ -142,7 +155,12 @@ fn sample_cells(tile: TileId, side: u16) -> [Cell; 4] {
     let corner = tile.cells(side).min;
     let near = i32::from(side) / 4;
     let far = 3 * i32::from(side) / 4;
-    [corner.shifted(near, near), corner.shifted(far, near), corner.shifted(near, far), corner.shifted(far, far)]
+    [
+        corner.shifted(near, near),
+        corner.shifted(far, near),
+        corner.shifted(near, far),
+        corner.shifted(far, far),
+    ]
 }
 
 #[cfg(test)]

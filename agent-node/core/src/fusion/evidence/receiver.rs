@@ -68,7 +68,12 @@ impl EvidenceReceiver {
     }
 
     /// Multiplies `evidence` into the belief, unless the belief includes it already. Returns whether it was new.
-    pub(in crate::fusion) fn fuse_once(&mut self, belief: &mut Belief, evidence: &RemoteEvidence, grid: &Grid) -> bool {
+    pub(in crate::fusion) fn fuse_once(
+        &mut self,
+        belief: &mut Belief,
+        evidence: &RemoteEvidence,
+        grid: &Grid,
+    ) -> bool {
         let is_new = self.mark_fused(belief.target(), evidence.clone());
         if is_new {
             self.apply(belief, evidence, grid);
@@ -94,7 +99,8 @@ impl EvidenceReceiver {
 
     /// Multiplies `evidence` into the belief, whether or not it has been fused before.
     pub(super) fn apply(&mut self, belief: &mut Belief, evidence: &RemoteEvidence, grid: &Grid) {
-        self.fused_this_tick.push((belief.target(), Fused::Evidence(evidence.origin.clone(), evidence.sequence)));
+        self.fused_this_tick
+            .push((belief.target(), Fused::Evidence(evidence.origin.clone(), evidence.sequence)));
         evidence.apply(belief.filter_mut(), grid);
     }
 
@@ -130,7 +136,8 @@ impl EvidenceReceiver {
 }
 
 fn relay(evidence: &Evidence, remote: &RemoteEvidence, sender: &GuardId, context: &mut FusionContext<'_>) {
-    let has_other_peers = context.reach.nearest.iter().any(|guard| *guard != remote.origin && guard != sender);
+    let has_other_peers =
+        context.reach.nearest.iter().any(|guard| *guard != remote.origin && guard != sender);
     if evidence.hops_left > 0 && has_other_peers && context.has_bytes() {
         let relayed = Evidence {
             origin: Some(remote.origin.clone()),

@@ -91,7 +91,8 @@ fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
 
     let particles = filter.particles();
     let score = |index| likelihood.at(particles.past_point(index, age));
-    let exact: Option<Vec<f32>> = particles.has_history(age).then(|| (0..particles.len()).map(score).collect());
+    let exact: Option<Vec<f32>> =
+        particles.has_history(age).then(|| (0..particles.len()).map(score).collect());
     if let Some(scores) = &exact
         && has_support(particles, scores, background)
     {
@@ -101,7 +102,8 @@ fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
 
     let proposals = propose(filter, grid, &likelihood, age);
     // Either the belief or the proposals must be smoothed into a density, and the broader loses less by that.
-    if exact.is_none() && concentration(filter.particles(), grid) > concentration(&proposals.particles, grid) {
+    if exact.is_none() && concentration(filter.particles(), grid) > concentration(&proposals.particles, grid)
+    {
         let density = sector_density(grid, &proposals.particles);
         let score = |(point, _)| background + proposals.integral * density(point);
         let scores: Vec<f32> = filter.particles().iter().map(score).collect();
@@ -142,7 +144,8 @@ fn sample_excess(grid: &Grid, likelihood: &Likelihood<'_>, stream: &mut Stream) 
         let on_map = tile.cells(patch.side).intersection(grid.bounds()).cells();
         let floor: Vec<Cell> = on_map.filter(|&cell| grid.is_walkable(cell)).collect();
         let mut draw = || stream.choose(&floor).copied().map(|cell| point_in(cell, stream));
-        let points = proposed.remove(&tile).unwrap_or_else(|| (0..SAMPLES_PER_TILE).filter_map(|_| draw()).collect());
+        let points =
+            proposed.remove(&tile).unwrap_or_else(|| (0..SAMPLES_PER_TILE).filter_map(|_| draw()).collect());
         let excess = (likelihood.of(level) - likelihood.background).max(0.0);
         let weight = excess * floor.len() as f32 / points.len() as f32;
         samples.extend(points.into_iter().map(|point| (point, weight)));

@@ -27,7 +27,8 @@ impl Retransmitter {
     /// Plans the repeats of evidence that is first sent in this tick.
     pub(in crate::fusion) fn schedule(&mut self, evidence: &Evidence, context: &FusionContext<'_>) {
         let loss = context.guard.settings.radio.loss;
-        let repeats_left = (1..=MAX_REPEATS).take_while(|&copies| loss.powi(copies as i32) > TOLERATED_LOSS).count() as u32;
+        let repeats_left =
+            (1..=MAX_REPEATS).take_while(|&copies| loss.powi(copies as i32) > TOLERATED_LOSS).count() as u32;
         if repeats_left > 0 {
             self.pending.push(Pending { evidence: evidence.clone(), first_sent: context.tick, repeats_left });
         }
@@ -48,12 +49,20 @@ impl Retransmitter {
     }
 
     pub(in crate::fusion) fn save(&self) -> Vec<stored::Retransmission> {
-        let save = |Pending { evidence, first_sent, repeats_left }| stored::Retransmission { evidence, first_sent, repeats_left };
+        let save = |Pending { evidence, first_sent, repeats_left }| stored::Retransmission {
+            evidence,
+            first_sent,
+            repeats_left,
+        };
         self.pending.iter().cloned().map(save).collect()
     }
 
     pub(in crate::fusion) fn restore(stored: Vec<stored::Retransmission>) -> Self {
-        let restore = |stored::Retransmission { evidence, first_sent, repeats_left }| Pending { evidence, first_sent, repeats_left };
+        let restore = |stored::Retransmission { evidence, first_sent, repeats_left }| Pending {
+            evidence,
+            first_sent,
+            repeats_left,
+        };
         Self { pending: stored.into_iter().map(restore).collect() }
     }
 }

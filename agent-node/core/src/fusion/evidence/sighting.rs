@@ -62,14 +62,22 @@ impl Sighting {
 
     /// The mean likelihood over the floor of each tile, on a square lattice of points. When there are few tiles the
     /// lattice is finer than the cells, since a precise reading can fall between their centres.
-    fn tile_means(&self, sensor: &dyn Sensor, vantage: Vantage<'_>, bounds: CellBox, side: u16) -> Vec<(TileId, f32)> {
+    fn tile_means(
+        &self,
+        sensor: &dyn Sensor,
+        vantage: Vantage<'_>,
+        bounds: CellBox,
+        side: u16,
+    ) -> Vec<(TileId, f32)> {
         let tiles: Vec<TileId> = tiles_over(bounds, side).collect();
         let across = (MAX_TILES / tiles.len().max(1)).isqrt().max(side.into()).clamp(2, 8);
         let spacing = f32::from(side) / across as f32;
         let lattice = |tile: TileId| {
             let corner = tile.cells(side).min;
             let along = move |start: i32, step: usize| start as f32 + (step as f32 + 0.5) * spacing;
-            (0..across * across).map(move |index| Point::new(along(corner.x, index % across), along(corner.y, index / across)))
+            (0..across * across).map(move |index| {
+                Point::new(along(corner.x, index % across), along(corner.y, index / across))
+            })
         };
         let points = tiles.iter().flat_map(|&tile| lattice(tile));
         let (xs, ys): (Vec<f32>, Vec<f32>) = points.map(|point| (point.x, point.y)).unzip();

@@ -20,7 +20,8 @@ pub(super) fn side_for(cells: usize, tiles: usize) -> u16 {
 pub(super) fn tiles_over(bounds: CellBox, side: u16) -> impl Iterator<Item = TileId> {
     let scale = i32::from(side);
     let shrink = |cell: Cell| Cell::new(cell.x.div_euclid(scale), cell.y.div_euclid(scale));
-    let tiles = if bounds.area() > 0 { CellBox { min: shrink(bounds.min), max: shrink(bounds.max) } } else { bounds };
+    let tiles =
+        if bounds.area() > 0 { CellBox { min: shrink(bounds.min), max: shrink(bounds.max) } } else { bounds };
     tiles.cells().map(|tile| TileId::of(tile, 1))
 }
 

@@ -30,8 +30,12 @@ struct Evidence {
 
 pub(super) fn register(registry: &mut FusionRegistry) {
     registry
-        .register("evidence", |params| parse_params(params).map(|NoParams {}| Box::new(Evidence::default()) as _))
-        .describe::<NoParams>("Guards radio the likelihood of their own readings, tile by tile, and multiply it in");
+        .register("evidence", |params| {
+            parse_params(params).map(|NoParams {}| Box::new(Evidence::default()) as _)
+        })
+        .describe::<NoParams>(
+            "Guards radio the likelihood of their own readings, tile by tile, and multiply it in",
+        );
 }
 
 impl FusionRule for Evidence {
@@ -61,7 +65,12 @@ impl FusionRule for Evidence {
         self.receiver.await_catch_up(true);
     }
 
-    fn before_prediction(&mut self, belief: &mut Belief, messages: &[&Message], context: &mut FusionContext<'_>) {
+    fn before_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        context: &mut FusionContext<'_>,
+    ) {
         self.receiver.begin_tick(belief.target());
         mix_samples(belief, messages, context.guard);
     }
@@ -117,7 +126,14 @@ impl FusionRule for Evidence {
         let own = RemoteEvidence::own(context.guard.id, sequence, context.tick, patches.clone());
         self.receiver.mark_fused(target, own);
 
-        let evidence = EvidencePayload { target, origin: None, sequence, age: 0, hops_left: context.relays_needed(), patches };
+        let evidence = EvidencePayload {
+            target,
+            origin: None,
+            sequence,
+            age: 0,
+            hops_left: context.relays_needed(),
+            patches,
+        };
         self.retransmitter.schedule(&evidence, context);
         context.broadcast(reason, Payload::Evidence(evidence));
         for latecomer in &self.latecomers {
@@ -128,8 +144,12 @@ impl FusionRule for Evidence {
 
     fn finish_sending(&mut self, context: &mut FusionContext<'_>) {
         let Some(requests) = &mut self.requests else { return };
-        let mut at_large = (0..self.accumulators.len() as u32).map(TargetId).filter(|target| !context.settled.contains(target));
-        if at_large.any(|target| self.receiver.awaits_catch_up(target)) && !requests.has_given_up(context.tick) {
+        let mut at_large = (0..self.accumulators.len() as u32)
+            .map(TargetId)
+            .filter(|target| !context.settled.contains(target));
+        if at_large.any(|target| self.receiver.awaits_catch_up(target))
+            && !requests.has_given_up(context.tick)
+        {
             requests.send_if_due(context);
         } else {
             self.requests = None;
@@ -145,9 +165,12 @@ impl FusionRule for Evidence {
     }
 
     fn restore(&mut self, state: &SavedState, guard: GuardModel<'_>) -> Result<(), Invalid> {
-        state.get_per_target(stored::ACCUMULATORS, &mut self.accumulators, |stored| EvidenceAccumulator::restore(stored, guard))?;
+        state.get_per_target(stored::ACCUMULATORS, &mut self.accumulators, |stored| {
+            EvidenceAccumulator::restore(stored, guard)
+        })?;
         self.retransmitter = Retransmitter::restore(state.get(stored::RETRANSMISSIONS)?.unwrap_or_default());
-        self.requests = state.get::<Option<_>>(stored::CATCH_UP_REQUESTS)?.flatten().map(CatchUpRequests::restore);
+        self.requests =
+            state.get::<Option<_>>(stored::CATCH_UP_REQUESTS)?.flatten().map(CatchUpRequests::restore);
         self.receiver.restore(state)
     }
 

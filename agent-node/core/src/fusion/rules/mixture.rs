@@ -21,8 +21,12 @@ struct Mixture {
 
 pub(super) fn register(registry: &mut FusionRegistry) {
     registry
-        .register("mixture", |params| parse_params(params).map(|NoParams {}| Box::new(Mixture::default()) as _))
-        .describe::<NoParams>("The rule of Klaas et al.: predict from a mixture of own and received particles");
+        .register("mixture", |params| {
+            parse_params(params).map(|NoParams {}| Box::new(Mixture::default()) as _)
+        })
+        .describe::<NoParams>(
+            "The rule of Klaas et al.: predict from a mixture of own and received particles",
+        );
 }
 
 impl FusionRule for Mixture {
@@ -38,7 +42,12 @@ impl FusionRule for Mixture {
         self.receiver = EvidenceReceiver::new(guard.target_count);
     }
 
-    fn before_prediction(&mut self, belief: &mut Belief, messages: &[&Message], context: &mut FusionContext<'_>) {
+    fn before_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        context: &mut FusionContext<'_>,
+    ) {
         self.receiver.begin_tick(belief.target());
         mix_samples(belief, messages, context.guard);
     }

@@ -12,8 +12,12 @@ use posse_common::sensor::Vantage;
 use posse_common::spec::{Invalid, NoParams, parse_params};
 
 use crate::audit::Audit;
-use crate::fusion::evidence::{EvidenceAccumulator, EvidenceReceiver, MAX_HISTORY_DEPTH, RemoteEvidence, decay};
-use crate::fusion::{Belief, FusionContext, FusionRegistry, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties};
+use crate::fusion::evidence::{
+    EvidenceAccumulator, EvidenceReceiver, MAX_HISTORY_DEPTH, RemoteEvidence, decay,
+};
+use crate::fusion::{
+    Belief, FusionContext, FusionRegistry, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
+};
 use crate::snapshot::{SavedState, stored};
 
 #[derive(Debug, Default)]
@@ -37,12 +41,20 @@ struct Measurement {
 pub(super) fn register(registry: &mut FusionRegistry) {
     registry
         .register("query", |params| parse_params(params).map(|NoParams {}| Box::new(Query::default()) as _))
-        .describe::<NoParams>("The baseline of Rosencrantz et al.: ask a peer for the reading that a sample least expects");
+        .describe::<NoParams>(
+            "The baseline of Rosencrantz et al.: ask a peer for the reading that a sample least expects",
+        );
 }
 
 impl Query {
     /// Answers with the least likely reading under the asker's sample, of those that the asker has not had.
-    fn answer(&mut self, belief: &mut Belief, query: &Message, sample: &BeliefSample, context: &mut FusionContext<'_>) {
+    fn answer(
+        &mut self,
+        belief: &mut Belief,
+        query: &Message,
+        sample: &BeliefSample,
+        context: &mut FusionContext<'_>,
+    ) {
         let asker = &query.from.guard;
         let particles = belief.propagate_sample(context.guard.grid, sample, query.tick);
         if particles.is_empty() {
@@ -51,7 +63,9 @@ impl Query {
         let newest_first = self.histories[belief.target().index()].iter_mut().rev();
         let least_likely = newest_first
             .filter(|measurement| !measurement.sent_to.contains(asker))
-            .filter_map(|measurement| Some((likelihood(&measurement.reading, &particles, belief, context)?, measurement)))
+            .filter_map(|measurement| {
+                Some((likelihood(&measurement.reading, &particles, belief, context)?, measurement))
+            })
             .min_by(|(a, _), (b, _)| a.total_cmp(b));
         if let Some((_, measurement)) = least_likely {
             measurement.sent_to.push(asker.clone());
@@ -60,7 +74,13 @@ impl Query {
     }
 
     /// Scores a peer's reading with the guard's own sensor, and then applies it as evidence of the same age.
-    fn fuse_answer(&mut self, belief: &mut Belief, peer: &GuardId, reading: &PastReading, guard: GuardModel<'_>) -> Receipt {
+    fn fuse_answer(
+        &mut self,
+        belief: &mut Belief,
+        peer: &GuardId,
+        reading: &PastReading,
+        guard: GuardModel<'_>,
+    ) -> Receipt {
         let index = reading.sensor as usize;
         let trust = guard.settings.belief.trust_of(peer);
         let Some(sensor) = guard.sensors.get(index) else { return Receipt::Used };
@@ -86,7 +106,12 @@ impl Query {
 }
 
 /// The marginal likelihood of a past reading under `particles`. An old non-detection says less, and is tempered.
-fn likelihood(reading: &PastReading, particles: &Particles, belief: &Belief, context: &FusionContext<'_>) -> Option<f64> {
+fn likelihood(
+    reading: &PastReading,
+    particles: &Particles,
+    belief: &Belief,
+    context: &FusionContext<'_>,
+) -> Option<f64> {
     let sensor = context.guard.sensors.get(reading.sensor as usize)?;
     let vantage = Vantage::new(context.guard.grid, reading.pose);
     let mut scores = vec![0.0; particles.len()];
@@ -98,7 +123,8 @@ fn likelihood(reading: &PastReading, particles: &Particles, belief: &Belief, con
 
 /// The nearest peers take turns, in the order of their names. Some peer must be in range.
 fn next_to_ask(context: &FusionContext<'_>) -> GuardId {
-    let mut peers: Vec<&GuardId> = context.reach.nearest.iter().take(context.guard.settings.radio.max_peers).collect();
+    let mut peers: Vec<&GuardId> =
+        context.reach.nearest.iter().take(context.guard.settings.radio.max_peers).collect();
     peers.sort();
     let turn = context.tick.0 / context.period().unwrap_or(1);
     peers[(turn % peers.len() as u64) as usize].clone()
@@ -134,7 +160,9 @@ impl FusionRule for Query {
             return Receipt::Dropped;
         }
         match &message.payload {
-            Payload::Answer(reading) => return self.fuse_answer(belief, &message.from.guard, reading, context.guard),
+            Payload::Answer(reading) => {
+                return self.fuse_answer(belief, &message.from.guard, reading, context.guard);
+            }
             Payload::Query(sample) if context.has_bytes() => self.answer(belief, message, sample, context),
             _ => {}
         }
@@ -150,7 +178,13 @@ impl FusionRule for Query {
             context.tick.since(old.tick) < context.guard.settings.belief.max_age && !is_superseded
         });
         if own.values.len() <= MAX_READING_VALUES {
-            let reading = PastReading { target: belief.target(), tick: context.tick, sensor, pose: own.vantage.pose, values: own.values.to_vec() };
+            let reading = PastReading {
+                target: belief.target(),
+                tick: context.tick,
+                sensor,
+                pose: own.vantage.pose,
+                values: own.values.to_vec(),
+            };
             history.push(Measurement { reading, sent_to: Vec::new() });
         }
     }

@@ -45,14 +45,21 @@ impl Greedy {
         let mut claim_distances = vec![f32::INFINITY; sectors.count()];
         let mut best: Option<(SectorId, f32)> = None;
         for (rank, (sector, distance)) in sectors.nearest_first(&[here]).enumerate() {
-            if best.is_some_and(|(_, utility)| rank >= budget || mass_bound / (distance + DISTANCE_OFFSET) <= utility) {
+            if best.is_some_and(|(_, utility)| {
+                rank >= budget || mass_bound / (distance + DISTANCE_OFFSET) <= utility
+            }) {
                 break;
             }
-            while let Some((near, from_claim)) = from_claims.next_if(|&(_, from_claim)| from_claim < distance + CLAIM_REACH) {
+            while let Some((near, from_claim)) =
+                from_claims.next_if(|&(_, from_claim)| from_claim < distance + CLAIM_REACH)
+            {
                 claim_distances[near] = from_claim;
             }
-            let bonus = if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
-            let share = ((claim_distances[sector] + CLAIM_SOFTNESS) / (distance + CLAIM_REACH + CLAIM_SOFTNESS)).min(1.0);
+            let bonus =
+                if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
+            let share = ((claim_distances[sector] + CLAIM_SOFTNESS)
+                / (distance + CLAIM_REACH + CLAIM_SOFTNESS))
+                .min(1.0);
             let mass: f32 = situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum();
             let utility = bonus * share * share * mass / (distance + DISTANCE_OFFSET);
             if utility > best.map_or(0.0, |(_, utility)| utility) {
@@ -67,7 +74,8 @@ impl Greedy {
     fn claimed_sectors(&self, situation: &Situation<'_>) -> Vec<SectorId> {
         let is_own = |comrade: &Comrade<'_>, goal: Point| {
             self.goal.is_some_and(|(_, own)| own.distance(goal) < SAME_GOAL)
-                && (situation.pose.position.distance(goal), situation.me) < (comrade.position.distance(goal), comrade.id)
+                && (situation.pose.position.distance(goal), situation.me)
+                    < (comrade.position.distance(goal), comrade.id)
         };
         let claims = situation.claims(Intent::Search).filter(|&(comrade, goal)| !is_own(comrade, goal));
         claims.filter_map(|(_, goal)| situation.grid.sector_at(goal.cell())).collect()
@@ -76,7 +84,8 @@ impl Greedy {
 
 /// The middle of the sector's mass, under the belief that has most there.
 fn goal_in(sector: SectorId, situation: &Situation<'_>) -> Option<Point> {
-    let heaviest = situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
+    let heaviest =
+        situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
     heaviest.centre_of(sector)
 }
 

@@ -17,27 +17,30 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
 
-    let mut builder = tonic_prost_build::configure().codec_path("crate::codec::Codec");
+    let mut config = prost_build::Config::new();
+    config.enable_type_names();
     for (names, attribute) in [
         (SHOWN, "#[derive(serde::Serialize)]"),
         (ORDERED, "#[derive(serde::Deserialize)] #[serde(default, deny_unknown_fields)]"),
         ("ControlRequest.order", r#"#[derive(serde::Deserialize)] #[serde(rename_all = "snake_case")]"#),
     ] {
         for name in names.split_whitespace() {
-            builder = builder.type_attribute(format!(".posse.v1.{name}"), attribute);
+            config.type_attribute(format!(".posse.v1.{name}"), attribute);
         }
     }
-    let omit_empty = r#"#[serde(skip_serializing_if = "crate::page::is_default")]"#;
+    let omit_empty = r#"#[serde(skip_serializing_if = "crate::compact_json::is_default")]"#;
     for (path, attribute) in [
         ("LayerReport", omit_empty),
         ("Note", omit_empty),
-        ("Grid.cells", r#"#[serde(serialize_with = "crate::page::bytes")]"#),
-        ("BeliefReport.gaps", r#"#[serde(serialize_with = "crate::page::varints")]"#),
+        ("Grid.cells", r#"#[serde(serialize_with = "crate::compact_json::bytes")]"#),
+        ("BeliefReport.gaps", r#"#[serde(serialize_with = "crate::compact_json::varints")]"#),
     ] {
-        builder = builder.field_attribute(format!(".posse.v1.{path}"), attribute);
+        config.field_attribute(format!(".posse.v1.{path}"), attribute);
     }
-    let mut config = prost_build::Config::new();
-    config.enable_type_names();
-    builder.compile_fds_with_config(descriptors, config)?;
+    #[cfg(feature = "grpc")]
+    config.service_generator(
+        tonic_prost_build::configure().codec_path("crate::grpc::Codec").service_generator(),
+    );
+    config.compile_fds(descriptors)?;
     Ok(())
 }

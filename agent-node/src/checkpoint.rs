@@ -1,4 +1,4 @@
-//! A guard's state on disk: `POSSECKP`, a version and a checksum, then his snapshot in CBOR.
+//! A guard's state on disk: `POSSECKP`, a version and a checksum, then the snapshot in CBOR.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -9,9 +9,10 @@ use posse_common::ids::GuardId;
 use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 8] = b"POSSECKP";
+/// The version of the header. The snapshot inside has a version of its own.
 const VERSION: u32 = 1;
 
-/// Removes the checkpoint of `guard`, if he has one.
+/// Removes the checkpoint of `guard`, if there is one.
 pub fn forget_checkpoint(directory: &Path, guard: &GuardId) -> std::io::Result<()> {
     match std::fs::remove_file(Checkpoint::new(directory, guard).path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -69,7 +70,11 @@ pub fn decode_checkpoint(bytes: &[u8]) -> anyhow::Result<Snapshot> {
     ensure!(version == VERSION, "it has version {version}, and this build reads version {VERSION}");
     match rest.split_first_chunk() {
         Some((checksum, body)) if u64::from_le_bytes(*checksum) == xxh3_64(body) => {
-            ciborium::from_reader(body).map_err(|_| damaged())
+            ciborium::from_reader(body).map_err(|error| match error {
+                // The checksum is right, so this is a snapshot that the build cannot use, such as a newer one.
+                ciborium::de::Error::Semantic(_, reason) => anyhow!(reason),
+                _ => damaged(),
+            })
         }
         _ => bail!(damaged()),
     }

@@ -36,7 +36,7 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, what: &Event) {
             info!(event, guard, tick, %peer, x, y);
         }
         Event::PeerBack { peer } => info!(event, guard, tick, %peer),
-        Event::Barked { cue, alert } => info!(event, guard, tick, cue, %alert),
+        Event::Barked { cue, alert } => info!(event, guard, tick, cue = &**cue, %alert),
         Event::AlertChanged { alert } => debug!(event, guard, tick, %alert),
         Event::CheckedIn { id } => debug!(event, guard, tick, %id),
         other => debug!(event, guard, tick, detail = ?other),

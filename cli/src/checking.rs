@@ -2,11 +2,9 @@
 
 use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use posse_common::spec::Params;
-use posse_lab::{Campaign, Findings, Violation, chaos, shortest_schedule};
+use posse_lab::{Campaign, SimulationBuilder, Violation, chaos, shrink_faults};
 use posse_runtime::exit::{AlreadyReported, BadInput, print_line, remark};
 use posse_scenario::{MapReport, Scenario, ScenarioSource};
-use serde_json::json;
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 #[command(next_help_heading = "Faults")]
@@ -24,13 +22,20 @@ pub(crate) struct CheckArgs {
 }
 
 impl CheckArgs {
-    pub(crate) fn is_wanted(self) -> bool {
-        self.chaos || self.check
+    pub(crate) fn builder(self, source: &ScenarioSource) -> SimulationBuilder {
+        let builder = SimulationBuilder::new(source.clone());
+        if self.chaos {
+            builder.with_chaos()
+        } else if self.check {
+            builder.checked()
+        } else {
+            builder
+        }
     }
 
     /// The scenario, with the seed's faults if they were asked for.
-    pub(crate) fn load(self, args: &ScenarioSource) -> anyhow::Result<Scenario> {
-        let mut scenario = args.load().map_err(BadInput::error)?;
+    fn load(self, source: &ScenarioSource) -> anyhow::Result<Scenario> {
+        let mut scenario = source.load().map_err(BadInput::error)?;
         if self.chaos {
             scenario.setup.faults.extend(chaos(&scenario.setup));
         }
@@ -40,21 +45,25 @@ impl CheckArgs {
     /// Plays many seeds, and prints what they came to. Ctrl-C ends it with those played so far, and an error.
     pub(crate) async fn campaign(
         self,
-        args: ScenarioSource,
+        source: ScenarioSource,
         count: u64,
         as_json: bool,
     ) -> anyhow::Result<()> {
-        let (stop, scenario) = (posse_runtime::stop::on_signal()?, self.load(&args)?);
-        scenario.map.iter().flat_map(MapReport::remarks).for_each(remark);
+        let stop = posse_runtime::stop::on_signal()?;
+        let scenario = self.load(&source)?;
+        for line in scenario.map.iter().flat_map(MapReport::remarks) {
+            remark(line);
+        }
         let first = scenario.setup.seed.0;
         let last =
             first.checked_add(count - 1).ok_or_else(|| BadInput::error("--seeds goes past the last seed"))?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")?;
-        let (progress, for_each) = (ProgressBar::new(count).with_style(style), args.clone());
+        let progress = ProgressBar::new(count).with_style(style);
+        let shared = source.clone();
         let campaign = tokio::task::spawn_blocking(move || {
-            let campaign = Campaign::play(first..=last, &Default::default(), |seed| {
+            let campaign = Campaign::play(first..=last, shared.registries(), |seed| {
                 progress.inc(1);
-                let load = || self.load(&for_each.with_seed(seed)).map(|scenario| scenario.setup);
+                let load = || self.load(&shared.with_seed(seed)).map(|scenario| scenario.setup);
                 (!stop.is_cancelled()).then(load).transpose()
             });
             progress.finish_and_clear();
@@ -63,32 +72,24 @@ impl CheckArgs {
         .await??;
         print_line(if as_json { serde_json::to_string(&campaign)? } else { describe(&campaign) })?;
         if let Some((seed, violation)) = campaign.violations.first() {
-            let args = args.with_seed(*seed);
-            return Err(denounce(&args, &self.load(&args)?, violation));
+            let source = source.with_seed(*seed);
+            return Err(report_violation(&source, &self.load(&source)?, violation));
         }
         ensure!(campaign.seeds == count, "stopped after {} of {count} seeds", campaign.seeds);
         campaign.inconclusive().map_or(Ok(()), |cause| bail!("inconclusive: {cause}"))
     }
 }
 
-/// What one checked run adds to its summary.
-pub(crate) fn entries(scenario: &Scenario, findings: &Findings) -> Params {
-    let entries = [
-        ("faults", json!(scenario.setup.faults.len())),
-        ("hand_overs", json!(findings.hand_overs)),
-        ("hand_overs_hit", json!(findings.hand_overs_hit)),
-        ("recovered", json!(findings.has_recovered)),
-        ("violation", json!(findings.violation.as_ref().map(|violation| violation.rule))),
-    ];
-    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
-}
-
 /// Prints the violation, and the command that reproduces it with as few faults as will do.
-pub(crate) fn denounce(args: &ScenarioSource, scenario: &Scenario, violation: &Violation) -> anyhow::Error {
+pub(crate) fn report_violation(
+    source: &ScenarioSource,
+    scenario: &Scenario,
+    violation: &Violation,
+) -> anyhow::Error {
     let setup = &scenario.setup;
     remark(format!("error: seed {} breaks a rule: {violation}", setup.seed.0));
-    let faults = shortest_schedule(setup, &Default::default(), violation.rule);
-    let words = args.with_seed(setup.seed.0).with_faults(&faults).to_args();
+    let faults = shrink_faults(setup, source.registries(), violation.rule);
+    let words = source.with_seed(setup.seed.0).with_faults(&faults).to_args();
     let words = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>();
     let line = shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default();
     remark(format!(

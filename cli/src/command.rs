@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use posse_agent_core::Registries;
 
@@ -43,7 +44,7 @@ enum Command {
 ///
 /// `up` starts the running executable again for the world and for each guard, so those processes have the same kinds.
 pub fn main(registries: Registries) -> ExitCode {
-    let matches = command().get_matches_from(with_default_command(std::env::args_os().collect()));
+    let matches = command(&registries).get_matches_from(with_default_command(std::env::args_os().collect()));
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     posse_runtime::exit::run(async {
         match command {
@@ -58,19 +59,32 @@ pub fn main(registries: Registries) -> ExitCode {
             Command::Secrets(args) => secrets::secrets(&args),
             Command::World(args) => posse_world_server::serve(args, registries).await,
             Command::Agent(args) => posse_agent_node::serve(args, registries).await,
-            Command::Completions { shell } => print_completions(shell),
+            Command::Completions { shell } => print_completions(shell, &registries),
         }
     })
 }
 
-pub(crate) fn command() -> clap::Command {
-    examples::added_to(Command::command())
+pub(crate) fn command(registries: &Registries) -> clap::Command {
+    with_registered_kinds(examples::added_to(Command::command()), registries)
+}
+
+/// Gives `--fusion` and `--planner` their possible values, for the help, errors and completions.
+fn with_registered_kinds(command: clap::Command, registries: &Registries) -> clap::Command {
+    let add_values = |arg: clap::Arg| {
+        let kinds: Vec<&str> = match arg.get_id().as_str() {
+            "fusion" => registries.fusion_rules.kinds().map(|(kind, _)| kind).collect(),
+            "planner" => registries.planners.kinds().map(|(kind, _)| kind).collect(),
+            _ => return arg,
+        };
+        arg.value_parser(PossibleValuesParser::new(kinds.into_iter().map(str::to_owned)))
+    };
+    command.mut_args(add_values).mut_subcommands(|subcommand| with_registered_kinds(subcommand, registries))
 }
 
 /// Through a buffer, since the generator panics on a closed pipe.
-fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+fn print_completions(shell: clap_complete::Shell, registries: &Registries) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command(), "posse", &mut script);
+    clap_complete::generate(shell, &mut command(registries), "posse", &mut script);
     posse_runtime::exit::print_line(String::from_utf8(script)?.trim_end())
 }
 

@@ -49,7 +49,7 @@ mod tests {
 
     #[test]
     fn every_command_has_examples_and_they_parse() {
-        let command = crate::command::command();
+        let command = crate::command::command(&Default::default());
         for subcommand in command.get_subcommands() {
             assert!(subcommand.get_after_help().unwrap().to_string().contains(subcommand.get_name()));
         }

@@ -1,13 +1,14 @@
-//! `posse run`.
+//! `posse run`: a [`Simulation`] whose observers are the log and the output files.
 
 use anyhow::bail;
 use posse_agent_core::Registries;
-use posse_lab::{Findings, Happenings, Lab};
+use posse_common::observation::Wanted;
+use posse_lab::{Actions, Findings, Happenings, Lab, Observer, ObserverError, Results, Scorer, Simulation};
 use posse_runtime::exit::BadInput;
 use posse_runtime::log::LogArgs;
 use posse_runtime::stderr::Overflow;
 use posse_scenario::ScenarioArgs;
-use posse_world_server::OutputArgs;
+use posse_world_server::{Files, OutputArgs};
 
 use crate::checking::{self, CheckArgs};
 
@@ -33,54 +34,78 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
         return args.checking.campaign(source, count, args.output.is_json()).await;
     }
     let stop = posse_runtime::stop::on_signal()?;
-    let scenario = args.checking.load(&source)?;
-    let mut setup = scenario.setup.clone();
-    let is_open_ended = setup.limits.is_open_ended();
-    if is_open_ended && !args.checking.is_wanted() {
-        setup.limits.rounds = Some(1);
-    }
-    let mut lab = Lab::new(setup, Default::default(), args.output.wanted(true)).map_err(BadInput::error)?;
+    let mut simulation = Simulation::new(args.checking.builder(&source)).map_err(BadInput::error)?;
+    let files = args.output.claim_files(source.inputs(), simulation.scenario(), Lab::RUN)?;
     if args.score {
-        lab = lab.scored();
+        simulation.attach(Scorer::default())?;
     }
-    if args.checking.is_wanted() {
-        lab = lab.checked();
-    }
-    let mut files = args.output.claim_files(source.inputs(), &scenario, Lab::RUN)?;
-    posse_world_server::log_map(&scenario);
-    for (guard, _) in lab.agents() {
+    simulation.attach(Logger)?;
+    simulation.attach(Output { args: args.output, files: Some(files) })?;
+
+    posse_world_server::log_map(simulation.scenario());
+    for (guard, _) in simulation.lab().agents() {
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
-    let has_verdict = |found: Findings| found.violation.is_some() || found.is_final && is_open_ended;
-    let is_done = |lab: &Lab| lab.referee().is_over() || lab.findings().is_some_and(has_verdict);
-    while !is_done(&lab) && !stop.is_cancelled() {
-        let happenings = lab.step();
-        log(&lab, &happenings);
-        files.note(&happenings.world, &happenings.notes);
-        files.append(lab.referee())?;
+    while !simulation.is_over() && !stop.is_cancelled() {
+        simulation.step(&Actions::default())?;
         // Gives the signal handler its turn.
         tokio::task::yield_now().await;
     }
-    let mut extra = serde_json::json!(lab.score()).as_object().cloned().unwrap_or_default();
-    extra.extend(lab.findings().iter().flat_map(|findings| checking::entries(&scenario, findings)));
-    args.output.finish(files, &lab.referee().summary(), extra)?;
-    match lab.findings() {
+    simulation.finish()?;
+
+    match simulation.lab().findings() {
         Some(Findings { violation: Some(violation), .. }) => {
-            Err(checking::denounce(&source, &scenario, &violation))
+            Err(checking::report_violation(&source, simulation.scenario(), &violation))
         }
-        Some(Findings { tick, .. }) if !is_done(&lab) => {
+        Some(Findings { tick, .. }) if !simulation.is_over() => {
             bail!("stopped at tick {tick}, before the check was complete")
         }
         _ => Ok(()),
     }
 }
 
-fn log(lab: &Lab, happenings: &Happenings) {
-    happenings.faults.iter().for_each(posse_world_server::log_fault);
-    happenings.world.iter().for_each(|(tick, event)| posse_world_server::log_event(*tick, event));
-    for (guard, event) in &happenings.guards {
-        if let Some(agent) = lab.agent(guard) {
-            posse_agent_node::log_event(agent.briefing(), lab.referee().world().tick(), event);
+/// Logs the events that the world's and the guards' processes would log.
+struct Logger;
+
+impl Observer for Logger {
+    fn after_tick(&mut self, lab: &Lab, happenings: &Happenings) -> Result<(), ObserverError> {
+        for fault in &happenings.faults {
+            posse_world_server::log_fault(fault);
         }
+        for (tick, event) in &happenings.world {
+            posse_world_server::log_event(*tick, event);
+        }
+        for (guard, event) in &happenings.guards {
+            if let Some(agent) = lab.agent(guard) {
+                posse_agent_node::log_event(agent.briefing(), lab.referee().world().tick(), event);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes the trace and the recording, and prints the summary, exactly as the world's process does.
+struct Output {
+    args: OutputArgs,
+    /// It is `None` once the run has ended or a file has failed.
+    files: Option<Files>,
+}
+
+impl Observer for Output {
+    fn request(&self, wanted: &mut Wanted) {
+        *wanted = self.args.wanted(wanted.digest);
+    }
+
+    fn after_tick(&mut self, lab: &Lab, happenings: &Happenings) -> Result<(), ObserverError> {
+        let Some(mut files) = self.files.take() else { return Ok(()) };
+        files.note(&happenings.world, &happenings.notes);
+        files.append(lab.referee())?;
+        self.files = Some(files);
+        Ok(())
+    }
+
+    fn finish(&mut self, results: &Results) -> Result<(), ObserverError> {
+        let Some(files) = self.files.take() else { return Ok(()) };
+        Ok(self.args.finish(files, &results.summary, results.extra.clone())?)
     }
 }

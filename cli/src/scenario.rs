@@ -23,7 +23,7 @@ pub(crate) fn scenario(job: Job, registries: &Registries) -> anyhow::Result<()> 
             .try_for_each(|name| print_line(format!("{name:<16} {}", synopsis(builtin_text(name)?)))),
         Job::Show { name } => print_line(annotated(builtin_text(&name).map_err(BadInput::error)?)),
         Job::Check(args) => check(&args.source(registries)),
-        Job::Schema => print_line(format!("{:#}", posse_scenario::schema())),
+        Job::Schema => print_line(format!("{:#}", posse_scenario::schema(registries))),
     }
 }
 

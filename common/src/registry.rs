@@ -182,7 +182,7 @@ macro_rules! builtin_kinds {
     ($registry:ty: $($module:ident,)*) => {
         $(mod $module;)*
 
-        pub(super) fn register_all(registry: &mut $registry) {
+        fn register_all(registry: &mut $registry) {
             $($module::register(registry);)*
         }
     };

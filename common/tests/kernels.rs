@@ -5,13 +5,17 @@ use std::sync::Mutex;
 use posse_common::Kernels;
 use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::{Grid, Terrain};
-use posse_common::motion::Motion;
+use posse_common::motion::{MotionModel, builtin_motion_models};
 use posse_common::particles::{Particles, systematic_indices};
 use posse_common::random::{Seed, SimdRng, Stream};
-use posse_common::sensor::{SensorRegistry, Vantage};
+use posse_common::sensor::{Vantage, builtin_sensors};
 use posse_common::spec::Spec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+fn motion(spec: Spec) -> Box<dyn MotionModel> {
+    builtin_motion_models().build(&spec).unwrap()
+}
 
 /// Runs `work` at each level, and returns its result once it is known to be the same at all.
 fn at_every_level<T: PartialEq>(work: impl Fn() -> T) -> T {
@@ -124,7 +128,7 @@ proptest! {
     /// Among them are those that the horizon has spared a ray.
     #[test]
     fn a_cone_scores_many_points_as_it_scores_each((grid, particles, seed) in scene(), heading in 0f32..360.0, angle in 1f32..=360.0) {
-        let sensor = SensorRegistry::default().build_all(&[Spec::new("cone").with("angle", angle)]).unwrap().remove(0);
+        let sensor = builtin_sensors().build(&Spec::new("cone").with("angle", angle)).unwrap();
         let vantage = Vantage::new(&grid, Pose { position: particles.point(seed as usize % particles.len()), heading });
         let (xs, ys): (Vec<f32>, Vec<f32>) = grid.bounds().cells().map(|cell| (cell.centre().x, cell.centre().y)).unzip();
         let scores = at_every_level(|| {
@@ -144,7 +148,7 @@ proptest! {
     #[test]
     fn a_range_reading_is_gaussian(points in prop::collection::vec((0f32..60.0, 0f32..60.0), 1..100), range in 0f32..50.0) {
         let grid = Grid::new(60, 60, vec![Terrain::FLOOR; 3600]).unwrap();
-        let sensor = SensorRegistry::default().build_all(&[Spec::new("range").with("noise", 4)]).unwrap().remove(0);
+        let sensor = builtin_sensors().build(&Spec::new("range").with("noise", 4)).unwrap();
         let (eye, (xs, ys)): (_, (Vec<f32>, Vec<f32>)) = (Point::new(9.0, 9.0), points.iter().copied().unzip());
         let scores = at_every_level(|| {
             let mut scores = vec![0.0; xs.len()];
@@ -162,7 +166,7 @@ proptest! {
     fn a_walk_makes_the_moves_that_are_clear((grid, particles, seed) in scene(), sigma in prop::sample::select(vec![0.0, 0.3, 0.6, 2.0, 40.0])) {
         let moved = at_every_level(|| {
             let mut moved = particles.clone();
-            Motion::Walk { sigma }.advance(&grid, &mut moved, &mut noise(seed));
+            motion(Spec::new("walk").with("sigma", sigma)).step(&grid, &mut moved, &mut noise(seed));
             moved
         });
         let (mut noise, points) = (noise(seed), particles.iter().zip(moved.iter()).collect::<Vec<_>>());
@@ -180,7 +184,7 @@ proptest! {
     fn a_step_goes_to_the_neighbour_that_is_drawn((grid, particles, seed) in scene()) {
         let moved = at_every_level(|| {
             let mut moved = particles.clone();
-            Motion::Step {}.advance(&grid, &mut moved, &mut noise(seed));
+            motion(Spec::new("step")).step(&grid, &mut moved, &mut noise(seed));
             moved
         });
         let mut draws = vec![0.0; particles.len()];
@@ -218,7 +222,7 @@ proptest! {
         prop_assert_eq!(&at_every_level(|| particles.within(area).collect::<Vec<_>>()), &inside);
         let were_inside: Vec<bool> = particles.iter().map(|(point, _)| area.contains(point.cell())).collect();
         particles.record_history(1);
-        Motion::Walk { sigma: 3.0 }.advance(&grid, &mut particles, &mut noise(seed));
+        motion(Spec::new("walk").with("sigma", 3.0)).step(&grid, &mut particles, &mut noise(seed));
         let zeroed = at_every_level(|| {
             let mut particles = particles.clone();
             particles.reweigh_within(area, 1, |_| 0.0);

@@ -2,12 +2,17 @@
 
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{Grid, Terrain};
-use posse_common::motion::Motion;
+use posse_common::motion::{MotionModel, builtin_motion_models};
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, PathSearch, Progress, Steering};
 use posse_common::random::{Seed, SimdRng};
+use posse_common::spec::Spec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+fn motion(spec: Spec) -> Box<dyn MotionModel> {
+    builtin_motion_models().build(&spec).unwrap()
+}
 
 const DIAGONAL_WALL: &str = "
     ....#
@@ -88,18 +93,18 @@ fn neither_sight_nor_bodies_pass_between_diagonal_walls() {
 
 #[test]
 fn no_particle_enters_or_jumps_a_one_cell_wall_at_any_speed() {
-    let walks = [0.1, 0.7, 3.0, 25.0, 100.0].map(|sigma| Motion::Walk { sigma });
     for text in [DIAGONAL_WALL, "..#..\n..#..\n..#..", "..~..\n..~.."] {
+        let walks = [0.1, 0.7, 3.0, 25.0, 100.0].map(|sigma| motion(Spec::new("walk").with("sigma", sigma)));
         for motion in walks.into_iter().chain([
-            Motion::Step {},
-            Motion::Runner { speed: 0.7, turn: 15.0 },
-            Motion::Runner { speed: 1.9, turn: 40.0 },
+            motion(Spec::new("step")),
+            motion(Spec::new("runner").with("speed", 0.7).with("turn", 15.0)),
+            motion(Spec::new("runner").with("speed", 1.9).with("turn", 40.0)),
         ]) {
             let (grid, start) = (grid(text), Cell::new(0, 0));
             let mut particles = Particles::at([start.centre(); 500]);
             let mut noise = SimdRng::new(Seed(3).stream("walk"));
             for _ in 0..200 {
-                motion.advance(&grid, &mut particles, &mut noise);
+                motion.step(&grid, &mut particles, &mut noise);
                 assert!(particles.iter().all(|(point, _)| grid.connects(start, point.cell())), "{motion:?}");
             }
             assert!(particles.iter().any(|(point, _)| point != start.centre()), "{motion:?} never moved");
@@ -110,14 +115,14 @@ fn no_particle_enters_or_jumps_a_one_cell_wall_at_any_speed() {
 #[test]
 fn a_runner_flows_along_a_corridor_and_round_its_corner() {
     let grid = grid(&format!("{}\n{}", ".".repeat(20), format!("{}.\n", "#".repeat(19)).repeat(20)));
-    let far_along = |motion: Motion| {
+    let far_along = |motion: Box<dyn MotionModel>| {
         let (mut particles, mut noise) =
             (Particles::at([Point::new(0.5, 0.5); 1000]), SimdRng::new(Seed(3).stream("run")));
-        (0..30).for_each(|_| motion.advance(&grid, &mut particles, &mut noise));
+        (0..30).for_each(|_| motion.step(&grid, &mut particles, &mut noise));
         particles.mass_where(|point| point.y > 2.0)
     };
-    assert!(far_along(Motion::Runner { speed: 1.0, turn: 10.0 }) > 0.4);
-    assert!(far_along(Motion::Walk { sigma: 1.0 }) < 0.01);
+    assert!(far_along(motion(Spec::new("runner").with("speed", 1.0).with("turn", 10.0))) > 0.4);
+    assert!(far_along(motion(Spec::new("walk").with("sigma", 1.0))) < 0.01);
 }
 
 proptest! {

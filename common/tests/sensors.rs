@@ -3,11 +3,11 @@
 use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::random::Seed;
-use posse_common::sensor::{Quarry, Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::sensor::{Quarry, Sensed, Sensor, Vantage, builtin_sensors};
 use posse_common::spec::Spec;
 
 fn build(spec: Spec) -> Box<dyn Sensor> {
-    SensorRegistry::default().build_all(&[spec]).unwrap().remove(0)
+    builtin_sensors().build(&spec).unwrap()
 }
 
 fn score(sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32], at: Point) -> f32 {

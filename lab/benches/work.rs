@@ -9,11 +9,11 @@ use posse_common::geometry::{Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::Tick;
 use posse_common::message::Message;
-use posse_common::motion::Motion;
+use posse_common::motion::{MotionModel, builtin_motion_models};
 use posse_common::observation::Observation;
 use posse_common::particles::{Particles, Workspace};
 use posse_common::random::{Seed, SimdRng, Stream};
-use posse_common::sensor::{Sensor, SensorRegistry, Vantage};
+use posse_common::sensor::{Sensor, Vantage, builtin_sensors};
 use posse_common::spec::Spec;
 use posse_lab::Lab;
 use posse_world_core::{Setup, World};
@@ -23,6 +23,7 @@ use posse_world_core::{Setup, World};
 pub(crate) struct RangeFilter {
     grid: Grid,
     sensor: Box<dyn Sensor>,
+    motion: Box<dyn MotionModel>,
     pub(crate) particles: Particles,
     noise: SimdRng,
     stream: Stream,
@@ -41,7 +42,8 @@ impl RangeFilter {
         Self {
             particles: Particles::at(prior),
             grid: Grid::new(256, 256, vec![Terrain::FLOOR; 256 * 256]).unwrap(),
-            sensor: SensorRegistry::default().build_all(&[spec]).unwrap().remove(0),
+            sensor: builtin_sensors().build(&spec).unwrap(),
+            motion: builtin_motion_models().build(&Spec::new("walk").with("sigma", 0.6)).unwrap(),
             noise: SimdRng::new(stream.fork()),
             stream,
             room: Workspace::default(),
@@ -50,7 +52,7 @@ impl RangeFilter {
 
     pub(crate) fn step(&mut self, range: f32) {
         let (particles, scores) = (&mut self.particles, &mut self.room.scores);
-        Motion::Walk { sigma: 0.6 }.advance(&self.grid, particles, &mut self.noise);
+        self.motion.step(&self.grid, particles, &mut self.noise);
         scores.resize(particles.len(), 0.0);
         let vantage = Vantage::new(&self.grid, Pose { position: Self::BEACON, heading: 0.0 });
         self.sensor.score(vantage, &[range], particles.xs(), particles.ys(), scores);

@@ -1,49 +1,59 @@
-//! The headless run.
+//! The engine of a headless run: a world, one [`Process`] for each guard, and the messages between them.
+
+mod process_faults;
 
 use std::collections::BTreeMap;
 
-use posse_agent_core::{Agent, Glimpse, Registries, Snapshot};
+use posse_agent_core::{Agent, Registries, RemoteMeasurement, Snapshot};
 use posse_common::fault::Fault;
 use posse_common::fault_injector::Delivery;
-use posse_common::ids::{GuardId, RunId, Tick};
+use posse_common::ids::{GuardId, Identity, Round, RunId, Tick};
 use posse_common::message::Batch;
 use posse_common::observation::{Observation, Wanted};
-use posse_common::reply::Note;
+use posse_common::reply::{Action, Note, Reply};
 use posse_common::sensor::Sensor;
-use posse_common::settings::Fusion;
 use posse_common::spec::Invalid;
 use posse_world_core::{Order, Referee, Refusal, Setup, Summary, World};
 
-use crate::check::{Checker, Findings, Record, Turn};
+use crate::check::{Checker, Findings, GuardStep, Record, forged_reply, stale_identities};
 use crate::process::Process;
-use crate::sabotage::forgery;
-use crate::score::{Score, Scorer};
 
-/// A world and its whole squad.
+/// A world and its whole squad, for one run of one [`Setup`].
+///
+/// A tick is [`Lab::open_tick`] followed by [`Lab::close_tick`], and [`Lab::step`] does both.
 #[derive(Debug)]
 pub struct Lab {
-    pub(crate) referee: Referee,
+    referee: Referee,
     registries: Registries,
-    pub(crate) processes: BTreeMap<GuardId, Process>,
-    /// The latest checkpoint of each guard whom a fault will restart.
-    pub(crate) checkpoints: BTreeMap<GuardId, Snapshot>,
-    /// What was sent in the last tick.
+    processes: BTreeMap<GuardId, Process>,
+    /// The latest checkpoint of each guard that a fault will restart.
+    checkpoints: BTreeMap<GuardId, Snapshot>,
+    /// The batches that were sent in the last tick.
     in_flight: Vec<Batch>,
-    /// Each guard's sensors as he assumes them to be, for those who are given everybody's readings.
+    /// Each guard's sensors as that guard assumes them to be. Oracle rules and the exact filter score readings with them.
     sensors: BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
-    scorer: Option<Scorer>,
-    pub(crate) checker: Option<Checker>,
+    /// The observations of the latest tick.
+    observations: Vec<(GuardId, Observation)>,
+    /// What the guards have produced in the open tick. It is `None` between ticks.
+    open_tick: Option<OpenTick>,
+    checker: Option<Checker>,
 }
 
-/// What is worth logging from one tick.
+#[derive(Debug, Default)]
+struct OpenTick {
+    replies: Vec<(Identity, Reply)>,
+    events: Vec<(GuardId, posse_agent_core::Event)>,
+}
+
+/// The events of one tick.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Happenings {
-    /// In the world, each with its tick.
+    /// The world's events, each with its tick.
     pub world: Vec<(Tick, posse_world_core::Event)>,
-    /// In the guards' heads.
+    /// The guards' events.
     pub guards: Vec<(GuardId, posse_agent_core::Event)>,
-    /// What they told the world of that, if notes were wanted.
+    /// The guards' events as they told them to the world, if notes were wanted.
     pub notes: Vec<(Tick, GuardId, Note)>,
     /// The faults that began.
     pub faults: Vec<Fault>,
@@ -53,10 +63,10 @@ impl Lab {
     /// The id of every headless run.
     pub const RUN: RunId = RunId(1);
 
-    /// A world at tick 0 that every guard has joined. `wanted` is what they add to their actions.
+    /// Creates a world at tick 0 that every guard has joined. `wanted` is what the guards add to their actions.
     pub fn new(setup: Setup, registries: Registries, wanted: Wanted) -> Result<Self, Invalid> {
         let squad: Vec<GuardId> = setup.guards.iter().map(|guard| guard.id.clone()).collect();
-        let world = World::new(setup, registries.sensors.clone(), Self::RUN)?;
+        let world = World::new(setup, registries.models(), Self::RUN)?;
         let mut lab = Self {
             referee: Referee::new(world, wanted),
             registries,
@@ -64,26 +74,19 @@ impl Lab {
             checkpoints: BTreeMap::new(),
             in_flight: Vec::new(),
             sensors: BTreeMap::new(),
-            scorer: None,
+            observations: Vec::new(),
+            open_tick: None,
             checker: None,
         };
-        squad.iter().try_for_each(|guard| lab.revive(guard, None))?;
+        for guard in &squad {
+            lab.revive(guard, None)?;
+        }
         Ok(lab)
     }
 
-    /// Also runs the exact filter, and scores every belief at every tick. Call it before the first.
-    pub fn scored(self) -> Self {
-        Self { scorer: Some(Scorer::default()), ..self }
-    }
-
-    /// The score so far, if it is being kept.
-    pub fn score(&self) -> Option<Score> {
-        self.scorer.as_ref().map(Scorer::score)
-    }
-
-    /// Also checks every tick against the rules of `docs/faults.md`. Call it before the first.
+    /// Also checks every tick against the rules of `docs/faults.md`. Call it before the first tick.
     pub fn checked(self) -> Self {
-        Self { checker: Some(Checker::new(self.referee.world())), ..self }
+        Self { checker: Some(Checker::new(self.referee.world().setup(), &self.registries)), ..self }
     }
 
     /// What the checker has found so far, if there is one.
@@ -91,33 +94,82 @@ impl Lab {
         self.checker.as_ref().map(Checker::findings)
     }
 
-    /// Plays one tick.
-    pub fn step(&mut self) -> Happenings {
-        self.deliver();
-        let observations = self.referee.open_tick();
-        let mut happenings = Happenings::default();
-        self.note(Record::Opened);
-        for (guard, observation) in &observations {
-            self.haunt(guard, observation);
-            self.step_guard(guard, observation, &observations, &mut happenings);
+    /// Plays until the run [is over](Self::is_over).
+    pub fn run(&mut self) -> Summary {
+        while !self.is_over() {
+            self.step();
         }
-        if let Some(scorer) = &mut self.scorer {
-            let agents = self.processes.values().map(|process| &process.agent);
-            scorer.note(self.referee.world(), &glimpses(&self.sensors, &observations, None), agents);
-        }
-        self.referee.close_tick();
-        self.note(Record::Closed);
-        happenings.faults = self.sabotage();
-        Happenings { world: self.referee.take_events(), notes: self.referee.take_notes(), ..happenings }
+        self.referee.summary()
     }
 
-    /// A batch that finds nobody to take it counts against its sender, as a failed call does.
+    /// Whether the run has reached one of its limits, or has broken a rule of the checker.
+    ///
+    /// A run that has no limit is one round long. Under the checker it lasts until the recovery has been watched.
+    pub fn is_over(&self) -> bool {
+        if self.open_tick.is_some() {
+            return false;
+        }
+        let world = self.referee.world();
+        let limits = world.setup().limits;
+        let has_no_limit = limits.is_open_ended() && limits.rounds.is_none();
+        let has_ended_early = match self.findings() {
+            Some(findings) => findings.violation.is_some() || has_no_limit && findings.is_final,
+            None => has_no_limit && (world.outcome().is_some() || world.round() > Round(1)),
+        };
+        has_ended_early || self.referee.is_over()
+    }
+
+    /// Plays one tick.
+    pub fn step(&mut self) -> Happenings {
+        self.close_tick(&BTreeMap::new())
+    }
+
+    /// Moves the world on by one tick, and lets every guard think. It does nothing if a tick is already open.
+    pub fn open_tick(&mut self) {
+        if self.open_tick.is_some() {
+            return;
+        }
+        self.deliver();
+        let observations = self.referee.open_tick();
+        self.record(Record::Opened);
+        let mut open_tick = OpenTick::default();
+        for (guard, observation) in &observations {
+            self.inject_stale_replies(guard, observation);
+            self.step_guard(guard, observation, &observations, &mut open_tick);
+        }
+        self.observations = observations;
+        self.open_tick = Some(open_tick);
+    }
+
+    /// Hands the guards' actions to the world, and applies the faults that are due. It opens a tick if none is open.
+    /// A guard that is named in `overrides` takes that action in place of its own.
+    pub fn close_tick(&mut self, overrides: &BTreeMap<GuardId, Action>) -> Happenings {
+        self.open_tick();
+        let OpenTick { replies, events } = self.open_tick.take().unwrap_or_default();
+        for (identity, mut reply) in replies {
+            if let Some(action) = overrides.get(&identity.guard) {
+                reply.action = action.clone();
+            }
+            self.submit(&identity, reply);
+        }
+        self.referee.close_tick();
+        self.record(Record::Closed);
+        let faults = self.apply_process_faults();
+        Happenings {
+            world: self.referee.take_events(),
+            guards: events,
+            notes: self.referee.take_notes(),
+            faults,
+        }
+    }
+
+    /// A batch that finds no receiver counts against its sender, as a failed call does.
     fn deliver(&mut self) {
         for Batch { to, messages } in self.in_flight.drain(..) {
             if let Some(receiver) = self.processes.get_mut(&to).filter(|receiver| receiver.has_room()) {
                 receiver.mailbox.push(messages);
-            } else if let Some(sender) =
-                messages.first().and_then(|first| self.processes.get_mut(&first.from.guard))
+            } else if let Some(first) = messages.first()
+                && let Some(sender) = self.processes.get_mut(&first.from.guard)
             {
                 sender.agent.count_dropped(messages.len() as u64);
             }
@@ -128,60 +180,104 @@ impl Lab {
         &mut self,
         guard: &GuardId,
         observation: &Observation,
-        everybody: &[(GuardId, Observation)],
-        happenings: &mut Happenings,
+        all_observations: &[(GuardId, Observation)],
+        open_tick: &mut OpenTick,
     ) {
         let Some(process) = self.processes.get_mut(guard).filter(|process| process.frozen.is_none()) else {
             return;
         };
         let tick = self.referee.world().tick();
-        let (Delivery { delivered, struck, .. }, agent) = (process.open_mailbox(tick), &mut process.agent);
-        let cheats = agent.briefing().kit.settings.belief.fusion == Fusion::Shared;
-        let others = if cheats { glimpses(&self.sensors, everybody, Some(guard)) } else { Vec::new() };
-        let (arrived, counted) = (delivered.len(), agent.counters());
-        let step = agent.step_with(tick, observation, delivered, &others);
-        let (identity, mut second) = (&agent.briefing().identity, None);
+        let Delivery { delivered, struck, .. } = process.open_mailbox(tick);
+        let agent = &mut process.agent;
+        let remote = if agent.rule_properties().is_oracle {
+            measurements(&self.sensors, all_observations, Some(guard))
+        } else {
+            Vec::new()
+        };
+        let arrived = delivered.len();
+        let counted = agent.counters();
+        let step = agent.step_with(tick, observation, delivered, &remote);
         if let Some(checker) = &mut self.checker {
             let audit = &agent.audit();
-            let turn = Turn { agent, observation, arrived, counted, struck: &struck, step: &step, audit };
-            checker.note(self.referee.world(), &Record::Stepped(turn));
-            second.insert(forgery(observation)).counters = step.reply.counters;
+            let record =
+                GuardStep { agent, observation, arrived, counted, struck: &struck, step: &step, audit };
+            checker.note(self.referee.world(), &Record::Stepped(record));
         }
         self.in_flight.extend(step.outbox);
-        happenings.guards.extend(step.events.into_iter().map(|event| (guard.clone(), event)));
-        [step.reply].into_iter().chain(second).for_each(|reply| self.referee.reply(identity, tick, reply));
+        open_tick.events.extend(step.events.into_iter().map(|event| (guard.clone(), event)));
+        open_tick.replies.push((agent.briefing().identity.clone(), step.reply));
     }
 
-    pub(crate) fn note(&mut self, record: Record<'_>) {
-        self.checker.iter_mut().for_each(|checker| checker.note(self.referee.world(), &record));
-    }
-
-    /// Plays until a limit of the set-up is reached, which is for ever if it has none.
-    pub fn run(&mut self) -> Summary {
-        while !self.referee.is_over() {
-            self.step();
+    /// Under the checker, a process of another run and a dead one of this run reply before the guard does.
+    fn inject_stale_replies(&mut self, guard: &GuardId, observation: &Observation) {
+        if self.checker.is_some()
+            && let Some(process) = self.processes.get(guard)
+        {
+            let tick = self.referee.world().tick();
+            for identity in stale_identities(&process.agent.briefing().identity) {
+                self.referee.reply(&identity, tick, forged_reply(observation));
+            }
         }
-        self.referee.summary()
     }
 
-    /// See [`World::obey`].
+    /// Under the checker, a second reply follows the real one.
+    fn submit(&mut self, identity: &Identity, reply: Reply) {
+        let tick = self.referee.world().tick();
+        let counters = reply.counters;
+        self.record(Record::Acted { guard: &identity.guard, action: &reply.action });
+        self.referee.reply(identity, tick, reply);
+        if self.checker.is_some()
+            && let Some(observation) = self.observation(&identity.guard)
+        {
+            let mut second = forged_reply(observation);
+            second.counters = counters;
+            self.referee.reply(identity, tick, second);
+        }
+    }
+
+    fn record(&mut self, record: Record<'_>) {
+        if let Some(checker) = &mut self.checker {
+            checker.note(self.referee.world(), &record);
+        }
+    }
+
+    /// Carries out a command. See [`World::obey`].
     pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
         self.referee.obey(order)
     }
 
-    /// The score and the truth.
+    /// The world, with the run's statistics.
     pub fn referee(&self) -> &Referee {
         &self.referee
     }
 
-    /// The guards who have a process, in name order.
+    pub(crate) fn referee_mut(&mut self) -> &mut Referee {
+        &mut self.referee
+    }
+
+    /// The kinds that the run may use.
+    pub fn registries(&self) -> &Registries {
+        &self.registries
+    }
+
+    /// The guards that have a process, in name order.
     pub fn agents(&self) -> impl Iterator<Item = (&GuardId, &Agent)> {
         self.processes.iter().map(|(guard, process)| (guard, &process.agent))
     }
 
-    /// One guard, if he has one.
+    /// One guard, if it has a process.
     pub fn agent(&self, guard: &GuardId) -> Option<&Agent> {
         self.processes.get(guard).map(|process| &process.agent)
+    }
+
+    /// What `guard` was sent in the latest tick, if it was up.
+    pub fn observation(&self, guard: &GuardId) -> Option<&Observation> {
+        self.observations.iter().find(|(name, _)| name == guard).map(|(_, observation)| observation)
+    }
+
+    /// Every guard's readings of the latest tick.
+    pub(crate) fn measurements(&self) -> Vec<RemoteMeasurement<'_>> {
+        measurements(&self.sensors, &self.observations, None)
     }
 
     /// The batches on their way, which a test may drop, repeat or hold back.
@@ -189,47 +285,54 @@ impl Lab {
         &mut self.in_flight
     }
 
-    /// Ends a guard's process. Returns his state, as a checkpoint would have it, if he was up.
+    /// Ends a guard's process. Returns its state, as a checkpoint would have it, if the guard was up.
     pub fn kill(&mut self, guard: &GuardId) -> Option<Snapshot> {
-        self.note(Record::Saved(guard));
+        self.record(Record::Saved(guard));
         self.end_process(guard).map(|process| process.agent.snapshot())
     }
 
-    pub(crate) fn end_process(&mut self, guard: &GuardId) -> Option<Process> {
+    fn end_process(&mut self, guard: &GuardId) -> Option<Process> {
         self.referee.leave(guard);
-        self.note(Record::Halted(guard));
+        self.record(Record::Halted(guard));
         self.processes.remove(guard)
     }
 
-    /// Starts a guard who is down, from a checkpoint or blank.
+    /// Starts a process for a guard that is down, from a checkpoint or blank.
     pub fn revive(&mut self, guard: &GuardId, checkpoint: Option<Snapshot>) -> Result<(), Invalid> {
         let remembers = checkpoint.is_some();
         let briefing = self.referee.join(guard).map_err(|refusal| Invalid::new(refusal.to_string()))?;
         let started = Agent::new(briefing, self.registries.clone()).and_then(|mut agent| {
-            checkpoint.map_or(Ok(()), |snapshot| agent.restore(snapshot))?;
+            if let Some(snapshot) = checkpoint {
+                agent.restore(snapshot)?;
+            }
             Ok(agent)
         });
-        let agent = started.inspect_err(|_| self.referee.leave(guard)).map_err(|bad| bad.under(guard))?;
+        let agent = match started {
+            Ok(agent) => agent,
+            Err(problem) => {
+                self.referee.leave(guard);
+                return Err(problem.under(guard));
+            }
+        };
         self.sensors.insert(guard.clone(), self.registries.sensors.build_all(&agent.briefing().kit.sensors)?);
-        self.note(Record::Started { guard, remembers });
+        self.record(Record::Started { guard, remembers });
         self.processes.insert(guard.clone(), Process::new(agent, &self.referee.world().setup().faults));
         Ok(())
     }
 }
 
 /// One tick's readings, of every guard but `except`.
-fn glimpses<'a>(
+fn measurements<'a>(
     sensors: &'a BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
     observations: &'a [(GuardId, Observation)],
     except: Option<&GuardId>,
-) -> Vec<Glimpse<'a>> {
-    let of_one = |(guard, observation): &'a (GuardId, Observation)| {
-        let own = &sensors[guard];
-        observation.readings.iter().map(move |reading| Glimpse {
-            sensor: own[reading.sensor].as_ref(),
-            pose: observation.pose,
-            reading,
-        })
-    };
-    observations.iter().filter(|(guard, _)| Some(guard) != except).flat_map(of_one).collect()
+) -> Vec<RemoteMeasurement<'a>> {
+    let mut measurements = Vec::new();
+    for (guard, observation) in observations.iter().filter(|(guard, _)| Some(guard) != except) {
+        for reading in &observation.readings {
+            let sensor = sensors[guard][reading.sensor].as_ref();
+            measurements.push(RemoteMeasurement { sensor, pose: observation.pose, reading });
+        }
+    }
+    measurements
 }

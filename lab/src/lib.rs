@@ -1,27 +1,35 @@
-//! Both cores in one process, with a simulated radio, as fast as they go.
+//! The whole squad in one process, with a simulated radio and no clock. Start at [`Simulation`].
 //!
 //! ```
-//! use posse_lab::Lab;
-//! use posse_scenario::{Overrides, Scenario};
+//! use posse_lab::{Scorer, Simulation};
+//! use posse_scenario::ScenarioSource;
 //!
-//! let scenario = Scenario::load("search", &Overrides::default().set("run.until", "capture"))?;
-//! let summary = Lab::new(scenario.setup, Default::default(), Default::default())?.run();
-//! assert!(summary.capture_tick.is_some());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let mut simulation = Simulation::new(ScenarioSource::new("search").with("until=capture"))?;
+//! for seed in 1..=3 {
+//!     simulation.reset(seed)?;
+//!     simulation.attach(Scorer::default())?;
+//!     let results = simulation.run()?;
+//!     assert!(results.summary.capture_tick.is_some());
+//!     assert!(results.extra["calibration"].is_number());
+//! }
+//! # Ok::<(), posse_lab::SimulationError>(())
 //! ```
 
-mod chaos;
 mod check;
-mod exact;
+mod faults;
 mod lab;
+mod observer;
+mod observers;
 mod process;
-mod sabotage;
 mod score;
-mod trial;
+mod simulation;
 
-pub use chaos::chaos;
 pub use check::{Findings, Rule, Violation};
-pub use exact::ExactFilter;
+pub use faults::{Campaign, chaos, checked_run, panic_text, shrink_faults};
 pub use lab::{Happenings, Lab};
-pub use score::{Score, by_block, total_variation};
-pub use trial::{Campaign, panic_text, shortest_schedule, trial};
+pub use observer::{Observer, ObserverError, Results};
+pub use observers::{Recorder, Tracer};
+pub use posse_scenario::ScenarioSource;
+pub use posse_world_core::{IntruderCommand, IntruderObservation, Summary};
+pub use score::{ExactFilter, Score, Scorer, by_block, total_variation};
+pub use simulation::{Actions, Observations, Simulation, SimulationBuilder, SimulationError};

@@ -14,7 +14,7 @@ pub(crate) struct Process {
     pub(crate) agent: Agent,
     /// When it froze, and when it will wake.
     pub(crate) frozen: Option<(Tick, Tick)>,
-    /// The batches that have arrived since his last step.
+    /// The batches that have arrived since the guard's last step.
     pub(crate) mailbox: Vec<Vec<Arc<Message>>>,
     fault_injector: FaultInjector,
 }

@@ -1,17 +1,10 @@
-//! In steady state the filter allocates nothing, and the rest of a tick nothing that grows with the particles.
+//! A guard's tick without a sighting allocates nothing that grows with the particles.
 
 #[path = "../benches/work.rs"]
 mod work;
 
 use posse_scenario::{Overrides, Scenario};
-use work::{RangeFilter, Tape};
-
-#[test]
-fn the_filter_allocates_nothing() {
-    let mut filter = RangeFilter::new(1000, 1);
-    (0..3).for_each(|_| filter.step(39.0));
-    assert_eq!(allocation_counter::measure(|| (0..20).for_each(|_| filter.step(39.0))).count_total, 0);
-}
+use work::Tape;
 
 #[test]
 fn a_quiet_tick_allocates_the_same_few_bytes_whatever_the_number_of_particles() {

@@ -5,7 +5,7 @@ mod support;
 use posse_agent_core::Event;
 use posse_common::message::SendReason;
 use posse_lab::Lab;
-use support::{builtin, id, mass_near, mean, play, pose, reason, stack, truth, within, written};
+use support::{builtin, id, mass_near, mean, play, pose, reason, run_scored, stack, truth, within, written};
 
 /// Only `ada` can see the intruder, who stands still in her room. `bob` is round the corner.
 const TWO_ROOMS: &str = r#"
@@ -51,9 +51,8 @@ fn a_query_fetches_the_sighting_that_the_asker_least_expects() {
 fn queries_carry_empty_looks_too() {
     let error = |rule: &str| {
         mean(3, |seed| {
-            let mut lab = builtin("coverage", &[seed, rule, "run.ticks=80", "squad.size=3"]).scored();
-            lab.run();
-            lab.score().unwrap().belief_error.unwrap()
+            let mut lab = builtin("coverage", &[seed, rule, "run.ticks=80", "squad.size=3"]);
+            run_scored(&mut lab).belief_error.unwrap()
         })
     };
     assert!(error("belief.fusion=query") < 0.85 * error("belief.fusion=silent"));

@@ -30,10 +30,10 @@ fn is_open(lab: &Lab) -> bool {
 #[test]
 fn a_squad_waits_at_closed_doors_and_catches_once_they_open() {
     for seed in 1..=5 {
-        let mut lab =
-            builtin("lockdown", &[&format!("seed={seed}"), "belief.particles=500"]).checked().scored();
+        let mut lab = builtin("lockdown", &[&format!("seed={seed}"), "belief.particles=500"]).checked();
+        let mut scorer = posse_lab::Scorer::default();
         let swings: Vec<_> = (0..80)
-            .flat_map(|_| lab.step().world)
+            .flat_map(|_| support::step_scored(&mut lab, &mut scorer).world)
             .filter(|(_, event)| matches!(event, Event::Swung { .. }))
             .map(|(tick, event)| (tick.0, event.name()))
             .collect();
@@ -43,9 +43,13 @@ fn a_squad_waits_at_closed_doors_and_catches_once_they_open() {
         );
         assert!(belief(&lab, "guard-1").mass_where(|point| point.x > 19.0) > 0.8);
         assert_eq!(lab.referee().summary().first_detection_tick, None);
-        assert!(within(&mut lab, 400, |lab| lab.referee().summary().captures > 0), "seed {seed}");
+        let is_caught = (0..400).any(|_| {
+            support::step_scored(&mut lab, &mut scorer);
+            lab.referee().summary().captures > 0
+        });
+        assert!(is_caught, "seed {seed}");
         assert_eq!(lab.findings().unwrap().violation, None);
-        assert!(lab.score().unwrap().belief_error.unwrap() < 0.2);
+        assert!(scorer.score().belief_error.unwrap() < 0.2);
     }
 }
 

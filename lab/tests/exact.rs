@@ -3,7 +3,7 @@
 mod support;
 
 use posse_lab::{Lab, Score};
-use support::{builtin, mean, written};
+use support::{builtin, mean, run_scored, written};
 
 const ROOMS: &str = "
     version = 1
@@ -26,15 +26,14 @@ const ROOMS: &str = "
     targets = [{ at = [14.5, 3.5], motion = { kind = 'step' } }]
     guards = [{ at = [12.5, 3.5], heading = 0, speed = 0, layers = [] }]";
 
-fn score(lab: Lab) -> Score {
-    let mut lab = lab.scored();
-    lab.run();
-    lab.score().unwrap()
+fn score(mut lab: Lab) -> Score {
+    run_scored(&mut lab)
 }
 
 #[test]
 fn with_many_particles_one_guard_converges_to_the_exact_filter() {
-    for kind in ["camera", "cone", "direction", "hearing", "heartbeat", "motion", "pad", "range", "tripwire"]
+    for kind in
+        ["camera", "cone", "direction", "hearing", "heartbeat", "motion", "pad", "range", "scent", "tripwire"]
     {
         let sensors = format!("guards.0.sensors=[{{kind='{kind}', detection=0.3, false_alarm=0.02}}]");
         let error = |particles| {
@@ -80,12 +79,13 @@ fn late_messages_leave_beliefs_calibrated_and_better_than_silence() {
 fn coverage(seeds: u32, sets: &[&str], build: impl Fn(&[&str]) -> Lab) -> (f64, f64) {
     let bytes = std::cell::Cell::new(0.0);
     let error = mean(seeds, |seed| {
-        let mut lab = build(&[sets, &[seed, "run.ticks=300"]].concat()).scored();
-        let summary = lab.run();
+        let mut lab = build(&[sets, &[seed, "run.ticks=300"]].concat());
+        let score = run_scored(&mut lab);
+        let summary = lab.referee().summary();
         bytes.set(
             bytes.get() + summary.counters.belief_bytes as f64 / summary.actions as f64 / f64::from(seeds),
         );
-        lab.score().unwrap().belief_error.unwrap()
+        score.belief_error.unwrap()
     });
     (error, bytes.get())
 }

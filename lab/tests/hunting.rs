@@ -15,10 +15,12 @@ fn first_detection(sets: &[&str]) -> f64 {
     })
 }
 
+/// `none` keeps the radio and its claims, so only the beliefs make the difference.
 #[test]
 fn a_squad_that_talks_finds_him_sooner() {
-    let (talking, silent) = (first_detection(&[]), first_detection(&["belief.fusion=silent"]));
-    assert!(talking < 0.9 * silent, "{talking} against {silent}");
+    let talking = first_detection(&[]);
+    let without_beliefs = first_detection(&["belief.fusion=none"]);
+    assert!(talking < 0.9 * without_beliefs, "{talking} against {without_beliefs}");
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn a_forged_incarnation_or_sequence_does_not_silence_a_guard_for_good() {
     play(&mut lab, 210);
     let is_weighed = (0..20).any(|_| {
         lab.step();
-        lab.agents().any(|(guard, agent)| guard.as_str() != victim && !agent.audit().weighed.is_empty())
+        lab.agents().any(|(guard, agent)| guard.as_str() != victim && !agent.audit().fused.is_empty())
     });
     assert!(is_weighed);
 }

@@ -5,7 +5,7 @@ mod support;
 use posse_agent_core::Event;
 use posse_common::fault::Fault;
 use posse_common::spec::Invalid;
-use posse_lab::{Campaign, Lab, chaos, trial};
+use posse_lab::{Campaign, Lab, chaos, checked_run};
 use posse_scenario::Scenario;
 use support::{builtin, id, overrides, play};
 
@@ -170,7 +170,7 @@ fn assert_recovers(seed: u64, faults: &str) {
     let own = [format!("seed={seed}"), format!("faults=[{faults}]")];
     let sets: Vec<&str> = QUICK.into_iter().chain(own.iter().map(String::as_str)).collect();
     let setup = Scenario::load("patrol-handover", &overrides(&sets)).unwrap().setup;
-    let findings = trial(setup, &Default::default()).unwrap();
+    let findings = checked_run(setup, &Default::default()).unwrap();
     assert_eq!((findings.violation, findings.has_recovered), (None, true));
 }
 

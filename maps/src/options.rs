@@ -3,12 +3,13 @@
 use posse_common::limits::MAX_MAP_SIDE;
 use posse_common::spec::{Invalid, within};
 use posse_common::survey::Survey;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, lenient};
 
 /// How to read a map file. The default suits most.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "clap", command(next_help_heading = "Map", about = None, long_about = None))]
 #[serde(default)]
@@ -17,16 +18,20 @@ pub struct MapOptions {
     /// Tiled and LDtk: the layer, property, class or value that marks walls, or `none`; may be repeated
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", global = true))]
     #[serde(deserialize_with = "lenient::one_or_many", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(schema_with = "one_or_many_schema")]
     pub walls: Vec<String>,
     /// LDtk: the level's name, or its number from 0 [default: the first]
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", global = true))]
     #[serde(deserialize_with = "lenient::name_or_number")]
+    #[schemars(schema_with = "name_or_number_schema")]
     pub level: Option<String>,
     /// ROS: what unknown cells become [default: wall]
     #[cfg_attr(feature = "clap", arg(long, value_name = "TERRAIN", value_parser = ["wall", "floor", "see-through"], global = true))]
+    #[schemars(extend("enum" = ["wall", "floor", "see-through"]))]
     pub unknown: Option<String>,
     /// ROS: whose rules for thresholds and alpha to follow [default: documented]
     #[cfg_attr(feature = "clap", arg(long, value_name = "RULES", value_parser = ["documented", "ros1", "nav2"], global = true))]
+    #[schemars(extend("enum" = ["documented", "ros1", "nav2"]))]
     pub ros_rules: Option<String>,
     /// Tiled and LDtk: use only the terrain, and no guards, routes or intruders that are drawn on it
     #[cfg_attr(feature = "clap", arg(long, global = true))]
@@ -34,19 +39,30 @@ pub struct MapOptions {
     pub terrain_only: bool,
     /// Make each cell out of N by N of the file's, keeping thin walls
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", global = true))]
+    #[schemars(range(min = 1, max = MAX_MAP_SIDE))]
     pub coarsen: Option<u32>,
     /// Coarsen to cells of about this size, for a map that has a resolution
     #[cfg_attr(
         feature = "clap",
         arg(long, value_name = "METRES", conflicts_with = "coarsen", global = true)
     )]
+    #[schemars(extend("exclusiveMinimum" = 0))]
     pub cell_size: Option<f64>,
     /// Metres for each of the file's cells, in place of the file's own.
     #[cfg_attr(feature = "clap", arg(skip))]
+    #[schemars(range(min = 1e-6, max = 1e6))]
     pub resolution: Option<f64>,
-    /// The same for the x, y and yaw of its bottom-left corner.
+    /// The x, y and yaw of the map's bottom-left corner, in metres and radians, in place of the file's own.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub origin: Option<[f64; 3]>,
+}
+
+fn one_or_many_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": ["string", "array"], "items": { "type": "string" } })
+}
+
+fn name_or_number_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": ["string", "integer"], "minimum": 0 })
 }
 
 impl MapOptions {

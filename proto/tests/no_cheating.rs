@@ -6,7 +6,6 @@ use std::sync::Arc;
 use posse_common::briefing::Kit;
 use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, RunId};
-use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::reply::Action;
 use posse_common::spec::Spec;
@@ -31,7 +30,7 @@ fn transcript(intruder_at: Point, sigma: f32) -> Vec<u8> {
             kit.clone(),
         ));
     }
-    setup.targets.push(TargetSetup::new("intruder", Plan::Wander(Motion::Walk { sigma })));
+    setup.targets.push(TargetSetup::new("intruder", Plan::Wander(Spec::new("walk").with("sigma", sigma))));
     setup.targets[0].entries = vec![intruder_at];
 
     let mut world = World::new(setup, Default::default(), RunId(1)).unwrap();

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use posse_common::ability::{Abilities, Ability};
 use posse_common::briefing::{Briefing, Kit};
-use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
+use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::{PackedPoint, Point, Pose};
 use posse_common::ids::{Identity, Incarnation, MessageId, ObjectId, Round, RunId, TargetId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
-use posse_common::message::{BeliefSample, Message, Motive, PastReading, Payload, Request, Teaming};
+use posse_common::message::{
+    BeliefSample, CatchUp, Message, Motive, OpaquePayload, PastReading, Payload, Request, Teaming,
+};
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
@@ -112,6 +114,11 @@ fn belief() -> impl Strategy<Value = Payload> {
     prop_oneof![
         sample().prop_map(Payload::Belief),
         sample().prop_map(Payload::Query),
+        (0u32..3, "[a-z]{1,20}", prop::collection::vec(any::<u8>(), 0..300)).prop_map(
+            |(target, rule, data)| {
+                Payload::Opaque(OpaquePayload { target: TargetId(target), rule, data })
+            }
+        ),
         (small_or_huge(), 0u32..3, prop::collection::vec(-9.0f32..9.0, 0..3)).prop_map(
             |(tick, sensor, values)| {
                 let pose = Pose {

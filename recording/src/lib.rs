@@ -1,4 +1,5 @@
-//! Recordings: MCAP files of protobuf frames. `docs/recordings.md` describes the format.
+//! What a run leaves behind: recordings, which are MCAP files of protobuf frames, and traces, which are JSON lines.
+//! `docs/recordings.md` describes the format of a recording.
 //!
 //! ```
 //! # std::env::set_current_dir("../cli/tests/released/v1")?;
@@ -9,11 +10,15 @@
 //! ```
 
 mod chunk;
+#[doc(hidden)]
+pub mod frame;
 mod reader;
+mod trace;
 mod writer;
 
 use posse_proto::v1::{Frame, Mark};
 pub use reader::{ReadError, Recording};
+pub use trace::{is_start_of_trace, write_trace_line};
 pub use writer::Recorder;
 
 /// The version of the format that this build writes, and the newest that it reads.

@@ -6,12 +6,13 @@ use std::io::{self, Write};
 use mcap::records::{MessageHeader, Metadata};
 use mcap::write::NoSeek;
 use mcap::{McapError, McapResult, WriteOptions};
-use posse_proto::v1::{Frame, Marks, Scene, Summary};
+use posse_proto::v1::{Event, Frame, Marks, Scene, Summary};
+use posse_world_core::Referee;
 use prost::Message;
 
 use crate::{
     FORMAT_VERSION, FRAME_TOPIC, LIBRARY, MARKS_OPCODE, METADATA, SCENE_TOPIC, SUMMARY_TOPIC, VERSION_KEY,
-    marks, tick_nanoseconds,
+    frame, marks, tick_nanoseconds,
 };
 
 /// A chunk is written once it has this many frames.
@@ -24,7 +25,7 @@ pub struct Recorder<W: Write> {
     writer: mcap::Writer<NoSeek<W>>,
     frame_channel: u16,
     summary_channel: u16,
-    tick_nanoseconds: u64,
+    tick_rate: f64,
     last_tick: u64,
     /// The tick and the encoded bytes of each frame that is buffered for the next chunk.
     frames: Vec<(u64, Vec<u8>)>,
@@ -47,6 +48,13 @@ impl<W: Write> Recorder<W> {
             return Ok(());
         }
         self.write_chunk(summary()).map_err(to_io)
+    }
+
+    /// Adds the frame of the referee's present tick, with the `events` since the last frame.
+    #[doc(hidden)]
+    pub fn append_tick(&mut self, referee: &Referee, events: Vec<Event>) -> io::Result<()> {
+        let frame = Frame { tick_rate: self.tick_rate, ..frame::frame(referee, events) };
+        self.append(&frame, || serde_json::to_string(&referee.summary()).unwrap_or_default())
     }
 
     /// Writes the buffered frames, the final summary and the MCAP index.
@@ -75,7 +83,7 @@ impl<W: Write> Recorder<W> {
             frame_channel: channel(FRAME_TOPIC, "posse.v1.Frame")?,
             summary_channel: channel(SUMMARY_TOPIC, "posse.v1.Summary")?,
             writer,
-            tick_nanoseconds: tick_nanoseconds(scene.tick_rate),
+            tick_rate: scene.tick_rate,
             last_tick: 0,
             frames: Vec::new(),
             marks: Marks::default(),
@@ -98,7 +106,7 @@ impl<W: Write> Recorder<W> {
     }
 
     fn write(&mut self, channel_id: u16, tick: u64, message: &[u8]) -> McapResult<()> {
-        let time = tick.saturating_mul(self.tick_nanoseconds);
+        let time = tick.saturating_mul(tick_nanoseconds(self.tick_rate));
         let header = MessageHeader { channel_id, sequence: tick as u32, log_time: time, publish_time: time };
         self.writer.write_to_known_channel(&header, message)
     }

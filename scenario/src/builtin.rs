@@ -25,6 +25,10 @@ pub fn builtin_text(name: &str) -> Result<&'static str, Invalid> {
     find(SCENARIOS, "scenario", name)
 }
 
+pub(crate) fn map_names() -> impl Iterator<Item = &'static str> {
+    MAPS.iter().map(|&(name, _)| name)
+}
+
 pub(crate) fn map(name: &str) -> Result<&'static str, Invalid> {
     find(MAPS, "map", name)
 }

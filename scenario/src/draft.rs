@@ -6,9 +6,10 @@ use posse_common::spec::{Invalid, parse};
 use posse_maps::{Inputs, Map, MapOptions};
 use serde_json::{Value, json};
 
+use crate::document::{check_version, explain_stray_key, read_document};
 use crate::drawing::{Drawing, take_list, with_terrain_only_hint};
 use crate::error::{LoadError, lookup};
-use crate::file::{self, File, check_version};
+use crate::file::File;
 use crate::map_table::{self, Opened};
 use crate::overrides::Overrides;
 
@@ -26,7 +27,7 @@ pub(crate) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(crate) fn new(text: &'a str, path: &'a Path) -> Result<Self, LoadError> {
-        let written = file::read_document(text, path)?;
+        let written = read_document(text, path)?;
         Ok(Self { text, path, document: written.clone(), written, drawn: Vec::new() })
     }
 
@@ -97,7 +98,7 @@ impl<'a> Draft<'a> {
     /// Attaches a location to `problem`: the marker if the value was drawn, the line if the value is as the file has it,
     /// and only the file's path if an override set the value.
     pub(crate) fn locate(&self, problem: Invalid) -> LoadError {
-        let problem = file::explain_stray_key(problem);
+        let problem = explain_stray_key(problem);
         let key = problem.key();
         let written = lookup(&self.written, key);
         let is_as_written = written == lookup(&self.document, key);

@@ -1,206 +1,325 @@
-//! The shape of a scenario file, and reading its TOML.
+//! The shape of a scenario file. These types read a file, write one back, and give the JSON Schema, in which each
+//! field's doc comment is the key's description.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use posse_common::ability::Ability;
+use posse_common::ability::{Abilities, Ability};
 use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
-use posse_common::motion::Motion;
-use posse_common::spec::{Invalid, Params, Spec};
+use posse_common::layer::Transfer;
+use posse_common::limits::{MAX_GUARDS, MAX_OBJECTS, MAX_SPEED};
+use posse_common::schema::reference;
+use posse_common::sensor::Sound;
+use posse_common::spec::{Params, Spec, name_or_table};
 use posse_world_core::{Evasion, Until};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::error::LoadError;
 use crate::preset::Preset;
+use crate::tactics::Tactics;
 
 /// The version of the format that this build reads.
 pub(crate) const VERSION: u64 = 1;
+/// The slowest and fastest values of `run.tick_rate`.
+pub(crate) const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
 
-#[derive(Debug, Default, Deserialize)]
+/// A Posse scenario.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["version"]))]
 pub(crate) struct File {
-    #[serde(rename = "version")]
-    _version: u64,
-    #[serde(deserialize_with = "seed")]
-    pub(crate) seed: Option<u64>,
+    /// The version of this file's format.
+    #[schemars(extend("const" = VERSION, "default" = VERSION))]
+    pub(crate) version: u64,
+    /// The seed from which all randomness derives.
+    pub(crate) seed: Option<FileSeed>,
+    /// The difficulty: easy, normal or hard.
     pub(crate) preset: Option<Preset>,
-    /// Read apart, since the rest depends on what is drawn on it.
-    #[serde(rename = "map")]
-    _map: IgnoredAny,
+    /// The level, from `file`, `text` or `builtin`.
+    // It is read before the rest, since the rest depends on what is drawn on the map.
+    #[schemars(schema_with = "map_schema")]
+    pub(crate) map: Value,
+    /// The clock, and when rounds and the run end.
     pub(crate) run: Run,
+    /// The particle filters, and when guards send their beliefs.
+    #[serde(skip_serializing_if = "Params::is_empty")]
+    #[schemars(schema_with = "belief_schema")]
     pub(crate) belief: Params,
+    /// The radio's range, loss and delay.
+    #[serde(skip_serializing_if = "Params::is_empty")]
+    #[schemars(schema_with = "radio_schema")]
     pub(crate) radio: Params,
+    /// How guards transfer layers and detect failed peers.
+    #[serde(skip_serializing_if = "Params::is_empty")]
+    #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
+    /// The squad as a whole.
     pub(crate) squad: Squad,
+    /// Equipment and settings that guards can share. Every role inherits from `blank`.
+    #[schemars(transform = without_placement_keys)]
     pub(crate) roles: BTreeMap<String, Member>,
+    /// One table for each guard or fixed device.
     pub(crate) guards: Vec<Member>,
+    /// Patrols that the squad shares out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) routes: Vec<Route>,
+    /// The intruders that the squad hunts.
     pub(crate) targets: Option<Vec<Target>>,
+    /// Cells that open and close.
     pub(crate) doors: Vec<Door>,
+    /// Noises that come in every round.
     pub(crate) noises: Vec<Noise>,
+    /// Objects that lie on the floor.
     pub(crate) objects: Vec<Objects>,
+    /// Injected faults, and when they happen.
     pub(crate) faults: Vec<Fault>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Route {
+    /// A name that is unique among routes and layers.
     pub(crate) name: String,
+    /// The waypoints.
     pub(crate) points: Vec<Point>,
+    /// The guard that starts with the route.
     pub(crate) guard: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Run {
+    /// Ticks a second, when the run is played in real time.
+    #[schemars(range(min = *TICK_RATES.start(), max = *TICK_RATES.end()))]
     pub(crate) tick_rate: Option<f64>,
+    /// A round times out after this many ticks.
+    #[schemars(range(min = 1))]
     pub(crate) round_ticks: Option<u64>,
+    /// The run ends after this many ticks.
+    #[schemars(range(min = 1))]
     pub(crate) ticks: Option<u64>,
+    /// The run ends at this event.
     pub(crate) until: Option<Until>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Squad {
+    /// The number of guards that walk. Any beyond those listed have the role `blank`.
+    #[schemars(range(min = 0, max = MAX_GUARDS))]
     pub(crate) size: Option<usize>,
+    /// The point at which recruits arrive.
     pub(crate) muster: Option<Point>,
-    #[serde(default)]
-    pub(crate) tactics: crate::tactics::Tactics,
+    /// A baseline that replaces searching and pursuing by belief.
+    pub(crate) tactics: Option<Tactics>,
+    /// The planner of every `search` layer that names none.
+    pub(crate) planner: Option<PlannerSpec>,
 }
 
-/// A guard or a role. Whatever it leaves out, it inherits.
-#[derive(Clone, Debug, Default, Deserialize)]
+// A guard or a role. It inherits whatever it leaves out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Member {
+    /// A name that is unique in the squad.
     pub(crate) name: Option<GuardId>,
+    /// The role that the guard inherits from.
     pub(crate) role: Option<String>,
+    /// The starting position: [x, y] in cells from the top-left corner.
     pub(crate) at: Option<Point>,
+    /// The starting heading in degrees, where 0 is right and 90 is down.
     pub(crate) heading: Option<f32>,
+    /// The speed in cells a tick. A speed of 0 makes a fixed device.
+    #[schemars(range(min = 0, max = MAX_SPEED))]
     pub(crate) speed: Option<f32>,
+    /// The fastest turn, in degrees a tick.
+    #[schemars(range(min = 0, max = 180))]
     pub(crate) turn_rate: Option<f32>,
+    /// The guard notices objects and fallen comrades within this many cells.
+    #[schemars(range(min = 0, max = 100))]
     pub(crate) notice: Option<f32>,
+    /// What the guard can do: pick-up, revive and speak.
     pub(crate) actions: Option<BTreeSet<Ability>>,
+    /// The kinds of item that the guard starts with.
     pub(crate) items: Option<BTreeSet<String>>,
+    /// The guard's sensors.
+    #[schemars(schema_with = "sensors_schema")]
     pub(crate) sensors: Option<Vec<Spec>>,
+    /// The behaviour stack, lowest layer first.
+    #[schemars(schema_with = "layers_schema")]
     pub(crate) layers: Option<Vec<Spec>>,
+    /// The particle filters, and when guards send their beliefs.
+    #[schemars(schema_with = "belief_schema")]
     pub(crate) belief: Params,
+    /// The radio's range, loss and delay.
+    #[schemars(schema_with = "radio_schema")]
     pub(crate) radio: Params,
+    /// How guards transfer layers and detect failed peers.
+    #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
 }
 
-#[derive(Debug, Default, Deserialize)]
+// The keys of a sensor's table that are not parameters of its kind.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct SensorKeys {
+    /// Values that the guard is told in place of the true ones.
+    pub(crate) assume: Option<Params>,
+}
+
+// The keys of a layer's table that are not parameters of its kind.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct LayerKeys {
+    /// A name that is unique in the stack, and for a `move` layer in the squad.
+    pub(crate) name: Option<String>,
+    /// What happens to the layer when another guard takes it.
+    pub(crate) transfer: Transfer,
+    /// The layer's place in a receiver's stack, from 0 (bottom) to 1 (top).
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) priority: Option<f32>,
+    /// What a guard needs in order to run the layer.
+    pub(crate) requires: Abilities,
+    /// The ticks for which a guard keeps the layer after giving or taking it.
+    pub(crate) cooldown: u32,
+    /// The most copies that may be made in all.
+    pub(crate) copies: Option<u32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Target {
+    /// A name that is unique among targets.
     pub(crate) name: Option<String>,
+    /// The point at which the target starts each round.
     pub(crate) at: Option<Point>,
+    /// The entrances. The target starts at one of them, and leaves by one.
     pub(crate) entries: Vec<Point>,
-    pub(crate) motion: Option<Motion>,
+    /// The motion model by which the target wanders.
+    #[schemars(schema_with = "motion_schema")]
+    pub(crate) motion: Option<Spec>,
+    /// The target walks to this point and out again, and does not wander.
     pub(crate) objective: Option<Point>,
+    /// The speed on the way to the objective, in cells a tick.
+    #[schemars(range(min = 0.01, max = MAX_SPEED))]
     pub(crate) speed: Option<f32>,
+    /// The ticks that the target spends at the objective.
     pub(crate) linger: Option<u64>,
+    /// The guards hunt the target, but it is not on the map.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) absent: bool,
+    /// The target keeps out of sight and fights back.
     pub(crate) evades: Option<bool>,
+    /// What the target can do when it evades.
     pub(crate) evasion: Option<Evasion>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Objects {
+    /// The kind of item that the object is once it is picked up.
     pub(crate) kind: String,
+    /// The point at which the object lies.
     pub(crate) at: Option<Point>,
+    /// The number of objects.
+    #[schemars(range(min = 0, max = MAX_OBJECTS))]
     pub(crate) count: Option<usize>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Door {
+    /// A name that is unique among doors.
     pub(crate) name: String,
+    /// One of the door's cells, which must be walkable on the map.
     pub(crate) at: Point,
+    /// The cell at the door's other end, if the door has several cells.
     pub(crate) to: Option<Point>,
+    /// The door is open as each round begins.
     #[serde(default)]
     pub(crate) open: bool,
+    /// The ticks of the round at which the door opens or closes.
     #[serde(default)]
+    #[schemars(inner(range(min = 1)))]
     pub(crate) swings: Vec<u64>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Noise {
+    /// The tick of the round, counting from 1.
+    #[schemars(range(min = 1))]
     pub(crate) tick: u64,
+    /// The point that the noise comes from.
     pub(crate) at: Point,
+    /// A factor on the chance of hearing the noise.
+    #[schemars(range(min = 0, max = Sound::MAX_LOUDNESS))]
     pub(crate) loudness: Option<f32>,
+    /// The target that listeners attribute the noise to.
     pub(crate) target: Option<String>,
 }
 
-/// TOML has no integer for the upper half of the seeds, so those are written in quotes.
-fn seed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-    let value = Value::deserialize(deserializer)?;
-    let seed = value.as_u64().or_else(|| value.as_str()?.parse().ok());
-    seed.map(Some)
-        .ok_or_else(|| serde::de::Error::custom(format!("expected a whole number from 0, not {value}")))
-}
+// A planner's name, or a table with its kind and parameters.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct PlannerSpec(
+    #[serde(with = "name_or_table")]
+    #[schemars(schema_with = "planner_schema")]
+    pub(crate) Spec,
+);
 
-/// The document in `text`, once its syntax and version are known to be right.
-pub(crate) fn read_document(text: &str, path: &Path) -> Result<Value, LoadError> {
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-        let advice =
-            if error.message().contains("escape") { "; write a path with / or in single quotes" } else { "" };
-        let problem = Invalid::new(error.message().replace('\n', "; ") + advice);
-        LoadError::new(path.display(), problem).at(text, error.span().unwrap_or_default())
-    })?;
-    let document =
-        to_json(toml::Value::Table(table)).and_then(|document| check_version(&document).map(|()| document));
-    document.map_err(|problem| LoadError::new(path.display(), problem).at_key(text))
-}
+// TOML's integers are signed, so the upper half of the seeds are written in quotes.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(extend("type" = ["integer", "string"]))]
+pub(crate) struct FileSeed(pub(crate) u64);
 
-/// In TOML, a key that follows a table's header belongs to that table.
-pub(crate) fn explain_stray_key(problem: Invalid) -> Invalid {
-    match ["version", "seed", "preset"]
-        .iter()
-        .find(|key| problem.problem().starts_with(&format!("unknown key `{key}`")))
-    {
-        Some(key) => Invalid::new(format!("`{key}` belongs at the top of the file, above the first table"))
-            .under(problem.key()),
-        None => problem,
+impl Serialize for FileSeed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match i64::try_from(self.0) {
+            Ok(seed) => serializer.serialize_i64(seed),
+            Err(_) => serializer.collect_str(&self.0),
+        }
     }
 }
 
-pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {
-    match document.get("version") {
-        Some(version) if *version == VERSION => Ok(()),
-        Some(version) => {
-            Err(Invalid::new(format!("this build reads version {VERSION}, not {version}")).under("version"))
+impl<'de> Deserialize<'de> for FileSeed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        match value.as_u64().or_else(|| value.as_str()?.parse().ok()) {
+            Some(seed) => Ok(Self(seed)),
+            None => Err(serde::de::Error::custom(format!("expected a whole number from 0, not {value}"))),
         }
-        None => Err(Invalid::new(format!("a scenario must start with `version = {VERSION}`"))),
     }
 }
 
-/// Parameters travel as JSON values, which have no dates and no numbers that are not finite.
-pub(crate) fn to_json(value: toml::Value) -> Result<Value, Invalid> {
-    Ok(match value {
-        toml::Value::String(text) => text.into(),
-        toml::Value::Integer(number) => number.into(),
-        toml::Value::Boolean(truth) => truth.into(),
-        // `5.0` will do for a count, as `5` does for a speed.
-        toml::Value::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (number as i64).into(),
-        toml::Value::Float(number) if (number as f32).is_finite() => number.into(),
-        toml::Value::Float(number) => return Err(Invalid::new(format!("{number:e} is not a usable number"))),
-        toml::Value::Datetime(date) => {
-            return Err(Invalid::new(format!("no key takes a date such as {date}")));
-        }
-        toml::Value::Array(items) => {
-            let item = |(index, item)| to_json(item).map_err(|bad| bad.under(format!("[{index}]")));
-            Value::Array(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
-        }
-        toml::Value::Table(table) => {
-            let entry = |(key, item): (String, _)| {
-                Ok((key.clone(), to_json(item).map_err(|bad| bad.under(key.escape_debug()))?))
-            };
-            Value::Object(table.into_iter().map(entry).collect::<Result<_, Invalid>>()?)
-        }
-    })
+/// Defines functions that refer to the definitions which [`crate::schema()`] fills in.
+macro_rules! references {
+    ($($function:ident => $definition:literal,)*) => {
+        $(fn $function(_: &mut SchemaGenerator) -> Schema {
+            reference($definition)
+        })*
+    };
+}
+
+references! {
+    belief_schema => "belief",
+    map_schema => "map",
+    motion_schema => "motion",
+    planner_schema => "planner",
+    radio_schema => "radio",
+    teaming_schema => "teaming",
+}
+
+fn sensors_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": reference("sensor") })
+}
+
+fn layers_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "array", "items": reference("layer") })
+}
+
+/// A role has the keys of a guard, except those that say which guard it is and where it stands.
+fn without_placement_keys(roles: &mut Schema) {
+    if let Some(Value::Object(keys)) = roles.pointer_mut("/additionalProperties/properties") {
+        keys.retain(|key, _| !["name", "role", "at", "heading"].contains(&key.as_str()));
+    }
 }

@@ -24,9 +24,12 @@ pub struct ScenarioArgs {
     /// Particles in each belief
     #[arg(long, value_name = "N")]
     particles: Option<u64>,
-    /// How guards use one another's beliefs; silent is no radio at all, and shared (run only) cheats
-    #[arg(long, value_name = "RULE", value_parser = ["evidence", "mixture", "query", "silent", "shared"])]
+    /// How guards use one another's beliefs; none sends no beliefs, silent has no radio, and shared (run only) cheats
+    #[arg(long, value_name = "RULE")]
     fusion: Option<String>,
+    /// The planner that chooses where guards search
+    #[arg(long, value_name = "NAME")]
+    planner: Option<String>,
     /// The difficulty, which sets tau, trust and the guards' senses
     #[arg(long, value_name = "LEVEL", value_parser = ["easy", "normal", "hard"])]
     preset: Option<String>,
@@ -64,6 +67,7 @@ impl ScenarioArgs {
             ("guards", self.guards.map(Value::from)),
             ("particles", self.particles.map(Value::from)),
             ("fusion", self.fusion.as_deref().map(Value::from)),
+            ("planner", self.planner.as_deref().map(Value::from)),
             ("preset", self.preset.as_deref().map(Value::from)),
             ("seed", self.seed.map(Value::from)),
             ("ticks", self.ticks.map(Value::from)),

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use posse_common::spec::Invalid;
 
 /// The flags that stand for one key each, with that key.
-pub(crate) const SHORTHANDS: [(&str, &str); 7] = [
+pub(crate) const SHORTHANDS: [(&str, &str); 8] = [
     ("guards", "squad.size"),
     ("particles", "belief.particles"),
     ("fusion", "belief.fusion"),
+    ("planner", "squad.planner"),
     ("preset", "preset"),
     ("seed", "seed"),
     ("ticks", "run.ticks"),

@@ -9,11 +9,14 @@
 //! ```
 
 mod builtin;
+mod document;
 mod doors;
 mod draft;
 mod drawing;
 mod error;
+mod export;
 mod faults;
+mod feasibility;
 mod file;
 #[cfg(feature = "clap")]
 mod flags;
@@ -21,13 +24,13 @@ mod keys;
 mod load;
 mod map_table;
 mod migration;
-mod needs;
 mod objects;
 mod overrides;
 mod placement;
+mod planner;
 mod preset;
-mod resolve;
 mod roles;
+mod roster;
 mod routes;
 mod schema;
 mod source;

@@ -6,19 +6,17 @@ use std::sync::Arc;
 
 use posse_agent_core::Registries;
 use posse_common::random::Seed;
-use posse_common::settings::Fusion;
 use posse_common::spec::{Invalid, within};
+use posse_maps::{Format, Inputs};
 use posse_world_core::{Limits, Setup};
 
 use crate::draft::Draft;
 use crate::drawing::{Drawing, with_terrain_only_hint};
 use crate::error::LoadError;
-use crate::file::{File, Run, VERSION};
+use crate::file::{File, Run, TICK_RATES, VERSION};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, doors, faults, needs, objects, squad, targets, unused};
-use posse_maps::Format;
-use posse_maps::Inputs;
+use crate::{builtin, doors, export, faults, feasibility, objects, planner, squad, targets, unused};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -32,6 +30,8 @@ pub struct Scenario {
     pub tick_rate: f64,
     /// How its map was read, if that is a file.
     pub map: Option<MapReport>,
+    /// The kind of an oracle fusion rule that some guard has.
+    oracle_rule: Option<String>,
 }
 
 /// What a user should be told of a map file.
@@ -66,18 +66,22 @@ impl MapReport {
 
 impl Scenario {
     /// The slowest and fastest tick rates.
-    pub const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
+    pub const TICK_RATES: std::ops::RangeInclusive<f64> = TICK_RATES;
 
-    /// Fails if a guard needs what only a headless run can give him.
+    /// Fails if a guard has an oracle rule, which only a headless run can play.
     #[doc(hidden)]
     pub fn check_playable_by_processes(&self) -> Result<(), Invalid> {
-        let mut guards = self.setup.guards.iter().chain([&self.setup.recruit]);
-        if guards.any(|guard| guard.kit.settings.belief.fusion == Fusion::Shared) {
-            return Err(Invalid::new(
-                "the fusion rule `shared` hands every guard every reading, so only `posse run` has it",
-            ));
+        match &self.oracle_rule {
+            Some(rule) => Err(Invalid::new(format!(
+                "the fusion rule `{rule}` hands every guard every reading, so only `posse run` has it"
+            ))),
+            None => Ok(()),
         }
-        Ok(())
+    }
+
+    /// A scenario file that needs no other file and no flag to play the same run.
+    pub fn to_toml(&self) -> String {
+        export::to_toml(&self.setup, self.tick_rate)
     }
 
     /// Loads a built-in scenario by name, or else a TOML file. A map file is a scenario with every key at its default.
@@ -106,7 +110,7 @@ impl Scenario {
         Self::parse(inputs, &text, path, overrides, registries)
     }
 
-    /// Reads a scenario that may use an embedder's own kinds of sensor and layer. `path` names it in
+    /// Reads a scenario that may use the kinds in `registries`. `path` names it in
     /// errors, and its map file is looked for beside that.
     pub fn from_toml(
         text: &str,
@@ -128,7 +132,8 @@ impl Scenario {
         let (mut map, map_file) = draft.read_map(inputs, overrides)?;
         let origin = map_file.as_deref().unwrap_or(path);
         let blame_map = |problem| LoadError::new(origin.display(), problem);
-        let (grid, drawn) = (map.to_grid().map_err(blame_map)?, map.drawn());
+        let grid = map.to_grid().map_err(blame_map)?;
+        let drawn = map.drawn();
         let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
             .map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
         let mut setup = Setup::new(Arc::new(grid), Seed::default());
@@ -150,11 +155,19 @@ impl Scenario {
         let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings, dropped });
         Ok(Self {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            oracle_rule: oracle_rule(&setup, registries),
             setup,
             tick_rate,
             map,
         })
     }
+}
+
+fn oracle_rule(setup: &Setup, registries: &Registries) -> Option<String> {
+    let guards = setup.guards.iter().chain([&setup.recruit]);
+    let mut rules = guards.map(|guard| &guard.kit.settings.belief.fusion);
+    let oracle = rules.find(|rule| registries.rule_properties(rule).is_ok_and(|rule| rule.is_oracle))?;
+    Some(oracle.kind.clone())
 }
 
 /// A scenario may be saved as `.txt`, which a text map usually is.
@@ -173,7 +186,7 @@ fn assemble(
     is_foreign: bool,
     registries: &Registries,
 ) -> Result<Option<String>, Invalid> {
-    setup.seed = Seed(file.seed.unwrap_or(1));
+    setup.seed = Seed(file.seed.map_or(1, |seed| seed.0));
     let grid = setup.grid.clone();
     let anchor = if is_foreign {
         drawing.first_spawn.or(drawing.points.first().copied())
@@ -183,21 +196,26 @@ fn assemble(
     let placer = Placer::new(&grid, setup.seed, is_foreign.then_some(&drawing.points), anchor);
     setup.area = placer.area().to_vec();
     setup.limits = limits(&file.run).map_err(|bad| bad.under("run"))?;
-    let roll = squad::muster(file, &placer, registries)?;
+    let roster = squad::build_squad(file, &placer, registries)?;
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
-    setup.targets = targets::line_up(file.targets.as_deref(), &roll.guards, &placer)?;
+    setup.targets = targets::build_targets(file.targets.as_deref(), &roster.guards, &placer, registries)?;
     setup.doors = doors::build_doors(&file.doors, &grid)?;
     // A body that appeared in a closed door would open it.
     let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
     setup.area.retain(|cell| !doorways.contains(cell));
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
-    setup.objects = objects::build_objects(&file.objects, &roll.guards, &placer)?;
-    needs::check(&roll, &setup.objects, &grid)?;
-    unused::check_kinds(file, &roll)?;
-    setup.check_particle_total(&roll.guards).map_err(|bad| bad.under("belief.particles"))?;
-    faults::check(&file.faults, &roll.guards)?;
-    (setup.guards, setup.recruit, setup.faults) = (roll.guards, roll.recruit, file.faults.clone());
+    setup.objects = objects::build_objects(&file.objects, &roster.guards, &placer)?;
+    feasibility::check(&roster, &setup.objects, &grid, registries)?;
+    unused::check_kinds(file, &roster)?;
+    setup.check_particle_total(&roster.guards).map_err(|bad| bad.under("belief.particles"))?;
+    faults::check(&file.faults, &roster.guards)?;
+    setup.guards = roster.guards;
+    setup.recruit = roster.recruit;
+    setup.faults = file.faults.clone();
+    if let Some(chosen) = &file.squad.planner {
+        planner::apply(chosen, setup, registries).map_err(|bad| bad.under("squad.planner"))?;
+    }
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }
@@ -207,7 +225,8 @@ fn assemble(
 fn limits(run: &Run) -> Result<Limits, Invalid> {
     let mut limits = Limits::default();
     limits.round_ticks = run.round_ticks.unwrap_or(limits.round_ticks);
-    (limits.ticks, limits.until) = (run.ticks, run.until);
+    limits.ticks = run.ticks;
+    limits.until = run.until;
     for (key, ticks) in [("round_ticks", Some(limits.round_ticks)), ("ticks", limits.ticks)] {
         if ticks == Some(0) {
             return Err(Invalid::new("must be at least 1").under(key));

@@ -4,28 +4,48 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use posse_common::grid::{Grid, Terrain};
+use posse_common::schema::schema_of;
 use posse_common::spec::{Invalid, Params, parse};
-use serde::Deserialize;
+use posse_maps::{Inputs, Map, MapOptions};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::builtin;
-use posse_maps::Inputs;
-use posse_maps::{Map, MapOptions};
 
 /// The keys that each give a map.
 pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub(crate) enum Source {
+    /// A Tiled, LDtk, ROS, Moving AI, picture or text map, relative to this file.
     File(String),
+    /// A map with one row on each line: # is wall, . floor, 1 to 9 foliage and ~ see-through.
     Text(String),
-    Builtin(String),
-    /// For a map whose occlusion a text map would round.
+    /// manor, field, jungle or islands. For a level of your own, write `file = "level.tmx"` instead.
+    Builtin(#[schemars(extend("enum" = builtin::map_names().collect::<Vec<_>>()))] String),
+    /// An exact grid, for a map whose occlusion a text map would round.
     Cells {
+        /// The number of cells in a row.
+        #[schemars(range(min = 1))]
         width: u32,
+        /// One byte for each cell, as in the protocol's `Grid`.
         base64: String,
     },
+}
+
+/// The schema of `[map]`, which has the key of each [`Source`] beside the options.
+pub(crate) fn schema() -> Value {
+    let mut table = schema_of::<MapOptions>();
+    table["additionalProperties"] = false.into();
+    for variant in schema_of::<Source>()["oneOf"].as_array().into_iter().flatten() {
+        for (key, value) in variant["properties"].as_object().into_iter().flatten() {
+            table["properties"][key] = value.clone();
+            table["properties"][key]["description"] = variant["description"].clone();
+        }
+    }
+    table
 }
 
 /// Splits the table into its source, if it has one, and its options.
@@ -44,7 +64,8 @@ pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Inval
             source.keys().map(|key| format!("`{key}`")).collect::<Vec<_>>().join(" and ")
         )));
     }
-    Ok(((!source.is_empty()).then(|| parse(source.into())).transpose()?, parse(options.into())?))
+    let source = if source.is_empty() { None } else { Some(parse(source.into())?) };
+    Ok((source, parse(options.into())?))
 }
 
 impl Source {
@@ -93,13 +114,13 @@ fn from_cells(width: u32, base64: &str) -> Result<Map, Invalid> {
     Ok(Map::from_grid(&grid))
 }
 
-/// A `[map]` that holds `grid` exactly, as text where that will do.
-pub(crate) fn inline(grid: &Grid) -> Value {
+/// A source that holds `grid` exactly, as text where that will do.
+pub(crate) fn inline(grid: &Grid) -> Source {
     let map = Map::from_grid(grid);
     let text = format!("{map}\n");
     if text.parse::<Grid>().is_ok_and(|same| same == *grid) {
-        return serde_json::json!({ "text": text });
+        return Source::Text(text);
     }
     let bytes: Vec<u8> = map.terrain().iter().map(|cell| cell.byte()).collect();
-    serde_json::json!({ "cells": { "width": grid.width(), "base64": BASE64_STANDARD.encode(bytes) } })
+    Source::Cells { width: grid.width(), base64: BASE64_STANDARD.encode(bytes) }
 }

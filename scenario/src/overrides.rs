@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use posse_common::spec::{Invalid, Params};
 use serde_json::Value;
 
+use crate::document::to_json;
 use crate::error::parts;
-use crate::file::to_json;
 use crate::keys::Assignment;
 use crate::map_table::SOURCES;
 

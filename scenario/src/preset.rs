@@ -1,14 +1,15 @@
 //! Difficulty levels: how readily guards talk, how far they believe one another, and how keen they are.
 
 use posse_common::spec::{Params, Spec};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// The belief settings that a preset gives defaults for.
 pub(crate) const SETTINGS: [&str; 2] = ["tau", "trust"];
 /// No range is stretched beyond this many cells, since some kinds of sensor have a limit.
 const LONGEST_RANGE: f64 = 100.0;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Preset {
     Easy,
@@ -27,7 +28,7 @@ impl Preset {
     }
 
     /// Scales the `range` and `detection` that `sensor` gives.
-    pub(crate) fn sharpen(self, sensor: &mut Spec) {
+    pub(crate) fn scale_sensor(self, sensor: &mut Spec) {
         let (range, detection) = match self {
             Self::Easy => (0.75, 0.6),
             Self::Normal => return,

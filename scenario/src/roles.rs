@@ -1,34 +1,34 @@
-//! Inheritance: the standard blank guard, then the squad's settings, the `blank` role, a guard's role and
-//! the guard himself. Each level is checked as it is applied, so that an error names the key that caused it.
+//! Inheritance: the standard blank guard, then the squad's settings, the `blank` role, a guard's role and the guard's
+//! own table. Each level is checked as it is applied, so that an error names the key that caused it.
 
 use posse_agent_core::Registries;
 use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::layer::LayerSpec;
-use posse_common::spec::{Invalid, Params, Spec, parse};
+use posse_common::settings::Settings;
+use posse_common::spec::{Invalid, Params, Spec, parse, parse_params};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::file::Member;
+use crate::file::{File, LayerKeys, Member, SensorKeys};
 use crate::placement::Placer;
-use crate::preset::Preset;
-use crate::tactics::Tactics;
 
 /// A guard's equipment at one level of inheritance.
 #[derive(Clone, Debug)]
-pub(crate) struct Outfit {
+pub(crate) struct ResolvedRole {
     pub(crate) kit: Kit,
     pub(crate) true_sensors: Vec<Spec>,
-    /// Where its layers are written, or nothing for the standard ones.
+    /// The key at which the layers are written. It is empty for the standard layers.
     pub(crate) layers_key: String,
     /// The settings as written so far, without defaults.
     settings: Params,
-    /// Some level has said what actions he can take.
+    /// Whether any level so far has listed `actions`.
     has_actions: bool,
 }
 
-impl Outfit {
-    /// He can wander, search and pursue, and has no duties.
+impl ResolvedRole {
+    /// A guard that can wander, search and pursue, and has no duties.
     pub(crate) fn blank() -> Self {
         let mut kit = Kit::default();
         kit.sensors = vec![Spec::new("cone").with("range", 14).with("detection", 0.9)];
@@ -42,63 +42,78 @@ impl Outfit {
         }
     }
 
-    /// This outfit with what `member`, whose table is at `key`, changes.
-    pub(crate) fn altered(
+    /// This role with the changes of `member`, whose table is at `key`.
+    pub(crate) fn overridden_by(
         &self,
         (key, member): (&str, &Member),
         placer: &Placer<'_>,
         registries: &Registries,
     ) -> Result<Self, Invalid> {
-        let mut outfit = self.clone();
-        outfit.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
-        outfit.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
-        outfit.kit.body.notice = member.notice.unwrap_or(self.kit.body.notice);
-        outfit.kit.abilities.items = member.items.clone().unwrap_or(outfit.kit.abilities.items);
+        let mut role = self.clone();
+        role.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
+        role.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
+        role.kit.body.notice = member.notice.unwrap_or(self.kit.body.notice);
+        if let Some(items) = &member.items {
+            role.kit.abilities.items = items.clone();
+        }
         if let Some(actions) = &member.actions {
-            (outfit.kit.abilities.actions, outfit.has_actions) = (actions.clone(), true);
+            role.kit.abilities.actions = actions.clone();
+            role.has_actions = true;
         }
-        for (section, changes) in
-            [("belief", &member.belief), ("radio", &member.radio), ("teaming", &member.teaming)]
-        {
-            let merged = outfit.settings.entry(section).or_insert_with(|| Params::new().into());
-            changes.iter().for_each(|(key, value)| merged[key] = value.clone());
-        }
-        // TOML has no null with which to take a limit away again.
-        if outfit.settings["radio"]["range"] == "unlimited" {
-            outfit.settings["radio"]["range"] = Value::Null;
-        }
-        outfit.kit.settings = parse(outfit.settings.clone().into())?;
+        role.kit.settings = role.merge_settings(member, registries)?;
         if let Some(sensors) = &member.sensors {
-            (outfit.true_sensors, outfit.kit.sensors) = each("sensors", sensors, sensor)?.into_iter().unzip();
-            for specs in [&outfit.true_sensors, &outfit.kit.sensors] {
+            (role.true_sensors, role.kit.sensors) = each("sensors", sensors, sensor)?.into_iter().unzip();
+            for specs in [&role.true_sensors, &role.kit.sensors] {
                 registries.sensors.build_all(specs).map_err(|bad| bad.under("sensors"))?;
             }
         }
         if let Some(layers) = &member.layers {
-            outfit.kit.layers = each("layers", layers, |entry| layer(entry, placer, registries))?;
-            outfit.layers_key = format!("{key}.layers");
+            role.kit.layers = each("layers", layers, |entry| layer(entry, placer, registries))?;
+            role.layers_key = format!("{key}.layers");
         }
-        outfit.kit.validate()?;
-        Ok(outfit)
+        role.kit.validate()?;
+        Ok(role)
     }
 
-    /// Applies what depends on whether he ends up with legs. A fixed device is as it was built.
-    pub(crate) fn finished(mut self, preset: Option<Preset>, tactics: Tactics) -> Self {
+    /// Applies the squad-wide choices that concern only guards that walk. A fixed device stays as it is.
+    pub(crate) fn finished(mut self, file: &File) -> Self {
         if !self.kit.body.has_legs() {
             return self;
         }
-        tactics.apply(&mut self.kit);
+        file.squad.tactics.unwrap_or_default().apply(&mut self.kit);
         if !self.has_actions {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
         }
-        if let Some(preset) = preset {
-            self.kit
-                .sensors
-                .iter_mut()
-                .chain(&mut self.true_sensors)
-                .for_each(|sensor| preset.sharpen(sensor));
+        if let Some(preset) = file.preset {
+            for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
+                preset.scale_sensor(sensor);
+            }
         }
         self
+    }
+
+    /// Adds the settings of `member` to those written so far, and parses the result.
+    fn merge_settings(&mut self, member: &Member, registries: &Registries) -> Result<Settings, Invalid> {
+        for (section, changes) in
+            [("belief", &member.belief), ("radio", &member.radio), ("teaming", &member.teaming)]
+        {
+            let merged = self.settings.entry(section).or_insert_with(|| Params::new().into());
+            for (key, value) in changes {
+                merged[key] = value.clone();
+            }
+        }
+        // TOML has no null with which to lift a limit again.
+        if self.settings["radio"]["range"] == "unlimited" {
+            self.settings["radio"]["range"] = Value::Null;
+        }
+        let mut settings: Settings = parse(self.settings.clone().into())?;
+        let belief = &mut settings.belief;
+        registries.check_belief_settings(belief)?;
+        // A guard in another language gets these in its briefing, and cannot know the defaults.
+        for motion in belief.motion_of.values_mut().chain([&mut belief.motion]) {
+            *motion = registries.motion_models.with_defaults(motion);
+        }
+        Ok(settings)
     }
 }
 
@@ -115,12 +130,11 @@ pub(crate) fn each<T, U>(
         .collect()
 }
 
-/// The sensor as it is, and as the guard is told that it is.
+/// The true sensor, and the sensor that the guard is told of.
 fn sensor(entry: &Spec) -> Result<(Spec, Spec), Invalid> {
-    let mut truth = entry.clone();
-    let assumptions: Option<Params> = take(&mut truth, "assume")?;
+    let (keys, truth): (SensorKeys, _) = split_keys(entry)?;
     let mut assumed = truth.clone();
-    assumed.params.extend(assumptions.unwrap_or_default());
+    assumed.params.extend(keys.assume.unwrap_or_default());
     Ok((truth, assumed))
 }
 
@@ -129,19 +143,24 @@ pub(crate) fn layer(
     placer: &Placer<'_>,
     registries: &Registries,
 ) -> Result<LayerSpec, Invalid> {
-    let mut layer = LayerSpec::new(entry.clone());
-    layer.name = take(&mut layer.behavior, "name")?.unwrap_or(layer.name);
-    layer.transfer = take(&mut layer.behavior, "transfer")?.unwrap_or_default();
-    layer.priority = take(&mut layer.behavior, "priority")?;
-    layer.requires = take(&mut layer.behavior, "requires")?.unwrap_or_default();
-    layer.cooldown = take(&mut layer.behavior, "cooldown")?.unwrap_or_default();
-    layer.copies = take(&mut layer.behavior, "copies")?;
+    let (keys, behavior): (LayerKeys, _) = split_keys(entry)?;
+    let mut layer = LayerSpec::new(behavior);
+    layer.name = keys.name.unwrap_or(layer.name);
+    layer.transfer = keys.transfer;
+    layer.priority = keys.priority;
+    layer.requires = keys.requires;
+    layer.cooldown = keys.cooldown;
+    layer.copies = keys.copies;
     placer.refit(&mut layer.behavior.params, &layer.name);
-    registries.layers.check(&layer, placer.grid)?;
+    registries.check_layer(&layer, placer.grid)?;
     Ok(layer)
 }
 
-/// Removes a key that is the scenario's business and not the builder's.
-fn take<T: DeserializeOwned>(spec: &mut Spec, key: &str) -> Result<Option<T>, Invalid> {
-    parse(spec.params.remove(key).unwrap_or(Value::Null)).map_err(|bad| bad.under(key))
+/// Splits a table into the fields of `K`, which the scenario reads, and the rest, which the kind's builder reads.
+fn split_keys<K: Serialize + DeserializeOwned>(entry: &Spec) -> Result<(K, Spec), Invalid> {
+    let keys: K = parse_params(&entry.params)?;
+    let fields = json!(keys);
+    let mut rest = entry.clone();
+    rest.params.retain(|key, _| fields.get(key).is_none());
+    Ok((keys, rest))
 }

@@ -7,21 +7,21 @@ use posse_common::spec::{Invalid, Spec};
 use crate::file::Route;
 use crate::placement::Placer;
 use crate::roles;
-use crate::squad::Enrolled;
+use crate::roster::RosterEntry;
 
 /// A route goes above the highest of these, and so below a guard's reflexes.
 const BELOW: [&str; 5] = ["wander", "search", "sweep", "patrol", "hold"];
 
 /// Each becomes a `move` layer, so the squad shares them out and takes them over.
-pub(crate) fn hand_out(
+pub(crate) fn assign_routes(
     routes: &[Route],
-    everybody: &mut [Enrolled],
+    entries: &mut [RosterEntry],
     placer: &Placer<'_>,
     registries: &Registries,
 ) -> Result<(), Invalid> {
     for (index, route) in routes.iter().enumerate() {
         let key = format!("routes[{index}]");
-        give(route, &key, everybody, placer, registries).map_err(|bad| bad.under(key))?;
+        give(route, &key, entries, placer, registries).map_err(|bad| bad.under(key))?;
     }
     Ok(())
 }
@@ -29,12 +29,12 @@ pub(crate) fn hand_out(
 fn give(
     route: &Route,
     key: &str,
-    everybody: &mut [Enrolled],
+    entries: &mut [RosterEntry],
     placer: &Placer<'_>,
     registries: &Registries,
 ) -> Result<(), Invalid> {
     check_name(&route.name).map_err(|bad| bad.under("name"))?;
-    if everybody.iter().flat_map(|guard| &guard.setup.kit.layers).any(|layer| layer.name == route.name) {
+    if entries.iter().flat_map(|guard| &guard.setup.kit.layers).any(|layer| layer.name == route.name) {
         return Err(Invalid::new(format!("another route or layer is called `{}`; rename one", route.name))
             .under("name"));
     }
@@ -44,7 +44,7 @@ fn give(
         .with("route", serde_json::json!(route.points));
     let layer = roles::layer(&patrol, placer, registries)
         .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replacen("route", "points", 1)))?;
-    let holder = &mut everybody[holder(route, everybody, placer)?];
+    let holder = &mut entries[holder(route, entries, placer)?];
     let layers = &mut holder.setup.kit.layers;
     let place = layers
         .iter()
@@ -56,14 +56,14 @@ fn give(
 }
 
 /// The guard whom it names, or else the first who can walk to it.
-fn holder(route: &Route, everybody: &[Enrolled], placer: &Placer<'_>) -> Result<usize, Invalid> {
+fn holder(route: &Route, entries: &[RosterEntry], placer: &Placer<'_>) -> Result<usize, Invalid> {
     if let Some(name) = &route.guard {
-        return Invalid::find("guard", name, everybody.iter().map(|guard| guard.setup.id.as_str()))
+        return Invalid::find("guard", name, entries.iter().map(|guard| guard.setup.id.as_str()))
             .map_err(|bad| bad.under("guard"));
     }
-    let walkers = everybody.iter().enumerate().filter(|(_, guard)| guard.setup.kit.body.has_legs());
+    let walkers = entries.iter().enumerate().filter(|(_, guard)| guard.setup.kit.body.has_legs());
     let is_cut_off =
-        |guard: &Enrolled| !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].cell());
+        |guard: &RosterEntry| !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].cell());
     walkers
         .min_by_key(|(_, guard)| is_cut_off(guard))
         .map(|(index, _)| index)

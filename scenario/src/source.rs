@@ -10,10 +10,10 @@ use posse_maps::Inputs;
 use serde_json::Value;
 
 use crate::error::LoadError;
+use crate::export::faults_assignment;
 use crate::keys::{Assignment, SHORTHANDS};
 use crate::load::Scenario;
 use crate::overrides::Overrides;
-use crate::resolve::faults_assignment;
 
 /// A scenario's name or path, the keys that override it, and the kinds that it may use.
 ///

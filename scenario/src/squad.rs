@@ -14,68 +14,54 @@ use posse_world_core::GuardSetup;
 use crate::file::{File, Member};
 use crate::placement::Placer;
 use crate::preset::Preset;
-use crate::roles::Outfit;
+use crate::roles::ResolvedRole;
+use crate::roster::{Roster, RosterEntry};
 use crate::routes;
 
 pub(crate) const BLANK: &str = "blank";
 /// The size of a squad that the file says nothing about.
 pub(crate) const DEFAULT_SIZE: usize = 4;
 
-pub(crate) struct Roll {
-    pub(crate) guards: Vec<GuardSetup>,
-    pub(crate) recruit: GuardSetup,
-    /// The guards with those whom `squad.size` leaves out, since leaving one out should not make the file wrong.
-    pub(crate) everybody: Vec<Enrolled>,
-}
-
-pub(crate) struct Enrolled {
-    pub(crate) setup: GuardSetup,
-    /// The key of his table, or nothing if he only makes up the numbers.
-    key: String,
-    /// The key at which each of his layers is written.
-    pub(crate) layer_keys: Vec<String>,
-}
-
-pub(crate) fn muster(file: &File, placer: &Placer<'_>, registries: &Registries) -> Result<Roll, Invalid> {
+pub(crate) fn build_squad(
+    file: &File,
+    placer: &Placer<'_>,
+    registries: &Registries,
+) -> Result<Roster, Invalid> {
     let roles = roles(file, placer, registries)?;
     let taken: BTreeSet<&GuardId> = file.guards.iter().filter_map(|guard| guard.name.as_ref()).collect();
     let mut spare_names = (1..)
         .filter_map(|number| format!("guard-{number}").parse().ok())
         .filter(|name| !taken.contains(name));
-    let mut enrol = |key: &str, member: &Member| {
-        let role = member.role.as_deref().unwrap_or(BLANK);
-        let outfit = roles
-            .get(role)
-            .ok_or_else(|| Invalid::unknown("role", role, roles.keys().copied()).under("role"))?;
+    let mut build_entry = |key: &str, member: &Member| {
+        let name = member.role.as_deref().unwrap_or(BLANK);
+        let role = roles
+            .get(name)
+            .ok_or_else(|| Invalid::unknown("role", name, roles.keys().copied()).under("role"))?;
         let id = member.name.clone().or_else(|| spare_names.next()).expect("the names never run out");
-        post(
-            id,
-            (key, member),
-            outfit.altered((key, member), placer, registries)?.finished(file.preset, file.squad.tactics),
-            placer,
-        )
+        let role = role.overridden_by((key, member), placer, registries)?.finished(file);
+        place_guard(id, (key, member), role, placer)
     };
-    let mut everybody = Vec::new();
+    let mut entries = Vec::new();
     for (index, member) in file.guards.iter().enumerate() {
         let key = format!("guards[{index}]");
-        everybody.push(enrol(&key, member).map_err(|bad| bad.under(&key))?);
+        entries.push(build_entry(&key, member).map_err(|bad| bad.under(&key))?);
     }
-    let walkers = everybody.iter().filter(|guard| guard.setup.kit.body.has_legs()).count();
+    let walkers = entries.iter().filter(|guard| guard.setup.kit.body.has_legs()).count();
     let size = file.squad.size.unwrap_or(if file.guards.is_empty() { DEFAULT_SIZE } else { walkers });
     within("squad.size", size, 0..=MAX_GUARDS)?;
     for _ in walkers..size {
-        everybody.push(enrol("", &Member::default())?);
+        entries.push(build_entry("", &Member::default())?);
     }
-    routes::hand_out(&file.routes, &mut everybody, placer, registries)?;
-    check_names(&everybody)
-        .and_then(|()| check_holders(&everybody))
-        .and_then(|()| check_trusted_names(&everybody))?;
-    let guards = first_walkers(&everybody, size);
+    routes::assign_routes(&file.routes, &mut entries, placer, registries)?;
+    check_names(&entries)?;
+    check_holders(&entries)?;
+    check_trusted_names(&entries)?;
+    let guards = first_walkers(&entries, size);
     count_within("guards", guards.len(), 1..=MAX_GUARDS)?;
-    let mut recruit = enrol("", &Member::default())?.setup;
+    let mut recruit = build_entry("", &Member::default())?.setup;
     // Every recruit gets the same stack, and a `move` layer can have only one holder.
     recruit.kit.layers.retain(|layer| layer.transfer != Transfer::Move);
-    Ok(Roll { guards, recruit, everybody })
+    Ok(Roster { guards, recruit, entries })
 }
 
 /// Where the first guard who walks is put, if the file says.
@@ -88,16 +74,16 @@ fn roles<'a>(
     file: &'a File,
     placer: &Placer<'_>,
     registries: &Registries,
-) -> Result<BTreeMap<&'a str, Outfit>, Invalid> {
-    let define = |base: &Outfit, name: &str, role: &Member| {
+) -> Result<BTreeMap<&'a str, ResolvedRole>, Invalid> {
+    let define = |base: &ResolvedRole, name: &str, role: &Member| {
         let key = format!("roles.{}", name.escape_debug());
-        let outfit = match role {
+        let resolved = match role {
             Member { name: None, role: None, at: None, heading: None, .. } => {
-                base.altered((&key, role), placer, registries)
+                base.overridden_by((&key, role), placer, registries)
             }
             _ => Err(Invalid::new("`name`, `role`, `at` and `heading` belong to a guard, not a role")),
         };
-        outfit.map_err(|bad| bad.under(key))
+        resolved.map_err(|bad| bad.under(key))
     };
     let squad_wide = Member {
         belief: file.preset.into_iter().flat_map(Preset::belief).chain(file.belief.clone()).collect(),
@@ -105,29 +91,29 @@ fn roles<'a>(
         teaming: file.teaming.clone(),
         ..Member::default()
     };
-    let standard = Outfit::blank().altered(("", &squad_wide), placer, registries)?;
+    let standard = ResolvedRole::blank().overridden_by(("", &squad_wide), placer, registries)?;
     let blank = define(&standard, BLANK, file.roles.get(BLANK).unwrap_or(&Member::default()))?;
     let named = file.roles.iter().map(|(name, role)| Ok((name.as_str(), define(&blank, name, role)?)));
     named.chain([Ok((BLANK, blank.clone()))]).collect()
 }
 
-fn post(
+fn place_guard(
     id: GuardId,
     (key, member): (&str, &Member),
-    outfit: Outfit,
+    role: ResolvedRole,
     placer: &Placer<'_>,
-) -> Result<Enrolled, Invalid> {
-    check_particle_range(&outfit.kit.settings.belief)?;
+) -> Result<RosterEntry, Invalid> {
+    check_particle_range(&role.kit.settings.belief)?;
     let position = placer.place(member.at, id.as_str()).map_err(|bad| bad.under("at"))?;
     let heading = member.heading.map_or_else(|| placer.heading(id.as_str()), normal_angle);
     let layer_keys =
-        (0..outfit.kit.layers.len()).map(|index| format!("{}[{index}]", outfit.layers_key)).collect();
-    let mut setup = GuardSetup::new(id, Pose { position, heading }, outfit.kit);
-    setup.true_sensors = outfit.true_sensors;
-    Ok(Enrolled { setup, key: key.to_owned(), layer_keys })
+        (0..role.kit.layers.len()).map(|index| format!("{}[{index}]", role.layers_key)).collect();
+    let mut setup = GuardSetup::new(id, Pose { position, heading }, role.kit);
+    setup.true_sensors = role.true_sensors;
+    Ok(RosterEntry { setup, key: key.to_owned(), layer_keys })
 }
 
-/// Only once he is complete, since a role may raise `particles` above the squad's `min_particles`.
+/// This is checked only for a complete guard, since a role may raise `particles` above the squad's `min_particles`.
 fn check_particle_range(belief: &BeliefSettings) -> Result<(), Invalid> {
     match belief.min_particles {
         Some(least) if least > belief.particles => {
@@ -139,27 +125,27 @@ fn check_particle_range(belief: &BeliefSettings) -> Result<(), Invalid> {
 }
 
 /// Every fixed device, and at most `size` guards with legs.
-fn first_walkers(everybody: &[Enrolled], size: usize) -> Vec<GuardSetup> {
+fn first_walkers(entries: &[RosterEntry], size: usize) -> Vec<GuardSetup> {
     let mut walkers = 0;
     let is_kept = |guard: &&GuardSetup| {
         walkers += usize::from(guard.kit.body.has_legs());
         !guard.kit.body.has_legs() || walkers <= size
     };
-    everybody.iter().map(|guard| &guard.setup).filter(is_kept).cloned().collect()
+    entries.iter().map(|guard| &guard.setup).filter(is_kept).cloned().collect()
 }
 
-fn check_names(everybody: &[Enrolled]) -> Result<(), Invalid> {
+fn check_names(entries: &[RosterEntry]) -> Result<(), Invalid> {
     let mut names = BTreeSet::new();
-    everybody.iter().find(|guard| !names.insert(&guard.setup.id)).map_or(Ok(()), |twin| {
+    entries.iter().find(|guard| !names.insert(&guard.setup.id)).map_or(Ok(()), |twin| {
         Err(Invalid::new(format!("two guards are called `{}`; rename one", twin.setup.id))
             .under("name")
             .under(&twin.key))
     })
 }
 
-fn check_holders(everybody: &[Enrolled]) -> Result<(), Invalid> {
+fn check_holders(entries: &[RosterEntry]) -> Result<(), Invalid> {
     let layers = || {
-        everybody.iter().flat_map(|guard| {
+        entries.iter().flat_map(|guard| {
             guard.setup.kit.layers.iter().zip(&guard.layer_keys).map(|held| (&guard.setup.id, held))
         })
     };
@@ -177,10 +163,10 @@ fn check_holders(everybody: &[Enrolled]) -> Result<(), Invalid> {
 }
 
 /// A numbered guard or recruit may yet come.
-fn check_trusted_names(everybody: &[Enrolled]) -> Result<(), Invalid> {
+fn check_trusted_names(entries: &[RosterEntry]) -> Result<(), Invalid> {
     let is_numbered = |name: &GuardId| matches!(name.as_str().split_once('-'), Some(("guard" | "recruit", number)) if number.parse::<u32>().is_ok());
-    let squad = everybody.iter().map(|guard| guard.setup.id.as_str());
-    let mut named = everybody
+    let squad = entries.iter().map(|guard| guard.setup.id.as_str());
+    let mut named = entries
         .iter()
         .flat_map(|guard| guard.setup.kit.settings.belief.trust_in.keys())
         .filter(|name| !is_numbered(name));

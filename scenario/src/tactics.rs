@@ -2,20 +2,21 @@
 
 use posse_common::briefing::Kit;
 use posse_common::spec::Spec;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-/// Further than any two places are apart.
+/// A radius, in cells, that covers any map.
 const ANYWHERE: u32 = 10_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Tactics {
     /// The layers as they are written.
     #[default]
     Search,
-    /// He walks to random places where he would have searched.
+    /// Guards walk to random places instead of searching.
     Wander,
-    /// As that, and he goes to the last known position where he would have pursued.
+    /// As `wander`, and guards go to the last known position instead of pursuing.
     LastKnown,
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use posse_agent_core::Registries;
 use posse_common::geometry::Point;
 use posse_common::ids::{TargetId, check_name};
 use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
 use posse_common::sensor::Sound;
-use posse_common::spec::{Invalid, count_within, within};
+use posse_common::spec::{Invalid, Spec, count_within, within};
 use posse_world_core::{GuardSetup, NoiseSetup, Plan, TargetSetup};
 
 use crate::file::{Noise, Target};
@@ -14,10 +15,11 @@ use crate::placement::Placer;
 use crate::roles::each;
 
 /// A file that lists none gets one wandering intruder.
-pub(crate) fn line_up(
+pub(crate) fn build_targets(
     listed: Option<&[Target]>,
     guards: &[GuardSetup],
     placer: &Placer<'_>,
+    registries: &Registries,
 ) -> Result<Vec<TargetSetup>, Invalid> {
     let default = [Target::default()];
     let listed = listed.unwrap_or(&default);
@@ -32,13 +34,14 @@ pub(crate) fn line_up(
             );
         }
         let entries = entries(target, name, placer)?;
-        let mut setup = TargetSetup::new(name, plan(target, name, &entries, guards, placer)?);
+        let mut setup = TargetSetup::new(name, plan(target, name, &entries, guards, placer, registries)?);
         let evasion = target.evasion.unwrap_or_default();
         evasion.validate().map_err(|bad| bad.under("evasion"))?;
         if target.evasion.is_some() && target.evades.is_none() {
             return Err(Invalid::new("it is used only with `evades = true`").under("evasion"));
         }
-        (setup.entries, setup.evasion) = (entries, (target.evades == Some(true)).then_some(evasion));
+        setup.entries = entries;
+        setup.evasion = (target.evades == Some(true)).then_some(evasion);
         Ok(setup)
     })
 }
@@ -57,11 +60,8 @@ pub(crate) fn noises(
             .map_or(Ok(TargetId(0)), |name| find(targets, name))
             .map_err(|bad| bad.under("target"))?;
         let loudness = noise.loudness.unwrap_or(Sound::STONE);
-        within("loudness", loudness, 0.0..=Sound::MAX_LOUDNESS).and(within(
-            "tick",
-            noise.tick,
-            1..=u32::MAX.into(),
-        ))?;
+        within("loudness", loudness, 0.0..=Sound::MAX_LOUDNESS)?;
+        within("tick", noise.tick, 1..=u32::MAX.into())?;
         Ok(NoiseSetup::new(noise.tick, Sound { at, loudness }, target))
     })
 }
@@ -90,13 +90,14 @@ fn plan(
     entries: &[Point],
     guards: &[GuardSetup],
     placer: &Placer<'_>,
+    registries: &Registries,
 ) -> Result<Plan, Invalid> {
     match *target {
         Target { absent: true, .. } => Ok(Plan::Absent),
-        Target { objective: None, speed: None, linger: None, motion, .. } => {
-            let motion = motion.unwrap_or_default();
-            motion.validate().map_err(|bad| bad.under("motion"))?;
-            Ok(Plan::Wander(motion))
+        Target { objective: None, speed: None, linger: None, ref motion, .. } => {
+            let motion = motion.clone().unwrap_or_else(|| Spec::new("walk"));
+            registries.motion_models.build(&motion).map_err(|bad| bad.under("motion"))?;
+            Ok(Plan::Wander(registries.motion_models.with_defaults(&motion)))
         }
         Target { objective: Some(objective), motion: None, speed, linger, .. } => {
             let objective = placer

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::file::File;
 use crate::overrides::Overrides;
-use crate::squad::{BLANK, Roll};
+use crate::roster::Roster;
+use crate::squad::BLANK;
 
 /// Rejects a role that no guard has.
 ///
@@ -38,9 +39,9 @@ pub(crate) fn check_roles(file: &File, written: &Value, overrides: &Overrides) -
 }
 
 /// Rejects an item or object kind that no layer uses, if some layer uses a kind whose name is one edit away.
-pub(crate) fn check_kinds(file: &File, roll: &Roll) -> Result<(), Invalid> {
+pub(crate) fn check_kinds(file: &File, roster: &Roster) -> Result<(), Invalid> {
     let mut asked_for = BTreeSet::new();
-    let squad = roll.everybody.iter().map(|guard| &guard.setup).chain([&roll.recruit]);
+    let squad = roster.entries.iter().map(|guard| &guard.setup).chain([&roster.recruit]);
     for layer in squad.flat_map(|guard| &guard.kit.layers) {
         asked_for.extend(layer.requires.items.iter().map(String::as_str));
         add_collected(&layer.behavior.params, &mut asked_for);

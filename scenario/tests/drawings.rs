@@ -63,7 +63,7 @@ fn a_scenario_adds_to_its_own_drawing_and_gives_way_to_anothers() {
         .setup;
     assert_eq!(squad(&own)[0], "bob [22.5, 17.5]: cone hearing wander search hall pursue");
     assert_eq!(
-        (own.guards.len(), own.guards[0].kit.settings.belief.tau(), own.guards[2].kit.body.speed),
+        (own.guards.len(), own.guards[0].kit.settings.belief.tau.unwrap(), own.guards[2].kit.body.speed),
         (5, 0.5, 2.0)
     );
 

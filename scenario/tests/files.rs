@@ -144,7 +144,7 @@ fn a_guard_inherits_from_his_role_and_a_flag_beats_both() {
             .unwrap()
             .guards
             .iter()
-            .map(|guard| guard.kit.settings.belief.tau())
+            .map(|guard| guard.kit.settings.belief.tau.unwrap())
             .collect::<Vec<_>>()
     };
     assert_eq!(taus(&[]), [0.1, 0.2, 0.3]);
@@ -158,7 +158,7 @@ fn a_preset_gives_way_to_the_files_keys_unless_it_is_a_flag() {
     let keenness = |sets| {
         let kit = load("preset = 'easy'\nbelief.tau = 0.1", sets).unwrap().guards.remove(0).kit;
         (
-            kit.settings.belief.tau(),
+            kit.settings.belief.tau.unwrap(),
             kit.settings.belief.trust,
             kit.sensors[0].params["range"].as_f64().unwrap(),
         )

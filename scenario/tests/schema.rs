@@ -48,10 +48,13 @@ fn least(shape: &Value) -> Value {
 
 /// Checks `shape`, of which `place` makes a whole document. The names of its keys at every depth go into `seen`.
 fn check(root: &Value, shape: &Value, place: &dyn Fn(Value) -> Value, seen: &mut BTreeSet<String>) {
-    if let Some(target) = shape["$ref"].as_str().filter(|target| seen.insert(target.to_string())) {
+    if let Some(target) = shape["allOf"][0]["$ref"].as_str().filter(|target| seen.insert(target.to_string()))
+    {
         return check(root, root.pointer(&target[1..]).unwrap(), place, seen);
     }
-    if let Some(kinds) = shape["oneOf"].as_array() {
+    // A choice between tables is one of kinds. A planner or a fusion rule may also be a bare name.
+    let choice = shape["oneOf"].as_array().or(shape["anyOf"][1]["oneOf"].as_array());
+    if let Some(kinds) = choice.filter(|choice| choice[0]["type"] == "object") {
         let names = kinds.iter().map(|kind| kind["properties"]["kind"]["const"].as_str().unwrap());
         assert_eq!(offered(&complaint(place(json!({ "kind": "zzzzzzzzzzzz" })))), names.collect());
         kinds.iter().for_each(|kind| check(root, kind, place, seen));
@@ -93,7 +96,7 @@ fn offered(complaint: &str) -> BTreeSet<&str> {
 
 #[test]
 fn the_schema_has_the_loaders_keys_and_ranges_and_the_docs_have_every_key() {
-    let (root, mut seen) = (schema(), BTreeSet::new());
+    let (root, mut seen) = (schema(&Default::default()), BTreeSet::new());
     check(&root, &root, &|document| document, &mut seen);
     let docs = [
         include_str!("../../docs/scenarios.md"),

@@ -20,7 +20,7 @@ use crate::{controls, supervisor_signals};
 pub(crate) struct Clock {
     pub(crate) connections: GuardConnections,
     pub(crate) guard_requests: mpsc::Receiver<GuardRequest>,
-    pub(crate) visits: mpsc::Receiver<ObserverRequest>,
+    pub(crate) observer_requests: mpsc::Receiver<ObserverRequest>,
     pub(crate) rate: TickRate,
     pub(crate) observers: ObserverHub,
     pub(crate) files: Files,
@@ -124,7 +124,7 @@ impl Clock {
                 break;
             }
         }
-        for _ in 0..self.guard_requests.len() + self.visits.len() {
+        for _ in 0..self.guard_requests.len() + self.observer_requests.len() {
             self.serve_one().await;
         }
     }
@@ -170,7 +170,7 @@ impl Clock {
                 let Some(request) = request else { return false };
                 self.connections.handle(request);
             }
-            request = self.visits.recv() => {
+            request = self.observer_requests.recv() => {
                 let Some(request) = request else { return false };
                 self.handle_observer(request);
             }

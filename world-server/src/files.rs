@@ -1,23 +1,21 @@
 //! The trace and the recording. Neither loses what it held until the first tick has been played.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_proto::v1;
-use posse_recording::Recorder;
+use posse_recording::{Recorder, frame, is_start_of_recording, is_start_of_trace, write_trace_line};
 use posse_runtime::exit::BadInput;
 use posse_runtime::output::{Kind, Output};
 use posse_scenario::Scenario;
 use posse_world_core::{Event, Referee};
 
-use crate::frame;
-
 const TRACE: Kind = Kind { noun: "trace", is_start_of_one: is_start_of_trace };
-const RECORDING: Kind = Kind { noun: "recording", is_start_of_one: posse_recording::is_start_of_recording };
+const RECORDING: Kind = Kind { noun: "recording", is_start_of_one: is_start_of_recording };
 
 /// The files of `--trace` and `--record`.
 pub struct Files {
@@ -61,7 +59,10 @@ impl Files {
             trace: trace.map(|output| Trace { output, file: None }),
             recording: recording.map(|output| Recording {
                 output,
-                scene: v1::Scene { scenario: scenario.to_toml(), ..frame::scene(scenario, run) },
+                scene: v1::Scene {
+                    scenario: scenario.to_toml(),
+                    ..frame::scene(&scenario.name, &scenario.setup, scenario.tick_rate, run)
+                },
                 recorder: None,
                 events: Vec::new(),
             }),
@@ -97,24 +98,22 @@ impl Files {
             Some(Recording { output, recorder: Some(recorder), .. }) => {
                 recorder.and_then(|recorder| recorder.finish(summary)).with_context(|| output.unwritable())
             }
-            unbegun => {
-                unbegun.inspect(|recording| warn_unwritten(&recording.output));
+            Some(Recording { output, recorder: None, .. }) => {
+                warn_unwritten(&output);
                 Ok(())
             }
+            None => Ok(()),
         }
     }
 }
 
 impl Trace {
-    /// Each line is one write, so a reader who follows the file sees whole lines.
     fn append(&mut self, referee: &Referee) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
             None => self.file.insert(self.output.begin()?),
         };
-        let mut line = serde_json::to_vec(&referee.trace_line())?;
-        line.push(b'\n');
-        file.write_all(&line)
+        write_trace_line(file, referee)
     }
 }
 
@@ -125,11 +124,9 @@ impl Recording {
             self.recorder = Some(Ok(Recorder::new(BufWriter::new(self.output.begin()?), &self.scene)?));
         }
         let Some(Ok(recorder)) = &mut self.recorder else { return Ok(()) };
-        let events = std::mem::take(&mut self.events);
-        let frame = v1::Frame { tick_rate: self.scene.tick_rate, ..frame::frame(referee, events) };
-        let summary = || serde_json::to_string(&referee.summary()).unwrap_or_default();
-        if let Err(error) = recorder.append(&frame, summary) {
-            tracing::warn!(event = "recording.failed", guard = GuardId::WORLD, tick = frame.tick, reason = %error);
+        if let Err(error) = recorder.append_tick(referee, std::mem::take(&mut self.events)) {
+            let tick = referee.world().tick().0;
+            tracing::warn!(event = "recording.failed", guard = GuardId::WORLD, tick, reason = %error);
             self.recorder = Some(Err(error));
         }
         Ok(())
@@ -139,10 +136,4 @@ impl Recording {
 fn warn_unwritten(output: &Output) {
     let (file, reason) = (output.path().display(), "no tick was played, so it is left as it was");
     tracing::warn!(event = "output.unwritten", guard = GuardId::WORLD, tick = 0, %file, reason);
-}
-
-/// A trace's lines begin as `{"version":1,"tick":1,"round":1,"targets":` does, with any numbers.
-fn is_start_of_trace(head: &[u8]) -> bool {
-    let without_numbers: Vec<u8> = head.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect();
-    without_numbers.starts_with(br#"{"version":,"tick":,"round":,"targets":"#)
 }

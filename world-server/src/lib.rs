@@ -7,7 +7,6 @@ mod args;
 mod clock;
 mod controls;
 mod files;
-mod frame;
 mod guard_connections;
 mod listeners;
 mod log;

@@ -8,12 +8,12 @@ use posse_common::limits::{MAX_FRAME_EVENTS, MAX_QUEUED_FRAMES, MAX_WATCHERS};
 use posse_common::observation::Wanted;
 use posse_common::reply::Note;
 use posse_proto::v1::{Event, Frame};
+use posse_recording::frame;
 use posse_world_core::{Event as WorldEvent, Referee};
 use tokio::sync::broadcast;
 use tokio::time::Instant;
 use tonic::Status;
 
-use crate::frame;
 use crate::tick_rate::TickRate;
 
 /// The minimum time between frames, and so between the guards' reports in them, at any tick rate.

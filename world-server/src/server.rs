@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use posse_agent_core::Registries;
 use posse_common::ids::{GuardId, RunId};
 use posse_maps::Inputs;
+use posse_recording::frame;
 use posse_runtime::exit::{BadInput, print_after_log};
 use posse_runtime::net::reachable;
 use posse_runtime::registry::{Registration, Squad};
@@ -20,8 +21,8 @@ use crate::guard_connections::GuardConnections;
 use crate::listeners::Listener;
 use crate::observer_hub::ObserverHub;
 use crate::service::GuardRequest;
+use crate::supervisor_signals;
 use crate::tick_rate::TickRate;
-use crate::{frame, supervisor_signals};
 
 /// How long the guards get to read the farewell and disconnect.
 const GRACE: Duration = Duration::from_millis(500);
@@ -43,7 +44,7 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let seed = scenario.setup.seed.0;
     let wanted = args.output.wanted(args.clock.lockstep);
     let run = fresh_run();
-    let world = World::new(scenario.setup.clone(), registries.sensors, run).map_err(BadInput::error)?;
+    let world = World::new(scenario.setup.clone(), registries.models(), run).map_err(BadInput::error)?;
 
     let record = Squad {
         pid: std::process::id(),
@@ -60,7 +61,9 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let mut clock = Clock {
         files: args.output.claim_files(source.inputs(), &scenario, run)?,
         guard_requests: for_guards.serve_guards(grid.clone(), connections.latest_tick.clone()).await?,
-        visits: for_watchers.serve_watchers(frame::scene(&scenario, run)).await?,
+        observer_requests: for_watchers
+            .serve_watchers(frame::scene(&scenario.name, &scenario.setup, scenario.tick_rate, run))
+            .await?,
         rate: TickRate::new(scenario.tick_rate, args.clock.paused),
         observers: ObserverHub::new(),
         meter: Default::default(),

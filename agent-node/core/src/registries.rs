@@ -6,10 +6,10 @@ use posse_common::models::Models;
 use posse_common::motion::{MotionRegistry, builtin_motion_models};
 use posse_common::sensor::{SensorRegistry, builtin_sensors};
 use posse_common::settings::BeliefSettings;
-use posse_common::spec::Invalid;
+use posse_common::spec::{Invalid, Spec};
 
 use crate::behavior::{LayerFactory, LayerRegistry};
-use crate::fusion::{FusionRegistry, builtin_rules};
+use crate::fusion::{FusionRegistry, RuleProperties, builtin_rules};
 use crate::planning::{PlannerRegistry, builtin_planners};
 
 /// The kinds that a scenario may name, each with its builder. The default has the built-in kinds, and clones are cheap.
@@ -61,6 +61,11 @@ impl Registries {
                 .map_err(|problem| problem.under(format!("belief.motion_of.{target}")))?;
         }
         Ok(())
+    }
+
+    /// The properties of the fusion rule that `rule` describes.
+    pub fn rule_properties(&self, rule: &Spec) -> Result<RuleProperties, Invalid> {
+        Ok(self.fusion_rules.build(rule)?.properties())
     }
 
     pub(crate) fn layer_factory<'a>(&'a self, grid: &'a Grid) -> LayerFactory<'a> {

@@ -7,7 +7,6 @@ mod mailbox;
 mod plaintext_policy;
 mod service;
 mod thread;
-mod vetting;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use posse_common::ids::Identity;
-use posse_common::limits::MAX_BATCH;
+use posse_common::ids::{Identity, Tick};
+use posse_common::limits::{MAX_BATCH, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
 use posse_common::spec::{Invalid, count_within};
 use posse_proto::v1::{self, peer_service_server::PeerService};
@@ -16,7 +16,6 @@ use tonic::{Code, Request, Response, Status, Streaming};
 
 use super::Shared;
 use super::address_book::Contact;
-use super::vetting::Vetting;
 
 /// How long a call waits for the receiver's briefing before it is refused. The caller may have been briefed slightly
 /// earlier.
@@ -95,15 +94,36 @@ fn take_batch(shared: &Shared, batch: v1::DeliverRequest) -> Result<(), Status> 
     }
     count_within("messages", messages.len(), 0..=MAX_BATCH).map_err(invalid)?;
     let present = shared.mailbox().last_tick;
-    let vetting = Vetting { caller: &caller, grid: &shared.grid, targets: shared.targets, present };
     let read = |(index, wire): (usize, v1::Message)| {
-        let message = Message::try_from(wire).and_then(|message| vetting.check(&message).map(|()| message));
+        let message = read_message(shared, &caller, present, wire);
         message.map(Arc::new).map_err(|bad| invalid(bad.under(format!("messages[{index}]"))))
     };
     let known = messages.into_iter().enumerate().filter(|(_, message)| message.payload.is_some());
     let batch: Vec<_> = known.map(read).collect::<Result<_, _>>()?;
     metrics::record_traffic("received", batch.len(), bytes);
     shared.mailbox().push(&caller.guard, batch, bytes)
+}
+
+/// Converts and checks one message. `present` is the receiver's last tick, once it has played one.
+fn read_message(
+    shared: &Shared,
+    caller: &Identity,
+    present: Option<Tick>,
+    wire: v1::Message,
+) -> Result<Message, Invalid> {
+    let message = Message::try_from(wire)?;
+    if message.from != *caller {
+        return Err(Invalid::new("is not the caller").under("sender"));
+    }
+    // A receiver that has fallen behind must still get what was sent meanwhile.
+    if let Some(present) = present
+        && message.tick.since(present) > MESSAGE_LIFETIME_TICKS
+    {
+        return Err(Invalid::new(format!("{} is in the future; it is {present}", message.tick)).under("tick"));
+    }
+    // The core would drop an invalid message too, but only here can the sender be told why.
+    message.validate(&shared.grid, shared.targets)?;
+    Ok(message)
 }
 
 fn invalid(problem: Invalid) -> Status {

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use posse_agent_core::Event;
-use posse_agent_core::audit::Weighing;
+use posse_agent_core::audit::Fused;
 use posse_common::ids::{GuardId, MessageId, Round, TargetId};
 use posse_common::message::{Payload, SendReason};
 
-use super::{Record, Rule, Turn, Verdict, require};
+use super::findings::{Rule, Verdict, require};
+use super::record::{GuardStep, Record};
 
 /// The evidence in one belief, by origin and sequence.
 type Contents = BTreeSet<(GuardId, u64)>;
@@ -26,7 +27,7 @@ pub(super) struct Beliefs {
 impl Beliefs {
     pub(super) fn note(&mut self, record: &Record<'_>) -> Verdict {
         match *record {
-            Record::Stepped(ref turn) => return self.follow(turn).and_then(|()| check_shape(turn)),
+            Record::Stepped(ref stepped) => return self.follow(stepped).and_then(|()| check_shape(stepped)),
             Record::Saved(guard) => {
                 self.checkpoints.insert(guard.clone(), self.minds.get(guard).cloned().unwrap_or_default());
             }
@@ -39,23 +40,23 @@ impl Beliefs {
         Ok(())
     }
 
-    fn follow(&mut self, turn: &Turn<'_>) -> Verdict {
-        let (guard, now) = (turn.guard(), turn.observation.round);
+    fn follow(&mut self, stepped: &GuardStep<'_>) -> Verdict {
+        let (guard, now) = (stepped.guard(), stepped.observation.round);
         let (round, beliefs) = self.minds.entry(guard.clone()).or_default();
         if std::mem::replace(round, now) != now {
             beliefs.clear();
             self.catch_ups.retain(|_, (round, _)| *round == now);
         }
-        for (target, weighing) in &turn.audit.weighed {
+        for (target, weighing) in &stepped.audit.fused {
             let contents = beliefs.entry(*target).or_default();
             match weighing {
-                Weighing::Evidence(origin, sequence) => {
+                Fused::Evidence(origin, sequence) => {
                     require(contents.insert((origin.clone(), *sequence)), Rule::EvidenceCountedTwice, || {
                         format!("{guard} weighed what {origin} sensed from tick {sequence} again")
                     })?
                 }
-                Weighing::CatchUp => {
-                    let taken = turn.step.events.iter().find_map(|event| match event {
+                Fused::CatchUp => {
+                    let taken = stepped.step.events.iter().find_map(|event| match event {
                         Event::BeliefReceived { id, target: about, .. } if about == target => {
                             self.catch_ups.get(id)
                         }
@@ -65,14 +66,14 @@ impl Beliefs {
                 }
             }
         }
-        for message in turn.sent() {
+        for message in stepped.sent() {
             if let Payload::Evidence(evidence) = &message.payload
                 && evidence.origin.is_none()
             {
                 beliefs.entry(evidence.target).or_default().insert((guard.clone(), evidence.sequence));
             }
         }
-        for event in &turn.step.events {
+        for event in &stepped.step.events {
             if let Event::BeliefSent { id, target, reason: SendReason::CatchUp, load, .. } = event
                 && load.tiles.is_none()
             {
@@ -83,16 +84,16 @@ impl Beliefs {
     }
 }
 
-fn check_shape(turn: &Turn<'_>) -> Verdict {
-    let (briefing, guard) = (turn.agent.briefing(), turn.guard());
-    for belief in (0..).map_while(|target| turn.agent.belief(TargetId(target))) {
+fn check_shape(stepped: &GuardStep<'_>) -> Verdict {
+    let (briefing, guard) = (stepped.agent.briefing(), stepped.guard());
+    for belief in (0..).map_while(|target| stepped.agent.belief(TargetId(target))) {
         let total: f64 = belief.weights().iter().copied().map(f64::from).sum();
         require((total - 1.0).abs() < 1e-3, Rule::BeliefMalformed, || {
             format!("{guard}'s weights sum to {total}")
         })?;
         if let Some((point, weight)) = belief
             .iter()
-            .find(|&(point, weight)| weight < 0.0 || !turn.agent.grid().is_walkable(point.cell()))
+            .find(|&(point, weight)| weight < 0.0 || !stepped.agent.grid().is_walkable(point.cell()))
         {
             return Err((
                 Rule::BeliefMalformed,

@@ -9,7 +9,8 @@ use posse_common::ids::{GuardId, Round, TargetId};
 use posse_common::reply::Action;
 use posse_world_core::World;
 
-use super::{Record, Rule, Verdict, require};
+use super::findings::{Rule, Verdict, require};
+use super::record::Record;
 
 /// Room for rounding, in cells or degrees.
 const SLACK: f32 = 0.01;
@@ -33,8 +34,8 @@ impl Bodies {
                 let before = self.grid.replace(world.grid().clone()).unwrap_or(world.setup().grid.clone());
                 self.check_guards(world, &before).and(self.check_targets(world, &before))
             }
-            Record::Stepped(turn) => {
-                self.actions.insert(turn.guard().clone(), turn.step.reply.action.clone());
+            Record::Acted { guard, action } => {
+                self.actions.insert((*guard).clone(), (*action).clone());
                 Ok(())
             }
             _ => Ok(()),

@@ -14,8 +14,9 @@ use posse_common::spec::{Params, parse};
 use posse_world_core::{Setup, World};
 use serde_json::Value;
 
+use super::findings::{Rule, Verdict, require};
+use super::record::{GuardStep, Record};
 use super::recovery::Recovery;
-use super::{Record, Rule, Turn, Verdict, require};
 
 #[derive(Debug)]
 pub(super) struct Layers {
@@ -56,7 +57,7 @@ struct Member {
 }
 
 impl Layers {
-    pub(super) fn new(setup: &Setup) -> Self {
+    pub(super) fn new(setup: &Setup, recovery: Recovery) -> Self {
         let mut layers = BTreeMap::new();
         for guard in &setup.guards {
             for spec in guard.kit.layers.iter().filter(|spec| spec.transfer == Transfer::Move) {
@@ -79,13 +80,13 @@ impl Layers {
             known: BTreeMap::new(),
             suspicions: BTreeSet::new(),
             map_revision: setup.grid.revision(),
-            recovery: Recovery::new(setup),
+            recovery,
         }
     }
 
     pub(super) fn note(&mut self, world: &World, record: &Record<'_>) -> Verdict {
         match *record {
-            Record::Stepped(ref turn) => self.follow(world, turn),
+            Record::Stepped(ref stepped) => self.follow(world, stepped),
             Record::Closed => return self.judge(world),
             Record::Saved(guard) => {
                 let [now, saved] = self.known.entry(guard.clone()).or_default();
@@ -107,13 +108,13 @@ impl Layers {
                 self.layers.values_mut().for_each(|layer| layer.is_in_doubt = true);
                 self.recovery.disturb(world.tick());
             }
-            Record::Opened => {}
+            Record::Opened | Record::Acted { .. } => {}
         }
         Ok(())
     }
 
-    fn follow(&mut self, world: &World, turn: &Turn<'_>) {
-        let (guard, member) = (turn.guard(), Member::of(turn));
+    fn follow(&mut self, world: &World, stepped: &GuardStep<'_>) {
+        let (guard, member) = (stepped.guard(), Member::of(stepped));
         let [known, _] = self.known.entry(guard.clone()).or_default();
         for (name, layer) in self.layers.iter_mut().filter(|(name, _)| member.holds.contains(name)) {
             known.insert(name.clone());
@@ -122,7 +123,7 @@ impl Layers {
                 layer.bearers.insert(guard.clone(), member.clone());
             }
         }
-        for message in turn.audit.heard.iter().filter(|_| member.is_awake) {
+        for message in stepped.audit.heard.iter().filter(|_| member.is_awake) {
             let Payload::Teaming(Teaming::Records(records)) = &message.payload else { continue };
             for record in records {
                 known.insert(record.layer.name.clone());
@@ -131,7 +132,7 @@ impl Layers {
                 });
             }
         }
-        for event in &turn.step.events {
+        for event in &stepped.step.events {
             match event {
                 Event::PeerSilent { peer, .. } => self.suspicions.insert((guard.clone(), peer.clone())),
                 Event::PeerBack { peer } => self.suspicions.remove(&(guard.clone(), peer.clone())),
@@ -244,11 +245,11 @@ fn places(params: &Params) -> Vec<Point> {
 }
 
 impl Member {
-    fn of(turn: &Turn<'_>) -> Self {
-        let (kit, observation) = (&turn.agent.briefing().kit, turn.observation);
+    fn of(stepped: &GuardStep<'_>) -> Self {
+        let (kit, observation) = (&stepped.agent.briefing().kit, stepped.observation);
         let mut abilities = kit.abilities.clone();
         abilities.items.extend(observation.inventory.keys().cloned());
-        let moving = turn.agent.layers().filter(|layer| layer.transfer == Transfer::Move);
+        let moving = stepped.agent.layers().filter(|layer| layer.transfer == Transfer::Move);
         Self {
             holds: moving.map(|layer| layer.name.clone()).collect(),
             is_awake: !observation.knocked_out,

@@ -10,7 +10,8 @@ use posse_common::limits::{
 };
 use posse_common::reply::Counters;
 
-use super::{Record, Rule, Turn, Verdict, require};
+use super::findings::{Rule, Verdict, require};
+use super::record::{GuardStep, Record};
 
 #[derive(Debug, Default)]
 pub(super) struct Messages {
@@ -31,9 +32,9 @@ struct Account {
 impl Messages {
     pub(super) fn note(&mut self, now: Tick, record: &Record<'_>) -> Verdict {
         match record {
-            Record::Stepped(turn) => {
-                let account = self.accounts.entry(turn.guard().clone()).or_default();
-                account.check_heard(now, turn).and(account.balance(turn)).and(check_limits(turn))
+            Record::Stepped(stepped) => {
+                let account = self.accounts.entry(stepped.guard().clone()).or_default();
+                account.check_heard(now, stepped).and(account.balance(stepped)).and(check_limits(stepped))
             }
             Record::Started { guard, .. } => {
                 self.accounts.remove(guard);
@@ -45,15 +46,15 @@ impl Messages {
 }
 
 impl Account {
-    fn check_heard(&mut self, now: Tick, turn: &Turn<'_>) -> Verdict {
+    fn check_heard(&mut self, now: Tick, stepped: &GuardStep<'_>) -> Verdict {
         while self.heard.first().is_some_and(|(sent, _)| now.since(*sent) > MESSAGE_LIFETIME_TICKS) {
             self.heard.pop_first();
         }
-        for message in &turn.audit.heard {
+        for message in &stepped.audit.heard {
             let (from, id) = (&message.from, message.id());
             let newest = self.newest.entry(from.guard.clone()).or_default();
             let flaw = match () {
-                () if from.run != turn.agent.briefing().identity.run => "from another run",
+                () if from.run != stepped.agent.briefing().identity.run => "from another run",
                 () if from.incarnation < *newest => "after a newer incarnation",
                 () if message.tick >= now || now.since(message.tick) > MESSAGE_LIFETIME_TICKS => {
                     "out of its time"
@@ -62,7 +63,7 @@ impl Account {
                 () => "",
             };
             require(flaw.is_empty(), Rule::MessageMisheard, || {
-                format!("{} heeded {id} {flaw}", turn.guard())
+                format!("{} heeded {id} {flaw}", stepped.guard())
             })?;
             *newest = from.incarnation;
         }
@@ -70,16 +71,16 @@ impl Account {
     }
 
     /// Whatever he was handed or wrote must be heard, sent, in stock or counted.
-    fn balance(&mut self, turn: &Turn<'_>) -> Verdict {
+    fn balance(&mut self, stepped: &GuardStep<'_>) -> Verdict {
         let (audit, sent) =
-            (turn.audit, turn.sent().map(|message| message.sequence).collect::<BTreeSet<_>>());
+            (stepped.audit, stepped.sent().map(|message| message.sequence).collect::<BTreeSet<_>>());
         let stock = audit.held + audit.waiting;
-        let income = self.stock + turn.arrived + (audit.written - self.written) as usize;
+        let income = self.stock + stepped.arrived + (audit.written - self.written) as usize;
         let gone = income.saturating_sub(audit.heard.len() + sent.len() + stock) as u64;
-        let counted = drops(turn.step.reply.counters) - drops(turn.counted);
+        let counted = drops(stepped.step.reply.counters) - drops(stepped.counted);
         (self.stock, self.written) = (stock, audit.written);
         require(gone <= counted, Rule::DropUncounted, || {
-            format!("{} dropped {gone} messages and counted {counted}", turn.guard())
+            format!("{} dropped {gone} messages and counted {counted}", stepped.guard())
         })
     }
 }
@@ -88,12 +89,12 @@ fn drops(counters: Counters) -> u64 {
     counters.stale_messages + counters.lost_messages + counters.dropped_messages + counters.repeated_messages
 }
 
-fn check_limits(turn: &Turn<'_>) -> Verdict {
-    let (audit, outbox) = (turn.audit, &turn.step.outbox);
+fn check_limits(stepped: &GuardStep<'_>) -> Verdict {
+    let (audit, outbox) = (stepped.audit, &stepped.step.outbox);
     let queues = [
         ("messages in his inbox", audit.held, MAX_INBOX),
         ("messages waiting to leave", audit.waiting, MAX_BATCH),
-        ("peers in one tick", outbox.len(), turn.agent.briefing().kit.settings.radio.max_peers),
+        ("peers in one tick", outbox.len(), stepped.agent.briefing().kit.settings.radio.max_peers),
         (
             "messages in a batch",
             outbox.iter().map(|batch| batch.messages.len()).max().unwrap_or(0),
@@ -109,7 +110,7 @@ fn check_limits(turn: &Turn<'_>) -> Verdict {
     });
     queues.into_iter().chain(tables).try_for_each(|(what, length, limit)| {
         require(length <= limit, Rule::LimitExceeded, || {
-            format!("{} has {length} {what}, of {limit}", turn.guard())
+            format!("{} has {length} {what}, of {limit}", stepped.guard())
         })
     })
 }

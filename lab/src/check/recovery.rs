@@ -1,8 +1,9 @@
 //! When the squad has had long enough to recover.
 
+use posse_agent_core::Registries;
 use posse_common::fault::Fault;
 use posse_common::ids::Tick;
-use posse_common::settings::{Fusion, Settings};
+use posse_common::settings::Settings;
 use posse_world_core::Setup;
 
 /// The ticks that a squad with the default settings may take to settle.
@@ -23,8 +24,8 @@ pub(super) struct Recovery {
 }
 
 impl Recovery {
-    pub(super) fn new(setup: &Setup) -> Self {
-        let allowances = setup.guards.iter().map(|guard| allowance(&guard.kit.settings));
+    pub(super) fn new(setup: &Setup, registries: &Registries) -> Self {
+        let allowances = setup.guards.iter().map(|guard| allowance(&guard.kit.settings, registries));
         Self {
             settling: allowances.collect::<Option<Vec<u64>>>().and_then(|all| all.into_iter().max()),
             all_clear: setup.faults.iter().map(Fault::end).max().unwrap_or_default(),
@@ -57,10 +58,11 @@ impl Recovery {
 }
 
 /// A radio that is lossy, short or often off is a fault that never stops.
-fn allowance(Settings { belief, radio, teaming, .. }: &Settings) -> Option<u64> {
+fn allowance(Settings { belief, radio, teaming, .. }: &Settings, registries: &Registries) -> Option<u64> {
     let is_sound = radio.range.is_none() && radio.schedule.is_none() && radio.loss == 0.0;
+    let has_radio = registries.rule_properties(&belief.fusion).is_ok_and(|rule| !rule.is_radio_off);
     let suspicion = teaming.check_in_interval + teaming.silent_after;
-    (is_sound && belief.fusion != Fusion::Silent && teaming.takeover != Some(false)).then(|| {
+    (is_sound && has_radio && teaming.takeover != Some(false)).then(|| {
         SETTLING_TICKS.max(2 * suspicion + teaming.patience + teaming.retry_after) + 20 * radio.delay
     })
 }

@@ -6,6 +6,7 @@ use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::Grid;
 use posse_common::sensor::{Outline, Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Invalid;
+use posse_lab::{Happenings, Lab, Observer, ObserverError};
 use posse_world_core::{Setup, World};
 
 /// Heatmaps are collected for only this many seeds of each arm, which keeps the journal of a long sweep small.
@@ -116,9 +117,15 @@ pub(crate) struct HeatmapCollector {
     sight_sensors: Vec<Vec<Box<dyn Sensor>>>,
 }
 
+impl Observer for HeatmapCollector {
+    fn after_tick(&mut self, lab: &Lab, _: &Happenings) -> Result<(), ObserverError> {
+        self.record(lab.referee().world());
+        Ok(())
+    }
+}
+
 impl HeatmapCollector {
-    pub(crate) fn new(setup: &Setup) -> Result<Self, Invalid> {
-        let registry = SensorRegistry::default();
+    pub(crate) fn new(setup: &Setup, registry: &SensorRegistry) -> Result<Self, Invalid> {
         let mut sight_sensors = Vec::new();
         for guard in &setup.guards {
             let mut sensors = registry.build_all(&guard.true_sensors)?;
@@ -200,7 +207,7 @@ mod tests {
         let setup = Scenario::from_toml(text, "s.toml".as_ref(), &Default::default(), &Default::default())
             .unwrap()
             .setup;
-        let mut collector = HeatmapCollector::new(&setup).unwrap();
+        let mut collector = HeatmapCollector::new(&setup, &posse_common::sensor::builtin_sensors()).unwrap();
         let mut lab = Lab::new(setup, Default::default(), Default::default()).unwrap();
         for _ in 0..5 {
             lab.step();

@@ -2,10 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use posse_common::observation::Wanted;
-use posse_lab::{Lab, panic_text};
+use posse_lab::{Actions, Scorer, Simulation, panic_text};
 use posse_scenario::ScenarioSource;
-use serde_json::json;
 
 use crate::heatmap::{HEATMAP_SEEDS, HeatmapCollector};
 use crate::plan::Plan;
@@ -19,9 +17,10 @@ pub(crate) fn play(
     seed: u64,
     is_stopped: &(impl Fn() -> bool + Sync),
 ) -> Option<Run> {
-    let (args, manifest) = (plan.arguments[arm].with_seed(seed), &plan.manifest);
+    let source = plan.arguments[arm].with_seed(seed);
+    let manifest = &plan.manifest;
     let has_heat = seed - manifest.first_seed < HEATMAP_SEEDS;
-    let outcome = catch_unwind(AssertUnwindSafe(|| play_out(&args, manifest.score, has_heat, is_stopped)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| play_out(source, manifest.score, has_heat, is_stopped)));
     let run = outcome
         .unwrap_or_else(|panic| Err(format!("crashed: {}", panic_text(&*panic)).into()))
         .unwrap_or_else(|error| Some(Run { error: Some(error.to_string()), ..Run::default() }))?;
@@ -29,30 +28,26 @@ pub(crate) fn play(
 }
 
 fn play_out(
-    args: &ScenarioSource,
+    source: ScenarioSource,
     score: bool,
     has_heat: bool,
     is_stopped: &impl Fn() -> bool,
 ) -> Result<Option<Run>, Box<dyn std::error::Error>> {
-    let mut setup = args.load()?.setup;
-    setup.limits.rounds = setup.limits.is_open_ended().then_some(1);
-    let mut collector = has_heat.then(|| HeatmapCollector::new(&setup)).transpose()?;
-    let mut wanted = Wanted::default();
-    wanted.digest = true;
-    let lab = Lab::new(setup, Default::default(), wanted)?;
-    let mut lab = if score { lab.scored() } else { lab };
-    while !lab.referee().is_over() {
+    let mut simulation = Simulation::new(source)?;
+    if has_heat {
+        let sensors = &simulation.lab().registries().sensors;
+        simulation.attach(HeatmapCollector::new(&simulation.scenario().setup, sensors)?)?;
+    }
+    if score {
+        simulation.attach(Scorer::default())?;
+    }
+    while !simulation.is_over() {
         if is_stopped() {
             return Ok(None);
         }
-        lab.step();
-        collector.iter_mut().for_each(|collector| collector.record(lab.referee().world()));
+        simulation.step(&Actions::default())?;
     }
-    let parts = [json!(lab.referee().summary()), json!(lab.score())];
-    let summary = parts.iter().filter_map(|part| part.as_object().cloned()).flatten().collect();
-    Ok(Some(Run {
-        summary,
-        heatmap: collector.map(|collector| collector.counts().encode()),
-        ..Run::default()
-    }))
+    let heatmap = simulation.observer::<HeatmapCollector>().map(|collector| collector.counts().encode());
+    let summary = serde_json::from_value(serde_json::to_value(simulation.finish()?)?)?;
+    Ok(Some(Run { summary, heatmap, ..Run::default() }))
 }

@@ -7,7 +7,7 @@ use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::observation::Wanted;
 use posse_common::particles::Particles;
-use posse_lab::Lab;
+use posse_lab::{Happenings, Lab, Observer, Score, Scorer};
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::Setup;
 
@@ -87,4 +87,20 @@ pub(crate) fn within(lab: &mut Lab, ticks: usize, holds: impl Fn(&Lab) -> bool) 
         lab.step();
         holds(lab)
     })
+}
+
+/// Plays one tick, which `scorer` watches.
+pub(crate) fn step_scored(lab: &mut Lab, scorer: &mut Scorer) -> Happenings {
+    lab.open_tick();
+    scorer.after_guards(lab);
+    lab.step()
+}
+
+/// Plays to the end, and returns the score.
+pub(crate) fn run_scored(lab: &mut Lab) -> Score {
+    let mut scorer = Scorer::default();
+    while !lab.is_over() {
+        step_scored(lab, &mut scorer);
+    }
+    scorer.score()
 }

@@ -1,13 +1,13 @@
 //! Beliefs and evidence.
 
-use posse_common::evidence::{CatchUp, Evidence, Level, Patch, TileId};
+use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::{PackedPoint, Pose};
 use posse_common::ids::{TargetId, Tick};
 use posse_common::limits::{
     MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_READING_VALUES, MAX_REMEMBERED_EVIDENCE,
     MAX_SENSORS, MAX_SIGHTINGS, MAX_TILES,
 };
-use posse_common::message::{BeliefSample, PastReading};
+use posse_common::message::{BeliefSample, CatchUp, PastReading};
 use posse_common::spec::{Invalid, count_within, length_within, within};
 
 use super::{all, bounded, required};

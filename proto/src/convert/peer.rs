@@ -1,9 +1,9 @@
 //! Radio messages.
 
-use posse_common::ids::{Incarnation, MessageId, Round, Tick};
+use posse_common::ids::{Incarnation, MessageId, Round, TargetId, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
 use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
-use posse_common::message::{Message, Payload, Request, Teaming};
+use posse_common::message::{Message, OpaquePayload, Payload, Request, Teaming};
 use posse_common::spec::{Invalid, clipped, length_within, parse};
 
 use super::{all, bounded, name, optional, required};
@@ -20,6 +20,7 @@ impl From<&Message> for v1::Message {
             Payload::CatchUp(catch_up) => Wire::CatchUp(catch_up.into()),
             Payload::Query(sample) => Wire::Query(sample.into()),
             Payload::Answer(reading) => Wire::Answer(reading.into()),
+            Payload::Opaque(opaque) => Wire::Opaque(opaque.into()),
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -39,6 +40,20 @@ impl TryFrom<v1::Message> for Message {
     fn try_from(wire: v1::Message) -> Result<Self, Invalid> {
         let (from, payload) = (required("sender", wire.sender)?, required("payload", wire.payload)?);
         Ok(Self { from, sequence: wire.sequence, round: Round(wire.round), tick: Tick(wire.tick), payload })
+    }
+}
+
+impl From<&OpaquePayload> for v1::OpaquePayload {
+    fn from(opaque: &OpaquePayload) -> Self {
+        Self { target: opaque.target.0, rule: opaque.rule.clone(), data: opaque.data.clone() }
+    }
+}
+
+impl TryFrom<v1::OpaquePayload> for OpaquePayload {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::OpaquePayload) -> Result<Self, Invalid> {
+        Ok(Self { target: TargetId(wire.target), rule: name("rule", wire.rule)?, data: wire.data })
     }
 }
 
@@ -75,6 +90,7 @@ impl TryFrom<Wire> for Payload {
             Wire::CatchUp(catch_up) => return catch_up.try_into().map(Self::CatchUp),
             Wire::Query(sample) => return sample.try_into().map(Self::Query),
             Wire::Answer(reading) => return reading.try_into().map(Self::Answer),
+            Wire::Opaque(opaque) => return opaque.try_into().map(Self::Opaque),
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
             Wire::Announcement(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),

@@ -1,42 +1,51 @@
-//! Comments for a scenario file, from the schema.
+//! Comments for a scenario file, taken from the schema.
 
 use std::collections::BTreeSet;
 
+use posse_agent_core::Registries;
 use serde_json::Value;
 
 use crate::error::parts;
 
-/// `text` with the meaning of each key and table in a comment above its first use.
+/// `text` with the description of each key and table in a comment above its first use.
 #[doc(hidden)]
 pub fn annotated(text: &str) -> String {
-    let (schema, mut explained) = (super::schema(), BTreeSet::new());
-    let (mut table, mut is_in_text, mut lines) = ("", false, Vec::new());
+    let schema = super::schema(&Registries::default());
+    let mut explained = BTreeSet::new();
+    let mut table = "";
+    let mut is_in_string = false;
+    let mut lines = Vec::new();
     for line in text.lines() {
-        let key = match line.split_once(" = ") {
-            _ if is_in_text || line.starts_with([' ', '#', ']']) => None,
-            _ if line.starts_with('[') => {
-                table = line;
-                Some(line.to_owned())
-            }
-            assignment => assignment.map(|(key, _)| format!("{table}.{key}")),
+        let key = if is_in_string || line.starts_with([' ', '#', ']']) {
+            None
+        } else if line.starts_with('[') {
+            table = line;
+            Some(line.to_owned())
+        } else {
+            line.split_once(" = ").map(|(key, _)| format!("{table}.{key}"))
         };
-        let meaning = key.and_then(|key| meaning(&schema, &key));
-        lines.extend(
-            meaning.filter(|&meaning| explained.insert(meaning)).map(|meaning| format!("# {meaning}.")),
-        );
+        if let Some(description) = key.and_then(|key| description(&schema, &key))
+            && explained.insert(description)
+        {
+            lines.push(format!("# {}.", description.trim_end_matches('.')));
+        }
         lines.push(line.to_owned());
-        is_in_text ^= line.matches(r#"""""#).count() % 2 == 1;
+        is_in_string ^= line.matches(r#"""""#).count() % 2 == 1;
     }
     lines.join("\n")
 }
 
-fn meaning<'a>(schema: &'a Value, key: &str) -> Option<&'a str> {
-    let (mut shape, mut meaning) = (schema, None);
+/// The description of the dotted `key`, or else of the innermost enclosing table that has one.
+fn description<'a>(root: &'a Value, key: &str) -> Option<&'a str> {
+    let mut schema = root;
+    let mut description = None;
     for part in parts(key) {
-        shape = shape.get("items").unwrap_or(shape);
-        shape = shape["$ref"].as_str().and_then(|target| schema.pointer(&target[1..])).unwrap_or(shape);
-        shape = shape["properties"].get(part).unwrap_or(&shape["additionalProperties"]);
-        meaning = shape["description"].as_str().or(meaning);
+        schema = schema.get("items").unwrap_or(schema);
+        if let Some(target) = schema["allOf"][0]["$ref"].as_str() {
+            schema = root.pointer(&target[1..])?;
+        }
+        schema = schema["properties"].get(part).unwrap_or(&schema["additionalProperties"]);
+        description = schema["description"].as_str().or(description);
     }
-    meaning
+    description
 }

@@ -17,6 +17,7 @@ mod world;
 
 pub use commands::{Order, Refusal};
 pub use event::{Event, Outcome};
+pub use intruder::{IntruderCommand, IntruderObservation, SeenGuard};
 pub use physics::JoinError;
 pub use referee::Referee;
 pub use reports::{

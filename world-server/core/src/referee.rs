@@ -6,9 +6,11 @@ use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Tick};
 use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::{Note, Reply, Report};
+use posse_common::spec::Invalid;
 
 use crate::commands::{Order, Refusal};
 use crate::event::Event;
+use crate::intruder::IntruderCommand;
 use crate::physics::JoinError;
 use crate::reports::{RunStats, Summary, TraceLine};
 use crate::world::World;
@@ -64,6 +66,18 @@ impl Referee {
     /// Carries out a command. See [`World::obey`].
     pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
         let outcome = self.world.obey(order);
+        self.collect_events();
+        outcome
+    }
+
+    /// Hands a target to a program. See [`World::control_intruder`].
+    pub fn control_intruder(&mut self, name: &str) -> Result<(), Invalid> {
+        self.world.control_intruder(name)
+    }
+
+    /// Commands a controlled target. See [`World::command_intruder`].
+    pub fn command_intruder(&mut self, name: &str, command: IntruderCommand) -> Result<(), Invalid> {
+        let outcome = self.world.command_intruder(name, command);
         self.collect_events();
         outcome
     }

@@ -10,11 +10,11 @@ use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::limits::MAX_SQUAD_PARTICLES;
-use posse_common::motion::Motion;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
 use posse_common::survey::Survey;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Everything that defines a run, before its first tick.
@@ -132,17 +132,19 @@ impl TargetSetup {
 }
 
 /// The abilities of an evading intruder. The allowances are renewed in each round.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Evasion {
     /// The intruder sees guards within this many cells in any direction, given a line of sight.
+    #[schemars(range(min = 0, max = 1000))]
     pub sight: f32,
     /// The number of noises that the intruder can throw.
     pub throws: u32,
     /// The number of guards that the intruder can knock out.
     pub knock_outs: u32,
     /// The number of ticks for which a struck guard stays unconscious, unless revived.
+    #[schemars(range(min = 1, max = 1_000_000))]
     pub knock_out_ticks: u64,
 }
 
@@ -212,13 +214,12 @@ impl NoiseSetup {
 }
 
 /// How a target behaves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Plan {
     /// The guards are briefed about the target, but the target is not on the map.
     Absent,
-    /// The target moves by a random motion model until it is caught.
-    Wander(Motion),
+    /// The target moves by this registered motion model until it is caught.
+    Wander(Spec),
     /// The target walks to an objective, stays there for a time, and leaves by one of its entrances.
     Heist {
         /// The position of the objective.
@@ -259,7 +260,7 @@ impl Default for Limits {
 }
 
 /// The event that ends a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Until {

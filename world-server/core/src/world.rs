@@ -7,14 +7,15 @@ use posse_common::briefing::Briefing;
 use posse_common::geometry::{CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
+use posse_common::models::Models;
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::{Action, Report};
-use posse_common::sensor::{Outline, SensorRegistry, Sound};
+use posse_common::sensor::{Outline, Sound};
 use posse_common::spec::{Invalid, within};
 
 use crate::commands::{Order, PendingCommands, Refusal};
 use crate::event::{Event, Outcome};
-use crate::intruder::{Intruder, Intruders, Strike};
+use crate::intruder::{Intruder, IntruderCommand, IntruderObservation, Intruders, Strike};
 use crate::observation::Scene;
 use crate::physics::{Doors, Guard, Items, JoinError, Squad};
 use crate::reports::{GuardTrace, GuardView, ObjectTrace, TargetTrace, TargetView, TraceLine};
@@ -59,19 +60,19 @@ pub struct World {
 
 impl World {
     /// Creates a world at tick 0. Each guard is down until it joins.
-    pub fn new(setup: Setup, registry: SensorRegistry, run: RunId) -> Result<Self, Invalid> {
+    pub fn new(setup: Setup, models: Models, run: RunId) -> Result<Self, Invalid> {
         if setup.area.is_empty() {
             return Err(Invalid::new("the area for targets and recruits is empty"));
         }
         Ok(Self {
-            squad: Squad::new(&setup, registry)?,
+            squad: Squad::new(&setup, models.sensors)?,
             run,
             tick: Tick::default(),
             round: RoundState::default(),
             grid: setup.grid.clone(),
             doors: Doors::new(&setup.doors),
             items: Items::new(&setup.objects),
-            intruders: Intruders::new(&setup.targets),
+            intruders: Intruders::new(&setup.targets, &models.motion_models)?,
             pending: PendingCommands::default(),
             events: Vec::new(),
             setup,
@@ -232,8 +233,8 @@ impl World {
             Order::Play(target) => self.intruders.play(target.as_deref())?,
             Order::Release => self.intruders.release(),
             Order::Steer { heading, running } => self.order_steer(heading, running)?,
-            Order::Throw(aim) => self.order_throw(aim)?,
-            Order::Strike => self.order_strike()?,
+            Order::Throw(aim) => self.throw(self.intruders.played()?, aim)?,
+            Order::Strike => self.strike(self.intruders.played()?)?,
             Order::Door { name, open } => self.pending.set_door(self.doors.find(&name)?, open),
             Order::Restart => self.pending.set_restart(self.round.is_in_play()),
         }
@@ -266,23 +267,55 @@ impl World {
 
     fn order_steer(&mut self, heading: Option<f32>, running: bool) -> Result<(), Refusal> {
         within("heading", heading.unwrap_or_default(), -360.0..=360.0)?;
-        let played = self.intruders.played_mut(self.round.is_in_play())?;
-        played.player.steer(heading, running);
+        self.steer(self.intruders.played()?, heading, running)
+    }
+
+    fn steer(&mut self, index: usize, heading: Option<f32>, running: bool) -> Result<(), Refusal> {
+        let intruder = self.intruders.commanded(index, self.round.is_in_play())?;
+        intruder.player.steer(heading, running);
         Ok(())
     }
 
-    fn order_throw(&mut self, aim: Point) -> Result<(), Refusal> {
-        let played = self.intruders.played_mut(self.round.is_in_play())?;
-        let sound = played.player.throw(&self.grid, played.position, aim)?;
-        self.pending.add_noise(sound, played.index);
+    fn throw(&mut self, index: usize, aim: Point) -> Result<(), Refusal> {
+        let intruder = self.intruders.commanded(index, self.round.is_in_play())?;
+        let sound = intruder.player.throw(&self.grid, intruder.position, aim)?;
+        self.pending.add_noise(sound, index);
         Ok(())
     }
 
-    fn order_strike(&mut self) -> Result<(), Refusal> {
-        let played = self.intruders.played_mut(self.round.is_in_play())?;
-        let strike = played.player.strike(&self.grid, played.position, self.squad.guards())?;
-        let attacker = played.index;
-        self.apply_strike(strike, attacker);
+    fn strike(&mut self, index: usize) -> Result<(), Refusal> {
+        let intruder = self.intruders.commanded(index, self.round.is_in_play())?;
+        let strike = intruder.player.strike(&self.grid, intruder.position, self.squad.guards())?;
+        self.apply_strike(strike, index);
+        Ok(())
+    }
+}
+
+/// Intruders that programs control.
+impl World {
+    /// Replaces the plan of the target called `name` by commands, for the rest of the run.
+    pub fn control_intruder(&mut self, name: &str) -> Result<(), Invalid> {
+        self.intruders.control(name)
+    }
+
+    /// What the controlled target called `name` perceives now. There is no observation before the first tick.
+    pub fn intruder_observation(&self, name: &str) -> Option<IntruderObservation> {
+        let intruder = self.intruders.current().get(self.intruders.find(name).ok()?)?;
+        IntruderObservation::of(intruder, &self.grid, self.squad.guards())
+    }
+
+    /// Carries out as much of `command` as the controlled target called `name` can do now.
+    pub fn command_intruder(&mut self, name: &str, command: IntruderCommand) -> Result<(), Invalid> {
+        command.validate()?;
+        let index = self.intruders.find(name)?;
+        // Like a guard's move into a wall, a wish that cannot be met is no error.
+        let _ = self.steer(index, command.heading, command.running);
+        if let Some(aim) = command.throw {
+            let _ = self.throw(index, aim);
+        }
+        if command.strike {
+            let _ = self.strike(index);
+        }
         Ok(())
     }
 }

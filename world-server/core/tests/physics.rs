@@ -7,15 +7,17 @@ use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::geometry::{Point, Pose, turn_between};
 use posse_common::ids::{GuardId, Identity, Incarnation, ObjectId, RunId, Tick};
-use posse_common::motion::Motion;
 use posse_common::observation::Wanted;
 use posse_common::random::Seed;
 use posse_common::reply::{Action, Deed, Reply};
+use posse_common::spec::Spec;
 use posse_world_core::{Event, GuardSetup, JoinError, Outcome, Plan, Referee, Setup, TargetSetup, World};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const STILL: Plan = Plan::Wander(Motion::Walk { sigma: 0.0 });
+fn still() -> Plan {
+    Plan::Wander(Spec::new("walk").with("sigma", 0))
+}
 
 fn ada() -> GuardId {
     "ada".parse().unwrap()
@@ -50,11 +52,12 @@ fn outcomes(world: &mut World, ticks: usize) -> Vec<(Outcome, u64)> {
 
 #[test]
 fn a_capture_needs_one_cell_no_wall_and_a_guard_who_is_up() {
-    let caught = |map, guard, target| !outcomes(&mut joined(setup(map, guard, target, STILL)), 1).is_empty();
+    let caught =
+        |map, guard, target| !outcomes(&mut joined(setup(map, guard, target, still())), 1).is_empty();
     assert!(caught("...", [0.5, 0.5], [1.5, 0.5]));
     assert!(!caught("...", [0.5, 0.5], [1.6, 0.5]));
     assert!(!caught(".#\n#.", [0.9, 0.9], [1.1, 1.1]));
-    let mut world = joined(setup("...", [0.5, 0.5], [1.5, 0.5], STILL));
+    let mut world = joined(setup("...", [0.5, 0.5], [1.5, 0.5], still()));
     world.leave(&ada());
     assert_eq!(outcomes(&mut world, 5), []);
 }
@@ -69,14 +72,14 @@ fn a_thief_walks_to_the_objective_and_out_and_the_next_round_begins() {
 
 #[test]
 fn a_round_times_out() {
-    let mut setup = setup(".#.", [0.5, 0.5], [2.5, 0.5], STILL);
+    let mut setup = setup(".#.", [0.5, 0.5], [2.5, 0.5], still());
     setup.limits.round_ticks = 4;
     assert_eq!(outcomes(&mut joined(setup), 9), [(Outcome::Timeout, 4); 2]);
 }
 
 #[test]
 fn a_guard_has_one_process_at_a_time_and_comes_back_where_he_fell() {
-    let mut world = joined(setup("....#.", [0.5, 0.5], [5.5, 0.5], STILL));
+    let mut world = joined(setup("....#.", [0.5, 0.5], [5.5, 0.5], still()));
     let walk = BTreeMap::from([(ada(), Action::new(Some(Point::new(3.5, 0.5)), None))]);
     world.step(&walk);
     assert_eq!(world.join(&ada()).unwrap_err(), JoinError::AlreadyUp(ada()));
@@ -88,7 +91,8 @@ fn a_guard_has_one_process_at_a_time_and_comes_back_where_he_fell() {
 
 #[test]
 fn a_late_action_is_counted_and_moves_nobody() {
-    let mut referee = Referee::new(joined(setup("....#.", [0.5, 0.5], [5.5, 0.5], STILL)), Wanted::default());
+    let mut referee =
+        Referee::new(joined(setup("....#.", [0.5, 0.5], [5.5, 0.5], still())), Wanted::default());
     let walk = Reply::new(Action::new(Some(Point::new(3.5, 0.5)), None));
     for (answered, expected_x) in [(1, 0.5), (1, 1.0), (3, 1.0), (4, 1.5)] {
         assert_eq!(referee.open_tick()[0].1.pose.position.x, expected_x);
@@ -105,7 +109,7 @@ fn a_late_action_is_counted_and_moves_nobody() {
 #[test]
 fn each_wall_in_the_way_costs_radio_range() {
     let reaches = |wall_loss| {
-        let mut setup = setup("..##...#.", [0.5, 0.5], [8.5, 0.5], STILL);
+        let mut setup = setup("..##...#.", [0.5, 0.5], [8.5, 0.5], still());
         let radio = &mut setup.guards[0].kit.settings.radio;
         (radio.range, radio.wall_loss) = (Some(10.0), wall_loss);
         setup.guards.push(GuardSetup::new(
@@ -121,7 +125,7 @@ fn each_wall_in_the_way_costs_radio_range() {
 #[test]
 fn he_notices_what_is_near_and_in_sight_and_picks_up_only_what_he_can_touch() {
     for (is_able, carried) in [(true, 1), (false, 0)] {
-        let mut setup = setup("..#...........#.", [3.5, 0.5], [15.5, 0.5], STILL);
+        let mut setup = setup("..#...........#.", [3.5, 0.5], [15.5, 0.5], still());
         setup.objects = [6.5, 4.5, 1.5, 12.5].map(|x| ("coin".to_owned(), Point::new(x, 0.5))).into();
         setup.guards[0].kit.abilities.actions.extend(is_able.then_some(Ability::PickUp));
         let mut world = joined(setup);
@@ -145,7 +149,7 @@ proptest! {
         wishes in prop::collection::vec(prop::array::uniform3(prop_oneof![4 => -2.0f32..7.0, 1 => prop::num::f32::ANY]), 1..60),
         speed in 0.0f32..6.0,
     ) {
-        let mut setup = setup("...#.\n..#..\n.#...\n#....", [0.5, 0.5], [4.5, 3.5], STILL);
+        let mut setup = setup("...#.\n..#..\n.#...\n#....", [0.5, 0.5], [4.5, 3.5], still());
         setup.guards[0].kit.body.speed = speed;
         let (grid, mut before) = (setup.grid.clone(), setup.guards[0].pose);
         let mut world = joined(setup);

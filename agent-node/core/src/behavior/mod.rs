@@ -10,8 +10,6 @@ mod registry;
 mod slot;
 mod stack;
 
-use std::sync::LazyLock;
-
 pub(crate) use self::arbitration::Decision;
 pub use self::layer::{Layer, Proposal, Purpose};
 pub(crate) use self::registry::LayerFactory;
@@ -19,15 +17,3 @@ pub use self::registry::LayerRegistry;
 pub(crate) use self::slot::Slot;
 pub(crate) use self::stack::Stack;
 pub use crate::perception::{Outlook, Peak, Situation};
-
-impl Default for LayerRegistry {
-    /// The layers that Posse comes with.
-    fn default() -> Self {
-        static BUILTIN: LazyLock<LayerRegistry> = LazyLock::new(|| {
-            let mut registry = LayerRegistry::with_only_groups();
-            layers::register_all(&mut registry);
-            registry
-        });
-        BUILTIN.clone()
-    }
-}

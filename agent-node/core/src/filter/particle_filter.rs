@@ -310,3 +310,45 @@ impl ParticleFilter {
         self.status.divergence.reset();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use posse_common::geometry::Pose;
+    use posse_common::grid::Terrain;
+    use posse_common::motion::builtin_motion_models;
+    use posse_common::random::{Seed, SimdRng};
+    use posse_common::sensor::builtin_sensors;
+    use posse_common::spec::Spec;
+
+    use super::*;
+
+    /// Sensor resetting and re-initialisation do allocate, so the readings here are ones that the particles explain.
+    #[test]
+    fn predicting_updating_and_resampling_allocate_nothing_in_steady_state() {
+        let grid = Grid::new(32, 32, vec![Terrain::FLOOR; 32 * 32]).unwrap();
+        let vantage = Vantage::new(&grid, Pose { position: Point::new(16.5, 16.5), heading: 0.0 });
+        let sensor =
+            builtin_sensors().build(&Spec::new("range").with("noise", 3).with("detection", 0.2)).unwrap();
+        let mut settings = BeliefSettings::default();
+        settings.resample_below = 1.0;
+        for motion in ["walk", "step", "runner"] {
+            let predictor = Predictor {
+                model: builtin_motion_models().build(&Spec::new(motion)).unwrap().into(),
+                rng: SimdRng::new(Seed(1).stream("motion")),
+                history_depth: 4,
+                max_message_age: 30,
+            };
+            let mut filter =
+                ParticleFilter::uniform(&grid, 1000, predictor, Tick(1), Seed(1).stream("filter"));
+            let mut play = |ticks: std::ops::Range<u64>| {
+                for tick in ticks {
+                    filter.predict(&grid, Tick(tick));
+                    filter.update(&*sensor, vantage, if tick % 2 == 0 { &[9.0] } else { &[] });
+                    filter.resample(&grid, &settings, 1000);
+                }
+            };
+            play(1..10);
+            assert_eq!(allocation_counter::measure(|| play(10..40)).count_total, 0, "{motion}");
+        }
+    }
+}

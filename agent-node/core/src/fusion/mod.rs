@@ -12,21 +12,10 @@ mod rules;
 mod sample_mixing;
 mod send_trigger;
 
-use std::sync::LazyLock;
-
 pub use self::belief::Belief;
 pub(crate) use self::context::Transmitter;
 pub use self::context::{FusionContext, GuardModel};
 pub(crate) use self::defences::Defended;
 pub use self::properties::RuleProperties;
 pub use self::rule::{FusionRegistry, FusionRule, OwnReading, Receipt};
-
-/// A registry of the fusion rules that Posse comes with.
-pub(crate) fn builtin_rules() -> FusionRegistry {
-    static BUILTIN: LazyLock<FusionRegistry> = LazyLock::new(|| {
-        let mut registry = FusionRegistry::new("fusion rule");
-        rules::register_all(&mut registry);
-        registry
-    });
-    BUILTIN.clone()
-}
+pub(crate) use self::rules::builtin_rules;

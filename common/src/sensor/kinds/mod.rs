@@ -1,5 +1,7 @@
 //! The built-in sensors. To add one, write a file with a `register` function and list it here.
 
+use std::sync::LazyLock;
+
 use super::SensorRegistry;
 
 crate::builtin_kinds! { SensorRegistry:
@@ -10,4 +12,14 @@ crate::builtin_kinds! { SensorRegistry:
     pad,
     scent,
     tripwire,
+}
+
+/// A registry of the sensors that Posse comes with.
+pub fn builtin_sensors() -> SensorRegistry {
+    static BUILTIN: LazyLock<SensorRegistry> = LazyLock::new(|| {
+        let mut registry = SensorRegistry::new("sensor kind");
+        register_all(&mut registry);
+        registry
+    });
+    BUILTIN.clone()
 }

@@ -38,6 +38,10 @@ impl Player {
         Self { kit, heading: None, buffered_heading: None, wants_to_run: false, speed: speed.max(MIN_SPEED) }
     }
 
+    pub(super) fn sight(&self) -> f32 {
+        self.kit.sight
+    }
+
     pub(crate) fn throws_left(&self) -> u32 {
         self.kit.throws
     }

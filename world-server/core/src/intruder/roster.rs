@@ -1,41 +1,48 @@
 //! All the intruders of a run: their entry in each round, their capture, and which one a player controls.
 
+use std::collections::BTreeSet;
+
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::{Round, TargetId, Tick};
+use posse_common::motion::MotionRegistry;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::Invalid;
 
 use super::action::IntruderAction;
 use super::player::Player;
+use super::profile::Profile;
 use super::target::Intruder;
 use crate::commands::Refusal;
 use crate::event::Event;
 use crate::physics::{Guard, Squad};
 use crate::sensing::SensedTarget;
-use crate::setup::{Plan, TargetSetup};
+use crate::setup::TargetSetup;
 
 /// Every intruder, in the order of the set-up. An intruder's index is its [`TargetId`].
 #[derive(Debug)]
 pub(crate) struct Intruders {
-    setups: Vec<TargetSetup>,
+    profiles: Vec<Profile>,
     /// The intruders of the current round. This is empty before the first round.
     current: Vec<Intruder>,
     /// The index of the intruder that a player controls, in this round and later ones.
     played: Option<usize>,
+    /// The indices of the intruders that programs control.
+    controlled: BTreeSet<usize>,
 }
 
-/// The intruder that a player controls.
-pub(crate) struct PlayedIntruder<'a> {
-    pub(crate) index: usize,
+/// An intruder that a player or a program controls.
+pub(crate) struct CommandedIntruder<'a> {
     pub(crate) position: Point,
     pub(crate) player: &'a mut Player,
 }
 
 impl Intruders {
-    pub(crate) fn new(setups: &[TargetSetup]) -> Self {
-        Self { setups: setups.to_vec(), current: Vec::new(), played: None }
+    pub(crate) fn new(setups: &[TargetSetup], motion_models: &MotionRegistry) -> Result<Self, Invalid> {
+        let profiles =
+            setups.iter().map(|setup| Profile::new(setup, motion_models)).collect::<Result<_, _>>()?;
+        Ok(Self { profiles, current: Vec::new(), played: None, controlled: BTreeSet::new() })
     }
 
     pub(crate) fn current(&self) -> &[Intruder] {
@@ -44,7 +51,7 @@ impl Intruders {
 
     /// The index of the intruder called `name`.
     pub(crate) fn find(&self, name: &str) -> Result<usize, Invalid> {
-        Invalid::find("target", name, self.setups.iter().map(|setup| setup.name.as_str()))
+        Invalid::find("target", name, self.profiles.iter().map(|profile| profile.name.as_str()))
     }
 
     fn with_ids(&self) -> impl Iterator<Item = (TargetId, &Intruder)> {
@@ -77,8 +84,8 @@ impl Intruders {
     /// Replaces every intruder by a new one for `round`.
     pub(crate) fn enter(&mut self, area: &[Cell], guards: &[Guard], seed: Seed, round: Round) {
         self.current =
-            self.setups.iter().map(|setup| Intruder::enter(setup, area, guards, seed, round)).collect();
-        self.attach_player();
+            self.profiles.iter().map(|profile| Intruder::enter(profile, area, guards, seed, round)).collect();
+        self.attach_players();
     }
 
     /// Moves the intruder at `index` and returns its action, if that intruder is at large.
@@ -141,50 +148,71 @@ impl Intruders {
             self.release();
         }
         self.played = Some(index);
-        self.attach_player();
+        self.attach_players();
         Ok(())
     }
 
-    /// Returns the played intruder to its plan.
+    /// Returns the played intruder to its plan, or to the program that controls it.
     pub(crate) fn release(&mut self) {
-        self.played = None;
-        for intruder in &mut self.current {
+        if let Some(index) = self.played.take()
+            && !self.controlled.contains(&index)
+            && let Some(intruder) = self.current.get_mut(index)
+        {
             intruder.detach_player();
         }
     }
 
-    /// The played intruder, if a player can command it now.
-    pub(crate) fn played_mut(&mut self, is_round_in_play: bool) -> Result<PlayedIntruder<'_>, Refusal> {
-        let index = self.played.ok_or_else(|| Refusal::not_now("nobody has taken over a target"))?;
+    /// Gives a program control of the intruder called `name`, for the rest of the run.
+    pub(crate) fn control(&mut self, name: &str) -> Result<(), Invalid> {
+        let index = self.find(name)?;
+        if !self.is_present(index) {
+            return Err(Invalid::new(format!("the target `{name}` is absent, so it cannot be controlled")));
+        }
+        self.controlled.insert(index);
+        self.attach_players();
+        Ok(())
+    }
+
+    /// The index of the intruder that a player controls.
+    pub(crate) fn played(&self) -> Result<usize, Refusal> {
+        self.played.ok_or_else(|| Refusal::not_now("nobody has taken over a target"))
+    }
+
+    /// The intruder at `index`, if a player or a program can command it now.
+    pub(crate) fn commanded(
+        &mut self,
+        index: usize,
+        is_round_in_play: bool,
+    ) -> Result<CommandedIntruder<'_>, Refusal> {
         if is_round_in_play
             && let Some(intruder) = self.current.get_mut(index)
             && intruder.is_at_large()
         {
             let position = intruder.position();
             if let Some(player) = intruder.player_mut() {
-                return Ok(PlayedIntruder { index, position, player });
+                return Ok(CommandedIntruder { position, player });
             }
         }
         Err(Refusal::not_now("the target is not at large"))
     }
 
     fn is_present(&self, index: usize) -> bool {
-        self.setups[index].plan != Plan::Absent
+        !self.profiles[index].behavior.is_absent()
     }
 
     /// The first present intruder that is at large, or else the first present one.
     fn default_to_play(&self) -> Option<usize> {
-        let mut present = (0..self.setups.len()).filter(|&index| self.is_present(index));
+        let mut present = (0..self.profiles.len()).filter(|&index| self.is_present(index));
         let at_large =
             present.clone().find(|&index| self.current.get(index).is_none_or(Intruder::is_at_large));
         at_large.or_else(|| present.next())
     }
 
-    fn attach_player(&mut self) {
-        if let Some(index) = self.played
-            && let Some(intruder) = self.current.get_mut(index)
-        {
-            intruder.attach_player(&self.setups[index]);
+    fn attach_players(&mut self) {
+        for &index in self.played.iter().chain(&self.controlled) {
+            if let Some(intruder) = self.current.get_mut(index) {
+                intruder.attach_player(&self.profiles[index]);
+            }
         }
     }
 }

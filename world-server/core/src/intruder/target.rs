@@ -3,18 +3,18 @@
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round, TargetId};
-use posse_common::motion::Motion;
+use posse_common::motion::MotionModel;
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, Steering};
-use posse_common::random::{Noise, Seed, Stream};
+use posse_common::random::{Seed, SimdRng, Stream};
 use posse_common::sensor::{Quarry, Sound};
 
 use super::action::IntruderAction;
 use super::evasion::Evader;
 use super::player::Player;
+use super::profile::{Behavior, Profile};
 use crate::physics::{Guard, can_touch};
 use crate::sensing::SensedTarget;
-use crate::setup::{Plan, TargetSetup};
 
 /// An intruder placed at random starts more than this many cells from every guard, if possible.
 const SPAWN_CLEARANCE: f32 = 3.0;
@@ -29,13 +29,13 @@ const ABSENT_POSITION: Point = Point::new(-1e6, -1e6);
 #[derive(Debug)]
 pub(crate) struct Intruder {
     name: String,
-    plan: Plan,
+    behavior: Behavior,
     /// The position, trail and noises that sensors read.
     quarry: Quarry,
     status: Status,
     /// A wandering intruder is a single particle, moved by the same motion model code as a guard's particles.
     particle: Particles,
-    motion_rng: Noise,
+    motion_rng: SimdRng,
     navigator: Navigator,
     evader: Option<Evader>,
     /// A player, who overrides the plan.
@@ -55,28 +55,28 @@ enum Status {
 impl Intruder {
     /// Places the intruder at an entrance, or anywhere in `area` if it has none, and away from `guards` if possible.
     pub(super) fn enter(
-        setup: &TargetSetup,
+        profile: &Profile,
         area: &[Cell],
         guards: &[Guard],
         seed: Seed,
         round: Round,
     ) -> Self {
-        let mut stream = seed.stream(&format!("target/{round}/{}", setup.name));
-        let motion_rng = Noise::new(stream.fork());
-        let entry = choose_entry(setup, area, guards, &mut stream);
-        let planned_exit = stream.choose(&setup.entries).copied().unwrap_or(entry);
-        let evader = setup.evasion.map(|kit| Evader::new(kit, stream.fork()));
+        let mut stream = seed.stream(&format!("target/{round}/{}", profile.name));
+        let motion_rng = SimdRng::new(stream.fork());
+        let entry = choose_entry(profile, area, guards, &mut stream);
+        let planned_exit = stream.choose(&profile.entries).copied().unwrap_or(entry);
+        let evader = profile.evasion.map(|kit| Evader::new(kit, stream.fork()));
         Self {
-            name: setup.name.clone(),
-            plan: setup.plan,
-            quarry: Quarry::at(if setup.plan == Plan::Absent { ABSENT_POSITION } else { entry }),
+            name: profile.name.clone(),
+            behavior: profile.behavior.clone(),
+            quarry: Quarry::at(if profile.behavior.is_absent() { ABSENT_POSITION } else { entry }),
             status: Status::AtLarge,
             particle: Particles::at([entry]),
             motion_rng,
             navigator: Navigator::default(),
             evader,
             player: None,
-            exits: [&[planned_exit], &setup.entries[..]].concat(),
+            exits: [&[planned_exit], &profile.entries[..]].concat(),
             ticks_at_objective: 0,
         }
     }
@@ -89,9 +89,9 @@ impl Intruder {
         self.quarry.position
     }
 
-    /// The intruder's position, unless its plan is [`Plan::Absent`].
+    /// The intruder's position, unless it is absent.
     pub(crate) fn position_if_present(&self) -> Option<Point> {
-        (self.plan != Plan::Absent).then_some(self.position())
+        (!self.behavior.is_absent()).then_some(self.position())
     }
 
     pub(super) fn as_sensed(&self, id: TargetId) -> SensedTarget<'_> {
@@ -124,18 +124,27 @@ impl Intruder {
 
     /// The fraction of the objective taken so far: `min(1, ticks at the objective / linger)`.
     pub(crate) fn loot(&self) -> f32 {
-        match self.plan {
-            Plan::Heist { linger, .. } => (self.ticks_at_objective as f32 / linger.max(1) as f32).min(1.0),
-            Plan::Absent | Plan::Wander(_) => 0.0,
+        match self.behavior {
+            Behavior::Heist { linger, .. } => {
+                (self.ticks_at_objective as f32 / linger.max(1) as f32).min(1.0)
+            }
+            Behavior::Absent | Behavior::Wander(_) => 0.0,
         }
     }
 
     /// The points at which the intruder can escape with the objective, without the repeat of the planned exit.
     pub(crate) fn exits(&self) -> &[Point] {
-        match self.plan {
-            Plan::Heist { .. } if self.exits.len() > 1 => &self.exits[1..],
-            Plan::Heist { .. } => &self.exits,
-            Plan::Absent | Plan::Wander(_) => &[],
+        match self.behavior {
+            Behavior::Heist { .. } if self.exits.len() > 1 => &self.exits[1..],
+            Behavior::Heist { .. } => &self.exits,
+            Behavior::Absent | Behavior::Wander(_) => &[],
+        }
+    }
+
+    pub(super) fn objective(&self) -> Option<Point> {
+        match self.behavior {
+            Behavior::Heist { objective, .. } => Some(objective),
+            Behavior::Absent | Behavior::Wander(_) => None,
         }
     }
 
@@ -148,13 +157,13 @@ impl Intruder {
     }
 
     /// Puts the intruder under a player's control, unless it already is.
-    pub(super) fn attach_player(&mut self, setup: &TargetSetup) {
-        let speed = match self.plan {
-            Plan::Heist { speed, .. } => speed,
-            Plan::Wander(motion) => motion.pace(),
-            Plan::Absent => 0.0,
+    pub(super) fn attach_player(&mut self, profile: &Profile) {
+        let speed = match self.behavior {
+            Behavior::Heist { speed, .. } => speed,
+            Behavior::Wander(ref motion) => motion.pace(),
+            Behavior::Absent => 0.0,
         };
-        self.player.get_or_insert(Player::new(setup.evasion.unwrap_or_default(), speed));
+        self.player.get_or_insert(Player::new(profile.evasion.unwrap_or_default(), speed));
     }
 
     /// Ends a player's control. The plan resumes from the intruder's current position.
@@ -192,17 +201,17 @@ impl Intruder {
     }
 
     fn follow_plan(&mut self, grid: &Grid) -> IntruderAction {
-        match self.plan {
-            Plan::Absent => IntruderAction::move_to(ABSENT_POSITION),
-            Plan::Wander(motion) => self.wander(grid, motion),
-            Plan::Heist { objective, speed, linger } => {
+        match self.behavior {
+            Behavior::Absent => IntruderAction::move_to(ABSENT_POSITION),
+            Behavior::Wander(ref motion) => self.wander(grid, &*motion.clone()),
+            Behavior::Heist { objective, speed, linger } => {
                 self.follow_heist(grid, objective, speed, linger.max(1))
             }
         }
     }
 
     /// Samples the motion model. An evading intruder that knows of a guard hides instead.
-    fn wander(&mut self, grid: &Grid, motion: Motion) -> IntruderAction {
+    fn wander(&mut self, grid: &Grid, motion: &(dyn MotionModel + 'static)) -> IntruderAction {
         let here = self.position();
         if let Some(evader) = &mut self.evader
             && evader.is_threatened()
@@ -211,7 +220,7 @@ impl Intruder {
             self.particle = Particles::at([action.position]);
             return action;
         }
-        motion.advance(grid, &mut self.particle, &mut self.motion_rng);
+        motion.step(grid, &mut self.particle, &mut self.motion_rng);
         IntruderAction::move_to(self.particle.point(0))
     }
 
@@ -235,7 +244,7 @@ impl Intruder {
 
     /// Scores a player's heist. A player need only come within touching range of the objective, and then of any exit.
     fn update_played_heist(&mut self, grid: &Grid, here: Point) {
-        let Plan::Heist { objective, .. } = self.plan else { return };
+        let Behavior::Heist { objective, .. } = self.behavior else { return };
         if can_touch(grid, here, objective) {
             self.ticks_at_objective += 1;
         }
@@ -253,16 +262,16 @@ impl Intruder {
 }
 
 /// The first candidate that is clear of every guard, or else the first candidate.
-fn choose_entry(setup: &TargetSetup, area: &[Cell], guards: &[Guard], stream: &mut Stream) -> Point {
-    let clearance = if setup.entries.is_empty() { SPAWN_CLEARANCE } else { ENTRANCE_CLEARANCE };
+fn choose_entry(profile: &Profile, area: &[Cell], guards: &[Guard], stream: &mut Stream) -> Point {
+    let clearance = if profile.entries.is_empty() { SPAWN_CLEARANCE } else { ENTRANCE_CLEARANCE };
     let is_clear = |entry: &Point| guards.iter().all(|guard| guard.position().distance(*entry) > clearance);
     // All candidates are drawn first, so that later draws do not depend on where the guards stand.
-    let candidates: Vec<Point> = (0..ENTRY_ATTEMPTS).map(|_| draw_entry(setup, area, stream)).collect();
+    let candidates: Vec<Point> = (0..ENTRY_ATTEMPTS).map(|_| draw_entry(profile, area, stream)).collect();
     candidates.iter().copied().find(is_clear).unwrap_or(candidates[0])
 }
 
-fn draw_entry(setup: &TargetSetup, area: &[Cell], stream: &mut Stream) -> Point {
-    match setup.entries.as_slice() {
+fn draw_entry(profile: &Profile, area: &[Cell], stream: &mut Stream) -> Point {
+    match profile.entries.as_slice() {
         [] => area[stream.below(area.len())].centre(),
         entries => entries[stream.below(entries.len())],
     }

@@ -25,6 +25,11 @@ const PROXIMITY_WEIGHT: f32 = 4.0;
 /// The bot approaches a guard from behind, in order to strike, from within this many cells.
 const STALK_RANGE: f32 = 4.0;
 
+/// Whether an intruder at `here`, who sees `sight` cells in every direction, can see `there`.
+pub(super) fn can_see(grid: &Grid, here: Point, there: Point, sight: f32) -> bool {
+    here.distance(there) <= sight && grid.visibility(here.cell(), there.cell()) > 0.0
+}
+
 /// The guards that the bot remembers, by their index in the squad.
 #[derive(Debug, Default)]
 pub(super) struct Threats(BTreeMap<usize, Threat>);
@@ -33,9 +38,7 @@ impl Threats {
     /// Records the guards visible from `here`, and forgets those that are visibly harmless or long unseen.
     pub(super) fn update(&mut self, grid: &Grid, here: Point, guards: &[Guard], kit: &Evasion, now: u64) {
         for (index, guard) in guards.iter().enumerate() {
-            let at = guard.position();
-            let is_visible = here.distance(at) <= kit.sight && grid.visibility(here.cell(), at.cell()) > 0.0;
-            if !is_visible {
+            if !can_see(grid, here, guard.position(), kit.sight) {
                 continue;
             }
             let view = guard.sensors().field_of_view();

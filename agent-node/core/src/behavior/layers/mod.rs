@@ -1,5 +1,7 @@
 //! The built-in layers. To add one, write a file with a `register` function and list it here.
 
+use std::sync::LazyLock;
+
 use super::LayerRegistry;
 
 posse_common::builtin_kinds! { LayerRegistry:
@@ -16,4 +18,16 @@ posse_common::builtin_kinds! { LayerRegistry:
     search,
     sweep,
     wander,
+}
+
+impl Default for LayerRegistry {
+    /// The layers that Posse comes with.
+    fn default() -> Self {
+        static BUILTIN: LazyLock<LayerRegistry> = LazyLock::new(|| {
+            let mut registry = LayerRegistry::with_only_groups();
+            register_all(&mut registry);
+            registry
+        });
+        BUILTIN.clone()
+    }
 }

@@ -1,25 +1,31 @@
-//! What could never work: a layer whose places are out of reach or whose needs nobody meets, or a query of unlike sensors.
+//! Feasibility checks. They refuse a layer whose places are out of reach or whose requirements no guard meets, and a
+//! fusion rule that cannot work with the squad's sensors.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use posse_agent_core::Registries;
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::{LayerSpec, Transfer};
-use posse_common::settings::Fusion;
 use posse_common::spec::{Invalid, Params, parse};
 use posse_world_core::GuardSetup;
 use serde_json::Value;
 
-use crate::squad::Roll;
+use crate::roster::Roster;
 
-pub(crate) fn check(roll: &Roll, objects: &[(String, Point)], grid: &Grid) -> Result<(), Invalid> {
-    let squad: Vec<&GuardSetup> = roll.everybody.iter().map(|guard| &guard.setup).collect();
+pub(crate) fn check(
+    roster: &Roster,
+    objects: &[(String, Point)],
+    grid: &Grid,
+    registries: &Registries,
+) -> Result<(), Invalid> {
+    let squad: Vec<&GuardSetup> = roster.entries.iter().map(|guard| &guard.setup).collect();
     let on_the_floor: BTreeSet<&str> = objects.iter().map(|(kind, _)| kind.as_str()).collect();
     let mut attainable: Vec<Abilities> =
-        squad.iter().chain([&&roll.recruit]).map(|guard| attainable(guard, &on_the_floor)).collect();
+        squad.iter().chain([&&roster.recruit]).map(|guard| attainable(guard, &on_the_floor)).collect();
     attainable.dedup();
-    for guard in &roll.everybody {
+    for guard in &roster.entries {
         for (layer, key) in guard.setup.kit.layers.iter().zip(&guard.layer_keys) {
             let runners = if layer.transfer == Transfer::Never { &[&guard.setup][..] } else { &squad };
             check_requirements(layer, &attainable).map_err(|bad| bad.under("requires").under(key))?;
@@ -33,33 +39,40 @@ pub(crate) fn check(roll: &Roll, objects: &[(String, Point)], grid: &Grid) -> Re
         }
     }
     // A squad with no blank guard has the blank role's layers only once a recruit joins.
-    for (index, layer) in roll.recruit.kit.layers.iter().enumerate() {
+    for (index, layer) in roster.recruit.kit.layers.iter().enumerate() {
         check_requirements(layer, &attainable)
             .map_err(|bad| bad.under(format!("roles.blank.layers[{index}].requires")))?;
     }
-    check_alike(squad.into_iter().chain([&roll.recruit])).map_err(|bad| bad.under("belief.fusion"))
+    check_identical_sensors(squad.into_iter().chain([&roster.recruit]), registries)
+        .map_err(|bad| bad.under("belief.fusion"))
 }
 
-/// Under `query` a guard scores his peers' readings with his own sensors.
-fn check_alike<'a>(squad: impl Iterator<Item = &'a GuardSetup>) -> Result<(), Invalid> {
-    let mut askers = squad.filter(|guard| guard.kit.settings.belief.fusion == Fusion::Query);
-    let Some(first) = askers.next() else { return Ok(()) };
-    askers.find(|other| other.kit.sensors != first.kit.sensors).map_or(Ok(()), |other| {
-        Err(Invalid::new(format!(
-            "`query` passes raw readings, so it needs identical sensors, but those of {} and {} differ",
-            first.id, other.id
-        )))
-    })
+/// Under a rule such as `query`, a guard scores its peers' readings with its own sensors.
+fn check_identical_sensors<'a>(
+    squad: impl Iterator<Item = &'a GuardSetup>,
+    registries: &Registries,
+) -> Result<(), Invalid> {
+    let mut first_by_rule: BTreeMap<&str, &GuardSetup> = BTreeMap::new();
+    for guard in squad {
+        let rule = &guard.kit.settings.belief.fusion;
+        let first = *first_by_rule.entry(&rule.kind).or_insert(guard);
+        if first.kit.sensors != guard.kit.sensors && registries.rule_properties(rule)?.needs_identical_sensors
+        {
+            return Err(Invalid::new(format!(
+                "`{}` passes raw readings, so it needs identical sensors, but those of {} and {} differ",
+                rule.kind, first.id, guard.id
+            )));
+        }
+    }
+    Ok(())
 }
 
-/// What he has, with all that he could pick up.
+/// The guard's abilities, with every item that it could pick up.
 fn attainable(guard: &GuardSetup, on_the_floor: &BTreeSet<&str>) -> Abilities {
-    let mut abilities = guard.kit.abilities.clone();
-    abilities.actions.remove(&Ability::Walk);
-    abilities.actions.extend(guard.kit.can(Ability::Walk).then_some(Ability::Walk));
-    abilities
-        .items
-        .extend(on_the_floor.iter().filter(|_| guard.kit.can(Ability::PickUp)).map(|&kind| kind.to_owned()));
+    let mut abilities = guard.kit.starting_abilities();
+    if guard.kit.can(Ability::PickUp) {
+        abilities.items.extend(on_the_floor.iter().map(|&kind| kind.to_owned()));
+    }
     abilities
 }
 
@@ -96,7 +109,7 @@ fn check_requirements(layer: &LayerSpec, squad: &[Abilities]) -> Result<(), Inva
 }
 
 struct Context<'a> {
-    /// Those who could come to hold the layer.
+    /// The guards that could come to hold the layer.
     runners: &'a [&'a GuardSetup],
     grid: &'a Grid,
     on_the_floor: &'a BTreeSet<&'a str>,
@@ -109,10 +122,8 @@ impl Context<'_> {
         let get = |key: &str| params.get(key).cloned().unwrap_or_default();
         match kind {
             "patrol" => {
-                let (key, route) = (
-                    if self.is_listed_apart { "points" } else { "route" },
-                    parse(get("route")).unwrap_or_default(),
-                );
+                let key = if self.is_listed_apart { "points" } else { "route" };
+                let route = parse(get("route")).unwrap_or_default();
                 self.check_route(route).map_err(|bad| bad.under(key))
             }
             "hold" => {

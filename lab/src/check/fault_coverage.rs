@@ -7,23 +7,23 @@ use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::Transfer;
 use posse_common::message::{Payload, Teaming};
 
-use super::{Record, Turn};
+use super::record::{GuardStep, Record};
 
 /// A hand-over that has not ended after this many ticks has been given up.
 const ABANDONED: u64 = 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Exposure {
+pub(super) struct FaultCoverage {
     /// Those that are in progress and unharmed, by their request: the giver, and when he offered.
     open: BTreeMap<MessageId, (GuardId, Tick)>,
     pub(super) begun: u64,
     pub(super) hit: u64,
 }
 
-impl Exposure {
+impl FaultCoverage {
     pub(super) fn note(&mut self, now: Tick, record: &Record<'_>) {
         match record {
-            Record::Stepped(turn) => self.follow(now, turn),
+            Record::Stepped(stepped) => self.follow(now, stepped),
             Record::Halted(guard) => {
                 let his = self
                     .open
@@ -35,23 +35,23 @@ impl Exposure {
         }
     }
 
-    fn follow(&mut self, now: Tick, turn: &Turn<'_>) {
-        for message in turn.struck {
+    fn follow(&mut self, now: Tick, stepped: &GuardStep<'_>) {
+        for message in stepped.struck {
             if let Payload::Teaming(Teaming::Offer { request, .. } | Teaming::Accept { request, .. }) =
                 &message.payload
             {
                 self.hit += u64::from(self.open.remove(request).is_some());
             }
         }
-        for message in turn.sent() {
+        for message in stepped.sent() {
             if let Payload::Teaming(Teaming::Offer { request, layer }) = &message.payload
                 && layer.transfer == Transfer::Move
             {
-                self.open.insert(request.clone(), (turn.guard().clone(), now));
+                self.open.insert(request.clone(), (stepped.guard().clone(), now));
                 self.begun += 1;
             }
         }
-        for event in &turn.step.events {
+        for event in &stepped.step.events {
             if let Event::Exchange(Exchange {
                 step: ExchangeStep::Accepted | ExchangeStep::Declined,
                 request,

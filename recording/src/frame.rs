@@ -1,4 +1,4 @@
-//! The world as watchers and recordings get it.
+//! Converts the state of a world to the scene, frames and events that viewers and recordings get.
 
 use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::Grid;
@@ -6,31 +6,32 @@ use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_common::sensor::Outline;
 use posse_proto::v1;
-use posse_scenario::Scenario;
-use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, TargetSetup, TargetView};
+use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, Setup, TargetSetup, TargetView};
 
-pub(crate) fn scene(scenario: &Scenario, run: RunId) -> v1::Scene {
+/// What does not change during a run. `name` is the scenario's, and `tick_rate` is in ticks a second.
+pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene {
     let plan = |target: &TargetSetup| v1::TargetPlan {
         name: target.name.clone(),
         objective: match target.plan {
             Plan::Heist { objective, .. } => Some(objective.into()),
-            _ => None,
+            Plan::Absent | Plan::Wander(_) => None,
         },
     };
     v1::Scene {
-        name: scenario.name.clone(),
+        name: name.to_owned(),
         run: format!("{:016x}", run.0),
-        grid: Some((&*scenario.setup.grid).into()),
-        tick_rate: scenario.tick_rate,
-        round_ticks: scenario.setup.limits.round_ticks,
-        targets: scenario.setup.targets.iter().map(plan).collect(),
+        grid: Some((&*setup.grid).into()),
+        tick_rate,
+        round_ticks: setup.limits.round_ticks,
+        targets: setup.targets.iter().map(plan).collect(),
         scenario: String::new(),
     }
 }
 
 /// The present tick. The state of the clock is left for the caller to fill in.
-pub(crate) fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
-    let (world, summary) = (referee.world(), referee.summary());
+pub fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
+    let world = referee.world();
+    let summary = referee.summary();
     v1::Frame {
         tick: world.tick().0,
         round: world.round().0,
@@ -51,9 +52,9 @@ fn guard(referee: &Referee, view: GuardView<'_>) -> v1::GuardState {
     let mut report = referee.report(view.id).map(v1::Report::from);
     if let Some(report) = &mut report {
         report.particles = None;
-        // He hears of a change only at the next tick, which a pause may put off.
-        (report.tau, report.trust) =
-            (view.tuning.tau.unwrap_or(report.tau), view.tuning.trust.unwrap_or(report.trust));
+        // The guard hears of a change only at the next tick, which a pause may put off.
+        report.tau = view.tuning.tau.unwrap_or(report.tau);
+        report.trust = view.tuning.trust.unwrap_or(report.trust);
         report.beliefs.retain(|_| view.up);
     }
     let grid = &referee.world().setup().grid;
@@ -109,7 +110,7 @@ fn target(view: TargetView<'_>) -> v1::TargetState {
 }
 
 /// The world's events, followed by the guards' own.
-pub(crate) fn events(world: &[(Tick, Event)], notes: &[(Tick, GuardId, Note)]) -> Vec<v1::Event> {
+pub fn events(world: &[(Tick, Event)], notes: &[(Tick, GuardId, Note)]) -> Vec<v1::Event> {
     let noted = notes.iter().map(|(tick, guard, note)| v1::Event {
         tick: tick.0,
         guard: guard.to_string(),
@@ -125,7 +126,8 @@ fn world_event(tick: Tick, event: &Event) -> v1::Event {
         Event::Joined { guard, .. } => (Some(guard), None),
         Event::Down { guard, at } => (Some(guard), Some(at)),
         Event::Detected { guard, target, sensor, at } => {
-            (note.subject, note.detail) = (target.clone(), sensor.clone());
+            note.subject = target.clone();
+            note.detail = sensor.clone();
             (Some(guard), Some(at))
         }
         Event::Captured { guard, target: subject } | Event::Collected { guard, kind: subject, .. } => {

@@ -1,4 +1,4 @@
-//! Protobuf for gRPC, with a look at each message before anything is allocated for it.
+//! What the gRPC services share: a codec that enforces the decode limits, and the statuses of refused calls.
 
 use std::marker::PhantomData;
 
@@ -9,12 +9,12 @@ use tonic::codec::DecodeBuf;
 use tonic::{Code, Status};
 use tonic_prost::ProstEncoder;
 
-use crate::census;
+use crate::{PROTOCOL_VERSION, decode_limits};
 
 /// Reads a message, unless it would take far more memory than its bytes do.
 #[doc(hidden)]
 pub fn decode<T: Name + Default>(bytes: Bytes) -> Result<T, Status> {
-    census::check(T::NAME, &bytes)?;
+    decode_limits::check(T::NAME, &bytes)?;
     T::decode(bytes).map_err(|error| refusal(Code::InvalidArgument, error))
 }
 
@@ -22,6 +22,21 @@ pub fn decode<T: Name + Default>(bytes: Bytes) -> Result<T, Status> {
 #[doc(hidden)]
 pub fn refusal(code: Code, cause: impl ToString) -> Status {
     Status::new(code, clipped(cause.to_string()))
+}
+
+/// Checks that a caller speaks this protocol and, if it names a map, means this one. `callee` is for the error.
+#[doc(hidden)]
+pub fn check_compatible(callee: &str, version: u32, map: Option<u64>, own_map: u64) -> Result<(), Status> {
+    let problem = match map {
+        _ if version != PROTOCOL_VERSION => {
+            format!("the caller speaks protocol version {version}, and {callee} version {PROTOCOL_VERSION}")
+        }
+        Some(map) if map != own_map => {
+            format!("the caller expects map {map:016x}, and {callee} has map {own_map:016x}")
+        }
+        _ => return Ok(()),
+    };
+    Err(Status::failed_precondition(problem))
 }
 
 pub(crate) struct Codec<Out, In>(PhantomData<(Out, In)>);

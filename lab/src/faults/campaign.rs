@@ -1,57 +1,16 @@
-//! Checked runs: one, many, and the shortest schedule that still breaks a rule.
+//! Checked runs of many seeds, on every core.
 
-use std::any::Any;
 use std::ops::RangeInclusive;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use posse_agent_core::Registries;
-use posse_common::fault::Fault;
 use posse_common::ids::Tick;
 use posse_common::spec::Invalid;
 use posse_world_core::Setup;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::check::{Findings, Rule, Violation};
-use crate::lab::Lab;
-
-/// Plays `setup` under the checker, until a rule is broken, the recovery has been watched or a limit is reached.
-#[doc(hidden)]
-pub fn trial(setup: Setup, registries: &Registries) -> Result<Findings, Invalid> {
-    let mut lab = Lab::new(setup, registries.clone(), Default::default())?.checked();
-    let played = catch_unwind(AssertUnwindSafe(|| {
-        while !lab.referee().is_over() && !lab.findings().is_some_and(|findings| findings.is_final) {
-            lab.step();
-        }
-    }));
-    let mut findings = lab.findings().unwrap_or_default();
-    if let Err(panic) = played {
-        let (tick, detail) = (lab.referee().world().tick(), panic_text(&*panic).to_owned());
-        findings.violation = Some(Violation { rule: Rule::Crashed, tick, detail });
-    }
-    Ok(findings)
-}
-
-/// What a panic that was caught said.
-#[doc(hidden)]
-pub fn panic_text(panic: &dyn Any) -> &str {
-    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()).unwrap_or("a panic")
-}
-
-/// As few of the faults of `setup` as still break `rule`, found by leaving each out in turn.
-#[doc(hidden)]
-pub fn shortest_schedule(setup: &Setup, registries: &Registries, rule: Rule) -> Vec<Fault> {
-    let mut shortest = setup.clone();
-    for index in (0..setup.faults.len()).rev() {
-        let mut fewer = shortest.clone();
-        fewer.faults.remove(index);
-        let violation = trial(fewer.clone(), registries).ok().and_then(|findings| findings.violation);
-        if violation.is_some_and(|violation| violation.rule == rule) {
-            shortest = fewer;
-        }
-    }
-    shortest.faults
-}
+use super::checked_run::checked_run;
+use crate::check::{Findings, Violation};
 
 /// What many checked runs came to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -77,7 +36,7 @@ pub struct Campaign {
 }
 
 impl Campaign {
-    /// Plays a [`trial`] for each seed, on every core. `prepare` makes its set-up, or `None` to stop early.
+    /// Plays a [`checked_run`] for each seed, on every core. `prepare` makes its set-up, or `None` to stop early.
     pub fn play<E: Send + From<Invalid>>(
         seeds: RangeInclusive<u64>,
         registries: &Registries,
@@ -93,7 +52,7 @@ impl Campaign {
                 has_recovered,
                 violation,
                 ..
-            } = trial(setup, registries)?;
+            } = checked_run(setup, registries)?;
             let violations = violation.map(|violation| (seed, violation)).into_iter().collect();
             Ok(Self {
                 seeds: 1,

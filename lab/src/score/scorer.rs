@@ -1,15 +1,16 @@
 //! How good the guards' beliefs are, against the exact filter and against the truth.
 
-use posse_agent_core::{Agent, Glimpse};
+use posse_agent_core::{Agent, RemoteMeasurement};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::{Round, TargetId};
-use posse_common::motion::Motion;
 use posse_common::sensor::Vantage;
-use posse_world_core::World;
+use posse_common::spec::Params;
 use serde::Serialize;
 
-use crate::exact::ExactFilter;
+use super::exact_filter::ExactFilter;
+use crate::lab::Lab;
+use crate::observer::Observer;
 
 /// The side of a block, in cells.
 const BLOCK: u32 = 8;
@@ -21,6 +22,7 @@ const REGION: f32 = 0.9;
 #[non_exhaustive]
 pub struct Score {
     /// The total-variation distance, over 8x8 blocks, from the exact filter that is fed every reading.
+    /// It leaves out a target whose motion model has no transition kernel.
     pub belief_error: Option<f64>,
     /// How often the target is in the fewest blocks that hold 90% of the belief.
     pub calibration: Option<f64>,
@@ -28,43 +30,45 @@ pub struct Score {
     pub truth_probability: Option<f64>,
 }
 
+/// An observer that scores every belief at every tick. It adds the fields of [`Score`] to the results.
 #[derive(Debug, Default)]
-pub(crate) struct Scorer {
+pub struct Scorer {
     round: Round,
-    /// By target.
-    filters: Vec<ExactFilter>,
+    /// By target. A motion model that has no transition kernel has no exact filter.
+    filters: Vec<Option<ExactFilter>>,
     error: Mean,
     covered: Mean,
     truth: Mean,
 }
 
-impl Scorer {
-    /// Scores one tick, once every guard has taken his step.
-    pub(crate) fn note<'a>(
-        &mut self,
-        world: &World,
-        glimpses: &[Glimpse<'_>],
-        agents: impl Iterator<Item = &'a Agent> + Clone,
-    ) {
-        let grid = &**world.grid();
-        if std::mem::replace(&mut self.round, world.round()) != world.round() {
-            self.filters = assumed_motions(world).map(|motion| ExactFilter::new(grid, motion)).collect();
+impl Observer for Scorer {
+    fn after_guards(&mut self, lab: &Lab) {
+        let world = lab.referee().world();
+        if self.round != world.round() {
+            self.round = world.round();
+            self.filters = exact_filters(lab);
         }
+        let measurements = lab.measurements();
         for (target, truth) in world.at_large() {
-            let filter = &mut self.filters[target.index()];
-            filter.follow_map(grid);
-            filter.predict();
-            for Glimpse { sensor, pose, reading } in
-                glimpses.iter().filter(|glimpse| glimpse.reading.target == target)
-            {
-                filter.weigh(*sensor, Vantage::new(grid, *pose), &reading.values);
+            let exact = self.filters[target.index()]
+                .as_mut()
+                .map(|filter| step_filter(filter, world.grid(), target, &measurements));
+            for (_, agent) in lab.agents() {
+                self.add_belief(agent, target, exact.as_deref(), truth);
             }
-            let exact = by_block(grid, filter.iter());
-            agents.clone().for_each(|agent| self.note_belief(agent, target, &exact, truth));
         }
     }
 
-    pub(crate) fn score(&self) -> Score {
+    fn add_results(&self, extra: &mut Params) {
+        if let serde_json::Value::Object(score) = serde_json::json!(self.score()) {
+            extra.extend(score);
+        }
+    }
+}
+
+impl Scorer {
+    /// The score so far.
+    pub fn score(&self) -> Score {
         Score {
             belief_error: self.error.value(),
             calibration: self.covered.value(),
@@ -72,10 +76,13 @@ impl Scorer {
         }
     }
 
-    fn note_belief(&mut self, agent: &Agent, target: TargetId, exact: &[f32], truth: Option<Point>) {
-        let (grid, Some(belief)) = (&agent.briefing().grid, agent.belief(target)) else { return };
+    fn add_belief(&mut self, agent: &Agent, target: TargetId, exact: Option<&[f32]>, truth: Option<Point>) {
+        let Some(belief) = agent.belief(target) else { return };
+        let grid = &agent.briefing().grid;
         let masses = by_block(grid, belief.iter());
-        self.error.add(total_variation(&masses, exact));
+        if let Some(exact) = exact {
+            self.error.add(total_variation(&masses, exact));
+        }
         if let Some(truth) = truth {
             let at_truth = masses[block(grid, truth)];
             self.truth.add(at_truth);
@@ -84,11 +91,34 @@ impl Scorer {
     }
 }
 
-/// The motion that the first guard assumes for each target, so that the error is that of sampling and fusion.
-fn assumed_motions(world: &World) -> impl Iterator<Item = Motion> {
+/// One filter for each target. It has the motion model that the first guard assumes, so that the error measures only
+/// sampling and fusion.
+fn exact_filters(lab: &Lab) -> Vec<Option<ExactFilter>> {
+    let world = lab.referee().world();
     let setup = world.setup();
     let settings = &setup.guards.first().unwrap_or(&setup.recruit).kit.settings.belief;
-    setup.targets.iter().map(|target| settings.motion_for(&target.name))
+    let filter = |name: &str| {
+        let motion = lab.registries().motion_models.build(settings.motion_for(name)).ok()?;
+        ExactFilter::new(world.grid(), motion.into())
+    };
+    setup.targets.iter().map(|target| filter(&target.name)).collect()
+}
+
+/// Advances `filter` by one tick with every reading of `target`, and returns its mass in each block.
+fn step_filter(
+    filter: &mut ExactFilter,
+    grid: &Grid,
+    target: TargetId,
+    measurements: &[RemoteMeasurement<'_>],
+) -> Vec<f32> {
+    filter.follow_map(grid);
+    filter.predict();
+    for RemoteMeasurement { sensor, pose, reading } in measurements {
+        if reading.target == target {
+            filter.update(*sensor, Vantage::new(grid, *pose), &reading.values);
+        }
+    }
+    by_block(grid, filter.iter())
 }
 
 /// Whether a block of mass `own` is in the region. Among equal blocks, of which only some are needed, the
@@ -103,7 +133,9 @@ fn chance_in_region(masses: &[f32], own: f32) -> f32 {
 #[doc(hidden)]
 pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Vec<f32> {
     let mut masses = vec![0.0; (grid.width().div_ceil(BLOCK) * grid.height().div_ceil(BLOCK)) as usize];
-    weighted.for_each(|(point, weight)| masses[block(grid, point)] += weight);
+    for (point, weight) in weighted {
+        masses[block(grid, point)] += weight;
+    }
     masses
 }
 

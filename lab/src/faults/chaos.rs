@@ -8,7 +8,7 @@ use posse_common::ids::{GuardId, Tick};
 use posse_common::random::Stream;
 use posse_world_core::Setup;
 
-/// Faults begin within a storm of this many ticks.
+/// Faults begin within a generator of this many ticks.
 const STORM_TICKS: std::ops::Range<u64> = 30..300;
 /// Long enough for a silence to be noticed, and for a frozen guard to be given up.
 const LONGEST_FAULT: u64 = 150;
@@ -23,27 +23,28 @@ pub fn chaos(setup: &Setup) -> Vec<Fault> {
     let mut stream = setup.seed.stream("chaos");
     let length = STORM_TICKS.start + stream.below((STORM_TICKS.end - STORM_TICKS.start) as usize) as u64;
     let guards = setup.guards.iter().map(|guard| guard.id.clone()).collect();
-    let mut storm = Storm { stream, length, guards, upheavals: vec![Tick(0)], faults: Vec::new() };
-    // Each kind, with the most of it in one storm.
+    let mut generator =
+        ChaosGenerator { stream, length, guards, upheavals: vec![Tick(0)], faults: Vec::new() };
+    // Each kind, with the most of it in one generator.
     let kinds = [
-        (Storm::crash as fn(&mut Storm), 6),
-        (Storm::pause, 4),
-        (Storm::partition, 3),
-        (Storm::loss, 2),
-        (Storm::duplication, 2),
-        (Storm::reordering, 2),
+        (ChaosGenerator::crash as fn(&mut ChaosGenerator), 6),
+        (ChaosGenerator::pause, 4),
+        (ChaosGenerator::partition, 3),
+        (ChaosGenerator::loss, 2),
+        (ChaosGenerator::duplication, 2),
+        (ChaosGenerator::reordering, 2),
     ];
-    while storm.faults.is_empty() && !storm.guards.is_empty() {
+    while generator.faults.is_empty() && !generator.guards.is_empty() {
         for (add, most) in kinds {
-            let count = if storm.stream.chance(0.5) { storm.up_to(most) } else { 0 };
-            (0..count).for_each(|_| add(&mut storm));
+            let count = if generator.stream.chance(0.5) { generator.up_to(most) } else { 0 };
+            (0..count).for_each(|_| add(&mut generator));
         }
     }
-    storm.faults.sort_by_key(Fault::span);
-    storm.faults
+    generator.faults.sort_by_key(Fault::span);
+    generator.faults
 }
 
-struct Storm {
+struct ChaosGenerator {
     stream: Stream,
     length: u64,
     guards: Vec<GuardId>,
@@ -52,7 +53,7 @@ struct Storm {
     faults: Vec<Fault>,
 }
 
-impl Storm {
+impl ChaosGenerator {
     fn crash(&mut self) {
         let (guard, (tick, ticks)) = (self.guard(), self.outage());
         let (is_at_once, is_for_good) = (self.stream.chance(0.3), self.stream.chance(0.25));
@@ -110,7 +111,7 @@ impl Storm {
         (tick, ticks)
     }
 
-    /// Trouble on the radio often lasts for the whole storm.
+    /// Trouble on the radio often lasts for the whole generator.
     fn spell(&mut self) -> (Tick, u64) {
         if self.stream.chance(0.5) { (Tick(1), self.length) } else { (self.onset(), self.up_to(self.length)) }
     }

@@ -1,0 +1,43 @@
+//! Traces a simulation as JSON lines.
+
+use std::io::Write;
+
+use posse_common::observation::Wanted;
+use posse_recording::write_trace_line;
+
+use crate::lab::{Happenings, Lab};
+use crate::observer::{Observer, ObserverError, Results};
+
+/// An observer that writes the lines of `posse run --trace`.
+#[derive(Debug)]
+pub struct Tracer<W> {
+    file: W,
+    has_particles: bool,
+}
+
+impl<W> Tracer<W> {
+    /// Creates a tracer that writes one line to `file` in each tick.
+    pub fn new(file: W) -> Self {
+        Self { file, has_particles: false }
+    }
+
+    /// Adds each guard's particles to the lines.
+    pub fn with_particles(self) -> Self {
+        Self { has_particles: true, ..self }
+    }
+}
+
+impl<W: Write + Send + 'static> Observer for Tracer<W> {
+    fn request(&self, wanted: &mut Wanted) {
+        wanted.report = true;
+        wanted.particles |= self.has_particles;
+    }
+
+    fn after_tick(&mut self, lab: &Lab, _: &Happenings) -> Result<(), ObserverError> {
+        Ok(write_trace_line(&mut self.file, lab.referee())?)
+    }
+
+    fn finish(&mut self, _: &Results) -> Result<(), ObserverError> {
+        Ok(self.file.flush()?)
+    }
+}

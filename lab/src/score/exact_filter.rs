@@ -1,0 +1,98 @@
+//! The exact filter: a histogram (grid) Bayes filter with a probability for every walkable cell, and no sampling.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use posse_common::geometry::{Cell, Point};
+use posse_common::grid::Grid;
+use posse_common::motion::{MotionModel, TransitionKernel};
+use posse_common::sensor::{Sensor, Vantage};
+
+/// Bayes' rule on the grid, from a uniform prior. It is the reference against which beliefs are scored.
+///
+/// It is exact for the `step` model. A `walk` becomes a diffusion of the same variance, and a `runner` is followed on
+/// a lattice of cells and headings.
+#[derive(Clone, Debug)]
+pub struct ExactFilter {
+    motion: Arc<dyn MotionModel>,
+    kernel: Arc<dyn TransitionKernel>,
+    grid_revision: u64,
+    cells: Vec<Cell>,
+    /// The coordinates of the cells' centres.
+    xs: Vec<f32>,
+    ys: Vec<f32>,
+    /// Cell by cell, and within a cell state by state.
+    probabilities: Vec<f64>,
+}
+
+impl ExactFilter {
+    /// Creates a uniform prior over the walkable cells. Returns `None` if `motion` has no transition kernel.
+    pub fn new(grid: &Grid, motion: Arc<dyn MotionModel>) -> Option<Self> {
+        let kernel = motion.transition_kernel(grid)?;
+        let cells = grid.sectors().walkable().to_vec();
+        let (xs, ys) = cells.iter().map(|cell| (cell.centre().x, cell.centre().y)).unzip();
+        let states = cells.len() * kernel.states_per_cell();
+        Some(Self {
+            motion,
+            kernel: kernel.into(),
+            grid_revision: grid.revision(),
+            cells,
+            xs,
+            ys,
+            probabilities: vec![1.0 / states as f64; states],
+        })
+    }
+
+    /// Carries the belief over to `grid`, if the map has changed. Probability that is now inside a wall is dropped.
+    pub fn follow_map(&mut self, grid: &Grid) {
+        if self.grid_revision == grid.revision() {
+            return;
+        }
+        let mut next =
+            Self::new(grid, self.motion.clone()).expect("a model with a kernel has one for every map");
+        let per_cell = self.kernel.states_per_cell();
+        let known: BTreeMap<&Cell, &[f64]> =
+            self.cells.iter().zip(self.probabilities.chunks(per_cell)).collect();
+        let zeros = vec![0.0; per_cell];
+        let kept =
+            next.cells.iter().flat_map(|cell| known.get(cell).copied().unwrap_or(&zeros)).copied().collect();
+        next.set_normalized(kept);
+        *self = next;
+    }
+
+    /// Advances the belief by one tick.
+    pub fn predict(&mut self) {
+        self.kernel.apply(&mut self.probabilities);
+    }
+
+    /// Multiplies in the likelihood of one reading. If that rules out every state, the filter restarts from the reading.
+    pub fn update(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32]) {
+        let mut likelihoods = vec![0.0; self.cells.len()];
+        sensor.score(vantage, reading, &self.xs, &self.ys, &mut likelihoods);
+        let per_cell = self.kernel.states_per_cell();
+        let likelihood = |state: usize| f64::from(likelihoods[state / per_cell]);
+        let mut posterior: Vec<f64> =
+            self.probabilities.iter().enumerate().map(|(state, prior)| prior * likelihood(state)).collect();
+        if !posterior.iter().any(|&mass| mass > 0.0) {
+            posterior = (0..self.probabilities.len()).map(likelihood).collect();
+        }
+        self.set_normalized(posterior);
+    }
+
+    /// The centre of each walkable cell, with its probability.
+    pub fn iter(&self) -> impl Iterator<Item = (Point, f32)> {
+        let by_cell = self.probabilities.chunks(self.kernel.states_per_cell());
+        self.cells
+            .iter()
+            .zip(by_cell)
+            .map(|(cell, states)| (cell.centre(), states.iter().sum::<f64>() as f32))
+    }
+
+    /// Keeps the present belief if `masses` are all 0.
+    fn set_normalized(&mut self, masses: Vec<f64>) {
+        let total: f64 = masses.iter().sum();
+        if total > 0.0 {
+            self.probabilities = masses.into_iter().map(|mass| mass / total).collect();
+        }
+    }
+}

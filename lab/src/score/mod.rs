@@ -1,0 +1,7 @@
+//! Scoring beliefs against the exact filter and against the truth.
+
+mod exact_filter;
+mod scorer;
+
+pub use self::exact_filter::ExactFilter;
+pub use self::scorer::{Score, Scorer, by_block, total_variation};

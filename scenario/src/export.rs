@@ -1,0 +1,179 @@
+//! Writes a checked set-up back as a scenario file in which nothing is inherited, drawn or read from elsewhere.
+
+use posse_common::fault::Fault;
+use posse_common::geometry::Point;
+use posse_common::layer::LayerSpec;
+use posse_common::spec::{Params, Spec};
+use posse_world_core::{DoorSetup, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::file::{
+    Door, File, FileSeed, LayerKeys, Member, Noise, Objects, Run, SensorKeys, Squad, Target, VERSION,
+};
+use crate::map_table;
+use crate::squad::BLANK;
+
+/// The text of a file that plays the same run as `setup`.
+pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {
+    let limits = setup.limits;
+    let file = File {
+        version: VERSION,
+        seed: Some(FileSeed(setup.seed.0)),
+        map: map(setup),
+        run: Run {
+            tick_rate: Some(tick_rate),
+            round_ticks: Some(limits.round_ticks),
+            ticks: limits.ticks,
+            until: limits.until,
+        },
+        squad: Squad { muster: setup.muster, size: setup.guards.is_empty().then_some(0), ..Squad::default() },
+        roles: [(BLANK.to_owned(), role(&setup.recruit))].into(),
+        guards: setup.guards.iter().map(guard).collect(),
+        targets: Some(setup.targets.iter().map(target).collect()),
+        doors: setup.doors.iter().map(door).collect(),
+        noises: setup.noises.iter().map(|scheduled| noise(scheduled, &setup.targets)).collect(),
+        objects: setup.objects.iter().map(object).collect(),
+        faults: setup.faults.clone(),
+        ..File::default()
+    };
+    let mut document = to_value(file);
+    drop_nulls(&mut document);
+    toml::to_string(&document).expect("nothing is left that TOML cannot say")
+}
+
+/// The assignment that gives a scenario these faults, as `--set` takes it.
+pub(crate) fn faults_assignment(faults: &[Fault]) -> String {
+    let list = toml::Value::try_from(to_value(faults)).expect("a fault has nothing that TOML cannot say");
+    format!("faults={list}")
+}
+
+fn map(setup: &Setup) -> Value {
+    let mut table = to_value(map_table::inline(&setup.grid));
+    if let Some(survey) = setup.survey {
+        table["resolution"] = survey.resolution.into();
+        table["origin"] = to_value(survey.origin);
+    }
+    table
+}
+
+fn guard(guard: &GuardSetup) -> Member {
+    Member {
+        name: Some(guard.id.clone()),
+        at: Some(guard.pose.position),
+        heading: Some(guard.pose.heading),
+        ..role(guard)
+    }
+}
+
+fn role(guard: &GuardSetup) -> Member {
+    let kit = &guard.kit;
+    let mut radio = to_params(&kit.settings.radio);
+    if kit.settings.radio.range.is_none() {
+        radio.insert("range".to_owned(), "unlimited".into());
+    }
+    Member {
+        speed: Some(kit.body.speed),
+        turn_rate: Some(kit.body.turn_rate),
+        notice: Some(kit.body.notice),
+        actions: Some(kit.abilities.actions.clone()),
+        items: Some(kit.abilities.items.clone()),
+        sensors: Some(guard.true_sensors.iter().zip(&kit.sensors).map(sensor).collect()),
+        layers: Some(kit.layers.iter().map(layer).collect()),
+        belief: to_params(&kit.settings.belief),
+        radio,
+        teaming: to_params(&kit.settings.teaming),
+        ..Member::default()
+    }
+}
+
+fn sensor((truth, assumed): (&Spec, &Spec)) -> Spec {
+    let mut differences = assumed.params.clone();
+    differences.retain(|key, value| truth.params.get(key) != Some(value));
+    let assume = if differences.is_empty() { None } else { Some(differences) };
+    let mut table = truth.clone();
+    table.params.extend(to_params(SensorKeys { assume }));
+    table
+}
+
+fn layer(layer: &LayerSpec) -> Spec {
+    let keys = LayerKeys {
+        name: Some(layer.name.clone()),
+        transfer: layer.transfer,
+        priority: layer.priority,
+        requires: layer.requires.clone(),
+        cooldown: layer.cooldown,
+        copies: layer.copies,
+    };
+    let mut table = layer.behavior.clone();
+    table.params.extend(to_params(keys));
+    table
+}
+
+fn target(target: &TargetSetup) -> Target {
+    let shared = Target {
+        name: Some(target.name.clone()),
+        entries: target.entries.clone(),
+        evades: Some(target.evasion.is_some()),
+        evasion: target.evasion,
+        ..Target::default()
+    };
+    match &target.plan {
+        Plan::Absent => Target { absent: true, ..shared },
+        Plan::Wander(motion) => Target { motion: Some(motion.clone()), ..shared },
+        &Plan::Heist { objective, speed, linger } => {
+            Target { objective: Some(objective), speed: Some(speed), linger: Some(linger), ..shared }
+        }
+    }
+}
+
+fn door(door: &DoorSetup) -> Door {
+    Door {
+        name: door.name.clone(),
+        at: door.cells.min.centre(),
+        to: Some(door.cells.max.centre()),
+        open: door.open,
+        swings: door.swings.iter().copied().collect(),
+    }
+}
+
+fn noise(noise: &NoiseSetup, targets: &[TargetSetup]) -> Noise {
+    Noise {
+        tick: noise.tick,
+        at: noise.sound.at,
+        loudness: Some(noise.sound.loudness),
+        target: targets.get(noise.target.index()).map(|target| target.name.clone()),
+    }
+}
+
+fn object((kind, at): &(String, Point)) -> Objects {
+    Objects { kind: kind.clone(), at: Some(*at), count: None }
+}
+
+/// Converts through text, so that an `f32` of 0.2 is not widened to 0.20000000298023224.
+fn to_value(value: impl Serialize) -> Value {
+    let text = serde_json::to_string(&value).expect("a scenario is plain data");
+    serde_json::from_str(&text).expect("it was just written")
+}
+
+fn to_params(table: impl Serialize) -> Params {
+    serde_json::from_value(to_value(table)).expect("a struct is a table")
+}
+
+/// TOML has no null, so a key without a value is left out.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(table) => {
+            table.retain(|_, item| !item.is_null());
+            for item in table.values_mut() {
+                drop_nulls(item);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                drop_nulls(item);
+            }
+        }
+        _ => {}
+    }
+}

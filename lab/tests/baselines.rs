@@ -78,3 +78,10 @@ fn a_guard_goes_to_the_last_known_position_looks_round_and_gives_up() {
     assert!(pose(&lab, "ada").position.distance([6.5, 1.5].into()) < 2.0);
     assert!(within(&mut lab, 12, |lab| reason(lab, "ada", "last-known") == "it has not been sensed lately"));
 }
+
+#[test]
+fn without_fusion_layers_are_handed_over_but_no_belief_is_sent() {
+    let counters = builtin("patrol-handover", &["fusion=none", "ticks=200"]).run().counters;
+    assert!(counters.transfers > 0);
+    assert_eq!(counters.belief_messages, 0);
+}

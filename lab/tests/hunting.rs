@@ -9,18 +9,24 @@ use posse_world_core::Event as WorldEvent;
 use support::{builtin, id, mean, play, pose, reason, truth, within, written};
 
 fn first_detection(sets: &[&str]) -> f64 {
-    mean(60, |seed| {
+    mean(300, |seed| {
         let sets = [sets, &[seed, "run.until=detection", "run.ticks=500", "belief.particles=500"]].concat();
         builtin("search", &sets).run().ticks as f64
     })
 }
 
-/// `none` keeps the radio and its claims, so only the beliefs make the difference.
+/// Claims spread a squad out by themselves, so they are off here, and only the beliefs make the difference.
 #[test]
-fn a_squad_that_talks_finds_him_sooner() {
-    let talking = first_detection(&[]);
-    let without_beliefs = first_detection(&["belief.fusion=none"]);
-    assert!(talking < 0.9 * without_beliefs, "{talking} against {without_beliefs}");
+fn a_squad_that_shares_beliefs_finds_the_intruder_sooner() {
+    let [sharing, not_sharing] =
+        ["fusion=evidence", "fusion=none"].map(|rule| first_detection(&[rule, "teaming.claims=false"]));
+    assert!(sharing < 0.9 * not_sharing, "{sharing} against {not_sharing}");
+}
+
+#[test]
+fn a_squad_that_shares_only_claims_finds_the_intruder_sooner_than_a_silent_one() {
+    let [claiming, silent] = ["fusion=none", "fusion=silent"].map(|rule| first_detection(&[rule]));
+    assert!(claiming < 0.9 * silent, "{claiming} against {silent}");
 }
 
 #[test]

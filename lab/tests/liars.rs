@@ -12,7 +12,7 @@ use posse_common::message::{Batch, BeliefSample, Message, Payload, Teaming};
 use posse_common::spec::Spec;
 use posse_common::team::CheckIn;
 use posse_lab::Lab;
-use support::{builtin, holders, id, play, written};
+use support::{builtin, holders, id, mass_near, play, within, written};
 
 /// Sends `payloads` to every guard, as `from`.
 fn lie(lab: &mut Lab, from: &str, incarnation: u32, payloads: Vec<Payload>) {
@@ -133,4 +133,43 @@ fn a_forged_incarnation_or_sequence_does_not_silence_a_guard_for_good() {
         lab.agents().any(|(guard, agent)| guard.as_str() != victim && !agent.audit().fused.is_empty())
     });
     assert!(is_weighed);
+}
+
+const WATCHER: &str = "
+    version = 1
+    map.builtin = 'field'
+    belief.particles = 300
+    targets = [{ at = [32.5, 25.5], motion = { kind = 'walk', sigma = 0 } }]
+    guards = [{ name = 'ada', at = [22.5, 25.5], heading = 0, layers = [], sensors = [{ kind = 'cone', detection = 1 }] }]";
+
+/// The guard misses the intruder in most ticks, so between sightings only the defences keep a lie from taking over.
+#[test]
+fn the_defences_can_be_switched_off() {
+    let mass_at_truth = |defences: &str| {
+        let mut lab = written(WATCHER, &["fusion=mixture", "guards.ada.sensors.0.detection=0.3", defences]);
+        let mut least: f32 = 1.0;
+        assert!(within(&mut lab, 60, |lab| lab.referee().summary().first_detection_tick.is_some()));
+        for _ in 0..8 {
+            let particles = vec![Point::new(3.5, 25.5).into(); 100];
+            lie(&mut lab, "liar", 1, vec![Payload::Belief(BeliefSample { target: TargetId(0), particles })]);
+            lab.step();
+            least = least.min(mass_near(&lab, "ada", [32.5, 25.5], 4.0));
+        }
+        least
+    };
+    let [defended, undefended] = ["belief.defences=true", "belief.defences=false"].map(mass_at_truth);
+    assert!(defended > 0.5 && undefended < 0.5, "{defended} and {undefended}");
+}
+
+#[test]
+fn a_message_that_cannot_be_true_is_dropped_and_counted_with_no_shell_to_check_it() {
+    let mut lab = written(WATCHER, &["fusion=mixture"]);
+    lab.step();
+    let sample = |target, x| {
+        Payload::Belief(BeliefSample { target: TargetId(target), particles: vec![Point::new(x, 1.5).into()] })
+    };
+    lie(&mut lab, "liar", 1, vec![sample(1, 1.5), sample(0, 900.5), sample(0, 1.5)]);
+    lab.step();
+    let ada = lab.agent(&id("ada")).unwrap();
+    assert_eq!((ada.audit().heard.len(), ada.counters().dropped_messages), (1, 2));
 }

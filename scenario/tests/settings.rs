@@ -125,3 +125,21 @@ fn a_limit_is_stated_in_plain_words() {
         assert!(error.ends_with(&format!(": {problem}")), "{error}");
     }
 }
+
+#[test]
+fn the_squads_planner_goes_to_each_search_layer_that_names_none() {
+    let layers =
+        "roles.blank.layers = [{ kind = 'search' }, { kind = 'group', layers = [{ kind = 'search' }] }]";
+    let setup = in_a_room(layers, &["planner=greedy"]).unwrap().setup;
+    for guard in [&setup.guards[0], &setup.recruit] {
+        assert_eq!(guard.kit.layers[0].behavior.params["planner"], "greedy");
+        assert_eq!(guard.kit.layers[1].behavior.params["layers"][0]["planner"], "greedy");
+    }
+    let refusal = |body, planner| in_a_room(body, &[planner]).unwrap_err();
+    assert!(
+        refusal("", "planner=gredy")
+            .ends_with("squad.planner: unknown planner `gredy`; did you mean `greedy`?")
+    );
+    let own = "roles.blank.layers = [{ kind = 'search', planner = 'greedy' }]";
+    assert!(refusal(own, "planner=greedy").ends_with("no guard has a `search` layer that would use it"));
+}

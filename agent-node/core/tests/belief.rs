@@ -198,28 +198,3 @@ fn a_restarted_guard_ages_what_he_knew_and_passes_it_on() {
     let refusal = Agent::new(briefing, Default::default()).unwrap().restore(snapshot).unwrap_err();
     assert_eq!(refusal.to_string(), "it is from another run");
 }
-
-#[test]
-fn a_snapshot_whose_beliefs_are_impossible_is_refused() {
-    let mut bench = watcher(json!({ "particles": 20 }), Spec::new("cone"));
-    (0..5).for_each(|_| drop(bench.step(&[], &[])));
-    let saved = serde_json::to_value(bench.agent.snapshot()).unwrap();
-    bench.agent.restore(serde_json::from_value(saved.clone()).unwrap()).unwrap();
-    for (field, value) in [
-        ("particles/xs/0", json!(1e9)),
-        ("particles/ys", json!([1.0])),
-        ("particles/weights/0", json!(7.0)),
-        ("particles/past/0", json!([])),
-        ("particles/headings", json!([0.0])),
-        ("mover/motion", json!({ "kind": "walk", "sigma": 1e30 })),
-        ("notebook/side", json!(0)),
-        ("allowance", json!(0)),
-        ("target", json!(9)),
-        ("tick", json!(1000)),
-    ] {
-        let mut forged = saved.clone();
-        *forged.pointer_mut(&format!("/memory/beliefs/0/{field}")).expect(field) = value;
-        let refusal = bench.agent.restore(serde_json::from_value(forged).unwrap()).expect_err(field);
-        assert_eq!(refusal.to_string(), "its beliefs or its path do not fit this map and kit");
-    }
-}

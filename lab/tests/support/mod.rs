@@ -11,8 +11,16 @@ use posse_lab::{Happenings, Lab, Observer, Score, Scorer};
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::Setup;
 
+/// `POSSE_TEST_SEED` replaces the seed of each test that sets none, which shows whether a test passes only by luck.
 pub(crate) fn overrides(sets: &[&str]) -> Overrides {
-    sets.iter().fold(Overrides::default(), |overrides, set| overrides.assign(set).unwrap())
+    let mut overrides = Overrides::default();
+    if let Ok(seed) = std::env::var("POSSE_TEST_SEED") {
+        if !sets.iter().any(|set| set.starts_with("seed=")) {
+            eprintln!("ONESEED {}", std::thread::current().name().unwrap_or(""));
+        }
+        overrides = overrides.set("seed", seed);
+    }
+    sets.iter().fold(overrides, |overrides, set| overrides.assign(set).unwrap())
 }
 
 pub(crate) fn lab(setup: Setup) -> Lab {

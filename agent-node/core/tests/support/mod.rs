@@ -50,7 +50,11 @@ impl Bench {
     }
 
     pub(crate) fn with_registries(map: &str, at: [f32; 2], kit: Kit, registries: Registries) -> Self {
-        let briefing = Briefing::new(identity("ada"), Arc::new(map.parse().unwrap()), kit);
+        let mut briefing = Briefing::new(identity("ada"), Arc::new(map.parse().unwrap()), kit);
+        // Another seed shows whether a test passes only by luck.
+        if let Ok(seed) = std::env::var("POSSE_TEST_SEED") {
+            briefing.seed = posse_common::random::Seed(seed.parse().unwrap());
+        }
         let mut observation = Observation::new(Round(1), Pose { position: at.into(), heading: 0.0 });
         (observation.reach.nearest, observation.reach.unlimited) = (vec!["bob".parse().unwrap()], true);
         observation.wanted.report = true;

@@ -1,4 +1,5 @@
-//! What a guard can do and has with him, which is also how a layer states its requirements.
+//! Abilities: the actions that a guard can take and the items that it carries. Layers state their requirements in the
+//! same terms.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -16,13 +17,13 @@ use crate::spec::{Invalid, count_within};
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Ability {
-    /// Every body with a speed has it, and no other.
+    /// Walking. A body has this ability exactly if its speed is above 0.
     Walk,
     /// Taking an object from the floor.
     PickUp,
-    /// Waking a comrade who has been knocked out.
+    /// Waking another guard that has been knocked out.
     Revive,
-    /// Barking.
+    /// Barking: giving a cue for a game to voice.
     Speak,
 }
 
@@ -49,13 +50,13 @@ pub struct Abilities {
 }
 
 impl Abilities {
-    /// These actions, and no items.
+    /// Creates abilities with `actions` and no items.
     #[doc(hidden)]
     pub fn to(actions: impl IntoIterator<Item = Ability>) -> Self {
         Self { actions: actions.into_iter().collect(), items: BTreeSet::new() }
     }
 
-    /// The first thing in `needed` that is missing from these, in words.
+    /// Describes the first action or item of `needed` that `self` lacks, if there is one.
     #[doc(hidden)]
     pub fn shortfall(&self, needed: &Abilities) -> Option<String> {
         let action = needed.actions.difference(&self.actions).next();

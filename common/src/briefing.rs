@@ -1,4 +1,4 @@
-//! Everything that a guard is told when he joins. He never sees the scenario.
+//! The briefing: everything that a guard is told when it joins. A guard never sees the scenario.
 
 use std::sync::Arc;
 
@@ -13,30 +13,31 @@ use crate::random::Seed;
 use crate::settings::Settings;
 use crate::spec::{Invalid, Spec, count_within, within};
 
-/// The first thing that the world sends.
+/// The first message that the world sends to a guard.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Briefing {
-    /// Who he is.
+    /// The guard's name, run and incarnation.
     pub identity: Identity,
     /// The map.
     pub grid: Arc<Grid>,
-    /// His body, sensors, layers and settings.
+    /// The guard's body, sensors, layers and settings.
     pub kit: Kit,
     /// The names of the targets, in the order of their ids.
     pub targets: Vec<String>,
-    /// The names of the guards so far, his own included.
+    /// The names of the guards so far, including this one.
     pub roster: Vec<GuardId>,
-    /// His own seed, derived one way from the run's.
+    /// The guard's own seed, a one-way hash of the run's seed.
     pub seed: Seed,
-    /// Decides which radio messages are lost or delayed.
+    /// The seed that decides which radio messages are lost or delayed.
     pub radio_seed: Seed,
 }
 
 impl Briefing {
-    /// The briefing of a guard who is alone with one target. Set the other fields as needed.
+    /// Creates the briefing of a lone guard with one target. Set the other fields as needed.
     pub fn new(identity: Identity, grid: Arc<Grid>, kit: Kit) -> Self {
-        let (targets, roster) = (vec!["intruder".to_owned()], vec![identity.guard.clone()]);
+        let targets = vec!["intruder".to_owned()];
+        let roster = vec![identity.guard.clone()];
         Self { identity, grid, kit, targets, roster, seed: Seed::default(), radio_seed: Seed::default() }
     }
 }
@@ -45,20 +46,20 @@ impl Briefing {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kit {
-    /// What his body can do.
+    /// The limits of the guard's body.
     pub body: Body,
-    /// The actions that he can take, and the items that he starts with. Walking goes by his speed alone.
+    /// The guard's actions and starting items. Whether it can walk depends only on its speed.
     pub abilities: Abilities,
-    /// His sensors, as he believes them to be.
+    /// The guard's sensors, with the parameters that the guard assumes. The true ones may differ.
     pub sensors: Vec<Spec>,
-    /// His stack, lowest layer first.
+    /// The guard's behaviour stack, lowest layer first.
     pub layers: Vec<LayerSpec>,
-    /// His settings.
+    /// The guard's belief, radio and teaming settings.
     pub settings: Settings,
 }
 
 impl Kit {
-    /// Whether he can take `action`.
+    /// Whether the guard can take `action`.
     pub fn can(&self, action: Ability) -> bool {
         if action == Ability::Walk { self.body.has_legs() } else { self.abilities.actions.contains(&action) }
     }
@@ -74,7 +75,7 @@ impl Kit {
         abilities
     }
 
-    /// Checks everything but the parameters of sensors and layers, which their builders judge.
+    /// Checks everything but the parameters of sensors and layers, which their builders check.
     pub fn validate(&self) -> Result<(), Invalid> {
         within("speed", self.body.speed, 0.0..=MAX_SPEED)?;
         within("turn_rate", self.body.turn_rate, 0.0..=180.0)?;
@@ -98,11 +99,12 @@ impl Kit {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Body {
-    /// Cells a tick. A fixed device has 0.
+    /// The top speed, in cells per tick. A fixed device has 0.
     pub speed: f32,
-    /// Degrees a tick.
+    /// The top turn rate, in degrees per tick.
     pub turn_rate: f32,
-    /// He notices objects and fallen comrades within this many cells, all round, if he has a line of sight.
+    /// The radius in cells within which the guard notices objects and fallen guards, in any direction, given a line of
+    /// sight.
     pub notice: f32,
 }
 
@@ -113,10 +115,10 @@ impl Default for Body {
 }
 
 impl Body {
-    /// How far his hands reach, in cells.
+    /// The distance in cells within which a guard can pick up an object or revive a guard.
     pub const ARM: f32 = 1.0;
 
-    /// Whether he can walk.
+    /// Whether the body can walk.
     pub fn has_legs(&self) -> bool {
         self.speed > 0.0
     }

@@ -1,5 +1,6 @@
-//! First-hand evidence as it is radioed: a likelihood for each small tile of the map. It says nothing about
-//! the sensor behind it, so no guard needs another's model.
+//! First-hand evidence as it is radioed: a quantised likelihood for each small tile of the map.
+//!
+//! Evidence does not depend on the sensor behind it, so no guard needs another's sensor model.
 
 use std::sync::Arc;
 
@@ -8,21 +9,21 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::{Cell, CellBox, PackedPoint};
 use crate::ids::{GuardId, TargetId};
 
-/// What one guard sensed of one target between two of his messages.
+/// What one guard, the origin, sensed of one target between two of its messages.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     /// The target.
     pub target: TargetId,
-    /// The guard who sensed it, if the sender is only relaying it.
+    /// The guard that sensed the evidence, if the sender is only relaying it.
     pub origin: Option<GuardId>,
-    /// With the origin, it names this evidence however it travels. It is the tick at which he began to
-    /// gather it, so it stays the same if he restarts from a checkpoint and sends it again.
+    /// The tick at which the origin began to gather the evidence. With the origin, it identifies the evidence across
+    /// relays, and also if the origin restarts from a checkpoint and sends the evidence again.
     pub sequence: u64,
     /// Ticks between the origin's message and this one.
     pub age: u32,
-    /// How many more times it may be relayed.
+    /// How many more times this may be relayed.
     pub hops_left: u32,
-    /// Oldest first.
+    /// The likelihoods, oldest first.
     pub patches: Arc<[Patch]>,
 }
 
@@ -38,22 +39,22 @@ impl Evidence {
     }
 }
 
-/// A likelihood over the whole map, about one moment.
+/// A likelihood over the whole map for the target's position at one tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
-    /// Ticks between that moment and the origin's message.
+    /// Ticks between the tick that the patch describes and the origin's message.
     pub age: u32,
     /// The side of a tile, in cells. At least 1.
     pub side: u16,
     /// The likelihood wherever there is no tile.
     pub background: Level,
-    /// The tiles that differ, in rising order.
+    /// The tiles that differ from the background, in ascending order of id.
     pub tiles: Vec<(TileId, Level)>,
-    /// Some of the origin's particles. They say where in a tile to put samples, and carry no mass.
+    /// Some of the origin's particles. The receiver uses them to place samples within a tile. They carry no weight.
     pub proposals: Vec<PackedPoint>,
 }
 
-/// A tile's row times 4,096, plus its column.
+/// A tile's id: `row * 4096 + column`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TileId(pub u32);
 
@@ -69,7 +70,7 @@ impl TileId {
         Self(cell.y as u32 / u32::from(side) * Self::ROW + cell.x as u32 / u32::from(side))
     }
 
-    /// Its cells, some of which may be off the map.
+    /// The tile's cells, some of which may be off the map.
     pub fn cells(self, side: u16) -> CellBox {
         let side = i32::from(side);
         let min = Cell::new((self.0 % Self::ROW) as i32 * side, (self.0 / Self::ROW) as i32 * side);
@@ -77,8 +78,9 @@ impl TileId {
     }
 }
 
-/// A likelihood in one byte: level q means `exp(-(q / 48)^2)`. The steps are finest near 1, where a faint
-/// glance must not round to nothing, and the scale still reaches 10^-12.
+/// A likelihood quantised to one byte: level q means `exp(-(q / 48)^2)`.
+///
+/// The steps are finest near 1, so that weak evidence does not round away, and the scale still reaches 10^-12.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Level(pub u8);
 
@@ -90,32 +92,35 @@ impl Level {
         Self(((-libm::logf(likelihood)).max(0.0).sqrt() * Self::SCALE).round() as u8)
     }
 
-    /// Minus the logarithm of the likelihood.
+    /// The negative log-likelihood, in nats.
     pub fn nats(self) -> f32 {
         (f32::from(self.0) / Self::SCALE).powi(2)
     }
 }
 
-/// What a [`Patch`] says.
+/// Whether a [`Patch`] reports a detection or a non-detection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PatchKind {
-    /// The target was not detected in its tiles. The background likelihood is 1.
+    /// The target was not detected in the patch's tiles. The background likelihood is 1.
     NegativeInformation,
-    /// The target was detected, so its tiles are likelier than the background.
+    /// The target was detected, so the patch's tiles are likelier than the background.
     Sighting,
 }
 
 impl Patch {
-    /// Whether it is a sighting or negative information.
+    /// Whether the patch is a sighting or negative information.
     pub fn kind(&self) -> PatchKind {
         if self.background == Level(0) { PatchKind::NegativeInformation } else { PatchKind::Sighting }
     }
 
-    /// The tiles' ids as alternating lengths: how many ids to skip, then how many tiles follow in a row.
+    /// The run-length encoding of the tile ids: alternately the number of ids to skip and the number of consecutive
+    /// tiles.
     pub fn runs(&self) -> Vec<u32> {
-        let (mut runs, mut next) = (Vec::new(), 0);
+        let mut runs = Vec::new();
+        let mut next = 0;
         for run in self.tiles.chunk_by(|(a, _), (b, _)| a.0 + 1 == b.0) {
-            let (TileId(first), length) = (run[0].0, run.len() as u32);
+            let TileId(first) = run[0].0;
+            let length = run.len() as u32;
             runs.extend([first - next, length]);
             next = first + length;
         }

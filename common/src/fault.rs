@@ -6,12 +6,13 @@ use crate::ids::{GuardId, Tick};
 use crate::limits::MESSAGE_LIFETIME_TICKS;
 use crate::spec::{Invalid, within};
 
-/// The longest delay that a fault can add. With the radio's own, a message still arrives before it is void.
+/// The longest delay that a fault can add, in ticks. With the radio's own delay added, a message still arrives before
+/// it expires.
 #[doc(hidden)]
 pub const LONGEST_DELAY: u64 = MESSAGE_LIFETIME_TICKS / 2;
 
-/// One thing that goes wrong. A process is struck at the end of `tick`, and a message if it is sent in the
-/// `ticks` that begin with `tick`.
+/// One scheduled fault. A process fault happens at the end of `tick`. A radio fault affects the messages sent in the
+/// `ticks` ticks that begin with `tick`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
@@ -21,17 +22,17 @@ pub enum Fault {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The guard whose process it strikes.
+        /// The guard whose process is affected.
         guard: GuardId,
     },
-    /// Starts a new process for a guard, after ending any that he has.
+    /// Starts a new process for a guard, after ending its current process if there is one.
     Restart {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The guard whose process it strikes.
+        /// The guard whose process is affected.
         guard: GuardId,
-        /// His checkpoint is lost.
+        /// Whether the guard's checkpoint is lost.
         #[serde(default)]
         blank: bool,
     },
@@ -40,10 +41,10 @@ pub enum Fault {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The ticks for which it lasts.
+        /// The fault's duration, in ticks.
         #[schemars(range(min = 1))]
         ticks: u64,
-        /// The guard whose process it strikes.
+        /// The guard whose process is affected.
         guard: GuardId,
     },
     /// Cuts some guards off from the rest.
@@ -51,12 +52,12 @@ pub enum Fault {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The ticks for which it lasts.
+        /// The fault's duration, in ticks.
         #[schemars(range(min = 1))]
         ticks: u64,
-        /// Those on one side.
+        /// The guards on one side of the partition.
         guards: Vec<GuardId>,
-        /// They still hear the rest, but are not heard.
+        /// Whether the listed guards still receive from the rest, so that only their sending is cut.
         #[serde(default)]
         one_way: bool,
         /// The link is down for this many ticks, then up for as many, and so on.
@@ -68,10 +69,10 @@ pub enum Fault {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The ticks for which it lasts.
+        /// The fault's duration, in ticks.
         #[schemars(range(min = 1))]
         ticks: u64,
-        /// The share that is lost.
+        /// The probability that a message is lost.
         #[schemars(range(min = 0, max = 1))]
         chance: f32,
     },
@@ -80,29 +81,29 @@ pub enum Fault {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The ticks for which it lasts.
+        /// The fault's duration, in ticks.
         #[schemars(range(min = 1))]
         ticks: u64,
-        /// The share that comes twice.
+        /// The probability that a message is delivered twice.
         #[schemars(range(min = 0, max = 1))]
         chance: f32,
     },
-    /// Holds each message back for a time of its own, so that they overtake one another.
+    /// Delays each message by a random time, so that messages overtake one another.
     Reordering {
         /// The tick at which the fault begins.
         #[schemars(with = "u64", range(min = 1))]
         tick: Tick,
-        /// The ticks for which it lasts.
+        /// The fault's duration, in ticks.
         #[schemars(range(min = 1))]
         ticks: u64,
-        /// The most ticks for which one is held.
+        /// The longest delay of a message, in ticks.
         #[schemars(range(min = 1, max = LONGEST_DELAY))]
         delay: u64,
     },
 }
 
 impl Fault {
-    /// When it begins, and the ticks for which it lasts.
+    /// The fault's first tick, and its duration in ticks.
     #[doc(hidden)]
     pub fn span(&self) -> (Tick, u64) {
         match *self {
@@ -115,20 +116,20 @@ impl Fault {
         }
     }
 
-    /// The first tick after it.
+    /// The first tick after the fault.
     #[doc(hidden)]
     pub fn end(&self) -> Tick {
         let (start, ticks) = self.span();
         start + ticks
     }
 
-    /// Whether it is in force at `tick`.
+    /// Whether the fault is active at `tick`.
     #[doc(hidden)]
     pub fn covers(&self, tick: Tick) -> bool {
         (self.span().0..self.end()).contains(&tick)
     }
 
-    /// The guard whose process it strikes, unless it is a fault of the radio.
+    /// The guard whose process is affected, or `None` for a radio fault.
     #[doc(hidden)]
     pub fn victim(&self) -> Option<&GuardId> {
         match self {
@@ -139,9 +140,10 @@ impl Fault {
 
     /// Checks everything but the guards' names.
     pub fn validate(&self) -> Result<(), Invalid> {
-        // The protocol carries these as doubles.
+        // The protocol carries ticks as doubles, so they must stay well below 2^53.
         let positive = |key, value: u64| within(key, value, 1..=1_000_000_000_000);
-        positive("tick", self.span().0.0).and(positive("ticks", self.span().1))?;
+        positive("tick", self.span().0.0)?;
+        positive("ticks", self.span().1)?;
         match self {
             Self::Partition { guards, .. } if guards.is_empty() => {
                 Err(Invalid::new("name the guards who are cut off").under("guards"))

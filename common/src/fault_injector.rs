@@ -1,4 +1,4 @@
-//! Faults of the radio. A shell passes what arrives through them, so a guard's core never learns of the schedule.
+//! Radio fault injection. A shell passes incoming messages through it, so a guard's core never sees the schedule.
 
 use std::sync::Arc;
 
@@ -8,44 +8,47 @@ use crate::limits::MAX_INBOX;
 use crate::message::Message;
 use crate::random::Seed;
 
-/// What stands between the air and one guard. A message's fate depends on nothing but the seed, its id and its
-/// receiver, so real processes and a headless run suffer alike.
+/// Applies the scheduled radio faults to one guard's incoming messages.
+///
+/// The outcome for a message depends only on the seed, the message's id and the receiver, so real processes and a
+/// headless run get the same faults.
 #[derive(Clone, Debug)]
 pub struct FaultInjector {
     faults: Vec<Fault>,
     seed: Seed,
     receiver: GuardId,
-    /// Each with the tick at which it is let through, or at which its loss is counted.
+    /// Each pending message with the tick at which it is delivered. `None` is a loss that is counted at that tick.
     held: Vec<(Tick, Option<Arc<Message>>)>,
 }
 
-/// What came of one tick's arrivals.
+/// The result of applying the faults at one tick.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Delivery {
-    /// What the guard gets now.
+    /// The messages that the guard receives now.
     pub delivered: Vec<Arc<Message>>,
-    /// How many messages he will never get.
+    /// The number of messages that the guard will never receive.
     pub lost: u64,
-    /// The arrivals that were lost, repeated or held back.
+    /// The arrivals that were lost, duplicated or delayed.
     pub struck: Vec<Arc<Message>>,
 }
 
 impl FaultInjector {
-    /// Those of `faults` that concern the radio, as `receiver` suffers them.
+    /// Creates an injector for the messages to `receiver`. It ignores the process faults in `faults`.
     pub fn new(faults: &[Fault], radio_seed: Seed, receiver: GuardId) -> Self {
         let faults = faults.iter().filter(|fault| fault.victim().is_none()).cloned().collect();
         Self { faults, seed: radio_seed, receiver, held: Vec::new() }
     }
 
-    /// Takes in `arrived`, and gives out whatever is due at `now`.
+    /// Applies the faults to `arrived`, and returns every message that is due at `now`.
     pub fn pass(&mut self, now: Tick, arrived: Vec<Arc<Message>>) -> Delivery {
         if self.faults.is_empty() {
             return Delivery { delivered: arrived, ..Delivery::default() };
         }
         let mut delivery = Delivery::default();
         for message in arrived {
-            let (delays, usable) = (self.delays(&message), message.tick + 1);
+            let delays = self.delays(&message);
+            let usable = message.tick + 1;
             if delays != [0] {
                 delivery.struck.push(message.clone());
             }
@@ -58,15 +61,19 @@ impl FaultInjector {
             }
         }
         for (_, message) in self.held.extract_if(.., |(due, _)| *due <= now) {
-            delivery.lost += u64::from(message.is_none());
-            delivery.delivered.extend(message);
+            match message {
+                Some(message) => delivery.delivered.push(message),
+                None => delivery.lost += 1,
+            }
         }
         delivery
     }
 
-    /// The extra ticks that each copy takes. A lost message has no copies.
+    /// The extra delay of each copy of `message`, in ticks. A lost message has no copies.
     fn delays(&self, message: &Message) -> Vec<u64> {
-        let (mut loss, mut duplication, mut longest) = (0.0_f32, 0.0_f32, 0);
+        let mut loss = 0.0_f32;
+        let mut duplication = 0.0_f32;
+        let mut longest = 0;
         for fault in self.faults.iter().filter(|fault| fault.covers(message.tick)) {
             match *fault {
                 Fault::Loss { chance, .. } => loss = loss.max(chance),
@@ -76,19 +83,20 @@ impl FaultInjector {
                 _ => {}
             }
         }
-        if (loss, duplication, longest) == (0.0, 0.0, 0) {
+        if loss == 0.0 && duplication == 0.0 && longest == 0 {
             return vec![0];
         }
         let mut stream = self.seed.stream(&format!("fault\n{}\n{}", message.id(), self.receiver));
-        let (is_lost, is_repeated) = (stream.chance(loss), stream.chance(duplication));
+        let is_lost = stream.chance(loss);
+        let is_repeated = stream.chance(duplication);
         let copies = if is_lost { 0 } else { 1 + usize::from(is_repeated) };
         (0..copies).map(|_| stream.below(longest as usize + 1) as u64).collect()
     }
 
     fn is_cut_off(&self, fault: &Fault, message: &Message) -> bool {
         let Fault::Partition { tick, guards, one_way, flap, .. } = fault else { return false };
-        let (from_inside, to_inside) =
-            (guards.contains(&message.from.guard), guards.contains(&self.receiver));
+        let from_inside = guards.contains(&message.from.guard);
+        let to_inside = guards.contains(&self.receiver);
         let is_down = flap.is_none_or(|period| (message.tick.since(*tick) / period.max(1)).is_multiple_of(2));
         is_down && from_inside != to_inside && (from_inside || !one_way)
     }

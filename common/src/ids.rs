@@ -1,4 +1,4 @@
-//! Names and counters, each with a type of its own so that they cannot be mixed up.
+//! Newtypes for names and counters, so that they cannot be mixed up.
 
 use std::fmt;
 use std::ops::Add;
@@ -38,16 +38,16 @@ counter! {
     Incarnation(u32)
 }
 counter! {
-    /// Tells one life of the world from another. It never affects a result.
+    /// Identifies one run of the world process. It never affects a result.
     RunId(u64)
 }
 counter! {
-    /// A target's place in the briefing's list of targets.
+    /// A target's index in the briefing's list of targets.
     TargetId(u32)
 }
 
 counter! {
-    /// Names an object on the floor.
+    /// Identifies an object on the floor.
     ObjectId(u32)
 }
 
@@ -89,7 +89,7 @@ impl GuardId {
         (1_u32..).map(|number| Self(format!("recruit-{number}").into()))
     }
 
-    /// Whether it is a name that anybody may join under.
+    /// Whether this is a recruit's name, `recruit-N`, under which any process may join.
     #[doc(hidden)]
     pub fn is_recruit(&self) -> bool {
         self.0.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
@@ -139,18 +139,18 @@ pub fn check_name(name: &str) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// Who a process is. The world issues it on joining.
+/// The identity of a guard's process. The world issues it when the guard joins.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Identity {
-    /// The run that he joined.
+    /// The run that the guard joined.
     pub run: RunId,
-    /// His name.
+    /// The guard's name.
     pub guard: GuardId,
-    /// 1 on first joining, and one more each time he comes back.
+    /// 1 when the guard first joins, and one more each time it rejoins.
     pub incarnation: Incarnation,
 }
 
-/// Names one message within a run. It prints as `guard/incarnation/sequence`.
+/// Identifies one message within a run. It prints as `guard/incarnation/sequence`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MessageId {
     /// The sender.

@@ -12,25 +12,25 @@ use crate::spec::{Invalid, Spec, within};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LayerSpec {
-    /// Unique within a stack, and for a `move` layer within the squad.
+    /// The layer's name. It is unique within a stack, and for a `move` layer within the squad.
     pub name: String,
-    /// What it does.
+    /// The layer's kind and parameters.
     pub behavior: Spec,
-    /// Whether it may pass to another guard.
+    /// Whether the layer may pass to another guard.
     pub transfer: Transfer,
-    /// Where it belongs in a receiver's stack: 0 is the bottom and 1 the top. Without one, it goes
-    /// above the layers of its own sort.
+    /// The layer's position in a receiver's stack, from 0 (bottom) to 1 (top). By default the layer goes above the
+    /// others that have the same purpose.
     pub priority: Option<f32>,
-    /// What a guard needs to run it, besides whatever its kind needs.
+    /// What a guard needs to run the layer, besides what the layer's kind needs.
     pub requires: Abilities,
-    /// The ticks for which a guard keeps it to himself after he has given or taken it.
+    /// The ticks for which a guard does not offer the layer after giving or taking it.
     pub cooldown: u32,
-    /// How many more copies may come of this one, if there is a limit.
+    /// How many more copies may be made of this layer, if there is a limit.
     pub copies: Option<u32>,
 }
 
 impl LayerSpec {
-    /// A layer that stays where it is, named after its kind.
+    /// Creates a layer that is never transferred, named after its kind.
     pub fn new(behavior: Spec) -> Self {
         Self {
             name: behavior.kind.clone(),
@@ -43,7 +43,7 @@ impl LayerSpec {
         }
     }
 
-    /// Checks everything but the behaviour, which only its builder can judge.
+    /// Checks everything but the behaviour's parameters, which its builder checks.
     pub fn validate(&self) -> Result<(), Invalid> {
         check_name(&self.name).map_err(|problem| problem.under("name"))?;
         check_name(&self.behavior.kind).map_err(|problem| problem.under("kind"))?;
@@ -59,12 +59,12 @@ impl LayerSpec {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Transfer {
-    /// It is not on offer.
+    /// The layer is never offered.
     #[default]
     Never,
-    /// Both guards run it.
+    /// The giver and the receiver both run the layer.
     Copy,
-    /// It has one holder, so the giver stops.
+    /// The layer has one holder, so the giver stops running it.
     Move,
 }
 
@@ -73,13 +73,13 @@ pub enum Transfer {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Effector {
-    /// Where he walks.
+    /// Controls where the guard walks.
     Legs,
-    /// Where he looks.
+    /// Controls where the guard looks.
     Gaze,
-    /// What he picks up or whom he revives.
+    /// Picks up objects and revives other guards.
     Hands,
-    /// What he says.
+    /// Controls the guard's barks.
     Voice,
 }
 
@@ -94,26 +94,28 @@ impl fmt::Display for Effector {
     }
 }
 
-/// Orders the records of one layer. The later tick wins, and the author's name breaks a tie.
+/// A last-writer-wins timestamp for the holder records of one layer. The later tick wins, and the author's name breaks
+/// a tie.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Stamp {
-    /// When it was written. A starting stack has tick 0.
+    /// The tick at which the record was written. A starting stack has tick 0.
     pub tick: Tick,
-    /// Who wrote it.
+    /// The guard that wrote the record.
     pub author: GuardId,
 }
 
-/// Says who may run a `move` layer. Records are gossiped, and of two the greater stamp wins.
+/// Names the guard that may run a `move` layer. Guards gossip these records, and the greater stamp wins.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct HolderRecord {
-    /// The whole definition, so that it outlives any one guard.
+    /// The layer's whole definition, so that the layer outlives any one guard.
     pub layer: LayerSpec,
-    /// The guard who runs it.
+    /// The guard that runs the layer.
     pub holder: GuardId,
-    /// When and by whom that was decided.
+    /// When the holder was decided, and by which guard.
     pub stamp: Stamp,
-    /// The holder has fallen silent or cannot run it, so another may take it. This beats the same record without.
+    /// Whether the holder is silent or cannot run the layer, so that another guard may take it. A vacant record beats
+    /// an otherwise equal one.
     pub vacant: bool,
 }

@@ -1,7 +1,7 @@
-//! What a guard may know, and so what the world and the guards share: the map, sight, paths, sensor
-//! and motion models, and everything that passes between them.
+//! The types that the world and the guards share: the map, sight, paths, sensor and motion models, and all messages. A
+//! guard may know everything here.
 //!
-//! Nothing here reads a clock, does I/O or draws from an ambient generator.
+//! Nothing here reads a clock, does I/O or draws from a global random generator.
 
 pub mod ability;
 pub mod briefing;

@@ -1,5 +1,6 @@
-//! The bound on every list, queue and table of a running squad. Outside data is checked against these on the
-//! way in. `docs/faults.md` has the same table, and a test holds the two equal.
+//! The bound on every list, queue and table of a running squad. Outside data is checked against these on input.
+//!
+//! `docs/faults.md` has the same table, and a test keeps the two equal.
 
 /// Cells along one side of a map.
 pub const MAX_MAP_SIDE: u32 = 4096;
@@ -23,7 +24,7 @@ pub const MAX_TEXT_BYTES: usize = 512;
 pub const MAX_SPEED: f32 = 100.0;
 /// Ticks of trail that a target leaves.
 pub const MAX_TRAIL: usize = 1000;
-/// Watchers' noises that wait for the next tick.
+/// Noises made by observers that are waiting for the next tick.
 pub const MAX_PENDING_NOISES: usize = 64;
 
 /// Sensors on one guard.
@@ -38,7 +39,7 @@ pub const MAX_SQUAD_PARTICLES: u64 = 150_000_000;
 pub const MAX_LAYERS: usize = 256;
 /// Behaviours inside one hierarchical layer, at every depth together.
 pub const MAX_PARTS: usize = 64;
-/// Groups within groups.
+/// Nesting depth of layer groups.
 pub const MAX_GROUP_DEPTH: usize = 4;
 /// Points of one route.
 pub const MAX_WAYPOINTS: usize = 1000;
@@ -49,7 +50,7 @@ pub const PLANNING_BUDGET: usize = 5000;
 
 /// Guards named in an observation as being in radio reach.
 pub const MAX_REACH: usize = 16;
-/// Objects, and also fallen comrades, in one observation.
+/// Objects in one observation, and separately fallen guards.
 pub const MAX_NOTICED: usize = 16;
 /// Particles in the sketches of one report, over all targets.
 pub const SKETCH_PARTICLES: usize = 1000;
@@ -58,7 +59,7 @@ pub const MAX_PLACES: usize = 256;
 /// Notes in one reply.
 pub const MAX_NOTES: usize = 64;
 
-/// Messages in one batch, and messages that wait for a place in one.
+/// Messages in one batch, and messages waiting to be batched.
 pub const MAX_BATCH: usize = 256;
 /// Particles in one radio message.
 pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
@@ -70,26 +71,26 @@ pub const MAX_TILES: usize = 4096;
 pub const MAX_SIGHTINGS: usize = 16;
 /// Holder records in one radio message.
 pub const MAX_RECORDS_PER_MESSAGE: usize = 32;
-/// Duties, and also vouches, in one check-in.
+/// Duties in one check-in, and separately vouches.
 pub const MAX_CHECK_IN_ENTRIES: usize = 64;
-/// Times that evidence may be sent on its way, the first included.
+/// Hops that evidence may travel, including the origin's own transmission.
 pub const MAX_HOPS: u32 = 16;
 /// Ticks that a routine message may wait to share a batch.
 pub const MAX_LINGER: u64 = 10;
-/// Ticks after which a message is void, and the most by which it may be ahead of its receiver.
+/// Ticks after which a message expires, and the most by which its tick may be ahead of the receiver's.
 pub const MESSAGE_LIFETIME_TICKS: u64 = 200;
 /// Ticks of silence that a guard can announce in advance.
 pub const MAX_ANNOUNCED_SILENCE: u64 = 3000;
 
 /// Messages that a guard holds until they are due.
 pub const MAX_INBOX: usize = 4096;
-/// Those of them that are from one sender.
+/// Messages from one sender that a guard holds until they are due.
 pub const MAX_INBOX_PER_SENDER: usize = 1024;
-/// Patches about one target that a guard weighs from one sender in one tick.
+/// Patches about one target that a guard fuses from one sender in one tick.
 pub const MAX_PATCHES_PER_TICK: usize = 128;
-/// Sequences of messages remembered for each sender.
+/// Message sequence numbers remembered for each sender.
 pub const MAX_REMEMBERED_MESSAGES: usize = 512;
-/// Sequences of evidence remembered for each origin, and evidence kept while a guard waits for a catch-up.
+/// Evidence sequence numbers remembered for each origin, and evidence kept while a guard waits for a catch-up.
 pub const MAX_REMEMBERED_EVIDENCE: usize = 256;
 /// Batches queued for one peer.
 pub const MAX_QUEUED_BATCHES: usize = 16;
@@ -98,36 +99,36 @@ pub const MAX_QUEUED_TICKS: usize = 256;
 
 /// Bytes in one gRPC message from the world, which may hold the largest map.
 pub const MAX_WORLD_MESSAGE_BYTES: usize = 67_108_864;
-/// Bytes in one gRPC message from a guard to the world, which may hold all his particles.
+/// Bytes in one gRPC message from a guard to the world, which may hold all the guard's particles.
 pub const MAX_REPLY_BYTES: usize = 16_777_216;
 /// Bytes in one gRPC message between guards.
 pub const MAX_PEER_MESSAGE_BYTES: usize = 4_194_304;
-/// Bytes that a guard accepts from one peer between two of his ticks.
+/// Bytes that a guard accepts from one peer between two ticks.
 pub const MAX_PEER_BYTES_PER_TICK: usize = 8_388_608;
 /// Nested messages and strings in one gRPC message, unless it is the world's.
 pub const MAX_WIRE_PARTS: usize = 131_072;
-/// Those of them that are directly inside one message.
+/// Nested messages and strings directly inside one message.
 pub const MAX_WIRE_LIST: usize = 2048;
 /// Depth of nested messages.
 pub const MAX_WIRE_DEPTH: usize = 64;
 /// Connections to one listener.
 pub const MAX_CONNECTIONS: usize = 4096;
-/// Those of them that have not yet shown a secret. One more closes the oldest.
+/// Unauthenticated connections to one listener. One more closes the oldest.
 pub const MAX_PENDING_CONNECTIONS: usize = 256;
-/// Seconds that a connection has to show its secret.
+/// Seconds that a connection has to authenticate.
 pub const HANDSHAKE_SECONDS: u64 = 5;
 /// Bytes of log that wait for standard error to be read.
 pub const MAX_QUEUED_LOG_BYTES: usize = 1_048_576;
 /// Calls in progress on one connection.
 pub const MAX_CALLS: u32 = 64;
 
-/// Watchers of one world, and their orders that wait for it.
+/// Observers of one world, and their queued orders.
 pub const MAX_WATCHERS: usize = 64;
-/// Frames queued for one watcher, who then skips to the newest.
+/// Frames queued for one observer. An observer that falls further behind skips to the newest.
 pub const MAX_QUEUED_FRAMES: usize = 4;
 /// Events in one frame.
 pub const MAX_FRAME_EVENTS: usize = 4096;
 /// Frames that a live viewer keeps.
 pub const MAX_KEPT_FRAMES: usize = 3000;
-/// Bytes of those frames.
+/// Bytes in the frames that a live viewer keeps.
 pub const MAX_KEPT_FRAME_BYTES: usize = 100_663_296;

@@ -1,4 +1,4 @@
-//! What guards say to one another. Every message is safe to deliver twice, and expires.
+//! The radio messages between guards. Every message is safe to deliver twice, and expires.
 
 use std::fmt;
 use std::sync::Arc;
@@ -19,16 +19,16 @@ pub struct Message {
     pub from: Identity,
     /// Counts from 1 within the sender's incarnation.
     pub sequence: u64,
-    /// The round in which it was sent.
+    /// The round in which the message was sent.
     pub round: Round,
-    /// The tick at which it was sent. It is usable from the next.
+    /// The tick at which the message was sent. The receiver may use it from the next tick.
     pub tick: Tick,
-    /// What it says.
+    /// The message's contents.
     pub payload: Payload,
 }
 
 impl Message {
-    /// The id under which both sides log it.
+    /// The id under which the sender and the receiver log the message.
     pub fn id(&self) -> MessageId {
         MessageId {
             guard: self.from.guard.clone(),
@@ -37,7 +37,7 @@ impl Message {
         }
     }
 
-    /// The guard whose readings it reports. That is the sender, unless the message is relayed evidence.
+    /// The guard whose readings the message reports: the sender, unless the message is relayed evidence.
     pub fn origin(&self) -> &GuardId {
         match &self.payload {
             Payload::Evidence(Evidence { origin: Some(origin), .. }) => origin,
@@ -51,29 +51,29 @@ impl Message {
 pub struct Batch {
     /// The receiver.
     pub to: GuardId,
-    /// Shared, since a broadcast is in several batches.
+    /// The messages, which are shared because a broadcast is in several batches.
     pub messages: Vec<Arc<Message>>,
 }
 
-/// What a message says. Later releases may add kinds, so match it with a wildcard.
+/// The contents of a message. Later releases may add kinds, so match it with a wildcard.
 // It is not `non_exhaustive`, so that a new kind breaks the conversion to the protocol's `oneof`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Payload {
-    /// Where the sender thinks a target is.
+    /// A sample of the sender's belief about a target.
     Belief(BeliefSample),
-    /// What the sender, or somebody whom he relays, has sensed.
+    /// What the sender has sensed, or another guard's evidence that the sender relays.
     Evidence(Evidence),
-    /// "I have just joined. What do you believe?"
+    /// A guard that has just joined asks for the receiver's beliefs.
     CatchUpRequest,
-    /// The answer to that.
+    /// The answer to a [`CatchUpRequest`](Self::CatchUpRequest).
     CatchUp(CatchUp),
-    /// "I believe this. Which of your readings would surprise me most?"
+    /// A sample of the sender's belief. It asks for the receiver's reading that is most surprising under that belief.
     Query(BeliefSample),
-    /// The answer to that.
+    /// The answer to a [`Query`](Self::Query).
     Answer(PastReading),
     /// A step in handing over a layer.
     Teaming(Teaming),
-    /// A routine sign of life.
+    /// A periodic heartbeat, with the sender's state.
     CheckIn(CheckIn),
     /// A changed claim.
     Claim(Announcement),
@@ -98,7 +98,7 @@ impl Payload {
 /// The message of a fusion rule that has a format of its own. A guard with another rule ignores it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OpaquePayload {
-    /// The target that it is about.
+    /// The target that the payload is about.
     pub target: TargetId,
     /// The kind under which the sender's rule is registered.
     pub rule: String,
@@ -106,17 +106,17 @@ pub struct OpaquePayload {
     pub data: Vec<u8>,
 }
 
-/// A whole belief, for a guard who has joined late.
+/// A whole belief, for a guard that has joined late.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct CatchUp {
     /// The sender's belief.
     pub sample: BeliefSample,
-    /// By origin, the sequences of the recent evidence that it already includes.
+    /// For each origin, the sequence numbers of the recent evidence that the belief already includes.
     pub includes: Vec<(GuardId, Vec<u64>)>,
 }
 
-/// The paper's message: a few particles drawn in proportion to weight, and so unweighted.
+/// The message of Klaas et al.: a few particles drawn in proportion to weight, and so unweighted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BeliefSample {
     /// The target.
@@ -131,44 +131,44 @@ pub struct BeliefSample {
 pub struct PastReading {
     /// The target.
     pub target: TargetId,
-    /// When it was taken.
+    /// The tick at which the reading was taken.
     pub tick: Tick,
-    /// The sensor's place in the briefing's list.
+    /// The sensor's index in the briefing's list.
     pub sensor: u32,
-    /// Where its bearer was.
+    /// The pose of the guard that took the reading.
     pub pose: Pose,
-    /// What it returned.
+    /// The numbers that the sensor returned.
     pub values: Vec<f32>,
 }
 
-/// The exchange of Heckel et al., and the gossip that makes it safe on a lossy link.
+/// The layer exchange of Heckel et al., and the gossip that makes it safe on a lossy link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub enum Teaming {
-    /// "Have you work for me?"
+    /// The requester asks a peer, the giver, for a layer.
     Request(Request),
-    /// "Take this."
+    /// The giver offers a layer.
     Offer {
         /// The request that this answers.
         request: MessageId,
         /// The layer.
         layer: LayerSpec,
     },
-    /// "I have nothing for you."
+    /// The giver has no layer to offer.
     Refuse {
         /// The request that this answers.
         request: MessageId,
         /// Why, for the log.
         reason: String,
     },
-    /// "I will." For a `move` layer, the giver answers with a new holder record.
+    /// The requester accepts the offer. For a `move` layer, the giver answers with a new holder record.
     Accept {
         /// The request that began the exchange.
         request: MessageId,
         /// The layer's name.
         layer: String,
     },
-    /// "I cannot."
+    /// The requester declines the offer.
     Decline {
         /// The request that began the exchange.
         request: MessageId,
@@ -177,26 +177,26 @@ pub enum Teaming {
         /// Why, for the log.
         reason: String,
     },
-    /// Who holds which `move` layers, as far as the sender knows.
+    /// The holders of `move` layers, as far as the sender knows.
     Records(Vec<HolderRecord>),
 }
 
-/// What a giver needs to know to choose an offer.
+/// A request for a layer, with what the giver needs to choose an offer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Request {
-    /// Why he asks.
+    /// Why the requester asks.
     pub motive: Motive,
-    /// Where he is, if he says.
+    /// The requester's position, if it gives one.
     pub position: Option<Point>,
-    /// What he can do and has with him.
+    /// The requester's actions and items.
     pub abilities: Abilities,
     /// How many `move` layers the requester holds and can run.
     pub load: u32,
-    /// The names of the layers that he has, or has lately declined.
+    /// The names of the layers that the requester has, or has recently declined.
     pub unwanted: Vec<String>,
-    /// He has been refused before, so both sides log this one quietly.
+    /// Whether the requester has been refused before. Both sides then log this request at a lower level.
     pub repeat: bool,
 }
 
@@ -205,14 +205,14 @@ pub struct Request {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Motive {
-    /// He has no duty.
+    /// The guard has no duty.
     #[default]
     Idle,
-    /// He has duties, and can do none of them.
+    /// The guard has duties, but can do none of them.
     Failing,
-    /// He is on a chase, or has just lost one.
+    /// The guard is chasing a target, or has just lost one.
     Alarm,
-    /// A peer holds at least two `move` layers more than he does.
+    /// A peer holds at least two more `move` layers than the guard does.
     Underloaded,
 }
 
@@ -231,23 +231,23 @@ impl fmt::Display for Motive {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SendReason {
-    /// The running likelihood fell below tau, with nothing sensed.
+    /// The likelihood of the readings since the last message fell below tau, with no detection.
     Surprise,
-    /// It fell below tau after a sensor picked something up.
+    /// That likelihood fell below tau after a detection.
     Sighting,
-    /// He is back after being down, and passes on what he knew.
+    /// The guard has rejoined after being down, and sends what it knew.
     Rejoined,
-    /// He passes on another guard's evidence.
+    /// The guard relays another guard's evidence.
     Relay,
-    /// He says it again, since the radio loses messages.
+    /// The guard retransmits, since the radio loses messages.
     Repeat,
-    /// A guard who joined late has asked what he believes.
+    /// A peer that joined late has asked for the guard's belief.
     CatchUp,
-    /// His period is up.
+    /// The guard's sending period has elapsed.
     Period,
-    /// He asks a peer for a reading.
+    /// The guard asks a peer for a reading.
     Query,
-    /// He answers a query.
+    /// The guard answers a query.
     Answer,
 }
 

@@ -1,4 +1,4 @@
-//! The models that the world and the guards share: the world draws from a model, and a guard scores with it.
+//! The models that the world and the guards share. The world samples from a model, and a guard's filter assumes it.
 
 use crate::motion::{MotionRegistry, builtin_motion_models};
 use crate::sensor::{SensorRegistry, builtin_sensors};

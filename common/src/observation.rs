@@ -13,29 +13,29 @@ use crate::spec::{Invalid, within};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Observation {
-    /// A new round means that beliefs start afresh.
+    /// The current round. A guard resets its beliefs when the round changes.
     pub round: Round,
-    /// His own pose.
+    /// The guard's own pose.
     pub pose: Pose,
-    /// One for each sensor and each target still at large.
+    /// One reading for each sensor and each target still at large.
     pub readings: Vec<Reading>,
     /// The targets that are out of this round, because they were caught or got away.
     pub settled: Vec<TargetId>,
-    /// Whom his radio reaches.
+    /// The guards that this guard's radio reaches.
     pub reach: Reach,
-    /// He is unconscious: he senses nothing, his radio is dead and his action is ignored.
+    /// Whether the guard is unconscious: it senses nothing, its radio is off and its action is ignored.
     pub knocked_out: bool,
-    /// How many he has of each kind of item.
+    /// How many items of each kind the guard carries.
     pub inventory: BTreeMap<String, u32>,
-    /// The objects that he notices, nearest first.
+    /// The objects that the guard notices, nearest first.
     pub objects: Vec<Object>,
-    /// The comrades whom he notices lying on the ground, nearest first. They may or may not be beyond help.
+    /// The guards that this guard notices lying on the ground, nearest first. Not all of them can be revived.
     pub fallen: Vec<(GuardId, Point)>,
-    /// What he should send besides his action.
+    /// The optional parts that the guard's reply should include.
     pub wanted: Wanted,
-    /// The settings that somebody has changed since his briefing.
+    /// The settings that an observer has changed since the briefing.
     pub tuning: Tuning,
-    /// Every cell that is not at present as his briefing has it, such as a door. Each observation lists them all.
+    /// Every cell that now differs from the briefing's map, such as a closed door. Each observation lists them all.
     pub changed_cells: Vec<(Cell, Terrain)>,
 }
 
@@ -46,39 +46,39 @@ impl Observation {
     }
 }
 
-/// What one sensor returned about one target. Nothing marks a false alarm.
+/// What one sensor returned about one target. A false alarm looks like any other reading.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reading {
-    /// The sensor's place in the briefing's list.
+    /// The sensor's index in the briefing's list.
     pub sensor: usize,
     /// The target.
     pub target: TargetId,
-    /// What the numbers mean depends on the sensor. None means that nothing was sensed.
+    /// The reading's numbers, whose meaning depends on the sensor. An empty list means that nothing was sensed.
     pub values: Vec<f32>,
 }
 
-/// Something on the floor.
+/// An object on the floor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Object {
-    /// Names it to the hands.
+    /// The id by which a guard picks the object up.
     pub id: ObjectId,
-    /// The kind of item that it is once picked up.
+    /// The kind of item that the object becomes when it is picked up.
     pub kind: String,
-    /// Where it lies.
+    /// The object's position.
     pub position: Point,
 }
 
 /// The guards within radio range, alive or not.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reach {
-    /// Nearest first, and no more than 16.
+    /// Up to 16 guards in range, nearest first.
     pub nearest: Vec<GuardId>,
     /// Whether every guard is in reach, listed or not.
     pub unlimited: bool,
 }
 
 impl Reach {
-    /// Whether a message would get to `guard`.
+    /// Whether `guard` is in radio range.
     pub fn includes(&self, guard: &GuardId) -> bool {
         self.unlimited || self.nearest.contains(guard)
     }
@@ -90,13 +90,13 @@ impl Reach {
 pub struct Wanted {
     /// A digest of belief and stack, for the state hash.
     pub digest: bool,
-    /// A report of why he acted.
+    /// A report of why the guard acted.
     pub report: bool,
-    /// His particles, in that report.
+    /// The guard's particles, in that report.
     pub particles: bool,
     /// A sketch of each belief, in that report.
     pub beliefs: bool,
-    /// Notes of what he sent, received and handed over.
+    /// Notes of what the guard sent, received and handed over.
     pub notes: bool,
 }
 
@@ -104,20 +104,21 @@ pub struct Wanted {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tuning {
-    /// His tau.
+    /// The guard's send threshold, `belief.tau`.
     pub tau: Option<f32>,
-    /// His trust in those peers for whom he has no exception.
+    /// The guard's trust in peers that `belief.trust_in` does not list.
     pub trust: Option<f32>,
 }
 
 impl Tuning {
-    /// Both values must be from 0 to 1.
+    /// Creates a tuning. Both values must be from 0 to 1.
     pub fn new(tau: Option<f32>, trust: Option<f32>) -> Result<Self, Invalid> {
         within("tau", tau.unwrap_or_default(), 0.0..=1.0)?;
-        within("trust", trust.unwrap_or_default(), 0.0..=1.0).map(|()| Self { tau, trust })
+        within("trust", trust.unwrap_or_default(), 0.0..=1.0)?;
+        Ok(Self { tau, trust })
     }
 
-    /// These values, and those of `earlier` where there are none.
+    /// This tuning, with each unset value taken from `earlier`.
     pub fn or(self, earlier: Self) -> Self {
         Self { tau: self.tau.or(earlier.tau), trust: self.trust.or(earlier.trust) }
     }

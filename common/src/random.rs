@@ -16,7 +16,7 @@ use crate::simd::{Floats, Ints, LANES, Simd, dispatch, math};
 pub struct Seed(pub u64);
 
 impl Seed {
-    /// The seed for `purpose`. It is a one-way function of this one, so it can be handed to a guard.
+    /// Derives the seed for `purpose` with SHA-256. The hash is one-way, so the result can be given to a guard.
     pub fn derive(self, purpose: &str) -> Seed {
         let digest = self.digest(purpose);
         Seed(u64::from_le_bytes(std::array::from_fn(|byte| digest[byte])))
@@ -32,12 +32,13 @@ impl Seed {
     }
 }
 
-/// A generator of single draws. The arithmetic is our own, so that no upgrade of a dependency changes a run.
+/// A Xoshiro256++ generator of single draws. The distributions are implemented here, so that no upgrade of a dependency
+/// changes a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stream(Xoshiro256PlusPlus);
 
 impl Stream {
-    /// A number from 0 up to, but never, 1.
+    /// A uniform number in [0, 1).
     pub fn uniform(&mut self) -> f32 {
         unit_interval(self.0.next_u64() >> 32)
     }
@@ -47,7 +48,7 @@ impl Stream {
         self.uniform() < probability
     }
 
-    /// A whole number from 0 up to, but never, `count`.
+    /// A uniform integer in `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
@@ -62,24 +63,25 @@ impl Stream {
         box_muller(self.uniform(), self.uniform())
     }
 
-    /// A new generator that costs this one a single draw, however much it is then used.
+    /// A new generator, seeded by one draw from this one. Using the new generator does not advance this one.
     pub fn fork(&mut self) -> Stream {
         Stream(Xoshiro256PlusPlus::seed_from_u64(self.0.next_u64()))
     }
 }
 
-/// Fills slices from eight generators that step together. They are Xoshiro128+, whose words are as wide as a lane
-/// and whose weak lowest bits a float does not use.
+/// Eight Xoshiro128+ generators that step together, for filling slices.
+///
+/// Xoshiro128+ has words as wide as a lane, and a float does not use its weak lowest bits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SimdRng([[i32; LANES]; 4]);
 
 impl SimdRng {
-    /// Lanes seeded from `stream`, each with four of its draws.
+    /// Creates the generators, seeding each with four draws from `stream`.
     pub fn new(mut stream: Stream) -> Self {
         Self(std::array::from_fn(|_| std::array::from_fn(|_| (stream.0.next_u64() >> 32) as i32)))
     }
 
-    /// Fills `out` with numbers from 0 up to 1.
+    /// Fills `out` with uniform numbers in [0, 1).
     pub fn fill_uniform(&mut self, out: &mut [f32]) {
         dispatch!(fill_uniform(self, out));
     }
@@ -90,7 +92,7 @@ impl SimdRng {
     }
 }
 
-/// The generators, while they are in registers.
+/// The state of a [`SimdRng`] as vectors, which stay in registers during a fill.
 struct Lanes<S>([Ints<S>; 4]);
 
 impl<S: Simd> Lanes<S> {
@@ -108,34 +110,38 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     fn draw(&mut self) -> Ints<S> {
         let [a, b, c, d] = self.0;
-        let (third, fourth) = (c ^ a, d ^ b);
+        let third = c ^ a;
+        let fourth = d ^ b;
         self.0 = [a ^ fourth, b ^ third, third ^ (b << 9), (fourth << 11) | (fourth >> 21)];
         a + d
     }
 }
 
 #[inline(always)]
-fn fill_uniform<S: Simd>(simd: S, noise: &mut SimdRng, out: &mut [f32]) {
-    let mut lanes = Lanes::load(simd, noise);
+fn fill_uniform<S: Simd>(simd: S, rng: &mut SimdRng, out: &mut [f32]) {
+    let mut lanes = Lanes::load(simd, rng);
     for start in (0..out.len()).step_by(LANES) {
         math::unit_interval(lanes.draw()).store(out, start);
     }
-    *noise = lanes.save();
+    *rng = lanes.save();
 }
 
-/// Two short loops overlap their rounds better than one long one.
+/// The Box-Muller transform. The processor overlaps the iterations of two short loops better than those of one long
+/// loop.
 #[inline(always)]
-fn fill_normal<S: Simd>(simd: S, noise: &mut SimdRng, first: &mut [f32], second: &mut [f32]) {
-    let (mut lanes, second) = (Lanes::load(simd, noise), &mut second[..first.len()]);
+fn fill_normal<S: Simd>(simd: S, rng: &mut SimdRng, first: &mut [f32], second: &mut [f32]) {
+    let mut lanes = Lanes::load(simd, rng);
+    let second = &mut second[..first.len()];
     for start in (0..first.len()).step_by(LANES) {
         math::squared_radius(lanes.draw()).store(first, start);
     }
     for start in (0..first.len()).step_by(LANES) {
-        let (radius, (x, y)) = (Floats::load(simd, first, start).sqrt(), math::direction(lanes.draw()));
+        let radius = Floats::load(simd, first, start).sqrt();
+        let (x, y) = math::direction(lanes.draw());
         (radius * x).store(first, start);
         (radius * y).store(second, start);
     }
-    *noise = lanes.save();
+    *rng = lanes.save();
 }
 
 /// Uses 24 of the low 32 bits, which is all that an `f32` holds: more could round up to 1.

@@ -13,15 +13,15 @@ use crate::team::{Alert, Claim};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Reply {
-    /// What he wants his body to do.
+    /// What the guard wants its body to do.
     pub action: Action,
-    /// His running totals.
+    /// The guard's running totals.
     pub counters: Counters,
-    /// A hash of his beliefs and stack, if one was wanted.
+    /// A hash of the guard's beliefs and stack, if the observation asked for one.
     pub digest: Option<u64>,
-    /// Why he acted so, if that was wanted.
+    /// Why the guard chose the action, if the observation asked for a report.
     pub report: Option<Report>,
-    /// What he sent, received and handed over, if that was wanted.
+    /// What the guard sent, received and handed over, if the observation asked for notes.
     pub notes: Vec<Note>,
 }
 
@@ -32,7 +32,7 @@ impl Reply {
     }
 }
 
-/// A wish. The world enforces walls, speed and turn rate. The default is to stand still.
+/// What a guard asks its body to do. The world enforces walls, speed and turn rate. The default is to stand still.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
@@ -46,18 +46,18 @@ pub struct Action {
     pub bark: Option<String>,
 }
 
-/// An action of the hands. It happens after the move, if he is then within an arm's length.
+/// An action of the hands. It happens after the move, if the guard is then within arm's length (one cell).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Deed {
-    /// Puts an object into his inventory.
+    /// Puts an object into the guard's inventory.
     PickUp(ObjectId),
-    /// Wakes a comrade who has been knocked out.
+    /// Wakes another guard that has been knocked out.
     Revive(GuardId),
 }
 
 impl Action {
-    /// An action of the legs and the gaze.
+    /// Creates an action that only moves and turns.
     pub fn new(move_to: Option<Point>, face: Option<f32>) -> Self {
         Self { move_to, face, ..Self::default() }
     }
@@ -69,7 +69,7 @@ impl Action {
 pub struct Counters {
     /// Belief messages sent, each counted once whatever the number of receivers.
     pub belief_messages: u64,
-    /// Their encoded size.
+    /// The encoded size of those messages, in bytes.
     pub belief_bytes: u64,
     /// Layers taken over from other guards.
     pub transfers: u64,
@@ -77,9 +77,10 @@ pub struct Counters {
     pub stale_messages: u64,
     /// Messages that the simulated radio lost.
     pub lost_messages: u64,
-    /// Messages dropped because a queue was full or the receiver could not be reached.
+    /// Messages dropped because a queue was full, the receiver was unreachable, or the fusion rule refused them (as it
+    /// does when the sender is quarantined or over its quota).
     pub dropped_messages: u64,
-    /// Messages ignored because they had come before.
+    /// Messages ignored as duplicates.
     pub repeated_messages: u64,
 }
 
@@ -96,46 +97,46 @@ impl std::ops::AddAssign for Counters {
     }
 }
 
-/// Why a guard did what he did.
+/// A guard's explanation of one tick's action.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
-    /// His stack, lowest layer first.
+    /// The guard's behaviour stack, lowest layer first.
     pub layers: Vec<LayerReport>,
-    /// Where he is going.
+    /// The point that the guard is going to.
     pub goal: Option<Point>,
-    /// What he has claimed.
+    /// The guard's current claim.
     pub claim: Option<Claim>,
-    /// How alarmed he is.
+    /// The guard's alert level.
     pub alert: Alert,
-    /// His belief about the first target, if it was wanted.
+    /// The guard's belief about the first target, if the observation asked for particles.
     pub particles: Option<Particles>,
-    /// His belief about each target at large, if that was wanted.
+    /// The guard's belief about each target at large, if the observation asked for beliefs.
     pub beliefs: Vec<BeliefReport>,
-    /// His tau.
+    /// The guard's send threshold, `belief.tau`.
     pub tau: f32,
-    /// His trust in a peer.
+    /// The guard's default trust in a peer, `belief.trust`.
     pub trust: f32,
 }
 
-/// One belief, for those who watch.
+/// A summary of one belief, for observers.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct BeliefReport {
-    /// What it is about.
+    /// The target that the belief is about.
     pub target: TargetId,
-    /// Minus the logarithm of the likelihood of all that he has sensed since he last spoke before this tick.
+    /// The negative log-likelihood, in nats, of all that the guard has sensed since its last message before this tick.
     pub surprise: f32,
-    /// Where he thinks that it is.
+    /// The belief as quantised particles.
     #[doc(hidden)]
     pub sketch: Sketch,
 }
 
-/// One of a guard's log events, for those who watch. What does not apply is left empty.
+/// One of a guard's log events, for observers. Fields that do not apply are empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Note {
-    /// Its name in the log, such as `belief.sent`.
+    /// The event's name in the log, such as `belief.sent`.
     pub event: String,
     /// The other guard.
     pub peer: Option<GuardId>,
@@ -143,43 +144,43 @@ pub struct Note {
     pub id: String,
     /// The name of the layer or the target.
     pub subject: String,
-    /// The rest, in words.
+    /// Any further detail, as text.
     pub detail: String,
 }
 
-/// How a guard came by a layer that he was not briefed with.
+/// How a guard acquired a layer that was not in its briefing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Origin {
-    /// The log event that told of it, such as `layer.accepted`.
+    /// The log event that reported the transfer, such as `layer.accepted`.
     pub event: String,
-    /// Who had it before, if he knows.
+    /// The layer's previous holder, if the guard knows it.
     pub peer: Option<GuardId>,
-    /// When.
+    /// The tick at which the guard acquired the layer.
     pub tick: Tick,
 }
 
 impl Origin {
-    /// It came with `event` at `tick`.
+    /// Creates the origin of a layer that was acquired with `event` at `tick`.
     pub fn new(event: String, peer: Option<GuardId>, tick: Tick) -> Self {
         Self { event, peer, tick }
     }
 }
 
-/// How one layer fared in one tick.
+/// What one layer did in one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LayerReport {
     /// The layer's name.
     pub name: String,
-    /// The effectors that it controlled.
+    /// The effectors that the layer controlled.
     pub won: Vec<Effector>,
-    /// What it was doing, why it was idle, or which layer subsumed it.
+    /// What the layer was doing, why it was idle, or which layer subsumed it.
     pub reason: String,
     /// The behaviours inside a hierarchical layer, lowest first. They have no parts of their own.
     pub parts: Vec<LayerReport>,
-    /// Its route or post.
+    /// The layer's route or post.
     pub places: Vec<Point>,
-    /// Where it came from, unless he started with it.
+    /// How the guard acquired the layer, unless the layer was in its briefing.
     pub origin: Option<Origin>,
 }

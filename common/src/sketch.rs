@@ -1,4 +1,4 @@
-//! A belief in a few bytes, for those who watch.
+//! A belief quantised and delta-encoded to a few bytes per particle, for observers.
 
 use crate::geometry::Point;
 use crate::grid::Grid;
@@ -23,17 +23,18 @@ pub struct Sketch {
     pub per_cell: u32,
     /// Lattice points in a row.
     pub columns: u32,
-    /// With the points numbered row by row, each particle's number less that of the one before.
+    /// The differences between consecutive particles' lattice indices, which are row-major and sorted.
     pub gaps: Vec<u32>,
 }
 
 impl Sketch {
-    /// `count` particles drawn by weight, or as many as there are. It uses no generator, so being watched
-    /// changes nothing.
+    /// Sketches `particles` with at most `count` of them, drawn by systematic resampling. It uses no random generator,
+    /// so observing a run does not change it.
     pub fn of(particles: &Particles, count: usize, grid: &Grid) -> Self {
         let cells = u64::from(grid.width()) * u64::from(grid.height());
         let per_cell = [4, 2].into_iter().find(|n| cells * n * n <= LATTICE_POINTS).unwrap_or(1) as u32;
-        let (columns, rows) = (grid.width() * per_cell, grid.height() * per_cell);
+        let columns = grid.width() * per_cell;
+        let rows = grid.height() * per_cell;
         let along = |value: f32, limit: u32| ((value * per_cell as f32) as u32).min(limit - 1);
         let mut numbers: Vec<u32> = systematic_indices(particles.weights(), count.min(particles.len()), 0.5)
             .into_iter()
@@ -42,16 +43,22 @@ impl Sketch {
             .collect();
         numbers.sort_unstable();
         let mut previous = 0;
-        let gaps = numbers.into_iter().map(|number| number - std::mem::replace(&mut previous, number));
-        Self { per_cell, columns, gaps: gaps.collect() }
+        let mut gaps = Vec::with_capacity(numbers.len());
+        for number in numbers {
+            gaps.push(number - previous);
+            previous = number;
+        }
+        Self { per_cell, columns, gaps }
     }
 
-    /// The particles, row by row.
+    /// The particles' positions, in row-major order.
     pub fn points(&self) -> impl Iterator<Item = Point> {
-        let (columns, per_cell) = (self.columns.max(1), self.per_cell.max(1) as f32);
+        let columns = self.columns.max(1);
+        let per_cell = self.per_cell.max(1) as f32;
         self.gaps.iter().scan(0_u32, move |number, &gap| {
             *number = number.saturating_add(gap);
-            let (column, row) = (*number % columns, *number / columns);
+            let column = *number % columns;
+            let row = *number / columns;
             Some(Point::new((column as f32 + 0.5) / per_cell, (row as f32 + 0.5) / per_cell))
         })
     }

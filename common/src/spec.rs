@@ -1,4 +1,4 @@
-//! A registered kind with its parameters, and reading outside data with errors that name the key.
+//! Specs, which name a registered kind and its parameters, and parsing of outside data with errors that name the key.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -20,9 +20,9 @@ pub struct NoParams {}
 /// A kind and its parameters, written `{ kind = "cone", range = 14 }` in files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spec {
-    /// The name under which its builder is registered.
+    /// The name under which the kind's builder is registered.
     pub kind: String,
-    /// Every other key.
+    /// The kind's parameters: every key but `kind`.
     #[serde(flatten)]
     pub params: Params,
 }
@@ -64,7 +64,7 @@ pub mod name_or_table {
     }
 }
 
-/// Outside data that cannot be used: which key, and why.
+/// An error in outside data: the key at fault, and the problem with it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invalid {
     key: String,
@@ -89,12 +89,12 @@ impl Invalid {
         &self.key
     }
 
-    /// What is wrong with it.
+    /// What is wrong with the key's value.
     pub fn problem(&self) -> &str {
         &self.problem
     }
 
-    /// The place of `name` among `known`, or else [`Invalid::unknown`].
+    /// The index of `name` in `known`, or else [`Invalid::unknown`].
     #[doc(hidden)]
     pub fn find<'a>(
         what: &str,
@@ -104,7 +104,7 @@ impl Invalid {
         known.clone().position(|other| other == name).ok_or_else(|| Self::unknown(what, name, known))
     }
 
-    /// `name` is none of the `known` ones. Suggests the closest, or lists them.
+    /// The error for a `name` that is not in `known`. It suggests the closest known name, or lists them all.
     #[doc(hidden)]
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
@@ -136,7 +136,7 @@ pub fn clipped(mut text: String) -> String {
     text
 }
 
-/// The one of `known` that `name` is likely to be a misspelling of.
+/// The name in `known` that is closest to `name` by edit distance, if `name` could be a misspelling of it.
 #[doc(hidden)]
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |candidate: &&str| strsim::osa_distance(name, candidate);

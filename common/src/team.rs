@@ -8,37 +8,37 @@ use crate::ability::Abilities;
 use crate::geometry::{Point, Pose};
 use crate::ids::{GuardId, Tick};
 
-/// A routine sign of life.
+/// A periodic heartbeat, with the sender's state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct CheckIn {
-    /// Where the sender is.
+    /// The sender's pose.
     pub pose: Pose,
-    /// Where he is going, if that concerns the others.
+    /// The sender's claim, if its goal concerns other guards.
     pub claim: Option<Claim>,
-    /// The names of his layers that are work, or that can be transferred.
+    /// The names of the sender's layers that are work or can be transferred.
     pub duties: Vec<String>,
-    /// What he can do and has with him.
+    /// The sender's actions and items.
     pub abilities: Abilities,
-    /// He would go and look for a comrade who fell silent.
+    /// Whether the sender would go and look for a silent peer.
     pub answers_silence: bool,
-    /// The tick of his next check-in. Until then, silence means nothing.
+    /// The tick of the sender's next check-in. Peers do not suspect the sender before then.
     pub next: Tick,
-    /// The receiver is overdue, and should check in at once.
+    /// Whether the receiver's check-in is overdue, so that it should check in at once.
     pub wants_answer: bool,
-    /// When the holders of `move` layers were last heard of, for listeners who are out of their reach.
+    /// The tick at which each holder of a `move` layer was last heard from, for receivers out of that holder's reach.
     pub vouches: Vec<(GuardId, Tick)>,
-    /// A hash of his holder records, by which peers find out that theirs differ.
+    /// A hash of the sender's holder records, by which a peer detects that its own differ (anti-entropy).
     pub records_digest: u64,
 }
 
 /// A goal that others should leave to its claimant.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
-    /// Why he is going there.
+    /// Why the claimant is going to the goal.
     pub intent: Intent,
-    /// The place.
+    /// The claimed point.
     pub goal: Point,
 }
 
@@ -46,11 +46,11 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Intent {
-    /// He will clear it.
+    /// The guard will search the place.
     Search,
-    /// He thinks that a target is there.
+    /// The guard believes that a target is there.
     Chase,
-    /// It is a way out, and he will block it.
+    /// The place is an escape route, and the guard will block it.
     Cover,
 }
 
@@ -62,23 +62,23 @@ pub struct Announcement {
     pub origin: Option<GuardId>,
     /// Ticks between the claimant's message and this one.
     pub age: u32,
-    /// How many more times it may be relayed.
+    /// How many more times this may be relayed.
     pub hops_left: u32,
-    /// Where the claimant was.
+    /// The claimant's position.
     pub position: Point,
-    /// His claim, or none if he gives up the last.
+    /// The claimant's new claim, or `None` if it gives up its last claim.
     pub claim: Option<Claim>,
 }
 
-/// Another guard, as he lately described himself.
+/// A peer's most recently reported state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Comrade<'a> {
-    /// His name.
+    /// The peer's name.
     pub id: &'a GuardId,
-    /// Where he was.
+    /// The peer's last reported position.
     pub position: Point,
-    /// What he has claimed.
+    /// The peer's claim.
     pub claim: Option<Claim>,
 }
 
@@ -89,19 +89,19 @@ impl<'a> Comrade<'a> {
     }
 }
 
-/// How alarmed a guard is. It follows from his belief.
+/// A guard's alert level, which follows from how concentrated its belief is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Alert {
-    /// No place stands out.
+    /// The belief has no clear peak.
     #[default]
     Calm,
-    /// One does, but he is not sure.
+    /// The belief has a peak, but not enough to start a chase.
     Suspicious,
-    /// He was sure, and the trail is still warm.
+    /// The guard has recently lost a target that it was chasing.
     Searching,
-    /// He is sure.
+    /// The belief is concentrated enough to chase the target.
     Chasing,
 }
 

@@ -10,7 +10,8 @@ use crate::spec::{Invalid, length_within, within};
 use crate::team::Claim;
 
 impl Message {
-    /// Checks that the message names one of `target_count` targets, places on `grid` and no tick after its own.
+    /// Checks that the message's target is one of `target_count`, its points are on `grid`, and it mentions no tick
+    /// later than its own.
     ///
     /// A guard drops and counts a message that fails. A transport may also check, to tell the sender why.
     pub fn validate(&self, grid: &Grid, target_count: usize) -> Result<(), Invalid> {
@@ -56,7 +57,7 @@ fn check_target(target: TargetId, count: usize) -> Result<(), Invalid> {
 }
 
 fn check_evidence(grid: &Grid, evidence: &Evidence, sent: Tick) -> Result<(), Invalid> {
-    // A sequence is a tick, and one from the future would make all real ones look old.
+    // A sequence number is a tick. One from the future would make all genuine evidence look old.
     check_not_after("sequence", Tick(evidence.sequence), sent)?;
     for Patch { side, tiles, proposals, .. } in evidence.patches.iter() {
         within("side", u32::from(*side), 1..=MAX_MAP_SIDE)?;

@@ -5,7 +5,7 @@ use crate::evidence::{Evidence, Patch};
 use crate::geometry::PackedPoint;
 use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload};
 
-/// The tag of a field whose number is below 16.
+/// The size in bytes of the tag of a field whose number is below 16.
 const TAG: usize = 1;
 const LONG_TAG: usize = 2;
 

@@ -9,7 +9,7 @@ use super::{Grid, Terrain};
 struct StoredGrid {
     width: u32,
     height: u32,
-    /// Row by row.
+    /// The cells in row-major order.
     cells: Vec<Terrain>,
 }
 

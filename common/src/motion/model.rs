@@ -19,7 +19,7 @@ pub trait MotionModel: Debug + Send + Sync {
     /// Moves every particle one tick on. Each must end on walkable ground, which [`move_by`] ensures.
     fn advance(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng);
 
-    /// The speed that a target could keep up, in cells a tick.
+    /// The speed that a target could sustain, in cells per tick.
     fn pace(&self) -> f32;
 
     /// The ticks that a target typically takes to get `distance` cells from where it was. It may be infinite.

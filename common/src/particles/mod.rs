@@ -88,7 +88,7 @@ impl Particles {
         self.xs.len()
     }
 
-    /// Whether there are none.
+    /// Whether there are no particles.
     pub fn is_empty(&self) -> bool {
         self.xs.is_empty()
     }
@@ -125,7 +125,7 @@ impl Particles {
         Columns { xs: &mut self.xs, ys: &mut self.ys, extra: &mut self.extra }
     }
 
-    /// Makes these particles a copy of `other`, in the memory that they already have.
+    /// Copies `other` into these particles, reusing their memory.
     pub fn copy_from(&mut self, other: &Particles) {
         self.xs.clone_from(&other.xs);
         self.ys.clone_from(&other.ys);

@@ -1,21 +1,21 @@
-//! Where the particles are and were, and finding those in one part of the map.
+//! The particles' position history, and queries for the particles in a box of cells.
 
 use super::Particles;
 use crate::geometry::{Cell, CellBox, PackedPoint, Point};
 use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits};
 
-/// A packed coordinate has this many bits below the cell.
+/// The number of fractional bits in a packed coordinate.
 const FRACTION_BITS: i32 = 3;
-/// Particles whose bits fit in one word.
+/// The number of particles in one bit mask.
 const WORD: usize = u64::BITS as usize;
 
 impl Particles {
-    /// Whether it is known where they were `ticks` ago. At 0 that is where they are.
+    /// Whether the positions of `ticks` ticks ago are known. The current positions, at 0, always are.
     pub fn has_history(&self, ticks: u64) -> bool {
         ticks <= self.history.len() as u64
     }
 
-    /// Where one particle was `ticks` ago, which must be remembered.
+    /// The position of one particle `ticks` ticks ago. The history must reach that far.
     #[inline]
     pub fn past_point(&self, index: usize, ticks: u64) -> Point {
         match (ticks as usize).checked_sub(1) {
@@ -26,7 +26,7 @@ impl Particles {
         }
     }
 
-    /// Notes the present positions before a move, and forgets those more than `depth` ticks old.
+    /// Adds the current positions to the history before a move, and drops entries more than `depth` ticks old.
     pub fn record_history(&mut self, depth: usize) {
         self.history.truncate(depth);
         if depth > 0 {
@@ -35,14 +35,16 @@ impl Particles {
         }
     }
 
-    /// Each position inside `area`, with its weight. The rest are passed over eight at a time.
+    /// Each position inside `area`, with its weight. The search tests eight particles at a time.
     pub fn within(&self, area: CellBox) -> impl Iterator<Item = (Point, f32)> + Clone {
         let found = (0..self.len()).step_by(WORD).flat_map(move |start| self.find(area, 0, start));
         found.map(|index| (self.point(index), self.weights[index]))
     }
 
-    /// Multiplies the weight of each particle that was inside `area` `ticks` ago, which must be remembered, by the
-    /// `factor` of where it was. Returns whether there was any.
+    /// Multiplies the weight of each particle that was inside `area` `ticks` ticks ago by `factor` of its position
+    /// then.
+    ///
+    /// The history must reach that far. Returns whether any particle was inside.
     pub fn reweigh_within(&mut self, area: CellBox, ticks: u64, factor: impl Fn(Point) -> f32) -> bool {
         let mut is_changed = false;
         for start in (0..self.len()).step_by(WORD) {
@@ -65,7 +67,7 @@ impl Particles {
         )
     }
 
-    /// Those of one word's worth of particles from `start` that were inside `area`.
+    /// The indices in `start..start + WORD` of the particles that were inside `area` `ticks` ticks ago.
     fn find(&self, area: CellBox, ticks: u64, start: usize) -> impl Iterator<Item = usize> + Clone + use<> {
         let range = start..self.len().min(start + WORD);
         let past = (ticks as usize).checked_sub(1).map(|age| &self.history[age][range.clone()]);
@@ -73,7 +75,7 @@ impl Particles {
         set_bits(bits & u64::MAX >> (WORD - range.len())).map(move |bit| start + bit)
     }
 
-    /// The present positions as an entry of the past, written over `column`.
+    /// The current positions as a history entry. It reuses the memory of `column`.
     pub(crate) fn packed_positions(&self, mut column: Vec<i32>) -> Vec<i32> {
         column.resize(self.len(), 0);
         dispatch!(pack(&self.xs, &self.ys, &mut column));
@@ -85,7 +87,8 @@ impl Particles {
 fn pack<S: Simd>(simd: S, xs: &[f32], ys: &[f32], column: &mut [i32]) {
     let scale = (1 << FRACTION_BITS) as f32;
     for start in (0..column.len()).step_by(LANES) {
-        let (x, y) = (Floats::load(simd, xs, start) * scale, Floats::load(simd, ys, start) * scale);
+        let x = Floats::load(simd, xs, start) * scale;
+        let y = Floats::load(simd, ys, start) * scale;
         (y.truncate() << 16 | x.truncate()).store(column, start);
     }
 }
@@ -103,7 +106,9 @@ fn fold<S: Simd>(simd: S, columns: [&[f32]; 3]) -> [[i32; LANES]; 3] {
 
 #[inline(always)]
 fn mark_inside<S: Simd>(simd: S, (xs, ys): (&[f32], &[f32]), past: Option<&[i32]>, area: CellBox) -> u64 {
-    let (CellBox { min: Cell { x: left, y: top }, max: Cell { x: right, y: bottom } }, mut bits) = (area, 0);
+    let Cell { x: left, y: top } = area.min;
+    let Cell { x: right, y: bottom } = area.max;
+    let mut bits = 0;
     for start in (0..xs.len()).step_by(LANES) {
         let (column, row) = match past {
             Some(past) => {

@@ -1,7 +1,7 @@
 //! Systematic resampling, with no branch that depends on a weight.
 //!
-//! The running sum of the weights says in which slot each particle's copies begin. Each writes its index there, over
-//! that of any earlier particle who thereby has no copies, and a running maximum fills the slots between.
+//! The cumulative weight gives the output slot at which each particle's copies begin. Each particle writes its index to
+//! that slot, overwriting any earlier particle that has no copies. A prefix maximum then fills the slots between.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -9,8 +9,8 @@ use super::{Particles, weights};
 use crate::random::Stream;
 use crate::simd::{Floats, Ints, LANES, Simd, dispatch};
 
-/// Weights are scaled to whole numbers with about this sum, so that their running sum is exact and never falls.
-const WHOLE: f64 = (1 << 30) as f64;
+/// Weights are scaled to integers with about this sum, so that their cumulative sum is exact and monotonic.
+const FIXED_POINT_TOTAL: f64 = (1 << 30) as f64;
 
 /// Scratch memory for a filter, which keeps it from tick to tick so that it need not allocate.
 #[derive(Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Workspace {
     positions: Vec<i32>,
 }
 
-/// What it holds is never worth keeping.
+/// A clone starts empty, since the contents are only scratch.
 impl Clone for Workspace {
     fn clone(&self) -> Self {
         Self::default()
@@ -75,24 +75,28 @@ pub fn systematic_indices(weights: &[f32], count: usize, draw: f32) -> Vec<usize
 fn choose(weights: &[f32], count: usize, draw: f32, indices: &mut Vec<i32>) {
     indices.clear();
     let Some(last) = weights.iter().rposition(|&weight| weight > 0.0) else { return };
-    // In two steps, since what lifts the tiniest total does not fit an f32.
-    let scale = (WHOLE / weights::total(weights)).sqrt() as f32;
+    // The scale is applied as two equal factors, since the whole factor for a tiny total overflows an f32.
+    let scale = (FIXED_POINT_TOTAL / weights::total(weights)).sqrt() as f32;
     indices.resize(count + 1, 0);
     dispatch!(mark(&weights[..=last], scale, draw, indices));
     indices.pop();
     dispatch!(fill_gaps(indices));
 }
 
-/// The last of `slots` takes the particles that begin after all the others.
+/// Writes each particle's index to the slot where its copies begin. The last slot is a spare, for particles that begin
+/// past the end.
 #[inline(always)]
 fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i32]) {
     let mut totals = Ints::splat(simd, 0);
     for start in (0..weights.len()).step_by(LANES) {
         totals = totals + (Floats::load(simd, weights, start) * scale * scale).truncate();
     }
-    let (count, total) = (slots.len() - 1, totals.0.into_iter().fold(0, i32::wrapping_add));
-    let (density, shift) = (count as f32 / total as f32, (1.0 - draw).min(1.0 - f32::EPSILON));
-    let (mut before, mut firsts) = (Ints::splat(simd, 0), [0; 32 * LANES]);
+    let count = slots.len() - 1;
+    let total = totals.0.into_iter().fold(0, i32::wrapping_add);
+    let density = count as f32 / total as f32;
+    let shift = (1.0 - draw).min(1.0 - f32::EPSILON);
+    let mut before = Ints::splat(simd, 0);
+    let mut firsts = [0; 32 * LANES];
     for (batch, weights) in weights.chunks(firsts.len()).enumerate() {
         for start in (0..weights.len()).step_by(LANES) {
             let own = (Floats::load(simd, weights, start) * scale * scale).truncate();
@@ -105,10 +109,8 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
         firsts[weights.len()..].fill(count as i32);
         for start in (0..weights.len()).step_by(2 * LANES) {
             let last = Ints::splat(simd, count as i32);
-            let (low, high) = (
-                Ints::load(simd, &firsts, start).min(last),
-                Ints::load(simd, &firsts, start + LANES).min(last),
-            );
+            let low = Ints::load(simd, &firsts, start).min(last);
+            let high = Ints::load(simd, &firsts, start + LANES).min(last);
             for (index, first) in (batch * firsts.len() + start..).zip([low.0, high.0].as_flattened()) {
                 if let Some(slot) = slots.get_mut(*first as u32 as usize) {
                     *slot = index as i32;
@@ -118,6 +120,7 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
     }
 }
 
+/// Replaces each slot by the prefix maximum.
 #[inline(always)]
 fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
     let mut before = Ints::splat(simd, 0);
@@ -133,23 +136,26 @@ fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
 
 fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {
     out.resize(if column.is_empty() { 0 } else { indices.len() }, T::zeroed());
-    dispatch!(copy_rising(cast_slice(column), indices, cast_slice_mut(out)));
+    dispatch!(gather_ascending(cast_slice(column), indices, cast_slice_mut(out)));
 }
 
-/// Eight rising indices nearly always fall among sixteen neighbours, and shuffling those is faster than eight loads.
+/// Gathers `column` at ascending `indices`. Eight such indices nearly always fall among sixteen consecutive values, and
+/// permuting those is faster than eight loads.
 #[inline(always)]
-fn copy_rising<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32]) {
-    let ((blocks, rest), (whole, _)) = (out.as_chunks_mut::<LANES>(), indices.as_chunks::<LANES>());
+fn gather_ascending<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32]) {
+    let (blocks, rest) = out.as_chunks_mut::<LANES>();
+    let (whole, _) = indices.as_chunks::<LANES>();
     for (block, at) in blocks.iter_mut().zip(whole) {
-        let (first, offsets) = (at[0] as usize, Ints(*at, simd) - at[0]);
-        *block =
-            match column.get(first..first + 2 * LANES).filter(|_| at[LANES - 1] - at[0] < 2 * LANES as i32) {
-                Some(near) => {
-                    let (low, high) = (Ints::load(simd, near, 0), Ints::load(simd, near, LANES));
-                    offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0
-                }
-                None => at.map(|index| column[index as usize]),
-            };
+        let first = at[0] as usize;
+        let offsets = Ints(*at, simd) - at[0];
+        *block = match column.get(first..first + 2 * LANES) {
+            Some(near) if at[LANES - 1] - at[0] < 2 * LANES as i32 => {
+                let low = Ints::load(simd, near, 0);
+                let high = Ints::load(simd, near, LANES);
+                offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0
+            }
+            _ => at.map(|index| column[index as usize]),
+        };
     }
     for (value, &index) in rest.iter_mut().zip(&indices[blocks.len() * LANES..]) {
         *value = column[index as usize];

@@ -3,24 +3,26 @@
 use super::Particles;
 use crate::simd::{Simd, dispatch};
 
-/// Enough running sums that no addition waits for the one before.
+/// The number of independent accumulators, which is enough that no addition waits for the previous one.
 const SUMS: usize = 16;
 
 impl Particles {
     /// Multiplies each weight by its own factor.
     pub fn reweigh(&mut self, factors: &[f32]) {
-        self.weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight *= factor);
+        for (weight, factor) in self.weights.iter_mut().zip(factors) {
+            *weight *= factor;
+        }
     }
 
     /// Bayes' rule: multiplies each weight by its score and divides by `evidence`, which is their weighted sum.
     pub fn update(&mut self, scores: &[f32], evidence: f64) {
         // The inverse of a tiny sum overflows an f32.
-        match Some((1.0 / evidence) as f32).filter(|scale| scale.is_finite()) {
-            Some(scale) => dispatch!(multiply(&mut self.weights, scores, scale)),
-            None => {
-                self.reweigh(scores);
-                self.normalise();
-            }
+        let scale = (1.0 / evidence) as f32;
+        if scale.is_finite() {
+            dispatch!(multiply(&mut self.weights, scores, scale));
+        } else {
+            self.reweigh(scores);
+            self.normalise();
         }
     }
 
@@ -43,7 +45,7 @@ impl Particles {
         total
     }
 
-    /// How many equally weighted particles the cloud is worth.
+    /// The effective sample size: `(Σw)² / Σw²`, or 0 if every weight is 0.
     pub fn effective_size(&self) -> f32 {
         let squares =
             dispatch!(sum(&self.weights, &self.weights, |weight, _| f64::from(weight) * f64::from(weight)));
@@ -55,11 +57,11 @@ pub(super) fn total(weights: &[f32]) -> f64 {
     dispatch!(sum(weights, weights, |weight, _| weight.into()))
 }
 
-/// These loops are simple enough for the compiler to widen, and it may not reorder their arithmetic.
+/// Sums `term` over pairs of values. The compiler vectorises these loops, and may not reorder their arithmetic.
 #[inline(always)]
 fn sum(_: impl Simd, first: &[f32], second: &[f32], term: impl Fn(f32, f32) -> f64) -> f64 {
-    let ((chunks, rest), (other_chunks, other_rest)) =
-        (first.as_chunks::<SUMS>(), second[..first.len()].as_chunks::<SUMS>());
+    let (chunks, rest) = first.as_chunks::<SUMS>();
+    let (other_chunks, other_rest) = second[..first.len()].as_chunks::<SUMS>();
     let mut sums = [0.0; SUMS];
     for (chunk, other) in chunks.iter().zip(other_chunks) {
         for lane in 0..SUMS {
@@ -69,7 +71,7 @@ fn sum(_: impl Simd, first: &[f32], second: &[f32], term: impl Fn(f32, f32) -> f
     add_up(&sums) + rest.iter().zip(other_rest).map(|(&a, &b)| term(a, b)).sum::<f64>()
 }
 
-/// Inlined, it would make the compiler keep the lanes apart all through the loop.
+/// Adds the accumulators. If this were inlined, the compiler would keep them as separate scalars throughout the loop.
 #[inline(never)]
 fn add_up(sums: &[f64; SUMS]) -> f64 {
     sums.iter().sum()

@@ -1,4 +1,4 @@
-//! Turns a goal into one tick's move.
+//! Path following: turns a goal into one tick's move, and replans when the goal or the map changes.
 
 use super::{PathSearch, Progress, SearchState};
 use crate::geometry::{Cell, Point};
@@ -9,7 +9,7 @@ use crate::limits::PLANNING_BUDGET;
 /// chasing a moving goal does not mean planning every tick.
 const GOAL_DRIFT: f32 = 0.25;
 
-/// What to do this tick.
+/// The navigator's decision for one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Steering {
     /// Go straight to this point, which is within one tick's walk.
@@ -26,20 +26,20 @@ pub struct Navigator {
     /// The revision of the map, and the goal, that the plan is for.
     planned_for: Option<(u64, Cell)>,
     search: Option<PathSearch>,
-    /// The cells still to visit, last first.
+    /// The cells still to visit, in reverse order.
     waypoints: Vec<Cell>,
-    /// The last move asked for, and the waypoints left after it. It may have come too late to happen.
+    /// The last move requested, and the number of waypoints left after it. The world ignores a move that arrives late.
     pending: Option<(Point, usize)>,
 }
 
-/// What a [`Navigator`] needs in order to carry on exactly.
+/// The state from which a [`Navigator`] resumes exactly.
 #[derive(Clone, Debug)]
 pub struct NavigatorState {
     /// The revision of the map, and the goal, that the plan is for.
     pub planned_for: Option<(u64, Cell)>,
     /// A search that is not finished.
     pub search: Option<SearchState>,
-    /// The cells still to visit, last first.
+    /// The cells still to visit, in reverse order.
     pub waypoints: Vec<Cell>,
     /// The last move asked for, and the number of waypoints left after it.
     pub pending: Option<(Point, usize)>,
@@ -81,7 +81,7 @@ impl Navigator {
         }
     }
 
-    /// Takes up a saved plan. Returns `None` if it cannot be followed on `grid`.
+    /// Restores a saved plan. Returns `None` if the plan cannot be followed on `grid`.
     pub fn from_state(state: NavigatorState, grid: &Grid) -> Option<Self> {
         let search = match state.search {
             Some(search) => Some(PathSearch::from_state(search, grid)?),
@@ -117,7 +117,9 @@ impl Navigator {
 
     /// Goes as far along the path as one straight, clear move allows.
     fn follow(&mut self, grid: &Grid, position: Point, speed: f32) -> Point {
-        let (mut reached, mut left, mut stride) = (position, self.waypoints.len(), speed);
+        let mut reached = position;
+        let mut left = self.waypoints.len();
+        let mut stride = speed;
         while left > 0 && stride > 0.0 {
             let waypoint = self.waypoints[left - 1].centre();
             let next = reached.towards(waypoint, stride);

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use crate::geometry::{Cell, CellBox};
 use crate::grid::Grid;
 
-/// Whole-number costs whose ratio is the square root of 2 to twelve digits, so that ties are exact.
+/// Integer step costs whose ratio is the square root of 2 to twelve digits, so that ties are exact.
 const STRAIGHT: u64 = 470_832;
 const DIAGONAL: u64 = 665_857;
 
@@ -14,37 +14,37 @@ const DIAGONAL: u64 = 665_857;
 const PAGE_SIDE: usize = 16;
 const NO_PAGE: u32 = u32::MAX;
 
-/// How far a search has got.
+/// The result of resuming a search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// The cells from start to goal, both included.
     Found(Vec<Cell>),
-    /// The budget ran out. Resume it.
+    /// The budget ran out, and the search can be resumed.
     Unfinished,
     /// No path exists.
     Unreachable,
 }
 
-/// The length of the shortest path that a guard would plan, between the middles of two cells.
+/// The length in cells of the shortest path that a guard would plan between the centres of two cells.
 pub fn path_length(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
     let mut search = PathSearch::new(grid, start, goal);
     matches!(search.resume(grid, usize::MAX), Progress::Found(_))
         .then(|| search.cost(goal) as f64 / STRAIGHT as f64)
 }
 
-/// One search for a shortest path.
+/// A resumable A* search with the octile heuristic.
 #[derive(Clone, Debug)]
 pub struct PathSearch {
     start: Cell,
     goal: Cell,
-    /// Estimated total, then the estimate of what remains: of equal paths, the most advanced goes first.
+    /// The open list, ordered by f = g + h and then by h, so that a tie goes to the cell nearest to the goal.
     open: BinaryHeap<Reverse<(u64, u64, Cell)>>,
     pages_across: usize,
     pages: Vec<u32>,
     costs: Vec<u64>,
 }
 
-/// What a [`PathSearch`] needs in order to carry on exactly.
+/// The state from which a [`PathSearch`] resumes exactly.
 #[derive(Clone, Debug)]
 pub struct SearchState {
     /// Where the path starts.
@@ -58,7 +58,7 @@ pub struct SearchState {
 }
 
 impl PathSearch {
-    /// Prepares a search, and does none of it yet.
+    /// Creates a search. No cell is expanded until [`resume`](Self::resume).
     pub fn new(grid: &Grid, start: Cell, goal: Cell) -> Self {
         let mut search = Self::empty(grid, start, goal);
         if grid.connects(start, goal) {
@@ -157,15 +157,19 @@ impl PathSearch {
     }
 
     fn locate(&self, cell: Cell) -> (usize, usize) {
-        let (x, y) = (cell.x as usize, cell.y as usize);
+        let x = cell.x as usize;
+        let y = cell.y as usize;
         (y / PAGE_SIDE * self.pages_across + x / PAGE_SIDE, y % PAGE_SIDE * PAGE_SIDE + x % PAGE_SIDE)
     }
 
     fn trace_back(&self, grid: &Grid) -> Vec<Cell> {
         let parent = |&cell: &Cell| {
+            if cell == self.start {
+                return None;
+            }
             let leads_here =
                 |&(from, step): &(Cell, u64)| self.cost(from).saturating_add(step) == self.cost(cell);
-            (cell != self.start).then(|| steps(grid, cell).find(leads_here)).flatten().map(|(from, _)| from)
+            steps(grid, cell).find(leads_here).map(|(from, _)| from)
         };
         let mut path: Vec<Cell> = std::iter::successors(Some(self.goal), parent).collect();
         path.reverse();
@@ -180,6 +184,7 @@ fn steps(grid: &Grid, cell: Cell) -> impl Iterator<Item = (Cell, u64)> {
 }
 
 fn octile(from: Cell, to: Cell) -> u64 {
-    let (dx, dy) = (u64::from(from.x.abs_diff(to.x)), u64::from(from.y.abs_diff(to.y)));
+    let dx = u64::from(from.x.abs_diff(to.x));
+    let dy = u64::from(from.y.abs_diff(to.y));
     dx.min(dy) * DIAGONAL + dx.abs_diff(dy) * STRAIGHT
 }

@@ -1,4 +1,4 @@
-//! What most sensors have in common: an area that they cover, something that they measure, and errors.
+//! The detector model that most sensors share: a coverage area, a measured quantity and error rates.
 //!
 //! A false alarm takes the place of a real reading, so the likelihood of a reading z is
 //! `false_alarm * u(z) + (1 - false_alarm) * detection * exposure(x) * g(z | x)`, where u is the density of
@@ -13,13 +13,13 @@ use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
 use crate::simd::dispatch;
 
-/// Where a sensor can pick a target up.
+/// The area in which a sensor can detect a target.
 pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// How exposed a target is at each point, from 0 to 1.
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32;
 
     /// Multiplies each of `values` by the exposure of its point.
-    fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+    fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
         let exposure = self.exposure(vantage);
         for (value, (&x, &y)) in values.iter_mut().zip(xs.iter().zip(ys)).filter(|(value, _)| **value > 0.0) {
             *value *= exposure(Point::new(x, y));
@@ -34,17 +34,17 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
         CellBox::around(vantage.pose.position, self.reach(vantage))
     }
 
-    /// The opening in degrees, if it looks the way that its bearer faces.
+    /// The opening angle in degrees, if the sensor points along its bearer's heading.
     fn opening(&self) -> Option<f32> {
         None
     }
 
-    /// Whether the sensor sees.
+    /// Whether the sensor is visual.
     fn needs_line_of_sight(&self) -> bool {
         false
     }
 
-    /// Its shape, unless that is a disc.
+    /// The shape of the coverage, unless it is a disc.
     fn outline(&self) -> Option<Outline> {
         None
     }
@@ -54,8 +54,8 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
         self.exposure(vantage)(quarry.position)
     }
 
-    /// The source of something else that sets the sensor off in this tick.
-    fn distraction(&self, _vantage: Vantage<'_>, _quarry: &Quarry, _stream: &mut Stream) -> Option<Point> {
+    /// The position of a decoy, such as a noise, that triggers the sensor in this tick.
+    fn decoy(&self, _vantage: Vantage<'_>, _quarry: &Quarry, _stream: &mut Stream) -> Option<Point> {
         None
     }
 }
@@ -75,11 +75,11 @@ pub(super) enum Measure {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Errors {
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of detecting a fully exposed target.
     pub(super) detection: f32,
-    /// A standard deviation.
+    /// The standard deviation of a reading, in the unit of its [`Measure`].
     pub(super) noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     pub(super) false_alarm: f32,
 }
 
@@ -87,8 +87,8 @@ impl Errors {
     /// The share of a reading's greatest likelihood that false alarms account for, given the density of
     /// false alarms and the greatest density of the noise.
     pub(super) fn false_share(self, false_density: f32, peak_density: f32) -> f32 {
-        let (spurious, genuine) =
-            (self.false_alarm * false_density, (1.0 - self.false_alarm) * self.detection * peak_density);
+        let spurious = self.false_alarm * false_density;
+        let genuine = (1.0 - self.false_alarm) * self.detection * peak_density;
         if spurious > 0.0 { spurious / (spurious + genuine) } else { 0.0 }
     }
 }
@@ -108,7 +108,7 @@ pub(super) struct Detector<C> {
 }
 
 impl<C: Coverage> Detector<C> {
-    /// `range` is only for layers that aim the sensor, and for viewers.
+    /// Creates a sensor. `range` is used only by layers that aim the sensor, and by viewers.
     pub(super) fn boxed(
         errors: Errors,
         measure: Measure,
@@ -131,7 +131,7 @@ impl<C: Coverage> Detector<C> {
         }
     }
 
-    /// How well a target at each point would explain `reading` if it were fully exposed, from 0 to 1.
+    /// Writes g(z | x) for each point, scaled to a peak of 1: the likelihood of `reading` for a fully exposed target.
     fn fit(&self, eye: Point, reading: &[f32], (xs, ys): (&[f32], &[f32]), out: &mut [f32]) {
         let noise = self.errors.noise;
         match (self.measure, reading) {
@@ -149,9 +149,10 @@ impl<C: Coverage> Detector<C> {
         }
     }
 
-    /// False alarms are spread evenly over all that the sensor could report.
+    /// Draws a false alarm, uniformly over all readings that the sensor could report.
     fn false_reading(&self, vantage: Vantage<'_>, stream: &mut Stream) -> Vec<f32> {
-        let (eye, reach) = (vantage.pose.position, self.coverage.reach(vantage));
+        let eye = vantage.pose.position;
+        let reach = self.coverage.reach(vantage);
         let bearing =
             vantage.pose.heading + (stream.uniform() - 0.5) * self.coverage.opening().unwrap_or(360.0);
         let share =
@@ -160,7 +161,8 @@ impl<C: Coverage> Detector<C> {
     }
 
     fn false_share(&self, vantage: Vantage<'_>) -> f32 {
-        let (reach, opening) = (self.coverage.reach(vantage), self.coverage.opening().unwrap_or(360.0));
+        let reach = self.coverage.reach(vantage);
+        let opening = self.coverage.opening().unwrap_or(360.0);
         let width = self.errors.noise * TAU.sqrt();
         let (extent, peak_width) = match self.measure {
             Measure::Position => (PI * reach * reach * opening / 360.0, width * width),
@@ -177,7 +179,7 @@ impl<C: Coverage> Sensor for Detector<C> {
         let eye = vantage.pose.position;
         if stream.chance(self.errors.false_alarm) {
             Sensed::Spurious(self.false_reading(vantage, stream))
-        } else if let Some(source) = self.coverage.distraction(vantage, quarry, stream) {
+        } else if let Some(source) = self.coverage.decoy(vantage, quarry, stream) {
             Sensed::Spurious(self.measure(eye, source, stream.normal_pair()))
         } else if stream.chance(self.errors.detection * self.coverage.exposure_of(vantage, quarry)) {
             Sensed::Genuine(self.measure(eye, quarry.position, stream.normal_pair()))
@@ -188,7 +190,7 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         self.fit(vantage.pose.position, reading, (xs, ys), out);
-        self.coverage.dim(vantage, xs, ys, out);
+        self.coverage.attenuate(vantage, xs, ys, out);
         let floor = if reading.is_empty() { 1.0 } else { self.false_share(vantage) };
         let gain = if reading.is_empty() { -self.errors.detection } else { 1.0 - floor };
         if floor > 0.0 {
@@ -197,7 +199,8 @@ impl<C: Coverage> Sensor for Detector<C> {
     }
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {
-        let (eye, slack) = (vantage.pose.position, NOISE_REACH * self.errors.noise);
+        let eye = vantage.pose.position;
+        let slack = NOISE_REACH * self.errors.noise;
         let covered = self.coverage.bounds(vantage);
         let bounds = match (self.measure, reading) {
             (_, []) => return Footprint { bounds: covered, background: 1.0 },

@@ -20,10 +20,11 @@ pub type SensorRegistry = Registry<dyn Sensor>;
 /// use posse_common::sensor::{Vantage, builtin_sensors};
 /// use posse_common::spec::Spec;
 ///
-/// let (grid, pose) = ("......".parse()?, Pose { position: Point::new(2.5, 0.5), heading: 0.0 });
+/// let grid = "......".parse()?;
+/// let pose = Pose { position: Point::new(2.5, 0.5), heading: 0.0 };
 /// let cone = builtin_sensors().build(&Spec::new("cone"))?;
 ///
-/// // Seeing nothing tells against the cell in front of him, and not against the one behind.
+/// // An empty reading makes the cell in front of the guard less likely, but not the cell behind.
 /// let mut scores = [0.0; 2];
 /// cone.score(Vantage::new(&grid, pose), &[], &[4.5, 0.5], &[0.5, 0.5], &mut scores);
 /// assert!(scores[0] < 0.5 && scores[1] == 1.0);
@@ -37,7 +38,7 @@ pub trait Sensor: Debug + Send + Sync {
     /// the best conceivable position scores 1, which makes surprise comparable between sensors.
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]);
 
-    /// Where `reading` tells one position from another.
+    /// The box of cells in which the score of `reading` can differ from a constant background.
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint;
 
     /// What the sensor covers, if that depends on which way its bearer faces.
@@ -45,8 +46,8 @@ pub trait Sensor: Debug + Send + Sync {
         None
     }
 
-    /// Whether the sensor sees, so that a decoy cannot set it off. A guard holds to a sharp sighting by such a
-    /// sensor against whatever peers say. The default is true for a sensor that has a field of view.
+    /// Whether the sensor is visual, so that a decoy cannot trigger it. A guard protects a precise sighting by such a
+    /// sensor from its peers' messages. The default is true for a sensor that has a field of view.
     fn is_visual(&self) -> bool {
         self.field_of_view().is_some()
     }
@@ -68,7 +69,7 @@ pub enum Outline {
         /// The distance at which the chance of detection has halved.
         fade: Option<f32>,
     },
-    /// Noises within this length of path.
+    /// Noises within this path length.
     Earshot(f32),
     /// Everything within this distance.
     Disc(f32),
@@ -78,7 +79,7 @@ pub enum Outline {
     Square(f32),
 }
 
-/// Where a sensor is at this tick.
+/// The map and the pose from which a sensor takes a reading.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Vantage<'a> {
@@ -89,23 +90,23 @@ pub struct Vantage<'a> {
 }
 
 impl<'a> Vantage<'a> {
-    /// A sensor borne at `pose`.
+    /// Creates the vantage of a sensor at `pose`.
     pub fn new(grid: &'a Grid, pose: Pose) -> Self {
         Self { grid, pose }
     }
 }
 
-/// The truth about a target, as far as a sensor can pick it up.
+/// The ground truth about a target, from which sensors draw their readings.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Quarry {
-    /// Where it is.
+    /// The target's position.
     pub position: Point,
-    /// Where it has been, a point for each tick, latest first.
+    /// The target's past positions, one for each tick, latest first.
     pub trail: VecDeque<Point>,
-    /// The noises of this tick that could be taken for it.
+    /// This tick's noises that a listener could mistake for the target.
     pub noises: Vec<Sound>,
-    /// The loudness of its own steps, as for a [`Sound`]. At 0 they are as quiet as listeners assume.
+    /// The loudness of the target's footsteps, as for a [`Sound`]. At 0 they are as quiet as listeners assume.
     pub footfall: f32,
 }
 
@@ -115,7 +116,7 @@ impl Quarry {
         Self { position, ..Self::default() }
     }
 
-    /// Lets one tick pass, at the end of which it is at `position`.
+    /// Advances one tick: adds the current position to the trail, and moves the target to `position`.
     pub fn move_to(&mut self, position: Point) {
         self.trail.truncate(MAX_TRAIL - 1);
         self.trail.push_front(std::mem::replace(&mut self.position, position));
@@ -129,27 +130,27 @@ impl Quarry {
 /// A noise that no target made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sound {
-    /// Where it comes from.
+    /// The position of the noise.
     pub at: Point,
-    /// At 1, the chance of hearing it falls from certainty to nothing over a listener's range. More multiplies that.
+    /// The probability of hearing the noise is `loudness * (1 - path length / listener's range)`, capped at 1.
     pub loudness: f32,
 }
 
 impl Sound {
-    /// The loudness of a thrown stone, and of any noise that is given none.
+    /// The loudness of a thrown stone, and the default loudness of a noise.
     pub const STONE: f32 = 4.0;
-    /// The loudest noise.
+    /// The greatest loudness allowed.
     pub const MAX_LOUDNESS: f32 = 1000.0;
 }
 
-/// A reading and where it came from. Only the numbers reach the guard.
+/// A reading with its true cause. The guard receives only the numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sensed {
     /// Nothing was sensed.
     Nothing,
     /// The target caused this reading.
     Genuine(Vec<f32>),
-    /// Something else caused it.
+    /// A false alarm or a decoy caused this reading.
     Spurious(Vec<f32>),
 }
 
@@ -163,7 +164,7 @@ impl Sensed {
     }
 }
 
-/// Outside `bounds`, every position scores `background`.
+/// The region in which a reading is informative. Outside `bounds`, every position scores `background`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footprint {
     /// The cells that may score something else.
@@ -175,8 +176,8 @@ pub struct Footprint {
 /// The wedge that a directed sensor covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FieldOfView {
-    /// Its whole opening, in degrees.
+    /// The full opening angle, in degrees.
     pub angle: f32,
-    /// Its reach in cells, which may be infinite.
+    /// The range in cells, which may be infinite.
     pub range: f32,
 }

@@ -3,10 +3,10 @@
 use crate::geometry::Point;
 use crate::simd::{Floats, LANES, Simd, math};
 
-/// A reading says nothing about positions more than this many standard deviations from it.
+/// The Gaussian likelihood is cut to 0 beyond this many standard deviations.
 pub(super) const NOISE_REACH: f32 = 5.0;
 
-/// How well each point fits being `distance` from `centre`.
+/// Writes the Gaussian likelihood, with a peak of 1, that each point is `distance` cells from `centre`.
 #[inline(always)]
 pub(super) fn fit_distance<S: Simd>(
     simd: S,
@@ -17,13 +17,14 @@ pub(super) fn fit_distance<S: Simd>(
     out: &mut [f32],
 ) {
     for start in (0..out.len()).step_by(LANES) {
-        let (dx, dy) = (Floats::load(simd, xs, start) - centre.x, Floats::load(simd, ys, start) - centre.y);
+        let dx = Floats::load(simd, xs, start) - centre.x;
+        let dy = Floats::load(simd, ys, start) - centre.y;
         ((dx * dx + dy * dy).sqrt() - distance).store(out, start);
     }
     fit_errors(simd, noise, out);
 }
 
-/// Replaces each error by a Gaussian of it that is 1 at 0.
+/// Replaces each error e by `exp(-e² / (2 noise²))`, or by 0 beyond [`NOISE_REACH`].
 #[inline(always)]
 pub(super) fn fit_errors<S: Simd>(simd: S, noise: f32, errors: &mut [f32]) {
     for start in (0..errors.len()).step_by(LANES) {

@@ -22,11 +22,11 @@ use crate::spec::{Invalid, Spec, name_or_table, within};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
-    /// His particle filters.
+    /// The guard's particle filters.
     pub belief: BeliefSettings,
-    /// His radio.
+    /// The guard's radio.
     pub radio: RadioSettings,
-    /// How he trades layers and looks out for his peers.
+    /// How the guard trades layers and detects failed peers.
     pub teaming: TeamingSettings,
 }
 
@@ -150,7 +150,7 @@ impl Default for BeliefSettings {
 }
 
 impl BeliefSettings {
-    /// His trust in `peer`.
+    /// The guard's trust in `peer`.
     pub fn trust_of(&self, peer: &GuardId) -> f32 {
         self.trust_in.get(peer).copied().unwrap_or(self.trust)
     }
@@ -184,42 +184,43 @@ impl BeliefSettings {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RadioSettings {
-    /// How far he can send, in cells, or no limit.
+    /// How far the guard can send, in cells. The default is no limit.
     #[schemars(schema_with = "range_schema")]
     pub range: Option<f32>,
     /// The cells of range that each wall cell in the way costs.
     #[schemars(range(min = 0, max = 10_000))]
     pub wall_loss: f32,
-    /// The chance that a message to him is lost.
+    /// The probability that a message to the guard is lost.
     #[schemars(range(min = 0, max = 1))]
     pub loss: f32,
-    /// A message to him is held for up to this many extra ticks, each number being equally likely.
+    /// The longest extra delay of a message to the guard, in ticks. Each delay from 0 to this is equally likely.
     #[schemars(range(min = 0, max = MESSAGE_LIFETIME_TICKS / 4))]
     pub delay: u64,
-    /// The most guards that he sends to in one tick.
+    /// The most peers that the guard sends to in one tick.
     #[schemars(range(min = 3, max = MAX_REACH))]
     pub max_peers: usize,
-    /// How many times his evidence may be sent on its way, his own sending included.
+    /// How many hops the guard's evidence may travel, including the guard's own transmission.
     #[schemars(range(min = 1, max = MAX_HOPS))]
     pub hops: u32,
-    /// With more guards in reach than `max_peers`, routine messages wait up to this long to share a batch.
+    /// With more guards in reach than `max_peers`, routine messages wait up to this many ticks to share a batch.
     #[schemars(range(min = 0, max = MAX_LINGER))]
     pub linger: u64,
-    /// The bytes of belief that he may send in a tick, on average.
+    /// The bytes of belief messages that the guard may send per tick, on average.
     #[schemars(range(min = 0.01, max = 1e9))]
     pub budget: Option<f32>,
-    /// When he is on the air, if not always.
+    /// When the guard's radio is on. The default is always.
     pub schedule: Option<Schedule>,
 }
 
-/// On the air for `open` ticks in `every`, from tick `offset`. Off it, he neither sends nor hears.
+/// A radio duty cycle: on for `open` ticks in every `every`, from tick `offset`. While its radio is off, a guard
+/// neither sends nor receives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     /// The ticks in one cycle.
     #[schemars(range(min = 1))]
     every: u32,
-    /// The ticks of each cycle in which the guard is on the air.
+    /// The ticks of each cycle in which the radio is on.
     #[schemars(range(min = 1))]
     open: u32,
     /// The tick at which the first cycle starts.
@@ -228,13 +229,13 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The first tick from `tick` onwards at which he is on the air.
+    /// The first tick from `tick` onwards at which the radio is on.
     #[doc(hidden)]
     pub fn next_open(self, tick: Tick) -> Tick {
         if self.is_open(tick) { tick } else { tick + (u64::from(self.every) - self.phase(tick)) }
     }
 
-    /// Whether he is on the air at `tick`.
+    /// Whether the radio is on at `tick`.
     pub fn is_open(self, tick: Tick) -> bool {
         self.phase(tick) < self.open.into()
     }
@@ -272,7 +273,8 @@ impl RadioSettings {
         within("linger", self.linger, 0..=MAX_LINGER)?;
         within("budget", self.budget.unwrap_or(1.0), 0.01..=1e9)?;
         if let Some(Schedule { every, open, .. }) = self.schedule {
-            within("schedule.every", every, 1..=u32::MAX).and(within("schedule.open", open, 1..=every))?;
+            within("schedule.every", every, 1..=u32::MAX)?;
+            within("schedule.open", open, 1..=every)?;
         }
         within("loss", self.loss, 0.0..=1.0)?;
         within("delay", self.delay, 0..=MESSAGE_LIFETIME_TICKS / 4)?;

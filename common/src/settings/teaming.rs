@@ -12,71 +12,71 @@ use crate::spec::{Invalid, within};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TeamingSettings {
-    /// When he asks for a layer.
+    /// The conditions in which the guard asks for a layer.
     pub ask_when: Vec<Motive>,
-    /// Whom he asks.
+    /// Which peer the guard asks.
     pub ask_whom: AskWhom,
-    /// What he offers when asked.
+    /// Which layer the guard offers when asked.
     pub offer: Offering,
-    /// Where he puts a layer that he takes.
+    /// Where in its stack the guard puts a layer that it takes.
     pub place: Placing,
-    /// How long he waits for an answer, on top of the radio's delay, before he asks somebody else.
+    /// The ticks that the guard waits for an answer, on top of the radio's delay, before it asks another peer.
     #[schemars(range(min = 2, max = MESSAGE_LIFETIME_TICKS))]
     pub patience: u64,
-    /// How long he leaves a peer alone after a refusal. Further ones make it up to 16 times as long, or twice
-    /// as long if that peer holds more than his share.
+    /// The ticks before the guard asks a peer again after a refusal. Each further refusal doubles the wait, up to 16
+    /// times this value, or 2 times if the peer holds more than its share of layers.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub retry_after: u64,
-    /// The time between check-ins.
+    /// The ticks between check-ins.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub check_in_interval: u64,
-    /// How long he calls a peer whose check-in is overdue before he takes him for silent.
+    /// The ticks for which the guard probes a peer whose check-in is overdue, before it declares the peer silent.
     #[schemars(range(min = 5, max = 1_000_000))]
     pub silent_after: u64,
-    /// How many times likelier a silence makes it that a target is near where the peer last was.
+    /// The likelihood ratio by which a peer's silence favours a target near that peer's last position.
     #[schemars(range(min = 1, max = 1000))]
     pub silence_odds: f32,
     /// Whether a silent peer's `move` layers are taken over. By default they are if radio range is unlimited.
     pub takeover: Option<bool>,
-    /// Whether he announces his goals and heeds those of others.
+    /// Whether the guard announces its goals and respects those of its peers.
     pub claims: bool,
 }
 
-/// Whom a guard asks for a layer.
+/// Which peer a guard asks for a layer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum AskWhom {
-    /// Whoever is known to have the most to spare.
+    /// The peer that is known to have the most layers to spare.
     #[default]
     Busiest,
-    /// The nearest who has not lately refused.
+    /// The nearest peer that has not recently refused.
     Nearest,
-    /// Anybody in reach, as in the paper.
+    /// Any peer in reach, as in Heckel et al.
     Random,
 }
 
-/// Which of his layers a guard offers.
+/// Which of its layers a guard offers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Offering {
-    /// One that the requester can run, and is best placed for.
+    /// A layer that the requester can run, and is best placed for.
     #[default]
     Suited,
-    /// The highest that can go, as in the paper.
+    /// The highest transferable layer, as in Heckel et al.
     Highest,
 }
 
-/// Where in his stack a guard puts a layer that he takes.
+/// Where in its stack a guard puts a layer that it takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Placing {
-    /// By its normalised priority, as in the paper, or by its sort if it has none.
+    /// By the layer's normalised priority, as in Heckel et al., or by its purpose if it has no priority.
     #[default]
     Priority,
-    /// By its sort: duties above pastimes, and reflexes above duties.
+    /// By the layer's purpose: duties go above idle behaviours, and reflexes above duties.
     BySort,
-    /// Above everything.
+    /// Above every other layer.
     Top,
 }
 

@@ -17,14 +17,14 @@ use crate::spec::parse_params;
 const TURNS: [f32; 12] = [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
 /// In the transition kernel, a state is a cell and one of this many headings.
 const HEADINGS: usize = 24;
-/// The places within a cell, in sixteenths, from which the kernel tries a move. No two share a row or a column.
+/// The points within a cell, in sixteenths, from which the kernel tries a move. No two share a row or a column.
 const STARTS: [(f32, f32); 8] =
     [(1., 7.), (3., 13.), (5., 3.), (7., 9.), (9., 15.), (11., 5.), (13., 11.), (15., 1.)];
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Runner {
-    /// Cells a tick.
+    /// The speed, in cells per tick.
     #[schemars(range(min = 0, max = MAX_SPEED))]
     speed: f32,
     /// The standard deviation of one tick's change of heading, in degrees.
@@ -65,10 +65,10 @@ impl MotionModel for Runner {
         let mut draws = [[0.0; BATCH]; 2];
         for start in (0..xs.len()).step_by(BATCH) {
             let count = BATCH.min(xs.len() - start);
-            let [swerves, sides] = draws.each_mut().map(|column| &mut column[..count]);
-            rng.fill_normal(swerves, sides);
-            for (index, (swerve, side)) in (start..).zip(swerves.iter().zip(&*sides)) {
-                let heading = normal_angle(headings[index] + self.turn * swerve);
+            let [turn_draws, sides] = draws.each_mut().map(|column| &mut column[..count]);
+            rng.fill_normal(turn_draws, sides);
+            for (index, (turn_draw, side)) in (start..).zip(turn_draws.iter().zip(&*sides)) {
+                let heading = normal_angle(headings[index] + self.turn * turn_draw);
                 let from = Pose { position: Point::new(xs[index], ys[index]), heading };
                 let to = self.move_from(grid, from, *side > 0.0);
                 xs[index] = to.position.x;
@@ -120,12 +120,12 @@ impl MotionModel for Runner {
     }
 }
 
-/// The runner on a lattice of cells and headings.
+/// The runner's transition kernel, on a lattice of cells and headings.
 #[derive(Debug)]
 struct HeadingLattice {
-    /// Of one tick's change of heading, in lattice steps².
+    /// The variance of one tick's change of heading, in lattice steps².
     heading_variance: f32,
-    /// For each state, the states that it leads to, all equally likely.
+    /// For each state, its successor states, which are equally likely.
     successors: Vec<[u32; STARTS.len()]>,
 }
 

@@ -9,15 +9,15 @@ use crate::sensor::{FieldOfView, Outline, Sensor, SensorRegistry, Vantage};
 use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
 
-/// With a range of no more than this many cells, finding the horizon would not pay.
+/// Up to this range in cells, computing the horizon costs more than it saves.
 const SHORT_SIGHT: f32 = 24.0;
-/// The search for the horizon may look at one cell for this many points, so that failing costs little.
+/// The horizon search may visit one cell for this many points, so that a failed search costs little.
 const POINTS_PER_CELL: usize = 16;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Keys {
-    /// The whole opening, in degrees.
+    /// The full opening angle, in degrees.
     #[schemars(range(min = 1, max = 360))]
     angle: Option<f32>,
     /// How far the sensor reaches, in cells.
@@ -26,13 +26,13 @@ struct Keys {
     /// The distance in cells at which the chance of detection has halved.
     #[schemars(range(min = 0.5, max = 10_000))]
     fade: Option<f32>,
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of detecting a fully exposed target.
     #[schemars(range(min = 0, max = 1))]
     detection: Option<f32>,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100))]
     noise: Option<f32>,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     #[serde(default)]
     false_alarm: f32,
@@ -40,7 +40,7 @@ struct Keys {
 
 #[derive(Debug)]
 struct Cone {
-    /// The whole opening, in degrees.
+    /// The full opening angle, in degrees.
     angle: f32,
     range: Option<f32>,
     /// The distance at which the chance of detection has halved.
@@ -68,32 +68,32 @@ pub(super) fn register(registry: &mut SensorRegistry) {
 fn build(
     params: &Params,
     measure: Measure,
-    usual_noise: f32,
-    usual: Cone,
+    default_noise: f32,
+    defaults: Cone,
 ) -> Result<Box<dyn Sensor>, Invalid> {
     let keys: Keys = parse_params(params)?;
     let cone = Cone {
-        angle: keys.angle.unwrap_or(usual.angle),
-        range: keys.range.or(usual.range),
-        fade: keys.fade.or(usual.fade),
+        angle: keys.angle.unwrap_or(defaults.angle),
+        range: keys.range.or(defaults.range),
+        fade: keys.fade.or(defaults.fade),
     };
     let errors = Errors {
         detection: keys.detection.unwrap_or(0.9),
-        noise: keys.noise.unwrap_or(usual_noise),
+        noise: keys.noise.unwrap_or(default_noise),
         false_alarm: keys.false_alarm,
     };
     Ok(Detector::boxed(errors, measure, cone.range, cone))
 }
 
-/// A cone as it is held in one tick.
+/// A cone placed at one tick's pose.
 struct Wedge {
     eye: Point,
     ahead: (f32, f32),
-    /// The cosine of half its opening. A dot product has no seam, unlike a difference of angles.
+    /// The cosine of half the opening angle. Unlike a difference of angles, a dot product needs no wrapping at 360°.
     edge: f32,
     reach: f32,
-    /// One over the square of `fade`.
-    dimming: Option<f32>,
+    /// `1 / fade²`. Exposure at distance d is `1 / (1 + d² / fade²)`.
+    inverse_fade_squared: Option<f32>,
 }
 
 impl Cone {
@@ -104,23 +104,24 @@ impl Cone {
             // The slack keeps points exactly on an edge inside, whichever way rounding goes.
             edge: unit_vector(self.angle / 2.0).0 - 1e-5,
             reach: self.reach(vantage),
-            dimming: self.fade.map(|fade| 1.0 / (fade * fade)),
+            inverse_fade_squared: self.fade.map(|fade| 1.0 / (fade * fade)),
         }
     }
 }
 
-/// Multiplies each value by what the exposure of its point would be with nothing in the way.
+/// Multiplies each value by the exposure of its point, ignoring occlusion.
 #[inline(always)]
 fn cull<S: Simd>(simd: S, wedge: &Wedge, xs: &[f32], ys: &[f32], values: &mut [f32]) {
     for start in (0..values.len()).step_by(LANES) {
-        let (dx, dy) =
-            (Floats::load(simd, xs, start) - wedge.eye.x, Floats::load(simd, ys, start) - wedge.eye.y);
-        let (squared, ahead) = (dx * dx + dy * dy, dx * wedge.ahead.0 + dy * wedge.ahead.1);
+        let dx = Floats::load(simd, xs, start) - wedge.eye.x;
+        let dy = Floats::load(simd, ys, start) - wedge.eye.y;
+        let squared = dx * dx + dy * dy;
+        let ahead = dx * wedge.ahead.0 + dy * wedge.ahead.1;
         // Both sides are squared with their signs kept, which saves a square root.
         let is_aside = (ahead * ahead.abs()).less(squared * (wedge.edge * wedge.edge.abs()));
         let mut value = Floats::load(simd, values, start);
-        if let Some(dimming) = wedge.dimming {
-            value = value / (squared * dimming + 1.0);
+        if let Some(inverse_fade_squared) = wedge.inverse_fade_squared {
+            value = value / (squared * inverse_fade_squared + 1.0);
         }
         value.only(!(is_aside | squared.above(wedge.reach * wedge.reach))).store(values, start);
     }
@@ -140,7 +141,7 @@ impl Coverage for Cone {
         }
     }
 
-    fn dim(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+    fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
         let mut wedge = self.wedge(vantage);
         if wedge.reach > SHORT_SIGHT && self.angle < 360.0 {
             let horizon = vantage.grid.horizon(
@@ -151,7 +152,7 @@ impl Coverage for Cone {
             );
             wedge.reach = wedge.reach.min(horizon.unwrap_or(f32::INFINITY));
         }
-        // All round, without limit and without fading, there is nothing to cull.
+        // A 360° cone with no range and no fade has nothing to cull.
         if self.angle < 360.0 || self.range.is_some() || self.fade.is_some() {
             dispatch!(cull(&wedge, xs, ys, values));
         }
@@ -163,12 +164,13 @@ impl Coverage for Cone {
     }
 
     fn bounds(&self, vantage: Vantage<'_>) -> CellBox {
-        let (Pose { position, heading }, half) = (vantage.pose, self.angle / 2.0);
+        let Pose { position, heading } = vantage.pose;
+        let half = self.angle / 2.0;
         let axes =
             [0.0, 90.0, 180.0, 270.0].into_iter().filter(|&axis| turn_between(heading, axis).abs() <= half);
         let tips =
             axes.chain([heading - half, heading + half]).map(|way| position.offset(way, self.reach(vantage)));
-        // The slack at its edges widens with distance.
+        // The tolerance at the wedge's edges widens with distance.
         let margin = 0.01 * self.reach(vantage);
         tips.fold(CellBox::around(position, 0.0), |bounds, tip| bounds.union(CellBox::around(tip, margin)))
     }

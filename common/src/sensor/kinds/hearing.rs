@@ -1,5 +1,5 @@
-//! Hearing. Sound goes round walls and weakens with the length of its path. A reading is the position
-//! that it seemed to come from, and a thrown stone sounds just like a footstep.
+//! Hearing. Sound travels around walls and weakens linearly with the length of its path. A reading is the sound's
+//! apparent position, and a thrown stone is indistinguishable from a footstep.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,16 +14,16 @@ use crate::spec::{Invalid, Params, parse_params};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Hearing {
-    /// The length of path, in cells, over which a sound fades to nothing.
+    /// The path length, in cells, over which a sound fades to nothing.
     #[schemars(range(min = 0.5, max = 200))]
     range: f32,
-    /// The chance a tick of hearing footsteps at no distance.
+    /// The probability per tick of hearing footsteps at distance 0.
     #[schemars(range(min = 0, max = 1))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100))]
     noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
     #[serde(skip)]
@@ -57,23 +57,24 @@ impl Coverage for Hearing {
         move |point| (1.0 - paths.distance(point.cell()) / self.range).max(0.0)
     }
 
-    /// Paths run between the centres of cells.
+    /// Paths run between cell centres, so a point can be up to √2 cells further away than its path length.
     fn reach(&self, _: Vantage<'_>) -> f32 {
         self.range + std::f32::consts::SQRT_2
     }
 
-    /// Loud steps are heard as a noise of that loudness would be, however dull the listener.
+    /// Loud footsteps are heard like a noise of that loudness, however low the listener's `detection` is.
     fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
         let gain = (quarry.footfall / self.detection.max(f32::EPSILON)).max(1.0);
         gain * self.exposure(vantage)(quarry.position)
     }
 
-    fn distraction(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Option<Point> {
-        let mut heard = quarry
-            .noises
-            .iter()
-            .filter(|noise| stream.chance(noise.loudness * self.exposure(vantage)(noise.at)));
-        heard.next().map(|noise| noise.at)
+    fn decoy(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Option<Point> {
+        for noise in &quarry.noises {
+            if stream.chance(noise.loudness * self.exposure(vantage)(noise.at)) {
+                return Some(noise.at);
+            }
+        }
+        None
     }
 
     fn outline(&self) -> Option<Outline> {

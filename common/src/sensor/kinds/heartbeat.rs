@@ -14,13 +14,13 @@ struct Heartbeat {
     /// How far the sensor reaches, in cells.
     #[schemars(range(min = 0.5, max = 10_000))]
     range: f32,
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of detecting a fully exposed target.
     #[schemars(range(min = 0, max = 1))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100))]
     noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
 }

@@ -1,4 +1,4 @@
-//! A motion sensor: it says that something moves in the room that it overlooks, and not where.
+//! A motion sensor: it reports that something moves within its range and line of sight, but not where.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,13 +17,13 @@ struct MotionSensor {
     /// The share of ticks in which the guard assumes that a target moves.
     #[schemars(range(min = 0.01, max = 1))]
     restless: f32,
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of detecting a fully exposed target.
     #[schemars(range(min = 0, max = 1))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100))]
     noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
 }
@@ -49,7 +49,7 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
 }
 
 impl Coverage for MotionSensor {
-    /// Walls bound the room. Foliage hides nothing from it.
+    /// Only a fully blocked line of sight hides a target. Partial occlusion by foliage has no effect.
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
         let eye = vantage.pose.position;
         move |point| {
@@ -62,7 +62,7 @@ impl Coverage for MotionSensor {
         self.range + 2.0 * self.noise
     }
 
-    /// The model's chance of detection is an average over moving and keeping still. The world knows which.
+    /// The guard's model averages detection over moving and still targets. The world knows whether the target moved.
     fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
         if quarry.has_moved() { self.exposure(vantage)(quarry.position) / self.restless } else { 0.0 }
     }

@@ -1,4 +1,4 @@
-//! A dog's nose. A reading is `[ticks]`: how old the freshest trail near him smells.
+//! A scent sensor, like a dog's nose. A reading is `[ticks]`: the noisy age of the freshest trail near the guard.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,13 +11,13 @@ use crate::sensor::detector::Errors;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
 
-/// A trail is gone after this many times `fade`.
+/// A trail disappears after `LIFETIMES * fade` ticks.
 const LIFETIMES: f32 = 3.0;
 /// The greatest `fade` for which the world keeps the whole of a trail.
 const MAX_FADE: usize = MAX_TRAIL / LIFETIMES as usize;
 /// The model allows for an age that is this many standard deviations too low.
-const CAUTION: f32 = 3.0;
-/// A trail so old that the target could be further than this says nothing.
+const AGE_MARGIN_SIGMAS: f32 = 3.0;
+/// A reading is uninformative if its trail is so old that the target could be more than this many cells away.
 const MAX_REACH: f32 = 100.0;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -29,16 +29,16 @@ struct Scent {
     /// The ticks in which a trail weakens by a factor of e.
     #[schemars(range(min = 1, max = MAX_FADE))]
     fade: f32,
-    /// The greatest speed that the guard assumes of a target, in cells a tick.
+    /// The greatest speed that the guard assumes of a target, in cells per tick.
     #[schemars(range(min = 0, max = 100))]
     pace: f32,
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of smelling a fresh trail.
     #[schemars(range(min = 0, max = 1))]
     detection: f32,
     /// The standard deviation of the trail's age, in ticks.
     #[schemars(range(min = 0.05, max = 100))]
     noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
     #[serde(skip)]
@@ -49,8 +49,16 @@ struct Scent {
 
 impl Default for Scent {
     fn default() -> Self {
-        let (near, far) = Default::default();
-        Self { range: 3.0, fade: 40.0, pace: 0.5, detection: 0.7, noise: 2.0, false_alarm: 0.0, near, far }
+        Self {
+            range: 3.0,
+            fade: 40.0,
+            pace: 0.5,
+            detection: 0.7,
+            noise: 2.0,
+            false_alarm: 0.0,
+            near: DistanceFieldCache::default(),
+            far: DistanceFieldCache::default(),
+        }
     }
 }
 
@@ -67,13 +75,15 @@ impl Scent {
         Errors { detection: self.detection, noise: self.noise, false_alarm: self.false_alarm }
     }
 
-    /// How far a target that left a trail of this age could have walked from him.
+    /// How far from the guard, in cells, a target that left a trail of this age could have walked.
     fn reach(&self, reading: &[f32]) -> f32 {
         self.range
-            + reading.first().map_or(0.0, |age| self.pace * (age + CAUTION * self.noise).max(0.0) + 1.0)
+            + reading
+                .first()
+                .map_or(0.0, |age| self.pace * (age + AGE_MARGIN_SIGMAS * self.noise).max(0.0) + 1.0)
     }
 
-    /// The scores inside and outside that reach.
+    /// The scores inside and outside [`Self::reach`].
     fn levels(&self, reading: &[f32]) -> (f32, f32) {
         match reading {
             [] => (1.0 - self.detection, 1.0),
@@ -99,9 +109,10 @@ impl Sensor for Scent {
         }
     }
 
-    /// The score is flat inside the reach, so that sniffing one trail again and again makes him no surer.
+    /// The score is constant inside the reach, so that repeated readings of one trail do not sharpen the belief there.
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
-        let (reach, (inside, outside)) = (self.reach(reading).min(MAX_REACH), self.levels(reading));
+        let reach = self.reach(reading).min(MAX_REACH);
+        let (inside, outside) = self.levels(reading);
         let cache = if reading.is_empty() { &self.near } else { &self.far };
         let paths = cache.around(vantage.grid, vantage.pose.position.cell(), reach, Medium::Ground);
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {

@@ -17,16 +17,16 @@ struct Tripwire {
     /// How far the sensor reaches, in cells.
     #[schemars(range(min = 0.5, max = 10_000))]
     range: f32,
-    /// The width of the beam, in cells. A target that covers more in one tick can jump it.
+    /// The width of the beam, in cells. A target that moves further than this in one tick can cross undetected.
     #[schemars(range(min = 0.1, max = 100))]
     width: f32,
-    /// The chance a tick of noticing a target that is fully exposed.
+    /// The probability per tick of detecting a fully exposed target.
     #[schemars(range(min = 0, max = 1))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100))]
     noise: f32,
-    /// The chance a tick of a reading with nothing behind it.
+    /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1))]
     false_alarm: f32,
 }
@@ -48,16 +48,19 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
 
 impl Coverage for Tripwire {
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
-        let (eye, (ahead_x, ahead_y)) = (vantage.pose.position, unit_vector(vantage.pose.heading));
+        let eye = vantage.pose.position;
+        let (ahead_x, ahead_y) = unit_vector(vantage.pose.heading);
         let on_beam = move |along: f32| Point::new(eye.x + ahead_x * along, eye.y + ahead_y * along);
         let mut steps = (1..).map(|step| step as f32 * TRACE_STEP).take_while(|&along| along < self.range);
         let length = steps
             .find(|&along| vantage.grid.terrain(on_beam(along).cell()).transparency() == 0.0)
             .unwrap_or(self.range);
         move |point| {
-            let (dx, dy) = (point.x - eye.x, point.y - eye.y);
-            let (along, across) = (dx * ahead_x + dy * ahead_y, dy * ahead_x - dx * ahead_y);
-            // It starts at the back of its bearer's cell, so that nobody slips behind it in a doorway.
+            let dx = point.x - eye.x;
+            let dy = point.y - eye.y;
+            let along = dx * ahead_x + dy * ahead_y;
+            let across = dy * ahead_x - dx * ahead_y;
+            // The beam starts at the back of its bearer's cell, so that no target slips behind it in a doorway.
             let touching = if (-0.5..length).contains(&along) {
                 soft_edge(self.width / 2.0 - across.abs(), self.noise)
             } else {

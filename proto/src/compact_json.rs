@@ -1,4 +1,4 @@
-//! Keeps the JSON of a frame small.
+//! Serde helpers that keep the JSON of a frame small.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serializer;
@@ -11,9 +11,11 @@ pub(crate) fn bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok,
     serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
 }
 
-/// The bytes that protobuf would use, which in base64 are half the size of a list of numbers.
+/// Serialises `numbers` as protobuf varints in base64, which is half the size of a JSON list.
 pub(crate) fn varints<S: Serializer>(numbers: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
     let mut packed = Vec::with_capacity(2 * numbers.len());
-    numbers.iter().for_each(|&number| prost::encoding::encode_varint(number.into(), &mut packed));
+    for &number in numbers {
+        prost::encoding::encode_varint(number.into(), &mut packed);
+    }
     bytes(&packed, serializer)
 }

@@ -1,5 +1,7 @@
-//! Counting the parts of an encoded message. Two bytes of protobuf can stand for a struct of hundreds, so a
-//! limit on bytes alone would let one call take gigabytes.
+//! Limits on the number and depth of an encoded message's parts, checked before decoding.
+//!
+//! Two bytes of protobuf can decode to a struct of hundreds of bytes, so a limit on size alone would let one call
+//! allocate gigabytes.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -11,26 +13,31 @@ use prost_types::field_descriptor_proto::Type;
 use prost_types::{DescriptorProto, FileDescriptorSet};
 use tonic::Status;
 
-/// What only the world sends. A guard or a watcher has chosen to trust it, and a frame may list every object.
+/// The messages that only the world sends. They are exempt, because a guard or an observer has chosen to trust the
+/// world, and a frame may list every object.
 const FROM_THE_WORLD: [&str; 2] = ["PlayResponse", "WatchResponse"];
 
-/// For each type of message, the types of those of its fields that are messages too.
+/// For each message type, the type of each message-valued field, by field number.
 type Schema = BTreeMap<String, BTreeMap<u32, String>>;
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
-    let (files, mut schema) =
-        (FileDescriptorSet::decode(crate::DESCRIPTORS).expect("the build wrote it"), Schema::new());
-    files.file.iter().flat_map(|file| &file.message_type).for_each(|message| describe(message, &mut schema));
+    let files = FileDescriptorSet::decode(crate::DESCRIPTORS).expect("the build wrote it");
+    let mut schema = Schema::new();
+    for message in files.file.iter().flat_map(|file| &file.message_type) {
+        describe(message, &mut schema);
+    }
     schema
 });
 
-/// No two types of ours share their last name.
+/// Adds `message` and its nested types to `schema`, by their unqualified names, which must be unique.
 fn describe(message: &DescriptorProto, schema: &mut Schema) {
     let nested = message.field.iter().filter(|field| field.r#type() == Type::Message);
     let last_name = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
     let fields = nested.map(|field| (field.number() as u32, last_name(field.type_name())));
     assert!(schema.insert(message.name().to_owned(), fields.collect()).is_none());
-    message.nested_type.iter().for_each(|inner| describe(inner, schema));
+    for inner in &message.nested_type {
+        describe(inner, schema);
+    }
 }
 
 pub(crate) fn check(name: &str, bytes: &[u8]) -> Result<(), Status> {
@@ -41,12 +48,14 @@ fn count(name: &str, mut bytes: &[u8], depth: usize, total: &mut usize) -> Resul
     if depth > MAX_WIRE_DEPTH {
         return Err(Status::invalid_argument(format!("messages are nested more than {MAX_WIRE_DEPTH} deep")));
     }
-    let (fields, mut own) = (SCHEMA.get(name), 0);
+    let fields = SCHEMA.get(name);
+    let mut own = 0;
     while !bytes.is_empty() {
         let field = take_field(&mut bytes)
             .ok_or_else(|| Status::invalid_argument(format!("a {name} is not protobuf")))?;
         let (number, Some(part)) = field else { continue };
-        (own, *total) = (own + 1, *total + 1);
+        own += 1;
+        *total += 1;
         if own > MAX_WIRE_LIST {
             return Err(Status::resource_exhausted(format!("a {name} has more than {MAX_WIRE_LIST} items")));
         }
@@ -62,11 +71,12 @@ fn count(name: &str, mut bytes: &[u8], depth: usize, total: &mut usize) -> Resul
     Ok(())
 }
 
-/// The next field's number, with its bytes if it has a length.
+/// Consumes the next field. Returns its number, and its bytes if it is length-delimited.
 fn take_field<'a>(bytes: &mut &'a [u8]) -> Option<(u32, Option<&'a [u8]>)> {
     let (number, wire_type) = decode_key(bytes).ok()?;
     if wire_type != WireType::LengthDelimited {
-        return skip_field(wire_type, number, bytes, DecodeContext::default()).ok().map(|()| (number, None));
+        skip_field(wire_type, number, bytes, DecodeContext::default()).ok()?;
+        return Some((number, None));
     }
     let length = decode_varint(bytes).ok()?.try_into().ok()?;
     Some((number, Some(bytes.split_off(..length)?)))

@@ -11,20 +11,20 @@ use tonic_prost::ProstEncoder;
 
 use crate::{PROTOCOL_VERSION, decode_limits};
 
-/// Reads a message, unless it would take far more memory than its bytes do.
+/// Decodes a message, unless the result would take far more memory than the encoding does.
 #[doc(hidden)]
 pub fn decode<T: Name + Default>(bytes: Bytes) -> Result<T, Status> {
     decode_limits::check(T::NAME, &bytes)?;
     T::decode(bytes).map_err(|error| refusal(Code::InvalidArgument, error))
 }
 
-/// A status whose text may quote the caller, and is cut so that it always fits in a header.
+/// Creates an error status. Its text may quote the caller, so it is truncated to fit in a header.
 #[doc(hidden)]
 pub fn refusal(code: Code, cause: impl ToString) -> Status {
     Status::new(code, clipped(cause.to_string()))
 }
 
-/// Checks that a caller speaks this protocol and, if it names a map, means this one. `callee` is for the error.
+/// Checks the caller's protocol version and, if given, its map revision. `callee` names this side in the error.
 #[doc(hidden)]
 pub fn check_compatible(callee: &str, version: u32, map: Option<u64>, own_map: u64) -> Result<(), Status> {
     let problem = match map {

@@ -1,6 +1,6 @@
 //! The gRPC schema, and conversions between its types and those of `posse-common`.
 //!
-//! `From` goes to the wire. `TryFrom` comes from it, and checks whatever a stranger could get wrong.
+//! `From` converts to a wire type. `TryFrom` converts from one, and validates it as untrusted input.
 //!
 //! The default feature `grpc` adds the clients and servers. Without it the crate has only messages, and needs no tonic.
 
@@ -20,7 +20,7 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/posse.v1.rs"));
 }
 
-/// What a guard states on joining. It rises only if an older guard could no longer play.
+/// The protocol version that a guard states on joining. It rises only if an older guard could no longer play.
 pub const PROTOCOL_VERSION: u32 = 1;
 
 /// The compiled schema, for gRPC reflection.

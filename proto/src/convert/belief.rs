@@ -1,4 +1,4 @@
-//! Beliefs and evidence.
+//! Wire conversions for beliefs and evidence.
 
 use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::{PackedPoint, Pose};
@@ -80,7 +80,8 @@ impl TryFrom<v1::Patch> for Patch {
     type Error = Invalid;
 
     fn try_from(wire: v1::Patch) -> Result<Self, Invalid> {
-        within("side", wire.side, 1..=MAX_MAP_SIDE).and(within("background", wire.background, 0..=255))?;
+        within("side", wire.side, 1..=MAX_MAP_SIDE)?;
+        within("background", wire.background, 0..=255)?;
         length_within("levels", wire.levels.len(), 0..=MAX_TILES)?;
         let ids = tile_ids(&wire.runs, wire.levels.len())
             .ok_or_else(|| Invalid::new("they do not match the levels").under("runs"))?;
@@ -122,7 +123,8 @@ impl TryFrom<v1::CatchUp> for CatchUp {
 
 impl From<&PastReading> for v1::PastReading {
     fn from(PastReading { target, tick, sensor, pose, values }: &PastReading) -> Self {
-        let (position, heading) = (Some(pose.position.into()), pose.heading);
+        let position = Some(pose.position.into());
+        let heading = pose.heading;
         Self { target: target.0, tick: tick.0, sensor: *sensor, position, heading, values: values.clone() }
     }
 }
@@ -133,27 +135,28 @@ impl TryFrom<v1::PastReading> for PastReading {
     fn try_from(
         v1::PastReading { target, tick, sensor, position, heading, values }: v1::PastReading,
     ) -> Result<Self, Invalid> {
-        within("sensor", sensor as usize, 0..=MAX_SENSORS - 1).and(within(
-            "heading",
-            heading,
-            0.0..=360.0,
-        ))?;
+        within("sensor", sensor as usize, 0..=MAX_SENSORS - 1)?;
+        within("heading", heading, 0.0..=360.0)?;
         length_within("values", values.len(), 0..=MAX_READING_VALUES)?;
-        values.iter().try_for_each(|&value| within("values", value, -1e6..=1e6))?;
+        for &value in &values {
+            within("values", value, -1e6..=1e6)?;
+        }
         let pose = Pose { position: required("position", position)?, heading };
         Ok(Self { target: TargetId(target), tick: Tick(tick), sensor, pose, values })
     }
 }
 
-/// The ids that `runs` stands for, if there are exactly `count` and all are possible.
+/// Decodes run-length encoded tile ids. Returns `None` unless there are exactly `count` and all are in range.
 fn tile_ids(runs: &[u32], count: usize) -> Option<Vec<TileId>> {
     let (pairs, []) = runs.as_chunks() else { return None };
-    let (mut ids, mut next) = (Vec::new(), 0_u32);
+    let mut ids = Vec::new();
+    let mut next = 0_u32;
     for &[skip, length] in pairs {
         let first = next.checked_add(skip)?;
-        next = first
-            .checked_add(length)
-            .filter(|&end| end <= TileId::LIMIT && ids.len() + length as usize <= count)?;
+        next = first.checked_add(length)?;
+        if next > TileId::LIMIT || ids.len() + length as usize > count {
+            return None;
+        }
         ids.extend((first..next).map(TileId));
     }
     (ids.len() == count).then_some(ids)

@@ -45,7 +45,8 @@ fn known<T: TryFrom<i32>>(key: &str, number: i32) -> Result<T, Invalid> {
 
 /// Checks the name of a layer.
 fn name(key: &str, name: String) -> Result<String, Invalid> {
-    check_name(&name).map(|()| name).map_err(|bad| bad.under(key))
+    check_name(&name).map_err(|bad| bad.under(key))?;
+    Ok(name)
 }
 
 fn all<'a, T, Wire: From<&'a T>>(items: &'a [T]) -> Vec<Wire> {
@@ -89,7 +90,11 @@ impl TryFrom<v1::Point> for Point {
     type Error = Invalid;
 
     fn try_from(v1::Point { x, y }: v1::Point) -> Result<Self, Invalid> {
-        Some(Point::new(x, y)).filter(|point| point.is_finite()).ok_or_else(|| Invalid::new("is not finite"))
+        let point = Point::new(x, y);
+        if !point.is_finite() {
+            return Err(Invalid::new("is not finite"));
+        }
+        Ok(point)
     }
 }
 
@@ -136,10 +141,14 @@ impl TryFrom<v1::Layer> for LayerSpec {
             v1::Transfer::Move => Transfer::Move,
         };
         let mut layer = LayerSpec::new(required("behavior", wire.behavior)?);
-        (layer.name, layer.transfer, layer.priority) = (wire.name, transfer, wire.priority);
-        (layer.cooldown, layer.copies) = (wire.cooldown, wire.copies);
+        layer.name = wire.name;
+        layer.transfer = transfer;
+        layer.priority = wire.priority;
+        layer.cooldown = wire.cooldown;
+        layer.copies = wire.copies;
         layer.requires =
             team::requirements(wire.requires.unwrap_or_default()).map_err(|bad| bad.under("requires"))?;
-        layer.validate().map(|()| layer)
+        layer.validate()?;
+        Ok(layer)
     }
 }

@@ -1,4 +1,4 @@
-//! Radio messages.
+//! Wire conversions for radio messages.
 
 use posse_common::ids::{Incarnation, MessageId, Round, TargetId, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
@@ -38,7 +38,8 @@ impl TryFrom<v1::Message> for Message {
     type Error = Invalid;
 
     fn try_from(wire: v1::Message) -> Result<Self, Invalid> {
-        let (from, payload) = (required("sender", wire.sender)?, required("payload", wire.payload)?);
+        let from = required("sender", wire.sender)?;
+        let payload = required("payload", wire.payload)?;
         Ok(Self { from, sequence: wire.sequence, round: Round(wire.round), tick: Tick(wire.tick), payload })
     }
 }
@@ -117,7 +118,8 @@ impl TryFrom<Wire> for Payload {
 
 impl From<Request> for v1::LayerRequest {
     fn from(Request { motive, position, abilities, load, unwanted, repeat, .. }: Request) -> Self {
-        let (position, abilities) = (position.map(Into::into), Some((&abilities).into()));
+        let position = position.map(Into::into);
+        let abilities = Some((&abilities).into());
         Self { motive: motive.to_string(), position, abilities, load, unwanted, repeat }
     }
 }
@@ -133,7 +135,8 @@ impl TryFrom<v1::LayerRequest> for Request {
         request.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
         request.unwanted =
             wire.unwanted.into_iter().map(|layer| name("unwanted", layer)).collect::<Result<_, _>>()?;
-        (request.load, request.repeat) = (wire.load, wire.repeat);
+        request.load = wire.load;
+        request.repeat = wire.repeat;
         Ok(request)
     }
 }

@@ -1,4 +1,4 @@
-//! What a guard sends the world.
+//! Wire conversions for a guard's reply to the world.
 
 use posse_common::ids::{ObjectId, Tick};
 use posse_common::limits::MAX_NOTES;
@@ -26,9 +26,10 @@ impl TryFrom<v1::Reply> for Reply {
 
     fn try_from(wire: v1::Reply) -> Result<Self, Invalid> {
         let mut reply = Self::new(optional("action", wire.action)?.unwrap_or_default());
-        (reply.counters, reply.digest) = (wire.counters.unwrap_or_default().into(), wire.digest);
-        (reply.report, reply.notes) =
-            (optional("report", wire.report)?, bounded("notes", wire.notes, MAX_NOTES)?);
+        reply.counters = wire.counters.unwrap_or_default().into();
+        reply.digest = wire.digest;
+        reply.report = optional("report", wire.report)?;
+        reply.notes = bounded("notes", wire.notes, MAX_NOTES)?;
         Ok(reply)
     }
 }

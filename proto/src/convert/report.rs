@@ -1,4 +1,4 @@
-//! What a guard adds to his reply for those who watch.
+//! Wire conversions for the reports and notes that a guard adds to its reply for observers.
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, TargetId, Tick};
@@ -41,8 +41,10 @@ impl TryFrom<v1::Report> for Report {
         report.alert = parse(wire.alert.into()).unwrap_or_default();
         report.particles = optional("particles", wire.particles)?;
         report.beliefs = bounded("beliefs", wire.beliefs, MAX_TARGETS)?;
-        within("tau", wire.tau, 0.0..=1.0).and(within("trust", wire.trust, 0.0..=1.0))?;
-        (report.tau, report.trust) = (wire.tau, wire.trust);
+        within("tau", wire.tau, 0.0..=1.0)?;
+        within("trust", wire.trust, 0.0..=1.0)?;
+        report.tau = wire.tau;
+        report.trust = wire.trust;
         Ok(report)
     }
 }
@@ -70,7 +72,8 @@ impl TryFrom<v1::LayerReport> for LayerReport {
     /// An effector that this build does not know is left out.
     fn try_from(wire: v1::LayerReport) -> Result<Self, Invalid> {
         let mut report = Self::default();
-        (report.name, report.reason) = (clipped(wire.name), clipped(wire.reason));
+        report.name = clipped(wire.name);
+        report.reason = clipped(wire.reason);
         report.places = bounded("places", wire.places, MAX_PLACES)?;
         report.origin = wire
             .origin
@@ -78,7 +81,9 @@ impl TryFrom<v1::LayerReport> for LayerReport {
         length_within("won", wire.won.len(), 0..=MAX_PARTS)?;
         report.won = wire.won.into_iter().filter_map(|effector| parse(effector.into()).ok()).collect();
         report.parts = bounded("parts", wire.parts, MAX_PARTS)?;
-        report.parts.iter_mut().for_each(|part| part.parts.clear());
+        for part in &mut report.parts {
+            part.parts.clear();
+        }
         Ok(report)
     }
 }
@@ -120,10 +125,12 @@ impl TryFrom<v1::BeliefReport> for BeliefReport {
 
     fn try_from(wire: v1::BeliefReport) -> Result<Self, Invalid> {
         length_within("gaps", wire.gaps.len(), 0..=SKETCH_PARTICLES)?;
-        within("per_cell", wire.per_cell, 1..=u32::MAX).and(within("columns", wire.columns, 1..=u32::MAX))?;
+        within("per_cell", wire.per_cell, 1..=u32::MAX)?;
+        within("columns", wire.columns, 1..=u32::MAX)?;
         within("surprise", wire.surprise, 0.0..=f32::MAX)?;
         let mut belief = Self::default();
-        (belief.target, belief.surprise) = (TargetId(wire.target), wire.surprise);
+        belief.target = TargetId(wire.target);
+        belief.surprise = wire.surprise;
         belief.sketch = Sketch { per_cell: wire.per_cell, columns: wire.columns, gaps: wire.gaps };
         Ok(belief)
     }
@@ -146,8 +153,11 @@ impl TryFrom<v1::Note> for Note {
 
     fn try_from(wire: v1::Note) -> Result<Self, Invalid> {
         let mut note = Self::default();
-        (note.event, note.id, note.peer) = (clipped(wire.event), clipped(wire.id), wire.peer.parse().ok());
-        (note.subject, note.detail) = (clipped(wire.subject), clipped(wire.detail));
+        note.event = clipped(wire.event);
+        note.id = clipped(wire.id);
+        note.peer = wire.peer.parse().ok();
+        note.subject = clipped(wire.subject);
+        note.detail = clipped(wire.detail);
         Ok(note)
     }
 }

@@ -1,4 +1,4 @@
-//! Check-ins, claims and abilities.
+//! Wire conversions for check-ins, claims and abilities.
 
 use posse_common::ability::Abilities;
 use posse_common::geometry::Pose;
@@ -23,11 +23,12 @@ impl TryFrom<v1::Abilities> for Abilities {
     fn try_from(wire: v1::Abilities) -> Result<Self, Invalid> {
         let mut abilities = Self::to(wire.actions.into_iter().filter_map(|action| parse(action.into()).ok()));
         abilities.items = wire.items.into_iter().collect();
-        abilities.validate().map(|()| abilities)
+        abilities.validate()?;
+        Ok(abilities)
     }
 }
 
-/// Unlike what a guard can do, what a layer needs must be understood in full.
+/// Converts a layer's requirements. Unlike in a guard's abilities, an unknown action is an error.
 pub(super) fn requirements(wire: v1::Abilities) -> Result<Abilities, Invalid> {
     parse(serde_json::json!({ "actions": wire.actions, "items": wire.items }))
 }
@@ -108,16 +109,20 @@ impl TryFrom<v1::CheckIn> for CheckIn {
         within("heading", wire.heading, 0.0..=360.0)?;
         length_within("duties", wire.duties.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
         length_within("vouches", wire.vouches.len(), 0..=MAX_CHECK_IN_ENTRIES)?;
-        wire.duties.iter().try_for_each(|name| check_name(name)).map_err(|bad| bad.under("duties"))?;
+        for duty in &wire.duties {
+            check_name(duty).map_err(|bad| bad.under("duties"))?;
+        }
         let vouch = |vouch: v1::Vouch| Ok((required("vouches", Some(vouch.guard))?, Tick(vouch.tick)));
         let mut check_in = Self::default();
         check_in.pose = Pose { position: required("position", wire.position)?, heading: wire.heading };
         check_in.claim = optional("claim", wire.claim)?;
         check_in.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
         check_in.vouches = wire.vouches.into_iter().map(vouch).collect::<Result<_, Invalid>>()?;
-        (check_in.duties, check_in.records_digest, check_in.next) =
-            (wire.duties, wire.records_digest, Tick(wire.next));
-        (check_in.answers_silence, check_in.wants_answer) = (wire.answers_silence, wire.wants_answer);
+        check_in.duties = wire.duties;
+        check_in.records_digest = wire.records_digest;
+        check_in.next = Tick(wire.next);
+        check_in.answers_silence = wire.answers_silence;
+        check_in.wants_answer = wire.wants_answer;
         Ok(check_in)
     }
 }

@@ -1,4 +1,4 @@
-//! What the world sends: briefings and observations.
+//! Wire conversions for what the world sends: briefings and observations.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ use super::{all, bounded, json, names, optional, required};
 use crate::v1;
 
 impl From<&Briefing> for v1::Briefing {
-    /// Lockstep and faults are the shells' business, and are left unset.
+    /// Leaves `lockstep` and `faults` unset, for the world's shell to fill in.
     fn from(briefing: &Briefing) -> Self {
         let kit = &briefing.kit;
         Self {
@@ -47,8 +47,11 @@ impl TryFrom<v1::Briefing> for Briefing {
     type Error = Invalid;
 
     fn try_from(wire: v1::Briefing) -> Result<Self, Invalid> {
-        let (mut kit, body) = (Kit::default(), wire.body.unwrap_or_default());
-        (kit.body.speed, kit.body.turn_rate, kit.body.notice) = (body.speed, body.turn_rate, body.notice);
+        let body = wire.body.unwrap_or_default();
+        let mut kit = Kit::default();
+        kit.body.speed = body.speed;
+        kit.body.turn_rate = body.turn_rate;
+        kit.body.notice = body.notice;
         kit.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
         kit.sensors = bounded("sensors", wire.sensors, MAX_SENSORS)?;
         kit.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
@@ -60,7 +63,8 @@ impl TryFrom<v1::Briefing> for Briefing {
             Briefing::new(required("identity", wire.identity)?, Arc::new(required("grid", wire.grid)?), kit);
         briefing.targets = wire.targets;
         briefing.roster = bounded("roster", wire.roster, MAX_GUARDS)?;
-        (briefing.seed, briefing.radio_seed) = (Seed(wire.seed), Seed(wire.radio_seed));
+        briefing.seed = Seed(wire.seed);
+        briefing.radio_seed = Seed(wire.radio_seed);
         Ok(briefing)
     }
 }
@@ -76,7 +80,8 @@ impl TryFrom<v1::Spec> for Fault {
 
     fn try_from(wire: v1::Spec) -> Result<Self, Invalid> {
         let fault: Self = parse(serde_json::json!(Spec::try_from(wire)?))?;
-        fault.validate().map(|()| fault)
+        fault.validate()?;
+        Ok(fault)
     }
 }
 
@@ -154,9 +159,11 @@ impl TryFrom<v1::Observation> for Observation {
         observation.reach =
             Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };
         let wanted = &mut observation.wanted;
-        (wanted.digest, wanted.report, wanted.notes) =
-            (wire.wants_digest, wire.wants_report, wire.wants_notes);
-        (wanted.particles, wanted.beliefs) = (wire.wants_particles, wire.wants_beliefs);
+        wanted.digest = wire.wants_digest;
+        wanted.report = wire.wants_report;
+        wanted.notes = wire.wants_notes;
+        wanted.particles = wire.wants_particles;
+        wanted.beliefs = wire.wants_beliefs;
         observation.tuning = optional("tuning", wire.tuning)?.unwrap_or_default();
         length_within("inventory", wire.inventory.len(), 0..=MAX_ITEM_KINDS)?;
         length_within("fallen", wire.fallen.len(), 0..=MAX_NOTICED)?;

@@ -37,7 +37,7 @@ class IntruderEnv:
         self._squad: ExitStack | None = None
 
     def reset(self, *, seed: int | None = None) -> tuple[Floats, dict[str, Any]]:
-        """With a seed, starts a squad afresh, since no order reseeds a world. Without, goes on to the next round."""
+        """With a seed, starts a new squad, since no order reseeds a world. Without one, starts the next round."""
         if seed is not None or not self._squad:
             self._launch(1 if seed is None else seed)
         elif not self.frame.outcome:

@@ -17,7 +17,7 @@ F = np.float32
 
 @njit(fastmath=True)
 def resample(cloud: Columns, weights: Columns, total: float, draw: float, marks: Marks, out: Columns) -> None:
-    """Each particle marks the first slot after its own, and a running maximum fills the gaps, with no branch to miss."""
+    """Branch-free systematic resampling: each particle marks the slot after its own, and a prefix maximum fills in."""
     count = weights.size
     scale, running = count / total, 0.0
     marks[:] = 0
@@ -51,7 +51,7 @@ def track(cloud: Columns, readings: Columns, generator: Generator) -> Columns:
 
 @njit(fastmath=True, inline="always")
 def visibility(transparency: Columns, x: int, y: int, end_x: int, end_y: int) -> float:
-    """The product along Bresenham's line, which stops at the first wall or pinched corner."""
+    """The product of transparencies along Bresenham's line, which stops at the first wall or blocked corner."""
     run, rise = abs(end_x - x), abs(end_y - y)
     step_x, step_y = 1 if end_x > x else -1, 1 if end_y > y else -1
     error, seen = run - rise, F(1.0)
@@ -132,7 +132,7 @@ def run_range(count: int, readings: Floats, runs: int, seed: int) -> Outcome:
 
 
 def run_sight(count: int, rows: list[str], poses: Floats, seed: int) -> Outcome:
-    """`rows` is a text map. The particles start evenly spread and in map order, which is kindest to the cache."""
+    """`rows` is a text map. The particles start uniform and in map order, which is best for the cache."""
     symbols = np.array([list(row) for row in rows])
     walkable = ~np.isin(symbols, ["#", "~"])
     transparency = (symbols != "#").astype(F)

@@ -45,14 +45,14 @@ def time_sight(level: Path, count: int, ticks: int) -> float:
 
 
 def trace(level: Path, count: int, ticks: int, *more: object) -> list[Any]:
-    """The guard at each tick."""
+    """The guard's trace at each tick."""
     with tempfile.NamedTemporaryFile() as file:
         bench(level, count, ticks, "--trace", file.name, *more)
         return [json.loads(line)["guards"][0] for line in file]
 
 
 def route(level: Path, ticks: int) -> Floats:
-    """His x, y and heading, which do not depend on his belief."""
+    """The guard's x, y and heading at each tick, which do not depend on its belief."""
     return np.array([[guard["x"], guard["y"], guard["heading"]] for guard in trace(level, 1, ticks)])
 
 

@@ -21,7 +21,7 @@ from work import BEACON, Floats, Outcome, ranges
 
 RangeFilter = Callable[[int, Floats, int, int], Outcome]
 
-# Each with the share of the others' runs that it gets, since one is far slower.
+# Each filter with the fraction of the usual number of runs that it gets, since one is far slower.
 RANGE_FILTERS: dict[str, tuple[RangeFilter, float]] = {
     "Posse": (in_posse.run_range, 1),
     "numba": (in_numba.run_range, 1),
@@ -57,7 +57,7 @@ def check_range_posteriors() -> None:
 def check_sight_posteriors(level: Path, rows: list[str]) -> bool:
     """Posse must be about as near to numba as numba is to itself. Returns whether a blind filter would have failed."""
     poses = in_posse.route(level, CHECKED_TICKS)
-    # Rings around the guard, which are fine where he has looked, each cut into sectors.
+    # Polar bins around the guard. The rings are narrowest near the guard, where it has looked.
     rings, sectors = 4 * 2.0 ** np.arange(12), np.linspace(-np.pi, np.pi, 9)[1:-1]
 
     def masses(cloud: Outcome) -> Floats:
@@ -66,7 +66,7 @@ def check_sight_posteriors(level: Path, rows: list[str]) -> bool:
         return np.bincount(bins, minlength=8 * 13).astype(float)
 
     def distance(first: Floats, second: Floats) -> float:
-        """The Hellinger distance of the counts, which weighs a small cleared place as much as its noise allows."""
+        """The Hellinger distance of the counts. Square roots equalise the noise, so a small cleared area counts too."""
         return float(np.linalg.norm(np.sqrt(first) - np.sqrt(second)))
 
     reference, *again = (masses(in_numba.run_sight(CHECKED_PARTICLES, rows, poses, seed)) for seed in range(4))

@@ -1,12 +1,12 @@
-// The viewer's routes.
+// The client for the viewer's HTTP routes.
 
 /** @import { Frame, News, Opening, Story, Verdict } from "./types.js" */
 import { toast } from "./dom.js";
 
-/** A frozen server is given up on after this long. */
+/** A request to an unresponsive server is abandoned after this long. */
 const TIMEOUT_MS = 15000;
 
-/** The viewer wants another token, as one does that has been started again. */
+/** The viewer rejected the token, as it does after a restart. */
 export class LoginError extends Error {}
 
 /**
@@ -52,11 +52,11 @@ export function complain(error) {
   );
 }
 
-/** Orders go one at a time, or a key's release could overtake its press. */
+/** Orders are sent one at a time, or a key's release could overtake its press. */
 let lastOrder = Promise.resolve();
 
 /**
- * Shows the reason if it is refused.
+ * Sends an order, and shows the reason if the server refuses it.
  * @param {object} body
  * @param {"control" | "process"} [route]
  */

@@ -43,7 +43,7 @@ export function press(id, isPressed) {
 }
 
 /**
- * A button that was clicked gives up the focus, or the next Space would click it again.
+ * A clicked button gives up the focus, or the next Space would click it again.
  * @param {string} id
  * @param {() => void} act
  */
@@ -96,7 +96,7 @@ export function pen(canvas) {
 }
 
 /**
- * Clears a canvas, gives it the pixels that the layout calls for, and returns a pen that works in CSS pixels.
+ * Clears a canvas, sizes it to its layout, and returns a 2D context that works in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  */
 export function freshPen(canvas) {

@@ -1,4 +1,4 @@
-// Puts the page together.
+// The page's entry point, which creates and connects its parts.
 
 import { order } from "./api.js";
 import { Choices } from "./choices.js";
@@ -16,7 +16,7 @@ import { Transport } from "./panels/transport.js";
 import { Play } from "./play.js";
 import { Session } from "./session.js";
 
-// The cookie has taken over, and the token should be in no screenshot or bookmark.
+// The cookie now authenticates the page. Remove the token from the URL, so that no screenshot or bookmark has it.
 history.replaceState(null, "", location.pathname + location.hash);
 
 const session = new Session();
@@ -32,7 +32,7 @@ const pointer = new Pointer(stage, (position, guard) => {
   if (choices.now.isMakingNoise) choices.set({ isMakingNoise: false });
 });
 
-// Keys go to the first of these that wants them.
+// A key goes to the first of these that handles it.
 onKey(({ code }) => code === "Escape" && message.close());
 const play = new Play(session, choices, stage, pointer);
 onKey(({ code }) => {

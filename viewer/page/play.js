@@ -1,4 +1,4 @@
-// Playing the intruder. Whether anybody is playing is the world's knowledge, so it survives a reload.
+// Playing the intruder. The world keeps track of whether somebody is playing, so play survives a page reload.
 
 /** @import { Frame, Point, Target } from "./types.js" */
 /** @import { Choices } from "./choices.js" */
@@ -60,7 +60,7 @@ export class Play {
     });
   }
 
-  /** The intruder, while the keys move him. */
+  /** The intruder, while the keys control it. */
   get intruder() {
     const { newest, isPresent } = this.session;
     return isPresent && isAtLarge(newest) ? played(newest) : undefined;

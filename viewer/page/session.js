@@ -12,7 +12,7 @@ const PLAYBACK_MS = 33;
 /** @param {number} milliseconds */
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** It fires `scene` for a new run, `frame` for a new picture, and `change` for anything else. */
+/** Fires `scene` for a new run, `frame` for a new picture, and `change` for anything else. */
 export class Session extends EventTarget {
   /** @type {Scene | null} */
   scene = null;
@@ -33,12 +33,12 @@ export class Session extends EventTarget {
   frame = null;
   /** The frame before, unless the picture jumped. @type {Frame | null} */
   previous = null;
-  /** Whether frames have been passed over since `previous`, along with their events. */
+  /** Whether frames, and so their events, have been skipped since `previous`. */
   hasSkipped = false;
   isFollowing = true;
   isPlayingBack = false;
   playbackSpeed = 1;
-  /** The tick that is wanted while not following. It has a fraction during playback. */
+  /** The tick to show while not following the live world. It has a fractional part during playback. */
   cursor = 0;
   #isFetching = false;
   #playback = 0;
@@ -91,7 +91,7 @@ export class Session extends EventTarget {
     }
   }
 
-  /** Ticks a second, as the picture moves. */
+  /** The speed of the picture, in ticks per second. */
   get tickRate() {
     return this.isFollowing
       ? (this.newest?.tick_rate ?? 1)
@@ -103,7 +103,7 @@ export class Session extends EventTarget {
     return !this.isConnected || (this.isFollowing ? (this.newest?.paused ?? true) : !this.isPlayingBack);
   }
 
-  /** Whether what is shown can be meddled with. */
+  /** Whether the page shows the live world's present, so that orders can act on it. */
   get isPresent() {
     return this.isLive && this.isFollowing && this.isConnected;
   }
@@ -169,7 +169,7 @@ export class Session extends EventTarget {
     this.#catchUp();
   }
 
-  /** One fetch at a time, always for the latest wish, so that dragging the timeline queues nothing. */
+  /** Fetches one frame at a time, always the latest requested, so that dragging the timeline queues nothing. */
   async #catchUp() {
     if (this.#isFetching) return;
     this.#isFetching = true;

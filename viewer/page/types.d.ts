@@ -146,7 +146,7 @@ export interface News {
 }
 
 export interface Story {
-  /** The tick, his tau, and pairs of target and surprise. */
+  /** The tick, the guard's tau, and pairs of target and surprise. */
   surprise: [number, number, [number, number][]][];
   events: Happening[];
 }

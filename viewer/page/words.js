@@ -1,4 +1,4 @@
-// The squad's doings in plain words.
+// Plain-language descriptions of the squad's events and states.
 
 /** @import { Guard, Happening, Layer } from "./types.js" */
 
@@ -27,7 +27,7 @@ export function bark(cue) {
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * What happened, to follow the name of the guard whom it happened to.
+ * Describes an event, as a phrase that follows the guard's name.
  * @param {Happening} happening
  * @param {boolean} hasSeveralTargets
  */
@@ -68,7 +68,7 @@ export function deed({ note }, hasSeveralTargets) {
 }
 
 /**
- * His condition or alert level, and the tone in which to show it.
+ * A guard's condition or alert level, and the tone in which to show it.
  * @param {Guard} guard
  * @returns {[string, string]}
  */
@@ -81,7 +81,7 @@ export function condition(guard) {
 }
 
 /**
- * The name of the layer that is most in charge of him.
+ * The name of the highest layer that controls the guard's legs, or else any other effector.
  * @param {Guard} guard
  */
 export function occupation(guard) {

@@ -38,7 +38,7 @@ def read_key(file: str | None) -> str:
 
 
 def find_squad(world: str | None) -> tuple[str, list[str]]:
-    """The user's own world and guards. Anybody could be listening on the usual ports, and would get the key."""
+    """The user's own world and guards. Another user's process could be on the usual ports, and would get the key."""
     lines = ask_posse("ctl", "addresses")
     found = json.loads(lines[0]) if lines else None
     if found and world in (None, found["world"]):

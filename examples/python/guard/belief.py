@@ -8,7 +8,7 @@ from guard.terrain import Floats, Ints, Place, Terrain
 
 Likelihood = Callable[[Floats], Floats]
 
-# The share of the prior that says "anywhere", which lets a sighting far from every particle be believed.
+# The uniform share of the prior, which lets the filter accept a sighting far from every particle.
 DOUBT = 0.01
 
 
@@ -26,7 +26,7 @@ class Belief:
         self.points = self._walk(self.points, 1)
 
     def weigh(self, likelihoods: Floats) -> float:
-        """Bayes' rule, with a likelihood for each particle. Returns how likely the reading was."""
+        """Applies Bayes' rule, with a likelihood for each particle. Returns the reading's marginal likelihood."""
         weights = self.weights * likelihoods
         total = float(weights.sum())
         if total <= 0:
@@ -38,8 +38,8 @@ class Belief:
         return total
 
     def sight(self, likelihood: Likelihood, tiles: Ints, side: int = 1, age: int = 0) -> None:
-        """Weighs a sighting of `age` ticks ago, and draws new particles in the tiles where it may have been."""
-        # A random walk is the same backwards, so this is a guess at where each particle then was.
+        """Applies a sighting from `age` ticks ago, and draws new particles in the tiles that it favours."""
+        # A random walk is time-reversible, so this samples where each particle was at that time.
         weights = (1 - DOUBT) * self.weights * likelihood(self._walk(self.points, age))
         if not len(tiles):
             return

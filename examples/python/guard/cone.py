@@ -1,4 +1,4 @@
-"""What a reading of a `cone` says about where the target is."""
+"""The sensor model of a `cone`: the likelihood of a reading, given the target's position."""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Cone:
     false_alarm: float = 0
 
     def missed(self, terrain: Terrain, eye: Place, heading: float, points: Floats) -> Floats:
-        """The chance of sensing nothing, were the target at each point."""
+        """The probability of sensing nothing, for a target at each point."""
         dx, dy = (points - eye).T
         distance = np.hypot(dx, dy)
         off_axis = (np.degrees(np.arctan2(dy, dx)) - heading + 180) % 360 - 180
@@ -30,7 +30,7 @@ class Cone:
         return 1 - self.detection * exposure
 
     def sighted(self, seen: Place, points: Floats) -> Floats:
-        """The likelihood of a reading at `seen`, were the target at each point: a bell on a floor of false alarms."""
+        """The likelihood of a reading at `seen`, for a target at each point: a Gaussian plus a false-alarm floor."""
         bell = np.exp(-((points - seen) ** 2).sum(axis=1) / (2 * self.spread**2))
         return np.asarray(np.maximum(bell, self.background))
 

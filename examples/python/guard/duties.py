@@ -1,4 +1,4 @@
-"""Which layers are his to run: asking for work, and the holder records that settle it."""
+"""The layers that the guard runs: requests for work, and the holder records that decide ownership."""
 
 import hashlib
 import logging
@@ -37,12 +37,12 @@ class Duties:
         self._requests = self._ask_at = self._last_tick = self._resume_at = 0
 
     def patrols(self, now: Observation) -> dict[str, list[Place]]:
-        """The routes that he is to walk, by name."""
+        """The routes that the guard is to patrol, by name."""
         held = [r.layer for r in self._records.values() if r.holder == self._me and not r.vacant]
         return {layer.name: route(layer) for layer in [*self._own.values(), *held] if not self._lacks(layer, now)}
 
     def abilities(self, now: Observation) -> Abilities:
-        # The world lists deeds that his body could do, but he does none of them.
+        # The world lists the actions that the body could take, but this guard implements none of them.
         actions = ["walk"] if self._briefing.body.speed else []
         return Abilities(actions=actions, items=[item.kind for item in now.inventory])
 
@@ -70,7 +70,8 @@ class Duties:
 
     def tick(self, now: Observation, peers: list[str]) -> None:
         if now.tick > self._last_tick + 1:
-            # He has been away, so a vacant layer of his may have an heir whom he has yet to hear from.
+            # The guard has missed ticks, so a peer may have taken over one of its vacant layers. Listen before
+            # resuming.
             self._resume_at = now.tick + self._listen_for
         self._last_tick = now.tick
         for record in self._records.values():
@@ -89,7 +90,7 @@ class Duties:
     def _ask(self, now: Observation, peers: list[str]) -> None:
         holders = [r.holder for r in self._records.values() if not r.vacant]
         busiest_first = sorted(peers, key=lambda name: -holders.count(name))
-        # Every other request goes to the busiest. The rest go round, since `copy` layers have no records.
+        # Alternate requests go to the busiest peer. The rest go round-robin, since `copy` layers have no records.
         giver = busiest_first[self._requests // 2 % len(peers) if self._requests % 2 else 0]
         request = peer.LayerRequest(
             unwanted=sorted({*self._own, *self._declined}),
@@ -117,12 +118,12 @@ class Duties:
             return
         log.info("accepted %s from %s", layer.name, giver)
         self._send(giver, peer.Message(acceptance=peer.LayerAcceptance(request=offer.request, layer=layer.name)))
-        # A `move` layer is his only once the giver's record says so.
+        # The guard holds a `move` layer only once the giver's record says so.
         if layer.transfer != TRANSFER_MOVE:
             self._own[layer.name] = layer
 
     def _lacks(self, layer: Layer, now: Observation) -> str:
-        """Why he cannot run the layer, or nothing if he can."""
+        """Why the guard cannot run the layer, or an empty string if it can."""
         if layer.behavior.kind != "patrol":
             return "he runs only patrol layers"
         if not route(layer):
@@ -132,7 +133,7 @@ class Duties:
         return f"he lacks {min(missing)}" if missing else ""
 
     def _learn(self, record: peer.HolderRecord) -> bool:
-        """Keeps the record if it is news."""
+        """Keeps the record if it supersedes the known one."""
         old = self._records.get(record.layer.name)
         if old and _rank(record) <= _rank(old):
             return False

@@ -1,4 +1,4 @@
-"""Holds messages until they are due, and drops the stale and the repeated."""
+"""Holds messages until they are due, and drops stale and duplicate ones."""
 
 import threading
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ class Inbox:
                     self._held[sender.guard, sender.incarnation, message.sequence] = message
 
     def take(self, tick: int) -> list[Message]:
-        """What was sent before `tick`, by sender and sequence, so the order of arrival makes no difference."""
+        """The messages sent before `tick`, sorted by sender and sequence so that arrival order does not matter."""
         due = []
         with self._lock:
             self._heard = {key: sent for key, sent in self._heard.items() if tick - sent <= LIFETIME}

@@ -1,4 +1,4 @@
-"""Walking: to a goal, and round a route."""
+"""Path following: to a goal, and around a route."""
 
 import math
 
@@ -14,7 +14,7 @@ class Legs:
         self._way: list[Place] | None = None
 
     def towards(self, here: Place, goal: Place) -> Place | None:
-        """The point to walk straight at, or None if he is there or there is no way."""
+        """The point to walk straight towards, or None if the guard has arrived or no path exists."""
         plan = cell_of(goal), self._terrain.revision
         if plan != self._planned or (self._way and math.dist(here, self._way[0]) > 2):
             self._planned, self._way = plan, self._terrain.path(here, goal)
@@ -35,7 +35,7 @@ class Patrol:
         self._next = min(range(len(route)), key=lambda i: math.dist(here, route[i]))
 
     def step(self, here: Place) -> Place | None:
-        # A waypoint behind a closed door is passed over like one that he has reached.
+        # A waypoint behind a closed door is skipped, like one that the guard has reached.
         for _ in self.route:
             if point := self._legs.towards(here, self.route[self._next]):
                 return point

@@ -1,4 +1,4 @@
-"""One life of a guard: the Play stream, from Join to Farewell."""
+"""One incarnation of a guard: the Play stream, from Join to Farewell."""
 
 import logging
 import queue
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def live(world: str, join: Join, key: str, listen: str, seeds: list[str], plaintext: bool) -> None:
-    """Returns at the world's farewell. Raises grpc.RpcError if the world refuses him or is lost."""
+    """Returns at the world's farewell. Raises grpc.RpcError if the world refuses the guard or is lost."""
     with ExitStack() as cleanup:
         # Each peer's Deliver call holds a thread for up to 2 s.
         server = grpc.server(ThreadPoolExecutor(64), options=[("grpc.so_reuseport", 0)])
@@ -53,13 +53,13 @@ def live(world: str, join: Join, key: str, listen: str, seeds: list[str], plaint
             now = response.observation
             peers = radio.in_reach(now)
             reply, outbox = mind.tick(now, radio.inbox.take(now.tick), peers)
-            # In lockstep his reply lets the next tick begin, so his peers must hold his messages first.
+            # In lockstep the reply lets the next tick begin, so the peers must hold the guard's messages first.
             radio.send(outbox, peers, max_peers, wait=briefing.lockstep)
             requests.put(PlayRequest(reply=reply))
 
 
 def _newest(stream: Iterator[PlayResponse]) -> Iterator[PlayResponse]:
-    """Skips any backlog, since the world ignores a late reply and he would otherwise never catch up."""
+    """Skips any backlog, since the world ignores a late reply and the guard would never catch up."""
     arrived: queue.Queue[PlayResponse | grpc.RpcError | None] = queue.Queue()
 
     def read() -> None:

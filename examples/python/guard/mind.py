@@ -20,7 +20,7 @@ from posse.v1.peer_pb2 import CheckIn, Message
 
 log = logging.getLogger(__name__)
 
-# Each message with whom it is for. An empty name means everybody.
+# Each message with its receiver's name. An empty name means a broadcast.
 Outbox = list[tuple[str, Message]]
 
 

@@ -1,4 +1,4 @@
-"""PeerService from both ends: finding the other guards, and carrying batches to and from them."""
+"""The client and server of PeerService: peer discovery, and sending and receiving batches."""
 
 import hmac
 import logging
@@ -56,7 +56,7 @@ class Radio(PeerServiceServicer):
         return peer.DeliverResponse()
 
     def greet(self, turn: int = 0) -> bool:
-        """Swaps address books with the seeds and one known guard. Returns whether he now knows of anybody."""
+        """Swaps address books with the seeds and one known guard. Returns whether any peer is now known."""
         contacts = self._contacts()
         request = peer.HelloRequest(sender=self._me, book=contacts, protocol_version=PROTOCOL_VERSION)
         addresses = {*self._seeds, contacts[turn % len(contacts)].address} - {self._me.address}
@@ -74,7 +74,7 @@ class Radio(PeerServiceServicer):
             self.greet(turn)
 
     def in_reach(self, now: Observation) -> list[str]:
-        """The guards whom he can call: his two neighbours in name order, and then the nearest first."""
+        """The peers that the guard can call: its two neighbours in name order, and then the nearest first."""
         me = self._me.identity.guard
         known = sorted(contact.identity.guard for contact in self._contacts())
         at = known.index(me)
@@ -82,7 +82,7 @@ class Radio(PeerServiceServicer):
         return [name for name in names if name != me and name in known and (now.reach_unlimited or name in now.reach)]
 
     def send(self, outbox: Outbox, peers: list[str], max_peers: int, wait: bool) -> None:
-        """Sends one batch each to the first `max_peers`, moving those with a message of their own to the front."""
+        """Sends one batch each to the first `max_peers` peers. Receivers of a direct message go first."""
         addressed = {to for to, _ in outbox}
         addresses = {contact.identity.guard: contact.address for contact in self._contacts()}
         # gRPC cancels a call whose future is dropped.
@@ -110,7 +110,7 @@ class Radio(PeerServiceServicer):
     def _learn(self, contacts: Iterable[peer.Contact]) -> None:
         with self._lock:
             for contact in contacts:
-                # He has no TLS, so a call to another host would carry the key in the clear.
+                # This guard has no TLS, so a call to another host would carry the key in the clear.
                 if not self._plaintext and not is_loopback(contact.address):
                     continue
                 old = self._book.get(contact.identity.guard)

@@ -1,4 +1,4 @@
-"""One target for one round: what he senses of it, what he is told, and what he has yet to tell."""
+"""Tracks one target for one round: the guard's own readings, its peers' evidence, and what it has yet to send."""
 
 import math
 from collections.abc import Sequence
@@ -12,14 +12,15 @@ from guard.wire import Tiles, pack_patch
 from posse.v1.peer_pb2 import Evidence, Patch
 from posse.v1.world_pb2 import Observation
 
-# How far off he reports ground as empty, which bounds the cost of a cone with unlimited range.
+# The range in cells of the negative information sent. It bounds the cost of a cone with unlimited range.
 REPORTED_RANGE = 30
-# The ticks in which a peer's "nothing there" fades to 1/e.
+# The ticks in which the exponent of a peer's negative information decays to 1/e.
 FADE = 45
 
 
 class Tracker:
-    # Since he last spoke: his latest sighting and its tick, and after that the chance that each cell hid the target.
+    # Since the guard's last message: its latest sighting with the tick, and from then on each cell's probability of a
+    # missed detection.
     _sighting: tuple[int, Patch] | None
     _empty: dict[Cell, float]
 
@@ -45,14 +46,14 @@ class Tracker:
                 self._empty[x, y] = self._empty.get((x, y), 1) * chance
 
     def hear(self, origin: str, evidence: Evidence, age: int, trust: float) -> None:
-        """Multiplies in evidence that its origin sent `age` ticks ago, once however often it comes."""
+        """Fuses evidence that its origin sent `age` ticks ago. Duplicates are ignored."""
         if (origin, evidence.sequence) not in self._had:
             self._had.add((origin, evidence.sequence))
             for patch in evidence.patches:
                 self._apply(patch, age + patch.age, trust)
 
     def tell(self, tick: int, tau: float, min_interval: int) -> Evidence | None:
-        """His own readings since he last spoke, once they have surprised him enough."""
+        """The guard's own evidence since its last message, once that evidence is surprising enough to send."""
         if self._expected >= tau or tick + 1 - self._since < min_interval:
             return None
         evidence = Evidence(target=self._target, sequence=self._since)
@@ -67,7 +68,7 @@ class Tracker:
 
     def _apply(self, patch: Patch, age: int, trust: float) -> None:
         tiles = Tiles(patch)
-        # The floor keeps a peer from ruling a place out for good.
+        # The floor stops a peer from ruling a place out permanently.
         power, floor = (trust, 1e-10) if patch.background else (trust * math.exp(-age / FADE), 1e-3)
 
         def likelihood(points: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Arrays to and from the packed forms that beliefs travel in."""
+"""Conversions between arrays and the packed wire forms of beliefs."""
 
 import numpy as np
 

@@ -20,22 +20,23 @@ fn record(fusion: Fusion) -> std::io::Result<()> {
         fs::create_dir_all(format!("corpus/{target}"))?;
         fs::write(format!("corpus/{target}/{:x}", xxhash_rust::xxh3::xxh3_64(&bytes)), bytes)
     };
-    let (mut guards, mut air, mut said_by_bob) =
-        (["ada", "bob"].map(|name| guard_with(name, fusion)), Vec::new(), Vec::new());
+    let mut guards = ["ada", "bob"].map(|name| guard_with(name, fusion));
+    let mut in_flight = Vec::new();
+    let mut sent_by_bob = Vec::new();
     for tick in 2..20 {
-        let heard = std::mem::take(&mut air);
+        let heard = std::mem::take(&mut in_flight);
         for agent in &mut guards {
             let step = step(agent, tick, heard.clone());
             let sent = step.outbox.into_iter().flat_map(|batch| batch.messages);
-            air.extend(sent);
+            in_flight.extend(sent);
             save("wire", v1::Reply::from((Tick(tick), &step.reply)).encode_to_vec())?;
             save("wire", v1::Briefing::from(agent.briefing()).encode_to_vec())?;
         }
         let from = guards[1].briefing().identity.clone();
         let as_bob = |message: &_| v1::Message { sender: Some((&from).into()), ..v1::Message::from(message) };
-        let messages: Vec<_> = air.iter().map(|message| as_bob(&**message)).collect();
-        said_by_bob.extend(messages.iter().take(2).cloned());
-        for messages in [messages, said_by_bob.clone()] {
+        let messages: Vec<_> = in_flight.iter().map(|message| as_bob(&**message)).collect();
+        sent_by_bob.extend(messages.iter().take(2).cloned());
+        for messages in [messages, sent_by_bob.clone()] {
             save("wire", v1::DeliverRequest { messages, ..Default::default() }.encode_to_vec())?;
         }
         save("wire", v1::Observation::from((Tick(tick), &observation(tick))).encode_to_vec())?;

@@ -4,6 +4,8 @@
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(mut recording) = posse_recording::Recording::open(std::io::Cursor::new(bytes)) {
         let (first, last) = recording.ticks().into_inner();
-        [first, first.midpoint(last), last].into_iter().for_each(|tick| drop(recording.frame(tick)));
+        for tick in [first, first.midpoint(last), last] {
+            drop(recording.frame(tick));
+        }
     }
 });

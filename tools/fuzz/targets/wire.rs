@@ -18,28 +18,33 @@ use prost::bytes::Bytes;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let bytes = || Bytes::copy_from_slice(bytes);
     let _ = decode::<v1::Reply>(bytes()).map(Reply::try_from);
-    let _ = (decode::<v1::HelloRequest>(bytes()), decode::<v1::ControlRequest>(bytes()));
+    let _ = decode::<v1::HelloRequest>(bytes());
+    let _ = decode::<v1::ControlRequest>(bytes());
     if let Ok(wire) = decode::<v1::Briefing>(bytes()) {
-        wire.faults.iter().cloned().for_each(|fault| drop(Fault::try_from(fault)));
+        for fault in &wire.faults {
+            drop(Fault::try_from(fault.clone()));
+        }
         let _ = Briefing::try_from(wire).map(|briefing| Agent::new(briefing, Default::default()));
     }
     if let Ok(Ok(observation)) = decode::<v1::Observation>(bytes()).map(Observation::try_from) {
         let mut agent = guard("ada");
-        (1..4).for_each(|tick| drop(agent.step(Tick(tick), &observation, Vec::new())));
+        for tick in 1..4 {
+            drop(agent.step(Tick(tick), &observation, Vec::new()));
+        }
     }
     let batch = decode::<v1::DeliverRequest>(bytes()).map(|request| request.messages).unwrap_or_default();
     let mut inbox: Vec<_> = batch.into_iter().flat_map(Message::try_from).map(Arc::new).collect();
     if !inbox.is_empty() {
-        // He joins late, so that he also takes a catch-up.
+        // The guard joins late, so that it also accepts a catch-up.
         let is_asking =
             |message: &Arc<Message>| matches!(message.payload, Payload::Query(_) | Payload::Answer(_));
         let mut agent =
             guard_with("ada", if inbox.iter().any(is_asking) { Fusion::Query } else { Fusion::Evidence });
         for tick in 3..24 {
             let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
-            sent.iter()
-                .flat_map(|batch| &batch.messages)
-                .for_each(|message| drop(v1::Message::from(&**message)));
+            for message in sent.iter().flat_map(|batch| &batch.messages) {
+                drop(v1::Message::from(&**message));
+            }
         }
     }
 });

@@ -1,4 +1,4 @@
-// Beliefs, as particles or as heat.
+// Draws beliefs, as particles or as a heat map (a kernel density estimate).
 
 /** @import { Belief, Guard } from "../types.js" */
 /** @import { Camera } from "./camera.js" */
@@ -7,9 +7,9 @@
 import { blend, css, paint, pixel } from "./colour.js";
 import { decode } from "./level.js";
 
-/** The brightest heat stands for at least this many times an even spread, so that an even spread is dim. */
+/** The brightest colour stands for at least this many times the uniform density, so a uniform belief is dim. */
 const LEAST_PEAK = 4;
-/** More dots than this add nothing but work. */
+/** The most particles drawn as dots. More would cost time and show nothing new. */
 const MAX_DOTS = 12000;
 
 /** @type {WeakMap<Belief, Float32Array>} */
@@ -19,7 +19,7 @@ const ramps = new WeakMap();
 const heatImage = document.createElement("canvas");
 
 /**
- * Each particle is put somewhere in its square of the lattice, so that equal ones do not hide one another.
+ * Jitters each particle within its lattice square, so that equal particles do not hide one another.
  * @param {Belief} belief
  */
 function unpack(belief) {
@@ -73,7 +73,7 @@ export function drawParticles(context, camera, level, clouds) {
 }
 
 /**
- * Draws on a clear canvas, since it ends by rubbing out the walls.
+ * The canvas must be clear, since the last step erases everything over the walls.
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @param {Level} level
@@ -138,7 +138,8 @@ function rampOf(level) {
 }
 
 /**
- * A fraction of the clouds' spread, so that a tight belief stays sharp and a wide one is not speckled.
+ * The kernel bandwidth in cells. It grows with the clouds' standard deviation, so that a tight belief stays sharp and a
+ * wide one is not speckled.
  * @param {Cloud[]} clouds
  */
 function bandwidth(clouds) {

@@ -40,7 +40,7 @@ export function drawBodies({ pen, camera, level, frame, chosen, bodies, radius }
 }
 
 /**
- * The most important first, since a name that finds no room is left out.
+ * Names are placed in order of importance, since a name that finds no room is left out.
  * @param {Picture} picture
  * @param {Labels} labels
  */

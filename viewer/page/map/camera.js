@@ -1,11 +1,11 @@
-// Between the map's cells and a canvas's CSS pixels.
+// The camera, which converts between the map's cells and a canvas's CSS pixels.
 
 /** @import { Point } from "../types.js" */
 
 const MAX_SCALE = 80;
 
 export class Camera {
-  /** Pixels a cell. */
+  /** Pixels per cell. */
   scale = 1;
   /** The place on the map that is in the middle of the canvas. */
   centre = { x: 0, y: 0 };
@@ -13,7 +13,7 @@ export class Camera {
   height = 1;
 
   /**
-   * One that shows the whole map.
+   * Creates a camera that shows the whole map.
    * @param {HTMLElement} canvas
    * @param {{ width: number, height: number }} map
    * @param {number} [margin] in pixels

@@ -1,4 +1,4 @@
-// What outlasts its tick for a moment: messages on their way, noises, detections and barks.
+// Short animations that outlast their tick: messages in flight, noises, detections and barks.
 
 /** @import { Happening, Point } from "../types.js" */
 /** @import { Picture } from "./picture.js" */
@@ -18,7 +18,7 @@ const LIFE_MS = new Map([
 ]);
 /** Beyond this many, further radio messages are not drawn. */
 const MAX_EFFECTS = 60;
-/** While the picture stands still, the effects of its tick stop this far through. */
+/** While the picture is paused, the effects of its tick stop at this fraction of their animation. */
 const HELD_AT = 0.7;
 
 export class Effects {
@@ -113,7 +113,7 @@ function locate({ frame, camera, level, bodies }, name) {
 }
 
 /**
- * The bow from the peer to the guard. Those in opposite directions bend apart.
+ * The arc from the peer to the guard. Arcs in opposite directions bend apart.
  * @param {Picture} picture
  * @param {Happening} happening
  */

@@ -6,9 +6,9 @@ import { blend, css, paint, pixel } from "./colour.js";
 
 const BLOCKED = 0x80;
 const WALL = BLOCKED | 100;
-/** By the byte of a cell. */
+/** The transparency of a cell, from 0 to 1, indexed by its terrain byte. */
 export const TRANSPARENCY = Float64Array.from({ length: 256 }, (_, byte) => 1 - (byte & ~BLOCKED) / 100);
-/** Leaves and the edges of walls are drawn from this many pixels a cell. */
+/** Foliage and wall edges are drawn from this many pixels per cell. */
 const DETAIL_SCALE = 7;
 
 /** @param {string} base64 */
@@ -28,10 +28,10 @@ export class Level {
     this.width = grid.width;
     this.height = grid.height;
     this.palette = palette;
-    /** With every door open. */
+    /** The terrain bytes with every door open. */
     this.plan = decode(grid.cells);
     this.cells = this.plan.slice();
-    /** Which doors are closed in `cells`. Whatever is worked out from those is good for one value of this. */
+    /** Which doors are closed in `cells`. Data derived from `cells` is valid for one revision only. */
     this.revision = "";
     this.walkableCells = this.cells.reduce((count, cell) => count + (cell & BLOCKED ? 0 : 1), 0);
     this.ground = this.#image((isBlocked, occlusion) =>
@@ -42,7 +42,7 @@ export class Level {
         1,
       ),
     );
-    /** Opaque wherever no body can be. */
+    /** An image that is opaque on the unwalkable cells. */
     this.barriers = this.#image((isBlocked) => pixel(palette.wall, Number(isBlocked)));
   }
 
@@ -80,7 +80,7 @@ export class Level {
   }
 
   /**
-   * What goes above the heat. Foliage is dotted, so that it is told by more than its colour.
+   * Draws the terrain that goes above the heat map. Foliage is dotted, so that colour is not its only cue.
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
    */

@@ -1,4 +1,4 @@
-// One moment between two ticks, as everything on the map's top layer needs it.
+// The state that the map's top layer draws, interpolated between two ticks.
 
 /** @import { Frame, Guard, Point, Scene, Target } from "../types.js" */
 /** @import { Chosen } from "../choices.js" */

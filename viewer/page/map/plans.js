@@ -1,4 +1,4 @@
-// What lies under the bodies: sensors, routes, goals, objects and the intruder's business.
+// What is drawn under the bodies: sensors, routes, goals, objects, and the intruder's objective and exits.
 
 /** @import { Layer, Outline, Rgb } from "../types.js" */
 /** @import { Picture, Pose } from "./picture.js" */

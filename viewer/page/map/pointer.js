@@ -5,7 +5,7 @@
 
 /** A press that moves further than this many pixels is a drag. */
 const SLOP = 4;
-/** A click this near to a guard is on him. */
+/** A click within this many pixels of a guard selects that guard. */
 const PICK_RADIUS = 16;
 
 export class Pointer {
@@ -43,7 +43,7 @@ export class Pointer {
     canvas.addEventListener("wheel", zoom, { passive: false });
   }
 
-  /** Where on the map it is, while it is over the map. The map may have moved under it. */
+  /** The pointer's position in cells, if it is over the map. Not cached, since the camera may have moved. */
   get place() {
     return this.#pixel && this.stage.camera.toMap(this.#pixel);
   }

@@ -1,4 +1,4 @@
-// View cones, lit by the chance of a line of sight as `Grid::visibility` works it out.
+// View cones, shaded by the probability of a line of sight, as `Grid::visibility` computes it.
 
 /** @import { Outline, Point } from "../types.js" */
 /** @import { Camera } from "./camera.js" */
@@ -8,9 +8,9 @@
 import { paint, pixel } from "./colour.js";
 import { TRANSPARENCY } from "./level.js";
 
-/** Up to this many cells, each gets a line of its own. Beyond, lines to the rim light the cells that they cross. */
+/** Up to this many cells, each gets its own ray. With more, rays to the rim shade the cells that they cross. */
 const EXACT_CELLS = 20000;
-/** The time for working out glows in one picture. Those that do not fit keep their last look until the next. */
+/** The time budget for computing cones in one picture. A cone that does not fit keeps its previous image. */
 const BUDGET_MS = 6;
 
 export class Sight {
@@ -121,7 +121,7 @@ function light(level, x, y, { left, top, width, height }, report) {
 }
 
 /**
- * The product of the transparency of each cell on Bresenham's line, the first left out. Both ends are on the map.
+ * The product of the transparencies on Bresenham's line, excluding the first cell. Both ends must be on the map.
  * @param {Level} level
  * @param {number} x
  * @param {number} y

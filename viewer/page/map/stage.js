@@ -18,7 +18,7 @@ const MARGIN = 8;
 const HEAT_DETAIL = 256;
 /** A live world sends at most ten frames a second. */
 const SHORTEST_LIVE_GLIDE_MS = 100;
-/** A player's map has at least this many pixels a cell. */
+/** While a player controls the intruder, the map has at least this many pixels per cell. */
 const PLAYING_SCALE = 9;
 
 export class Stage {
@@ -98,7 +98,7 @@ export class Stage {
     if (!frame) return;
     if (!previous) this.#effects.clear();
     this.#effects.add(freshEvents, this.choices.now.guard);
-    // From where the bodies are drawn now, so that a frame that comes early causes no jump.
+    // Interpolate from where the bodies are drawn now, so that an early frame causes no jump.
     const targets = previous?.round === frame.round ? this.bodies?.targets : [];
     const start = previous && this.bodies && { guards: this.bodies.guards, targets: targets ?? [] };
     const lasts = this.session.isStill

@@ -48,7 +48,7 @@ export function stroke(pen, colour, width, dashes = []) {
 }
 
 /**
- * Fills the pen's path, with a dark rim that lifts it off any ground.
+ * Fills the pen's path, with a dark outline that makes it visible on any background.
  * @param {Pen} pen
  * @param {string} colour
  */
@@ -72,7 +72,7 @@ export function dot(pen, { x, y }, radius, colour) {
 }
 
 /**
- * A drop that points along `heading`, in degrees.
+ * Draws a teardrop that points along `heading`, in degrees.
  * @param {Pen} pen
  * @param {Point} centre
  * @param {number} radius
@@ -140,7 +140,7 @@ export function cross(pen, { x, y }, radius, colour) {
   }
 }
 
-/** Text on the map. It is placed around its anchor where it covers no other, or else left out. */
+/** Text labels on the map. Each is placed near its anchor where it covers no other label, or is left out. */
 export class Labels {
   /** @type {{ x: number, y: number, width: number, height: number }[]} */
   #taken = [];

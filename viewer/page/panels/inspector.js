@@ -1,4 +1,4 @@
-// The side panel's head: the squad or the chosen guard, what can be done to him, and his stack.
+// The top of the side panel: the squad or the chosen guard, the guard's controls, and its behaviour stack.
 
 /** @import { Guard, Layer } from "../types.js" */
 /** @import { Choices } from "../choices.js" */

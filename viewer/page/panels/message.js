@@ -22,13 +22,13 @@ export class MessageCard {
     this.choices = choices;
     onClick("message-close", () => this.close());
     session.on(["scene"], () => this.close());
-    // It would cover the map that he is about to play on.
+    // The panel would cover the map that the user is about to play on.
     onClick("play", () => this.close());
     choices.on(() => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.#card);
   }
 
-  /** Returns whether it was open. */
+  /** Returns whether the panel was open. */
   close() {
     const wasOpen = this.#shown !== null;
     this.#shown = null;
@@ -52,7 +52,7 @@ export class MessageCard {
   }
 
   /**
-   * A fast world has no frame for some ticks.
+   * Fetches the first frame at or after `tick`. A fast world has no frame for some ticks.
    * @param {number} tick
    */
   async #firstFrameFrom(tick) {

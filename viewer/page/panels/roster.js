@@ -1,4 +1,4 @@
-// The guards, each with a small map of his belief. It is a column beside the map, or a wall in its place.
+// The guards, each with a small map of its belief: a column beside the big map, or a wall of tiles in its place.
 
 /** @import { Choices } from "../choices.js" */
 /** @import { Session } from "../session.js" */
@@ -7,7 +7,7 @@ import { css } from "../map/colour.js";
 import { drawMiniature } from "../map/miniature.js";
 import { condition, occupation } from "../words.js";
 
-/** The time for small maps in one animation frame. */
+/** The time budget for drawing small maps in one animation frame. */
 const BUDGET_MS = 3;
 /** On the wall: the narrowest tile, and what a tile needs besides its map, in pixels. */
 const TILE = { least: 150, across: 20, down: 40 };

@@ -1,4 +1,4 @@
-// The recent past of the chosen guard or of the squad: a list of what happened, and the chart of surprise.
+// The recent history of the chosen guard or of the squad: a list of events, and the chart of surprise.
 
 /** @import { Happening, Story } from "../types.js" */
 /** @import { Choices } from "../choices.js" */
@@ -10,13 +10,13 @@ import { deed } from "../words.js";
 import { drawSurprise, STORY_TICKS } from "./surprise.js";
 
 const MAX_ENTRIES = 300;
-/** A story that has holes is fetched afresh no more often than this. */
+/** A history with gaps is fetched again at most once in this time. */
 const REFETCH_MS = 1000;
 
 export class StoryPanel {
   /** @type {Story} */
   #story = { surprise: [], events: [] };
-  /** Whose it is. The squad's is under the empty name. */
+  /** The guard whose history is shown. The empty name stands for the squad. */
   #name = "";
   #fetched = { count: 0, at: 0 };
   #feed = find("feed");
@@ -76,7 +76,7 @@ export class StoryPanel {
     if (name !== this.#name) this.#story = { surprise: [], events: [] };
     [this.#name, this.#fetched] = [name, { count, at: performance.now() }];
     this.#show(true);
-    // The status in the header tells of a lost connection.
+    // The status in the header already reports a lost connection.
     const story = await fetchStory(name, tick).catch(() => null);
     if (!story || count !== this.#fetched.count) return;
     this.#story = {

@@ -10,7 +10,7 @@ const LANES = [
   { name: "deaths, knock-outs", colour: "#ff8a4c", events: ["guard.down", "guard.knocked_out"] },
 ];
 const LANE_OF = new Map(LANES.flatMap((lane, index) => lane.events.map((event) => [event, index])));
-/** The least pixels between two numbers on the axis. */
+/** The minimum distance between two labels on the axis, in pixels. */
 const LABEL_SPACING = 70;
 
 export class Timeline {

@@ -1,4 +1,5 @@
-// Pause, step and speed, and the header's status. At the present they act on the world, and in the past on playback.
+// Pause, step and speed controls, and the header's status. The controls act on the world while the present is shown,
+// and on playback otherwise.
 
 /** @import { Session } from "../session.js" */
 import { order } from "../api.js";

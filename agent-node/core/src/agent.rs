@@ -176,7 +176,8 @@ impl Agent {
     /// # let briefing = Briefing::new(identity, std::sync::Arc::new("........".parse()?), Kit::default());
     /// # let mut agent = Agent::new(briefing.clone(), Registries::default())?;
     /// # let observation = Observation::new(Round(1), Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
-    /// let (mut observation, door) = (observation, Cell::new(4, 0));
+    /// let mut observation = observation;
+    /// let door = Cell::new(4, 0);
     /// observation.changed_cells.push((door, Terrain::WALL));
     /// agent.step(Tick(1), &observation, Vec::new());
     /// assert!(!agent.grid().is_walkable(door));

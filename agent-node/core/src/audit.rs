@@ -1,4 +1,4 @@
-//! What a guard did inside his last step, for a checker that takes nothing else on trust.
+//! What a guard did inside its last step, reported for the lab's invariant checker.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,33 +6,33 @@ use std::sync::Arc;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::message::Message;
 
-/// One guard, between two steps.
+/// The internals of one guard, between two steps.
 #[derive(Clone, Debug, Default)]
 pub struct Audit {
-    /// The messages that his radio let through in the last step.
+    /// The messages that the guard's radio let through in the last step.
     pub heard: Vec<Arc<Message>>,
-    /// What went into his beliefs in that step, in order for each target.
+    /// What the guard fused into its beliefs in that step, in order for each target.
     pub fused: Vec<(TargetId, Fused)>,
-    /// Messages that he holds until they are due.
+    /// The number of received messages that the inbox holds until they are due.
     pub held: usize,
-    /// Messages that this incarnation has written.
+    /// The number of messages that this incarnation has written.
     pub written: u64,
-    /// Those of them that have yet to leave.
+    /// The number of written messages that have yet to be sent.
     pub waiting: usize,
-    /// The length of his longest table of each kind.
+    /// The length of the guard's longest table of each kind.
     pub tables: BTreeMap<Table, usize>,
 }
 
-/// One change to a belief that did not come straight from his sensors.
+/// One change to a belief that did not come from the guard's own sensors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fused {
-    /// He multiplied in the evidence of this origin and sequence.
+    /// The guard multiplied in the likelihood with this origin and sequence number.
     Evidence(GuardId, u64),
-    /// He took a peer's whole belief.
+    /// The guard replaced its belief with a peer's.
     CatchUp,
 }
 
-/// What a table has an entry for.
+/// A kind of bounded table, named for what it has one entry for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Table {
     /// Each guard.

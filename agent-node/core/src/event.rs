@@ -7,24 +7,24 @@ use posse_common::ids::{GuardId, MessageId, TargetId};
 use posse_common::message::{CatchUp, Payload, SendReason};
 use posse_common::team::Alert;
 
-/// One thing that happened in a guard's head.
+/// Something that a guard did or learned in one tick.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// He radioed a belief.
+    /// The guard radioed a belief.
     BeliefSent {
         /// The message.
         id: MessageId,
         /// What it is about.
         target: TargetId,
-        /// What made him speak.
+        /// What triggered the message.
         reason: SendReason,
         /// What it holds.
         load: Load,
-        /// Its encoded size.
+        /// The encoded size of the message, in bytes.
         bytes: usize,
     },
-    /// He used a peer's belief.
+    /// The guard fused a peer's belief message.
     BeliefReceived {
         /// The message, which also names the peer.
         id: MessageId,
@@ -35,52 +35,52 @@ pub enum Event {
         /// Ticks since it was sent.
         age: u64,
     },
-    /// He took a step in handing over a layer.
+    /// The guard took a step in the hand-over of a layer.
     Exchange(Exchange),
-    /// A holder record told him that another guard now holds one of his layers.
+    /// The guard gave up a layer, because a holder record showed that another guard now holds it.
     LayerReleased {
         /// The layer's name.
         layer: String,
         /// Its new holder.
         holder: GuardId,
     },
-    /// A holder record told him of a layer that was his before he lost his memory.
+    /// The guard took back a layer that, by a holder record, it held before it restarted.
     LayerResumed {
         /// The layer's name.
         layer: String,
     },
-    /// He took over a `move` layer whose holder had fallen silent or could not run it.
+    /// The guard took over a `move` layer whose holder had fallen silent or could not run it.
     LayerReclaimed {
         /// The layer's name.
         layer: String,
         /// Its last holder.
         from: GuardId,
     },
-    /// A peer missed his check-in, and did not answer when called.
+    /// A peer missed its check-in, and did not answer the failure detector's probes.
     PeerSilent {
-        /// Who.
+        /// The peer.
         peer: GuardId,
-        /// Where he last was, if that is known.
+        /// The peer's last known position.
         at: Option<Point>,
     },
     /// A silent peer was heard again.
     PeerBack {
-        /// Who.
+        /// The peer.
         peer: GuardId,
     },
-    /// His alert level changed.
+    /// The guard's alert level changed.
     AlertChanged {
         /// The new level.
         alert: Alert,
     },
-    /// He said something that a game can voice.
+    /// The guard barked a cue that a game can voice.
     Barked {
-        /// What, such as `spotted`.
+        /// The cue, such as `spotted`.
         cue: Cow<'static, str>,
-        /// His alert level.
+        /// The guard's alert level.
         alert: Alert,
     },
-    /// He sent a routine check-in.
+    /// The guard sent a routine check-in.
     CheckedIn {
         /// The message.
         id: MessageId,
@@ -88,7 +88,7 @@ pub enum Event {
 }
 
 impl Event {
-    /// Its name in the log, such as `belief.sent`.
+    /// The event's name in the log, such as `belief.sent`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::BeliefSent { .. } => "belief.sent",
@@ -111,7 +111,7 @@ impl Event {
         }
     }
 
-    /// The layer that it put into his stack, and who had it before.
+    /// The layer that this event added to the guard's stack, and its previous holder.
     pub(crate) fn layer_gained(&self) -> Option<(&str, Option<&GuardId>)> {
         match self {
             Self::Exchange(Exchange { step: ExchangeStep::Accepted, layer: Some(layer), peer, .. })
@@ -126,11 +126,11 @@ impl Event {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Load {
-    /// How many particles.
+    /// The number of particles.
     pub particles: usize,
-    /// How many tiles, if it is evidence.
+    /// The number of tiles, if the message is evidence.
     pub tiles: Option<usize>,
-    /// Whose evidence it is, if it is relayed.
+    /// The guard that sensed the evidence, if the message is relayed.
     pub origin: Option<GuardId>,
 }
 
@@ -162,9 +162,9 @@ pub struct Exchange {
     pub peer: GuardId,
     /// The layer, once there is one.
     pub layer: Option<String>,
-    /// Why he asked, refused or declined.
+    /// Why the guard asked, refused or declined.
     pub reason: Option<String>,
-    /// It repeats a refused request, and is of little interest.
+    /// Whether the step belongs to a repeat of a refused request, and so is of little interest.
     pub repeat: bool,
 }
 
@@ -182,14 +182,14 @@ impl Exchange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExchangeStep {
-    /// He asked the peer for work.
+    /// The guard asked the peer for work.
     Requested,
-    /// He offered the peer a layer.
+    /// The guard offered the peer a layer.
     Offered,
-    /// He had nothing for the peer.
+    /// The guard had no layer to offer the peer.
     Refused,
-    /// The peer's layer is now in his stack.
+    /// The guard added the peer's layer to its stack.
     Accepted,
-    /// He could not run the peer's layer.
+    /// The guard could not run the peer's layer.
     Declined,
 }

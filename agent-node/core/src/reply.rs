@@ -15,7 +15,7 @@ use crate::event::{Event, Load};
 use crate::fusion::Belief;
 use crate::tracker::Tracker;
 
-/// The guard at the end of a tick.
+/// Builds the [`Reply`] from the guard's state at the end of a tick.
 pub(crate) struct Reporter<'a> {
     pub(crate) briefing: &'a Briefing,
     pub(crate) grid: &'a Grid,
@@ -64,7 +64,8 @@ impl Reporter<'_> {
         report
     }
 
-    /// Once every target is settled all are sketched, so that the tick which ends a round has a picture.
+    /// Sketches the beliefs about targets at large. Once none is at large it sketches them all, so that a viewer has a
+    /// picture for the last tick of a round.
     fn sketch_beliefs(&self, settled: &[TargetId]) -> Vec<BeliefReport> {
         let is_round_over = settled.len() >= self.tracker.beliefs().len();
         let is_shown = |belief: &&Belief| is_round_over || !settled.contains(&belief.target());
@@ -80,7 +81,7 @@ impl Reporter<'_> {
         shown.map(sketch).collect()
     }
 
-    /// A routine event gets no note.
+    /// The viewer's note for `event`. A routine event gets none.
     fn note(&self, event: &Event) -> Option<Note> {
         let name = |target: &TargetId| self.briefing.targets.get(target.index()).cloned().unwrap_or_default();
         let mut note = Note::default();

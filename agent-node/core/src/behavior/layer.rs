@@ -39,60 +39,63 @@ use crate::perception::Situation;
 /// registries.layers.register("whistle", |_params, _grid| Ok(Box::new(Whistle)));
 /// ```
 pub trait Layer: Debug + Send + Sync {
-    /// The effectors that it may ask for. It is not consulted while higher layers hold them all.
+    /// The effectors that the layer may ask for. The layer is not consulted while higher layers hold them all.
     fn effectors(&self) -> &[Effector];
 
-    /// What it wants this tick. `free` lists those of its effectors that no higher layer took.
+    /// Returns what the layer wants in this tick. `free` lists those of its effectors that no higher layer took.
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], stream: &mut Stream) -> Proposal;
 
-    /// It has lost an effector that it held in the last tick, to a higher layer or a knock-out.
+    /// Called when the layer loses an effector that it held in the last tick, to a higher layer or a knock-out. Losing
+    /// the voice does not count.
     fn on_suppressed(&mut self) {}
 
-    /// It is leaving the stack, and will not be consulted again.
+    /// Called when the layer leaves the stack. It will not be consulted again.
     fn on_removed(&mut self) {}
 
-    /// What it is to the guard who has it.
+    /// The layer's role, which decides its place in a receiver's stack and whether its guard counts as idle.
     fn purpose(&self) -> Purpose {
         Purpose::Duty
     }
 
-    /// The actions without which it is useless. A receiver also needs to walk if it may ask for the legs.
+    /// The actions that a guard needs to run the layer. If the layer may ask for the legs, a guard that receives it
+    /// must also be able to walk.
     fn needs(&self) -> &[Ability] {
         &[]
     }
 
-    /// Where its work is, if that is fixed. A receiver must be able to walk to one of these.
+    /// The fixed places where the layer works, if any. A guard that receives it must be able to walk to one of them.
     fn places(&self) -> &[Point] {
         &[]
     }
 
-    /// Whether it goes to [`Situation::errand`].
+    /// Whether the layer walks to where a peer fell silent, which is [`Situation::errand`].
     fn answers_silence(&self) -> bool {
         false
     }
 
-    /// Its state, for a checkpoint.
+    /// Returns the layer's state, for a snapshot.
     fn save(&self) -> Value {
         Value::Null
     }
 
-    /// Takes on what [`Layer::save`] returned.
+    /// Restores the state that [`Layer::save`] returned.
     fn restore(&mut self, _state: Value) -> Result<(), Invalid> {
         Ok(())
     }
 }
 
-/// What a layer is to a guard.
+/// The role of a layer in a guard's stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Purpose {
-    /// What he does for want of anything better.
+    /// An idle behaviour, such as wandering, for when the guard has no work.
     Pastime,
-    /// Work. A guard who has some is not idle.
+    /// Work. A guard that has such a layer is not idle.
     Duty,
-    /// Work that shares his time with his other rounds, each ending its turn with [`Proposal::turn_over`].
+    /// Work that is scheduled round-robin with the guard's other `Round` layers, as patrols and posts are. Each ends
+    /// its turn with [`Proposal::turn_over`].
     Round,
-    /// A reaction to events, which is idle most of the time.
+    /// A reaction to events, such as a chase. The layer asks for nothing most of the time.
     Reflex,
 }
 
@@ -102,7 +105,7 @@ pub enum Purpose {
 pub struct Proposal {
     /// The point to walk to, by the shortest path.
     pub legs: Option<Point>,
-    /// Why he walks there, if his peers should leave the place to him.
+    /// Why the guard walks there, if it claims the place so that its peers go elsewhere.
     pub intent: Option<Intent>,
     /// The heading to face, in degrees.
     pub gaze: Option<f32>,
@@ -110,11 +113,11 @@ pub struct Proposal {
     pub hands: Option<Deed>,
     /// The cue to bark. The same one is voiced at most once in 50 ticks.
     pub voice: Option<Cow<'static, str>>,
-    /// What it is doing or why it is idle, for the report.
+    /// What the layer is doing or why it is idle, for the report.
     pub reason: Cow<'static, str>,
-    /// It has finished a round of its work, and his other rounds should have their turn.
+    /// Whether the layer has finished its turn, so that the guard's other [`Purpose::Round`] layers get theirs.
     pub turn_over: bool,
-    /// It has work to do and cannot, so another guard should have it.
+    /// Whether the layer cannot do its work, so that another guard should take it over.
     pub failing: bool,
 }
 
@@ -124,7 +127,7 @@ impl Proposal {
         Self { reason: reason.into(), ..Self::default() }
     }
 
-    /// It cannot do its work.
+    /// A proposal that asks for nothing, and reports that the layer cannot do its work.
     pub fn failure(reason: impl Into<Cow<'static, str>>) -> Self {
         Self { failing: true, ..Self::new(reason) }
     }
@@ -134,7 +137,7 @@ impl Proposal {
         Self { legs: Some(goal), ..self }
     }
 
-    /// Claims the place that he walks to.
+    /// Claims the place that the guard walks to.
     pub fn claiming(self, intent: Intent) -> Self {
         Self { intent: Some(intent), ..self }
     }
@@ -178,7 +181,8 @@ macro_rules! saves_its_state {
         }
 
         fn restore(&mut self, state: serde_json::Value) -> Result<(), Invalid> {
-            posse_common::spec::parse(state).map(|state| self.state = state)
+            self.state = posse_common::spec::parse(state)?;
+            Ok(())
         }
     };
 }

@@ -1,4 +1,4 @@
-//! One behaviour in a stack, and how it fared when it was last consulted.
+//! A leaf of the stack: one [`Layer`], with its random stream and the outcome of its last proposal.
 
 use posse_common::ability::Ability;
 use posse_common::geometry::Point;
@@ -12,13 +12,13 @@ use crate::snapshot::stored;
 
 #[derive(Debug)]
 pub(super) struct Leaf {
-    /// Empty unless the behaviour is inside a group.
+    /// The layer's path within its group. It is empty outside a group.
     path: String,
     layer: Box<dyn Layer>,
     stream: Stream,
-    /// The effectors that it held in the last tick.
+    /// The effectors that the layer held in the last tick.
     won: Vec<Effector>,
-    /// It has had its turn, and waits for the guard's other rounds to have theirs.
+    /// The layer is a [`Purpose::Round`] that has had its turn, and waits for the guard's others to have theirs.
     is_resting: bool,
     is_failing: bool,
 }
@@ -28,7 +28,7 @@ impl Leaf {
         Self { path, layer, stream, won: Vec::new(), is_resting: false, is_failing: false }
     }
 
-    /// Its proposal, unless it is resting or every effector that it could use is taken.
+    /// Asks the layer for its proposal, unless it is resting or every effector that it could use is taken.
     pub(super) fn consult(
         &mut self,
         situation: &Situation<'_>,
@@ -48,7 +48,8 @@ impl Leaf {
         Some(proposal)
     }
 
-    /// Lets go of the last tick's effectors. A bark is over at once, so losing the voice is no interruption.
+    /// Releases the last tick's effectors, and tells the layer if one is now taken. A bark lasts one tick, so losing
+    /// the voice does not count.
     pub(super) fn release(&mut self, is_taken: impl Fn(Effector) -> bool) {
         let held = std::mem::take(&mut self.won);
         if held.into_iter().any(|effector| effector != Effector::Voice && is_taken(effector)) {
@@ -60,7 +61,7 @@ impl Leaf {
         self.layer.on_removed();
     }
 
-    /// Only a round can rest.
+    /// Has no effect unless the layer is a [`Purpose::Round`].
     pub(super) fn set_resting(&mut self, is_resting: bool) {
         self.is_resting = is_resting && self.is_round();
     }
@@ -105,7 +106,7 @@ impl Leaf {
         self.layer.effectors().contains(&Effector::Legs)
     }
 
-    /// Whether it is a pastime that takes the legs, as wandering and searching do.
+    /// Whether the layer is a pastime that takes the legs, as wandering and searching do.
     pub(super) fn is_idle_mover(&self) -> bool {
         self.layer.purpose() == Purpose::Pastime && self.walks()
     }

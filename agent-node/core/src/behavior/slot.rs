@@ -16,15 +16,15 @@ use crate::snapshot::stored;
 #[derive(Debug)]
 pub(crate) struct Slot {
     spec: LayerSpec,
-    /// Lowest first.
+    /// In order of priority, lowest first.
     leaves: Vec<Leaf>,
-    /// The layer's stated requirements, with those of its kinds.
+    /// The layer's `requires`, plus the actions that its leaves need.
     needs: Abilities,
-    /// How the guard came by the layer, unless it was briefed with it.
+    /// How the guard got the layer. It is unset for a layer from the briefing.
     origin: Option<Origin>,
 }
 
-/// Pastimes belong below duties, and duties below reflexes.
+/// Where a received layer goes in the stack: pastimes below duties, and duties below reflexes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     Pastime,
@@ -88,7 +88,7 @@ impl Slot {
             && !self.places().any(|place| grid.connects(position.cell(), place.cell()))
     }
 
-    /// Whatever can be transferred is worth having, and so counts as work.
+    /// Whether the layer counts as work. Any layer that can be transferred does, whatever its purpose.
     pub(crate) fn is_duty(&self) -> bool {
         self.spec.transfer != Transfer::Never || self.leaves.iter().any(Leaf::is_work)
     }
@@ -116,7 +116,8 @@ impl Slot {
         !self.has_rounds() && self.leaves.iter().any(Leaf::is_idle_mover)
     }
 
-    /// Whether one of its rounds has yet to have its turn, and is not below an idle mover.
+    /// Whether a [`Purpose::Round`] leaf has yet to have its turn. One below an idle mover never gets the legs, and is
+    /// ignored.
     pub(super) fn awaits_turn(&self) -> bool {
         let mut above_idle_movers = self.leaves.iter().rev().take_while(|leaf| !leaf.is_idle_mover());
         above_idle_movers.any(|leaf| leaf.is_round() && !leaf.is_resting())

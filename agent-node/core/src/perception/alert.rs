@@ -7,7 +7,7 @@ use posse_common::team::Alert;
 use super::outlook::{Outlook, Peak};
 use crate::snapshot::stored;
 
-/// The sharpness that raises a level, and the lower sharpness that keeps it.
+/// The sharpness at which the guard enters a level, and the lower one below which it leaves.
 struct Thresholds {
     enter: f32,
     stay: f32,
@@ -17,7 +17,7 @@ const SUSPICIOUS: Thresholds = Thresholds { enter: 0.2, stay: 0.1 };
 const CHASING: Thresholds = Thresholds { enter: 0.5, stay: 0.3 };
 /// The fewest ticks at a level before the guard steps down from it.
 const DWELL: u64 = 15;
-/// The same for searching, since a guard who has seen somebody does not soon forget.
+/// The same for [`Alert::Searching`]. It is longer, since the guard has seen a target.
 const SEARCH_DWELL: u64 = 80;
 /// One cue is not barked again for this many ticks.
 const BARK_COOLDOWN: u64 = 50;
@@ -45,7 +45,8 @@ impl AlertState {
         // Sharpness is a peak's mass, rescaled so that a uniform belief has 0 even on a small map.
         let uniform = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
         let mut sharpest = 0.0_f32;
-        // Clearing the rest of the map makes a peak too, so only a peak with a recent lead can raise the level.
+        // Clearing the rest of the map makes a peak too, so only a belief with a recent lead (a detection or a peer's
+        // silence) can raise the level.
         let mut sharpest_with_lead = 0.0_f32;
         for outlook in outlooks {
             let has_lead = outlook.lead_age().is_some();

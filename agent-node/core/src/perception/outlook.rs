@@ -32,7 +32,7 @@ pub struct Peak {
 }
 
 impl Peak {
-    /// The cells that count towards one on open ground.
+    /// The area, in cells, that counts towards a peak on open ground.
     pub(super) const AREA: f32 = std::f32::consts::PI * PEAK_RADIUS * PEAK_RADIUS;
 }
 
@@ -61,7 +61,8 @@ impl<'a> Outlook<'a> {
         self.masses.get_or_init(|| self.particles().mass_by_sector(self.grid))
     }
 
-    /// The densest place. It is a mode and not the mean, which between two modes is where nobody is.
+    /// The mode of the belief. The mean would not do, since between two modes it lies where the target is unlikely to
+    /// be.
     pub fn peak(&self) -> Option<Peak> {
         *self.peak.get_or_init(|| {
             let masses = self.masses();
@@ -71,7 +72,7 @@ impl<'a> Outlook<'a> {
                 let around = self.particles().within(CellBox::around(centre, PEAK_RADIUS));
                 around.filter(move |(point, _)| point.distance_squared(centre) <= PEAK_RADIUS * PEAK_RADIUS)
             };
-            let position = middle(near(start))?;
+            let position = nearest_to_mean(near(start))?;
             Some(Peak {
                 position,
                 mass: near(position).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32,
@@ -82,16 +83,21 @@ impl<'a> Outlook<'a> {
     /// The particle nearest to the centre of the mass in one sector.
     pub fn centre_of(&self, sector: SectorId) -> Option<Point> {
         let in_block = self.particles().within(self.grid.sectors().block(sector));
-        middle(in_block.filter(|(point, _)| self.grid.sector_at(point.cell()) == Some(sector)))
+        nearest_to_mean(in_block.filter(|(point, _)| self.grid.sector_at(point.cell()) == Some(sector)))
     }
 }
 
-fn middle(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
+/// The particle nearest to the weighted mean of `members`.
+fn nearest_to_mean(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
     let members = members.filter(|&(_, weight)| weight > 0.0);
-    let add = |(x, y, mass): (f32, f32, f32), (point, weight): (Point, f32)| {
-        (x + point.x * weight, y + point.y * weight, mass + weight)
-    };
-    let (x, y, mass) = members.clone().fold((0.0, 0.0, 0.0), add);
+    let mut x = 0.0;
+    let mut y = 0.0;
+    let mut mass = 0.0;
+    for (point, weight) in members.clone() {
+        x += point.x * weight;
+        y += point.y * weight;
+        mass += weight;
+    }
     members
         .map(|(point, _)| point)
         .min_by_key(|point| point.distance_squared(Point::new(x / mass, y / mass)).to_bits())

@@ -1,4 +1,4 @@
-//! What a layer may know.
+//! [`Situation`], the read-only input of every layer and planner.
 
 use posse_common::ability::Abilities;
 use posse_common::briefing::Body;
@@ -11,42 +11,42 @@ use posse_common::team::{Alert, Comrade, Intent};
 
 use super::outlook::{Outlook, Peak};
 
-/// One tick, as a layer sees it.
+/// All that a layer may know in one tick.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Situation<'a> {
-    /// The present.
+    /// The present tick.
     pub tick: Tick,
     /// The map.
     pub grid: &'a Grid,
     /// The guard's name.
     pub me: &'a GuardId,
-    /// His pose.
+    /// The guard's position and heading.
     pub pose: Pose,
-    /// What his body can do.
+    /// The limits of the guard's body, such as its speed and turn rate.
     pub body: Body,
-    /// The actions that he can take, and the items that he has.
+    /// The actions that the guard can take, and the items that it has.
     pub abilities: &'a Abilities,
     /// The guard's sensors, as it believes them to be.
     pub sensors: &'a [Box<dyn Sensor>],
-    /// What his first directed sensor covers.
+    /// The field of view of the guard's first directed sensor.
     pub view: Option<FieldOfView>,
-    /// His belief about each target at large.
+    /// The guard's belief about each target at large.
     pub outlooks: &'a [Outlook<'a>],
-    /// How alarmed he is.
+    /// The guard's alert level.
     pub alert: Alert,
-    /// The objects that he notices, nearest first.
+    /// The objects that the guard notices, nearest first.
     pub objects: &'a [Object],
-    /// The comrades whom he notices on the ground, nearest first.
+    /// The knocked-out peers that the guard notices, nearest first.
     pub fallen: &'a [(GuardId, Point)],
-    /// The comrades whom he has lately heard from.
+    /// The peers that the guard has recently heard from.
     pub comrades: &'a [Comrade<'a>],
-    /// Where a comrade fell silent, if he is the one to go and look.
+    /// Where a peer fell silent, if this guard is the one elected to investigate.
     pub errand: Option<Point>,
 }
 
 impl Situation<'_> {
-    /// Whether he can walk to `goal`.
+    /// Whether the guard can walk to `goal`.
     pub fn can_reach(&self, goal: Point) -> bool {
         self.grid.connects(self.pose.position.cell(), goal.cell())
     }
@@ -59,24 +59,24 @@ impl Situation<'_> {
         peaks
     }
 
-    /// The nearest peak that holds `share` and that he can walk to, or why there is none.
-    pub(crate) fn sure_peak(&self, share: f32) -> Result<Peak, &'static str> {
+    /// The nearest peak that holds at least `share` and that the guard can walk to, or the reason why there is none.
+    pub(crate) fn nearest_reachable_peak(&self, share: f32) -> Result<Peak, &'static str> {
         let sure = self.peaks(share);
-        let excuse = if sure.is_empty() { "no belief is sure enough" } else { "the peak is out of reach" };
-        sure.into_iter().find(|peak| self.can_reach(peak.position)).ok_or(excuse)
+        let reason = if sure.is_empty() { "no belief is sure enough" } else { "the peak is out of reach" };
+        sure.into_iter().find(|peak| self.can_reach(peak.position)).ok_or(reason)
     }
 
-    /// Whether he is at `goal`, or as good as.
+    /// Whether the guard is within half a cell of `goal`.
     pub fn is_at(&self, goal: Point) -> bool {
         self.pose.position.distance(goal) <= 0.5
     }
 
-    /// Whether his hands would reach `point` from where he is.
+    /// Whether `point` is within the guard's arm's reach, with nothing in the way.
     pub fn can_touch(&self, point: Point) -> bool {
         self.pose.position.distance(point) <= Body::ARM && self.grid.is_clear(self.pose.position, point)
     }
 
-    /// The comrades who have claimed a place with `intent`, each with the place.
+    /// The peers that have claimed a place with `intent`, each with the place.
     pub fn claims(&self, intent: Intent) -> impl Iterator<Item = (&Comrade<'_>, Point)> {
         self.comrades.iter().filter_map(move |comrade| {
             comrade.claim.filter(|claim| claim.intent == intent).map(|claim| (comrade, claim.goal))

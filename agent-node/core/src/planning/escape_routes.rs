@@ -1,4 +1,7 @@
-//! The ways out of a place: where the shortest paths from it cross a ring, and how much of the map lies beyond.
+//! The escape routes from a place, found with Dijkstra's algorithm over the map's sectors.
+//!
+//! A *gate* is a sector in which a shortest path from the place crosses a ring around it. The more of the map lies
+//! beyond a gate, the more it is worth covering.
 
 use std::collections::BTreeMap;
 
@@ -8,27 +11,30 @@ use posse_common::team::{Comrade, Intent};
 
 use crate::perception::Situation;
 
-/// The walking distance of the ring, in cells.
+/// The radius of the ring, in cells of walking distance.
 const RING: f32 = 9.0;
-/// Ground further off than this adds nothing to the worth of a way out, and a guard there is too far to help.
+/// The search stops at this walking distance in cells. Ground beyond it adds nothing to a gate's score, and a guard
+/// there is too far away to help.
 const HORIZON: f32 = 60.0;
-/// A comrade this many cells from a way out does nothing to cover it.
+/// A peer covers a gate in part if it is within this many cells of it.
 const COVERED_WITHIN: f32 = 12.0;
-/// Added to every distance, so that a broad way out is worth a walk.
+/// Cells added to the guard's distance from every gate, so that a major route can beat a minor one that is nearer.
 const DISTANCE_OFFSET: f32 = 10.0;
-/// A rival must be this many times better than the way that he is already covering.
+/// Another gate must score this many times higher than the one that the guard is already covering.
 const HYSTERESIS: f32 = 1.5;
 
 pub(crate) struct EscapeRoutes<'a> {
     grid: &'a Grid,
     centre: Point,
-    /// For each sector within the horizon, its distance and the sector in which the path to it crosses the ring.
+    /// For each sector within the horizon: its walking distance, and the gate on the path to it. A sector inside the
+    /// ring has no gate.
     reached: BTreeMap<SectorId, (f32, Option<SectorId>)>,
 }
 
 impl<'a> EscapeRoutes<'a> {
     pub(crate) fn of(grid: &'a Grid, centre: Point) -> Self {
-        let (sectors, mut reached) = (grid.sectors(), BTreeMap::new());
+        let sectors = grid.sectors();
+        let mut reached = BTreeMap::new();
         let nearby = sectors.nearest_first(grid.sector_at(centre.cell()).as_slice());
         for (sector, distance) in nearby.take_while(|&(_, distance)| distance <= HORIZON) {
             let way_in = |from: &SectorId| {
@@ -59,13 +65,18 @@ impl<'a> EscapeRoutes<'a> {
         known.map_or(HORIZON + straight, |&(walk, _)| walk.max(straight))
     }
 
-    /// The way out that he should block: a broad one, near him, that no comrade has. `present` is his last choice.
-    pub(crate) fn choose(&self, situation: &Situation<'_>, present: Option<Point>) -> Option<Point> {
-        let (sectors, here, mut beyond) = (self.grid.sectors(), situation.pose.position, BTreeMap::new());
+    /// The centre of the gate that the guard should cover. `current_post` is its last choice.
+    ///
+    /// A gate scores `open * sqrt(cells beyond it) / (distance + DISTANCE_OFFSET)`, where `open` falls from 1 towards 0
+    /// as peers cover it.
+    pub(crate) fn choose(&self, situation: &Situation<'_>, current_post: Option<Point>) -> Option<Point> {
+        let sectors = self.grid.sectors();
+        let here = situation.pose.position;
+        let mut beyond = BTreeMap::new();
         for (&sector, gate) in self.reached.iter().filter_map(|(sector, way)| Some((sector, way.1?))) {
             *beyond.entry(gate).or_insert(0) += sectors.cells(sector).len();
         }
-        // A chaser blocks the way that he comes by. Of two who want one post, the nearer keeps it.
+        // A chaser blocks the route that it approaches by. Of two guards that want one post, the nearer keeps it.
         let chasers =
             situation.claims(Intent::Chase).map(|(chaser, _)| self.centre.towards(chaser.position, RING));
         let is_nearer = |(other, post): &(&Comrade<'_>, Point)| {
@@ -73,15 +84,15 @@ impl<'a> EscapeRoutes<'a> {
         };
         let covered: Vec<Point> =
             chasers.chain(situation.claims(Intent::Cover).filter(is_nearer).map(|(_, post)| post)).collect();
-        let worth = |(gate, cells): (SectorId, usize)| {
+        let score = |(gate, cells): (SectorId, usize)| {
             let post = sectors[gate].centre.centre();
             let open: f32 = covered
                 .iter()
                 .map(|other| (other.distance(post) / COVERED_WITHIN).clamp(0.05, 1.0).powi(2))
                 .product();
-            let bonus = if present == Some(post) { HYSTERESIS } else { 1.0 };
+            let bonus = if current_post == Some(post) { HYSTERESIS } else { 1.0 };
             (post, bonus * open * (cells as f32).sqrt() / (here.distance(post) + DISTANCE_OFFSET))
         };
-        beyond.into_iter().map(worth).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(post, _)| post)
+        beyond.into_iter().map(score).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(post, _)| post)
     }
 }

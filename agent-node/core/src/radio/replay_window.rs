@@ -52,7 +52,8 @@ mod tests {
         fn no_number_is_new_twice_and_a_new_highest_always_is(sequences in prop::collection::vec(0u64..30, 0..60)) {
             let mut window = ReplayWindow::<5>::default();
             for (index, &sequence) in sequences.iter().enumerate() {
-                let (earlier, is_new) = (&sequences[..index], window.insert(sequence));
+                let earlier = &sequences[..index];
+                let is_new = window.insert(sequence);
                 prop_assert!(!(is_new && earlier.contains(&sequence)));
                 prop_assert!(is_new || earlier.iter().any(|&other| other >= sequence));
                 prop_assert!(window.sequences().len() <= 5);

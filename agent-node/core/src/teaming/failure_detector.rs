@@ -242,7 +242,7 @@ mod tests {
         "bob".parse().unwrap()
     }
 
-    /// A detector that heard from bob at tick 1. His next heartbeat is due at 11, so he is overdue from 17.
+    /// A detector that heard from bob at tick 1. The next heartbeat is due at 11, so bob is overdue from 17.
     fn detector() -> FailureDetector {
         let mut detector = FailureDetector::new(Timeouts { interval: 10, slack: 5, probing: 25 });
         detector.begin_tick(Tick(1));
@@ -250,9 +250,11 @@ mod tests {
         detector
     }
 
-    /// Monitors bob through `ticks`. Returns when he was probed, and when he was declared silent.
+    /// Monitors bob through `ticks`. Returns the ticks at which bob was probed, and those at which it was declared
+    /// silent.
     fn monitor(detector: &mut FailureDetector, ticks: RangeInclusive<u64>) -> (Vec<u64>, Vec<u64>) {
-        let (mut probes, mut verdicts) = (Vec::new(), Vec::new());
+        let mut probes = Vec::new();
+        let mut verdicts = Vec::new();
         for tick in ticks {
             detector.begin_tick(Tick(tick));
             verdicts.extend(detector.evaluate(&[bob()].into(), Tick(tick)).iter().map(|_| tick));

@@ -125,7 +125,8 @@ mod tests {
     fn record((layer, holder, tick, author): (u8, u8, u64, u8)) -> HolderRecord {
         let guard = |number: u8| format!("guard-{number}").parse().unwrap();
         let mut spec = LayerSpec::new(Spec::new("wander"));
-        (spec.name, spec.transfer) = (format!("layer-{layer}"), Transfer::Move);
+        spec.name = format!("layer-{layer}");
+        spec.transfer = Transfer::Move;
         HolderRecord {
             layer: spec,
             holder: guard(holder / 2),

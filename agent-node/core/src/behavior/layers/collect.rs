@@ -1,4 +1,4 @@
-//! Picks up the objects that he notices.
+//! The `collect` layer: walks to the objects that the guard notices, and picks them up.
 
 use posse_common::ability::Ability;
 use posse_common::geometry::Point;
@@ -17,9 +17,9 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Collect {
-    /// The kind of object, or any.
+    /// The kind of object to collect. Without one, the guard collects every kind.
     object: Option<String>,
-    /// What he is going for. The way there may lead out of sight of it.
+    /// The object that the guard is walking to. It is remembered because the path may lead out of sight of it.
     #[serde(skip)]
     state: Option<(ObjectId, Point)>,
 }
@@ -52,11 +52,15 @@ impl Layer for Collect {
         let may_be_there = |&(id, position): &(ObjectId, Point)| {
             situation.objects.iter().any(|object| object.id == id) || !situation.can_touch(position)
         };
-        self.state = self.state.filter(may_be_there).or(nearest.map(|object| (object.id, object.position)));
-        self.state.take_if(|_| !free.contains(&Effector::Legs));
-        self.state.map_or(Proposal::new("nothing to collect"), |(_, position)| {
-            Proposal::new("fetching an object").walk_to(position)
-        })
+        if !free.contains(&Effector::Legs) {
+            self.state = None;
+        } else if !self.state.as_ref().is_some_and(may_be_there) {
+            self.state = nearest.map(|object| (object.id, object.position));
+        }
+        match self.state {
+            Some((_, position)) => Proposal::new("fetching an object").walk_to(position),
+            None => Proposal::new("nothing to collect"),
+        }
     }
 
     fn needs(&self) -> &[Ability] {

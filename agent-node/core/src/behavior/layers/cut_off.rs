@@ -1,4 +1,4 @@
-//! Blocks a way out of the place where he is sure that a target is, and leaves the chase to others.
+//! The `cut-off` layer: blocks an escape route from the peak of a belief, and leaves the chase to other guards.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
@@ -7,18 +7,20 @@ use posse_common::spec::{Invalid, parse_params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pursue::{PERSISTENCE, POUNCE, cover};
+use super::pursue::{ALWAYS_CHASE_WITHIN, KEEP_FACTOR, cover};
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 use crate::planning::EscapeRoutes;
 
+const CANNOT_STAND_OFF: &str = "this is no time to stand off";
+
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct CutOff {
-    /// The share of the belief that must be in one place.
+    /// The share of the belief that must be within 4 cells of its peak for the guard to cover an escape route.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
-    /// His post.
+    /// The point on an escape route that the guard is covering.
     #[serde(skip)]
     state: Option<Point>,
 }
@@ -41,20 +43,25 @@ impl Layer for CutOff {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
-        let present = self.state.take();
-        let peak =
-            match situation.sure_peak(self.confidence * if present.is_some() { PERSISTENCE } else { 1.0 }) {
-                Ok(peak) => peak,
-                Err(excuse) => return Proposal::new(excuse),
-            };
-        let ways = free.contains(&Effector::Legs).then(|| EscapeRoutes::of(situation.grid, peak.position));
-        let Some(ways) = ways.filter(|ways| ways.distance(situation.pose.position) > POUNCE) else {
-            return Proposal::new("this is no time to stand off");
+        let current_post = self.state.take();
+        let threshold = self.confidence * if current_post.is_some() { KEEP_FACTOR } else { 1.0 };
+        let peak = match situation.nearest_reachable_peak(threshold) {
+            Ok(peak) => peak,
+            Err(reason) => return Proposal::new(reason),
         };
-        self.state = ways.choose(situation, present);
-        self.state.map_or(Proposal::new("there is no way out to cover"), |post| {
-            cover(situation, post, peak.position).say_if(present.is_none(), "covering")
-        })
+        if !free.contains(&Effector::Legs) {
+            return Proposal::new(CANNOT_STAND_OFF);
+        }
+        let routes = EscapeRoutes::of(situation.grid, peak.position);
+        let is_far_enough = routes.distance(situation.pose.position) > ALWAYS_CHASE_WITHIN;
+        if !is_far_enough {
+            return Proposal::new(CANNOT_STAND_OFF);
+        }
+        self.state = routes.choose(situation, current_post);
+        match self.state {
+            Some(post) => cover(situation, post, peak.position).say_if(current_post.is_none(), "covering"),
+            None => Proposal::new("there is no way out to cover"),
+        }
     }
 
     fn purpose(&self) -> Purpose {

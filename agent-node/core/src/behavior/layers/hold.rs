@@ -1,4 +1,4 @@
-//! Stands at a post. A guard with other rounds leaves it for them when his watch is over.
+//! The `hold` layer: stands at a post. After `watch` ticks there, the guard's other posts and patrols get their turn.
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
@@ -14,15 +14,15 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Hold {
-    /// The post.
+    /// The position of the post.
     at: Point,
-    /// The way to face. Without one, the gaze is left to lower layers.
+    /// The heading to face, in degrees. Without one, the gaze is left to lower layers.
     heading: Option<f32>,
-    /// The ticks of one turn at the post.
+    /// The ticks that the guard stays at the post before its other posts and patrols get their turn.
     #[serde(default = "default_watch")]
     #[schemars(range(min = 1, max = 1_000_000))]
     watch: u64,
-    /// The ticks of this turn so far.
+    /// The ticks spent at the post in this turn.
     #[serde(skip)]
     state: u64,
 }
@@ -51,12 +51,9 @@ impl Layer for Hold {
             return Proposal::failure("the post is out of reach");
         }
         if !situation.is_at(self.at) {
-            return Proposal::new(if free.contains(&Effector::Legs) {
-                "going to the post"
-            } else {
-                "away from the post"
-            })
-            .walk_to(self.at);
+            let reason =
+                if free.contains(&Effector::Legs) { "going to the post" } else { "away from the post" };
+            return Proposal::new(reason).walk_to(self.at);
         }
         self.state = (self.state + 1) % self.watch;
         Proposal {

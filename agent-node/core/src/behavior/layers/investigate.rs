@@ -1,4 +1,4 @@
-//! Walks over to a place that has become suspicious, and looks about when he gets there.
+//! The `investigate` layer: walks to a peak of a belief, or else to where a peer fell silent, looking about on the way.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
@@ -11,21 +11,21 @@ use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 use crate::planning::best_heading;
 
-/// The radius in cells of the place that he is curious about.
-const PLACE: f32 = 6.0;
-/// He loses interest once it holds less than this share of what it took to arouse him.
-const PERSISTENCE: f32 = 0.5;
+/// The radius, in cells, within which belief counts towards the place under investigation.
+const PLACE_RADIUS: f32 = 6.0;
+/// Hysteresis: the guard gives a place up once the belief there is below `KEEP_FACTOR * confidence`.
+const KEEP_FACTOR: f32 = 0.5;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Investigate {
-    /// The share of the belief that must be in one place.
+    /// The share of the belief that must be within 4 cells of its peak for the guard to investigate.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
-    /// He ignores what is further off than this many cells.
+    /// The guard ignores a peak that is more than this many cells away in a straight line.
     #[schemars(range(min = 0, max = 10_000))]
     range: f32,
-    /// The place.
+    /// The place under investigation.
     #[serde(skip)]
     state: Option<Point>,
 }
@@ -47,10 +47,10 @@ impl Investigate {
         let mut masses = situation
             .outlooks
             .iter()
-            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= PLACE));
+            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= PLACE_RADIUS));
         !situation.is_at(place)
             && situation.can_reach(place)
-            && masses.any(|mass| mass >= PERSISTENCE * self.confidence)
+            && masses.any(|mass| mass >= KEEP_FACTOR * self.confidence)
     }
 }
 
@@ -60,18 +60,16 @@ impl Layer for Investigate {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-        let (here, peaks) = (situation.pose.position, situation.peaks(self.confidence));
-        let aroused = peaks
+        let here = situation.pose.position;
+        let peaks = situation.peaks(self.confidence);
+        let candidate = peaks
             .iter()
             .map(|peak| peak.position)
             .find(|&place| here.distance(place) <= self.range && situation.can_reach(place));
-        self.state = self.state.filter(|&place| self.is_still_suspicious(place, situation)).or(aroused);
+        self.state = self.state.filter(|&place| self.is_still_suspicious(place, situation)).or(candidate);
         let Some(place) = self.state.or(situation.errand) else {
-            return Proposal::new(if peaks.is_empty() {
-                "nothing stands out"
-            } else {
-                "the peak is out of reach"
-            });
+            let reason = if peaks.is_empty() { "nothing stands out" } else { "the peak is out of reach" };
+            return Proposal::new(reason);
         };
         Proposal::new("going to look")
             .walk_to(place)

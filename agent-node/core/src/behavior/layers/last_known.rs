@@ -1,4 +1,5 @@
-//! The usual guard of games, as a baseline: he runs to where the target was last sensed, looks round and gives up.
+//! The `last-known` layer, a baseline that acts like the usual guard of games: it runs to the target's last known
+//! position, looks round and gives up.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
@@ -10,16 +11,16 @@ use serde::{Deserialize, Serialize};
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Outlook, Proposal, Purpose, Situation};
 
-/// A sighting tells him where to go if it puts this share of his belief in one place.
-const LOCATED: f32 = 0.2;
+/// A detection gives a last known position only if the belief's peak then holds at least this share.
+const MIN_PEAK_MASS: f32 = 0.2;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct LastKnown {
-    /// The ticks for which he looks round when he gets there.
+    /// The ticks for which the guard looks round at the last known position.
     #[schemars(range(min = 0, max = 1_000_000))]
     wait: u64,
-    /// The place, and the ticks that he has spent there.
+    /// The last known position, and the ticks that the guard has spent there.
     #[serde(skip)]
     state: Option<(Point, u64)>,
 }
@@ -42,21 +43,19 @@ impl Layer for LastKnown {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-        let (here, just_sensed) = (
-            situation.pose.position,
-            situation.outlooks.iter().filter(|outlook| outlook.lead_age() == Some(0)),
-        );
+        let here = situation.pose.position;
+        let just_sensed = situation.outlooks.iter().filter(|outlook| outlook.lead_age() == Some(0));
         let located = just_sensed
             .filter_map(Outlook::peak)
-            .filter(|peak| peak.mass >= LOCATED && situation.can_reach(peak.position));
-        let news =
+            .filter(|peak| peak.mass >= MIN_PEAK_MASS && situation.can_reach(peak.position));
+        let fresh =
             located.map(|peak| (peak.position, 0)).min_by_key(|(place, _)| place.distance(here).to_bits());
         self.state =
-            news.or(self.state).filter(|&(place, spent)| spent <= self.wait && situation.can_reach(place));
+            fresh.or(self.state).filter(|&(place, spent)| spent <= self.wait && situation.can_reach(place));
         match &mut self.state {
             Some((place, spent)) if situation.is_at(*place) => {
                 *spent += 1;
-                // Any more than a quarter turn at a time would leave gaps between his looks.
+                // Turning by more than 90 degrees a tick would leave gaps between the guard's views.
                 Proposal::new("looking round").walk_to(*place).face(situation.pose.heading + 90.0)
             }
             Some((place, _)) => {

@@ -1,4 +1,4 @@
-//! Turns to face a suspicious place, and leaves the legs alone.
+//! The `look-at` layer: faces the nearest peak of a belief, and leaves the legs to lower layers.
 
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
@@ -11,7 +11,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct LookAt {
-    /// The share of the belief that must be in one place.
+    /// The share of the belief that must be within 4 cells of its peak for the guard to face it.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
 }

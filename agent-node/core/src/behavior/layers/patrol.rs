@@ -1,4 +1,4 @@
-//! Walks a closed route. A guard with several routes walks a lap of each in turn.
+//! The `patrol` layer: walks a closed route. A guard with several routes walks a lap of each in turn.
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
@@ -15,7 +15,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Patrol {
-    /// The waypoints.
+    /// The waypoints, in order. The last leads back to the first.
     route: Vec<Point>,
     #[serde(skip)]
     state: Lap,
@@ -23,8 +23,9 @@ struct Patrol {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Lap {
-    /// The waypoint that he is making for. He joins the route at the nearest one.
+    /// The index of the waypoint that the guard is walking to. While it is unset, the guard joins at the nearest one.
     next: Option<usize>,
+    /// The arrivals at a waypoint in this lap.
     visited: usize,
 }
 
@@ -48,7 +49,7 @@ impl Patrol {
             .unwrap_or(0)
     }
 
-    /// The first waypoint from `start` onwards that he can walk to.
+    /// The index of the first waypoint, from `start` onwards, that the guard can walk to.
     fn reachable_from(&self, start: usize, situation: &Situation<'_>) -> Option<usize> {
         let mut onwards = (0..self.route.len()).map(|ahead| (start + ahead) % self.route.len());
         onwards.find(|&index| situation.can_reach(self.route[index]))
@@ -73,7 +74,8 @@ impl Layer for Patrol {
         let mut proposal = Proposal::new("walking the route").walk_to(self.route[next]);
         // A lap is closed on coming back to the waypoint where it began.
         if self.state.visited > self.route.len() {
-            (self.state.visited, proposal.turn_over) = (0, true);
+            self.state.visited = 0;
+            proposal.turn_over = true;
         }
         proposal
     }

@@ -1,4 +1,5 @@
-//! Runs at a belief that is sure enough of one place. If a nearer comrade is doing so, he covers a way out.
+//! The `pursue` layer: chases the peak of a concentrated belief. If a nearer peer is already chasing it, the guard
+//! covers an escape route instead.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
@@ -10,27 +11,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-use crate::planning::EscapeRoutes;
-use crate::planning::best_heading;
+use crate::planning::{EscapeRoutes, best_heading};
 
-/// A chase goes on until the peak has fallen to this share of the confidence that began it.
-pub(super) const PERSISTENCE: f32 = 0.6;
-/// Within this many cells he goes for it, whoever else does.
-pub(super) const POUNCE: f32 = 5.0;
-/// Closer than this, the bearing of the peak is mostly noise.
-const ARMS_LENGTH: f32 = 2.0;
-/// A comrade whose goal is within this many cells of the peak is chasing the same thing.
+/// Hysteresis: a chase or a cover goes on until the peak's mass is below `KEEP_FACTOR * confidence`.
+pub(super) const KEEP_FACTOR: f32 = 0.6;
+/// A guard within this many cells of the peak never covers an escape route, even if a peer is chasing.
+pub(super) const ALWAYS_CHASE_WITHIN: f32 = 5.0;
+/// Within this many cells of the peak its bearing is mostly noise, so the guard faces the most visible mass instead.
+const MIN_BEARING_DISTANCE: f32 = 2.0;
+/// A peer whose goal is within this many cells of the peak is chasing the same target.
 const SAME_PLACE: f32 = 8.0;
-/// He takes over a chase only once he is this many cells nearer than the chaser.
-const LEAD: f32 = 3.0;
+/// Hysteresis: a covering guard takes over the chase only once it is this many cells nearer than every chaser.
+const TAKEOVER_MARGIN: f32 = 3.0;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Pursue {
-    /// The share of the belief that must be in one place.
+    /// The share of the belief that must be within 4 cells of its peak for the guard to start a chase.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
-    /// Whether he leaves the chase to a nearer comrade.
+    /// Whether the guard leaves the chase to a nearer peer, and covers an escape route instead.
     cover: bool,
     #[serde(skip)]
     state: Task,
@@ -57,19 +57,27 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 }
 
 impl Pursue {
-    /// Covers a way out of `peak`, if it has one and a nearer comrade is chasing it.
-    fn defer(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
+    /// Proposes to cover an escape route from `peak`, if there is one and a nearer peer is chasing the peak.
+    fn try_cover(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
         let mut chasers =
             situation.claims(Intent::Chase).filter(|(_, goal)| goal.distance(peak) <= SAME_PLACE).peekable();
-        chasers.peek().filter(|_| self.cover)?;
-        let present = if let Task::Covering(post) = self.state { Some(post) } else { None };
-        let ways = EscapeRoutes::of(situation.grid, peak);
-        let (mine, lead) = (ways.distance(situation.pose.position), present.map_or(0.0, |_| LEAD));
-        let is_outrun = chasers
-            .any(|(chaser, _)| (ways.distance(chaser.position), chaser.id) < (mine + lead, situation.me));
-        let post = (is_outrun && mine > POUNCE).then(|| ways.choose(situation, present))??;
+        if !self.cover || chasers.peek().is_none() {
+            return None;
+        }
+        let current_post = if let Task::Covering(post) = self.state { Some(post) } else { None };
+        let routes = EscapeRoutes::of(situation.grid, peak);
+        let own_distance = routes.distance(situation.pose.position);
+        let margin = if current_post.is_some() { TAKEOVER_MARGIN } else { 0.0 };
+        let is_chaser_nearer = chasers.any(|(chaser, _)| {
+            (routes.distance(chaser.position), chaser.id) < (own_distance + margin, situation.me)
+        });
+        let should_cover = is_chaser_nearer && own_distance > ALWAYS_CHASE_WITHIN;
+        if !should_cover {
+            return None;
+        }
+        let post = routes.choose(situation, current_post)?;
         self.state = Task::Covering(post);
-        Some(cover(situation, post, peak).say_if(present.is_none(), "covering"))
+        Some(cover(situation, post, peak).say_if(current_post.is_none(), "covering"))
     }
 }
 
@@ -87,23 +95,23 @@ impl Layer for Pursue {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
-        let goal = match situation
-            .sure_peak(self.confidence * if self.state == Task::None { 1.0 } else { PERSISTENCE })
-        {
+        let threshold = self.confidence * if self.state == Task::None { 1.0 } else { KEEP_FACTOR };
+        let goal = match situation.nearest_reachable_peak(threshold) {
             Ok(peak) => peak.position,
-            Err(excuse) => {
+            Err(reason) => {
                 self.state = Task::None;
-                return Proposal::new(excuse);
+                return Proposal::new(reason);
             }
         };
         if free.contains(&Effector::Legs)
-            && let Some(covering) = self.defer(situation, goal)
+            && let Some(covering) = self.try_cover(situation, goal)
         {
             return covering;
         }
         self.state = Task::Chasing;
         let here = situation.pose.position;
-        let close_look = (here.distance(goal) < ARMS_LENGTH).then(|| best_heading(situation)).flatten();
+        let close_look =
+            if here.distance(goal) < MIN_BEARING_DISTANCE { best_heading(situation) } else { None };
         Proposal::new("chasing the peak of his belief")
             .walk_to(goal)
             .claiming(Intent::Chase)

@@ -1,4 +1,4 @@
-//! After a higher layer has led him off, he stands a moment and then walks back to where he left off.
+//! The `return` layer: after a higher layer has led the guard away, waits and then walks back to where it left off.
 
 use posse_common::geometry::Point;
 use posse_common::ids::Tick;
@@ -11,13 +11,13 @@ use serde::{Deserialize, Serialize};
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
-/// Within this many cells of the place, he is back.
+/// Within this many cells of its resume point, the guard counts as back.
 const NEAR: f32 = 2.0;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Return {
-    /// The ticks that he stands and looks about before he turns back.
+    /// The ticks for which the guard stands still before it walks back.
     #[schemars(range(min = 0, max = 1_000_000))]
     wait: u64,
     #[serde(skip)]
@@ -26,11 +26,11 @@ struct Return {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct ResumePoint {
-    /// Where he last was while on duty.
+    /// The guard's last position while on duty.
     place: Point,
     /// The last tick in which no higher layer had the legs.
     free: Tick,
-    /// When they let go of them, if he has not been back since.
+    /// The tick at which higher layers released the legs. It is unset once the guard is back, or cannot get back.
     released: Option<Tick>,
 }
 
@@ -52,23 +52,28 @@ impl Layer for Return {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
-        let (now, here) = (situation.tick, situation.pose.position);
+        let now = situation.tick;
+        let here = situation.pose.position;
         if !free.contains(&Effector::Legs) {
             return Proposal::new("called away");
         }
-        let mark = self.state.get_or_insert(ResumePoint { place: here, free: now, released: None });
-        let is_astray = mark.place.distance(here) > NEAR && situation.can_reach(mark.place);
-        mark.released =
-            if now.since(mark.free) > 1 { Some(now) } else { mark.released }.filter(|_| is_astray);
-        mark.free = now;
-        match mark.released.map(|released| now.since(released)) {
+        let resume = self.state.get_or_insert(ResumePoint { place: here, free: now, released: None });
+        let is_away = resume.place.distance(here) > NEAR && situation.can_reach(resume.place);
+        let was_suppressed = now.since(resume.free) > 1;
+        if !is_away {
+            resume.released = None;
+        } else if was_suppressed {
+            resume.released = Some(now);
+        }
+        resume.free = now;
+        match resume.released.map(|released| now.since(released)) {
             None => {
-                mark.place = here;
+                resume.place = here;
                 Proposal::new("on duty")
             }
             Some(since) if since < self.wait => Proposal::new("having a last look").walk_to(here),
             Some(since) => Proposal::new("going back to where he left off")
-                .walk_to(mark.place)
+                .walk_to(resume.place)
                 .say_if(since == self.wait, "back-to-work"),
         }
     }

@@ -1,4 +1,4 @@
-//! Goes to where a comrade fell silent, and wakes any whom he finds on the ground.
+//! The `revive` layer: wakes the knocked-out peers that the guard notices, or else walks to where a peer fell silent.
 
 use posse_common::ability::Ability;
 use posse_common::geometry::Point;
@@ -17,7 +17,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Revive {
-    /// The ticks that he kneels by a comrade before he knows whether it has worked.
+    /// The ticks that the guard spends beside a knocked-out peer before it tries to wake the peer.
     #[schemars(range(min = 1, max = 1_000_000))]
     takes: u64,
     #[serde(skip)]
@@ -26,9 +26,11 @@ struct Revive {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct ReviveState {
+    /// The peer that the guard is helping, and where it lies.
     patient: Option<(GuardId, Point)>,
+    /// The ticks spent beside the patient.
     knelt: u64,
-    /// Those who did not wake, and where they lie. One who falls somewhere else is a new case.
+    /// The peers that did not wake, and where they lie. A peer that is later found elsewhere is tried again.
     beyond_help: Vec<(GuardId, Point)>,
 }
 
@@ -45,8 +47,8 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 }
 
 impl ReviveState {
-    /// Lets go of a patient who has got up, or who has not after all that could be done.
-    fn review(&mut self, situation: &Situation<'_>, takes: u64) {
+    /// Drops the patient if it is no longer lying where it was, or if the attempt to wake it has failed.
+    fn update_patient(&mut self, situation: &Situation<'_>, takes: u64) {
         let Some(patient) = self.patient.take() else { return };
         let still_lies = situation.fallen.contains(&patient);
         if still_lies && self.knelt > takes {
@@ -68,28 +70,29 @@ impl Layer for Revive {
         if !free.contains(&Effector::Legs) {
             return Proposal::new("no time for the fallen");
         }
-        let care = &mut self.state;
-        care.review(situation, self.takes);
-        let is_new_case = care.patient.is_none();
-        if is_new_case {
+        let state = &mut self.state;
+        state.update_patient(situation, self.takes);
+        let is_new_patient = state.patient.is_none();
+        if is_new_patient {
             let needs_help = |fallen: &&(GuardId, Point)| {
-                !care.beyond_help.contains(fallen) && situation.can_reach(fallen.1)
+                !state.beyond_help.contains(fallen) && situation.can_reach(fallen.1)
             };
-            (care.patient, care.knelt) = (situation.fallen.iter().find(needs_help).cloned(), 0);
+            state.patient = situation.fallen.iter().find(needs_help).cloned();
+            state.knelt = 0;
         }
-        let proposal = match (&care.patient, situation.errand) {
+        let proposal = match (&state.patient, situation.errand) {
             (None, None) => return Proposal::new("nobody needs help"),
             (None, Some(place)) => return Proposal::new("looking for a silent comrade").walk_to(place),
             (Some((_, place)), _) if !situation.can_touch(*place) => {
                 Proposal::new("going to a fallen comrade").walk_to(*place)
             }
             (Some((guard, _)), _) => {
-                care.knelt += 1;
+                state.knelt += 1;
                 let kneeling = Proposal::new("reviving a comrade").walk_to(situation.pose.position);
-                if care.knelt >= self.takes { kneeling.doing(Deed::Revive(guard.clone())) } else { kneeling }
+                if state.knelt >= self.takes { kneeling.doing(Deed::Revive(guard.clone())) } else { kneeling }
             }
         };
-        proposal.say_if(is_new_case, "man-down")
+        proposal.say_if(is_new_patient, "man-down")
     }
 
     fn on_suppressed(&mut self) {

@@ -1,4 +1,4 @@
-//! Swings the gaze to and fro, or round and round, as a rotating camera does.
+//! The `sweep` layer: swings the gaze to and fro over an arc, or in full circles, as a rotating camera does.
 
 use posse_common::geometry::{normal_angle, turn_between};
 use posse_common::grid::Grid;
@@ -14,12 +14,13 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Sweep {
-    /// The arc, from the first heading towards +y as far as the second. Without one he turns full circles.
+    /// The arc, as two headings in degrees. It runs from the first to the second, turning from +x towards +y. Without
+    /// one, the guard turns full circles.
     between: Option<[f32; 2]>,
-    /// Degrees a tick.
+    /// How fast the gaze turns, in degrees a tick.
     #[schemars(range(min = 0.01, max = 179))]
     turn_rate: f32,
-    /// Whether he is on his way back.
+    /// Whether the gaze is swinging back towards the first heading.
     #[serde(skip)]
     state: bool,
 }
@@ -36,7 +37,9 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 
 fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
     let mut sweep: Sweep = parse_params(params)?;
-    sweep.between.take_if(|[from, to]| (*to - *from).abs() >= 360.0);
+    if sweep.between.is_some_and(|[from, to]| (to - from).abs() >= 360.0) {
+        sweep.between = None;
+    }
     Ok(Box::new(sweep))
 }
 
@@ -49,12 +52,12 @@ impl Sweep {
         if off_centre.abs() >= half - 1e-3 {
             self.state = off_centre > 0.0;
         }
-        from + half
-            + if self.state {
-                (off_centre - self.turn_rate).max(-half)
-            } else {
-                (off_centre + self.turn_rate).min(half)
-            }
+        let next_off_centre = if self.state {
+            (off_centre - self.turn_rate).max(-half)
+        } else {
+            (off_centre + self.turn_rate).min(half)
+        };
+        from + half + next_off_centre
     }
 }
 

@@ -1,4 +1,4 @@
-//! Strolls from one nearby place to the next.
+//! The `wander` layer: walks from one random nearby place to the next.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
@@ -13,10 +13,10 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Wander {
-    /// Roughly how far each stroll may take him, in cells.
+    /// Roughly the longest walk to the next place, in cells.
     #[schemars(range(min = 0, max = 10_000))]
     radius: f32,
-    /// Where he is going.
+    /// The place that the guard is walking to.
     #[serde(skip)]
     state: Option<Point>,
 }
@@ -34,6 +34,7 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 }
 
 impl Wander {
+    /// Draws a sector within `radius` uniformly, and then one of its cells.
     fn pick(&self, situation: &Situation<'_>, stream: &mut Stream) -> Option<Point> {
         let sectors = situation.grid.sectors();
         let here = situation.grid.sector_at(situation.pose.position.cell())?;

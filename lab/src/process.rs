@@ -1,4 +1,4 @@
-//! A guard's process, as a headless run has it.
+//! The stand-in for a guard's process in a headless run: the agent, its mailbox and its fault injector.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use posse_common::message::Message;
 #[derive(Debug)]
 pub(crate) struct Process {
     pub(crate) agent: Agent,
-    /// When it froze, and when it will wake.
+    /// While the process is paused: the tick at which it froze, and the tick at which it will resume.
     pub(crate) frozen: Option<(Tick, Tick)>,
     /// The batches that have arrived since the guard's last step.
     pub(crate) mailbox: Vec<Vec<Arc<Message>>>,
@@ -26,11 +26,13 @@ impl Process {
         Self { agent, frozen: None, mailbox: Vec::new(), fault_injector }
     }
 
-    /// A frozen process takes what fits into its sockets, and gets to that when it wakes.
+    /// Whether the mailbox takes another batch. A frozen process buffers only what would fit into its sockets, and
+    /// reads that when it resumes.
     pub(crate) fn has_room(&self) -> bool {
         self.frozen.is_none() || self.mailbox.len() < MAX_QUEUED_BATCHES
     }
 
+    /// Empties the mailbox through the fault injector, and adds the lost messages to the guard's counters.
     pub(crate) fn open_mailbox(&mut self, now: Tick) -> Delivery {
         let delivery = self.fault_injector.pass(now, self.mailbox.drain(..).flatten().collect());
         self.agent.count_lost(delivery.lost);

@@ -1,4 +1,4 @@
-//! Every belief is a distribution over free space, and holds each piece of evidence at most once.
+//! Checks that every belief is a distribution over free space, and holds each piece of evidence at most once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,43 +13,48 @@ use super::record::{GuardStep, Record};
 /// The evidence in one belief, by origin and sequence.
 type Contents = BTreeSet<(GuardId, u64)>;
 
-/// What one guard's beliefs hold, and the round that they are about.
-type Mind = (Round, BTreeMap<TargetId, Contents>);
+/// The round that one guard's beliefs are about, and the evidence in each.
+type GuardEvidence = (Round, BTreeMap<TargetId, Contents>);
 
 #[derive(Debug, Default)]
 pub(super) struct Beliefs {
-    minds: BTreeMap<GuardId, Mind>,
-    checkpoints: BTreeMap<GuardId, Mind>,
-    /// What each catch-up of this round really holds, whatever it claims to.
+    by_guard: BTreeMap<GuardId, GuardEvidence>,
+    checkpoints: BTreeMap<GuardId, GuardEvidence>,
+    /// The evidence that each catch-up of this round really holds, by the checker's account and not the sender's.
     catch_ups: BTreeMap<MessageId, (Round, Contents)>,
 }
 
 impl Beliefs {
     pub(super) fn note(&mut self, record: &Record<'_>) -> Verdict {
         match *record {
-            Record::Stepped(ref stepped) => return self.follow(stepped).and_then(|()| check_shape(stepped)),
+            Record::Stepped(ref stepped) => {
+                self.track_evidence(stepped)?;
+                check_distributions(stepped)?;
+            }
             Record::Saved(guard) => {
-                self.checkpoints.insert(guard.clone(), self.minds.get(guard).cloned().unwrap_or_default());
+                self.checkpoints.insert(guard.clone(), self.by_guard.get(guard).cloned().unwrap_or_default());
             }
             Record::Started { guard, remembers } => {
-                let mind = self.checkpoints.get(guard).filter(|_| remembers).cloned();
-                self.minds.insert(guard.clone(), mind.unwrap_or_default());
+                let restored = if remembers { self.checkpoints.get(guard).cloned() } else { None };
+                self.by_guard.insert(guard.clone(), restored.unwrap_or_default());
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn follow(&mut self, stepped: &GuardStep<'_>) -> Verdict {
-        let (guard, now) = (stepped.guard(), stepped.observation.round);
-        let (round, beliefs) = self.minds.entry(guard.clone()).or_default();
-        if std::mem::replace(round, now) != now {
+    fn track_evidence(&mut self, stepped: &GuardStep<'_>) -> Verdict {
+        let guard = stepped.guard();
+        let now = stepped.observation.round;
+        let (round, beliefs) = self.by_guard.entry(guard.clone()).or_default();
+        if *round != now {
+            *round = now;
             beliefs.clear();
             self.catch_ups.retain(|_, (round, _)| *round == now);
         }
-        for (target, weighing) in &stepped.audit.fused {
+        for (target, fused) in &stepped.audit.fused {
             let contents = beliefs.entry(*target).or_default();
-            match weighing {
+            match fused {
                 Fused::Evidence(origin, sequence) => {
                     require(contents.insert((origin.clone(), *sequence)), Rule::EvidenceCountedTwice, || {
                         format!("{guard} weighed what {origin} sensed from tick {sequence} again")
@@ -84,8 +89,9 @@ impl Beliefs {
     }
 }
 
-fn check_shape(stepped: &GuardStep<'_>) -> Verdict {
-    let (briefing, guard) = (stepped.agent.briefing(), stepped.guard());
+fn check_distributions(stepped: &GuardStep<'_>) -> Verdict {
+    let briefing = stepped.agent.briefing();
+    let guard = stepped.guard();
     for belief in (0..).map_while(|target| stepped.agent.belief(TargetId(target))) {
         let total: f64 = belief.weights().iter().copied().map(f64::from).sum();
         require((total - 1.0).abs() < 1e-3, Rule::BeliefMalformed, || {

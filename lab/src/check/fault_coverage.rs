@@ -1,4 +1,5 @@
-//! How many hand-overs the faults really hit. A test whose faults all miss proves nothing.
+//! Counts the hand-overs of `move` layers that a fault hit while they were in progress. A test whose faults all miss
+//! proves nothing.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +11,11 @@ use posse_common::message::{Payload, Teaming};
 use super::record::{GuardStep, Record};
 
 /// A hand-over that has not ended after this many ticks has been given up.
-const ABANDONED: u64 = 10;
+const ABANDONED_AFTER: u64 = 10;
 
 #[derive(Debug, Default)]
 pub(super) struct FaultCoverage {
-    /// Those that are in progress and unharmed, by their request: the giver, and when he offered.
+    /// The hand-overs in progress that no fault has hit, by request: the donor, and the tick of its offer.
     open: BTreeMap<MessageId, (GuardId, Tick)>,
     pub(super) begun: u64,
     pub(super) hit: u64,
@@ -23,19 +24,19 @@ pub(super) struct FaultCoverage {
 impl FaultCoverage {
     pub(super) fn note(&mut self, now: Tick, record: &Record<'_>) {
         match record {
-            Record::Stepped(stepped) => self.follow(now, stepped),
+            Record::Stepped(stepped) => self.track_hand_overs(now, stepped),
             Record::Halted(guard) => {
-                let his = self
+                let interrupted = self
                     .open
-                    .extract_if(.., |request, (giver, _)| giver == *guard || request.guard == **guard);
-                self.hit += his.count() as u64;
+                    .extract_if(.., |request, (donor, _)| donor == *guard || request.guard == **guard);
+                self.hit += interrupted.count() as u64;
             }
-            Record::Closed => self.open.retain(|_, (_, offered)| now.since(*offered) < ABANDONED),
+            Record::Closed => self.open.retain(|_, (_, offered)| now.since(*offered) < ABANDONED_AFTER),
             _ => {}
         }
     }
 
-    fn follow(&mut self, now: Tick, stepped: &GuardStep<'_>) {
+    fn track_hand_overs(&mut self, now: Tick, stepped: &GuardStep<'_>) {
         for message in stepped.struck {
             if let Payload::Teaming(Teaming::Offer { request, .. } | Teaming::Accept { request, .. }) =
                 &message.payload

@@ -5,7 +5,7 @@ use std::fmt;
 use posse_common::ids::Tick;
 use serde::Serialize;
 
-/// A promise that a run can break.
+/// An invariant that the checker enforces, named for its violation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(into = "String")]
 #[non_exhaustive]
@@ -20,7 +20,7 @@ pub enum Rule {
     EvidenceCountedTwice,
     /// A belief's weights are not a distribution, or a particle is not in free space.
     BeliefMalformed,
-    /// A guard heeds a message twice, or one from another run or a superseded incarnation.
+    /// A guard accepts a message twice, outside its lifetime, or from another run or a superseded incarnation.
     MessageMisheard,
     /// A body does something other than its guard's one action.
     ActionMisheard,
@@ -28,7 +28,7 @@ pub enum Rule {
     PhysicsBroken,
     /// A queue or table is over its limit.
     LimitExceeded,
-    /// A message is gone, and no counter says so.
+    /// A guard drops a message without counting it.
     DropUncounted,
     /// The world or a guard panicked.
     Crashed,
@@ -80,19 +80,19 @@ impl fmt::Display for Violation {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Findings {
-    /// The last tick that it has seen.
+    /// The last tick that the checker has seen.
     pub tick: Tick,
     /// The first rule that was broken.
     pub violation: Option<Violation>,
     /// The hand-overs of `move` layers that began.
     pub hand_overs: u64,
-    /// Those that a fault hit while they were in progress.
+    /// The hand-overs that a fault hit while they were in progress.
     pub hand_overs_hit: u64,
-    /// The squad has a radio and settings with which it must settle.
+    /// Whether the squad's radio and settings guarantee that it recovers once the faults stop.
     pub must_recover: bool,
-    /// It has watched the squad settle after the last fault, and stay settled.
+    /// Whether the checker saw the squad recover after the last fault, and stay recovered.
     pub has_recovered: bool,
-    /// It has nothing more to wait for.
+    /// Whether the checker has nothing more to wait for, so that the run may stop.
     pub is_final: bool,
 }
 

@@ -1,5 +1,5 @@
-//! Each `move` layer has one holder: at most one unless something excuses a second, and exactly one once the
-//! squad has recovered.
+//! Checks that each `move` layer has one holder. Safety: there is at most one, unless a suspected failure, a restart or
+//! a change of the map excuses a second. Liveness: there is exactly one once the squad has recovered.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,9 +23,9 @@ pub(super) struct Layers {
     layers: BTreeMap<String, Layer>,
     /// The guards whose processes run, as they were at their last steps.
     present: BTreeMap<GuardId, Member>,
-    /// The layers that each guard has had or been told of, now and in his checkpoint.
+    /// The layers that each guard has held or been told of: first now, then as of its checkpoint.
     known: BTreeMap<GuardId, [BTreeSet<String>; 2]>,
-    /// Who takes whom for silent.
+    /// Pairs of a guard and a peer that its failure detector has declared silent.
     suspicions: BTreeSet<(GuardId, GuardId)>,
     map_revision: u64,
     pub(super) recovery: Recovery,
@@ -35,18 +35,21 @@ pub(super) struct Layers {
 struct Layer {
     spec: LayerSpec,
     places: Vec<Point>,
-    /// His kit has it, so he runs it again whenever he starts blank.
+    /// The guard whose kit has the layer. It runs the layer again whenever it starts without a checkpoint.
     first_holder: GuardId,
-    /// He, and whoever has held it or been named as its holder, and has not since been up in a recovered squad.
+    /// The guards that may think that they hold the layer: the first holder, and any that has held it or been named as
+    /// its holder and has not since been awake in a recovered squad.
     claimants: BTreeSet<GuardId>,
-    /// One of those has been taken for silent, or has restarted.
+    /// Whether a second holder is excused: a claimant has been declared silent or has restarted, the map has changed,
+    /// or the holder cannot reach the layer's places.
     is_in_doubt: bool,
-    /// Those who walk and have held it, and who show what it takes to.
-    bearers: BTreeMap<GuardId, Member>,
-    /// Its holder since the squad recovered.
+    /// The walking guards that have held the layer, as they were then. They show which abilities are enough to run it.
+    past_holders: BTreeMap<GuardId, Member>,
+    /// The layer's holder since the squad recovered.
     settled_with: Option<GuardId>,
 }
 
+/// One guard, as of its last step.
 #[derive(Clone, Debug)]
 struct Member {
     holds: Vec<String>,
@@ -61,14 +64,13 @@ impl Layers {
         let mut layers = BTreeMap::new();
         for guard in &setup.guards {
             for spec in guard.kit.layers.iter().filter(|spec| spec.transfer == Transfer::Move) {
-                let (claimants, bearers) = ([guard.id.clone()].into(), BTreeMap::new());
                 let layer = Layer {
                     spec: spec.clone(),
                     places: places(&spec.behavior.params),
                     first_holder: guard.id.clone(),
-                    claimants,
+                    claimants: [guard.id.clone()].into(),
                     is_in_doubt: false,
-                    bearers,
+                    past_holders: BTreeMap::new(),
                     settled_with: None,
                 };
                 layers.insert(spec.name.clone(), layer);
@@ -86,8 +88,8 @@ impl Layers {
 
     pub(super) fn note(&mut self, world: &World, record: &Record<'_>) -> Verdict {
         match *record {
-            Record::Stepped(ref stepped) => self.follow(world, stepped),
-            Record::Closed => return self.judge(world),
+            Record::Stepped(ref stepped) => self.track_guard(world, stepped),
+            Record::Closed => return self.check_holders(world),
             Record::Saved(guard) => {
                 let [now, saved] = self.known.entry(guard.clone()).or_default();
                 saved.clone_from(now);
@@ -99,13 +101,16 @@ impl Layers {
             Record::Started { guard, remembers } => {
                 let [now, saved] = self.known.entry(guard.clone()).or_default();
                 *now = if remembers { saved.clone() } else { BTreeSet::new() };
-                doubt(&mut self.layers, guard);
+                mark_in_doubt(&mut self.layers, guard);
                 self.recovery.disturb(world.tick());
             }
-            // A door that swings changes who can reach what, and may leave a layer vacant in the middle of a hand-over.
+            // A door that opens or closes changes who can reach what, and may leave a layer vacant in the middle of a
+            // hand-over.
             Record::Opened if self.map_revision != world.grid().revision() => {
                 self.map_revision = world.grid().revision();
-                self.layers.values_mut().for_each(|layer| layer.is_in_doubt = true);
+                for layer in self.layers.values_mut() {
+                    layer.is_in_doubt = true;
+                }
                 self.recovery.disturb(world.tick());
             }
             Record::Opened | Record::Acted { .. } => {}
@@ -113,90 +118,96 @@ impl Layers {
         Ok(())
     }
 
-    fn follow(&mut self, world: &World, stepped: &GuardStep<'_>) {
-        let (guard, member) = (stepped.guard(), Member::of(stepped));
+    fn track_guard(&mut self, world: &World, stepped: &GuardStep<'_>) {
+        let guard = stepped.guard();
+        let member = Member::of(stepped);
         let [known, _] = self.known.entry(guard.clone()).or_default();
         for (name, layer) in self.layers.iter_mut().filter(|(name, _)| member.holds.contains(name)) {
             known.insert(name.clone());
             layer.claimants.insert(guard.clone());
-            if member.walks && !layer.bearers.contains_key(guard) {
-                layer.bearers.insert(guard.clone(), member.clone());
+            if member.walks && !layer.past_holders.contains_key(guard) {
+                layer.past_holders.insert(guard.clone(), member.clone());
             }
         }
-        for message in stepped.audit.heard.iter().filter(|_| member.is_awake) {
-            let Payload::Teaming(Teaming::Records(records)) = &message.payload else { continue };
-            for record in records {
-                known.insert(record.layer.name.clone());
-                self.layers.entry(record.layer.name.clone()).and_modify(|layer| {
-                    layer.claimants.insert(record.holder.clone());
-                });
+        if member.is_awake {
+            for message in &stepped.audit.heard {
+                let Payload::Teaming(Teaming::Records(records)) = &message.payload else { continue };
+                for record in records {
+                    known.insert(record.layer.name.clone());
+                    if let Some(layer) = self.layers.get_mut(&record.layer.name) {
+                        layer.claimants.insert(record.holder.clone());
+                    }
+                }
             }
         }
         for event in &stepped.step.events {
             match event {
-                Event::PeerSilent { peer, .. } => self.suspicions.insert((guard.clone(), peer.clone())),
-                Event::PeerBack { peer } => self.suspicions.remove(&(guard.clone(), peer.clone())),
-                _ => continue,
-            };
+                Event::PeerSilent { peer, .. } => {
+                    self.suspicions.insert((guard.clone(), peer.clone()));
+                }
+                Event::PeerBack { peer } => {
+                    self.suspicions.remove(&(guard.clone(), peer.clone()));
+                }
+                _ => {}
+            }
         }
         for (_, suspect) in self.suspicions.iter().filter(|(suspecter, _)| suspecter == guard) {
-            doubt(&mut self.layers, suspect);
+            mark_in_doubt(&mut self.layers, suspect);
         }
-        // A knock-out is a fault like any other, and a new item is a fair reason to trade.
+        // A knock-out is a fault like any other, and a new item is a valid reason for a hand-over.
         let state = (member.is_awake, member.abilities.clone());
-        if self
-            .present
-            .insert(guard.clone(), member)
-            .is_none_or(|last| (last.is_awake, last.abilities) != state)
-        {
+        let previous = self.present.insert(guard.clone(), member);
+        if previous.is_none_or(|last| (last.is_awake, last.abilities) != state) {
             self.recovery.disturb(world.tick());
         }
     }
 
-    fn judge(&mut self, world: &World) -> Verdict {
-        let (now, setup) = (world.tick(), world.setup());
-        if setup.faults.iter().any(|fault| fault.covers(now)) {
+    fn check_holders(&mut self, world: &World) -> Verdict {
+        let now = world.tick();
+        if world.setup().faults.iter().any(|fault| fault.covers(now)) {
             self.recovery.disturb(now);
         }
-        let (is_due, connected) =
-            (self.recovery.is_due(now), self.present.iter().filter(|(_, member)| member.is_awake));
+        let is_due = self.recovery.is_due(now);
+        let awake = self.present.iter().filter(|(_, member)| member.is_awake);
         for (name, layer) in &mut self.layers {
-            let holding = connected.clone().filter(|(_, member)| member.holds.contains(name));
+            let holding = awake.clone().filter(|(_, member)| member.holds.contains(name));
             let is_cut_off =
                 holding.clone().any(|(_, member)| layer.is_unreachable_for(member, world.grid()));
             let holders: Vec<&GuardId> = holding.map(|(guard, _)| guard).collect();
             require(holders.len() <= 1 || layer.is_in_doubt && !is_due, Rule::LayerRunTwice, || {
                 format!("{} and {} both run `{name}`", holders[0], holders[1])
             })?;
-            // A holder who is cut off keeps the layer until he hears that it has been taken over.
+            // A holder that cannot reach the layer's places keeps the layer until it hears of a takeover.
             layer.is_in_doubt |= is_cut_off;
-            let holder = holders.first().filter(|_| is_due).copied().cloned();
+            let holder = if is_due { holders.first().copied().cloned() } else { None };
             let before = std::mem::replace(&mut layer.settled_with, holder.clone());
             if !is_due {
                 continue;
             }
             if let Some(holder) = &holder {
-                // One who is dead may have it in his checkpoint, and one who is knocked out in his stack.
+                // A dead guard may still have the layer in its checkpoint, and a knocked-out one in its stack.
                 layer.claimants.retain(|guard| {
                     [holder, &layer.first_holder].contains(&guard)
                         || !self.present.get(guard).is_some_and(|member| member.is_awake)
                 });
                 layer.is_in_doubt = is_cut_off;
             }
-            // A cooldown is the scenario's own way of putting a hand-over off.
-            if let Some(before) =
-                before.filter(|before| holder.as_ref() != Some(before) && layer.spec.cooldown == 0)
+            // A layer with a cooldown may change hands late, because the scenario asks for the delay.
+            if let Some(before) = before
+                && holder.as_ref() != Some(&before)
+                && layer.spec.cooldown == 0
             {
                 return Err((
                     Rule::LayerRestless,
                     format!("`{name}` left {before} after the squad had recovered"),
                 ));
             }
-            // With everybody who knew of it dead, or nobody left who can run it, it is beyond saving.
-            let is_known = connected.clone().any(|(guard, _)| self.known[guard][0].contains(name));
-            let is_owed = is_known && connected.clone().any(|(_, member)| layer.suits(member, world.grid()));
-            require(holder.is_some() || !is_owed, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
-            require(!is_cut_off || !is_owed || layer.spec.cooldown > 0, Rule::LayerLost, || {
+            // The layer needs a holder only if an awake guard knows of it, and an awake guard can run it.
+            let is_known = awake.clone().any(|(guard, _)| self.known[guard][0].contains(name));
+            let needs_holder =
+                is_known && awake.clone().any(|(_, member)| layer.can_be_run_by(member, world.grid()));
+            require(holder.is_some() || !needs_holder, Rule::LayerLost, || format!("nobody runs `{name}`"))?;
+            require(!is_cut_off || !needs_holder || layer.spec.cooldown > 0, Rule::LayerLost, || {
                 format!("{} holds `{name}`, and cannot reach it as another could", holders[0])
             })?;
         }
@@ -204,8 +215,11 @@ impl Layers {
     }
 }
 
-fn doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
-    layers.values_mut().for_each(|layer| layer.is_in_doubt |= layer.claimants.contains(guard));
+/// Excuses a second holder of every layer that `guard` may think that it holds.
+fn mark_in_doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
+    for layer in layers.values_mut() {
+        layer.is_in_doubt |= layer.claimants.contains(guard);
+    }
 }
 
 impl Layer {
@@ -213,11 +227,13 @@ impl Layer {
         !self.places.is_empty() && !self.places.iter().any(|at| grid.connects(at.cell(), member.cell))
     }
 
-    fn suits(&self, member: &Member, grid: &Grid) -> bool {
-        let is_a_match_for = |bearer: &Member| {
-            bearer.abilities.actions.is_subset(&member.abilities.actions)
+    /// Whether `member` can surely run the layer: it meets the requirements, has every action of some past holder, and
+    /// can reach the layer's places, or else where that holder stood.
+    fn can_be_run_by(&self, member: &Member, grid: &Grid) -> bool {
+        let is_a_match_for = |past_holder: &Member| {
+            past_holder.abilities.actions.is_subset(&member.abilities.actions)
                 && if self.places.is_empty() {
-                    grid.connects(bearer.cell, member.cell)
+                    grid.connects(past_holder.cell, member.cell)
                 } else {
                     !self.is_unreachable_for(member, grid)
                 }
@@ -227,7 +243,7 @@ impl Layer {
         member.walks
             && needed.all(|&action| action == Ability::Walk)
             && self.spec.requires.items.is_subset(&member.abilities.items)
-            && self.bearers.values().any(is_a_match_for)
+            && self.past_holders.values().any(is_a_match_for)
     }
 }
 
@@ -246,7 +262,8 @@ fn places(params: &Params) -> Vec<Point> {
 
 impl Member {
     fn of(stepped: &GuardStep<'_>) -> Self {
-        let (kit, observation) = (&stepped.agent.briefing().kit, stepped.observation);
+        let kit = &stepped.agent.briefing().kit;
+        let observation = stepped.observation;
         let mut abilities = kit.abilities.clone();
         abilities.items.extend(observation.inventory.keys().cloned());
         let moving = stepped.agent.layers().filter(|layer| layer.transfer == Transfer::Move);

@@ -1,4 +1,5 @@
-//! A guard heeds a message once and only from a current sender, counts all that he drops, and keeps to his limits.
+//! Checks that a guard accepts a message at most once and only from a current sender, counts every message that it
+//! drops, and keeps its queues and tables within their limits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,17 +16,18 @@ use super::record::{GuardStep, Record};
 
 #[derive(Debug, Default)]
 pub(super) struct Messages {
-    /// For each guard's present incarnation.
+    /// One account for each guard's present incarnation.
     accounts: BTreeMap<GuardId, Account>,
 }
 
 #[derive(Debug, Default)]
 struct Account {
-    /// By the tick at which each was sent, until it is void.
+    /// The accepted messages that have not yet expired, ordered by the tick at which they were sent.
     heard: BTreeSet<(Tick, MessageId)>,
+    /// The newest incarnation heard from each sender.
     newest: BTreeMap<GuardId, Incarnation>,
-    /// What he held and had waiting after his last step.
-    stock: usize,
+    /// The number of messages in the guard's inbox and outbox after its last step.
+    queued: usize,
     written: u64,
 }
 
@@ -34,7 +36,12 @@ impl Messages {
         match record {
             Record::Stepped(stepped) => {
                 let account = self.accounts.entry(stepped.guard().clone()).or_default();
-                account.check_heard(now, stepped).and(account.balance(stepped)).and(check_limits(stepped))
+                // Both checks update the account, so the second runs even if the first fails.
+                let heard = account.check_heard(now, stepped);
+                let conserved = account.check_conservation(stepped);
+                heard?;
+                conserved?;
+                check_limits(stepped)
             }
             Record::Started { guard, .. } => {
                 self.accounts.remove(guard);
@@ -51,16 +58,19 @@ impl Account {
             self.heard.pop_first();
         }
         for message in &stepped.audit.heard {
-            let (from, id) = (&message.from, message.id());
+            let from = &message.from;
+            let id = message.id();
             let newest = self.newest.entry(from.guard.clone()).or_default();
-            let flaw = match () {
-                () if from.run != stepped.agent.briefing().identity.run => "from another run",
-                () if from.incarnation < *newest => "after a newer incarnation",
-                () if message.tick >= now || now.since(message.tick) > MESSAGE_LIFETIME_TICKS => {
-                    "out of its time"
-                }
-                () if !self.heard.insert((message.tick, id.clone())) => "twice",
-                () => "",
+            let flaw = if from.run != stepped.agent.briefing().identity.run {
+                "from another run"
+            } else if from.incarnation < *newest {
+                "after a newer incarnation"
+            } else if message.tick >= now || now.since(message.tick) > MESSAGE_LIFETIME_TICKS {
+                "out of its time"
+            } else if !self.heard.insert((message.tick, id.clone())) {
+                "twice"
+            } else {
+                ""
             };
             require(flaw.is_empty(), Rule::MessageMisheard, || {
                 format!("{} heeded {id} {flaw}", stepped.guard())
@@ -70,15 +80,16 @@ impl Account {
         Ok(())
     }
 
-    /// Whatever he was handed or wrote must be heard, sent, in stock or counted.
-    fn balance(&mut self, stepped: &GuardStep<'_>) -> Verdict {
-        let (audit, sent) =
-            (stepped.audit, stepped.sent().map(|message| message.sequence).collect::<BTreeSet<_>>());
-        let stock = audit.held + audit.waiting;
-        let income = self.stock + stepped.arrived + (audit.written - self.written) as usize;
-        let gone = income.saturating_sub(audit.heard.len() + sent.len() + stock) as u64;
+    /// Every message that the guard received or wrote must be accepted, sent, still queued or counted as dropped.
+    fn check_conservation(&mut self, stepped: &GuardStep<'_>) -> Verdict {
+        let audit = stepped.audit;
+        let sent: BTreeSet<_> = stepped.sent().map(|message| message.sequence).collect();
+        let queued = audit.held + audit.waiting;
+        let inflow = self.queued + stepped.arrived + (audit.written - self.written) as usize;
+        let gone = inflow.saturating_sub(audit.heard.len() + sent.len() + queued) as u64;
         let counted = drops(stepped.step.reply.counters) - drops(stepped.counted);
-        (self.stock, self.written) = (stock, audit.written);
+        self.queued = queued;
+        self.written = audit.written;
         require(gone <= counted, Rule::DropUncounted, || {
             format!("{} dropped {gone} messages and counted {counted}", stepped.guard())
         })
@@ -90,7 +101,8 @@ fn drops(counters: Counters) -> u64 {
 }
 
 fn check_limits(stepped: &GuardStep<'_>) -> Verdict {
-    let (audit, outbox) = (stepped.audit, &stepped.step.outbox);
+    let audit = stepped.audit;
+    let outbox = &stepped.step.outbox;
     let queues = [
         ("messages in his inbox", audit.held, MAX_INBOX),
         ("messages waiting to leave", audit.waiting, MAX_BATCH),
@@ -108,9 +120,10 @@ fn check_limits(stepped: &GuardStep<'_>) -> Verdict {
         Table::MessageSequences => ("sequences of one sender", length, MAX_REMEMBERED_MESSAGES),
         Table::EvidenceSequences => ("pieces of evidence in a list", length, MAX_REMEMBERED_EVIDENCE),
     });
-    queues.into_iter().chain(tables).try_for_each(|(what, length, limit)| {
+    for (what, length, limit) in queues.into_iter().chain(tables) {
         require(length <= limit, Rule::LimitExceeded, || {
             format!("{} has {length} {what}, of {limit}", stepped.guard())
-        })
-    })
+        })?;
+    }
+    Ok(())
 }

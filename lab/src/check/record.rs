@@ -1,4 +1,4 @@
-//! The history of a run, as the checker is told it.
+//! The history of a run, which is the checker's input.
 
 use std::sync::Arc;
 
@@ -11,13 +11,13 @@ use posse_common::reply::{Action, Counters};
 
 /// One entry of a run's history.
 pub(crate) enum Record<'a> {
-    /// The world has moved its bodies.
+    /// A tick has begun, and the world has moved its bodies.
     Opened,
     /// A guard has taken its step.
     Stepped(GuardStep<'a>),
     /// A guard's action has gone to the world.
     Acted { guard: &'a GuardId, action: &'a Action },
-    /// Every guard that could reply has replied.
+    /// The tick has ended: every guard that could reply has replied.
     Closed,
     /// The guard has written a checkpoint.
     Saved(&'a GuardId),

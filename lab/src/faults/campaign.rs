@@ -12,20 +12,20 @@ use serde::Serialize;
 use super::checked_run::checked_run;
 use crate::check::{Findings, Violation};
 
-/// What many checked runs came to.
+/// The totals of many checked runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 #[doc(hidden)]
 pub struct Campaign {
-    /// The runs played.
+    /// The number of runs played.
     pub seeds: u64,
-    /// Their ticks, together.
+    /// The ticks of all runs.
     pub ticks: u64,
-    /// Their faults, together.
+    /// The faults of all runs.
     pub faults: u64,
     /// The hand-overs of `move` layers that began.
     pub hand_overs: u64,
-    /// Those that a fault hit while they were in progress.
+    /// The hand-overs that a fault hit while they were in progress.
     pub hand_overs_hit: u64,
     /// The runs in which a recovery is promised.
     pub recoveries_promised: u64,
@@ -72,13 +72,15 @@ impl Campaign {
             .try_reduce(Self::default, |earlier, later| Ok(earlier.joined(later)))
     }
 
-    /// Why finding nothing would prove nothing, if it would.
+    /// Why the absence of violations would prove nothing, if the runs exercised too little.
     pub fn inconclusive(&self) -> Option<&'static str> {
         if self.hand_overs_hit == 0 && self.hand_overs > 0 && self.faults > 0 {
             return Some("no fault hit the hand-over of a `move` layer; use more seeds");
         }
-        (self.recoveries == 0 && self.recoveries_promised > 0)
-            .then_some("every run ended before the squad had to recover")
+        if self.recoveries == 0 && self.recoveries_promised > 0 {
+            return Some("every run ended before the squad had to recover");
+        }
+        None
     }
 
     fn joined(self, later: Self) -> Self {

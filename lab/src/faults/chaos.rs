@@ -1,18 +1,19 @@
 //! A schedule of faults drawn from a run's seed.
 //!
-//! Each seed leaves out about half of the kinds, since a run in which everything goes wrong at once soon
-//! reaches a state in which the checker must excuse nearly anything.
+//! This is swarm testing: each seed leaves out about half of the kinds of fault. A run in which everything goes wrong
+//! at once soon reaches a state in which the checker must excuse nearly anything.
 
 use posse_common::fault::Fault;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::random::Stream;
 use posse_world_core::Setup;
 
-/// Faults begin within a generator of this many ticks.
-const STORM_TICKS: std::ops::Range<u64> = 30..300;
-/// Long enough for a silence to be noticed, and for a frozen guard to be given up.
+/// The range of lengths, in ticks, of the window at the start of a run in which faults begin.
+const WINDOW_TICKS: std::ops::Range<u64> = 30..300;
+/// The longest outage in ticks. It is long enough for peers to notice a silence, and for the world to time out a frozen
+/// guard.
 const LONGEST_FAULT: u64 = 150;
-/// Layers change hands within this many ticks of a start, a restart or a reunion.
+/// Layers change hands within this many ticks of the start of a run, or of the end of an outage.
 const HAND_OVER_TICKS: u64 = 12;
 const MOST_LOSS: f32 = 0.3;
 const MOST_DUPLICATION: f32 = 0.5;
@@ -21,11 +22,11 @@ const LONGEST_DELAY: u64 = 20;
 /// The faults that the seed of `setup` chooses for its squad, in order.
 pub fn chaos(setup: &Setup) -> Vec<Fault> {
     let mut stream = setup.seed.stream("chaos");
-    let length = STORM_TICKS.start + stream.below((STORM_TICKS.end - STORM_TICKS.start) as usize) as u64;
+    let length = WINDOW_TICKS.start + stream.below((WINDOW_TICKS.end - WINDOW_TICKS.start) as usize) as u64;
     let guards = setup.guards.iter().map(|guard| guard.id.clone()).collect();
     let mut generator =
-        ChaosGenerator { stream, length, guards, upheavals: vec![Tick(0)], faults: Vec::new() };
-    // Each kind, with the most of it in one generator.
+        ChaosGenerator { stream, length, guards, hand_over_starts: vec![Tick(0)], faults: Vec::new() };
+    // Each kind of fault, with the most of it in one schedule.
     let kinds = [
         (ChaosGenerator::crash as fn(&mut ChaosGenerator), 6),
         (ChaosGenerator::pause, 4),
@@ -37,7 +38,9 @@ pub fn chaos(setup: &Setup) -> Vec<Fault> {
     while generator.faults.is_empty() && !generator.guards.is_empty() {
         for (add, most) in kinds {
             let count = if generator.stream.chance(0.5) { generator.up_to(most) } else { 0 };
-            (0..count).for_each(|_| add(&mut generator));
+            for _ in 0..count {
+                add(&mut generator);
+            }
         }
     }
     generator.faults.sort_by_key(Fault::span);
@@ -46,28 +49,32 @@ pub fn chaos(setup: &Setup) -> Vec<Fault> {
 
 struct ChaosGenerator {
     stream: Stream,
+    /// The length in ticks of the window in which faults begin.
     length: u64,
     guards: Vec<GuardId>,
-    /// When layers are likely to begin to move.
-    upheavals: Vec<Tick>,
+    /// The ticks at which hand-overs are likely to begin: the start of the run, and the end of each outage.
+    hand_over_starts: Vec<Tick>,
     faults: Vec<Fault>,
 }
 
 impl ChaosGenerator {
     fn crash(&mut self) {
-        let (guard, (tick, ticks)) = (self.guard(), self.outage());
-        let (is_at_once, is_for_good) = (self.stream.chance(0.3), self.stream.chance(0.25));
-        if !is_at_once {
+        let guard = self.guard();
+        let (tick, ticks) = self.outage();
+        let restarts_at_once = self.stream.chance(0.3);
+        let is_permanent = self.stream.chance(0.25);
+        if !restarts_at_once {
             self.faults.push(Fault::Kill { tick, guard: guard.clone() });
         }
-        if is_at_once || !is_for_good {
-            let tick = if is_at_once { tick } else { tick + ticks };
+        if restarts_at_once || !is_permanent {
+            let tick = if restarts_at_once { tick } else { tick + ticks };
             self.faults.push(Fault::Restart { tick, guard, blank: self.stream.chance(0.4) });
         }
     }
 
     fn pause(&mut self) {
-        let (guard, (tick, ticks)) = (self.guard(), self.outage());
+        let guard = self.guard();
+        let (tick, ticks) = self.outage();
         self.faults.push(Fault::Pause { tick, ticks, guard });
     }
 
@@ -77,55 +84,72 @@ impl ChaosGenerator {
             (0..self.up_to(self.guards.len() as u64)).map(|_| self.guard()).collect();
         guards.sort();
         guards.dedup();
-        let (one_way, flap) = (self.stream.chance(0.35), self.stream.chance(0.35).then(|| self.up_to(45)));
+        let one_way = self.stream.chance(0.35);
+        let flap = if self.stream.chance(0.35) { Some(self.up_to(45)) } else { None };
         self.faults.push(Fault::Partition { tick, ticks, guards, one_way, flap });
     }
 
     fn loss(&mut self) {
-        let ((tick, ticks), chance) = (self.spell(), self.share_of(MOST_LOSS));
+        let (tick, ticks) = self.radio_fault_span();
+        let chance = self.probability_up_to(MOST_LOSS);
         self.faults.push(Fault::Loss { tick, ticks, chance });
     }
 
     fn duplication(&mut self) {
-        let ((tick, ticks), chance) = (self.spell(), self.share_of(MOST_DUPLICATION));
+        let (tick, ticks) = self.radio_fault_span();
+        let chance = self.probability_up_to(MOST_DUPLICATION);
         self.faults.push(Fault::Duplication { tick, ticks, chance });
     }
 
     fn reordering(&mut self) {
-        let ((tick, ticks), delay) = (self.spell(), self.up_to(LONGEST_DELAY));
+        let (tick, ticks) = self.radio_fault_span();
+        let delay = self.up_to(LONGEST_DELAY);
         self.faults.push(Fault::Reordering { tick, ticks, delay });
     }
 
-    /// Half of all faults are aimed at a time when layers move.
+    /// Draws the tick at which a fault begins. Half of the draws aim at a time when hand-overs are likely.
     fn onset(&mut self) -> Tick {
-        match self.stream.chance(0.5) {
-            true => self.upheavals[self.stream.below(self.upheavals.len())] + self.up_to(HAND_OVER_TICKS),
-            false => Tick(self.up_to(self.length)),
+        if self.stream.chance(0.5) {
+            let start = self.hand_over_starts[self.stream.below(self.hand_over_starts.len())];
+            start + self.up_to(HAND_OVER_TICKS)
+        } else {
+            Tick(self.up_to(self.length))
         }
     }
 
+    /// Draws the start and duration of a crash, a pause or a partition.
     fn outage(&mut self) -> (Tick, u64) {
         let longest = if self.stream.chance(0.3) { HAND_OVER_TICKS } else { LONGEST_FAULT };
-        let (tick, ticks) = (self.onset(), self.up_to(longest));
-        self.upheavals.extend([tick + ticks].into_iter().filter(|end| end.0 < self.length));
+        let tick = self.onset();
+        let ticks = self.up_to(longest);
+        let end = tick + ticks;
+        if end.0 < self.length {
+            self.hand_over_starts.push(end);
+        }
         (tick, ticks)
     }
 
-    /// Trouble on the radio often lasts for the whole generator.
-    fn spell(&mut self) -> (Tick, u64) {
-        if self.stream.chance(0.5) { (Tick(1), self.length) } else { (self.onset(), self.up_to(self.length)) }
+    /// Draws the start and duration of loss, duplication or reordering. Half of the draws span the whole window.
+    fn radio_fault_span(&mut self) -> (Tick, u64) {
+        if self.stream.chance(0.5) {
+            return (Tick(1), self.length);
+        }
+        let tick = self.onset();
+        let ticks = self.up_to(self.length);
+        (tick, ticks)
     }
 
     fn guard(&mut self) -> GuardId {
         self.guards[self.stream.below(self.guards.len())].clone()
     }
 
+    /// Draws uniformly from `1..=most`.
     fn up_to(&mut self, most: u64) -> u64 {
         1 + self.stream.below(most as usize) as u64
     }
 
-    /// In whole hundredths, so that a printed schedule is short and exact.
-    fn share_of(&mut self, most: f32) -> f32 {
+    /// Draws a probability of at most `most`, in whole hundredths so that a printed schedule is short and exact.
+    fn probability_up_to(&mut self, most: f32) -> f32 {
         self.up_to((most * 100.0).round() as u64) as f32 / 100.0
     }
 }

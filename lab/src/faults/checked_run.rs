@@ -35,7 +35,7 @@ pub fn panic_text(panic: &dyn Any) -> &str {
     panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied()).unwrap_or("a panic")
 }
 
-/// As few of the faults of `setup` as still break `rule`, found by leaving each out in turn.
+/// Shrinks the faults of `setup` to a subset that still breaks `rule`, by one greedy pass that leaves each out in turn.
 #[doc(hidden)]
 pub fn shrink_faults(setup: &Setup, registries: &Registries, rule: Rule) -> Vec<Fault> {
     let mut shortest = setup.clone();

@@ -22,17 +22,17 @@ pub struct AgentArgs {
     /// The world's HOST[:PORT] [default: your own world on this machine]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_WORLD")]
     pub(crate) world: Option<Address<WORLD_PORT>>,
-    /// The HOST[:PORT] of any other guard, from whom he learns of the rest; may be repeated
+    /// The HOST[:PORT] of any other guard, through which the rest are discovered; may be repeated
     /// [default: your own guards on this machine]
     #[arg(long = "peer", value_name = "ADDRESS", value_delimiter = ',', env = "POSSE_PEERS")]
     pub(crate) peers: Vec<Address<GUARD_PORT>>,
     /// The IP:PORT to serve peers on, or a port on 127.0.0.1 [default: 7401, or a free port if that is taken]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_LISTEN", value_parser = net::socket)]
     pub(crate) listen: Option<SocketAddr>,
-    /// The HOST[:PORT] that peers should call [default: the one he listens on, or for a wildcard this host's own]
+    /// The HOST[:PORT] that peers should call [default: the listening address, or for a wildcard this host's own]
     #[arg(long, value_name = "ADDRESS", env = "POSSE_ADVERTISE")]
     pub(crate) advertise: Option<Address<GUARD_PORT>>,
-    /// Keep a checkpoint in DIR, so that after a restart he knows what he knew
+    /// Keep a checkpoint in DIR, from which the guard resumes after a restart
     #[arg(long, value_name = "DIR", env = "POSSE_STATE_DIR")]
     pub(crate) state_dir: Option<PathBuf>,
     /// Join only a world that has this map, as `posse map info` names it

@@ -8,7 +8,7 @@ use posse_common::sensor::Outline;
 use posse_proto::v1;
 use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, Setup, TargetSetup, TargetView};
 
-/// What does not change during a run. `name` is the scenario's, and `tick_rate` is in ticks a second.
+/// The scene: all that does not change during a run. `name` is the scenario's, and `tick_rate` is in ticks a second.
 pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene {
     let plan = |target: &TargetSetup| v1::TargetPlan {
         name: target.name.clone(),
@@ -28,7 +28,7 @@ pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene
     }
 }
 
-/// The present tick. The state of the clock is left for the caller to fill in.
+/// The frame of the present tick. The state of the clock is left for the caller to fill in.
 pub fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
     let world = referee.world();
     let summary = referee.summary();
@@ -52,10 +52,12 @@ fn guard(referee: &Referee, view: GuardView<'_>) -> v1::GuardState {
     let mut report = referee.report(view.id).map(v1::Report::from);
     if let Some(report) = &mut report {
         report.particles = None;
-        // The guard hears of a change only at the next tick, which a pause may put off.
+        // The guard learns of new tuning only at the next tick, which a pause may delay, so show the world's values.
         report.tau = view.tuning.tau.unwrap_or(report.tau);
         report.trust = view.tuning.trust.unwrap_or(report.trust);
-        report.beliefs.retain(|_| view.up);
+        if !view.up {
+            report.beliefs.clear();
+        }
     }
     let grid = &referee.world().setup().grid;
     v1::GuardState {

@@ -21,19 +21,20 @@ pub(crate) fn check(
     registries: &Registries,
 ) -> Result<(), Invalid> {
     let squad: Vec<&GuardSetup> = roster.entries.iter().map(|guard| &guard.setup).collect();
-    let on_the_floor: BTreeSet<&str> = objects.iter().map(|(kind, _)| kind.as_str()).collect();
+    let object_kinds: BTreeSet<&str> = objects.iter().map(|(kind, _)| kind.as_str()).collect();
     let mut attainable: Vec<Abilities> =
-        squad.iter().chain([&&roster.recruit]).map(|guard| attainable(guard, &on_the_floor)).collect();
+        squad.iter().chain([&&roster.recruit]).map(|guard| attainable(guard, &object_kinds)).collect();
     attainable.dedup();
     for guard in &roster.entries {
         for (layer, key) in guard.setup.kit.layers.iter().zip(&guard.layer_keys) {
-            let runners = if layer.transfer == Transfer::Never { &[&guard.setup][..] } else { &squad };
+            let possible_holders =
+                if layer.transfer == Transfer::Never { &[&guard.setup][..] } else { &squad };
             check_requirements(layer, &attainable).map_err(|bad| bad.under("requires").under(key))?;
             let context = Context {
-                runners,
+                possible_holders,
                 grid,
-                on_the_floor: &on_the_floor,
-                is_listed_apart: key.starts_with("routes"),
+                object_kinds: &object_kinds,
+                is_from_routes: key.starts_with("routes"),
             };
             context.check(&layer.behavior.kind, &layer.behavior.params).map_err(|bad| bad.under(key))?;
         }
@@ -68,10 +69,10 @@ fn check_identical_sensors<'a>(
 }
 
 /// The guard's abilities, with every item that it could pick up.
-fn attainable(guard: &GuardSetup, on_the_floor: &BTreeSet<&str>) -> Abilities {
+fn attainable(guard: &GuardSetup, object_kinds: &BTreeSet<&str>) -> Abilities {
     let mut abilities = guard.kit.starting_abilities();
     if guard.kit.can(Ability::PickUp) {
-        abilities.items.extend(on_the_floor.iter().map(|&kind| kind.to_owned()));
+        abilities.items.extend(object_kinds.iter().map(|&kind| kind.to_owned()));
     }
     abilities
 }
@@ -93,36 +94,31 @@ fn check_requirements(layer: &LayerSpec, squad: &[Abilities]) -> Result<(), Inva
         );
         return Err(Invalid::new(problem).under("items"));
     }
-    Err(
-        match layer
-            .requires
-            .actions
-            .iter()
-            .find(|action| squad.iter().all(|abilities| !abilities.actions.contains(action)))
-        {
-            Some(action) => {
-                Invalid::new(format!("nobody can {action}; add it to a guard's `actions`")).under("actions")
-            }
-            None => Invalid::new("no one guard meets all of these; give them all to the same guard"),
-        },
-    )
+    for action in &layer.requires.actions {
+        if squad.iter().all(|abilities| !abilities.actions.contains(action)) {
+            let problem = format!("nobody can {action}; add it to a guard's `actions`");
+            return Err(Invalid::new(problem).under("actions"));
+        }
+    }
+    Err(Invalid::new("no one guard meets all of these; give them all to the same guard"))
 }
 
 struct Context<'a> {
     /// The guards that could come to hold the layer.
-    runners: &'a [&'a GuardSetup],
+    possible_holders: &'a [&'a GuardSetup],
     grid: &'a Grid,
-    on_the_floor: &'a BTreeSet<&'a str>,
-    is_listed_apart: bool,
+    object_kinds: &'a BTreeSet<&'a str>,
+    /// Whether the layer comes from `[[routes]]`, where the key for its waypoints is `points`.
+    is_from_routes: bool,
 }
 
 impl Context<'_> {
-    /// The parameters are known to suit their kind.
+    /// Checks the places and objects that a layer names. Its parameters have already been validated for its kind.
     fn check(&self, kind: &str, params: &Params) -> Result<(), Invalid> {
         let get = |key: &str| params.get(key).cloned().unwrap_or_default();
         match kind {
             "patrol" => {
-                let key = if self.is_listed_apart { "points" } else { "route" };
+                let key = if self.is_from_routes { "points" } else { "route" };
                 let route = parse(get("route")).unwrap_or_default();
                 self.check_route(route).map_err(|bad| bad.under(key))
             }
@@ -130,18 +126,18 @@ impl Context<'_> {
                 parse(get("at")).map_or(Ok(()), |post| self.check_reach(post)).map_err(|bad| bad.under("at"))
             }
             "collect" => match params.get("object").and_then(Value::as_str) {
-                Some(object) => Invalid::find("object", object, self.on_the_floor.iter().copied())
+                Some(object) => Invalid::find("object", object, self.object_kinds.iter().copied())
                     .map(drop)
                     .map_err(|bad| bad.under("object")),
                 None => Ok(()),
             },
             "group" => {
-                parse::<Vec<Params>>(get("layers")).unwrap_or_default().iter().enumerate().try_for_each(
-                    |(index, member)| {
-                        let kind = member.get("kind").and_then(Value::as_str).unwrap_or_default();
-                        self.check(kind, member).map_err(|bad| bad.under(format!("layers[{index}]")))
-                    },
-                )
+                let members: Vec<Params> = parse(get("layers")).unwrap_or_default();
+                for (index, member) in members.iter().enumerate() {
+                    let kind = member.get("kind").and_then(Value::as_str).unwrap_or_default();
+                    self.check(kind, member).map_err(|bad| bad.under(format!("layers[{index}]")))?;
+                }
+                Ok(())
             }
             _ => Ok(()),
         }
@@ -162,10 +158,14 @@ impl Context<'_> {
     }
 
     fn check_reach(&self, place: Point) -> Result<(), Invalid> {
-        if self.runners.iter().any(|guard| self.grid.connects(guard.pose.position.cell(), place.cell())) {
+        if self
+            .possible_holders
+            .iter()
+            .any(|guard| self.grid.connects(guard.pose.position.cell(), place.cell()))
+        {
             return Ok(());
         }
-        let start = match self.runners {
+        let start = match self.possible_holders {
             [only] => format!("{}, who starts at {}", only.id, only.pose.position),
             _ => "where any guard starts".to_owned(),
         };

@@ -1,4 +1,4 @@
-//! From a name or a file to a checked set-up.
+//! Loads a scenario, from a built-in name or a file, into a validated [`Setup`].
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ use crate::{builtin, doors, export, faults, feasibility, objects, planner, squad
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Scenario {
-    /// Its built-in name, or the name of its file.
+    /// The scenario's built-in name, or the name of its file.
     pub name: String,
     /// The world that it describes.
     pub setup: Setup,
@@ -40,15 +40,15 @@ pub struct Scenario {
 pub struct MapReport {
     /// The file.
     pub file: PathBuf,
-    /// What was taken for walls.
+    /// Which parts of the file were read as walls, in words.
     pub walls: String,
     /// How many guards, routes and so on are drawn on it.
     pub drawn: Option<String>,
-    /// An option that would suit it.
+    /// A map option that would suit the file.
     pub advice: Option<String>,
-    /// Where the reading may not be what its author meant.
+    /// The ways in which the map may not have been read as its author meant.
     pub warnings: Vec<String>,
-    /// What the scenario says, and is left out because this map has taken the place of its own.
+    /// The parts of the scenario that were left out because this map replaced the scenario's own.
     pub dropped: Vec<String>,
 }
 
@@ -150,8 +150,9 @@ impl Scenario {
         within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
 
         let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
-        let namesakes = if is_foreign { Vec::new() } else { drawing.similar_name_warnings(&draft.written) };
-        let warnings = [map.warnings, drawing.warnings, namesakes].concat();
+        let similar_names =
+            if is_foreign { Vec::new() } else { drawing.similar_name_warnings(&draft.written) };
+        let warnings = [map.warnings, drawing.warnings, similar_names].concat();
         let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings, dropped });
         Ok(Self {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -170,7 +171,7 @@ fn oracle_rule(setup: &Setup, registries: &Registries) -> Option<String> {
     Some(oracle.kind.clone())
 }
 
-/// A scenario may be saved as `.txt`, which a text map usually is.
+/// Whether `path` is a map and not a scenario. A `.txt` file may be either, and is a scenario if it contains `=`.
 fn is_map(inputs: &Inputs, path: &Path) -> bool {
     match Format::of_name(path) {
         Some(Format::Text) => inputs.read_text(path).is_ok_and(|text| !text.contains('=')),
@@ -178,7 +179,9 @@ fn is_map(inputs: &Inputs, path: &Path) -> bool {
     }
 }
 
-/// Fills in `setup`, which has only its map, and says whose positions did not fit that.
+/// Fills in `setup`, which so far has only its map. Returns a description of the positions that did not fit the map.
+///
+/// `is_foreign` means that an override has replaced the scenario's own map.
 fn assemble(
     file: &File,
     setup: &mut Setup,

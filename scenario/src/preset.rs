@@ -1,4 +1,4 @@
-//! Difficulty levels: how readily guards talk, how far they believe one another, and how keen they are.
+//! Difficulty presets: how readily guards send (`tau`), how far they trust one another, and how good their sensors are.
 
 use posse_common::spec::{Params, Spec};
 use schemars::JsonSchema;
@@ -27,19 +27,18 @@ impl Preset {
         SETTINGS.into_iter().zip(values).map(|(key, value)| (key.to_owned(), value.into())).collect()
     }
 
-    /// Scales the `range` and `detection` that `sensor` gives.
+    /// Scales the `range` and `detection` of `sensor`, where it states them. Scaling never takes a value out of its
+    /// bounds, nor further out if it already is.
     pub(crate) fn scale_sensor(self, sensor: &mut Spec) {
         let (range, detection) = match self {
             Self::Easy => (0.75, 0.6),
             Self::Normal => return,
             Self::Hard => (1.25, 1.5),
         };
-        for (key, factor, bounds) in
-            [("range", range, [1.0, LONGEST_RANGE]), ("detection", detection, [0.01, 1.0])]
-        {
+        let scalings = [("range", range, [1.0, LONGEST_RANGE]), ("detection", detection, [0.01, 1.0])];
+        for (key, factor, [least, most]) in scalings {
             if let Some(given) = sensor.params.get(key).and_then(|value| value.as_f64()) {
-                sensor.params[key] =
-                    (given * factor).clamp(given.min(bounds[0]), given.max(bounds[1])).into();
+                sensor.params[key] = (given * factor).clamp(given.min(least), given.max(most)).into();
             }
         }
     }

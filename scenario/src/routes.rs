@@ -9,10 +9,10 @@ use crate::placement::Placer;
 use crate::roles;
 use crate::roster::RosterEntry;
 
-/// A route goes above the highest of these, and so below a guard's reflexes.
-const BELOW: [&str; 5] = ["wander", "search", "sweep", "patrol", "hold"];
+/// A route is inserted just above the highest layer of these kinds, and so below the guard's reflexes.
+const KINDS_BELOW_ROUTES: [&str; 5] = ["wander", "search", "sweep", "patrol", "hold"];
 
-/// Each becomes a `move` layer, so the squad shares them out and takes them over.
+/// Gives each route to a guard as a `move` patrol layer, which the squad can then share out and take over.
 pub(crate) fn assign_routes(
     routes: &[Route],
     entries: &mut [RosterEntry],
@@ -21,12 +21,12 @@ pub(crate) fn assign_routes(
 ) -> Result<(), Invalid> {
     for (index, route) in routes.iter().enumerate() {
         let key = format!("routes[{index}]");
-        give(route, &key, entries, placer, registries).map_err(|bad| bad.under(key))?;
+        assign_route(route, &key, entries, placer, registries).map_err(|bad| bad.under(key))?;
     }
     Ok(())
 }
 
-fn give(
+fn assign_route(
     route: &Route,
     key: &str,
     entries: &mut [RosterEntry],
@@ -48,14 +48,15 @@ fn give(
     let layers = &mut holder.setup.kit.layers;
     let place = layers
         .iter()
-        .rposition(|layer| BELOW.contains(&layer.behavior.kind.as_str()))
+        .rposition(|layer| KINDS_BELOW_ROUTES.contains(&layer.behavior.kind.as_str()))
         .map_or(0, |below| below + 1);
     layers.insert(place, layer);
     holder.layer_keys.insert(place, key.to_owned());
     holder.setup.kit.validate()
 }
 
-/// The guard whom it names, or else the first who can walk to it.
+/// The index of the route's first holder: the guard that it names, or else the first that can walk to it, or else the
+/// first that can walk at all.
 fn holder(route: &Route, entries: &[RosterEntry], placer: &Placer<'_>) -> Result<usize, Invalid> {
     if let Some(name) = &route.guard {
         return Invalid::find("guard", name, entries.iter().map(|guard| guard.setup.id.as_str()))

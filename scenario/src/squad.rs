@@ -1,4 +1,4 @@
-//! The guards: those that the file lists, and blank ones to make up the numbers.
+//! Builds the squad: the guards that the file lists, plus guards of the `blank` role to reach `squad.size`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -64,12 +64,13 @@ pub(crate) fn build_squad(
     Ok(Roster { guards, recruit, entries })
 }
 
-/// Where the first guard who walks is put, if the file says.
+/// The first position that the file gives for a guard that can walk.
 pub(crate) fn first_spawn(file: &File) -> Option<Point> {
     let speed = |member: &Member| member.speed.or_else(|| file.roles.get(member.role.as_deref()?)?.speed);
     file.guards.iter().filter(|guard| speed(guard) != Some(0.0)).find_map(|guard| guard.at)
 }
 
+/// Resolves every role. Each inherits from `blank`, which inherits from the squad-wide settings and the preset.
 fn roles<'a>(
     file: &'a File,
     placer: &Placer<'_>,
@@ -126,23 +127,32 @@ fn check_particle_range(belief: &BeliefSettings) -> Result<(), Invalid> {
 
 /// Every fixed device, and at most `size` guards with legs.
 fn first_walkers(entries: &[RosterEntry], size: usize) -> Vec<GuardSetup> {
+    let mut kept = Vec::new();
     let mut walkers = 0;
-    let is_kept = |guard: &&GuardSetup| {
-        walkers += usize::from(guard.kit.body.has_legs());
-        !guard.kit.body.has_legs() || walkers <= size
-    };
-    entries.iter().map(|guard| &guard.setup).filter(is_kept).cloned().collect()
+    for RosterEntry { setup, .. } in entries {
+        if setup.kit.body.has_legs() {
+            walkers += 1;
+            if walkers > size {
+                continue;
+            }
+        }
+        kept.push(setup.clone());
+    }
+    kept
 }
 
 fn check_names(entries: &[RosterEntry]) -> Result<(), Invalid> {
     let mut names = BTreeSet::new();
-    entries.iter().find(|guard| !names.insert(&guard.setup.id)).map_or(Ok(()), |twin| {
-        Err(Invalid::new(format!("two guards are called `{}`; rename one", twin.setup.id))
-            .under("name")
-            .under(&twin.key))
-    })
+    for guard in entries {
+        if !names.insert(&guard.setup.id) {
+            let problem = format!("two guards are called `{}`; rename one", guard.setup.id);
+            return Err(Invalid::new(problem).under("name").under(&guard.key));
+        }
+    }
+    Ok(())
 }
 
+/// Checks that no other guard has a layer with the name of a `move` layer, and that there are not too many of those.
 fn check_holders(entries: &[RosterEntry]) -> Result<(), Invalid> {
     let layers = || {
         entries.iter().flat_map(|guard| {
@@ -162,17 +172,18 @@ fn check_holders(entries: &[RosterEntry]) -> Result<(), Invalid> {
     count_within("`move` layers", holders.len(), 0..=MAX_RECORDS)
 }
 
-/// A numbered guard or recruit may yet come.
+/// Checks that `belief.trust_in` names only known guards. `guard-N` and `recruit-N` pass, since they may join later.
 fn check_trusted_names(entries: &[RosterEntry]) -> Result<(), Invalid> {
-    let is_numbered = |name: &GuardId| matches!(name.as_str().split_once('-'), Some(("guard" | "recruit", number)) if number.parse::<u32>().is_ok());
+    let is_numbered = |name: &GuardId| match name.as_str().split_once('-') {
+        Some(("guard" | "recruit", number)) => number.parse::<u32>().is_ok(),
+        _ => false,
+    };
     let squad = entries.iter().map(|guard| guard.setup.id.as_str());
-    let mut named = entries
-        .iter()
-        .flat_map(|guard| guard.setup.kit.settings.belief.trust_in.keys())
-        .filter(|name| !is_numbered(name));
-    named.try_for_each(|name| {
-        Invalid::find("guard", name.as_str(), squad.clone())
-            .map(drop)
-            .map_err(|bad| bad.under(format!("belief.trust_in.{name}")))
-    })
+    for name in entries.iter().flat_map(|guard| guard.setup.kit.settings.belief.trust_in.keys()) {
+        if !is_numbered(name) {
+            Invalid::find("guard", name.as_str(), squad.clone())
+                .map_err(|bad| bad.under(format!("belief.trust_in.{name}")))?;
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Simpler ways of hunting, to compare the squad's own with.
+//! Baseline tactics, which replace the `search` and `pursue` layers with simpler ones for comparison.
 
 use posse_common::briefing::Kit;
 use posse_common::spec::Spec;

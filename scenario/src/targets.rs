@@ -1,4 +1,4 @@
-//! The targets that a file lists, and the noises that can be taken for them.
+//! Builds the targets that a file lists, and the scripted noises that guards can mistake for them.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::file::{Noise, Target};
 use crate::placement::Placer;
 use crate::roles::each;
 
-/// A file that lists none gets one wandering intruder.
+/// Builds the targets. A file with no `targets` key gets one wandering intruder.
 pub(crate) fn build_targets(
     listed: Option<&[Target]>,
     guards: &[GuardSetup],
@@ -71,6 +71,7 @@ pub(crate) fn find(targets: &[TargetSetup], name: &str) -> Result<TargetId, Inva
         .map(|index| TargetId(index as u32))
 }
 
+/// The points at which the target may enter the map. There are none if the file gives neither `at` nor `entries`.
 fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point>, Invalid> {
     let mut number = 0;
     let mut place = |&point: &Point| {
@@ -103,9 +104,10 @@ fn plan(
             let objective = placer
                 .place_guarded(objective, &format!("{name}/objective"), guards)
                 .map_err(|bad| bad.under("objective"))?;
-            let mut starts =
-                entries.iter().copied().chain(entries.is_empty().then(|| placer.area()[0].centre()));
-            if let Some(start) = starts.find(|start| !placer.grid.connects(start.cell(), objective.cell())) {
+            let starts = if entries.is_empty() { &[placer.area()[0].centre()] } else { entries };
+            if let Some(start) =
+                starts.iter().find(|start| !placer.grid.connects(start.cell(), objective.cell()))
+            {
                 return Err(Invalid::new(format!("no path leads there from {start}")).under("objective"));
             }
             let speed = speed.unwrap_or(0.3);

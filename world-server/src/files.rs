@@ -1,4 +1,4 @@
-//! The trace and the recording. Neither loses what it held until the first tick has been played.
+//! Writes the trace and the recording. An existing file is not overwritten until the first tick has been played.
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -25,16 +25,16 @@ pub struct Files {
 
 struct Trace {
     output: Output,
-    /// From the first tick on.
+    /// Unset until the first tick.
     file: Option<File>,
 }
 
 struct Recording {
     output: Output,
     scene: v1::Scene,
-    /// From the first tick on. A failure ends the recording but not the run, and is reported again at the end.
+    /// Unset until the first tick. A write error ends the recording but not the run, and is reported again at the end.
     recorder: Option<io::Result<Recorder<BufWriter<File>>>>,
-    /// For the next frame.
+    /// The events that go into the next frame.
     events: Vec<v1::Event>,
 }
 
@@ -47,12 +47,15 @@ impl Files {
         run: RunId,
     ) -> anyhow::Result<Self> {
         let recording = record.map(|path| Output::claim(path, RECORDING, "scenario", inputs)).transpose()?;
-        if let Some(both) = trace.filter(|trace| recording.as_ref().is_some_and(|output| output.is_at(trace)))
+        if let Some(both) = trace
+            && recording.as_ref().is_some_and(|output| output.is_at(both))
         {
             return Err(BadInput::in_file(both, "--trace and --record need a file each"));
         }
         let trace = trace.map(|path| Output::claim(path, TRACE, "scenario", inputs)).transpose()?;
-        if let Some(output) = recording.as_ref().filter(|output| output.is_standard_error()) {
+        if let Some(output) = &recording
+            && output.is_standard_error()
+        {
             return Err(BadInput::error(format!("{}: the log goes there too", output.unwritable())));
         }
         Ok(Self {
@@ -85,7 +88,7 @@ impl Files {
         trace.append(referee).with_context(|| trace.output.unwritable())
     }
 
-    /// Whether anything else on standard output would spoil the recording.
+    /// Whether the recording goes to standard output, where any other output would corrupt it.
     pub(crate) fn is_recording_on_standard_output(&self) -> bool {
         self.recording.as_ref().is_some_and(|recording| recording.output.is_standard_output())
     }
@@ -118,7 +121,7 @@ impl Trace {
 }
 
 impl Recording {
-    /// It fails only if the recording cannot begin.
+    /// Appends a frame. This fails only if the recording cannot begin; a later error is logged and kept.
     fn append(&mut self, referee: &Referee) -> io::Result<()> {
         if self.recorder.is_none() {
             self.recorder = Some(Ok(Recorder::new(BufWriter::new(self.output.begin()?), &self.scene)?));

@@ -41,7 +41,7 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
         Event::Swung { door, .. } => info!(event, guard = GuardId::WORLD, tick, door),
         Event::Tuned { guard, tuning } => {
             let guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
-            // Through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.
+            // Converted through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.
             let [tau, trust] = [tuning.tau, tuning.trust].map(|value| value?.to_string().parse::<f64>().ok());
             info!(event, guard, tick, tau, trust);
         }
@@ -58,7 +58,8 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
 
 /// Logs that a scheduled fault begins.
 pub fn log_fault(fault: &Fault) {
-    let (guard, keys) = (fault.victim().map_or(GuardId::WORLD, GuardId::as_str), serde_json::json!(fault));
+    let guard = fault.victim().map_or(GuardId::WORLD, GuardId::as_str);
+    let keys = serde_json::json!(fault);
     let guards = match fault {
         Fault::Partition { guards, .. } => {
             Some(guards.iter().map(GuardId::as_str).collect::<Vec<_>>().join(","))
@@ -78,10 +79,16 @@ pub fn log_fault(fault: &Fault) {
 /// Logs how the scenario's map file was read, if it has one.
 pub fn log_map(scenario: &Scenario) {
     let Some(MapReport { file, walls, drawn, advice, warnings, dropped, .. }) = &scenario.map else { return };
-    let (file, guard, grid) = (file.display(), GuardId::WORLD, &scenario.setup.grid);
+    let file = file.display();
+    let guard = GuardId::WORLD;
+    let grid = &scenario.setup.grid;
     info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, advice);
-    warnings.iter().for_each(|reason| warn!(event = "map.doubtful", guard, tick = 0, %file, reason));
-    dropped.iter().for_each(|what| info!(event = "map.dropped", guard, tick = 0, %file, what));
+    for reason in warnings {
+        warn!(event = "map.doubtful", guard, tick = 0, %file, reason);
+    }
+    for what in dropped {
+        info!(event = "map.dropped", guard, tick = 0, %file, what);
+    }
 }
 
 fn rounded(point: Point) -> (f64, f64) {

@@ -1,4 +1,4 @@
-//! What a served run and a headless one write alike.
+//! The output flags and the final summary, which served and headless runs share.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -36,11 +36,15 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
-    /// What guards must add to their actions.
+    /// What guards must add to their replies for these outputs, and for the state hash under `lockstep`.
     pub fn wanted(&self, lockstep: bool) -> Wanted {
-        let (mut wanted, is_recorded) = (Wanted::default(), self.record.is_some());
-        (wanted.digest, wanted.report) = (lockstep, self.trace.is_some() || is_recorded);
-        (wanted.particles, wanted.beliefs, wanted.notes) = (self.trace_particles, is_recorded, is_recorded);
+        let is_recorded = self.record.is_some();
+        let mut wanted = Wanted::default();
+        wanted.digest = lockstep;
+        wanted.report = self.trace.is_some() || is_recorded;
+        wanted.particles = self.trace_particles;
+        wanted.beliefs = is_recorded;
+        wanted.notes = is_recorded;
         wanted
     }
 
@@ -54,7 +58,8 @@ impl OutputArgs {
         Files::claim(self.trace.as_deref(), self.record.as_deref(), &inputs.paths(), scenario, run)
     }
 
-    /// Fails if a launcher could not pass these on to its world, whose standard output it reads as text.
+    /// Fails if `posse up` cannot pass these flags to its world process. It reads that process's standard output as
+    /// text, so a recording cannot go there.
     pub fn check_suit_a_launcher(&self) -> anyhow::Result<()> {
         match self.record.as_deref().filter(|path| is_standard_output(path) || *path == Path::new(STDOUT)) {
             Some(path) => Err(BadInput::in_file(path, "`posse up` cannot record to its standard output")),
@@ -79,20 +84,31 @@ impl OutputArgs {
             remark(text);
             return finished;
         }
-        finished.and(print_after_log(text))
+        // The summary is printed even if a file could not be finished.
+        let printed = print_after_log(text);
+        finished?;
+        printed
     }
 
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<OsString> {
-        let switches = [("--json", self.json), ("--trace-particles", self.trace_particles)];
+        let mut args = Vec::new();
+        for (flag, is_on) in [("--json", self.json), ("--trace-particles", self.trace_particles)] {
+            if is_on {
+                args.push(flag.into());
+            }
+        }
         // The launcher passes on what its world prints, so that the two do not write over each other.
         let trace =
             self.trace.clone().map(|path| if is_standard_output(&path) { STDOUT.into() } else { path });
-        let files =
-            [("--trace=", &trace), ("--record=", &self.record)].into_iter().filter_map(|(flag, file)| {
-                Some([flag.as_ref(), file.as_ref()?.as_os_str()].into_iter().collect())
-            });
-        switches.into_iter().filter(|&(_, on)| on).map(|(flag, _)| flag.into()).chain(files).collect()
+        for (flag, path) in [("--trace=", &trace), ("--record=", &self.record)] {
+            if let Some(path) = path {
+                let mut arg = OsString::from(flag);
+                arg.push(path);
+                args.push(arg);
+            }
+        }
+        args
     }
 }
 
@@ -114,10 +130,10 @@ fn describe(summary: &Summary, extra: &Params) -> String {
     let plain = |value: &serde_json::Value| match value {
         serde_json::Value::Null => "none".to_owned(),
         serde_json::Value::String(word) => word.clone(),
-        _ => value
-            .as_f64()
-            .filter(|_| value.is_f64())
-            .map_or_else(|| value.to_string(), |number| format!("{number:.4}")),
+        _ => match value.as_f64() {
+            Some(number) if value.is_f64() => format!("{number:.4}"),
+            _ => value.to_string(),
+        },
     };
     let extra = extra
         .iter()

@@ -38,20 +38,20 @@ pub(super) enum WorldCommand {
         #[arg(long, value_name = "NAME")]
         target: Option<String>,
     },
-    /// Knock a guard out, leaving his process running
+    /// Knock a guard out, leaving its process running
     KnockOut {
         guard: String,
-        /// How long he stays out, unless a comrade wakes him [default: 300]
+        /// The ticks that the guard stays out, unless a peer wakes it [default: 300]
         #[arg(long, value_name = "N")]
         ticks: Option<u64>,
     },
     /// Change tau or trust, for the squad or for one guard
     #[command(allow_negative_numbers = true)]
     Tune {
-        /// He speaks when the likelihood of what he has sensed falls below this, from 0 to 1
+        /// A guard sends its belief when the likelihood of what it has sensed falls below this, from 0 to 1
         #[arg(long, required_unless_present = "trust")]
         tau: Option<f32>,
-        /// His trust in a peer, from 0 to 1
+        /// A guard's trust in its peers, from 0 to 1
         #[arg(long)]
         trust: Option<f32>,
         /// [default: every guard]

@@ -48,7 +48,7 @@ enum CtlCommand {
     Addresses,
     /// End a guard's process, as `kill -9` would
     Kill { guard: String },
-    /// Start a new process for a guard who is down; he comes back with his checkpoint
+    /// Start a new process for a guard that is down; it resumes from its checkpoint
     Revive { guard: String },
     /// Add blank guards, who join the running squad and ask for work
     Recruit {

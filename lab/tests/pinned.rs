@@ -7,8 +7,6 @@ mod support;
 use posse_scenario::{Scenario, builtin_names};
 use rayon::prelude::*;
 
-const RULES: [&str; 5] = ["evidence", "mixture", "query", "shared", "silent"];
-
 /// Conditions that the built-in scenarios do not reach by themselves. `chaos` adds the faults that the seed chooses.
 const HARD_CASES: [(&str, &str); 9] = [
     ("search", "radio.loss=0.3 radio.delay=4 radio.range=25 belief.trust=0.7"),
@@ -43,8 +41,10 @@ fn play(name: &str, rule: &str, conditions: &str) -> String {
 #[test]
 fn every_scenario_plays_its_pinned_run_under_every_rule() {
     let cases = builtin_names().map(|name| (name, "")).chain(HARD_CASES);
+    let registries = posse_agent_core::Registries::default();
+    let rules = || registries.fusion_rules.kinds().map(|(rule, _)| rule);
     let cases: Vec<_> =
-        cases.flat_map(|(name, conditions)| RULES.map(|rule| (name, rule, conditions))).collect();
+        cases.flat_map(|(name, conditions)| rules().map(move |rule| (name, rule, conditions))).collect();
     let played: String =
         cases.par_iter().map(|(name, rule, conditions)| play(name, rule, conditions)).collect();
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pinned.txt");

@@ -15,9 +15,6 @@ use posse_world_core::Setup;
 pub(crate) fn overrides(sets: &[&str]) -> Overrides {
     let mut overrides = Overrides::default();
     if let Ok(seed) = std::env::var("POSSE_TEST_SEED") {
-        if !sets.iter().any(|set| set.starts_with("seed=")) {
-            eprintln!("ONESEED {}", std::thread::current().name().unwrap_or(""));
-        }
         overrides = overrides.set("seed", seed);
     }
     sets.iter().fold(overrides, |overrides, set| overrides.assign(set).unwrap())

@@ -9,18 +9,17 @@ use posse_common::ids::{Identity, Incarnation, Round, RunId, TargetId, Tick};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::message::Message;
 use posse_common::observation::{Observation, Reading};
-use posse_common::settings::Fusion;
 use posse_common::spec::Spec;
 
 /// Creates a guard on a small map. A guard called `ada` has routes to give away.
 pub fn guard(name: &str) -> Agent {
-    guard_with(name, Fusion::Evidence)
+    guard_with(name, "evidence")
 }
 
 /// Like [`guard`], with the given fusion rule.
-pub fn guard_with(name: &str, fusion: Fusion) -> Agent {
+pub fn guard_with(name: &str, fusion: &str) -> Agent {
     let mut kit = Kit::default();
-    kit.settings.belief.fusion = fusion;
+    kit.settings.belief.fusion = Spec::new(fusion);
     kit.settings.belief.particles = 12;
     kit.settings.belief.message_particles = 4;
     kit.sensors.push(Spec::new("cone").with("range", 4));

@@ -5,17 +5,16 @@
 use std::fs;
 
 use posse_common::ids::Tick;
-use posse_common::settings::Fusion;
 use posse_fuzz::{guard_with, observation, step};
 use posse_proto::v1;
 use prost::Message;
 
 libfuzzer_sys::fuzz_target!(
-    init: [Fusion::Evidence, Fusion::Query].into_iter().try_for_each(record).unwrap(),
+    init: ["evidence", "query"].into_iter().try_for_each(record).unwrap(),
     |_bytes: &[u8]| {}
 );
 
-fn record(fusion: Fusion) -> std::io::Result<()> {
+fn record(fusion: &str) -> std::io::Result<()> {
     let save = |target: &str, bytes: Vec<u8>| {
         fs::create_dir_all(format!("corpus/{target}"))?;
         fs::write(format!("corpus/{target}/{:x}", xxhash_rust::xxh3::xxh3_64(&bytes)), bytes)

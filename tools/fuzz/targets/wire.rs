@@ -10,7 +10,6 @@ use posse_common::ids::Tick;
 use posse_common::message::{Message, Payload};
 use posse_common::observation::Observation;
 use posse_common::reply::Reply;
-use posse_common::settings::Fusion;
 use posse_fuzz::{guard, guard_with, step};
 use posse_proto::{decode, v1};
 use prost::bytes::Bytes;
@@ -39,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let is_asking =
             |message: &Arc<Message>| matches!(message.payload, Payload::Query(_) | Payload::Answer(_));
         let mut agent =
-            guard_with("ada", if inbox.iter().any(is_asking) { Fusion::Query } else { Fusion::Evidence });
+            guard_with("ada", if inbox.iter().any(is_asking) { "query" } else { "evidence" });
         for tick in 3..24 {
             let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
             for message in sent.iter().flat_map(|batch| &batch.messages) {

@@ -33,3 +33,8 @@ pub use posse_scenario::ScenarioSource;
 pub use posse_world_core::{IntruderCommand, IntruderObservation, Summary};
 pub use score::{ExactFilter, Score, Scorer, by_block, total_variation};
 pub use simulation::{Actions, Observations, Simulation, SimulationBuilder, SimulationError};
+
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/simulation.md")]
+struct Manual;

@@ -1,4 +1,4 @@
-//! The primitive operations on eight lanes, for each instruction set. This is the only `unsafe` code in Posse.
+//! The primitive operations on eight lanes, for each instruction set. This is the only `unsafe` code in the cores.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]

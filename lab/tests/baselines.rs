@@ -32,19 +32,24 @@ fn reasons(lab: &mut Lab, ticks: usize, of: &str) -> Vec<SendReason> {
 #[test]
 fn a_periodic_guard_speaks_by_the_clock_whatever_he_senses() {
     for guard in ["ada", "bob"] {
-        assert_eq!(reasons(&mut written(TWO_ROOMS, &["belief.period=4"]), 9, guard), [SendReason::Period; 3]);
+        // A capture would start a new round, and with it a new period.
+        let mut lab = written(TWO_ROOMS, &["belief.period=4", "targets.0.motion={kind='walk', sigma=0}"]);
+        assert_eq!(reasons(&mut lab, 9, guard), [SendReason::Period; 3]);
     }
 }
 
 #[test]
 fn a_query_fetches_the_sighting_that_the_asker_least_expects() {
-    let told = |rule: &str| {
-        let mut lab = written(TWO_ROOMS, &[rule]);
-        (reasons(&mut lab, 3, "ada"), mass_near(&lab, "bob", truth(&lab), 2.5))
-    };
-    let (said, mass) = told("belief.fusion=query");
+    let said = reasons(&mut written(TWO_ROOMS, &["belief.fusion=query"]), 3, "ada");
     assert_eq!(said, [SendReason::Query, SendReason::Answer]);
-    assert!(mass > 0.8 && told("belief.fusion=silent").1 < 0.4, "{mass}");
+    let [told, untold] = ["belief.fusion=query", "belief.fusion=silent"].map(|rule| {
+        mean(30, |seed| {
+            let mut lab = written(TWO_ROOMS, &[rule, seed]);
+            play(&mut lab, 3);
+            mass_near(&lab, "bob", truth(&lab), 2.5).into()
+        })
+    });
+    assert!(told > 0.8 && untold < 0.4, "{told} and {untold}");
 }
 
 #[test]

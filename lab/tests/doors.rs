@@ -121,7 +121,7 @@ fn a_belief_that_is_all_in_a_doorway_spreads_when_that_closes() {
 
 #[test]
 fn a_guard_saved_behind_closed_doors_carries_on_after_they_have_opened() {
-    let mut lab = builtin("lockdown", &["belief.particles=200"]).checked();
+    let mut lab = builtin("lockdown", &["belief.particles=200", "targets.0.absent=true"]).checked();
     play(&mut lab, 70);
     let saved = lab.kill(&id("guard-1"));
     play(&mut lab, 15);

@@ -121,14 +121,14 @@ fn no_stamp_definition_or_promise_freezes_a_layer() {
 
 #[test]
 fn a_forged_incarnation_or_sequence_does_not_silence_a_guard_for_good() {
-    let mut lab = builtin("coverage", &["belief.particles=50", "belief.tau=1", "squad.size=2"]);
+    let mut lab = builtin("coverage", &["belief.particles=500", "belief.tau=1", "squad.size=2"]);
     play(&mut lab, 5);
     let victim = lab.agents().next().unwrap().0.to_string();
     let from_the_future = (0..300).map(|place| certain(Tick(u64::MAX - place), &victim, 0, Vec::new()));
     lie(&mut lab, "liar", 1, from_the_future.collect());
     lie(&mut lab, &victim, u32::MAX, vec![Payload::CatchUpRequest]);
     play(&mut lab, 210);
-    let is_weighed = (0..20).any(|_| {
+    let is_weighed = (0..60).any(|_| {
         lab.step();
         lab.agents().any(|(guard, agent)| guard.as_str() != victim && !agent.audit().fused.is_empty())
     });

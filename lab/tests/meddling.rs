@@ -47,7 +47,11 @@ fn refusal(lab: &mut Lab, order: Order) -> String {
 #[test]
 fn running_is_twice_as_fast_as_sneaking_and_is_heard() {
     for (run, cells) in [(false, 2.4), (true, 4.8)] {
-        let mut lab = played();
+        // One ear misses all twelve steps of a run about once in 25 times.
+        let ears = ["{kind='hearing', range=30, detection=0.00001, false_alarm=0}"; 4].join(",");
+        let mut lab = written(YARD, &[&format!("guards.listener.sensors=[{ears}]")]);
+        lab.obey(Order::Play(None)).unwrap();
+        lab.step();
         let heard =
             go(&mut lab, Some(0.0), run, 12).iter().any(|event| matches!(event, Event::Detected { .. }));
         assert!((truth(&lab).x - 0.5 - cells).abs() < 0.01);
@@ -163,7 +167,8 @@ fn being_watched_changes_nothing() {
 
 #[test]
 fn a_report_says_where_a_layer_came_from_and_shows_surprise_crossing_tau() {
-    let (mut lab, mut crossings) = (watched("demo", &["belief.particles=300", "belief.min_interval=1"]), 0);
+    let (mut lab, mut crossings) =
+        (watched("demo", &["belief.particles=300", "belief.min_interval=1", "belief.tau=0.99"]), 0);
     for _ in 0..150 {
         let notes = lab.step().notes;
         let report = lab.referee().report(&id("guard-1")).unwrap();

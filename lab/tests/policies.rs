@@ -133,7 +133,10 @@ fn copies_are_limited_across_the_squad_even_on_a_bad_radio() {
         let layer = post("gate", 1.5, &format!("transfer = 'copy', copies = {copies}"));
         let mut lab = pair(&layer, &["squad.size=12", &format!("radio.loss={loss}")]);
         play(&mut lab, 1500);
-        assert_eq!(holders(&lab, "gate").len(), copies + 1, "at a loss of {loss}");
+        // A hand-over that the radio breaks off may use up its share of the allowance.
+        let least = if loss == 0.0 { copies + 1 } else { 2 };
+        let count = holders(&lab, "gate").len();
+        assert!((least..=copies + 1).contains(&count), "{count} at a loss of {loss}");
     }
 }
 

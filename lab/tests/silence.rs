@@ -40,14 +40,16 @@ fn routes(lab: &Lab, guard: &str) -> Vec<String> {
 }
 
 #[test]
-fn in_the_demo_another_walks_a_dead_guards_route_within_ten_seconds_and_he_gets_work_back() {
+fn in_the_demo_a_dead_guards_routes_are_taken_over_and_walked_and_he_gets_work_back() {
     for victim in ["sergeant", "guard-1", "guard-2", "guard-3", "guard-4"] {
         let mut lab = builtin("demo", &["targets.thief.absent=true", "belief.particles=300"]);
         play(&mut lab, 200);
         let (his, checkpoint) = (routes(&lab, victim), lab.kill(&id(victim)));
         let mut unwalked = his.clone();
-        for _ in 0..100 {
+        // A route changes hands within ten seconds, but its new holder may first finish a lap of its own.
+        for tick in 1..=300 {
             lab.step();
+            assert!(tick < 100 || his.iter().all(|route| !holders(&lab, route).is_empty()), "{victim}");
             let guards = lab.referee().trace_line().guards;
             unwalked.retain(|route| guards.iter().all(|guard| !guard.active.contains(route)));
         }

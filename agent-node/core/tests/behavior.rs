@@ -100,7 +100,8 @@ fn midway_between_two_equal_peaks_he_reaches_one() {
         let peaks = [[4.5, 1.5], [56.5, 1.5]];
         bench.idle(1);
         convince(&mut bench, &peaks);
-        let arrived = (0..60).any(|_| {
+        // `pursue` may turn back once, when its own looks have made the nearer peak the lighter one.
+        let arrived = (0..150).any(|_| {
             bench.idle(1);
             (bench.observation.pose.position.x - 30.5).abs() > 19.0
         });

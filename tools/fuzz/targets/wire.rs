@@ -37,8 +37,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         // The guard joins late, so that it also accepts a catch-up.
         let is_asking =
             |message: &Arc<Message>| matches!(message.payload, Payload::Query(_) | Payload::Answer(_));
-        let mut agent =
-            guard_with("ada", if inbox.iter().any(is_asking) { "query" } else { "evidence" });
+        let mut agent = guard_with("ada", if inbox.iter().any(is_asking) { "query" } else { "evidence" });
         for tick in 3..24 {
             let sent = step(&mut agent, tick, std::mem::take(&mut inbox)).outbox;
             for message in sent.iter().flat_map(|batch| &batch.messages) {

@@ -1,12 +1,14 @@
 //! `posse run`: a [`Simulation`] whose observers are the log and the output files.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use anyhow::bail;
 use posse_agent_core::Registries;
 use posse_common::observation::Wanted;
-use posse_lab::{Actions, Findings, Happenings, Lab, Observer, ObserverError, Results, Scorer, Simulation};
-use posse_runtime::exit::BadInput;
+use posse_lab::{Actions, Findings, Lab, Observer, ObserverError, Results, Scorer, Simulation, TickEvents};
+use posse_runtime::exit::{BadInput, remark};
 use posse_runtime::log::LogArgs;
-use posse_runtime::stderr::Overflow;
+use posse_runtime::stderr::{self, Overflow};
 use posse_scenario::ScenarioArgs;
 use posse_world_server::{Files, OutputArgs};
 
@@ -47,7 +49,7 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
         tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
     while !simulation.is_over() && !stop.is_cancelled() {
-        simulation.step(&Actions::default())?;
+        step(&mut simulation)?;
         // Gives the signal handler its turn.
         tokio::task::yield_now().await;
     }
@@ -64,18 +66,34 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
     }
 }
 
+/// Plays one tick. After a panic, it says how to reach that tick again.
+fn step(simulation: &mut Simulation) -> anyhow::Result<()> {
+    match catch_unwind(AssertUnwindSafe(|| simulation.step(&Actions::default()))) {
+        Ok(outcome) => Ok(outcome.map(drop)?),
+        Err(panic) => {
+            let tick = simulation.lab().referee().world().tick();
+            remark(format!(
+                "error: the run crashed at tick {tick} of seed {}",
+                simulation.scenario().setup.seed.0
+            ));
+            stderr::flush();
+            resume_unwind(panic)
+        }
+    }
+}
+
 /// Logs the events that the world's and the guards' processes would log.
 struct Logger;
 
 impl Observer for Logger {
-    fn after_tick(&mut self, lab: &Lab, happenings: &Happenings) -> Result<(), ObserverError> {
-        for fault in &happenings.faults {
+    fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {
+        for fault in &events.faults {
             posse_world_server::log_fault(fault);
         }
-        for (tick, event) in &happenings.world {
+        for (tick, event) in &events.world {
             posse_world_server::log_event(*tick, event);
         }
-        for (guard, event) in &happenings.guards {
+        for (guard, event) in &events.guards {
             if let Some(agent) = lab.agent(guard) {
                 posse_agent_node::log_event(agent.briefing(), lab.referee().world().tick(), event);
             }
@@ -93,12 +111,16 @@ struct Output {
 
 impl Observer for Output {
     fn request(&self, wanted: &mut Wanted) {
-        *wanted = self.args.wanted(wanted.digest);
+        let needed = self.args.wanted(wanted.digest);
+        wanted.report |= needed.report;
+        wanted.particles |= needed.particles;
+        wanted.beliefs |= needed.beliefs;
+        wanted.notes |= needed.notes;
     }
 
-    fn after_tick(&mut self, lab: &Lab, happenings: &Happenings) -> Result<(), ObserverError> {
+    fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {
         let Some(mut files) = self.files.take() else { return Ok(()) };
-        files.note(&happenings.world, &happenings.notes);
+        files.note(&events.world, &events.notes);
         files.append(lab.referee())?;
         self.files = Some(files);
         Ok(())

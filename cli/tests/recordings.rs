@@ -132,3 +132,21 @@ fn a_guards_share_of_a_frame_stays_within_its_budget() {
         assert!(as_protobuf.max(as_json) <= 5000 * shares, "{scenario}: {} bytes", as_json / shares);
     }
 }
+
+#[test]
+fn the_librarys_observers_write_the_files_that_the_command_does() {
+    use posse_lab::{Recorder, ScenarioSource, Simulation, Tracer};
+    let sandbox = Sandbox::new();
+    sandbox.summary("run demo --ticks 25 --particles 50 --record command.mcap --trace command.jsonl");
+    let file = |name| std::fs::File::create(sandbox.path(name)).unwrap();
+    let mut simulation =
+        Simulation::new(ScenarioSource::new("demo").with("ticks=25").with("particles=50")).unwrap();
+    simulation.attach(Recorder::new(file("library.mcap"), simulation.scenario()).unwrap()).unwrap();
+    simulation.attach(Tracer::new(file("library.jsonl"))).unwrap();
+    simulation.run().unwrap();
+    for extension in ["mcap", "jsonl"] {
+        let [command, library] = ["command", "library"]
+            .map(|name| std::fs::read(sandbox.path(&format!("{name}.{extension}"))).unwrap());
+        assert!(command == library, "{extension}");
+    }
+}

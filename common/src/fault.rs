@@ -62,6 +62,7 @@ pub enum Fault {
         one_way: bool,
         /// The link is down for this many ticks, then up for as many, and so on.
         #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(range(min = 1))]
         flap: Option<u64>,
     },
     /// Loses messages.

@@ -65,6 +65,8 @@ pub const MAX_BATCH: usize = 256;
 pub const MAX_MESSAGE_PARTICLES: usize = 10_000;
 /// Bytes in the opaque payload of a fusion rule.
 pub const MAX_OPAQUE_BYTES: usize = 1_048_576;
+/// Bytes in all the opaque payloads that a guard sends in one tick. A batch then fits in one gRPC message.
+pub const MAX_OPAQUE_BYTES_PER_TICK: usize = 3_145_728;
 /// Tiles in one patch of evidence.
 pub const MAX_TILES: usize = 4096;
 /// Sightings in one message of evidence.

@@ -21,12 +21,19 @@ type Builder<T> = dyn Fn(&Params) -> Result<Box<T>, Invalid> + Send + Sync;
 /// assert_eq!(walk.pace(), 2.0);
 /// # Ok::<(), posse_common::spec::Invalid>(())
 /// ```
-pub struct Registry<T: ?Sized>(Kinds<Builder<T>>);
+pub struct Registry<T: ?Sized> {
+    kinds: Kinds<Builder<T>>,
+    /// Wraps each instance of a kind that is registered from now on.
+    wrapper: Option<Wrapper<T>>,
+}
+
+/// Wraps an instance of the named kind.
+type Wrapper<T> = fn(&str, Box<T>) -> Box<T>;
 
 impl<T: ?Sized + 'static> Registry<T> {
     /// Creates an empty registry. `noun` names its kinds in errors, as in "unknown sensor kind".
     pub fn new(noun: &'static str) -> Self {
-        Self(Kinds::new(noun))
+        Self { kinds: Kinds::new(noun), wrapper: None }
     }
 
     /// Adds a kind, or replaces the kind of that name. The builder gets the parameters that a scenario gives.
@@ -35,12 +42,21 @@ impl<T: ?Sized + 'static> Registry<T> {
         kind: &str,
         builder: impl Fn(&Params) -> Result<Box<T>, Invalid> + Send + Sync + 'static,
     ) -> &mut Description {
-        self.0.insert(kind, Arc::new(builder))
+        let Some(wrap) = self.wrapper else { return self.kinds.insert(kind, Arc::new(builder)) };
+        let name = kind.to_owned();
+        self.kinds.insert(kind, Arc::new(move |params: &Params| Ok(wrap(&name, builder(params)?))))
+    }
+
+    /// Has `wrapper` check the contract of each kind that is registered after this call. The built-in kinds are
+    /// registered before it, since their tests cover them and the checks cost time.
+    #[doc(hidden)]
+    pub fn check_later_kinds(&mut self, wrapper: Wrapper<T>) {
+        self.wrapper = Some(wrapper);
     }
 
     /// Builds what `spec` describes.
     pub fn build(&self, spec: &Spec) -> Result<Box<T>, Invalid> {
-        self.0.builder_for(spec)?(&spec.params)
+        self.kinds.builder_for(spec)?(&spec.params)
     }
 
     /// Builds each of `specs`. An error's key starts with the index of the spec at fault.
@@ -54,13 +70,14 @@ impl<T: ?Sized + 'static> Registry<T> {
 
     /// Each kind's name and description, in alphabetical order.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, &Description)> {
-        self.0.iter()
+        self.kinds.iter()
     }
 
     /// `spec`, with the default of every described parameter that it leaves out.
     pub fn with_defaults(&self, spec: &Spec) -> Spec {
         let mut filled = spec.clone();
-        if let Some(schema) = self.0.entries.get(&spec.kind).and_then(|entry| entry.description.schema()) {
+        if let Some(schema) = self.kinds.entries.get(&spec.kind).and_then(|entry| entry.description.schema())
+        {
             schema::fill_defaults(schema, &mut filled.params);
         }
         filled
@@ -69,13 +86,13 @@ impl<T: ?Sized + 'static> Registry<T> {
 
 impl<T: ?Sized> Clone for Registry<T> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self { kinds: self.kinds.clone(), wrapper: self.wrapper }
     }
 }
 
 impl<T: ?Sized> fmt::Debug for Registry<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.kinds.fmt(f)
     }
 }
 
@@ -202,11 +219,14 @@ mod tests {
         range: f32,
         #[schemars(range(min = 1, max = 3))]
         bulbs: u32,
+        #[schemars(inner(range(min = 1)))]
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        watts: Vec<u32>,
     }
 
     impl Default for Lamp {
         fn default() -> Self {
-            Self { range: 0.6, bulbs: 1 }
+            Self { range: 0.6, bulbs: 1, watts: Vec::new() }
         }
     }
 
@@ -223,6 +243,8 @@ mod tests {
         assert_eq!(problem("range", 10.1).unwrap().to_string(), "range: must be from 0.01 to 10, not 10.1");
         let too_many = lamps().build(&Spec::new("oil").with("bulbs", 4)).unwrap_err();
         assert_eq!(too_many.to_string(), "bulbs: must be from 1 to 3, not 4");
+        let too_dim = lamps().build(&Spec::new("oil").with("watts", vec![40, 0])).unwrap_err();
+        assert_eq!(too_dim.to_string(), "watts[1]: must be at least 1, not 0");
     }
 
     #[test]
@@ -235,7 +257,7 @@ mod tests {
     fn a_builder_may_capture_values_and_a_clone_is_not_changed() {
         let (original, bulbs) = (lamps(), 3);
         let mut extended = original.clone();
-        extended.register("gas", move |_| Ok(Box::new(Lamp { range: 1.0, bulbs })));
+        extended.register("gas", move |_| Ok(Box::new(Lamp { bulbs, ..Lamp::default() })));
         assert_eq!(extended.build(&Spec::new("gas")).unwrap().bulbs, 3);
         assert_eq!(
             original.build(&Spec::new("gas")).unwrap_err().problem(),

@@ -31,23 +31,43 @@ pub fn widen(number: f32) -> f64 {
     number.to_string().parse().unwrap_or(number.into())
 }
 
-/// Checks each parameter for which `schema` has both a minimum and a maximum.
+/// Checks each number in `params`, at any depth, against the `minimum` and `maximum` that `schema` has for it.
 pub(crate) fn check_ranges(schema: &Value, params: &Params) -> Result<(), Invalid> {
     for (key, value) in params {
-        let field = &schema["properties"][key];
-        let [Some(value), Some(min), Some(max)] =
-            [value, &field["minimum"], &field["maximum"]].map(Value::as_f64)
-        else {
-            continue;
-        };
-        if field["type"] == "integer" {
-            within(key, value, min..=max)?;
-        } else {
-            // The field is an `f32`, so a value that rounds to an end of the range is inside it.
-            within(key, value as f32, min as f32..=max as f32)?;
-        }
+        let field = schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]);
+        check_value(field, value).map_err(|problem| problem.under(key))?;
     }
     Ok(())
+}
+
+fn check_value(schema: &Value, value: &Value) -> Result<(), Invalid> {
+    match value {
+        Value::Object(table) => check_ranges(schema, table),
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                check_value(&schema["items"], item).map_err(|problem| problem.under(format!("[{index}]")))?;
+            }
+            Ok(())
+        }
+        Value::Number(number) => check_number(schema, number.as_f64().unwrap_or_default()),
+        Value::Null | Value::Bool(_) | Value::String(_) => Ok(()),
+    }
+}
+
+fn check_number(schema: &Value, value: f64) -> Result<(), Invalid> {
+    // A real parameter is an `f32`, so a value that rounds to an end of the range is inside it.
+    let round = |number: f64| if schema["type"] == "integer" { number } else { widen(number as f32) };
+    let bound = |keyword: &str| schema[keyword].as_f64().map(round);
+    match (bound("minimum"), bound("maximum")) {
+        (Some(min), Some(max)) => within("", round(value), min..=max),
+        (Some(min), None) if round(value) < min => {
+            Err(Invalid::new(format!("must be at least {min}, not {value}")))
+        }
+        (None, Some(max)) if round(value) > max => {
+            Err(Invalid::new(format!("must be at most {max}, not {value}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Adds the defaults that `params` lacks, and writes whole values of real parameters as real numbers.

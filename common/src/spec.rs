@@ -43,6 +43,8 @@ impl Spec {
 /// Serialises a [`Spec`] that has no parameters as its bare kind, as in `fusion = "mixture"`, and reads either form.
 #[doc(hidden)]
 pub mod name_or_table {
+    use std::collections::BTreeMap;
+
     use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
     use serde_json::Value;
@@ -52,6 +54,21 @@ pub mod name_or_table {
     /// Writes the kind alone if there are no parameters.
     pub fn serialize<S: Serializer>(spec: &Spec, serializer: S) -> Result<S::Ok, S::Error> {
         if spec.params.is_empty() { spec.kind.serialize(serializer) } else { spec.serialize(serializer) }
+    }
+
+    /// A [`Spec`] that is read in either form.
+    #[derive(Deserialize)]
+    struct Either(#[serde(deserialize_with = "deserialize")] Spec);
+
+    /// Reads an optional spec in either form.
+    pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Spec>, D::Error> {
+        Ok(Option::<Either>::deserialize(deserializer)?.map(|either| either.0))
+    }
+
+    /// Reads a table of specs, each in either form.
+    pub fn by_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Spec>, D::Error> {
+        let specs = BTreeMap::<String, Either>::deserialize(deserializer)?;
+        Ok(specs.into_iter().map(|(name, either)| (name, either.0)).collect())
     }
 
     /// Reads a kind, or a table with a kind and its parameters.

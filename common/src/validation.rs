@@ -4,7 +4,7 @@ use crate::evidence::{Evidence, Patch};
 use crate::geometry::{PackedPoint, Point};
 use crate::grid::Grid;
 use crate::ids::{TargetId, Tick};
-use crate::limits::{MAX_MAP_SIDE, MAX_OPAQUE_BYTES};
+use crate::limits::{MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_READING_VALUES};
 use crate::message::{CatchUp, Message, Payload, Teaming};
 use crate::spec::{Invalid, length_within, within};
 use crate::team::Claim;
@@ -24,6 +24,7 @@ impl Message {
             }
             Payload::Evidence(evidence) => check_evidence(grid, evidence, self.tick),
             Payload::Answer(reading) => {
+                length_within("values", reading.values.len(), 0..=MAX_READING_VALUES)?;
                 check_not_after("answer.tick", reading.tick, self.tick)?;
                 check_places(grid, "position", [reading.pose.position])
             }
@@ -76,6 +77,7 @@ fn check_position_and_claim(grid: &Grid, position: Point, claim: Option<Claim>) 
 }
 
 fn check_particles(grid: &Grid, particles: &[PackedPoint]) -> Result<(), Invalid> {
+    length_within("particles", particles.len(), 0..=MAX_MESSAGE_PARTICLES)?;
     check_places(grid, "particles", particles.iter().map(|&packed| packed.into()))
 }
 

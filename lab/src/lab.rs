@@ -48,7 +48,7 @@ struct OpenTick {
 /// The events of one tick.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Happenings {
+pub struct TickEvents {
     /// The world's events, each with its tick.
     pub world: Vec<(Tick, posse_world_core::Event)>,
     /// The guards' events.
@@ -120,7 +120,7 @@ impl Lab {
     }
 
     /// Plays one tick.
-    pub fn step(&mut self) -> Happenings {
+    pub fn step(&mut self) -> TickEvents {
         self.close_tick(&BTreeMap::new())
     }
 
@@ -143,7 +143,7 @@ impl Lab {
 
     /// Hands the guards' actions to the world, and applies the faults that are due. It opens a tick if none is open.
     /// A guard that is named in `overrides` takes that action in place of its own.
-    pub fn close_tick(&mut self, overrides: &BTreeMap<GuardId, Action>) -> Happenings {
+    pub fn close_tick(&mut self, overrides: &BTreeMap<GuardId, Action>) -> TickEvents {
         self.open_tick();
         let OpenTick { replies, events } = self.open_tick.take().unwrap_or_default();
         for (identity, mut reply) in replies {
@@ -155,7 +155,7 @@ impl Lab {
         self.referee.close_tick();
         self.record(Record::Closed);
         let faults = self.apply_process_faults();
-        Happenings {
+        TickEvents {
             world: self.referee.take_events(),
             guards: events,
             notes: self.referee.take_notes(),

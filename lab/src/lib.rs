@@ -26,7 +26,7 @@ mod simulation;
 
 pub use check::{Findings, Rule, Violation};
 pub use faults::{Campaign, chaos, checked_run, panic_text, shrink_faults};
-pub use lab::{Happenings, Lab};
+pub use lab::{Lab, TickEvents};
 pub use observer::{Observer, ObserverError, Results};
 pub use observers::{Recorder, Tracer};
 pub use posse_scenario::ScenarioSource;

@@ -7,13 +7,13 @@ use posse_common::spec::Params;
 use posse_world_core::Summary;
 use serde::Serialize;
 
-use crate::lab::{Happenings, Lab};
+use crate::lab::{Lab, TickEvents};
 
 /// An observer's failure, such as a full disk.
 pub type ObserverError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Watches one run of a [`Simulation`](crate::Simulation). It sees the truth and every guard, and changes neither.
-pub trait Observer: Any + Send {
+pub trait Observer: Any + Send + Sync {
     /// Switches on what the observer needs the guards to send with their actions.
     fn request(&self, _wanted: &mut Wanted) {}
 
@@ -21,11 +21,11 @@ pub trait Observer: Any + Send {
     fn after_guards(&mut self, _lab: &Lab) {}
 
     /// The tick is over.
-    fn after_tick(&mut self, _lab: &Lab, _happenings: &Happenings) -> Result<(), ObserverError> {
+    fn after_tick(&mut self, _lab: &Lab, _events: &TickEvents) -> Result<(), ObserverError> {
         Ok(())
     }
 
-    /// Adds the observer's own figures to [`Results::extra`].
+    /// Adds the observer's own figures to [`Results::extra`], under names that the summary does not use.
     fn add_results(&self, _extra: &mut Params) {}
 
     /// The run has ended, or has been abandoned. This is the last call.

@@ -101,7 +101,7 @@ fn a_wrong_name_or_number_is_refused_and_plays_no_tick() {
 
     let mut simulation = Simulation::new(rooms().control_guard("ada").control_intruder("fox")).unwrap();
     for (actions, cause) in [
-        (Actions::default().guard("bob", Action::default()), "unknown controlled guard `bob`"),
+        (Actions::default().guard("bob", Action::default()), "`bob` is not controlled"),
         (Actions::default().guard("ada", Action::new(None, Some(f32::NAN))), "ada.face: NaN"),
         (Actions::default().intruder("fox", IntruderCommand::run(f32::INFINITY)), "fox.heading: must be"),
     ] {
@@ -129,4 +129,17 @@ fn a_recording_and_a_trace_are_whole_even_if_the_simulation_is_only_dropped() {
     assert_eq!(recording.ticks(), 1..=13);
     assert!(!recording.frame(13).unwrap().unwrap().guards[0].report.as_ref().unwrap().beliefs.is_empty());
     assert_eq!(std::fs::read_to_string(trace).unwrap().lines().count(), 13);
+}
+
+#[test]
+fn a_move_shows_in_the_next_observation_and_its_capture_in_the_next_step() {
+    let mut simulation = Simulation::new(rooms().control_guard("ada").control_intruder("fox")).unwrap();
+    let is_capture = |(_, event): &(_, posse_world_core::Event)| event.name() == "target.captured";
+    while simulation.observe().intruders["fox"].at_large {
+        let events = simulation.step(&Actions::default().intruder("fox", IntruderCommand::run(0.0))).unwrap();
+        assert!(!events.world.iter().any(is_capture));
+    }
+    // A binding may hand the simulation to another thread, or share it with one.
+    std::thread::scope(|scope| scope.spawn(|| simulation.is_over()).join().unwrap());
+    assert!(simulation.step(&Actions::default()).unwrap().world.iter().any(is_capture));
 }

@@ -197,6 +197,7 @@ pub(crate) struct Target {
     pub(crate) entries: Vec<Point>,
     /// The motion model by which the target wanders.
     #[schemars(schema_with = "motion_schema")]
+    #[serde(deserialize_with = "name_or_table::optional")]
     pub(crate) motion: Option<Spec>,
     /// The target walks to this point and out again, and does not wander.
     pub(crate) objective: Option<Point>,

@@ -145,6 +145,8 @@ impl Scenario {
         let file = draft.finish(overrides).map_err(|problem| draft.locate(problem))?;
         let blame = |problem| draft.locate(problem);
         dropped.extend(assemble(&file, &mut setup, &drawing, is_foreign, registries).map_err(blame)?);
+        planner::apply(&file.squad, overrides.chooses_planner(), &mut setup, registries)
+            .map_err(|bad| blame(bad.under("squad.planner")))?;
         unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
         let tick_rate = file.run.tick_rate.unwrap_or(10.0);
         within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
@@ -216,9 +218,6 @@ fn assemble(
     setup.guards = roster.guards;
     setup.recruit = roster.recruit;
     setup.faults = file.faults.clone();
-    if let Some(chosen) = &file.squad.planner {
-        planner::apply(chosen, setup, registries).map_err(|bad| bad.under("squad.planner"))?;
-    }
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }

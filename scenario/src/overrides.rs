@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use posse_common::spec::{Invalid, Params};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::document::to_json;
 use crate::error::parts;
 use crate::keys::Assignment;
 use crate::map_table::SOURCES;
+
+/// The keys whose value is a kind: either its name, or a table with `kind` and the parameters.
+const KIND_KEYS: [&str; 3] = ["fusion", "motion", "planner"];
 
 /// Changes to a scenario: keys to set, in order, and optionally a replacement map.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +44,11 @@ impl Overrides {
     /// Whether any key of the top-level `table` is set.
     pub(crate) fn touches(&self, table: &str) -> bool {
         self.keys.iter().any(|(key, _)| parts(key).next() == Some(table))
+    }
+
+    /// Whether the squad's planner is chosen here, and not only given a parameter.
+    pub(crate) fn chooses_planner(&self) -> bool {
+        self.keys.iter().any(|(key, _)| key == "squad.planner" || key == "squad.planner.kind")
     }
 
     /// Whether any key of the role called `name` is set.
@@ -83,7 +91,8 @@ impl Overrides {
         }
         let mut keys: Vec<_> = self.keys.iter().filter(|(key, _)| !is_map_key(key)).collect();
         // Overrides for one role or guard go last, since a squad-wide override would remove them.
-        keys.sort_by_key(|(key, _)| is_member_setting(key));
+        // Likewise a parameter goes after the choice of its kind, which would replace the table that holds it.
+        keys.sort_by_key(|(key, _)| (is_member_setting(key), is_parameter_of_a_kind(key)));
         for (key, value) in keys {
             assign(document, key, value)?;
             if let [section @ ("belief" | "radio" | "teaming"), setting] = parts(key).collect::<Vec<_>>()[..]
@@ -118,11 +127,27 @@ fn assign(document: &mut Value, key: &str, value: &Value) -> Result<(), Invalid>
         return Err(Invalid::new("a key to set cannot be empty"));
     }
     let mut target = document;
+    let mut takes_a_kind = false;
     for part in parts(key) {
+        // A bare name stands for a table with only a `kind`.
+        if takes_a_kind && target.is_string() {
+            *target = json!({ "kind": target.take() });
+        }
         target = child(target, part).map_err(|bad| bad.under(key.escape_debug()))?;
+        takes_a_kind = KIND_KEYS.contains(&part);
     }
-    *target = value.clone();
+    // Naming the kind that is already chosen keeps its parameters.
+    let is_same_kind = takes_a_kind && target.get("kind") == Some(value);
+    if !is_same_kind {
+        *target = value.clone();
+    }
     Ok(())
+}
+
+/// Whether `key` is a parameter of a fusion rule, a motion model or a planner, such as `belief.fusion.side`.
+fn is_parameter_of_a_kind(key: &str) -> bool {
+    let parts: Vec<&str> = parts(key).collect();
+    parts.windows(2).any(|pair| KIND_KEYS.contains(&pair[0]) && pair[1] != "kind")
 }
 
 /// The entry `part` of a table, created if missing, or the entry of a list with that index, name or kind.

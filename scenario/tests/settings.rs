@@ -140,6 +140,27 @@ fn the_squads_planner_goes_to_each_search_layer_that_names_none() {
         refusal("", "planner=gredy")
             .ends_with("squad.planner: unknown planner `gredy`; did you mean `greedy`?")
     );
-    let own = "roles.blank.layers = [{ kind = 'search', planner = 'greedy' }]";
-    assert!(refusal(own, "planner=greedy").ends_with("no guard has a `search` layer that would use it"));
+    let own = "roles.blank.layers = [{ kind = 'search', planner = { kind = 'greedy' } }]";
+    let overridden = in_a_room(own, &["planner=greedy"]).unwrap().setup;
+    assert_eq!(overridden.guards[0].kit.layers[0].behavior.params["planner"], "greedy");
+    let unused = in_a_room(&format!("squad.planner = 'greedy'\n{own}"), &[]).unwrap_err();
+    assert!(unused.contains("squad.planner: nothing would use it"), "{unused}");
+    in_a_room("squad.planner = 'greedy'", &["squad.tactics=wander"]).unwrap();
+}
+
+#[test]
+fn a_parameter_of_a_kind_is_never_lost_to_the_choice_of_that_kind() {
+    let speed = |body: &str, sets: &[&str]| {
+        let setup = in_a_room(body, sets).unwrap().setup;
+        setup.guards[0].kit.settings.belief.motion.params["speed"].as_f64()
+    };
+    assert_eq!(speed("", &["belief.motion.speed=2", "belief.motion=runner"]), Some(2.0));
+    assert_eq!(speed("belief.motion = 'runner'", &["belief.motion.speed=2"]), Some(2.0));
+    assert_eq!(speed("belief.motion = { kind = 'runner', speed = 2 }", &["belief.motion=runner"]), Some(2.0));
+    assert_eq!(speed("belief.motion = { kind = 'walk', sigma = 2 }", &["belief.motion=runner"]), Some(0.7));
+    for sets in [["belief.fusion.sdie=1", "fusion=mixture"], ["squad.planner.sdie=1", "planner=greedy"]] {
+        assert!(in_a_room("", &sets).unwrap_err().contains("unknown key `sdie`"), "{sets:?}");
+    }
+    let bare = "belief.motion_of.intruder = 'step'\ntargets = [{ motion = 'runner' }]";
+    assert!(in_a_room(bare, &[]).unwrap().to_toml().contains("kind = \"step\""));
 }

@@ -83,7 +83,11 @@ impl Tracker {
             let Some(target) = message.payload.target() else { continue };
             let is_for_another_rule =
                 matches!(&message.payload, Payload::Opaque(opaque) if opaque.rule != settings.fusion.kind);
-            if is_for_another_rule || !self.rule.accepts(&message.payload) {
+            if is_for_another_rule {
+                context.transmitter.counters.dropped_messages += 1;
+                continue;
+            }
+            if !self.rule.accepts(&message.payload) {
                 continue;
             }
             let relayed_for = match &message.payload {
@@ -116,7 +120,7 @@ impl Tracker {
             belief.filter_mut().predict(grid, Tick(context.tick.0 - 1));
             self.rule.before_prediction(belief, &messages, context);
             belief.filter_mut().predict(grid, context.tick);
-            self.rule.after_prediction(belief, &messages, elapsed);
+            self.rule.after_prediction(belief, &messages, context, elapsed);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The launcher's guard processes. A guard that dies is not restarted automatically.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +18,8 @@ use super::ports::MetricsPorts;
 
 /// How many running guards a new guard gets as discovery seeds.
 const SEEDS: usize = 3;
+/// The exit status of a Rust program that has panicked.
+const PANIC_STATUS: i32 = 101;
 
 pub(super) struct Guards {
     /// The flags that every guard is started with.
@@ -24,6 +27,8 @@ pub(super) struct Guards {
     state_dir: PathBuf,
     metrics: MetricsPorts,
     roster: Vec<(GuardId, Option<Child>)>,
+    /// The guards whose processes have panicked.
+    crashed: BTreeSet<GuardId>,
 }
 
 impl Guards {
@@ -33,7 +38,13 @@ impl Guards {
         state_dir: PathBuf,
         metrics: MetricsPorts,
     ) -> Self {
-        Self { flags, state_dir, metrics, roster: roster.into_iter().map(|guard| (guard, None)).collect() }
+        Self {
+            flags,
+            state_dir,
+            metrics,
+            roster: roster.into_iter().map(|guard| (guard, None)).collect(),
+            crashed: BTreeSet::new(),
+        }
     }
 
     pub(super) async fn start_all(&mut self) -> anyhow::Result<()> {
@@ -43,7 +54,9 @@ impl Guards {
         Ok(())
     }
 
-    pub(super) async fn stop_all(self, grace: Duration) {
+    /// Stops every guard. Fails if any has crashed, since the summary would pass for that of a whole squad.
+    pub(super) async fn stop_all(mut self, grace: Duration) -> anyhow::Result<()> {
+        self.reap();
         let mut stopping = JoinSet::new();
         for (_, child) in self.roster {
             if let Some(child) = child {
@@ -52,14 +65,19 @@ impl Guards {
         }
         // A killed guard does not make the run fail.
         let _outcomes = stopping.join_all().await;
+        let crashed: Vec<&str> = self.crashed.iter().map(GuardId::as_str).collect();
+        anyhow::ensure!(crashed.is_empty(), "these guards crashed during the run: {}", crashed.join(", "));
+        Ok(())
     }
 
     /// Reaps the guards that have exited, which would otherwise remain as zombie processes.
     pub(super) fn reap(&mut self) {
-        for (_, child) in &mut self.roster {
-            if child.as_mut().and_then(Child::status).is_some() {
-                *child = None;
+        for (guard, child) in &mut self.roster {
+            let Some(status) = child.as_mut().and_then(Child::status) else { continue };
+            if status.code() == Some(PANIC_STATUS) {
+                self.crashed.insert(guard.clone());
             }
+            *child = None;
         }
     }
 

@@ -185,10 +185,11 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
         }
     };
     let (world_outcome, _) = tokio::join!(world.stop(WORLD_GRACE), stop_viewer);
-    guards.stop_all(GRACE).await;
+    let guards_outcome = guards.stop_all(GRACE).await;
     local_guards::remove_ended_runs();
     outcome.transpose()?;
-    world_outcome
+    world_outcome?;
+    guards_outcome
 }
 
 /// Starts the world, and returns the child and the registry record that it prints. The world gets the scenario's files

@@ -66,13 +66,33 @@ impl Particles {
 
     /// Whether the columns have one length, the weights sum to 1 and every particle is on the floor of `grid`.
     pub fn is_valid_on(&self, grid: &Grid) -> bool {
-        let lengths_agree =
-            [&self.ys, &self.weights].into_iter().chain(&self.extra).all(|column| column.len() == self.len())
-                && self.history.iter().all(|column| column.len() == self.len());
-        lengths_agree
-            && self.extra.iter().flatten().all(|value| value.is_finite())
-            && self.iter().all(|(point, weight)| weight >= 0.0 && grid.is_walkable(point.cell()))
-            && (self.total() - 1.0).abs() < 1e-3
+        self.defect(grid).is_none()
+    }
+
+    /// Why the particles are not [valid](Self::is_valid_on), in words.
+    pub fn defect(&self, grid: &Grid) -> Option<String> {
+        if let Some(weight) = self.weights.iter().find(|weight| !weight.is_finite() || **weight < 0.0) {
+            return Some(format!("a particle has the weight {weight}"));
+        }
+        if (self.total() - 1.0).abs() >= 1e-3 {
+            return Some(format!("the weights sum to {}, and not to 1", self.total()));
+        }
+        self.column_defect(grid)
+    }
+
+    /// As [`defect`](Self::defect), whatever the values of the weights.
+    pub(crate) fn column_defect(&self, grid: &Grid) -> Option<String> {
+        let columns = [&self.ys, &self.weights].into_iter().chain(&self.extra);
+        if columns.map(Vec::len).chain(self.history.iter().map(Vec::len)).any(|length| length != self.len()) {
+            return Some("the columns of the particles differ in length".to_owned());
+        }
+        if let Some(value) = self.extra.iter().flatten().find(|value| !value.is_finite()) {
+            return Some(format!("an extra column has the value {value}"));
+        }
+        let is_on_floor =
+            |point: Point| point.x.is_finite() && point.y.is_finite() && grid.is_walkable(point.cell());
+        let (point, _) = self.iter().find(|&(point, _)| !is_on_floor(point))?;
+        Some(format!("a particle is at {point}, which is not walkable"))
     }
 
     /// `count` equally weighted particles spread evenly over `cells`, which must not be empty.

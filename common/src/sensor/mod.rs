@@ -1,6 +1,7 @@
 //! Sensor models. The code that draws a reading for the world sits beside the code that scores it for
 //! a guard, so the two cannot drift apart.
 
+mod checked;
 mod detector;
 mod kinds;
 mod model;

@@ -86,15 +86,18 @@ pub struct BeliefSettings {
     #[schemars(range(min = 0, max = 1))]
     pub trust: f32,
     /// Exceptions to `trust`, by peer.
+    #[schemars(extend("additionalProperties" = { "type": "number", "minimum": 0, "maximum": 1 }))]
     pub trust_in: BTreeMap<GuardId, f32>,
     /// The filter resamples when the effective sample size falls below this share of the particles.
     #[schemars(range(min = 0, max = 1))]
     pub resample_below: f32,
     /// How the guard assumes that targets move.
     #[schemars(with = "MotionSchema")]
+    #[serde(deserialize_with = "name_or_table::deserialize")]
     pub motion: Spec,
     /// Exceptions to `motion`, by the target's name.
     #[schemars(with = "BTreeMap<String, MotionSchema>")]
+    #[serde(deserialize_with = "name_or_table::by_name")]
     pub motion_of: BTreeMap<String, Spec>,
 }
 

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 const MAX_CELLS_ACROSS: u32 = 256;
 /// Added to each of the sender's cells, in particles. A cell that is empty only by sampling error is then not ruled out.
 const PSEUDO_COUNT: f32 = 1.0;
+/// A sender with this share of its belief in one cell has located the target.
+const LOCATED: f32 = 0.5;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -63,7 +65,12 @@ impl FusionRule for Minimum {
         };
         let scales: Vec<f32> = particles.iter().map(scale).collect();
         belief.filter_mut().reweigh(&scales);
-        Receipt::Used
+        if theirs.iter().all(|&mass| mass < LOCATED) {
+            return Receipt::Used;
+        }
+        // Only a belief with a recent lead raises the alert level, and only a sender that names a place can be quarantined.
+        belief.filter_mut().note_lead();
+        Receipt::Located
     }
 }
 

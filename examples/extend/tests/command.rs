@@ -77,3 +77,26 @@ fn the_schema_has_the_kinds() {
         assert!(definitions[family].to_string().contains(&format!(r#""const":"{kind}""#)), "{kind}");
     }
 }
+
+#[test]
+fn real_processes_carry_more_than_fits_in_one_tick_as_one_process_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let targets: Vec<String> = (0..17).map(|number| format!("{{ name = 't{number}' }}")).collect();
+    let scenario = format!(
+        "version = 1
+        map.text = \"{}\"
+        squad.size = 2
+        belief = {{ fusion = {{ kind = 'minimum', side = 1 }}, period = 3, particles = 50 }}
+        targets = [{}]",
+        format!("{}\\n", ".".repeat(256)).repeat(256),
+        targets.join(", ")
+    );
+    std::fs::write(folder.path().join("s.toml"), scenario).unwrap();
+    let headless = json(folder.path(), "run s.toml --ticks 3 --json");
+    let served = json(
+        folder.path(),
+        "up s.toml --ticks 3 --json --lockstep --no-viewer --listen 0 --observer-listen 0",
+    );
+    assert_eq!((&served["belief_messages"], &served["dropped_messages"]), (&34.into(), &0.into()));
+    assert_eq!(served["state_hash"], headless["state_hash"]);
+}

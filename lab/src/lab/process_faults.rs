@@ -1,5 +1,6 @@
 //! Simulates kills, restarts, pauses and keepalive timeouts in a headless run.
 
+use posse_agent_core::Snapshot;
 use posse_common::fault::Fault;
 use posse_common::ids::{GuardId, Tick};
 
@@ -42,8 +43,7 @@ impl Lab {
                     self.checkpoints.remove(guard);
                 }
                 let checkpoint = self.checkpoints.get(guard).cloned();
-                self.revive(guard, checkpoint)
-                    .expect("the guard started once, and the checkpoint is its own");
+                self.restart(guard, checkpoint);
             }
             Fault::Pause { tick, guard, .. } => {
                 if let Some(process) = self.processes.get_mut(guard) {
@@ -86,9 +86,16 @@ impl Lab {
         let Some(old) = self.end_process(guard) else { return };
         let snapshot = old.agent.snapshot();
         self.checkpoints.insert(guard.clone(), snapshot.clone());
-        self.revive(guard, Some(snapshot)).expect("the guard started once, and the state is its own");
+        self.restart(guard, Some(snapshot));
         if let Some(process) = self.processes.get_mut(guard) {
             process.mailbox = old.mailbox;
+        }
+    }
+
+    /// The guard has started once, so this fails only if some kind's `restore` refuses what its `save` wrote.
+    fn restart(&mut self, guard: &GuardId, checkpoint: Option<Snapshot>) {
+        if let Err(problem) = self.revive(guard, checkpoint) {
+            panic!("a guard cannot restore the state that it saved: {problem}");
         }
     }
 

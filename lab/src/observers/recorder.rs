@@ -6,7 +6,7 @@ use posse_common::observation::Wanted;
 use posse_recording::frame;
 use posse_scenario::Scenario;
 
-use crate::lab::{Happenings, Lab};
+use crate::lab::{Lab, TickEvents};
 use crate::observer::{Observer, ObserverError, Results};
 
 /// An observer that writes the MCAP file of `posse run --record`.
@@ -24,16 +24,16 @@ impl<W: Write> Recorder<W> {
     }
 }
 
-impl<W: Write + Send + 'static> Observer for Recorder<W> {
+impl<W: Write + Send + Sync + 'static> Observer for Recorder<W> {
     fn request(&self, wanted: &mut Wanted) {
         wanted.report = true;
         wanted.beliefs = true;
         wanted.notes = true;
     }
 
-    fn after_tick(&mut self, lab: &Lab, happenings: &Happenings) -> Result<(), ObserverError> {
+    fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {
         if let Some(writer) = &mut self.writer {
-            writer.append_tick(lab.referee(), frame::events(&happenings.world, &happenings.notes))?;
+            writer.append_tick(lab.referee(), frame::events(&events.world, &events.notes))?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use posse_common::observation::Wanted;
 use posse_recording::write_trace_line;
 
-use crate::lab::{Happenings, Lab};
+use crate::lab::{Lab, TickEvents};
 use crate::observer::{Observer, ObserverError, Results};
 
 /// An observer that writes the lines of `posse run --trace`.
@@ -27,13 +27,13 @@ impl<W> Tracer<W> {
     }
 }
 
-impl<W: Write + Send + 'static> Observer for Tracer<W> {
+impl<W: Write + Send + Sync + 'static> Observer for Tracer<W> {
     fn request(&self, wanted: &mut Wanted) {
         wanted.report = true;
         wanted.particles |= self.has_particles;
     }
 
-    fn after_tick(&mut self, lab: &Lab, _: &Happenings) -> Result<(), ObserverError> {
+    fn after_tick(&mut self, lab: &Lab, _: &TickEvents) -> Result<(), ObserverError> {
         Ok(write_trace_line(&mut self.file, lab.referee())?)
     }
 

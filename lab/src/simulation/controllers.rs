@@ -86,11 +86,11 @@ impl Controlled {
     /// Fails if `actions` names anyone who is not controlled, or has a number that is out of range.
     pub(super) fn check(&self, actions: &Actions) -> Result<(), Invalid> {
         for (name, action) in &actions.guards {
-            Invalid::find("controlled guard", name, self.guards.iter().map(String::as_str))?;
+            check_controlled(&self.guards, name, "control_guard")?;
             check_finite(action).map_err(|problem| problem.under(name))?;
         }
         for (name, command) in &actions.intruders {
-            Invalid::find("controlled intruder", name, self.intruders.iter().map(String::as_str))?;
+            check_controlled(&self.intruders, name, "control_intruder")?;
             command.validate().map_err(|problem| problem.under(name))?;
         }
         Ok(())
@@ -114,6 +114,16 @@ impl Controlled {
     fn guard_ids(&self) -> impl Iterator<Item = GuardId> {
         self.guards.iter().filter_map(|name| name.parse().ok())
     }
+}
+
+fn check_controlled(controlled: &BTreeSet<String>, name: &str, method: &str) -> Result<(), Invalid> {
+    if controlled.contains(name) {
+        return Ok(());
+    }
+    Err(Invalid::new(format!(
+        "`{}` is not controlled; name it in `SimulationBuilder::{method}`",
+        name.escape_debug()
+    )))
 }
 
 fn check_finite(action: &Action) -> Result<(), Invalid> {

@@ -22,6 +22,6 @@ pub enum SimulationError {
     #[error("the run is over; call `reset` to start another")]
     Over,
     /// An observer came too late to see the whole run.
-    #[error("the run has started; attach observers before its first tick")]
+    #[error("the run has started; attach observers before its first `observe` or `step`")]
     Started,
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::builder::SimulationBuilder;
 use super::controllers::{Actions, Observations};
 use super::error::SimulationError;
-use crate::lab::{Happenings, Lab};
+use crate::lab::{Lab, TickEvents};
 use crate::observer::{Observer, ObserverError, Results};
 
 /// A scenario that is played in this process, tick by tick. With nobody controlled it is exactly `posse run`.
@@ -86,7 +86,10 @@ impl Simulation {
     }
 
     /// Plays one tick, in which the controlled guards and intruders take `actions`, and returns its events.
-    pub fn step(&mut self, actions: &Actions) -> Result<Happenings, SimulationError> {
+    ///
+    /// The world makes the moves at the start of the next tick, so the next [`observe`](Self::observe) is the first
+    /// to show their outcome, and the next step returns the events of any capture.
+    pub fn step(&mut self, actions: &Actions) -> Result<TickEvents, SimulationError> {
         if self.is_over() {
             return Err(SimulationError::Over);
         }
@@ -97,9 +100,9 @@ impl Simulation {
             observer.after_guards(&self.lab);
         }
         controlled.command_intruders(actions, &mut self.lab)?;
-        let happenings = self.lab.close_tick(&controlled.guard_actions(actions));
-        tell_all(&mut self.observers, |observer| observer.after_tick(&self.lab, &happenings))?;
-        Ok(happenings)
+        let events = self.lab.close_tick(&controlled.guard_actions(actions));
+        tell_all(&mut self.observers, |observer| observer.after_tick(&self.lab, &events))?;
+        Ok(events)
     }
 
     /// Plays to the end with any controlled guards and intruders standing still, and [finishes](Self::finish) the run.

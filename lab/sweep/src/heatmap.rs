@@ -6,7 +6,7 @@ use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::Grid;
 use posse_common::sensor::{Outline, Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Invalid;
-use posse_lab::{Happenings, Lab, Observer, ObserverError};
+use posse_lab::{Lab, Observer, ObserverError, TickEvents};
 use posse_world_core::{Setup, World};
 
 /// Heatmaps are collected for only this many seeds of each arm, which keeps the journal of a long sweep small.
@@ -118,7 +118,7 @@ pub(crate) struct HeatmapCollector {
 }
 
 impl Observer for HeatmapCollector {
-    fn after_tick(&mut self, lab: &Lab, _: &Happenings) -> Result<(), ObserverError> {
+    fn after_tick(&mut self, lab: &Lab, _: &TickEvents) -> Result<(), ObserverError> {
         self.record(lab.referee().world());
         Ok(())
     }

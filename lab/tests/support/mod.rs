@@ -7,7 +7,7 @@ use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::observation::Wanted;
 use posse_common::particles::Particles;
-use posse_lab::{Happenings, Lab, Observer, Score, Scorer};
+use posse_lab::{Lab, Observer, Score, Scorer, TickEvents};
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::Setup;
 
@@ -95,7 +95,7 @@ pub(crate) fn within(lab: &mut Lab, ticks: usize, holds: impl Fn(&Lab) -> bool) 
 }
 
 /// Plays one tick, which `scorer` watches.
-pub(crate) fn step_scored(lab: &mut Lab, scorer: &mut Scorer) -> Happenings {
+pub(crate) fn step_scored(lab: &mut Lab, scorer: &mut Scorer) -> TickEvents {
     lab.open_tick();
     scorer.after_guards(lab);
     lab.step()

@@ -26,7 +26,7 @@ pub fn schema(registries: &Registries) -> Value {
         "teaming": schema_of::<TeamingSettings>(),
         "sensor": one_table_of(registries.sensors.kinds(), &schema_of::<SensorKeys>()),
         "layer": one_table_of(registries.layers.kinds(), &schema_of::<LayerKeys>()),
-        "motion": one_table_of(registries.motion_models.kinds(), &no_keys),
+        "motion": or_bare_name(one_table_of(registries.motion_models.kinds(), &no_keys)),
         "planner": or_bare_name(one_table_of(registries.planners.kinds(), &no_keys)),
         "fusion": or_bare_name(one_table_of(registries.fusion_rules.kinds(), &no_keys)),
     });

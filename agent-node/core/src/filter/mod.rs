@@ -1,4 +1,6 @@
 //! The particle filter of Klaas, Southey and Cheung (2005). It knows nothing of peers. `docs/beliefs.md` has the maths.
+//!
+//! [`ParticleFilter`] decides when to resample. Systematic resampling itself is in [`posse_common::particles`].
 
 mod divergence;
 mod kld_sampling;

@@ -33,6 +33,8 @@ pub struct ParticleFilter {
     status: TrackStatus,
     stream: Stream,
     scratch: Workspace,
+    /// Whether the particles have been handed out or replaced since [`Self::take_edited`].
+    is_edited: bool,
 }
 
 /// How well the filter is keeping track of its target.
@@ -66,6 +68,7 @@ impl ParticleFilter {
             },
             stream,
             scratch: Workspace::default(),
+            is_edited: false,
         }
     }
 
@@ -86,7 +89,7 @@ impl ParticleFilter {
                 // Every particle was in plain view, and nothing was there.
                 self.reinitialize(vantage.grid, 1.0);
                 self.score(sensor, vantage, reading, &mut scores);
-                self.reweigh(&scores);
+                self.reweigh_unchecked(&scores);
             } else {
                 self.particles.update(&scores, likelihood);
             }
@@ -130,7 +133,13 @@ impl ParticleFilter {
 
     /// The particles, for a change that the other methods cannot make. The caller must leave weights that sum to 1.
     pub fn particles_mut(&mut self) -> &mut Particles {
+        self.is_edited = true;
         &mut self.particles
+    }
+
+    /// Whether a caller could have made the particles invalid since the last call.
+    pub(crate) fn take_edited(&mut self) -> bool {
+        std::mem::take(&mut self.is_edited)
     }
 
     /// The most particles that the filter may have at present.
@@ -149,7 +158,22 @@ impl ParticleFilter {
     }
 
     /// Multiplies each weight by its own score, and normalises. Scores that would leave no mass change nothing.
+    ///
+    /// # Panics
+    ///
+    /// Unless there is one score for each particle, and each is finite and not negative.
+    #[track_caller]
     pub fn reweigh(&mut self, scores: &[f32]) {
+        let count = self.particles.len();
+        assert!(scores.len() == count, "`reweigh` got {} scores for {count} particles", scores.len());
+        if let Some(score) = scores.iter().find(|score| !score.is_finite() || **score < 0.0) {
+            panic!("`reweigh` got the score {score}; a score is a likelihood, and not its logarithm");
+        }
+        self.reweigh_unchecked(scores);
+    }
+
+    /// As [`Self::reweigh`], for scores that a peer's message may have made NaN. Those change nothing.
+    pub(crate) fn reweigh_unchecked(&mut self, scores: &[f32]) {
         let likelihood = self.marginal_likelihood(scores);
         if likelihood > 0.0 {
             self.particles.update(scores, likelihood);
@@ -158,10 +182,26 @@ impl ParticleFilter {
 
     /// Replaces the particles by a draw from `distribution`, which need not be normalised.
     /// A distribution with no mass changes nothing.
+    ///
+    /// # Panics
+    ///
+    /// If a weight of `distribution` is negative or not finite.
+    #[track_caller]
     pub fn resample_from(&mut self, distribution: &Particles) {
+        if let Some(weight) =
+            distribution.weights().iter().find(|weight| !weight.is_finite() || **weight < 0.0)
+        {
+            panic!("`resample_from` got a particle with the weight {weight}");
+        }
+        self.resample_from_unchecked(distribution);
+    }
+
+    /// As [`Self::resample_from`], for weights that a peer's message has shaped, and which must not cause a panic.
+    pub(crate) fn resample_from_unchecked(&mut self, distribution: &Particles) {
         let drawn = distribution.resampled(self.max_particles, &mut self.stream);
         if !drawn.is_empty() {
             self.particles = drawn;
+            self.is_edited = true;
         }
     }
 
@@ -205,7 +245,7 @@ impl ParticleFilter {
     pub(crate) fn favour_disc(&mut self, place: Point, radius: f32, odds: f32) {
         let score = |(point, _): (Point, f32)| if point.distance(place) <= radius { 1.0 } else { 1.0 / odds };
         let scores: Vec<f32> = self.particles.iter().map(score).collect();
-        self.reweigh(&scores);
+        self.reweigh_unchecked(&scores);
         self.note_lead();
     }
 
@@ -273,7 +313,7 @@ impl ParticleFilter {
     /// The weighted mean of `scores`. The paper uses their sum, which grows with the number of particles.
     fn marginal_likelihood(&self, scores: &[f32]) -> f64 {
         let mean = self.particles.weighted_sum(scores);
-        // An outside sensor or rule may give NaN, which must not reach the weights.
+        // An absurd reading or message may give NaN, which must not reach the weights.
         if mean.is_finite() { mean } else { 0.0 }
     }
 

@@ -3,6 +3,7 @@
 //! To add a rule, implement [`FusionRule`] and register it in [`Registries`](crate::Registries).
 
 mod belief;
+mod checked;
 mod context;
 mod defences;
 mod evidence;

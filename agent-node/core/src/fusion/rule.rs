@@ -70,7 +70,14 @@ pub trait FusionRule: Debug + Send + Sync {
     }
 
     /// The filter has moved on by `elapsed` ticks, which is more than 1 if the guard missed some.
-    fn after_prediction(&mut self, _belief: &mut Belief, _messages: &[&Message], _elapsed: u64) {}
+    fn after_prediction(
+        &mut self,
+        _belief: &mut Belief,
+        _messages: &[&Message],
+        _context: &mut FusionContext<'_>,
+        _elapsed: u64,
+    ) {
+    }
 
     /// The filter has just been updated with one of the guard's own readings.
     fn on_reading(

@@ -24,7 +24,7 @@ pub(super) fn mix_samples(belief: &mut Belief, messages: &[&Message], guard: Gua
         }
     }
     if mixture.len() > belief.filter().particles().len() {
-        belief.filter_mut().resample_from(&mixture);
+        belief.filter_mut().resample_from_unchecked(&mixture);
     }
 }
 

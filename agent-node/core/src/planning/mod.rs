@@ -2,6 +2,7 @@
 //!
 //! To add a planner, implement [`SearchPlanner`] and register it in [`Registries`](crate::Registries).
 
+mod checked;
 mod escape_routes;
 mod gaze;
 mod planner;

@@ -41,7 +41,7 @@ pub trait SearchPlanner: Debug + Send + Sync {
 /// What came of one call of [`SearchPlanner::plan`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PlanStatus {
-    /// The guard should walk to this point.
+    /// The guard should walk to this point, which it [must be able to reach](Situation::can_reach).
     Goal(Point),
     /// The budget ran out. The guard keeps to its last goal meanwhile.
     Unfinished,

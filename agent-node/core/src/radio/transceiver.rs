@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Round, Tick};
-use posse_common::limits::MAX_BATCH;
+use posse_common::limits::{MAX_BATCH, MAX_OPAQUE_BYTES, MAX_OPAQUE_BYTES_PER_TICK};
 use posse_common::message::{Batch, Message, Payload};
 use posse_common::observation::{Observation, Reach};
 use posse_common::reply::Counters;
@@ -115,6 +115,7 @@ impl Radio {
 
     /// This tick's batches. A message that can neither leave nor wait is counted as dropped.
     pub(crate) fn flush(&mut self, reach: &Reach, counters: &mut Counters) -> Vec<Batch> {
+        self.drop_excess_opaque(counters);
         let mut broadcasts = self.take_broadcasts(reach);
         if broadcasts.is_empty() && self.addressed.is_empty() {
             return Vec::new();
@@ -153,8 +154,25 @@ impl Radio {
         if self.is_on_air() { &observation.reach } else { &NOBODY }
     }
 
+    /// Whether the byte budget allows another message, and the largest opaque payload would still fit in this tick.
     pub(crate) fn has_bytes(&self) -> bool {
-        self.budget.is_none_or(|budget| budget.balance() > 0.0)
+        let queued = self.broadcasts.iter().chain(self.addressed.iter().map(|(_, message)| message));
+        let opaque: usize = queued.map(|message| opaque_bytes(message)).sum();
+        opaque + MAX_OPAQUE_BYTES <= MAX_OPAQUE_BYTES_PER_TICK
+            && self.budget.is_none_or(|budget| budget.balance() > 0.0)
+    }
+
+    /// Drops what a rule has queued in spite of [`Self::has_bytes`], so that a headless run loses what a real one would.
+    fn drop_excess_opaque(&mut self, counters: &mut Counters) {
+        let mut room = MAX_OPAQUE_BYTES_PER_TICK;
+        let mut fits = |message: &Message| {
+            let left = room.checked_sub(opaque_bytes(message));
+            room = left.unwrap_or(room);
+            counters.dropped_messages += u64::from(left.is_none());
+            left.is_some()
+        };
+        self.broadcasts.retain(|message| fits(message));
+        self.addressed.retain(|(_, message)| fits(message));
     }
 
     pub(crate) fn has_spare_bytes(&self) -> bool {
@@ -256,4 +274,8 @@ impl Radio {
             payload,
         })
     }
+}
+
+fn opaque_bytes(message: &Message) -> usize {
+    if let Payload::Opaque(opaque) = &message.payload { opaque.data.len() } else { 0 }
 }

@@ -17,8 +17,16 @@ impl SavedState {
     ///
     /// # Panics
     ///
-    /// If JSON cannot hold `value`, as it cannot a map whose keys are not strings or numbers.
-    pub fn put(&mut self, key: &str, value: &impl Serialize) {
+    /// If `value` would not read back from JSON, which has no infinity or NaN, and only strings and numbers as keys.
+    #[track_caller]
+    pub fn put<T: Serialize + DeserializeOwned>(&mut self, key: &str, value: &T) {
+        self.put_unchecked(key, value);
+        if let Err(problem) = self.get::<T>(key) {
+            panic!("a saved value would not read back, perhaps because it is infinite or NaN: {problem}");
+        }
+    }
+
+    pub(crate) fn put_unchecked(&mut self, key: &str, value: &impl Serialize) {
         self.0.insert(key.to_owned(), json!(value));
     }
 
@@ -34,7 +42,7 @@ impl SavedState {
         parts: &[T],
         save: impl Fn(&T) -> Stored,
     ) {
-        self.put(key, &parts.iter().map(save).collect::<Vec<_>>());
+        self.put_unchecked(key, &parts.iter().map(save).collect::<Vec<_>>());
     }
 
     /// Replaces the part that a rule has for each target, if the snapshot has that key. `restore` may refuse a part.

@@ -391,13 +391,14 @@ fn rule_state(beliefs: &[Belief], latecomer: Option<Latecomer>, repeats: Vec<Rep
     });
     let requests = latecomer
         .map(|Latecomer { attempts, next_attempt }| stored::CatchUpRequests { attempts, next_attempt });
-    state.put(stored::CATCH_UP_REQUESTS, &requests);
+    state.put_unchecked(stored::CATCH_UP_REQUESTS, &requests);
     let retransmission = |Repeat { evidence, first_sent, times_left }| stored::Retransmission {
         evidence,
         first_sent,
         repeats_left: times_left,
     };
-    state.put(stored::RETRANSMISSIONS, &repeats.into_iter().map(retransmission).collect::<Vec<_>>());
+    state
+        .put_unchecked(stored::RETRANSMISSIONS, &repeats.into_iter().map(retransmission).collect::<Vec<_>>());
     state
 }
 

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::MotionRegistry;
+use super::checked::CheckedMotion;
 
 crate::builtin_kinds! { MotionRegistry:
     runner,
@@ -15,6 +16,7 @@ pub fn builtin_motion_models() -> MotionRegistry {
     static BUILTIN: LazyLock<MotionRegistry> = LazyLock::new(|| {
         let mut registry = MotionRegistry::new("motion model");
         register_all(&mut registry);
+        registry.check_later_kinds(CheckedMotion::wrap);
         registry
     });
     BUILTIN.clone()

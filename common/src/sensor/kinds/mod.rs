@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::SensorRegistry;
+use super::checked::CheckedSensor;
 
 crate::builtin_kinds! { SensorRegistry:
     cone,
@@ -19,6 +20,7 @@ pub fn builtin_sensors() -> SensorRegistry {
     static BUILTIN: LazyLock<SensorRegistry> = LazyLock::new(|| {
         let mut registry = SensorRegistry::new("sensor kind");
         register_all(&mut registry);
+        registry.check_later_kinds(CheckedSensor::wrap);
         registry
     });
     BUILTIN.clone()

@@ -58,9 +58,15 @@ impl FusionRule for Defended {
         }
     }
 
-    fn after_prediction(&mut self, belief: &mut Belief, messages: &[&Message], elapsed: u64) {
+    fn after_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        context: &mut FusionContext<'_>,
+        elapsed: u64,
+    ) {
         let messages = self.without_quarantined(belief, messages);
-        self.rule.after_prediction(belief, &messages, elapsed);
+        self.rule.after_prediction(belief, &messages, context, elapsed);
     }
 
     fn fuse(&mut self, belief: &mut Belief, message: &Message, context: &mut FusionContext<'_>) -> Receipt {

@@ -66,7 +66,7 @@ impl OwnDetectionGuard {
             let mut mixture = Particles::default();
             mixture.append_scaled(filter.particles(), 1.0 - share);
             mixture.append_scaled(&self.before, share);
-            filter.resample_from(&mixture);
+            filter.resample_from_unchecked(&mixture);
         }
         outcome
     }

@@ -76,7 +76,7 @@ pub(in crate::fusion) fn adopt_catch_up(
     let mut blend = Particles::default();
     blend.append_scaled(belief.filter().particles(), trust);
     blend.append_scaled(&own, 1.0 - trust);
-    belief.filter_mut().resample_from(&blend);
+    belief.filter_mut().resample_from_unchecked(&blend);
     Receipt::Used
 }
 

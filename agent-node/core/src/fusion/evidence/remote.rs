@@ -96,7 +96,7 @@ fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
     if let Some(scores) = &exact
         && has_support(particles, scores, background)
     {
-        filter.reweigh(scores);
+        filter.reweigh_unchecked(scores);
         return;
     }
 
@@ -108,7 +108,7 @@ fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
         let score = |(point, _)| background + proposals.integral * density(point);
         let scores: Vec<f32> = filter.particles().iter().map(score).collect();
         if has_support(filter.particles(), &scores, background) {
-            filter.reweigh(&scores);
+            filter.reweigh_unchecked(&scores);
             return;
         }
     }

@@ -75,7 +75,13 @@ impl FusionRule for Evidence {
         mix_samples(belief, messages, context.guard);
     }
 
-    fn after_prediction(&mut self, belief: &mut Belief, messages: &[&Message], elapsed: u64) {
+    fn after_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        _: &mut FusionContext<'_>,
+        elapsed: u64,
+    ) {
         note_samples_as_leads(belief, messages);
         self.accumulators[belief.target().index()].decay(decay(belief.filter().motion(), elapsed));
     }
@@ -159,8 +165,8 @@ impl FusionRule for Evidence {
 
     fn save(&self, state: &mut SavedState) {
         state.put_per_target(stored::ACCUMULATORS, &self.accumulators, EvidenceAccumulator::save);
-        state.put(stored::RETRANSMISSIONS, &self.retransmitter.save());
-        state.put(stored::CATCH_UP_REQUESTS, &self.requests.as_ref().map(CatchUpRequests::save));
+        state.put_unchecked(stored::RETRANSMISSIONS, &self.retransmitter.save());
+        state.put_unchecked(stored::CATCH_UP_REQUESTS, &self.requests.as_ref().map(CatchUpRequests::save));
         self.receiver.save(state);
     }
 

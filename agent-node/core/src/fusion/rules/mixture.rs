@@ -52,7 +52,13 @@ impl FusionRule for Mixture {
         mix_samples(belief, messages, context.guard);
     }
 
-    fn after_prediction(&mut self, belief: &mut Belief, messages: &[&Message], _: u64) {
+    fn after_prediction(
+        &mut self,
+        belief: &mut Belief,
+        messages: &[&Message],
+        _: &mut FusionContext<'_>,
+        _: u64,
+    ) {
         note_samples_as_leads(belief, messages);
     }
 

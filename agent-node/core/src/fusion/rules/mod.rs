@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::FusionRegistry;
+use super::checked::CheckedRule;
 
 posse_common::builtin_kinds! { FusionRegistry:
     evidence,
@@ -16,6 +17,7 @@ pub(crate) fn builtin_rules() -> FusionRegistry {
     static BUILTIN: LazyLock<FusionRegistry> = LazyLock::new(|| {
         let mut registry = FusionRegistry::new("fusion rule");
         register_all(&mut registry);
+        registry.check_later_kinds(CheckedRule::wrap);
         registry
     });
     BUILTIN.clone()

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::PlannerRegistry;
+use super::checked::CheckedPlanner;
 
 posse_common::builtin_kinds! { PlannerRegistry:
     greedy,
@@ -13,6 +14,7 @@ pub(crate) fn builtin_planners() -> PlannerRegistry {
     static BUILTIN: LazyLock<PlannerRegistry> = LazyLock::new(|| {
         let mut registry = PlannerRegistry::new("planner");
         register_all(&mut registry);
+        registry.check_later_kinds(CheckedPlanner::wrap);
         registry
     });
     BUILTIN.clone()

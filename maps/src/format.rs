@@ -46,7 +46,7 @@ impl Format {
             "tmx" | "tmj" | "json" => Self::Tiled,
             "ldtk" => Self::Ldtk,
             "yaml" | "yml" => Self::Ros,
-            "png" | "pgm" | "pbm" | "ppm" => Self::Image,
+            "png" | "pgm" | "pbm" | "ppm" | "bmp" | "gif" | "jpg" | "jpeg" | "tif" | "tiff" => Self::Image,
             _ => return None,
         })
     }
@@ -98,14 +98,19 @@ impl Format {
     }
 }
 
-/// Whether `bytes` start with the signature of a PNG or Netpbm image. JPEG, BMP and GIF are errors.
+/// Whether `bytes` start with the signature of a PNG, Netpbm, BMP, GIF, JPEG or TIFF image. WebP is an error.
 pub(super) fn is_image(bytes: &[u8]) -> Result<bool, Invalid> {
     match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Ok(true),
-        [b'P', b'1'..=b'6', next, ..] if next.is_ascii_whitespace() || *next == b'#' => Ok(true),
+        [b'P', b'1'..=b'7', next, ..] if next.is_ascii_whitespace() || *next == b'#' => Ok(true),
         [0xef, 0xbb, 0xbf, rest @ ..] if rest.starts_with(b"P") => is_image(rest),
-        [0xff, 0xd8, 0xff, ..] | [b'B', b'M', _, _, _, _, 0, 0, ..] | [b'G', b'I', b'F', b'8', ..] => {
-            Err(Invalid::new("only PNG and PGM pictures can be read; convert it to one of those"))
+        [0x89, b'P', b'N', b'G', ..]
+        | [b'B', b'M', _, _, _, _, 0, 0, ..]
+        | [b'G', b'I', b'F', b'8', ..]
+        | [0xff, 0xd8, 0xff, ..]
+        | [b'I', b'I', b'*', 0, ..]
+        | [b'M', b'M', 0, b'*', ..] => Ok(true),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            Err(Invalid::new("WebP pictures cannot be read; convert it to PNG"))
         }
         _ => Ok(false),
     }

@@ -1,4 +1,4 @@
-//! Decodes PNG and Netpbm images, and imports a greyscale image as an occlusion map, after Klaas et al.
+//! Decodes images, and imports a greyscale image as an occlusion map, after Klaas et al.
 //!
 //! The ROS importer uses the same decoder.
 
@@ -25,7 +25,7 @@ impl Picture {
     /// Decodes an image. The size is checked before any pixel is decompressed.
     pub(super) fn decode(bytes: &[u8]) -> Result<Self, Invalid> {
         let damaged = |error: &dyn std::error::Error| {
-            Invalid::new(format!("it is not a whole PNG or PGM picture: {error}"))
+            Invalid::new(format!("it is not a whole PNG, PGM, BMP, GIF, JPEG or TIFF picture: {error}"))
         };
         let bytes = align_pixels(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))?;
         let reader =
@@ -40,9 +40,18 @@ impl Picture {
         self.0.has_alpha()
     }
 
-    /// Converts each pixel to one cell. `terrain_of` receives `[red, green, blue, alpha]`.
-    pub(super) fn to_raster(&self, mut terrain_of: impl FnMut([u8; 4]) -> Terrain) -> Raster {
-        let terrain = self.0.pixels().map(|(.., pixel)| terrain_of(pixel.0)).collect();
+    pub(super) fn has_colour(&self) -> bool {
+        self.0.color().has_color()
+    }
+
+    /// The pixels in row-major order, each as `[red, green, blue, alpha]`.
+    pub(super) fn pixels(&self) -> impl Iterator<Item = [u8; 4]> {
+        self.0.pixels().map(|(.., pixel)| pixel.0)
+    }
+
+    /// Converts each pixel to one cell.
+    pub(super) fn to_raster(&self, terrain_of: impl FnMut([u8; 4]) -> Terrain) -> Raster {
+        let terrain = self.pixels().map(terrain_of).collect();
         Raster { width: self.0.width(), height: self.0.height(), terrain }
     }
 }

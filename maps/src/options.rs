@@ -29,7 +29,7 @@ pub struct MapOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "TERRAIN", value_parser = ["wall", "floor", "see-through"], global = true))]
     #[schemars(extend("enum" = ["wall", "floor", "see-through"]))]
     pub unknown: Option<String>,
-    /// ROS: whose rules for thresholds and alpha to follow [default: documented]
+    /// ROS: whose rules for pixels to follow; nav2 is Jazzy and later, and Humble reads trinary maps as ros1 does [default: documented]
     #[cfg_attr(feature = "clap", arg(long, value_name = "RULES", value_parser = ["documented", "ros1", "nav2"], global = true))]
     #[schemars(extend("enum" = ["documented", "ros1", "nav2"]))]
     pub ros_rules: Option<String>,

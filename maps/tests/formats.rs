@@ -46,7 +46,7 @@ fn a_bad_file_is_named_with_its_cause() {
         ),
         ("m.map", "type octile\nheight 1\nmap\n.", "", "the header needs a width and a height"),
         ("m.pgm", "P5 40000 25000 255 ", "", "the map is 40000x25000; each side"),
-        ("m.pgm", "P5 4 2 255 abc", "", "it is not a whole PNG or PGM picture"),
+        ("m.pgm", "P5 4 2 255 abc", "", "it is not a whole PNG, PGM, BMP"),
         ("m.pgm", "P5 3 2 255 abcdefgh", "", "it has 8 bytes of pixels, but its size of 3x2 needs 6"),
         ("m.png", "hello", "", "its name is that of a picture, but its content is not"),
         ("m.json", "{\"a\": 1}", "", "it is JSON, but neither a Tiled map nor an LDtk project"),

@@ -111,8 +111,17 @@ fn ros_maps_have_their_published_cells_under_each_servers_rules() {
             assert!(row.read("").unwrap_err().contains("empty.pgm: cannot read it"));
             continue;
         }
+        let read = |rules| row.read(&format!("unknown = 'see-through'\nros_rules = '{rules}'")).unwrap();
         for (rules, prefix) in [("documented", ""), ("ros1", "ros1_"), ("nav2", "nav2_")] {
-            row.check(&row.read(&format!("unknown = 'see-through'\nros_rules = '{rules}'")).unwrap(), prefix);
+            let map = read(rules);
+            if prefix.is_empty() && row.path.ends_with("depot.yaml") {
+                // The published counts are the server's, whose `free_thresh` frees map_saver's unknown grey.
+                row.check(&read("nav2"), "");
+                assert_eq!(map.to_string().replace('~', "."), read("nav2").to_string());
+                assert_eq!(map.to_string().matches('~').count(), 8894);
+            } else {
+                row.check(&map, prefix);
+            }
         }
         let survey = row.read("").unwrap().survey.unwrap();
         let published = [&row.facts["resolution"], &row.facts["origin"]]

@@ -100,7 +100,7 @@ fn ldtk_takes_a_level_and_other_walls() {
         read("m.ldtk", LDTK, "").unwrap().warnings,
         [
             "it has 2 levels, and the first is used; --level takes Yard, Cellar",
-            "going by their layers, `Terrain:crates` is floor; --walls can name the walls"
+            "as a guess, `Terrain:crates` is floor; --walls can name the walls"
         ]
     );
 }

@@ -67,7 +67,7 @@ fn map_savers_unknown_grey_stays_unknown_unless_a_server_is_followed() {
 fn nav2_weighs_colours_by_luma() {
     let picture = colours(&[[10, 240, 10], [250, 250, 40], [40, 40, 255]]);
     assert_eq!(rows(ros(YAML, &picture, "nav2")), "~.#");
-    assert_eq!(rows(ros(YAML, &picture, "ros1")), "~~~");
+    assert_eq!(rows(ros(YAML, &picture, "ros1")), "#~~");
 }
 
 #[test]

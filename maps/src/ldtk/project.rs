@@ -6,8 +6,10 @@ use posse_common::spec::Invalid;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::feature::Rectangle;
 use crate::inputs::Inputs;
 use crate::lenient::{Cells, Real, Whole, from_json};
+use crate::names;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -35,11 +37,21 @@ pub(super) struct LayerDefinition {
     pub(super) identifier: String,
     #[serde(default)]
     pub(super) int_grid_values: Vec<ValueDefinition>,
+    #[serde(default)]
+    pub(super) int_grid_values_groups: Vec<GroupDefinition>,
 }
 
 #[derive(Deserialize)]
+pub(super) struct GroupDefinition {
+    pub(super) uid: Whole,
+    pub(super) identifier: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ValueDefinition {
     pub(super) value: Option<Whole>,
+    pub(super) group_uid: Option<Whole>,
     pub(super) identifier: Option<String>,
 }
 
@@ -58,7 +70,7 @@ pub(super) struct Layer {
     #[serde(rename = "__identifier")]
     pub(super) name: String,
     #[serde(rename = "__type")]
-    pub(super) kind: String,
+    pub(super) kind: LayerKind,
     #[serde(rename = "__cWid")]
     pub(super) width: Whole,
     #[serde(rename = "__cHei")]
@@ -73,6 +85,23 @@ pub(super) struct Layer {
     pub(super) values: Option<Cells>,
     #[serde(rename = "entityInstances", default)]
     pub(super) entities: Vec<Entity>,
+    #[serde(rename = "gridTiles", default)]
+    pub(super) tiles: Vec<Tile>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub(super) enum LayerKind {
+    IntGrid,
+    Entities,
+    Tiles,
+    /// An auto-layer, which is art that rules derive from an IntGrid layer.
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Tile {
+    pub(super) px: [Real; 2],
 }
 
 #[derive(Deserialize)]
@@ -81,13 +110,16 @@ pub(super) struct Entity {
     pub(super) name: String,
     #[serde(default)]
     pub(super) iid: String,
-    pub(super) px: [Real; 2],
+    #[serde(rename = "__tags", default)]
+    pub(super) tags: Vec<String>,
+    /// The position of the pivot.
+    px: [Real; 2],
     #[serde(rename = "__pivot", default)]
-    pub(super) pivot: [Real; 2],
+    pivot: [Real; 2],
     #[serde(default)]
-    pub(super) width: Real,
+    width: Real,
     #[serde(default)]
-    pub(super) height: Real,
+    height: Real,
     #[serde(rename = "fieldInstances", default)]
     pub(super) fields: Vec<Field>,
 }
@@ -96,6 +128,9 @@ pub(super) struct Entity {
 pub(super) struct Field {
     #[serde(rename = "__identifier")]
     pub(super) name: String,
+    /// The field's type, such as `Int` or `Array<LocalEnum.Item>`.
+    #[serde(rename = "__type", default)]
+    pub(super) kind: String,
     #[serde(rename = "__value", default)]
     pub(super) value: Value,
 }
@@ -132,5 +167,24 @@ impl Level {
         self.layer_instances
             .take()
             .ok_or_else(|| Invalid::new(format!("the level `{}` has no layers", self.identifier)))
+    }
+}
+
+impl Entity {
+    /// The entity's bounds, before its layer's offset.
+    pub(super) fn rectangle(&self) -> Rectangle {
+        let (Real(width), Real(height)) = (self.width, self.height);
+        let left = self.px[0].0 - self.pivot[0].0 * width;
+        let top = self.px[1].0 - self.pivot[1].0 * height;
+        Rectangle { left, top, width, height }
+    }
+
+    pub(super) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| names::same(&field.name, name))
+    }
+
+    /// A description by which the user can find the entity in the editor.
+    pub(super) fn label(&self) -> String {
+        format!("the entity {} at pixel {}, {}", self.name, self.px[0].0, self.px[1].0)
     }
 }

@@ -1,6 +1,8 @@
 //! Small sample maps, and a temporary folder to write them in. `posse-scenario`'s tests include this file too.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
+pub(crate) mod ldtk;
+
 use std::path::PathBuf;
 
 use posse_maps::{Map, MapOptions};

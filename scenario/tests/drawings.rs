@@ -6,6 +6,8 @@ mod support;
 use posse_common::geometry::Point;
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::{Plan, Setup};
+use serde_json::{Value, json};
+use support::ldtk::{entities, entity, int_grid, project, with_field};
 use support::{Folder, LDTK, tmx};
 
 const BANK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/bank");
@@ -32,6 +34,21 @@ fn drawn(objects: &str) -> Result<Scenario, String> {
     let path = folder.write("m.tmx", tmx(&format!("{wall}<objectgroup name='o'>{objects}</objectgroup>")));
     let loaded = Scenario::load(path.to_str().unwrap(), &Overrides::default());
     loaded.map_err(|error| error.to_string().split_once("m.tmx: ").unwrap().1.to_owned())
+}
+
+/// An LDtk entity in the cell `x`, 0, with fields that are each a name, an LDtk type and a value.
+fn ldtk_entity(class: &str, x: i32, fields: &[(&str, &str, Value)]) -> Value {
+    let bare = entity(class, [10 * x, 0, 10, 10]);
+    fields.iter().fold(bare, |entity, (name, kind, value)| with_field(entity, name, kind, value.clone()))
+}
+
+/// Loads a scenario with the given `tables`, whose own map is an LDtk level with the given entities.
+fn drawn_in_ldtk(drawn: &[Value], tables: &str) -> Scenario {
+    let folder = Folder::new();
+    let layers = [entities("People", drawn), int_grid("Walls", 10, &[], "0000 0001")];
+    folder.write("m.ldtk", project([40, 20], &layers));
+    let path = folder.write("s.toml", format!("version = 1\nmap.file = 'm.ldtk'\n{tables}"));
+    Scenario::load(path.to_str().unwrap(), &Overrides::default()).unwrap()
 }
 
 #[test]
@@ -80,10 +97,85 @@ fn an_ldtk_guard_walks_his_points() {
     let setup =
         Scenario::load(folder.write("m.ldtk", LDTK).to_str().unwrap(), &Overrides::default()).unwrap().setup;
     assert_eq!(squad(&setup), ["Zoë [0.5, 1.5]: cone wander search beat of Zoë pursue"]);
-    assert_eq!(
-        setup.guards[0].kit.layers[2].behavior.params["route"],
-        serde_json::json!([[0.5, 1.5], [3.5, 1.5]])
-    );
+    assert_eq!(setup.guards[0].kit.layers[2].behavior.params["route"], json!([[0.5, 1.5], [3.5, 1.5]]));
+}
+
+#[test]
+fn ldtk_enums_match_the_scenarios_names() {
+    let fields = [
+        ("name", "String", json!("Old Tom")),
+        ("Role", "LocalEnum.Role", json!("GuardDog")),
+        ("sensor", "ExternEnum.Sensor", json!("Scent")),
+        ("actions", "Array<LocalEnum.Action>", json!(["Pick_up", null, "SPEAK"])),
+        ("items", "Array<LocalEnum.Item>", json!(["Cell_key", "Torch"])),
+        ("layers", "Array<LocalEnum.Layer>", json!(["Wander", "Last_known"])),
+        ("belief_fusion", "LocalEnum.Fusion", json!("Mixture")),
+        ("teaming_ask_when", "LocalEnum.Motive", json!("Alarm")),
+        ("teaming_place", "LocalEnum.Place", json!("By_sort")),
+    ];
+    let drawn = [
+        ldtk_entity("Guard", 0, &fields),
+        ldtk_entity("Intruder", 1, &[("name", "String", json!("Cat Burglar"))]),
+        ldtk_entity("Objective", 2, &[("target", "LocalEnum.Thief", json!("Cat_burglar"))]),
+    ];
+    let setup = drawn_in_ldtk(&drawn, "roles.guard_dog.speed = 2\nobjects = [{ kind = 'CellKey' }]").setup;
+    assert_eq!(squad(&setup), ["Old Tom [0.5, 0.5]: scent wander last-known"]);
+    let kit = &setup.guards[0].kit;
+    assert_eq!(kit.body.speed, 2.0);
+    assert_eq!(json!(kit.abilities.actions), json!(["pick-up", "speak"]));
+    assert_eq!(json!(kit.abilities.items), json!(["CellKey", "torch"]));
+    assert_eq!(kit.settings.belief.fusion.kind, "mixture");
+    let teaming = json!(kit.settings.teaming);
+    assert_eq!([&teaming["ask_when"], &teaming["place"]], [&json!(["alarm"]), &json!("by-sort")]);
+    assert!(matches!(setup.targets[0].plan, Plan::Heist { .. }));
+}
+
+#[test]
+fn a_setting_is_spelt_with_dots_or_underscores() {
+    let settings = [
+        ("belief.tau", json!(0.25)),
+        ("belief.min_interval", json!(7)),
+        ("belief.motion", json!("runner")),
+        ("belief.motion.turn", json!(5)),
+        ("belief.trust_in.guard_2", json!(0.5)),
+        ("radio.schedule.every", json!(40)),
+        ("radio.schedule.open", json!(4)),
+        ("TurnRate", json!(10)),
+    ];
+    for separator in [".", "_"] {
+        let names = settings.each_ref().map(|(name, _)| name.replace('.', separator));
+        let fields: Vec<_> = names
+            .iter()
+            .zip(&settings)
+            .map(|(name, (_, value))| (name.as_str(), "", value.clone()))
+            .collect();
+        let scenario = drawn_in_ldtk(&[ldtk_entity("Guard", 0, &fields), ldtk_entity("Guard", 1, &[])], "");
+        let kit = &scenario.setup.guards[0].kit;
+        let belief = &kit.settings.belief;
+        assert_eq!((belief.tau, belief.min_interval, kit.body.turn_rate), (Some(0.25), 7, 10.0));
+        assert_eq!((&*belief.motion.kind, belief.motion.params["turn"].as_f64()), ("runner", Some(5.0)));
+        assert_eq!(json!(belief.trust_in), json!({ "guard-2": 0.5 }));
+        assert_eq!(json!(kit.settings.radio.schedule)["every"], 40);
+    }
+    let misspelt = drawn_in_ldtk(&[ldtk_entity("Guard", 0, &[("radio_rnage", "Int", json!(3))])], "");
+    assert!(misspelt.map.unwrap().warnings.last().unwrap().ends_with("did you mean `radio_range`?"));
+}
+
+#[test]
+fn a_list_may_hold_toml_and_a_sensor_may_have_members() {
+    let layers = ("layers", "Array<String>", json!(["{ kind = 'wander', radius = 3 }", "pursue"]));
+    let members = [("sensor.kind", "", json!("pad")), ("sensor.size", "", json!(2)), layers];
+    let setup = drawn_in_ldtk(&[ldtk_entity("Guard", 0, &members)], "").setup;
+    assert_eq!(squad(&setup), ["guard-1 [0.5, 0.5]: pad wander pursue"]);
+    let kit = &setup.guards[0].kit;
+    assert_eq!([&kit.sensors[0].params["size"], &kit.layers[0].behavior.params["radius"]], [2, 3]);
+}
+
+#[test]
+fn a_sweep_may_have_a_unit() {
+    let fields = [("heading", "Int", json!(100)), ("sweep", "String", json!("60 deg"))];
+    let setup = drawn_in_ldtk(&[ldtk_entity("Device", 0, &fields)], "").setup;
+    assert_eq!(setup.guards[0].kit.layers[0].behavior.params["between"], json!([70.0, 130.0]));
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! Merges a drawing's tables into a scenario document, and removes the entries that the drawing supersedes.
 
+mod spelling;
+
 use posse_common::spec::{Params, nearest};
 use serde_json::{Value, json};
 
+use self::spelling::Spellings;
 use super::{Drawing, DrawnTable};
 use crate::squad::DEFAULT_SIZE;
 
@@ -25,6 +28,7 @@ impl Drawing {
                 squad.entry("size").or_insert(DEFAULT_SIZE.into());
             }
         }
+        let spellings = Spellings::new(document, self);
         let mut labels = Vec::new();
         for (key, items) in self.lists() {
             if items.is_empty() {
@@ -32,7 +36,9 @@ impl Drawing {
             }
             if let Value::Array(list) = document.entry(key).or_insert(json!([])) {
                 for item in items {
-                    let index = merge_table(list, item, is_foreign);
+                    let mut table = item.table.clone();
+                    spellings.apply(&mut table);
+                    let index = merge_table(list, &table, is_foreign);
                     labels.push((format!("{key}[{index}]"), item.label.clone()));
                 }
             }
@@ -123,10 +129,10 @@ fn take_patrols(document: &mut Params) -> Option<String> {
     (removed > 0).then(|| "the `patrol` layers of the scenario's guards".to_owned())
 }
 
-/// Merges `item` into the table of `list` that has the same name, or else appends it, and returns the table's index.
+/// Merges `drawn` into the table of `list` that has the same name, or else appends it, and returns the table's index.
 /// Written keys win, also one level down, unless `replaces` is set.
-fn merge_table(list: &mut Vec<Value>, item: &DrawnTable, replaces: bool) -> usize {
-    let index = match list.iter().position(|table| table["name"] == item.name()) {
+fn merge_table(list: &mut Vec<Value>, drawn: &Params, replaces: bool) -> usize {
+    let index = match list.iter().position(|table| table.get("name") == drawn.get("name")) {
         Some(index) => index,
         None => {
             list.push(json!({}));
@@ -137,7 +143,7 @@ fn merge_table(list: &mut Vec<Value>, item: &DrawnTable, replaces: bool) -> usiz
         if replaces {
             table.clear();
         }
-        for (key, value) in &item.table {
+        for (key, value) in drawn {
             let merged = table.entry(key).or_insert_with(|| value.clone());
             if let (Value::Object(written), Value::Object(drawn)) = (merged, value) {
                 *written = drawn.clone().into_iter().chain(written.clone()).collect();

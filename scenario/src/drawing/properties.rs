@@ -1,6 +1,8 @@
 //! Converts a marker's custom properties into scenario keys.
 
-use posse_common::spec::{Invalid, Params};
+mod settings;
+
+use posse_common::spec::{Invalid, Params, nearest};
 use posse_maps::{Marker, Role};
 use serde_json::{Value, json};
 
@@ -22,10 +24,10 @@ const GUARD_PROPERTIES: &[&str] = &[
     "angle",
     "sweep",
 ];
-/// The settings sections whose keys a guard may also have as properties, such as `belief.tau`.
-const SECTIONS: [&str; 3] = ["belief", "radio", "teaming"];
+/// The properties that hold lists.
+const LIST_PROPERTIES: [&str; 5] = ["items", "actions", "sensors", "layers", "teaming.ask_when"];
 /// The properties that hold names, and so are not parsed as TOML even if they look like numbers.
-const NAME_PROPERTIES: [&str; 4] = ["role", "sensor", "guard", "target"];
+const NAME_PROPERTIES: [&str; 5] = ["role", "sensor", "sensor.kind", "guard", "target"];
 
 /// Converts a marker's properties to a table. An unknown property is only a warning, since it may be the game's own.
 pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params, Invalid> {
@@ -39,17 +41,12 @@ pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params
     let is_guard_or_device = matches!(marker.role, Role::Guard | Role::Device);
     let mut table = Params::new();
     for (name, given) in &marker.properties {
-        if is_guard_or_device
-            && let Some((section, key)) = name.split_once('.')
-            && SECTIONS.contains(&section)
-        {
-            let value = parse_value(name, given)?;
-            table.entry(section).or_insert(json!({}))[key] = value;
-        } else if known.contains(&name.as_str()) {
-            table.insert(name.clone(), parse_value(name, given)?);
-        } else {
-            let unknown = Invalid::unknown("property", name, known.iter().copied());
-            warnings.push(format!("{}: ignoring the {unknown}", describe(marker)));
+        match key_path(name, known, is_guard_or_device) {
+            Some(path) => {
+                let key = path.join(".");
+                insert(&mut table, &path, parse_value(&key, given).map_err(|bad| bad.under(&key))?);
+            }
+            None => warnings.push(format!("{}: ignoring the {}", describe(marker), unknown(name, known))),
         }
     }
     if is_guard_or_device {
@@ -58,28 +55,90 @@ pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params
     Ok(table)
 }
 
+/// The keys that lead to the place of the property `name` in its marker's table, or `None` if the property is unknown.
+fn key_path(name: &str, known: &[&str], is_guard_or_device: bool) -> Option<Vec<String>> {
+    if let Some(key) = known.iter().find(|key| letters_and_digits(key) == letters_and_digits(name)) {
+        return Some(vec![(*key).to_owned()]);
+    }
+    if !is_guard_or_device {
+        return None;
+    }
+    match name.split_once('.') {
+        Some(("sensor", key)) => Some(vec!["sensor".to_owned(), key.to_owned()]),
+        _ => settings::path(name),
+    }
+}
+
+/// Describes an unknown property, with the known property or the setting that it resembles.
+fn unknown(name: &str, known: &[&str]) -> Invalid {
+    let settings = settings::field_names();
+    let setting = nearest(name, settings.iter().map(String::as_str)).filter(|_| known == GUARD_PROPERTIES);
+    Invalid::unknown("property", name, known.iter().copied().chain(setting))
+}
+
+/// Sets the value at `path`. A name that is in the way, as `belief.motion` is for `belief.motion.sigma`, becomes the
+/// `kind` of a table.
+fn insert(table: &mut Params, path: &[String], value: Value) {
+    let Some((last, parents)) = path.split_last() else { return };
+    let mut table = table;
+    for key in parents {
+        let inner = table.entry(key).or_insert(json!({}));
+        if !inner.is_object() {
+            *inner = json!({ "kind": inner.take() });
+        }
+        table = inner.as_object_mut().expect("it was just made a table");
+    }
+    table.insert(last.clone(), value);
+}
+
+/// The letters and digits of `name` in lower case, which are all that editors keep alike.
+pub(super) fn letters_and_digits(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// A property's value as trimmed text, without quotes.
 pub(super) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
 
-/// Parses a property's value. Editors store most values as text and have no lists, so text is read as TOML, and `items`
-/// and `actions` may be separated by commas.
-fn parse_value(name: &str, given: &Value) -> Result<Value, Invalid> {
-    match given.as_str().map(str::trim) {
-        Some(list) if matches!(name, "items" | "actions") && !list.starts_with('[') => {
-            Ok(list.split(',').map(str::trim).filter(|item| !item.is_empty()).collect())
-        }
-        Some(text) if !NAME_PROPERTIES.contains(&name) => read_value(text).map_err(|bad| bad.under(name)),
+/// Parses the value of `key`. Editors store most values as text, so text is read as TOML. Text that is not TOML, such
+/// as `4 m`, stays as it is.
+fn parse_value(key: &str, given: &Value) -> Result<Value, Invalid> {
+    if LIST_PROPERTIES.contains(&key) {
+        return parse_list(key, given);
+    }
+    match given.as_str() {
+        Some(text) if !NAME_PROPERTIES.contains(&key) => read_value(text),
         _ => Ok(given.clone()),
     }
+}
+
+/// Parses a list, which may be the editor's own, TOML, or names separated by commas.
+fn parse_list(key: &str, given: &Value) -> Result<Value, Invalid> {
+    let entries: Vec<Value> = match (given, given.as_str().map(str::trim)) {
+        (Value::Array(entries), _) => entries.clone(),
+        (_, Some(toml)) if toml.starts_with('[') => return read_value(toml),
+        (_, Some(names)) if !names.starts_with('{') => names.split(',').map(Value::from).collect(),
+        (only, _) => vec![only.clone()],
+    };
+    let entries = entries.into_iter().filter(|entry| !text(entry).is_empty());
+    let parse_entry = |entry: Value| match entry.as_str().map(str::trim) {
+        Some(toml) if toml.starts_with('{') => read_value(toml),
+        Some(kind) if matches!(key, "sensors" | "layers") => Ok(json!({ "kind": kind })),
+        Some(name) => Ok(name.into()),
+        None => Ok(entry),
+    };
+    entries.map(parse_entry).collect()
 }
 
 /// Expands `sensor`, `range`, `angle` and `sweep` into the `sensors` and `layers` lists. By default a device is a
 /// stationary camera.
 fn expand_shorthands(table: &mut Params, is_device: bool) -> Result<(), Invalid> {
-    let kind = table.remove("sensor").map(|kind| text(&kind).to_lowercase());
-    let mut sensor = Params::new();
+    let mut sensor = match table.remove("sensor") {
+        Some(Value::Object(keys)) => keys,
+        kind => kind.map(|kind| ("kind".to_owned(), kind)).into_iter().collect(),
+    };
+    let kind = sensor.remove("kind").map(|kind| text(&kind).to_lowercase());
     for key in ["range", "angle"] {
         if let Some(value) = table.remove(key) {
             sensor.insert(key.to_owned(), value);
@@ -111,12 +170,37 @@ fn expand_shorthands(table: &mut Params, is_device: bool) -> Result<(), Invalid>
 
 /// The `sweep` layer for a device that scans an arc of `arc` degrees, centred on its heading.
 fn sweep_layer(arc: &Value, heading: Option<&Value>, is_device: bool) -> Result<Value, Invalid> {
-    let heading = heading.and_then(Value::as_f64).unwrap_or_default();
-    match arc.as_f64() {
+    let heading = heading.map_or(Ok(0.0), degrees).map_err(|bad| bad.under("heading"))?;
+    match degrees(arc).ok() {
         Some(360.0) if is_device => Ok(json!({ "kind": "sweep" })),
         Some(arc @ 0.0..360.0) if is_device => {
             Ok(json!({ "kind": "sweep", "between": [heading - arc / 2.0, heading + arc / 2.0] }))
         }
         _ => Err(Invalid::new("it is for a device, and is an arc of 0 to 360 degrees").under("sweep")),
+    }
+}
+
+/// An angle in degrees, from a number or from text such as `90 deg` or `1.5 rad`.
+fn degrees(angle: &Value) -> Result<f64, Invalid> {
+    let text = text(angle);
+    let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '°');
+    match (number.trim().parse::<f64>(), &text[number.len()..]) {
+        (Ok(degrees), "" | "deg" | "°") => Ok(degrees),
+        (Ok(radians), "rad") => Ok(radians.to_degrees()),
+        _ => Err(Invalid::new(format!("expected an angle such as 90 or \"90 deg\", not {angle}"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quantity_passes_through_as_text() {
+        for key in ["speed", "heading", "range", "linger", "radio.range"] {
+            for quantity in ["0.5 m/s", "4m", "90 deg", "2 s"] {
+                assert_eq!(parse_value(key, &quantity.into()), Ok(quantity.into()));
+            }
+        }
     }
 }

@@ -1,126 +1,121 @@
-//! Finds the doorways that coarsening has closed, even where a longer path still connects their two sides.
+//! Finds the doorways whose closing by coarsening cuts off a room or forces a long detour.
 //!
-//! A multi-source breadth-first search assigns each walkable fine cell to the nearest walkable coarse cell (a Voronoi
-//! partition by path length). A doorway has closed where two adjacent fine cells are assigned to coarse cells whose
-//! path on the coarse map is much longer than on the fine map.
+//! A doorway forces a detour where two adjacent nodes of the [`FloorGraph`] are nearest to coarse cells whose path on
+//! the coarse map is much longer than on the source.
 
-use std::collections::{BTreeSet, VecDeque};
+use posse_common::geometry::Point;
 
-use posse_common::geometry::{Cell, Point};
+use crate::floor_graph::FloorGraph;
+use crate::loss::{Loss, Outcome};
+use crate::mask::Mask;
+use crate::play_area::{CoarseAreas, PlayArea};
+use crate::scale::Scale;
 
-use crate::raster::Raster;
+/// The longest detour that does not matter, in metres. The way round a table or a shelf is shorter.
+const MAX_DETOUR: f64 = 15.0;
+/// The same in coarse cells, if that is longer. Thicker walls may add as much at a corner.
+const MAX_DETOUR_CELLS: f64 = 6.0;
+/// The factor by which a path may grow, before the detour is added.
+const MAX_STRETCH: f64 = 1.5;
+/// The longest path that is searched for, as a multiple of the detour. This bounds the work.
+const MAX_SEARCH: f64 = 4.0;
+/// Closures within this many tiles or coarse cells of each other, whichever is longer, are reported as one doorway.
+const MERGE_DISTANCE: f64 = 3.0;
 
-/// The owner of a fine cell that is assigned to no coarse cell.
-const UNASSIGNED: u32 = u32::MAX;
-/// The extra path length, in coarse cells, that thicker walls may add at a corner without closing a doorway.
-const DETOUR_TOLERANCE: u32 = 6;
-/// Closures within this distance of each other, in coarse cells, are reported as one doorway.
-const MERGE_DISTANCE: f32 = 3.0;
-/// The most doorways that are reported. This bounds the work on a map of random noise.
-const MAX_DOORWAYS: usize = 1000;
-/// The longest path that is searched for, in coarse cells. This also bounds the work.
-const MAX_DETOUR: u32 = 40;
-
-/// The walkable coarse cell that is nearest to a fine cell.
-#[derive(Clone, Copy)]
-struct Nearest {
-    /// The index of the coarse cell, or [`UNASSIGNED`].
-    owner: u32,
-    /// The path length to the coarse cell's block, in fine cells.
-    steps: u32,
-}
-
-/// The positions of the closed doorways, in coarse cells.
-pub(super) fn closed(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<Point> {
-    let nearest = nearest_coarse_cells(fine, coarse, factor);
-    let mut checked_pairs = BTreeSet::new();
-    let mut doorways = Vec::<Point>::new();
-    for (index, &Nearest { owner, steps }) in nearest.iter().enumerate() {
-        if owner == UNASSIGNED {
-            continue;
-        }
-        for next in neighbours(fine, index) {
-            let Nearest { owner: other, steps: other_steps } = nearest[next];
-            let fine_steps = steps + other_steps;
-            if owner >= other || fine_steps == 0 {
+/// The positions, in coarse cells, of up to `limit` closed doorways that matter.
+pub(crate) fn closed(
+    play_area: &PlayArea,
+    graph: &FloorGraph,
+    coarse: &CoarseAreas,
+    loss: &Loss,
+    scale: Scale,
+    limit: usize,
+) -> Vec<Point> {
+    let factor = coarse.factor as f64;
+    let detour = (scale.length(MAX_DETOUR) / factor).max(MAX_DETOUR_CELLS);
+    let merge_distance = (MERGE_DISTANCE * (graph.tile_side as f64 / factor).max(1.0)) as f32;
+    let mut search = Search::new(&coarse.floor);
+    let mut doorways = Vec::<Vec<Point>>::new();
+    'nodes: for node in (0..graph.nodes.len()).filter(|&node| loss.outcomes[node] != Outcome::CutOff) {
+        for next in graph.neighbours(node) {
+            let is_closed = match (loss.nearest[node], loss.nearest[next]) {
+                _ if loss.outcomes[next] == Outcome::CutOff => true,
+                (Some(one), Some(other)) if one.block < other.block => {
+                    let is_played_in = |block: usize| Some(coarse.areas.label(block)) == coarse.kept;
+                    let length = ((one.steps + other.steps + 1) * graph.tile_side) as f64 / factor;
+                    let max_steps = (MAX_STRETCH * length + detour).min(MAX_SEARCH * detour) as usize;
+                    is_played_in(one.block)
+                        && is_played_in(other.block)
+                        && !search.connects(one.block, other.block, max_steps)
+                }
+                _ => false,
+            };
+            if !is_closed {
                 continue;
             }
-            let is_new_pair = checked_pairs.insert((owner, other));
-            if !is_new_pair || doorways.len() == MAX_DOORWAYS {
-                continue;
+            let [one, other] =
+                [node, next].map(|node| play_area.cells.cell_at(graph.nodes[node].centre).centre());
+            let divisor = 2.0 * factor as f32;
+            let place = Point::new((one.x + other.x) / divisor, (one.y + other.y) / divisor);
+            match doorways.iter_mut().find(|closures| closures[0].distance(place) <= merge_distance) {
+                Some(closures) => closures.push(place),
+                None => doorways.push(vec![place]),
             }
-            let centre = cell_at(fine, index).centre();
-            let place = Point::new(centre.x / factor as f32, centre.y / factor as f32);
-            let limit = (2 * fine_steps / factor + DETOUR_TOLERANCE).min(MAX_DETOUR);
-            if !is_reachable(coarse, owner as usize, other as usize, limit)
-                && doorways.iter().all(|known| known.distance(place) > MERGE_DISTANCE)
-            {
-                doorways.push(place);
+            if doorways.len() == limit {
+                break 'nodes;
             }
         }
     }
-    doorways
+    doorways.iter().map(|closures| mean(closures)).collect()
 }
 
-/// Assigns each fine cell to a coarse cell, by breadth-first search outwards from the walkable blocks.
-fn nearest_coarse_cells(fine: &Raster, coarse: &Raster, factor: u32) -> Vec<Nearest> {
-    let own_block = |index: usize| {
-        let block = index as u32 / fine.width / factor * coarse.width + index as u32 % fine.width / factor;
-        let owner = if coarse.terrain[block as usize].is_walkable() { block } else { UNASSIGNED };
-        Nearest { owner, steps: 0 }
-    };
-    let mut nearest: Vec<Nearest> = (0..fine.terrain.len()).map(own_block).collect();
-    let is_on_edge = |&index: &usize| {
-        nearest[index].owner != UNASSIGNED
-            && neighbours(fine, index).any(|next| nearest[next].owner == UNASSIGNED)
-    };
-    let mut frontier: VecDeque<usize> = (0..nearest.len()).filter(is_on_edge).collect();
-    while let Some(index) = frontier.pop_front() {
-        let Nearest { owner, steps } = nearest[index];
-        for next in neighbours(fine, index) {
-            if nearest[next].owner == UNASSIGNED {
-                nearest[next] = Nearest { owner, steps: steps + 1 };
-                frontier.push_back(next);
-            }
-        }
+fn mean(points: &[Point]) -> Point {
+    let count = points.len() as f32;
+    let x: f32 = points.iter().map(|point| point.x).sum();
+    let y: f32 = points.iter().map(|point| point.y).sum();
+    Point::new(x / count, y / count)
+}
+
+/// Bounded searches for 4-connected paths, which share their memory.
+struct Search<'a> {
+    floor: &'a Mask,
+    /// The number of the last search that visited each cell.
+    visited_by: Vec<u32>,
+    count: u32,
+}
+
+impl<'a> Search<'a> {
+    fn new(floor: &'a Mask) -> Self {
+        Self { floor, visited_by: vec![0; floor.cells.len()], count: 0 }
     }
-    nearest
-}
 
-/// Whether a 4-connected path of at most `max_steps` joins two different cells. The breadth-first search skips cells
-/// whose Manhattan distance to the goal exceeds the steps that are left.
-fn is_reachable(raster: &Raster, start: usize, goal: usize, max_steps: u32) -> bool {
-    let goal_cell = cell_at(raster, goal);
-    let mut seen = BTreeSet::from([start]);
-    let mut frontier = vec![start];
-    for steps_left in (0..max_steps).rev() {
-        for index in std::mem::take(&mut frontier) {
-            for next in neighbours(raster, index) {
-                let cell = cell_at(raster, next);
-                let distance = cell.x.abs_diff(goal_cell.x) + cell.y.abs_diff(goal_cell.y);
-                if distance <= steps_left && seen.insert(next) {
-                    frontier.push(next);
+    /// Whether a path of at most `max_steps` joins two cells. This is A* with the Manhattan distance: a step towards the
+    /// goal keeps a path's estimate, and any other step adds 2, so two stacks serve as the priority queue.
+    fn connects(&mut self, start: usize, goal: usize, max_steps: usize) -> bool {
+        let floor = self.floor;
+        let width = floor.width;
+        let to_goal =
+            |index: usize| (index % width).abs_diff(goal % width) + (index / width).abs_diff(goal / width);
+        self.count += 1;
+        let mut present = vec![start];
+        let mut later = Vec::new();
+        for _ in (to_goal(start)..=max_steps).step_by(2) {
+            while let Some(index) = present.pop() {
+                if index == goal {
+                    return true;
+                }
+                if std::mem::replace(&mut self.visited_by[index], self.count) == self.count {
+                    continue;
+                }
+                let distance = to_goal(index);
+                for next in floor.neighbours(index) {
+                    if floor.cells[next] && self.visited_by[next] != self.count {
+                        if to_goal(next) < distance { present.push(next) } else { later.push(next) }
+                    }
                 }
             }
+            std::mem::swap(&mut present, &mut later);
         }
-        if frontier.contains(&goal) {
-            return true;
-        }
+        false
     }
-    false
-}
-
-fn cell_at(raster: &Raster, index: usize) -> Cell {
-    Cell::new((index as u32 % raster.width) as i32, (index as u32 / raster.width) as i32)
-}
-
-/// The indices of the walkable cells that share a side with the cell at `index`.
-fn neighbours(raster: &Raster, index: usize) -> impl Iterator<Item = usize> {
-    let inside = cell_at(raster, index)
-        .sides()
-        .into_iter()
-        .filter(|cell| (cell.x as u32) < raster.width && (cell.y as u32) < raster.height);
-    inside
-        .map(|cell| (cell.y as u32 * raster.width + cell.x as u32) as usize)
-        .filter(|&next| raster.terrain[next].is_walkable())
 }

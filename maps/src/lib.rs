@@ -8,19 +8,28 @@
 //! ```
 
 mod coarsen;
+mod components;
+mod distance;
 mod doorways;
+mod exterior;
+mod floor_graph;
 mod format;
 mod image;
 mod inputs;
 mod ldtk;
 mod lenient;
+mod loss;
 mod map;
+mod margin;
 mod marker;
+mod mask;
 mod moving_ai;
 mod names;
 mod options;
+mod play_area;
 mod raster;
 mod ros;
+mod scale;
 mod text;
 mod tiled;
 

@@ -2,15 +2,19 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::Invalid;
 use posse_common::survey::Survey;
 
+use crate::coarsen::Coarsening;
 use crate::format::{self, Format};
 use crate::inputs::Inputs;
+use crate::margin::Building;
 use crate::marker::{self, Marker};
 use crate::options::MapOptions;
+use crate::play_area::Choice;
 use crate::raster::Raster;
 use crate::{image, ldtk, moving_ai, ros, tiled};
 
@@ -41,6 +45,11 @@ pub struct Map {
     pub(crate) raster: Raster,
     /// The guards, routes and other scenario objects that are drawn on the map.
     pub markers: Vec<Marker>,
+    pub(crate) coarsening: Option<Coarsening>,
+    /// The user's choice of play area.
+    pub(crate) choice: Option<Choice>,
+    /// The building that stands in a margin, if there is one. It is looked for when first needed.
+    pub(crate) building: OnceLock<Option<Arc<Building>>>,
 }
 
 impl Map {
@@ -82,6 +91,9 @@ impl Map {
             survey: None,
             raster,
             markers: Vec::new(),
+            coarsening: None,
+            choice: None,
+            building: OnceLock::new(),
         }
     }
 
@@ -103,8 +115,10 @@ impl Map {
         }
         self.survey = options.survey(self.survey, self.raster.height)?;
         let factor = options.factor(self.survey)?;
+        self.take_area_marker()?;
         if factor > 1 {
             self.coarsen(factor);
+            self.warn_of_loss();
         }
         Ok(self)
     }

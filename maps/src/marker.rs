@@ -23,21 +23,26 @@ pub enum Role {
     Objective,
     /// Where recruits arrive.
     Muster,
+    /// A place in the play area. The import applies this marker and removes it, so no [`Map`](crate::Map) lists it.
+    Area,
 }
 
 /// Each role with its class name, in the order of the variants, which [`Role::name`] relies on.
-const ROLES: [(Role, &str); 6] = [
+const ROLES: [(Role, &str); 7] = [
     (Role::Guard, "guard"),
     (Role::Device, "device"),
     (Role::Route, "route"),
     (Role::Intruder, "intruder"),
     (Role::Objective, "objective"),
     (Role::Muster, "muster"),
+    (Role::Area, "play-area"),
 ];
 
 impl Role {
     pub(super) fn of(class: &str) -> Option<Self> {
-        ROLES.into_iter().find(|(_, name)| names::same(name, class)).map(|(role, _)| role)
+        // An LDtk identifier cannot have a hyphen.
+        let class = class.replace('_', "-");
+        ROLES.into_iter().find(|(_, name)| names::same(name, &class)).map(|(role, _)| role)
     }
 
     /// The class name that an editor's object needs, such as `guard`.
@@ -77,7 +82,7 @@ impl Marker {
             let (x, y) = (point.cell().x as u32, point.cell().y as u32);
             x < fine.width && y < fine.height && fine.terrain[(y * fine.width + x) as usize].is_walkable()
         };
-        self.may_shift = self.points.iter().all(is_on_floor);
+        self.may_shift |= self.points.iter().all(is_on_floor);
         for point in &mut self.points {
             *point = Point::new(point.x / factor as f32, point.y / factor as f32);
         }

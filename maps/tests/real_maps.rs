@@ -151,3 +151,36 @@ fn paths_have_the_benchmarks_optimal_lengths() {
         assert_eq!(right.to_string(), row.facts["rows_matching"], "{:?}", row.path);
     }
 }
+
+#[test]
+#[ignore = "needs POSSE_MAPS"]
+fn ros_maps_keep_most_of_their_play_area_when_coarsened_automatically() {
+    let square_metres = |map: &Map| {
+        let grid = map.to_grid().unwrap();
+        let anchor = map.play_area().unwrap();
+        assert!(!map.is_in_margin(anchor));
+        let cells = grid.bounds().cells().filter(|&cell| grid.connects(anchor.cell(), cell));
+        cells.count() as f64 * map.survey.unwrap().resolution.powi(2)
+    };
+    for row in rows(|file| file.starts_with("ros/")) {
+        let Ok(mut map) = row.read("") else { continue };
+        if map.play_area().is_none() {
+            continue;
+        }
+        map.close_margin();
+        let before = square_metres(&map);
+        map.coarsen_to_at_most(0.5);
+        assert!(square_metres(&map) > 0.6 * before, "{:?}", row.path);
+    }
+}
+
+#[test]
+#[ignore = "needs POSSE_MAPS"]
+fn street_and_game_benchmarks_are_played_in_their_largest_area() {
+    for row in rows(|file| file.ends_with(".map")) {
+        let map = row.read("").unwrap();
+        let grid = map.to_grid().unwrap();
+        let largest = grid.sectors().largest_area();
+        assert!(grid.connects(map.play_area().unwrap().cell(), largest[0]), "{:?}", row.path);
+    }
+}

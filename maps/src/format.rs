@@ -35,6 +35,8 @@ struct FormatProbe {
     layer_instances: Option<IgnoredAny>,
     layers: Option<IgnoredAny>,
     tilewidth: Option<IgnoredAny>,
+    maps: Option<IgnoredAny>,
+    patterns: Option<IgnoredAny>,
 }
 
 impl Format {
@@ -92,6 +94,9 @@ impl Format {
             FormatProbe { layers: Some(_), .. } => Ok(Self::Tiled),
             FormatProbe { tilewidth: Some(_), .. } => {
                 Err(Invalid::new("it is a Tiled tileset; open a map that uses it"))
+            }
+            FormatProbe { maps: Some(_), .. } | FormatProbe { patterns: Some(_), .. } => {
+                Err(crate::tiled::world_error(text))
             }
             _ => Err(Invalid::new("it is JSON, but neither a Tiled map nor an LDtk project")),
         }

@@ -30,6 +30,8 @@ struct Cache {
     contents: BTreeMap<PathBuf, Arc<[u8]>>,
     /// Existence is cached too, since a tileset that appeared halfway through a batch would change the level.
     exists: BTreeMap<PathBuf, bool>,
+    /// The results of [`Inputs::nearest_files`], by its arguments.
+    nearest: BTreeMap<(PathBuf, String), Vec<PathBuf>>,
 }
 
 /// The serialised form of [`Cache`], with the file contents in base64.
@@ -37,6 +39,7 @@ struct Cache {
 struct Packed {
     contents: Vec<(OsString, String)>,
     exists: Vec<(OsString, bool)>,
+    nearest: Vec<(OsString, String, Vec<OsString>)>,
 }
 
 impl Inputs {
@@ -52,13 +55,19 @@ impl Inputs {
 
     /// Serialises the cache, for a child process to [`unpack`](Self::unpack).
     pub fn pack(&self) -> Vec<u8> {
-        let Cache { contents, exists } = &*self.cache();
+        let Cache { contents, exists, nearest } = &*self.cache();
         let packed = Packed {
             contents: contents
                 .iter()
                 .map(|(path, bytes)| (path.into(), BASE64_STANDARD.encode(bytes)))
                 .collect(),
             exists: exists.iter().map(|(path, &exists)| (path.into(), exists)).collect(),
+            nearest: nearest
+                .iter()
+                .map(|((owner, suffix), files)| {
+                    (owner.into(), suffix.clone(), files.iter().map(Into::into).collect())
+                })
+                .collect(),
         };
         serde_json::to_vec(&packed).expect("it is plain data")
     }
@@ -69,6 +78,9 @@ impl Inputs {
             serde_json::from_slice(bytes).map_err(|error| Invalid::new(error.to_string()))?;
         let mut cache = Cache::default();
         cache.exists.extend(packed.exists.into_iter().map(|(path, exists)| (path.into(), exists)));
+        for (owner, suffix, files) in packed.nearest {
+            cache.nearest.insert((owner.into(), suffix), files.into_iter().map(Into::into).collect());
+        }
         for (path, base64) in packed.contents {
             let bytes = BASE64_STANDARD.decode(base64).map_err(|error| Invalid::new(error.to_string()))?;
             cache.contents.insert(path.into(), bytes.into());
@@ -100,6 +112,17 @@ impl Inputs {
         if self.exists(&as_written) { as_written } else { folder.join(name.replace('\\', "/")) }
     }
 
+    /// The files whose names end in `suffix`, in the folder of `owner` or else in the nearest folder above it that has
+    /// any. The files are sorted, and are those that existed when this cache first looked.
+    pub(crate) fn nearest_files(&self, owner: &Path, suffix: &str) -> Vec<PathBuf> {
+        let search = || {
+            let folder = Path::new(".").join(owner.parent()?).canonicalize().ok()?;
+            folder.ancestors().map(|folder| files_ending_in(folder, suffix)).find(|files| !files.is_empty())
+        };
+        let key = (owner.to_owned(), suffix.to_owned());
+        self.cache().nearest.entry(key).or_insert_with(|| search().unwrap_or_default()).clone()
+    }
+
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -109,6 +132,16 @@ impl fmt::Debug for Inputs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Inputs").field(&self.paths()).finish()
     }
+}
+
+/// A folder that cannot be listed has no files. The `._` files that macOS leaves beside copies are skipped.
+fn files_ending_in(folder: &Path, suffix: &str) -> Vec<PathBuf> {
+    let is_wanted = |name: &str| name.ends_with(suffix) && !name.starts_with("._");
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let named = entries.filter(|entry| is_wanted(&entry.file_name().to_string_lossy()));
+    let mut files: Vec<PathBuf> = named.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+    files.sort();
+    files
 }
 
 fn read_within_limits(path: &Path) -> Result<Vec<u8>, Invalid> {

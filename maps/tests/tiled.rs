@@ -90,7 +90,7 @@ fn each_convention_is_recognised_and_named() {
 #[test]
 fn with_no_wall_rule_the_error_lists_the_candidates() {
     let map = tmx(&(layer("Ground", "1,1,1,1,1,1,1,1") + &layer("Trees &amp; rocks", "1,1,0,0,0,0,0,1")));
-    let candidates = "`layer:Ground` (8), `layer:Trees & rocks` (3)";
+    let candidates = "`except:layer:Ground` (8), `layer:Trees & rocks` (3)";
     for (options, expected) in [
         (
             "",
@@ -128,13 +128,17 @@ fn tilesets_and_templates_are_found_beside_the_file_that_names_them() {
 }
 
 #[test]
-fn shapes_cover_the_cells_whose_middles_they_hold() {
+fn shapes_cover_the_cells_where_they_are_drawn() {
     for (object, expected) in [
         ("x='20' y='0' width='20' height='10' rotation='90'>", ".#.. .#.."),
         ("x='0' y='-20' width='40' height='38'><ellipse/>", "#### .##."),
-        ("x='0' y='0'><polygon points='0,0 42,0 0,21'/>", "###. #..."),
+        ("x='0' y='0'><polygon points='0,0 42,0 0,21'/>", "#### #..."),
         ("x='5' y='500'><polyline points='0,0 20,0'/>", ".... ...."),
         ("name='guard' x='5' y='5'><point/>", ".... ...."),
+        ("x='8' y='0' width='1' height='20'>", "#... #..."),
+        ("x='21' y='11' width='2' height='2'>", ".... ..#."),
+        ("x='0' y='20'><polyline points='0,0 20,0'/>", ".... ##.."),
+        ("x='0' y='0' width='40' height='20'><text>mind the gap</text>", ".... ...."),
         ("x='5' y='15'><polyline points='0,0 20,0'/>", ".... ###."),
         (
             "x='0' y='0' width='20' height='10'><properties><property name='occlusion' value='0'/></properties>",
@@ -150,12 +154,6 @@ fn shapes_cover_the_cells_whose_middles_they_hold() {
             expected
         );
     }
-    let sliver =
-        tmx("<objectgroup name='Collision'><object id='7' x='9' y='0' width='2' height='20'/></objectgroup>");
-    assert_eq!(
-        read("m.tmx", sliver, "").unwrap().warnings,
-        ["layer `Collision`: the objects 7 cover the middle of no cell, and have no effect"]
-    );
 }
 
 #[test]
@@ -201,6 +199,31 @@ fn what_is_inconsistent_or_endless_is_refused_with_its_cause() {
             "the number of cells in all layers must be",
         ),
         (tmx(&"<group>".repeat(100_000)), "line 3: elements are nested too deeply"),
+        (
+            tmx(&("<tileset firstgid='1' tilewidth='1e9' tileheight='10'/>".to_owned() + &layer("Walls", "1,0,0,0,0,0,0,0"))),
+            "layer `Walls`: tile 1 reaches more than 4096 cells from its place",
+        ),
+        (
+            tmx(&format!("<objectgroup name='Walls'><object><polygon points='{}'/></object></objectgroup>", "0,0 1e5,1e5 ".repeat(2000)))
+                .replace("width='4' height='2'", "width='4096' height='4096'"),
+            "layer `Walls`: its tiles or objects are too many or too large to draw",
+        ),
+        (
+            format!(
+                "<map width='200' height='200' tilewidth='1' tileheight='1'><tileset firstgid='1' tilewidth='200' tileheight='200'/>\
+                 <layer name='Walls'><data encoding='csv'>{}</data></layer></map>",
+                "1,".repeat(40_000)
+            ),
+            "layer `Walls`: its tiles or objects are too many or too large to draw",
+        ),
+        (
+            plain.replace("tilewidth='10'", "tilewidth='20000'"),
+            "with cells of 10x10 pixels for tiles of 20000x10, the map is 8000x2",
+        ),
+        (
+            json!({ "type": "world", "maps": [{ "fileName": "a.tmx" }, { "fileName": "b/c.tmj" }], "patterns": [{ "regexp": "o-.*" }] }).to_string(),
+            "it is a Tiled world; open one of its maps: a.tmx, b/c.tmj, the files that match `o-.*`",
+        ),
         ("<tileset name='t'/>".to_owned(), "expected a Tiled <map>, but it holds a <tileset>"),
     ] {
         let error = rows(read("m.tmx", file, ""));
@@ -229,4 +252,55 @@ fn a_sure_rule_never_silently_drops_likely_walls() {
     let tree = "<tileset firstgid='1'><tile id='0'><objectgroup><object/></objectgroup></tile></tileset>\
                 <objectgroup name='o'><object gid='1' x='30' y='20' width='10' height='10'/></objectgroup>";
     assert_eq!(rows(with_walls(tree.to_owned())), WALLS);
+}
+
+/// A map whose tile 2 has the property `walkable = true`, and whose tile 3 has `collides = true`.
+fn with_walkable_tile(layers: &str) -> String {
+    let flagged = |id, name| {
+        format!(
+            "<tile id='{id}'><properties><property name='{name}' type='bool' value='true'/></properties></tile>"
+        )
+    };
+    tmx(&format!(
+        "<tileset firstgid='1'>{}{}</tileset>{layers}",
+        flagged(1, "walkable"),
+        flagged(2, "collides")
+    ))
+}
+
+#[test]
+fn what_is_not_marked_as_floor_is_wall() {
+    let cave = with_walkable_tile(&layer("Cave", "1,2,2,0,1,2,1,1"));
+    for options in ["", "walls = 'walkable'", "walls = 'except:property:walkable'"] {
+        let map = read("m.tmx", &cave, options).unwrap();
+        assert_eq!((&*map.walls, map.warnings.len()), ("except:property:walkable", 0));
+        assert_eq!(rows(Ok(map)), "#..# #.##");
+    }
+    let area = tmx("<objectgroup name='Walkable'><object x='9' y='0' width='22' height='11'/></objectgroup>");
+    assert_eq!(rows(read("m.tmx", area, "")), "#..# ####");
+}
+
+#[test]
+fn marked_floor_beside_marked_walls_is_all_of_the_floor_or_an_exception() {
+    for (layers, expected, warning) in [
+        (layer("Cave", "1,2,2,0,1,2,2,1") + &layer("Props", "0,0,3,0,0,0,0,0"), "#.## #..#", "and are walls"),
+        (layer("Walls", "1,2,1,1,0,0,0,0"), "#.## ....", "4 other open cells are floor too"),
+    ] {
+        let map = read("m.tmx", with_walkable_tile(&layers), "").unwrap();
+        assert!(map.warnings[0].ends_with(warning), "{:?}", map.warnings);
+        assert_eq!(rows(Ok(map)), expected);
+    }
+}
+
+#[test]
+fn no_suggested_flag_makes_walls_of_the_floor() {
+    let floor = "0,1,1,0,0,1,1,0";
+    let names = ["Floor", "ground 2", "Stone floor", "Paths", "can_walk", "No collision"];
+    let map = tmx(&(names.map(|name| layer(name, floor)).concat() + &layer("Rocks", "1,0,0,1,1,0,0,1")));
+    let error = read("m.tmx", &map, "").unwrap_err();
+    let flags: Vec<&str> = error.split('`').filter(|part| part.contains("layer:")).collect();
+    assert_eq!(flags, ["except:layer:Floor", "layer:Rocks", "except:layer:ground 2"]);
+    for flag in flags {
+        assert_eq!(rows(read("m.tmx", &map, &format!("walls = '{flag}'"))), "#..# #..#");
+    }
 }

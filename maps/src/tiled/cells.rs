@@ -14,6 +14,10 @@ use crate::lenient::Cells;
 
 /// The bits of a cell's number that hold the global tile id (gid). The top four bits are flip and rotation flags.
 pub(super) const GID_MASK: u32 = 0x0fff_ffff;
+pub(super) const FLIPPED_HORIZONTALLY: u32 = 1 << 31;
+pub(super) const FLIPPED_VERTICALLY: u32 = 1 << 30;
+/// Swaps x and y, before the other flips. Tiled combines it with them to turn a tile.
+pub(super) const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 
 /// A rectangle of cells: a whole layer, or one chunk of it.
 struct Patch<'a> {
@@ -47,7 +51,10 @@ impl Layer {
     }
 
     /// Calls `visit` with the column, row and number of each non-empty cell. The number includes the flip flags.
-    pub(super) fn each_tile(&self, mut visit: impl FnMut(i64, i64, u32)) -> Result<(), Invalid> {
+    pub(super) fn each_tile(
+        &self,
+        mut visit: impl FnMut(i64, i64, u32) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
         for Patch { corner: (left, top), size: (width, height), cells } in self.patches() {
             let numbers = self.decode(cells, (width * height) as usize)?;
             if numbers.len() as u64 != width * height {
@@ -59,7 +66,7 @@ impl Layer {
             for (row, y) in numbers.chunks(width as usize).zip(top..) {
                 for (&number, x) in row.iter().zip(left..) {
                     if number & GID_MASK != 0 {
-                        visit(x, y, number);
+                        visit(x, y, number)?;
                     }
                 }
             }

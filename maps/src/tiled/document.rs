@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use posse_common::spec::{Invalid, Params, parse};
+use posse_common::spec::{Invalid, parse};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, Deserializer};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+use super::properties::Declarations;
+use super::shape::Xy;
 use super::xml;
 use crate::inputs::Inputs;
 use crate::lenient::{Cells, Flag, Real, Whole, from_json};
@@ -29,6 +31,13 @@ pub(super) struct Document {
     pub(super) tilesets: Vec<Tileset>,
 }
 
+impl Document {
+    /// The width and height of the map's grid, in pixels.
+    pub(super) fn grid(&self) -> Xy {
+        [self.tilewidth.0, self.tileheight.0]
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Layer {
@@ -36,7 +45,7 @@ pub(super) struct Layer {
     pub(super) kind: LayerKind,
     pub(super) name: String,
     pub(super) class: String,
-    pub(super) properties: Properties,
+    pub(super) properties: Declarations,
     pub(super) offsetx: Real,
     pub(super) offsety: Real,
     pub(super) width: Option<Whole>,
@@ -81,7 +90,7 @@ pub(super) struct Object {
     #[serde(rename = "type")]
     pub(super) kind: Option<String>,
     pub(super) class: Option<String>,
-    pub(super) properties: Properties,
+    pub(super) properties: Declarations,
     pub(super) x: Real,
     pub(super) y: Real,
     pub(super) width: Option<Real>,
@@ -89,24 +98,64 @@ pub(super) struct Object {
     pub(super) rotation: Option<Real>,
     pub(super) gid: Option<Whole>,
     pub(super) ellipse: Flag,
+    pub(super) capsule: Flag,
+    pub(super) point: Flag,
+    pub(super) text: Option<IgnoredAny>,
     pub(super) polygon: Option<Vec<Vertex>>,
     pub(super) polyline: Option<Vec<Vertex>>,
     pub(super) template: Option<String>,
-    /// Whether the object is a tile that has shapes in Tiled's collision editor.
-    #[serde(skip)]
-    pub(super) has_shapes: bool,
 }
 
 impl Object {
+    pub(super) fn class(&self) -> &str {
+        class_of(&self.kind, &self.class)
+    }
+
     /// The object's class, or its name if the class is empty.
     pub(super) fn class_or_name(&self) -> &str {
-        let class = class_of(&self.kind, &self.class);
+        let class = self.class();
         if class.is_empty() { self.name.as_deref().unwrap_or_default() } else { class }
     }
 
     pub(super) fn role(&self) -> Option<Role> {
         Role::of(self.class_or_name())
     }
+
+    pub(super) fn size(&self) -> Xy {
+        [self.width, self.height].map(|side| side.unwrap_or_default().0)
+    }
+
+    /// The vertices that the file lists, if the object is a polygon or a polyline.
+    pub(super) fn vertices(&self) -> Option<&[Vertex]> {
+        self.polygon.as_deref().or(self.polyline.as_deref())
+    }
+
+    /// Takes from `template` each attribute that is not set, apart from the custom properties.
+    pub(super) fn inherit(&mut self, template: &Object) {
+        if self.class().is_empty() {
+            self.kind = Some(template.class().to_owned());
+        }
+        self.name = self.name.take().or_else(|| template.name.clone());
+        self.width = self.width.or(template.width);
+        self.height = self.height.or(template.height);
+        self.rotation = self.rotation.or(template.rotation);
+        self.gid = self.gid.or(template.gid);
+        self.text = self.text.or(template.text);
+        if !(self.ellipse.0 || self.capsule.0 || self.point.0 || self.vertices().is_some()) {
+            self.ellipse = template.ellipse;
+            self.capsule = template.capsule;
+            self.point = template.point;
+            self.polygon = template.polygon.clone();
+            self.polyline = template.polyline.clone();
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Offset {
+    pub(super) x: Real,
+    pub(super) y: Real,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -121,28 +170,33 @@ pub(super) struct Tileset {
     pub(super) firstgid: Whole,
     pub(super) source: Option<String>,
     pub(super) name: String,
+    pub(super) tilewidth: Real,
+    pub(super) tileheight: Real,
+    pub(super) tileoffset: Option<Offset>,
+    pub(super) tilerendersize: String,
+    pub(super) fillmode: String,
     pub(super) objectalignment: String,
     /// The tile entries: a list, or a table by tile id before Tiled 1.2.
     pub(super) tiles: Value,
     /// The tiles' properties by tile id, as written before Tiled 1.2.
-    pub(super) tileproperties: BTreeMap<String, Properties>,
+    pub(super) tileproperties: BTreeMap<String, Declarations>,
 }
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Tile {
+pub(super) struct TileEntry {
     pub(super) id: Whole,
     #[serde(rename = "type")]
     pub(super) kind: Option<String>,
     pub(super) class: Option<String>,
-    pub(super) properties: Properties,
+    pub(super) properties: Declarations,
     pub(super) objectgroup: Option<Shapes>,
-}
-
-impl Tile {
-    pub(super) fn has_shapes(&self) -> bool {
-        self.objectgroup.as_ref().is_some_and(|shapes| !shapes.objects.is_empty())
-    }
+    /// The size of the tile's own image, in an image collection.
+    pub(super) imagewidth: Real,
+    pub(super) imageheight: Real,
+    /// The size of the part of that image that the tile uses.
+    pub(super) width: Real,
+    pub(super) height: Real,
 }
 
 /// A tile's shapes from Tiled's collision editor.
@@ -156,32 +210,6 @@ pub(super) struct Shapes {
 pub(super) struct Template {
     pub(super) object: Object,
     pub(super) tileset: Option<Tileset>,
-}
-
-/// Custom properties, keyed by their names in lower case.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Properties(pub(super) Params);
-
-impl Properties {
-    /// Copies each property of `defaults` that is not already set.
-    pub(super) fn inherit(&mut self, defaults: &Properties) {
-        for (name, value) in &defaults.0 {
-            self.0.entry(name).or_insert_with(|| value.clone());
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Properties {
-    /// Reads a list of names and values, or a table as written before Tiled 1.2.
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let entry = |item: &Value| Some((item.get("name")?.as_str()?.to_owned(), item.get("value")?.clone()));
-        let entries: Vec<(String, Value)> = match Value::deserialize(deserializer)? {
-            Value::Array(items) => items.iter().filter_map(entry).collect(),
-            Value::Object(table) => table.into_iter().collect(),
-            _ => Vec::new(),
-        };
-        Ok(Self(entries.into_iter().map(|(name, value)| (name.trim().to_lowercase(), value)).collect()))
-    }
 }
 
 /// The first non-empty value of the keys `type` and `class`.

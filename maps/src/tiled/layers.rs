@@ -5,27 +5,24 @@ use std::collections::BTreeMap;
 use posse_common::spec::Invalid;
 
 use super::cells::GID_MASK;
-use super::document::{Layer, LayerKind, Object, Properties};
-use super::shape::Shape;
+use super::document::{Layer, LayerKind};
+use super::objects::{FullObject, ObjectResolver};
+use super::project::Project;
+use super::properties::Properties;
+use super::shape::Xy;
 
 /// A tile layer or an object layer, with the offset and properties that it inherits from its groups.
+#[derive(Default)]
 pub(super) struct FlatLayer {
     /// The names of the enclosing groups, outermost first, and then the layer's own name.
     pub(super) path: Vec<String>,
     pub(super) source: Layer,
     /// The sum of the layer's and its groups' offsets, in pixels.
-    pub(super) offset: (f64, f64),
-    pub(super) tiles: TileHistogram,
-    pub(super) objects: Vec<(Object, Shape)>,
-}
-
-/// The tiles that a layer uses, and their extent.
-#[derive(Default)]
-pub(super) struct TileHistogram {
+    pub(super) offset: Xy,
+    pub(super) properties: Properties,
     /// How many cells have each gid.
-    pub(super) by_gid: BTreeMap<u32, usize>,
-    /// The inclusive bounding box of the tiles, as `[left, top, right, bottom]` in the file's cells.
-    pub(super) bounds: Option<[i64; 4]>,
+    pub(super) tile_counts: BTreeMap<u32, usize>,
+    pub(super) objects: Vec<FullObject>,
 }
 
 impl FlatLayer {
@@ -43,50 +40,60 @@ impl FlatLayer {
     }
 
     pub(super) fn count_tiles(&mut self) -> Result<(), Invalid> {
-        let mut histogram = TileHistogram::default();
-        let counted = self.source.each_tile(|x, y, number| {
-            *histogram.by_gid.entry(number & GID_MASK).or_default() += 1;
-            let cell = [x, y, x, y];
-            histogram.bounds = Some(enclosing(histogram.bounds.unwrap_or(cell), cell));
+        let counted = self.source.each_tile(|_, _, number| {
+            *self.tile_counts.entry(number & GID_MASK).or_default() += 1;
+            Ok(())
         });
-        self.tiles = histogram;
         counted.map_err(|bad| self.locate(bad))
+    }
+
+    pub(super) fn resolve_objects(&mut self, resolver: &mut ObjectResolver<'_>) -> Result<(), Invalid> {
+        for object in std::mem::take(&mut self.source.objects) {
+            let id = object.id.0;
+            let object = resolver
+                .resolve(object)
+                .map_err(|bad| self.locate(Invalid::new(format!("object {id}: {bad}"))))?;
+            self.objects.push(object);
+        }
+        Ok(())
+    }
+
+    /// The layer's own properties, then those of its class, then those of its group.
+    fn resolve_properties(&self, group: &FlatLayer, project: &Project) -> Result<Properties, Invalid> {
+        let mut properties = project.resolve(&self.source.properties)?;
+        properties.inherit(&project.defaults(self.source.class.trim(), &["layer"])?);
+        properties.inherit(&group.properties);
+        Ok(properties)
     }
 }
 
-/// The smallest box that contains two boxes, each `[left, top, right, bottom]`.
-pub(super) fn enclosing(one: [i64; 4], other: [i64; 4]) -> [i64; 4] {
-    [one[0].min(other[0]), one[1].min(other[1]), one[2].max(other[2]), one[3].max(other[3])]
-}
-
 /// Lists the tile and object layers in file order, including the hidden ones.
-pub(super) fn flatten(layers: Vec<Layer>) -> Vec<FlatLayer> {
+pub(super) fn flatten(layers: Vec<Layer>, project: &Project) -> Result<Vec<FlatLayer>, Invalid> {
     let mut flattened = Vec::new();
-    flatten_into(layers, &[], (0.0, 0.0), &Properties::default(), &mut flattened);
-    flattened
+    flatten_into(layers, &FlatLayer::default(), project, &mut flattened)?;
+    Ok(flattened)
 }
 
 fn flatten_into(
     layers: Vec<Layer>,
-    groups: &[String],
-    (x, y): (f64, f64),
-    inherited: &Properties,
+    group: &FlatLayer,
+    project: &Project,
     flattened: &mut Vec<FlatLayer>,
-) {
-    for mut layer in layers {
-        let path = [groups, std::slice::from_ref(&layer.name)].concat();
-        let offset = (x + layer.offsetx.0, y + layer.offsety.0);
-        layer.properties.inherit(inherited);
-        match layer.kind {
-            LayerKind::Group => flatten_into(layer.layers, &path, offset, &layer.properties, flattened),
-            LayerKind::Tiles | LayerKind::Objects => flattened.push(FlatLayer {
-                path,
-                source: layer,
-                offset,
-                tiles: TileHistogram::default(),
-                objects: Vec::new(),
-            }),
+) -> Result<(), Invalid> {
+    for mut source in layers {
+        let children = std::mem::take(&mut source.layers);
+        let mut layer = FlatLayer {
+            path: [&group.path[..], std::slice::from_ref(&source.name)].concat(),
+            offset: [group.offset[0] + source.offsetx.0, group.offset[1] + source.offsety.0],
+            source,
+            ..FlatLayer::default()
+        };
+        layer.properties = layer.resolve_properties(group, project).map_err(|bad| layer.locate(bad))?;
+        match layer.source.kind {
+            LayerKind::Group => flatten_into(children, &layer, project, flattened)?,
+            LayerKind::Tiles | LayerKind::Objects => flattened.push(layer),
             LayerKind::Image => {}
         }
     }
+    Ok(())
 }

@@ -1,121 +1,93 @@
-//! The outline of a Tiled object, and its rasterisation: a scanline fill for polygons, and line drawing for polylines.
+//! The outlines of Tiled's objects, as polygons and polylines.
 
-use posse_common::geometry::{Cell, CellBox, Point, unit_vector};
+use std::f64::consts::TAU;
 
 use super::document::{Object, Vertex};
 
-/// The number of sides of the polygon that approximates an ellipse.
-const ELLIPSE_SIDES: u32 = 64;
+/// A position or a size, as x and y.
+pub(super) type Xy = [f64; 2];
 
-/// An object's outline, in output cells.
+/// The number of sides that approximate a full turn of an ellipse or a capsule.
+const ROUND_SIDES: u32 = 64;
+
+/// A polygon, a polyline or a point.
+#[derive(Clone)]
 pub(super) struct Shape {
-    pub(super) points: Vec<Point>,
+    pub(super) points: Vec<Xy>,
     /// Whether the shape encloses an area, unlike a line or a point.
     pub(super) is_closed: bool,
-    /// Whether the file lists the vertices, as it does for a polygon or a polyline.
-    pub(super) has_listed_vertices: bool,
 }
 
 impl Shape {
-    /// Computes an object's outline. `alignment` is set for a tile object. `to_cells` converts from the pixels of the
-    /// object's layer to output cells.
-    pub(super) fn of(object: &Object, alignment: Option<&str>, to_cells: impl Fn(f64, f64) -> Point) -> Self {
-        let width = object.width.unwrap_or_default().0;
-        let height = object.height.unwrap_or_default().0;
-        let (left, top) = alignment.map_or((0.0, 0.0), anchor);
-        let in_box = |(across, down): (f64, f64)| ((across - left) * width, (down - top) * height);
-        let listed_vertices = object.polygon.as_ref().or(object.polyline.as_ref());
-        let local: Vec<(f64, f64)> = match listed_vertices {
-            Some(vertices) => vertices.iter().map(|&Vertex { x, y }| (x.0, y.0)).collect(),
-            None if width == 0.0 && height == 0.0 => vec![(0.0, 0.0)],
-            None if object.ellipse.0 => {
-                let rim =
-                    (0..ELLIPSE_SIDES).map(|side| unit_vector(360.0 * side as f32 / ELLIPSE_SIDES as f32));
-                rim.map(|(x, y)| in_box((0.5 + f64::from(x) / 2.0, 0.5 + f64::from(y) / 2.0))).collect()
-            }
-            None => [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)].map(in_box).into(),
+    /// The outline of an object that is not a tile, in the pixels of its layer.
+    pub(super) fn of(object: &Object) -> Self {
+        let size = object.size();
+        let points = match object.vertices() {
+            Some(vertices) => vertices.iter().map(|&Vertex { x, y }| [x.0, y.0]).collect(),
+            None if object.point.0 || size == [0.0, 0.0] => vec![[0.0, 0.0]],
+            None if object.ellipse.0 => ellipse(size),
+            None if object.capsule.0 => capsule(size),
+            None => Self::rectangle(size).points,
         };
+        let is_closed = points.len() > 2 && object.polyline.is_none();
+        Self { points, is_closed }.placed_at(object)
+    }
+
+    pub(super) fn rectangle([width, height]: Xy) -> Self {
+        Self { points: vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]], is_closed: true }
+    }
+
+    /// The shape with `transform` applied to each point.
+    pub(super) fn map(&self, transform: impl Fn(Xy) -> Xy) -> Self {
+        Self { points: self.points.iter().copied().map(transform).collect(), is_closed: self.is_closed }
+    }
+
+    /// The shape turned by the object's rotation, and moved to the object's position.
+    pub(super) fn placed_at(&self, object: &Object) -> Self {
         let (sin, cos) = libm::sincos(object.rotation.unwrap_or_default().0.to_radians());
-        let placed = local
-            .iter()
-            .map(|(x, y)| to_cells(object.x.0 + x * cos - y * sin, object.y.0 + x * sin + y * cos));
-        Self {
-            points: placed.collect(),
-            is_closed: local.len() > 2 && object.polyline.is_none(),
-            has_listed_vertices: listed_vertices.is_some(),
-        }
+        self.map(|[x, y]| [object.x.0 + x * cos - y * sin, object.y.0 + x * sin + y * cos])
     }
 
     /// The mean of the vertices.
-    pub(super) fn centre(&self) -> Point {
-        let mean =
-            |of: fn(&Point) -> f32| self.points.iter().map(of).sum::<f32>() / self.points.len().max(1) as f32;
-        Point::new(mean(|point| point.x), mean(|point| point.y))
+    pub(super) fn centre(&self) -> Xy {
+        let count = self.points.len().max(1) as f64;
+        [0, 1].map(|axis| self.points.iter().map(|point| point[axis]).sum::<f64>() / count)
     }
 
-    /// The approximate length of the outline, in cells.
-    pub(super) fn perimeter(&self) -> u64 {
-        let sides = self.points.iter().zip(self.points.iter().cycle().skip(1));
-        sides.map(|(from, to)| from.distance(*to) as u64 + 1).sum()
+    /// The least and the greatest coordinate along an axis.
+    pub(super) fn extent(&self, axis: usize) -> (f64, f64) {
+        let coordinates = self.points.iter().map(|point| point[axis]);
+        coordinates.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
     }
 
-    /// The cells of `map` that the shape covers, as horizontal runs. A closed shape covers the cells whose centres it
-    /// encloses, and a line covers the cells that it crosses.
-    pub(super) fn runs(&self, map: CellBox) -> Vec<CellBox> {
-        let runs = if self.is_closed { self.enclosed(map) } else { self.crossed(map) };
-        runs.into_iter().map(|run| run.intersection(map)).filter(|run| run.area() > 0).collect()
-    }
-
-    /// Fills the polygon by scanlines through the cell centres, with the even-odd rule.
-    fn enclosed(&self, map: CellBox) -> Vec<CellBox> {
-        // The first column or row whose centre is at or past a coordinate.
-        let first = |coordinate: f32| (coordinate - 0.5).ceil().clamp(-1.0, 1e6) as i32;
-        let mut crossings: Vec<(i32, i32)> = Vec::new();
-        for (from, to) in self.points.iter().zip(self.points.iter().cycle().skip(1)) {
-            let rows = first(from.y.min(to.y)).max(0)..first(from.y.max(to.y)).min(map.max.y + 1);
-            for row in rows {
-                let x = from.x + (row as f32 + 0.5 - from.y) / (to.y - from.y) * (to.x - from.x);
-                crossings.push((row, first(x)));
-            }
-        }
-        crossings.sort_unstable();
-        crossings
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[(row, start), (_, end)]| CellBox {
-                min: Cell::new(start, row),
-                max: Cell::new(end - 1, row),
-            })
-            .collect()
-    }
-
-    fn crossed(&self, map: CellBox) -> Vec<CellBox> {
-        // A line along the map's right or bottom edge belongs to the last column or row.
-        let along = |coordinate: f32, last: i32| {
-            if coordinate == (last + 1) as f32 { last } else { coordinate.floor() as i32 }
-        };
-        let cell = |point: &Point| Cell::new(along(point.x, map.max.x), along(point.y, map.max.y));
-        let lines = self.points.windows(2).flat_map(|ends| cell(&ends[0]).line_to(cell(&ends[1])));
-        let start = self.points.first().map(cell);
-        let inside = start.into_iter().chain(lines).filter(|&cell| map.contains(cell));
-        inside.map(|cell| CellBox { min: cell, max: cell }).collect()
+    /// The two ends of each side.
+    pub(super) fn sides(&self) -> impl Iterator<Item = (Xy, Xy)> {
+        let closing = self.points.first().filter(|_| self.is_closed);
+        self.points.iter().copied().zip(self.points.iter().skip(1).chain(closing).copied())
     }
 }
 
-/// The point that a tile object's position refers to, as fractions of its width and height from the top left.
-fn anchor(alignment: &str) -> (f64, f64) {
-    if matches!(alignment, "" | "unspecified") {
-        return (0.0, 1.0);
+/// The point of the unit circle that is `step` sides clockwise from the right.
+fn on_circle(step: u32) -> Xy {
+    let (sin, cos) = libm::sincos(TAU * f64::from(step) / f64::from(ROUND_SIDES));
+    [cos, sin]
+}
+
+fn ellipse([width, height]: Xy) -> Vec<Xy> {
+    let rim = (0..ROUND_SIDES).map(on_circle);
+    rim.map(|[x, y]| [(1.0 + x) * width / 2.0, (1.0 + y) * height / 2.0]).collect()
+}
+
+/// A rectangle whose corners are rounded with a radius of half its shorter side.
+fn capsule([width, height]: Xy) -> Vec<Xy> {
+    let radius = width.abs().min(height.abs()) / 2.0;
+    let quarter = ROUND_SIDES / 4;
+    let mut points = Vec::new();
+    for (corner, [right, down]) in (0..).zip([[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]]) {
+        let centre_x = width / 2.0 + right * (width.abs() / 2.0 - radius);
+        let centre_y = height / 2.0 + down * (height.abs() / 2.0 - radius);
+        let arc = (corner * quarter..=(corner + 1) * quarter).map(on_circle);
+        points.extend(arc.map(|[x, y]| [centre_x + radius * x, centre_y + radius * y]));
     }
-    let along = |start, end| {
-        if alignment.contains(start) {
-            0.0
-        } else if alignment.contains(end) {
-            1.0
-        } else {
-            0.5
-        }
-    };
-    (along("left", "right"), along("top", "bottom"))
+    points
 }

@@ -98,16 +98,24 @@ impl Element {
             ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object") => {
                 self.push(&format!("{name}s"), fields)
             }
-            ("tile", "objectgroup") | ("template", "tileset" | "object") => {
+            ("tile", "objectgroup")
+            | ("tileset", "tileoffset")
+            | ("object", "text")
+            | ("template", "tileset" | "object") => {
                 self.fields.insert(name, fields.into());
             }
-            ("properties", "property") => {
-                fields.entry("value").or_insert(text.into());
-                self.push("properties", fields);
+            ("tile", "image") => {
+                for side in ["width", "height"] {
+                    if let Some(pixels) = fields.remove(side) {
+                        self.fields.insert(format!("image{side}"), pixels);
+                    }
+                }
             }
+            ("properties", "property") => self.push("properties", property(fields, text)),
+            ("property" | "item", "item") => self.push("items", property(fields, text)),
             (_, "properties") => self.fields.extend(fields),
-            ("object", "ellipse" | "capsule") => {
-                self.fields.insert("ellipse".to_owned(), true.into());
+            ("object", "ellipse" | "capsule" | "point") => {
+                self.fields.insert(name, true.into());
             }
             ("object", "polygon" | "polyline") => {
                 self.fields.insert(name, vertices(&fields)?);
@@ -127,6 +135,26 @@ impl Element {
 fn with(mut fields: Params, key: &str, value: impl Into<Value>) -> Params {
     fields.insert(key.to_owned(), value.into());
     fields
+}
+
+/// Gives a property or a list item the `value` that it has in JSON. Text that does not fit its type stays text.
+fn property(mut fields: Params, text: String) -> Params {
+    let given = fields.remove("value").unwrap_or(text.into());
+    let items = fields.remove("items");
+    let members = fields.remove("properties");
+    let value = match fields.get("type").and_then(Value::as_str) {
+        Some("list") => items.unwrap_or(json!([])),
+        Some("class") => {
+            let member = |entry: &Value| Some((entry["name"].as_str()?.to_owned(), entry["value"].clone()));
+            members.iter().filter_map(Value::as_array).flatten().filter_map(member).collect::<Params>().into()
+        }
+        Some("bool" | "int" | "float" | "object") => {
+            let parsed = given.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            parsed.filter(|value| value.is_number() || value.is_boolean()).unwrap_or(given)
+        }
+        _ => given,
+    };
+    with(fields, "value", value)
 }
 
 fn resolve(reference: &BytesRef<'_>) -> Result<String, XmlError> {

@@ -82,7 +82,14 @@ impl Canvas {
         [dx, dy]: [i32; 2],
         terrain: Terrain,
     ) -> Result<bool, Invalid> {
-        // One mark of one cell is free, since the number of tiles has a limit of its own.
+        // Most tiles are one cell. That is free, since the number of tiles has a limit of its own.
+        if let [Mark::Cells(CellBox { min, max })] = marks
+            && min == max
+        {
+            let Some(index) = self.index(min.shifted(dx, dy)) else { return Ok(false) };
+            self.raster.terrain[index] = combined(self.raster.terrain[index], terrain);
+            return Ok(true);
+        }
         self.budget.spend(marks.len().saturating_sub(1) as u64)?;
         let mut is_on_map = false;
         for &mark in marks {

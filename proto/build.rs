@@ -6,7 +6,7 @@ use prost::Message;
 
 /// The messages that the viewer's page is sent as JSON.
 const SHOWN: &str = "BeliefReport Claim ControlResponse DoorState Event Frame Grid GuardState Item LayerReport Mark Note Object \
-                     Origin Outline Particles PlayerState Point Report Scene TargetPlan TargetState";
+                     Origin Outline Particles PlayerState Point Report Scale Scene Survey TargetPlan TargetState";
 /// Those that it sends.
 const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike Tune Tuning";
 

@@ -79,7 +79,8 @@ impl Kit {
     pub fn validate(&self) -> Result<(), Invalid> {
         within("speed", self.body.speed, 0.0..=MAX_SPEED)?;
         within("turn_rate", self.body.turn_rate, 0.0..=180.0)?;
-        within("notice", self.body.notice, 0.0..=100.0)?;
+        within("notice", self.body.notice, 0.0..=1000.0)?;
+        within("reach", self.body.reach, 0.01..=1000.0)?;
         self.abilities.validate()?;
         count_within("sensors", self.sensors.len(), 0..=MAX_SENSORS)?;
         count_within("layers", self.layers.len(), 0..=MAX_LAYERS)?;
@@ -106,16 +107,23 @@ pub struct Body {
     /// The radius in cells within which the guard notices objects and fallen guards, in any direction, given a line of
     /// sight.
     pub notice: f32,
+    /// The distance in cells within which the guard can catch a target, pick up an object or revive a guard.
+    #[serde(default = "default_reach")]
+    pub reach: f32,
+}
+
+fn default_reach() -> f32 {
+    Body::ARM
 }
 
 impl Default for Body {
     fn default() -> Self {
-        Self { speed: 0.5, turn_rate: 45.0, notice: 6.0 }
+        Self { speed: 0.5, turn_rate: 45.0, notice: 6.0, reach: Self::ARM }
     }
 }
 
 impl Body {
-    /// The distance in cells within which a guard can pick up an object or revive a guard.
+    /// The default [`reach`](Self::reach), in cells.
     pub const ARM: f32 = 1.0;
 
     /// Whether the body can walk.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::{GuardId, Tick};
 use crate::limits::MESSAGE_LIFETIME_TICKS;
 use crate::spec::{Invalid, within};
+use crate::units::Dimension;
 
 /// The longest delay that a fault can add, in ticks. With the radio's own delay added, a message still arrives before
 /// it expires.
@@ -20,7 +21,7 @@ pub enum Fault {
     /// Ends a guard's process.
     Kill {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The guard whose process is affected.
         guard: GuardId,
@@ -28,7 +29,7 @@ pub enum Fault {
     /// Starts a new process for a guard, after ending its current process if there is one.
     Restart {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The guard whose process is affected.
         guard: GuardId,
@@ -39,10 +40,10 @@ pub enum Fault {
     /// Freezes a guard's process.
     Pause {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The fault's duration, in ticks.
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         ticks: u64,
         /// The guard whose process is affected.
         guard: GuardId,
@@ -50,10 +51,10 @@ pub enum Fault {
     /// Cuts some guards off from the rest.
     Partition {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The fault's duration, in ticks.
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         ticks: u64,
         /// The guards on one side of the partition.
         guards: Vec<GuardId>,
@@ -62,16 +63,16 @@ pub enum Fault {
         one_way: bool,
         /// The link is down for this many ticks, then up for as many, and so on.
         #[serde(skip_serializing_if = "Option::is_none")]
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         flap: Option<u64>,
     },
     /// Loses messages.
     Loss {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The fault's duration, in ticks.
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         ticks: u64,
         /// The probability that a message is lost.
         #[schemars(range(min = 0, max = 1))]
@@ -80,10 +81,10 @@ pub enum Fault {
     /// Delivers messages twice.
     Duplication {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The fault's duration, in ticks.
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         ticks: u64,
         /// The probability that a message is delivered twice.
         #[schemars(range(min = 0, max = 1))]
@@ -92,13 +93,13 @@ pub enum Fault {
     /// Delays each message by a random time, so that messages overtake one another.
     Reordering {
         /// The tick at which the fault begins.
-        #[schemars(with = "u64", range(min = 1))]
+        #[schemars(with = "u64", range(min = 1), extend("dimension" = Dimension::Duration))]
         tick: Tick,
         /// The fault's duration, in ticks.
-        #[schemars(range(min = 1))]
+        #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
         ticks: u64,
         /// The longest delay of a message, in ticks.
-        #[schemars(range(min = 1, max = LONGEST_DELAY))]
+        #[schemars(range(min = 1, max = LONGEST_DELAY), extend("dimension" = Dimension::Duration))]
         delay: u64,
     },
 }

@@ -38,6 +38,7 @@ pub mod sketch;
 pub mod spec;
 pub mod survey;
 pub mod team;
+pub mod units;
 mod validation;
 mod wire_size;
 

@@ -109,9 +109,14 @@ impl Description {
     ///
     /// The registry then enforces the fields' `#[schemars(range(..))]`, and `posse scenario schema` lists them.
     pub fn describe<P: JsonSchema>(&mut self, summary: &str) {
+        self.describe_by(summary, schema::schema_of::<P>);
+    }
+
+    /// As [`describe`](Self::describe), for kinds that share one type of parameters but not its defaults.
+    pub(crate) fn describe_by(&mut self, summary: &str, generate_schema: fn() -> Value) {
         *self = Self {
             summary: summary.to_owned(),
-            generate_schema: Some(schema::schema_of::<P>),
+            generate_schema: Some(generate_schema),
             schema: Arc::default(),
         };
     }

@@ -123,7 +123,9 @@ impl JsonSchema for Point {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        <[f32; 2]>::json_schema(generator)
+        let mut schema = <[f32; 2]>::json_schema(generator);
+        schema.insert("position".to_owned(), true.into());
+        schema
     }
 }
 

@@ -31,6 +31,11 @@ impl Survey {
         Point::new((dx * cos + dy * sin) as f32, (f64::from(self.rows) - (dy * cos - dx * sin)) as f32)
     }
 
+    /// The point in cells that is at x and y in metres. On a map with no survey, a cell is 1 m.
+    pub fn locate(survey: Option<Self>, [x, y]: [f64; 2]) -> Point {
+        survey.map_or(Point::new(x as f32, y as f32), |survey| survey.to_cells([x, y]))
+    }
+
     /// The survey of the same map with cells `factor` times as large. The top-left corner stays in place.
     #[doc(hidden)]
     pub fn coarsened(&self, factor: u32) -> Self {

@@ -3,8 +3,11 @@
 use posse_common::limits::MAX_MAP_SIDE;
 use posse_common::spec::{Invalid, within};
 use posse_common::survey::Survey;
+use posse_common::units::{Dimension, Quantity};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::{Format, lenient};
 
@@ -15,7 +18,7 @@ use super::{Format, lenient};
 #[serde(default)]
 #[non_exhaustive]
 pub struct MapOptions {
-    /// Tiled and LDtk: the layer, property, class or value that marks walls, or `none`; may be repeated
+    /// Tiled and LDtk: the layer, property, class or value that marks walls, `except:NAME` for one that marks floor, or `none`; may be repeated
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME", global = true))]
     #[serde(deserialize_with = "lenient::one_or_many", skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "one_or_many_schema")]
@@ -44,17 +47,31 @@ pub struct MapOptions {
     /// Coarsen to cells of about this size, for a map that has a resolution
     #[cfg_attr(
         feature = "clap",
-        arg(long, value_name = "METRES", conflicts_with = "coarsen", global = true)
+        arg(long, value_name = "METRES", value_parser = parse_metres, conflicts_with = "coarsen", global = true)
     )]
-    #[schemars(extend("exclusiveMinimum" = 0))]
+    #[serde(deserialize_with = "metres")]
+    #[schemars(extend("exclusiveMinimum" = 0, "dimension" = Dimension::Length))]
     pub cell_size: Option<f64>,
     /// Metres for each of the file's cells, in place of the file's own.
     #[cfg_attr(feature = "clap", arg(skip))]
-    #[schemars(range(min = 1e-6, max = 1e6))]
+    #[serde(deserialize_with = "metres")]
+    #[schemars(range(min = 1e-6, max = 1e6), extend("dimension" = Dimension::Length))]
     pub resolution: Option<f64>,
     /// The x, y and yaw of the map's bottom-left corner, in metres and radians, in place of the file's own.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub origin: Option<[f64; 3]>,
+}
+
+/// Reads a length such as `20 cm`. A bare number is metres.
+fn parse_metres(text: &str) -> Result<f64, Invalid> {
+    text.parse().or_else(|_| Quantity::read_metres(text))
+}
+
+fn metres<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match Value::deserialize(deserializer)? {
+        Value::String(text) => parse_metres(&text).map(Some).map_err(D::Error::custom),
+        other => Option::deserialize(other).map_err(D::Error::custom),
+    }
 }
 
 fn one_or_many_schema(_: &mut SchemaGenerator) -> Schema {

@@ -56,6 +56,11 @@ impl Map {
         Some(coarse.floor.cell_at(block).centre())
     }
 
+    /// Whether a marker or [`Map::set_play_area`] has chosen the play area.
+    pub fn is_play_area_named(&self) -> bool {
+        self.choice.is_some()
+    }
+
     /// Makes the connected area round `point`, in the map's present cells, the play area. Fails if `point` is not on
     /// walkable ground.
     pub fn set_play_area(&mut self, point: Point) -> Result<(), Invalid> {

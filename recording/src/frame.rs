@@ -5,6 +5,7 @@ use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_common::sensor::Outline;
+use posse_common::survey::Survey;
 use posse_proto::v1;
 use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, Setup, TargetSetup, TargetView};
 
@@ -25,6 +26,13 @@ pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene
         round_ticks: setup.limits.round_ticks,
         targets: setup.targets.iter().map(plan).collect(),
         scenario: String::new(),
+        shows_units: setup.shows_units,
+        survey: setup.survey.map(|Survey { resolution, origin: [x, y, yaw], .. }| v1::Survey {
+            resolution,
+            x,
+            y,
+            yaw,
+        }),
     }
 }
 

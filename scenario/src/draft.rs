@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use posse_agent_core::Registries;
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
 use posse_common::spec::{Invalid, parse};
+use posse_common::units::Scale;
 use posse_maps::{Inputs, Map, MapOptions};
 use serde_json::{Value, json};
 
@@ -10,8 +14,10 @@ use crate::document::{check_version, explain_stray_key, read_document};
 use crate::drawing::{Drawing, take_list, with_terrain_only_hint};
 use crate::error::{LoadError, lookup};
 use crate::file::File;
+use crate::level;
 use crate::map_table::{self, Opened};
 use crate::overrides::Overrides;
+use crate::units::{Converter, PhysicalDefaults, Usage};
 
 /// A scenario document under construction: the file's text, merged with the map's drawing and then the overrides.
 pub(crate) struct Draft<'a> {
@@ -20,9 +26,20 @@ pub(crate) struct Draft<'a> {
     /// The document as the file has it.
     pub(crate) written: Value,
     /// The document with the drawing and the overrides that have been applied so far.
-    document: Value,
+    pub(crate) document: Value,
     /// The key of each drawn table, such as `guards[2]`, with the label that names its marker in an error.
     drawn: Vec<(String, String)>,
+}
+
+/// A scenario in cells and ticks.
+pub(crate) struct Converted {
+    pub(crate) file: File,
+    /// The scale of the defaults and of the built-in constants.
+    pub(crate) scale: Scale,
+    /// Whether the scenario is written in metres or seconds.
+    pub(crate) shows_units: bool,
+    /// The positions that the scenario gives for this map.
+    pub(crate) placed: Vec<Point>,
 }
 
 impl<'a> Draft<'a> {
@@ -77,7 +94,10 @@ impl<'a> Draft<'a> {
         let has_own_map = self.has_own_map();
         let Some(document) = self.document.as_object_mut() else { return dropped };
         if has_own_map {
-            let options = MapOptions::KEYS.iter().filter(|&key| self.written["map"].get(key).is_some());
+            let options = MapOptions::KEYS
+                .into_iter()
+                .chain([map_table::AREA])
+                .filter(|key| self.written["map"].get(key).is_some());
             dropped.extend(options.map(|key| format!("`map.{key}`, which was for the scenario's own map")));
         }
         // A post or a route can be resampled on another map, but a door is meaningless at another position.
@@ -88,11 +108,61 @@ impl<'a> Draft<'a> {
         dropped
     }
 
-    /// Applies the remaining overrides, checks the version and parses the document.
-    pub(crate) fn finish(&mut self, overrides: &Overrides) -> Result<File, Invalid> {
+    /// The document with those overrides that apply before the drawing is merged in.
+    pub(crate) fn preview(&self, overrides: &Overrides) -> Value {
+        let mut document = self.document.clone();
+        // An override may name a drawn guard. Any real mistake is reported by `convert`.
+        let _ = overrides.apply(&mut document);
+        document
+    }
+
+    /// Applies the remaining overrides, converts the document to the cells of `grid` and to ticks, and parses it.
+    /// `chosen_factor` is the factor by which the loader chose to coarsen `map`.
+    pub(crate) fn convert(
+        &mut self,
+        overrides: &Overrides,
+        map: &Map,
+        grid: &Grid,
+        (drawing, chosen_factor): (&Drawing, u32),
+        registries: &Registries,
+    ) -> Result<Converted, Invalid> {
+        let own = Usage::of(&self.document, registries);
         overrides.apply(&mut self.document)?;
         check_version(&self.document)?;
-        parse(self.document.clone())
+        let usage = Usage::of(&self.document, registries);
+        let run = &self.document["run"];
+        let true_scale = level::true_scale(map, run)?;
+        // An override of a length changes nothing else, so a sweep can compare "15 m" with "unlimited".
+        let scale = level::scale_of_defaults(true_scale, run, own.has_metres || usage.has_speed)?;
+        let shows_units = usage.has_quantity || !scale.is_default() || !run["tick"].is_null();
+
+        let for_another_map = self.positions_for_another_map(overrides, map, registries);
+        let fixed = &[&drawing.points[..], &for_another_map].concat();
+        let mut document = self.document.clone();
+        Converter { scale: true_scale, grid, survey: map.survey, chosen_factor, fixed }
+            .convert(&mut document, registries)?;
+        for target in document.get_mut("targets").and_then(Value::as_array_mut).into_iter().flatten() {
+            if let Some(evasion) = target.get_mut("evasion") {
+                PhysicalDefaults::new(scale, registries).fill("evasion", evasion);
+            }
+        }
+        if let Some(planner) = document.pointer_mut("/squad/planner") {
+            PhysicalDefaults::new(scale, registries).fill("planner", planner);
+        }
+        let mut placed = Usage::of(&document, registries).positions(None);
+        placed.retain(|point| !for_another_map.contains(point));
+        Ok(Converted { file: parse(document)?, scale, shows_units, placed })
+    }
+
+    /// The positions that the file gives, if an override has replaced the map that they are on.
+    pub(crate) fn positions_for_another_map(
+        &self,
+        overrides: &Overrides,
+        map: &Map,
+        registries: &Registries,
+    ) -> Vec<Point> {
+        let is_replaced = overrides.map.is_some() && self.has_own_map();
+        if is_replaced { Usage::of(&self.written, registries).positions(map.survey) } else { Vec::new() }
     }
 
     /// Attaches a location to `problem`: the marker if the value was drawn, the line if the value is as the file has it,

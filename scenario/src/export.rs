@@ -1,35 +1,42 @@
 //! Writes a checked set-up back as a scenario file in which nothing is inherited, drawn or read from elsewhere.
 
+use posse_common::briefing::Body;
 use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
+use posse_common::units::Scale;
 use posse_world_core::{DoorSetup, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::file::{
-    Door, File, FileSeed, LayerKeys, Member, Noise, Objects, Run, SensorKeys, Squad, Target, VERSION,
+    Door, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, Run, SensorKeys, Squad, Target,
+    VERSION,
 };
 use crate::map_table;
+use crate::play_area;
 use crate::squad::BLANK;
 
 /// The text of a file that plays the same run as `setup`.
 pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {
     let limits = setup.limits;
+    let scale = setup.grid.scale();
     let file = File {
         version: VERSION,
         seed: Some(FileSeed(setup.seed.0)),
         map: map(setup),
         run: Run {
+            tick: setup.shows_units.then(|| format!("{} s", scale.tick_seconds()).into()),
+            defaults: (scale.cell_metres() != Scale::DEFAULT.cell_metres()).then_some(LengthUnit::Metres),
             tick_rate: Some(tick_rate),
             round_ticks: Some(limits.round_ticks),
             ticks: limits.ticks,
             until: limits.until,
         },
         squad: Squad { muster: setup.muster, size: setup.guards.is_empty().then_some(0), ..Squad::default() },
-        roles: [(BLANK.to_owned(), role(&setup.recruit))].into(),
-        guards: setup.guards.iter().map(guard).collect(),
+        roles: [(BLANK.to_owned(), role(&setup.recruit, scale))].into(),
+        guards: setup.guards.iter().map(|member| guard(member, scale)).collect(),
         targets: Some(setup.targets.iter().map(target).collect()),
         doors: setup.doors.iter().map(door).collect(),
         noises: setup.noises.iter().map(|scheduled| noise(scheduled, &setup.targets)).collect(),
@@ -54,19 +61,24 @@ fn map(setup: &Setup) -> Value {
         table["resolution"] = survey.resolution.into();
         table["origin"] = to_value(survey.origin);
     }
+    if !setup.grid.play_area_seeds().is_empty() {
+        table["area"] = to_value(setup.area[0].centre());
+    } else if !play_area::is_connected(&setup.grid) {
+        table["area"] = play_area::ALL.into();
+    }
     table
 }
 
-fn guard(guard: &GuardSetup) -> Member {
+fn guard(guard: &GuardSetup, scale: Scale) -> Member {
     Member {
         name: Some(guard.id.clone()),
         at: Some(guard.pose.position),
         heading: Some(guard.pose.heading),
-        ..role(guard)
+        ..role(guard, scale)
     }
 }
 
-fn role(guard: &GuardSetup) -> Member {
+fn role(guard: &GuardSetup, scale: Scale) -> Member {
     let kit = &guard.kit;
     let mut radio = to_params(&kit.settings.radio);
     if kit.settings.radio.range.is_none() {
@@ -76,6 +88,7 @@ fn role(guard: &GuardSetup) -> Member {
         speed: Some(kit.body.speed),
         turn_rate: Some(kit.body.turn_rate),
         notice: Some(kit.body.notice),
+        reach: (kit.body.reach != Body::ARM || !scale.is_default()).then_some(kit.body.reach),
         actions: Some(kit.abilities.actions.clone()),
         items: Some(kit.abilities.items.clone()),
         sensors: Some(guard.true_sensors.iter().zip(&kit.sensors).map(sensor).collect()),
@@ -83,6 +96,7 @@ fn role(guard: &GuardSetup) -> Member {
         belief: to_params(&kit.settings.belief),
         radio,
         teaming: to_params(&kit.settings.teaming),
+        alert: to_params(kit.settings.alert).into_iter().filter(|(_, value)| !value.is_null()).collect(),
         ..Member::default()
     }
 }

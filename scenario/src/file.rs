@@ -12,6 +12,7 @@ use posse_common::limits::{MAX_GUARDS, MAX_OBJECTS, MAX_SPEED};
 use posse_common::schema::reference;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Params, Spec, name_or_table};
+use posse_common::units::Dimension;
 use posse_world_core::{Evasion, Until};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -55,6 +56,10 @@ pub(crate) struct File {
     #[serde(skip_serializing_if = "Params::is_empty")]
     #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
+    /// How long guards stay alert, and how often they bark.
+    #[serde(skip_serializing_if = "Params::is_empty")]
+    #[schemars(schema_with = "alert_schema")]
+    pub(crate) alert: Params,
     /// The squad as a whole.
     pub(crate) squad: Squad,
     /// Equipment and settings that guards can share. Every role inherits from `blank`.
@@ -91,17 +96,30 @@ pub(crate) struct Route {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Run {
+    /// The simulated length of a tick, such as "0.1 s". A bare number is seconds.
+    #[schemars(extend("type" = ["number", "string"], "default" = "0.1 s"))]
+    pub(crate) tick: Option<Value>,
+    /// The unit of the lengths and speeds that the scenario leaves out. It is metres if the scenario uses them.
+    pub(crate) defaults: Option<LengthUnit>,
     /// Ticks a second, when the run is played in real time.
     #[schemars(range(min = *TICK_RATES.start(), max = *TICK_RATES.end()))]
     pub(crate) tick_rate: Option<f64>,
     /// A round times out after this many ticks.
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
     pub(crate) round_ticks: Option<u64>,
     /// The run ends after this many ticks.
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
     pub(crate) ticks: Option<u64>,
     /// The run ends at this event.
     pub(crate) until: Option<Until>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum LengthUnit {
+    Cells,
+    #[serde(alias = "meters")]
+    Metres,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -126,19 +144,23 @@ pub(crate) struct Member {
     pub(crate) name: Option<GuardId>,
     /// The role that the guard inherits from.
     pub(crate) role: Option<String>,
-    /// The starting position: [x, y] in cells from the top-left corner.
+    /// The starting position: [x, y] in cells from the top-left corner, or in metres.
     pub(crate) at: Option<Point>,
     /// The starting heading in degrees, where 0 is right and 90 is down.
+    #[schemars(extend("dimension" = Dimension::Angle))]
     pub(crate) heading: Option<f32>,
     /// The speed in cells a tick. A speed of 0 makes a fixed device.
-    #[schemars(range(min = 0, max = MAX_SPEED))]
+    #[schemars(range(min = 0, max = MAX_SPEED), extend("dimension" = Dimension::Speed))]
     pub(crate) speed: Option<f32>,
     /// The fastest turn, in degrees a tick.
-    #[schemars(range(min = 0, max = 180))]
+    #[schemars(range(min = 0, max = 180), extend("dimension" = Dimension::AngleRate))]
     pub(crate) turn_rate: Option<f32>,
     /// The guard notices objects and fallen comrades within this many cells.
-    #[schemars(range(min = 0, max = 100))]
+    #[schemars(range(min = 0, max = 1000), extend("dimension" = Dimension::Length))]
     pub(crate) notice: Option<f32>,
+    /// The guard catches a target, picks up an object or revives a guard within this many cells.
+    #[schemars(range(min = 0.01, max = 1000), extend("dimension" = Dimension::Length))]
+    pub(crate) reach: Option<f32>,
     /// What the guard can do: pick-up, revive and speak.
     pub(crate) actions: Option<BTreeSet<Ability>>,
     /// The kinds of item that the guard starts with.
@@ -158,6 +180,10 @@ pub(crate) struct Member {
     /// How guards transfer layers and detect failed peers.
     #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
+    /// How long guards stay alert, and how often they bark.
+    #[serde(skip_serializing_if = "Params::is_empty")]
+    #[schemars(schema_with = "alert_schema")]
+    pub(crate) alert: Params,
 }
 
 // The keys of a sensor's table that are not parameters of its kind.
@@ -181,6 +207,7 @@ pub(crate) struct LayerKeys {
     /// What a guard needs in order to run the layer.
     pub(crate) requires: Abilities,
     /// The ticks for which a guard keeps the layer after giving or taking it.
+    #[schemars(extend("dimension" = Dimension::Duration))]
     pub(crate) cooldown: u32,
     /// The most copies that may be made in all.
     pub(crate) copies: Option<u32>,
@@ -202,9 +229,10 @@ pub(crate) struct Target {
     /// The target walks to this point and out again, and does not wander.
     pub(crate) objective: Option<Point>,
     /// The speed on the way to the objective, in cells a tick.
-    #[schemars(range(min = 0.01, max = MAX_SPEED))]
+    #[schemars(range(min = 0.01, max = MAX_SPEED), extend("dimension" = Dimension::Speed))]
     pub(crate) speed: Option<f32>,
     /// The ticks that the target spends at the objective.
+    #[schemars(extend("dimension" = Dimension::Duration))]
     pub(crate) linger: Option<u64>,
     /// The guards hunt the target, but it is not on the map.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -241,7 +269,7 @@ pub(crate) struct Door {
     pub(crate) open: bool,
     /// The ticks of the round at which the door opens or closes.
     #[serde(default)]
-    #[schemars(inner(range(min = 1)))]
+    #[schemars(inner(range(min = 1)), extend("dimension" = Dimension::Duration))]
     pub(crate) swings: Vec<u64>,
 }
 
@@ -249,7 +277,7 @@ pub(crate) struct Door {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Noise {
     /// The tick of the round, counting from 1.
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
     pub(crate) tick: u64,
     /// The point that the noise comes from.
     pub(crate) at: Point,
@@ -302,6 +330,7 @@ macro_rules! references {
 }
 
 references! {
+    alert_schema => "alert",
     belief_schema => "belief",
     map_schema => "map",
     motion_schema => "motion",

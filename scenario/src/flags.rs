@@ -36,9 +36,9 @@ pub struct ScenarioArgs {
     /// The seed from which the whole run repeats
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Stop after this many ticks
+    /// Stop after this many ticks, or after a simulated time such as 30s
     #[arg(long, value_name = "N")]
-    ticks: Option<u64>,
+    ticks: Option<String>,
     /// Stop at this event
     #[arg(long, value_name = "EVENT", value_parser = ["detection", "capture", "never"])]
     until: Option<String>,
@@ -51,6 +51,10 @@ pub struct ScenarioArgs {
 
 fn scenario_help() -> String {
     format!("A TOML file, a map file, or a built-in: {}", builtin_names().collect::<Vec<_>>().join(", "))
+}
+
+fn number_or_text(text: &str) -> Value {
+    text.parse::<u64>().map_or_else(|_| text.into(), Value::from)
 }
 
 impl ScenarioArgs {
@@ -70,7 +74,7 @@ impl ScenarioArgs {
             ("planner", self.planner.as_deref().map(Value::from)),
             ("preset", self.preset.as_deref().map(Value::from)),
             ("seed", self.seed.map(Value::from)),
-            ("ticks", self.ticks.map(Value::from)),
+            ("ticks", self.ticks.as_deref().map(number_or_text)),
             ("until", self.until.as_deref().map(Value::from)),
         ];
         source.flags = flags.into_iter().filter_map(|(flag, value)| Some((flag, value?))).collect();

@@ -21,6 +21,7 @@ mod file;
 #[cfg(feature = "clap")]
 mod flags;
 mod keys;
+mod level;
 mod load;
 mod map_table;
 mod migration;
@@ -28,6 +29,7 @@ mod objects;
 mod overrides;
 mod placement;
 mod planner;
+mod play_area;
 mod preset;
 mod roles;
 mod roster;
@@ -37,6 +39,7 @@ mod source;
 mod squad;
 mod tactics;
 mod targets;
+mod units;
 mod unused;
 
 pub use builtin::{builtin_names, builtin_text};

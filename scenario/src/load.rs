@@ -5,18 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posse_agent_core::Registries;
+use posse_common::geometry::Point;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, within};
 use posse_maps::{Format, Inputs};
 use posse_world_core::{Limits, Setup};
 
-use crate::draft::Draft;
+use crate::draft::{Converted, Draft};
 use crate::drawing::{Drawing, with_terrain_only_hint};
 use crate::error::LoadError;
 use crate::file::{File, Run, TICK_RATES, VERSION};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
-use crate::{builtin, doors, export, faults, feasibility, objects, planner, squad, targets, unused};
+use crate::units::PhysicalDefaults;
+use crate::{builtin, doors, export, faults, feasibility, level, objects, planner, squad, targets, unused};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -44,8 +46,8 @@ pub struct MapReport {
     pub walls: String,
     /// How many guards, routes and so on are drawn on it.
     pub drawn: Option<String>,
-    /// A map option that would suit the file.
-    pub advice: Option<String>,
+    /// The cell size that the loader chose, in words.
+    pub coarsened: Option<String>,
     /// The ways in which the map may not have been read as its author meant.
     pub warnings: Vec<String>,
     /// The parts of the scenario that were left out because this map replaced the scenario's own.
@@ -53,12 +55,13 @@ pub struct MapReport {
 }
 
 impl MapReport {
-    /// The warnings and what was dropped, as lines for a command that has no log.
+    /// The warnings, the cell size and what was dropped, as lines for a command that has no log.
     #[doc(hidden)]
     pub fn remarks(&self) -> Vec<String> {
         let file = self.file.display();
         let warnings = self.warnings.iter().map(|warning| format!("warning: {file}: {warning}"));
         warnings
+            .chain(self.coarsened.iter().map(|how| format!("note: {file}: coarsened {how}")))
             .chain(self.dropped.iter().map(|what| format!("note: {file}: this map drops {what}")))
             .collect()
     }
@@ -132,30 +135,51 @@ impl Scenario {
         let (mut map, map_file) = draft.read_map(inputs, overrides)?;
         let origin = map_file.as_deref().unwrap_or(path);
         let blame_map = |problem| LoadError::new(origin.display(), problem);
+        let is_foreign = overrides.map.is_some();
+        let chosen_factor =
+            level::fit(&mut map, &draft, overrides, registries).map_err(|problem| draft.locate(problem))?;
         let grid = map.to_grid().map_err(blame_map)?;
         let drawn = map.drawn();
         let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
             .map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
-        let mut setup = Setup::new(Arc::new(grid), Seed::default());
-        setup.survey = map.survey;
 
-        let is_foreign = overrides.map.is_some();
         let mut dropped = if is_foreign { draft.drop_superseded(&drawing, overrides) } else { Vec::new() };
         draft.add(&drawing, origin, is_foreign);
-        let file = draft.finish(overrides).map_err(|problem| draft.locate(problem))?;
+        let converted = draft.convert(overrides, &map, &grid, (&drawing, chosen_factor), registries);
+        let Converted { file, scale, shows_units, placed } =
+            converted.map_err(|problem| draft.locate(problem))?;
+
+        let area = level::area_choice(&map, &draft.document["map"]);
+        let mut setup = Setup::new(Arc::new(grid.with_scale(scale)), Seed::default());
+        setup.survey = map.survey;
+        setup.shows_units = shows_units;
+        let spawn = if is_foreign {
+            drawing.first_spawn.or(drawing.points.first().copied())
+        } else {
+            squad::first_spawn(&file)
+        };
+        let anchor = area.anchor(&setup.grid, spawn, &placed);
+
         let blame = |problem| draft.locate(problem);
-        dropped.extend(assemble(&file, &mut setup, &drawing, is_foreign, registries).map_err(blame)?);
+        dropped.extend(
+            assemble(&file, &mut setup, is_foreign.then_some(&drawing), anchor, registries).map_err(blame)?,
+        );
+        area.confine(&mut setup).map_err(blame)?;
         planner::apply(&file.squad, overrides.chooses_planner(), &mut setup, registries)
             .map_err(|bad| blame(bad.under("squad.planner")))?;
         unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
         let tick_rate = file.run.tick_rate.unwrap_or(10.0);
         within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
 
-        let advice = map.facts.into_iter().find_map(|(name, fact)| (name == "advice").then_some(fact));
+        let coarsened = map.survey.filter(|_| chosen_factor > 1).map(|survey| {
+            let (width, height) = map.size();
+            format!("by {chosen_factor}, to {width} x {height} cells of {} m", survey.resolution as f32)
+        });
         let similar_names =
             if is_foreign { Vec::new() } else { drawing.similar_name_warnings(&draft.written) };
         let warnings = [map.warnings, drawing.warnings, similar_names].concat();
-        let map = map_file.map(|file| MapReport { file, walls: map.walls, drawn, advice, warnings, dropped });
+        let map =
+            map_file.map(|file| MapReport { file, walls: map.walls, drawn, coarsened, warnings, dropped });
         Ok(Self {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             oracle_rule: oracle_rule(&setup, registries),
@@ -183,24 +207,20 @@ fn is_map(inputs: &Inputs, path: &Path) -> bool {
 
 /// Fills in `setup`, which so far has only its map. Returns a description of the positions that did not fit the map.
 ///
-/// `is_foreign` means that an override has replaced the scenario's own map.
+/// `foreign` is the drawing on a map that has replaced the scenario's own. `anchor` is in the area where bodies start.
 fn assemble(
     file: &File,
     setup: &mut Setup,
-    drawing: &Drawing,
-    is_foreign: bool,
+    foreign: Option<&Drawing>,
+    anchor: Option<Point>,
     registries: &Registries,
 ) -> Result<Option<String>, Invalid> {
     setup.seed = Seed(file.seed.map_or(1, |seed| seed.0));
     let grid = setup.grid.clone();
-    let anchor = if is_foreign {
-        drawing.first_spawn.or(drawing.points.first().copied())
-    } else {
-        squad::first_spawn(file)
-    };
-    let placer = Placer::new(&grid, setup.seed, is_foreign.then_some(&drawing.points), anchor);
+    let placer = Placer::new(&grid, setup.seed, foreign.map(|drawing| &drawing.points[..]), anchor);
     setup.area = placer.area().to_vec();
-    setup.limits = limits(&file.run).map_err(|bad| bad.under("run"))?;
+    setup.limits =
+        limits(&file.run, PhysicalDefaults::new(grid.scale(), registries)).map_err(|bad| bad.under("run"))?;
     let roster = squad::build_squad(file, &placer, registries)?;
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
@@ -224,9 +244,9 @@ fn assemble(
     Ok(placer.describe_moved())
 }
 
-fn limits(run: &Run) -> Result<Limits, Invalid> {
+fn limits(run: &Run, defaults: PhysicalDefaults<'_>) -> Result<Limits, Invalid> {
     let mut limits = Limits::default();
-    limits.round_ticks = run.round_ticks.unwrap_or(limits.round_ticks);
+    limits.round_ticks = run.round_ticks.unwrap_or(defaults.ticks(limits.round_ticks));
     limits.ticks = run.ticks;
     limits.until = run.until;
     for (key, ticks) in [("round_ticks", Some(limits.round_ticks)), ("ticks", limits.ticks)] {

@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use posse_common::geometry::Point;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::schema::schema_of;
 use posse_common::spec::{Invalid, Params, parse};
 use posse_maps::{Inputs, Map, MapOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::builtin;
+use crate::{builtin, play_area};
 
 /// The keys that each give a map.
 pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];
+/// The key that chooses the play area.
+pub(crate) const AREA: &str = "area";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -45,17 +48,22 @@ pub(crate) fn schema() -> Value {
             table["properties"][key]["description"] = variant["description"].clone();
         }
     }
+    table["properties"][AREA] = json!({
+        "description": "A point in the connected area where bodies start and belief lives, or all.",
+        "anyOf": [schema_of::<Point>(), { "const": play_area::ALL }],
+    });
     table
 }
 
-/// Splits the table into its source, if it has one, and its options.
+/// Splits the table into its source, if it has one, and its options. It leaves out the `area`.
 pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Invalid> {
     let not_a_table = || Invalid::new("it is a table; write `map.file = \"level.tmx\"`");
-    let table: Params = table.as_object().cloned().ok_or_else(not_a_table)?;
-    let known = || SOURCES.into_iter().chain(MapOptions::KEYS);
+    let mut table: Params = table.as_object().cloned().ok_or_else(not_a_table)?;
+    let known = || SOURCES.into_iter().chain(MapOptions::KEYS).chain([AREA]);
     if let Some(unknown) = table.keys().find(|key| known().all(|known| known != *key)) {
         return Err(Invalid::unknown("key", unknown, known()).under(unknown.escape_debug()));
     }
+    table.remove(AREA);
     let (source, options): (Params, Params) =
         table.into_iter().partition(|(key, _)| SOURCES.contains(&key.as_str()));
     if source.len() > 1 {
@@ -118,7 +126,7 @@ fn from_cells(width: u32, base64: &str) -> Result<Map, Invalid> {
 pub(crate) fn inline(grid: &Grid) -> Source {
     let map = Map::from_grid(grid);
     let text = format!("{map}\n");
-    if text.parse::<Grid>().is_ok_and(|same| same == *grid) {
+    if Map::from_text(&text).is_ok_and(|same| same.terrain() == map.terrain()) {
         return Source::Text(text);
     }
     let bytes: Vec<u8> = map.terrain().iter().map(|cell| cell.byte()).collect();

@@ -95,7 +95,8 @@ impl Overrides {
         keys.sort_by_key(|(key, _)| (is_member_setting(key), is_parameter_of_a_kind(key)));
         for (key, value) in keys {
             assign(document, key, value)?;
-            if let [section @ ("belief" | "radio" | "teaming"), setting] = parts(key).collect::<Vec<_>>()[..]
+            if let [section @ ("belief" | "radio" | "teaming" | "alert"), setting] =
+                parts(key).collect::<Vec<_>>()[..]
             {
                 remove_member_settings(document, section, setting);
             }
@@ -117,9 +118,12 @@ fn is_map_key(key: &str) -> bool {
     parts(key).next() == Some("map")
 }
 
-/// Whether `key` is a belief, radio or teaming setting of one role or one guard.
+/// Whether `key` is a belief, radio, teaming or alert setting of one role or one guard.
 fn is_member_setting(key: &str) -> bool {
-    matches!(parts(key).collect::<Vec<_>>()[..], ["roles" | "guards", _, "belief" | "radio" | "teaming", ..])
+    matches!(
+        parts(key).collect::<Vec<_>>()[..],
+        ["roles" | "guards", _, "belief" | "radio" | "teaming" | "alert", ..]
+    )
 }
 
 fn assign(document: &mut Value, key: &str, value: &Value) -> Result<(), Invalid> {

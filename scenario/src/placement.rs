@@ -9,11 +9,12 @@ use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
 use posse_common::spec::{Invalid, Params, parse};
+use posse_common::units::Metres;
 use posse_world_core::GuardSetup;
 use serde_json::Value;
 
-/// The approximate radius of a resampled route, as a path length in cells from a random centre.
-const ROUTE_RADIUS: f32 = 24.0;
+/// The approximate radius of a resampled route, as a path length from a random centre.
+const ROUTE_RADIUS: Metres = Metres(24.0);
 
 /// Chooses the positions of a scenario's guards, targets, objects and routes.
 pub(crate) struct Placer<'a> {
@@ -146,7 +147,8 @@ impl<'a> Placer<'a> {
         let mut stream = self.stream("route", owner);
         let sectors = self.grid.sectors();
         let start: Vec<_> = self.grid.sector_at(self.sample_cell(&mut stream)).into_iter().collect();
-        let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= ROUTE_RADIUS);
+        let radius = self.grid.scale().cells(ROUTE_RADIUS);
+        let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= radius);
         let cells: Vec<Cell> = near.flat_map(|(sector, _)| sectors.cells(sector)).copied().collect();
         let resampled: Vec<Point> =
             points.iter().map(|_| cells[stream.below(cells.len())].centre()).collect();

@@ -5,14 +5,18 @@ use posse_agent_core::Registries;
 use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
 use posse_common::layer::LayerSpec;
-use posse_common::settings::Settings;
+use posse_common::limits::MAX_SPEED;
+use posse_common::schema::widen;
+use posse_common::settings::{BeliefSettings, Settings};
 use posse_common::spec::{Invalid, Params, Spec, parse, parse_params};
+use posse_common::units::{Dimension, Scale};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::file::{File, LayerKeys, Member, SensorKeys};
 use crate::placement::Placer;
+use crate::units::PhysicalDefaults;
 
 /// A guard's equipment at one level of inheritance.
 #[derive(Clone, Debug)]
@@ -29,9 +33,17 @@ pub(crate) struct ResolvedRole {
 
 impl ResolvedRole {
     /// A guard that can wander, search and pursue, and has no duties.
-    pub(crate) fn blank() -> Self {
+    pub(crate) fn blank(defaults: PhysicalDefaults<'_>) -> Self {
         let mut kit = Kit::default();
-        kit.sensors = vec![Spec::new("cone").with("range", 14).with("detection", 0.9)];
+        let body = &mut kit.body;
+        body.speed = defaults.real(Dimension::Speed, body.speed).min(MAX_SPEED);
+        body.turn_rate = defaults.real(Dimension::AngleRate, body.turn_rate).min(180.0);
+        body.notice = defaults.real(Dimension::Length, body.notice).min(1000.0);
+        body.reach = defaults.real(Dimension::Length, body.reach).clamp(0.01, 1000.0);
+        let range = defaults.real(Dimension::Length, 14.0).clamp(0.5, 10_000.0);
+        let detection = defaults.real(Dimension::Chance, 0.9);
+        kit.sensors =
+            vec![Spec::new("cone").with("range", written(range)).with("detection", written(detection))];
         kit.layers = ["wander", "search", "pursue"].map(|kind| LayerSpec::new(Spec::new(kind))).into();
         Self {
             true_sensors: kit.sensors.clone(),
@@ -53,6 +65,7 @@ impl ResolvedRole {
         role.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
         role.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
         role.kit.body.notice = member.notice.unwrap_or(self.kit.body.notice);
+        role.kit.body.reach = member.reach.unwrap_or(self.kit.body.reach);
         if let Some(items) = &member.items {
             role.kit.abilities.items = items.clone();
         }
@@ -60,7 +73,7 @@ impl ResolvedRole {
             role.kit.abilities.actions = actions.clone();
             role.has_actions = true;
         }
-        role.kit.settings = role.merge_settings(member, registries)?;
+        role.kit.settings = role.merge_settings(member, placer.grid.scale(), registries)?;
         if let Some(sensors) = &member.sensors {
             (role.true_sensors, role.kit.sensors) = each("sensors", sensors, sensor)?.into_iter().unzip();
             for specs in [&role.true_sensors, &role.kit.sensors] {
@@ -75,28 +88,47 @@ impl ResolvedRole {
         Ok(role)
     }
 
-    /// Applies the squad-wide choices that concern only guards that walk. A fixed device stays as it is.
-    pub(crate) fn finished(mut self, file: &File) -> Self {
-        if !self.kit.body.has_legs() {
-            return self;
+    /// The role as a guard plays it, with the squad-wide choices and the defaults of its sensors and layers.
+    pub(crate) fn finished(mut self, file: &File, scale: Scale, registries: &Registries) -> Self {
+        if self.kit.body.has_legs() {
+            self.apply_squad_choices(file, scale, registries);
         }
+        let defaults = PhysicalDefaults::new(scale, registries);
+        for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
+            defaults.fill_spec("sensor", sensor);
+        }
+        for layer in &mut self.kit.layers {
+            defaults.fill_spec("layer", &mut layer.behavior);
+        }
+        self
+    }
+
+    /// These concern only guards that walk. A fixed device stays as it is.
+    fn apply_squad_choices(&mut self, file: &File, scale: Scale, registries: &Registries) {
         file.squad.tactics.unwrap_or_default().apply(&mut self.kit);
         if !self.has_actions {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
         }
         if let Some(preset) = file.preset {
             for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
-                preset.scale_sensor(sensor);
+                preset.scale_sensor(sensor, scale, registries);
             }
         }
-        self
     }
 
     /// Adds the settings of `member` to those written so far, and parses the result.
-    fn merge_settings(&mut self, member: &Member, registries: &Registries) -> Result<Settings, Invalid> {
-        for (section, changes) in
-            [("belief", &member.belief), ("radio", &member.radio), ("teaming", &member.teaming)]
-        {
+    fn merge_settings(
+        &mut self,
+        member: &Member,
+        scale: Scale,
+        registries: &Registries,
+    ) -> Result<Settings, Invalid> {
+        for (section, changes) in [
+            ("belief", &member.belief),
+            ("radio", &member.radio),
+            ("teaming", &member.teaming),
+            ("alert", &member.alert),
+        ] {
             let merged = self.settings.entry(section).or_insert_with(|| Params::new().into());
             for (key, value) in changes {
                 merged[key] = value.clone();
@@ -106,7 +138,15 @@ impl ResolvedRole {
         if self.settings["radio"]["range"] == "unlimited" {
             self.settings["radio"]["range"] = Value::Null;
         }
-        let mut settings: Settings = parse(self.settings.clone().into())?;
+        let mut tables = self.settings.clone();
+        if let Some(belief) = tables["belief"].as_object_mut() {
+            // The default model has a default step, which is filled in below only if the model is named.
+            belief.entry("motion").or_insert_with(|| json!(BeliefSettings::default().motion));
+        }
+        for (section, table) in &mut tables {
+            PhysicalDefaults::new(scale, registries).fill(section, table);
+        }
+        let mut settings: Settings = parse(tables.into())?;
         let belief = &mut settings.belief;
         registries.check_belief_settings(belief)?;
         // A guard in another language gets these in its briefing, and cannot know the defaults.
@@ -115,6 +155,11 @@ impl ResolvedRole {
         }
         Ok(settings)
     }
+}
+
+/// `number` as a file would have it.
+fn written(number: f32) -> Value {
+    if number.fract() == 0.0 { (number as i64).into() } else { widen(number).into() }
 }
 
 /// Reads every item of the list called `key`.

@@ -17,6 +17,7 @@ use crate::preset::Preset;
 use crate::roles::ResolvedRole;
 use crate::roster::{Roster, RosterEntry};
 use crate::routes;
+use crate::units::PhysicalDefaults;
 
 pub(crate) const BLANK: &str = "blank";
 /// The size of a squad that the file says nothing about.
@@ -38,7 +39,11 @@ pub(crate) fn build_squad(
             .get(name)
             .ok_or_else(|| Invalid::unknown("role", name, roles.keys().copied()).under("role"))?;
         let id = member.name.clone().or_else(|| spare_names.next()).expect("the names never run out");
-        let role = role.overridden_by((key, member), placer, registries)?.finished(file);
+        let role = role.overridden_by((key, member), placer, registries)?.finished(
+            file,
+            placer.grid.scale(),
+            registries,
+        );
         place_guard(id, (key, member), role, placer)
     };
     let mut entries = Vec::new();
@@ -90,9 +95,11 @@ fn roles<'a>(
         belief: file.preset.into_iter().flat_map(Preset::belief).chain(file.belief.clone()).collect(),
         radio: file.radio.clone(),
         teaming: file.teaming.clone(),
+        alert: file.alert.clone(),
         ..Member::default()
     };
-    let standard = ResolvedRole::blank().overridden_by(("", &squad_wide), placer, registries)?;
+    let defaults = PhysicalDefaults::new(placer.grid.scale(), registries);
+    let standard = ResolvedRole::blank(defaults).overridden_by(("", &squad_wide), placer, registries)?;
     let blank = define(&standard, BLANK, file.roles.get(BLANK).unwrap_or(&Member::default()))?;
     let named = file.roles.iter().map(|(name, role)| Ok((name.as_str(), define(&blank, name, role)?)));
     named.chain([Ok((BLANK, blank.clone()))]).collect()

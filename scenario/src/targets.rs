@@ -8,11 +8,13 @@ use posse_common::ids::{TargetId, check_name};
 use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, count_within, within};
-use posse_world_core::{GuardSetup, NoiseSetup, Plan, TargetSetup};
+use posse_common::units::Dimension;
+use posse_world_core::{Evasion, GuardSetup, NoiseSetup, Plan, TargetSetup};
 
 use crate::file::{Noise, Target};
 use crate::placement::Placer;
 use crate::roles::each;
+use crate::units::PhysicalDefaults;
 
 /// Builds the targets. A file with no `targets` key gets one wandering intruder.
 pub(crate) fn build_targets(
@@ -35,7 +37,7 @@ pub(crate) fn build_targets(
         }
         let entries = entries(target, name, placer)?;
         let mut setup = TargetSetup::new(name, plan(target, name, &entries, guards, placer, registries)?);
-        let evasion = target.evasion.unwrap_or_default();
+        let evasion = target.evasion.unwrap_or(Evasion::default_at(placer.grid.scale()));
         evasion.validate().map_err(|bad| bad.under("evasion"))?;
         if target.evasion.is_some() && target.evades.is_none() {
             return Err(Invalid::new("it is used only with `evades = true`").under("evasion"));
@@ -93,10 +95,12 @@ fn plan(
     placer: &Placer<'_>,
     registries: &Registries,
 ) -> Result<Plan, Invalid> {
+    let defaults = PhysicalDefaults::new(placer.grid.scale(), registries);
     match *target {
         Target { absent: true, .. } => Ok(Plan::Absent),
         Target { objective: None, speed: None, linger: None, ref motion, .. } => {
-            let motion = motion.clone().unwrap_or_else(|| Spec::new("walk"));
+            let mut motion = motion.clone().unwrap_or_else(|| Spec::new("walk"));
+            defaults.fill_spec("motion", &mut motion);
             registries.motion_models.build(&motion).map_err(|bad| bad.under("motion"))?;
             Ok(Plan::Wander(registries.motion_models.with_defaults(&motion)))
         }
@@ -110,9 +114,9 @@ fn plan(
             {
                 return Err(Invalid::new(format!("no path leads there from {start}")).under("objective"));
             }
-            let speed = speed.unwrap_or(0.3);
+            let speed = speed.unwrap_or(defaults.real(Dimension::Speed, 0.3).clamp(0.01, MAX_SPEED));
             within("speed", speed, 0.01..=MAX_SPEED)?;
-            Ok(Plan::Heist { objective, speed, linger: linger.unwrap_or(20) })
+            Ok(Plan::Heist { objective, speed, linger: linger.unwrap_or(defaults.ticks(20)) })
         }
         Target { objective: None, .. } => {
             Err(Invalid::new("`speed` and `linger` need an `objective`; a wanderer has a `motion`"))

@@ -1,12 +1,13 @@
 // Playing the intruder. The world keeps track of whether somebody is playing, so play survives a page reload.
 
-/** @import { Frame, Point, Target } from "./types.js" */
+/** @import { Frame, Point, Scene, Target } from "./types.js" */
 /** @import { Choices } from "./choices.js" */
 /** @import { Pointer } from "./map/pointer.js" */
 /** @import { Stage } from "./map/stage.js" */
 /** @import { Session } from "./session.js" */
 import { order } from "./api.js";
 import { find, onClick, onKey, setText } from "./dom.js";
+import { lengthText } from "./units.js";
 
 /** By the place of the key, so that they stay under one hand on any layout. @type {Record<string, [number, number]>} */
 const MOVES = {
@@ -152,10 +153,10 @@ export class Play {
     const objective = scene.targets[frame.targets.findIndex((target) => target.player)]?.objective;
     const nearest = exits.toSorted((one, other) => distance(here, one) - distance(here, other))[0];
     let mission = "Stay free";
-    if (objective && loot === 1) mission = `Get out by an exit, ${directions(here, nearest)}`;
-    else if (objective && distance(here, objective) <= 1)
+    if (objective && loot === 1) mission = `Get out by an exit, ${directions(scene, here, nearest)}`;
+    else if (objective && distance(here, objective) * (scene.grid.scale?.cell_metres ?? 1) <= 1)
       mission = `Stay here: ${Math.floor(100 * loot)}% taken`;
-    else if (objective) mission = `Take the ★, ${directions(here, objective)}`;
+    else if (objective) mission = `Take the ★, ${directions(scene, here, objective)}`;
     setText(find("mission"), `${mission} · ${seconds} s`);
 
     const isHeard = frame.guards.some((guard) => guard.sensors.some((sensor) => sensor.shape === "earshot"));
@@ -203,10 +204,11 @@ const isAtLarge = (frame) => !frame?.outcome && played(frame)?.at_large === true
 const distance = (one, other) => Math.hypot(other.x - one.x, other.y - one.y);
 
 /**
+ * @param {Scene} scene
  * @param {Point} here
  * @param {Point} there
  */
-function directions(here, there) {
+function directions(scene, here, there) {
   const octant = Math.round((4 * Math.atan2(there.y - here.y, there.x - here.x)) / Math.PI);
-  return `${Math.round(distance(here, there))} cells ${"→↘↓↙←↖↑↗".at(octant)}`;
+  return `${lengthText(scene, distance(here, there))} ${"→↘↓↙←↖↑↗".at(octant)}`;
 }

@@ -21,10 +21,17 @@ export interface Palette {
   heat: Rgb[];
 }
 
+export interface Scale {
+  cell_metres: number;
+  tick_seconds: number;
+}
+
 export interface Scene {
   name: string;
   run: string;
-  grid: { width: number; height: number; cells: string };
+  grid: { width: number; height: number; cells: string; scale: Scale | null };
+  shows_units: boolean;
+  survey: { resolution: number; x: number; y: number; yaw: number } | null;
   tick_rate: number;
   round_ticks: number;
   targets: { name: string; objective: Point | null }[];

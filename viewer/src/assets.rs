@@ -14,7 +14,7 @@ const FILES: &[(&str, &str)] = &embed![
     "map/plans.js" "map/pointer.js" "map/sight.js" "map/stage.js" "map/symbols.js" "panels/inspector.js"
     "panels/legend.js" "panels/message.js" "panels/roster.js" "panels/story.js" "panels/surprise.js"
     "panels/timeline.js" "panels/toolbar.js" "panels/transport.js" "play.js" "session.js" "style/base.css"
-    "style/layout.css" "style/panels.css" "words.js"
+    "style/layout.css" "style/panels.css" "units.js" "words.js"
 ];
 
 pub(crate) async fn serve(uri: Uri) -> Response {

@@ -50,7 +50,9 @@ fn dispatch(order: Wire, referee: &mut Referee, rate: &mut TickRate) -> Result<(
         }
         Wire::KnockOut(knock_out) => Order::KnockOut {
             guard: knock_out.guard,
-            ticks: knock_out.ticks.unwrap_or(Evasion::default().knock_out_ticks),
+            ticks: knock_out
+                .ticks
+                .unwrap_or(Evasion::default_at(referee.world().grid().scale()).knock_out_ticks),
         },
         Wire::Tune(tune) => {
             Order::Tune { guard: named(tune.guard), tuning: tune.tuning.unwrap_or_default().try_into()? }

@@ -78,11 +78,13 @@ pub fn log_fault(fault: &Fault) {
 
 /// Logs how the scenario's map file was read, if it has one.
 pub fn log_map(scenario: &Scenario) {
-    let Some(MapReport { file, walls, drawn, advice, warnings, dropped, .. }) = &scenario.map else { return };
+    let Some(MapReport { file, walls, drawn, coarsened, warnings, dropped, .. }) = &scenario.map else {
+        return;
+    };
     let file = file.display();
     let guard = GuardId::WORLD;
     let grid = &scenario.setup.grid;
-    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, advice);
+    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, coarsened);
     for reason in warnings {
         warn!(event = "map.doubtful", guard, tick = 0, %file, reason);
     }

@@ -10,6 +10,7 @@ use posse_maps::Inputs;
 use posse_runtime::exit::{BadInput, print_after_log, remark};
 use posse_runtime::output::is_standard_output;
 use posse_scenario::Scenario;
+use posse_world_core::PhysicalSummary;
 use posse_world_core::Summary;
 use serde::Serialize;
 
@@ -113,7 +114,16 @@ impl OutputArgs {
 }
 
 fn describe(summary: &Summary, extra: &Params) -> String {
-    let when = |tick: Option<Tick>| tick.map_or("none".to_owned(), |tick| format!("tick {tick}"));
+    let scale = summary.physical.map(|physical| physical.scale);
+    let when = |tick: Option<Tick>| match (tick, scale) {
+        (None, _) => "none".to_owned(),
+        (Some(tick), None) => format!("tick {tick}"),
+        (Some(tick), Some(scale)) => format!("{} s (tick {tick})", scale.seconds(tick.0 as f64)),
+    };
+    let time = summary.physical.map(|PhysicalSummary { scale, seconds, .. }| {
+        let (tick, cell) = (scale.tick_seconds(), scale.cell_metres() as f32);
+        ("time", format!("{seconds} s (ticks of {tick} s, cells of {cell} m)"))
+    });
     let Summary { ticks, seed, rounds, captures, escapes, counters, actions, late_actions, .. } = summary;
     let rows = [
         ("ticks", format!("{ticks} (seed {seed})")),
@@ -138,6 +148,6 @@ fn describe(summary: &Summary, extra: &Params) -> String {
     let extra = extra
         .iter()
         .map(|(key, value)| (key.replace("hand_over", "hand-over").replace('_', " "), plain(value)));
-    let all = rows.into_iter().map(|(label, value)| (label.to_owned(), value)).chain(extra);
+    let all = time.into_iter().chain(rows).map(|(label, value)| (label.to_owned(), value)).chain(extra);
     all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
 }

@@ -23,7 +23,7 @@ use crate::behavior::{Decision, Stack};
 use crate::event::Event;
 use crate::fusion::{FusionContext, GuardModel, RuleProperties, Transmitter};
 use crate::locomotion::Locomotion;
-use crate::perception::{AlertState, Outlook, Situation};
+use crate::perception::{AlertState, AlertTimes, Outlook, Situation};
 use crate::radio::Radio;
 use crate::registries::Registries;
 use crate::reply::Reporter;
@@ -334,11 +334,13 @@ impl Agent {
         abilities: &Abilities,
         events: &mut Vec<Event>,
     ) -> Decision {
+        let settings = &self.briefing.kit.settings;
+        let alert_times = AlertTimes::new(settings.alert, self.grid.scale());
         let at_large =
             self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
         let outlooks: Vec<Outlook<'_>> =
-            at_large.map(|belief| Outlook::new(&self.grid, belief.filter())).collect();
-        let alert_cue = self.alert.update(self.tick, &self.grid, &outlooks);
+            at_large.map(|belief| Outlook::new(&self.grid, belief.filter(), &settings.belief)).collect();
+        let alert_cue = self.alert.update(self.tick, alert_times, &outlooks);
         let alert = self.alert.level();
         if alert_cue.is_some() {
             events.push(Event::AlertChanged { alert });
@@ -362,7 +364,7 @@ impl Agent {
         let may_bark = self.briefing.kit.can(Ability::Speak) && !outlooks.is_empty();
         let alert_bark = if may_bark { alert_cue } else { None };
         let mut decision = self.stack.arbitrate(&situation, alert_bark, observation.wanted.report);
-        decision.bark = decision.bark.filter(|cue| self.alert.try_bark(self.tick, cue));
+        decision.bark = decision.bark.filter(|cue| self.alert.try_bark(self.tick, cue, alert_times));
         if let Some(cue) = decision.bark.clone() {
             events.push(Event::Barked { cue, alert });
         }

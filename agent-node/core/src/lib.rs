@@ -23,6 +23,7 @@ mod agent;
 #[doc(hidden)]
 pub mod audit;
 pub mod behavior;
+mod constants;
 mod event;
 pub mod filter;
 pub mod fusion;

@@ -14,6 +14,7 @@ use posse_common::sensor::{Sensor, Vantage};
 use posse_common::spec::Invalid;
 
 use crate::audit::Audit;
+use crate::constants::{ATTACKER_RADIUS, MAX_ATTACKER_RADIUS};
 use crate::event::{Event, Load};
 use crate::filter::{ParticleFilter, Predictor};
 use crate::fusion::{
@@ -21,11 +22,6 @@ use crate::fusion::{
 };
 use crate::registries::Registries;
 use crate::snapshot::{SavedState, stored};
-
-/// Whoever silenced a peer was within this many cells of where that peer last said that it was.
-const ATTACKER_RADIUS: f32 = 6.0;
-/// A pseudo-measurement over a larger radius than this would say nothing.
-const MAX_ATTACKER_RADIUS: f32 = 20.0;
 
 /// Another guard's reading, which only an oracle rule such as `shared` is given.
 #[derive(Clone, Copy, Debug)]
@@ -249,10 +245,11 @@ impl Tracker {
     /// in `ticks` from near `place`. Every guard who notices the silence does so itself, so this goes into no message.
     pub(crate) fn note_silence(&mut self, place: Point, ticks: u64, odds: f32) {
         for belief in &mut self.beliefs {
+            let scale = belief.filter().scale();
             let strayed = belief.filter().motion().pace() * (ticks as f32).sqrt() * 2.0;
             belief.filter_mut().favour_disc(
                 place,
-                (ATTACKER_RADIUS + strayed).min(MAX_ATTACKER_RADIUS),
+                (scale.cells(ATTACKER_RADIUS) + strayed).min(scale.cells(MAX_ATTACKER_RADIUS)),
                 odds,
             );
         }

@@ -1,14 +1,20 @@
 //! The `posse ctl` commands that go to the world's observer service.
 
+use anyhow::anyhow;
+use posse_common::limits::MAX_WORLD_MESSAGE_BYTES;
+use posse_common::spec::Invalid;
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
-use posse_proto::v1::{ControlRequest, KnockOut, MakeNoise, Point, Restart, Tune, Tuning};
+use posse_proto::v1::{
+    ControlRequest, KnockOut, MakeNoise, Restart, Tune, Tuning, WatchRequest, watch_response,
+};
 use posse_runtime::access::AuthChannel;
-use posse_runtime::exit::print_line;
+use posse_runtime::exit::{BadInput, print_line};
 use posse_runtime::net::{Address, OBSERVER_PORT, cause};
-use tonic::Code;
+use tonic::{Code, Status};
 
 use super::refusal;
+use super::units::{Measure, WorldUnits};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum WorldCommand {
@@ -18,8 +24,9 @@ pub(super) enum WorldCommand {
     Resume,
     /// Play some ticks, and then pause
     Step {
-        #[arg(default_value_t = 1)]
-        ticks: u32,
+        /// A number of ticks, or a simulated time such as 2s
+        #[arg(default_value = "1")]
+        ticks: Measure<u32>,
     },
     /// Run at a multiple of the normal tick rate, from 0.01 to 100
     #[command(allow_negative_numbers = true)]
@@ -27,10 +34,12 @@ pub(super) enum WorldCommand {
     /// Make a noise, which guards who hear it take for the intruder
     #[command(allow_negative_numbers = true)]
     Noise {
-        /// Cells from the left edge
-        x: f32,
-        /// Cells from the top edge
-        y: f32,
+        /// Cells from the left edge, or x in metres, such as 4m
+        #[arg(allow_hyphen_values = true)]
+        x: Measure<f32>,
+        /// Cells from the top edge, or y in metres
+        #[arg(allow_hyphen_values = true)]
+        y: Measure<f32>,
         /// How far it carries, from 0 to 1000 [default: 4]
         #[arg(long)]
         loudness: Option<f32>,
@@ -41,9 +50,9 @@ pub(super) enum WorldCommand {
     /// Knock a guard out, leaving its process running
     KnockOut {
         guard: String,
-        /// The ticks that the guard stays out, unless a peer wakes it [default: 300]
+        /// The ticks or the time that the guard stays out, unless a peer wakes it [default: 30s]
         #[arg(long, value_name = "N")]
-        ticks: Option<u64>,
+        ticks: Option<Measure<u32>>,
     },
     /// Change tau or trust, for the squad or for one guard
     #[command(allow_negative_numbers = true)]
@@ -66,41 +75,57 @@ pub(super) enum WorldCommand {
     Restart,
 }
 
+impl WorldCommand {
+    fn has_units(&self) -> bool {
+        match self {
+            Self::Step { ticks } | Self::KnockOut { ticks: Some(ticks), .. } => ticks.has_unit(),
+            Self::Noise { x, y, .. } => x.has_unit() || y.has_unit(),
+            _ => false,
+        }
+    }
+}
+
 pub(super) async fn send(
     channel: AuthChannel,
     observer: &Address<OBSERVER_PORT>,
     command: WorldCommand,
 ) -> anyhow::Result<()> {
-    let (confirmation, order) = translate(command);
-    let mut world = ObserverServiceClient::new(channel);
-    let answer = match world.control(ControlRequest { order: Some(order) }).await {
-        Err(status)
-            if !matches!(
-                status.code(),
-                Code::InvalidArgument | Code::FailedPrecondition | Code::Unauthenticated
-            ) =>
-        {
-            anyhow::bail!("no world's observer service answers at {observer}: {}", cause(&status))
-        }
-        answer => answer.map_err(refusal)?.into_inner(),
+    let explain = |status: Status| match status.code() {
+        Code::InvalidArgument | Code::FailedPrecondition | Code::Unauthenticated => refusal(status),
+        _ => anyhow!("no world's observer service answers at {observer}: {}", cause(&status)),
     };
+    let mut world = ObserverServiceClient::new(channel).max_decoding_message_size(MAX_WORLD_MESSAGE_BYTES);
+    let mut units = WorldUnits::default();
+    if command.has_units() {
+        let mut stream = world.watch(WatchRequest {}).await.map_err(explain)?.into_inner();
+        match stream.message().await.map_err(explain)?.and_then(|response| response.kind) {
+            Some(watch_response::Kind::Scene(scene)) => units = WorldUnits::of(scene)?,
+            _ => anyhow::bail!("the world at {observer} did not describe its map"),
+        }
+    }
+    let (confirmation, order) = translate(command, units).map_err(BadInput::error)?;
+    let answer = world.control(ControlRequest { order: Some(order) }).await.map_err(explain)?.into_inner();
     let caveat = if answer.caveat.is_empty() { String::new() } else { format!(", but {}", answer.caveat) };
     print_line(format!("{confirmation} at tick {}{caveat}", answer.tick))
 }
 
 /// Returns the confirmation to print and the order to send for `command`.
-fn translate(command: WorldCommand) -> (String, Order) {
-    match command {
+fn translate(command: WorldCommand, units: WorldUnits) -> Result<(String, Order), Invalid> {
+    Ok(match command {
         WorldCommand::Pause => ("paused".to_owned(), Order::Pause(true)),
         WorldCommand::Resume => ("resumed".to_owned(), Order::Pause(false)),
-        WorldCommand::Step { ticks } => (format!("stepping by {ticks}"), Order::Step(ticks)),
+        WorldCommand::Step { ticks } => {
+            let ticks = units.ticks(ticks)?;
+            (format!("stepping by {ticks}"), Order::Step(ticks))
+        }
         WorldCommand::Speed { factor } => (format!("set the speed to {factor}"), Order::Speed(factor)),
         WorldCommand::Noise { x, y, loudness, target } => {
-            let noise =
-                MakeNoise { position: Some(Point { x, y }), loudness, target: target.unwrap_or_default() };
+            let position = Some(units.position(x, y)?.into());
+            let noise = MakeNoise { position, loudness, target: target.unwrap_or_default() };
             ("made a noise".to_owned(), Order::Noise(noise))
         }
         WorldCommand::KnockOut { guard, ticks } => {
+            let ticks = ticks.map(|ticks| units.ticks(ticks)).transpose()?.map(u64::from);
             (format!("knocked out {guard}"), Order::KnockOut(KnockOut { guard, ticks }))
         }
         WorldCommand::Tune { tau, trust, guard } => {
@@ -111,5 +136,5 @@ fn translate(command: WorldCommand) -> (String, Order) {
         WorldCommand::Open { door } => (format!("opening {door}"), Order::Open(door)),
         WorldCommand::Close { door } => (format!("closing {door}"), Order::Close(door)),
         WorldCommand::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
-    }
+    })
 }

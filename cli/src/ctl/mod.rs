@@ -3,6 +3,7 @@
 mod commands;
 mod link;
 mod selector;
+mod units;
 
 use std::fmt::Display;
 use std::time::Duration;

@@ -33,7 +33,9 @@ impl Grid {
                 }
             }
             match Self::new(self.width, self.height, terrain) {
-                Ok(changed) => Arc::new(changed),
+                Ok(changed) => {
+                    Arc::new(Self { scale: self.scale, play_area: self.play_area.clone(), ..changed })
+                }
                 Err(_) => self.clone(),
             }
         })

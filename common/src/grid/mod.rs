@@ -6,6 +6,7 @@ mod clearance;
 mod derived_cache;
 mod distance_field;
 mod horizon;
+mod play_area;
 mod rays;
 mod sector_mass;
 mod sectors;
@@ -15,7 +16,7 @@ mod sight_table;
 mod terrain;
 mod text;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use batch_collision::BATCH;
 pub(crate) use distance_field::{DistanceFieldCache, Medium};
@@ -23,9 +24,11 @@ pub use sectors::{Sector, SectorId, Sectors};
 pub use terrain::Terrain;
 
 use self::derived_cache::DerivedGridCache;
+use self::play_area::PlayArea;
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
 use crate::spec::Invalid;
+use crate::units::Scale;
 
 /// A rectangular map with at least one walkable cell. Every cell outside the map counts as wall.
 ///
@@ -43,6 +46,9 @@ pub struct Grid {
     height: u32,
     terrain: Vec<Terrain>,
     revision: u64,
+    scale: Scale,
+    play_area: Option<Arc<PlayArea>>,
+    play_cells: OnceLock<Vec<Cell>>,
     sectors: OnceLock<Sectors>,
     /// Per-cell lookup tables for the SIMD kernels, built on first use.
     sight_table: OnceLock<Vec<u8>>,
@@ -67,11 +73,30 @@ impl Grid {
             height,
             terrain,
             revision,
+            scale: Scale::DEFAULT,
+            play_area: None,
+            play_cells: OnceLock::new(),
             sectors: OnceLock::new(),
             sight_table: OnceLock::new(),
             collision_table: OnceLock::new(),
             derived: DerivedGridCache::default(),
         })
+    }
+
+    /// Returns this map with another [scale](Self::scale).
+    pub fn with_scale(mut self, scale: Scale) -> Self {
+        if scale != self.scale {
+            self.scale = scale;
+            self.sectors.take();
+            self.play_cells.take();
+            self.derived = DerivedGridCache::default();
+        }
+        self
+    }
+
+    /// The scale at which guards and the world apply their physical constants on this map, such as the radius of a peak.
+    pub fn scale(&self) -> Scale {
+        self.scale
     }
 
     /// Checks a map's size in cells. An importer should call this before it allocates.
@@ -95,7 +120,7 @@ impl Grid {
         self.height
     }
 
-    /// A hash of the map's contents. Data derived from a map is valid for one revision only.
+    /// A hash of the map's terrain. Data derived from a map is valid for one revision only.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -166,7 +191,7 @@ impl Grid {
     /// The map's partition into small connected sectors, built on first use.
     pub fn sectors(&self) -> &Sectors {
         let walkable_index = |cell| self.index(cell).filter(|&index| self.terrain[index].is_walkable());
-        self.sectors.get_or_init(|| Sectors::new(self.bounds(), walkable_index))
+        self.sectors.get_or_init(|| Sectors::new(self.bounds(), Sectors::side_at(self.scale), walkable_index))
     }
 
     /// The sector that contains `cell`, if `cell` is walkable.
@@ -184,7 +209,10 @@ impl Grid {
 
 impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {
-        self.width == other.width && self.terrain == other.terrain
+        self.width == other.width
+            && self.terrain == other.terrain
+            && self.scale == other.scale
+            && self.play_area_seeds() == other.play_area_seeds()
     }
 }
 

@@ -7,11 +7,17 @@ use std::ops::{Index, Range};
 
 use crate::dijkstra::{DenseLabels, Dijkstra};
 use crate::geometry::{Cell, CellBox, Point};
+use crate::limits::MAX_MAP_SIDE;
+use crate::units::{Metres, Scale};
 
 /// A sector's index in [`Sectors`].
 pub type SectorId = usize;
 
 const NO_SECTOR: u32 = u32::MAX;
+/// The side of a block, which is about that of a large room.
+const BLOCK_SIDE: Metres = Metres(8.0);
+/// The least side of a block, in cells. Smaller blocks would make queries cost as much as they do cell by cell.
+const MIN_BLOCK_SIDE: f32 = 4.0;
 
 /// A connected component of the walkable cells of one block.
 #[derive(Clone, Debug)]
@@ -28,6 +34,8 @@ pub struct Sector {
 /// Every sector of a map.
 #[derive(Clone, Debug)]
 pub struct Sectors {
+    /// The side of a block, in cells.
+    side: i32,
     sectors: Vec<Sector>,
     /// All walkable cells, sector by sector.
     cells: Vec<Cell>,
@@ -36,13 +44,15 @@ pub struct Sectors {
 }
 
 impl Sectors {
-    /// The side of a block, in cells.
-    pub const SIDE: i32 = 8;
+    /// The side of a block, in cells, on a map with this scale.
+    pub fn side_at(scale: Scale) -> i32 {
+        scale.cells(BLOCK_SIDE).round().clamp(MIN_BLOCK_SIDE, MAX_MAP_SIDE as f32) as i32
+    }
 
     /// `walkable_index` gives the row-major index of a walkable cell, and `None` for any other cell.
-    pub(super) fn new(bounds: CellBox, walkable_index: impl Fn(Cell) -> Option<usize>) -> Self {
+    pub(super) fn new(bounds: CellBox, side: i32, walkable_index: impl Fn(Cell) -> Option<usize>) -> Self {
         let sector_by_cell = vec![NO_SECTOR; bounds.area()];
-        let mut this = Self { sectors: Vec::new(), cells: Vec::new(), sector_by_cell };
+        let mut this = Self { side, sectors: Vec::new(), cells: Vec::new(), sector_by_cell };
         for cell in bounds.cells() {
             if walkable_index(cell).is_some_and(|index| this.at(index).is_none()) {
                 this.flood_fill(cell, &walkable_index);
@@ -65,7 +75,7 @@ impl Sectors {
 
     /// The block that contains one sector.
     pub fn block(&self, id: SectorId) -> CellBox {
-        block_of(self[id].centre)
+        self.block_of(self[id].centre)
     }
 
     /// Every walkable cell of the map, grouped by sector.
@@ -114,9 +124,14 @@ impl Sectors {
         &self.sector_by_cell
     }
 
+    fn block_of(&self, cell: Cell) -> CellBox {
+        let min = cell.shifted(-cell.x % self.side, -cell.y % self.side);
+        CellBox { min, max: min.shifted(self.side - 1, self.side - 1) }
+    }
+
     /// Adds the sector that contains `seed`.
     fn flood_fill(&mut self, seed: Cell, walkable_index: impl Fn(Cell) -> Option<usize>) {
-        let block = block_of(seed);
+        let block = self.block_of(seed);
         let start = self.cells.len();
         let mut open = vec![seed];
         while let Some(cell) = open.pop() {
@@ -170,11 +185,6 @@ impl Index<SectorId> for Sectors {
     fn index(&self, id: SectorId) -> &Sector {
         &self.sectors[id]
     }
-}
-
-fn block_of(cell: Cell) -> CellBox {
-    let min = cell.shifted(-cell.x % Sectors::SIDE, -cell.y % Sectors::SIDE);
-    CellBox { min, max: min.shifted(Sectors::SIDE - 1, Sectors::SIDE - 1) }
 }
 
 fn most_central(cells: &[Cell]) -> Cell {

@@ -1,9 +1,11 @@
-//! A [`Grid`] serialises as its size and its cells. The tables that are derived from those are not stored.
+//! A [`Grid`] serialises as its size, cells, scale and play area. The tables that are derived from those are not stored.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Grid, Terrain};
+use crate::geometry::Cell;
+use crate::units::Scale;
 
 #[derive(Serialize, Deserialize)]
 struct StoredGrid {
@@ -11,18 +13,28 @@ struct StoredGrid {
     height: u32,
     /// The cells in row-major order.
     cells: Vec<Terrain>,
+    #[serde(default, skip_serializing_if = "Scale::is_default")]
+    scale: Scale,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    play_area: Vec<Cell>,
 }
 
 impl Serialize for Grid {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let cells = self.bounds().cells().map(|cell| self.terrain(cell)).collect();
-        StoredGrid { width: self.width(), height: self.height(), cells }.serialize(serializer)
+        // A change may have put a wall on a seed.
+        let play_area =
+            self.play_area_seeds().iter().copied().filter(|&seed| self.is_walkable(seed)).collect();
+        StoredGrid { width: self.width(), height: self.height(), cells, scale: self.scale(), play_area }
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = StoredGrid::deserialize(deserializer)?;
-        Grid::new(stored.width, stored.height, stored.cells).map_err(D::Error::custom)
+        Grid::new(stored.width, stored.height, stored.cells)
+            .and_then(|grid| grid.with_scale(stored.scale).with_play_area(&stored.play_area))
+            .map_err(D::Error::custom)
     }
 }

@@ -1,5 +1,6 @@
 //! What a scenario may tune in a guard. Every duration is in ticks.
 
+mod alert;
 mod teaming;
 
 use std::borrow::Cow;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
+pub use self::alert::AlertSettings;
 pub use self::teaming::{AskWhom, Offering, Placing, TeamingSettings};
 use crate::ids::{GuardId, Tick};
 use crate::limits::{
@@ -16,6 +18,7 @@ use crate::limits::{
 };
 use crate::schema;
 use crate::spec::{Invalid, Spec, name_or_table, within};
+use crate::units::Dimension;
 
 /// One guard's settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +31,9 @@ pub struct Settings {
     pub radio: RadioSettings,
     /// How the guard trades layers and detects failed peers.
     pub teaming: TeamingSettings,
+    /// How long the guard stays alert.
+    #[serde(skip_serializing_if = "AlertSettings::is_default")]
+    pub alert: AlertSettings,
 }
 
 impl Settings {
@@ -35,7 +41,8 @@ impl Settings {
     pub fn validate(&self) -> Result<(), Invalid> {
         self.belief.validate().map_err(|problem| problem.under("belief"))?;
         self.radio.validate().map_err(|problem| problem.under("radio"))?;
-        self.teaming.validate().map_err(|problem| problem.under("teaming"))
+        self.teaming.validate().map_err(|problem| problem.under("teaming"))?;
+        self.alert.validate().map_err(|problem| problem.under("alert"))
     }
 }
 
@@ -64,7 +71,7 @@ pub struct BeliefSettings {
     #[schemars(range(min = 1, max = MAX_PARTICLES * MAX_TARGETS))]
     pub particle_budget: Option<usize>,
     /// The side of a tile of evidence, in cells.
-    #[schemars(range(min = 1, max = 64))]
+    #[schemars(range(min = 1, max = 64), extend("dimension" = Dimension::Length))]
     pub tile: u16,
     /// The particles in a message.
     #[schemars(range(min = 1, max = MAX_MESSAGE_PARTICLES))]
@@ -74,13 +81,13 @@ pub struct BeliefSettings {
     #[schemars(range(min = 0, max = 1))]
     pub tau: Option<f32>,
     /// The fewest ticks between two messages about one target.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     pub min_interval: u64,
     /// If set, the guard sends at this interval in ticks, and `tau` and `min_interval` do nothing.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     pub period: Option<u64>,
     /// A message that is older than this many ticks is dropped and counted.
-    #[schemars(range(min = 1, max = MESSAGE_LIFETIME_TICKS))]
+    #[schemars(range(min = 1, max = MESSAGE_LIFETIME_TICKS), extend("dimension" = Dimension::Timeout))]
     pub max_age: u64,
     /// The weight of a peer's message, where the guard's own readings have weight 1.
     #[schemars(range(min = 0, max = 1))]
@@ -91,6 +98,14 @@ pub struct BeliefSettings {
     /// The filter resamples when the effective sample size falls below this share of the particles.
     #[schemars(range(min = 0, max = 1))]
     pub resample_below: f32,
+    /// The radius in cells within which belief counts towards a peak. The default is 4 m.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.01, max = 10_000), extend("dimension" = Dimension::Length))]
+    pub peak_radius: Option<f32>,
+    /// The ticks for which the guard ignores a peer whose sightings keep proving false. The default is 60 s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
+    pub quarantine: Option<u64>,
     /// How the guard assumes that targets move.
     #[schemars(with = "MotionSchema")]
     #[serde(deserialize_with = "name_or_table::deserialize")]
@@ -121,7 +136,10 @@ fn fusion_schema(_: &mut SchemaGenerator) -> Schema {
 
 /// A scenario file may also say `"unlimited"`, since TOML has no null with which a role could lift a limit.
 fn range_schema(_: &mut SchemaGenerator) -> Schema {
-    schemars::json_schema!({ "anyOf": [{ "type": "number", "minimum": 0, "maximum": 10_000 }, { "const": "unlimited" }] })
+    schemars::json_schema!({ "anyOf": [
+        { "type": "number", "minimum": 0, "maximum": 10_000, "dimension": Dimension::Length },
+        { "const": "unlimited" },
+    ] })
 }
 
 fn is_true(value: &bool) -> bool {
@@ -146,6 +164,8 @@ impl Default for BeliefSettings {
             trust: 1.0,
             trust_in: BTreeMap::new(),
             resample_below: 0.8,
+            peak_radius: None,
+            quarantine: None,
             motion: Spec::new("walk"),
             motion_of: BTreeMap::new(),
         }
@@ -178,6 +198,8 @@ impl BeliefSettings {
         for (peer, &trust) in &self.trust_in {
             within(&format!("trust_in.{peer}"), trust, 0.0..=1.0)?;
         }
+        within("peak_radius", self.peak_radius.unwrap_or(1.0), 0.01..=10_000.0)?;
+        within("quarantine", self.quarantine.unwrap_or(1), 1..=1_000_000)?;
         within("resample_below", self.resample_below, 0.0..=1.0)
     }
 }
@@ -191,13 +213,13 @@ pub struct RadioSettings {
     #[schemars(schema_with = "range_schema")]
     pub range: Option<f32>,
     /// The cells of range that each wall cell in the way costs.
-    #[schemars(range(min = 0, max = 10_000))]
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
     pub wall_loss: f32,
     /// The probability that a message to the guard is lost.
     #[schemars(range(min = 0, max = 1))]
     pub loss: f32,
     /// The longest extra delay of a message to the guard, in ticks. Each delay from 0 to this is equally likely.
-    #[schemars(range(min = 0, max = MESSAGE_LIFETIME_TICKS / 4))]
+    #[schemars(range(min = 0, max = MESSAGE_LIFETIME_TICKS / 4), extend("dimension" = Dimension::Duration))]
     pub delay: u64,
     /// The most peers that the guard sends to in one tick.
     #[schemars(range(min = 3, max = MAX_REACH))]
@@ -206,10 +228,10 @@ pub struct RadioSettings {
     #[schemars(range(min = 1, max = MAX_HOPS))]
     pub hops: u32,
     /// With more guards in reach than `max_peers`, routine messages wait up to this many ticks to share a batch.
-    #[schemars(range(min = 0, max = MAX_LINGER))]
+    #[schemars(range(min = 0, max = MAX_LINGER), extend("dimension" = Dimension::Duration))]
     pub linger: u64,
     /// The bytes of belief messages that the guard may send per tick, on average.
-    #[schemars(range(min = 0.01, max = 1e9))]
+    #[schemars(range(min = 0.01, max = 1e9), extend("dimension" = Dimension::DataRate))]
     pub budget: Option<f32>,
     /// When the guard's radio is on. The default is always.
     pub schedule: Option<Schedule>,
@@ -221,13 +243,14 @@ pub struct RadioSettings {
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     /// The ticks in one cycle.
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
     every: u32,
     /// The ticks of each cycle in which the radio is on.
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
     open: u32,
     /// The tick at which the first cycle starts.
     #[serde(default)]
+    #[schemars(extend("dimension" = Dimension::Duration))]
     offset: u32,
 }
 

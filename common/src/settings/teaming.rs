@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::limits::MESSAGE_LIFETIME_TICKS;
 use crate::message::Motive;
 use crate::spec::{Invalid, within};
+use crate::units::Dimension;
 
 /// The settings of the meta-layer, which trades layers and keeps track of peers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,21 +22,25 @@ pub struct TeamingSettings {
     /// Where in its stack the guard puts a layer that it takes.
     pub place: Placing,
     /// The ticks that the guard waits for an answer, on top of the radio's delay, before it asks another peer.
-    #[schemars(range(min = 2, max = MESSAGE_LIFETIME_TICKS))]
+    #[schemars(range(min = 2, max = MESSAGE_LIFETIME_TICKS), extend("dimension" = Dimension::Timeout))]
     pub patience: u64,
     /// The ticks before the guard asks a peer again after a refusal. Each further refusal doubles the wait, up to 16
     /// times this value, or 2 times if the peer holds more than its share of layers.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Timeout))]
     pub retry_after: u64,
     /// The ticks between check-ins.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Timeout))]
     pub check_in_interval: u64,
     /// The ticks for which the guard probes a peer whose check-in is overdue, before it declares the peer silent.
-    #[schemars(range(min = 5, max = 1_000_000))]
+    #[schemars(range(min = 5, max = 1_000_000), extend("dimension" = Dimension::Timeout))]
     pub silent_after: u64,
     /// The likelihood ratio by which a peer's silence favours a target near that peer's last position.
     #[schemars(range(min = 1, max = 1000))]
     pub silence_odds: f32,
+    /// The ticks after which the guard gives up walking to where a peer fell silent. The default is 60 s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
+    pub errand_timeout: Option<u64>,
     /// Whether a silent peer's `move` layers are taken over. By default they are if radio range is unlimited.
     pub takeover: Option<bool>,
     /// Whether the guard announces its goals and respects those of its peers.
@@ -92,6 +97,7 @@ impl Default for TeamingSettings {
             check_in_interval: 10,
             silent_after: 25,
             silence_odds: 5.0,
+            errand_timeout: None,
             takeover: None,
             claims: true,
         }
@@ -104,6 +110,7 @@ impl TeamingSettings {
         within("retry_after", self.retry_after, 1..=1_000_000)?;
         within("check_in_interval", self.check_in_interval, 1..=1_000_000)?;
         within("silent_after", self.silent_after, 5..=1_000_000)?;
+        within("errand_timeout", self.errand_timeout.unwrap_or(1), 1..=1_000_000)?;
         within("silence_odds", self.silence_odds, 1.0..=1000.0)
     }
 }

@@ -1,5 +1,6 @@
 //! A sensor: a Geiger counter, which clicks more often the nearer the target is, through any wall.
 
+use posse_agent_core::common::units::Dimension;
 use posse_agent_core::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,10 +9,10 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 struct Geiger {
     /// The distance, in cells, at which the chance of a click falls to 0.
-    #[schemars(range(min = 1, max = 100))]
+    #[schemars(range(min = 1, max = 100), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The chance of a click in one tick when the target is at the counter.
-    #[schemars(range(min = 0.01, max = 1))]
+    #[schemars(range(min = 0.01, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
 }
 

@@ -44,7 +44,7 @@ class Belief:
         if not len(tiles):
             return
         fresh = self._scatter(tiles, side)
-        fresh = fresh[self._terrain.walkable(fresh)]
+        fresh = fresh[self._terrain.in_play(fresh)]
         prior = DOUBT * len(tiles) * side**2 / self._area / self._count
         self._resample(
             np.concatenate([self.points, self._walk(fresh, age)]), np.concatenate([weights, prior * likelihood(fresh)])
@@ -52,7 +52,7 @@ class Belief:
 
     def mix(self, sample: Floats, trust: float, age: int) -> None:
         """The mixture rule: a peer's whole sample counts `trust` times as much as this belief."""
-        sample = sample[self._terrain.walkable(sample)]
+        sample = sample[self._terrain.in_play(sample)]
         if len(sample):
             self._resample(
                 np.concatenate([self.points, self._walk(sample, age)]),

@@ -24,6 +24,7 @@ class Terrain:
         self.width, self.height = grid.width, grid.height
         self._briefed = np.frombuffer(grid.cells, np.uint8).reshape(grid.height, grid.width)
         self._cells = self._briefed
+        self._left_out = _left_out(self._briefed < BARS_BODIES, [(int(p.x), int(p.y)) for p in grid.play_area])
         self._changes: set[tuple[int, int, int]] = set()
         self.revision = 0
 
@@ -37,8 +38,14 @@ class Terrain:
             self.revision += 1
 
     def floor(self) -> Ints:
-        """The x and y of each walkable cell."""
-        return np.argwhere(self._cells < BARS_BODIES)[:, ::-1]
+        """The x and y of each cell where a target can be."""
+        return np.argwhere((self._cells < BARS_BODIES) & ~self._left_out)[:, ::-1]
+
+    def in_play(self, points: Floats) -> NDArray[np.bool_]:
+        """Whether a target can be at each point."""
+        x, y = np.moveaxis(points.astype(int), -1, 0)
+        left_out = self._left_out[y.clip(0, self.height - 1), x.clip(0, self.width - 1)]
+        return np.asarray(self.walkable(points) & ~left_out)
 
     def around(self, place: Place, radius: float) -> Ints:
         """The walkable cells of a square about `place`."""
@@ -105,3 +112,15 @@ def _lines(starts: Floats, ends: Floats) -> Floats:
     """Points at most a quarter of a cell apart along each line, indexed by [point, line, axis]."""
     longest = np.abs(ends - starts).max(initial=0)
     return np.asarray(np.linspace(starts, ends, 2 + int(4 * longest)))
+
+
+def _left_out(walkable: NDArray[np.bool_], seeds: list[Cell]) -> NDArray[np.bool_]:
+    """The walkable cells that a flood fill from the play area's seeds does not reach. No seeds leave nothing out."""
+    left_out = walkable.copy() if seeds else np.zeros_like(walkable)
+    height, width = walkable.shape
+    while seeds:
+        x, y = seeds.pop()
+        if 0 <= x < width and 0 <= y < height and left_out[y, x]:
+            left_out[y, x] = False
+            seeds += [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
+    return left_out

@@ -134,3 +134,11 @@ def test_he_declines_a_patrol_that_he_cannot_run(layer, reason):
     duties.tick(at(1), ["peer"])
     duties.hear(message(offer={"request": {"sequence": 1}, "layer": layer}), at(3))
     assert sent[-1].declination.reason == reason
+
+
+def test_a_target_can_be_only_in_the_play_area():
+    grid = type(GRID)(width=5, height=1, cells=bytes([0, 0, 0x80 | 100, 0, 0]))
+    assert len(Terrain(grid).floor()) == 4
+    grid.play_area.add(x=4.5, y=0.5)
+    assert Terrain(grid).floor().tolist() == [[3, 0], [4, 0]]
+    assert Terrain(grid).in_play(np.array([[0.5, 0.5], [3.5, 0.5], [9.0, 0.5]])).tolist() == [False, True, False]

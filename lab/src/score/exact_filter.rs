@@ -21,17 +21,22 @@ pub struct ExactFilter {
     /// The coordinates of the cells' centres.
     xs: Vec<f32>,
     ys: Vec<f32>,
+    is_in_play: Vec<bool>,
     /// Cell by cell, and within a cell state by state.
     probabilities: Vec<f64>,
 }
 
 impl ExactFilter {
-    /// Creates a uniform prior over the walkable cells. Returns `None` if `motion` has no transition kernel.
+    /// Creates a uniform prior over the play area. Returns `None` if `motion` has no transition kernel.
     pub fn new(grid: &Grid, motion: Arc<dyn MotionModel>) -> Option<Self> {
         let kernel = motion.transition_kernel(grid)?;
         let cells = grid.sectors().walkable().to_vec();
         let (xs, ys) = cells.iter().map(|cell| (cell.centre().x, cell.centre().y)).unzip();
-        let states = cells.len() * kernel.states_per_cell();
+        let per_cell = kernel.states_per_cell();
+        let is_in_play: Vec<bool> = cells.iter().map(|&cell| grid.is_in_play(cell)).collect();
+        let prior = 1.0 / (grid.play_cells().len() * per_cell) as f64;
+        let states = 0..cells.len() * per_cell;
+        let probabilities = states.map(|state| f64::from(is_in_play[state / per_cell]) * prior).collect();
         Some(Self {
             motion,
             kernel: kernel.into(),
@@ -39,7 +44,8 @@ impl ExactFilter {
             cells,
             xs,
             ys,
-            probabilities: vec![1.0 / states as f64; states],
+            is_in_play,
+            probabilities,
         })
     }
 
@@ -70,7 +76,9 @@ impl ExactFilter {
         let mut likelihoods = vec![0.0; self.cells.len()];
         sensor.score(vantage, reading, &self.xs, &self.ys, &mut likelihoods);
         let per_cell = self.kernel.states_per_cell();
-        let likelihood = |state: usize| f64::from(likelihoods[state / per_cell]);
+        let likelihood = |state: usize| {
+            f64::from(likelihoods[state / per_cell]) * f64::from(self.is_in_play[state / per_cell])
+        };
         let mut posterior: Vec<f64> =
             self.probabilities.iter().enumerate().map(|(state, prior)| prior * likelihood(state)).collect();
         if !posterior.iter().any(|&mass| mass > 0.0) {

@@ -2,7 +2,7 @@
 
 use posse_agent_core::{Agent, RemoteMeasurement};
 use posse_common::geometry::Point;
-use posse_common::grid::Grid;
+use posse_common::grid::{Grid, Sectors};
 use posse_common::ids::{Round, TargetId};
 use posse_common::sensor::Vantage;
 use posse_common::spec::Params;
@@ -12,8 +12,6 @@ use super::exact_filter::ExactFilter;
 use crate::lab::Lab;
 use crate::observer::Observer;
 
-/// The side of a block, in cells.
-const BLOCK: u32 = 8;
 /// The share of a belief in the region that calibration is about.
 const REGION: f32 = 0.9;
 
@@ -21,7 +19,7 @@ const REGION: f32 = 0.9;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Score {
-    /// The total-variation distance, over 8x8 blocks, from the exact filter that is fed every reading.
+    /// The total-variation distance, over blocks of 8 by 8 m, from the exact filter that is fed every reading.
     /// It leaves out a target whose motion model has no transition kernel.
     pub belief_error: Option<f64>,
     /// How often the target is in the fewest blocks that hold 90% of the belief.
@@ -84,7 +82,7 @@ impl Scorer {
             self.error.add(total_variation(&masses, exact));
         }
         if let Some(truth) = truth {
-            let at_truth = masses[block(grid, truth)];
+            let at_truth = masses[block(grid, Sectors::side_at(grid.scale()) as u32, truth)];
             self.truth.add(at_truth);
             self.covered.add(chance_in_region(&masses, at_truth));
         }
@@ -129,12 +127,13 @@ fn chance_in_region(masses: &[f32], own: f32) -> f32 {
     if heavier >= REGION || own == 0.0 { 0.0 } else { ((REGION - heavier) / own).ceil().min(equal) / equal }
 }
 
-/// The mass in each 8x8 block of `grid`, row by row.
+/// The mass in each block of `grid`, row by row.
 #[doc(hidden)]
 pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Vec<f32> {
-    let mut masses = vec![0.0; (grid.width().div_ceil(BLOCK) * grid.height().div_ceil(BLOCK)) as usize];
+    let side = Sectors::side_at(grid.scale()) as u32;
+    let mut masses = vec![0.0; (grid.width().div_ceil(side) * grid.height().div_ceil(side)) as usize];
     for (point, weight) in weighted {
-        masses[block(grid, point)] += weight;
+        masses[block(grid, side, point)] += weight;
     }
     masses
 }
@@ -145,8 +144,8 @@ pub fn total_variation(first: &[f32], second: &[f32]) -> f32 {
     first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0
 }
 
-fn block(grid: &Grid, point: Point) -> usize {
-    (point.y as u32 / BLOCK * grid.width().div_ceil(BLOCK) + point.x as u32 / BLOCK) as usize
+fn block(grid: &Grid, side: u32, point: Point) -> usize {
+    (point.y as u32 / side * grid.width().div_ceil(side) + point.x as u32 / side) as usize
 }
 
 #[derive(Debug, Default)]

@@ -8,6 +8,8 @@ use crate::run::{CAPTURE, Run, Runs};
 use crate::shard::Shard;
 use crate::survival::SurvivalTime;
 
+use posse_common::units::Quantity;
+
 /// A sweep's manifest and runs, with the metrics computed from them.
 #[derive(Debug)]
 pub(crate) struct Analysis {
@@ -51,6 +53,17 @@ impl Analysis {
         self.runs_of(arm).filter_map(|run| metric::survival_time(&self.manifest, run, event)).collect()
     }
 
+    /// The times at which the event happened, over all runs.
+    pub(crate) fn event_times(&self, event: &str) -> impl Iterator<Item = f64> {
+        let times = self.runs().filter_map(move |run| metric::survival_time(&self.manifest, run, event));
+        times.filter(|time| !time.is_censored).map(|time| time.elapsed)
+    }
+
+    /// The name of the metric that the report shows for `name`, which is in ticks.
+    pub(crate) fn shown(&self, name: &'static str) -> &'static str {
+        metric::shown(&self.manifest, name)
+    }
+
     /// Every metric that has a value in at least one run, most important first.
     pub(crate) fn metrics(&self) -> &[Metric] {
         &self.metrics
@@ -68,14 +81,14 @@ impl Analysis {
 
     /// Traffic, preceded by each more important metric that varies between runs.
     fn default_metrics(&self) -> Vec<&Metric> {
-        let Some(traffic) = self.metrics.iter().position(|metric| metric.name == TRAFFIC) else {
+        let Some(traffic) = self.metrics.iter().position(|metric| metric.name == self.shown(TRAFFIC)) else {
             return Vec::new();
         };
         let mut metrics: Vec<_> = self.metrics[..traffic].iter().filter(|metric| metric.varies()).collect();
         metrics.push(&self.metrics[traffic]);
         // When runs differ in length, the shortest sets the horizon and hides later captures, so `caught` goes first.
-        let horizon = self.metric(CAPTURE).and_then(|metric| metric.horizon);
-        if horizon.is_some() && self.runs().any(|run| run.number(CAPTURE) > horizon) {
+        let horizon = self.metric(self.shown(CAPTURE)).and_then(|metric| metric.horizon);
+        if horizon.is_some() && self.event_times(self.shown(CAPTURE)).any(|time| Some(time) > horizon) {
             metrics.sort_by_key(|metric| metric.name != CAUGHT);
         }
         metrics
@@ -93,10 +106,14 @@ impl Analysis {
         })
     }
 
-    /// Whether every value of `key` is a number or `unlimited`.
+    /// Whether every value of `key` is a number, a quantity or `unlimited`.
     pub(crate) fn is_numeric(&self, key: usize) -> bool {
         let values = &self.manifest.varied[key].values;
-        values.iter().all(|value| value.parse::<f64>().is_ok() || value == "unlimited")
+        values.iter().all(|value| {
+            value.parse::<f64>().is_ok()
+                || value.trim_matches('"').parse::<Quantity>().is_ok()
+                || value == "unlimited"
+        })
     }
 
     /// Whether every value of `key` gave the same summaries, and so the same state hashes, seed for seed.

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::shard::Shard;
 
+use posse_common::units::Scale;
+
 /// The limit on arms times seeds.
 pub(crate) const MAX_RUNS: u64 = 10_000_000;
 /// A run that only `until` can end is censored at this tick, so that one seed cannot hold up a sweep.
@@ -56,10 +58,18 @@ pub(crate) struct Arm {
     /// Whether the guards are handed one another's readings directly.
     #[serde(rename = "cheats")]
     pub(crate) is_oracle: bool,
+    /// The size of a cell and the length of a tick, if the scenario is written in metres or seconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) scale: Option<Scale>,
 }
 
 impl Manifest {
     pub(crate) const VERSION: u32 = 1;
+
+    /// Whether the report gives times in seconds and lengths in metres.
+    pub(crate) fn shows_units(&self) -> bool {
+        self.arms.iter().any(|arm| arm.scale.is_some())
+    }
 
     /// Whether the fields agree with one another. Those of an edited file may not.
     pub(crate) fn is_consistent(&self) -> bool {

@@ -48,21 +48,65 @@ const METRICS: [(&str, &str, bool); 23] = [
     ("ticks", "Length of a run (ticks)", true),
 ];
 
+/// The metrics that have a twin in seconds: the metric, and the twin's name and label.
+const IN_SECONDS: [(&str, &str, &str); 5] = [
+    (CAPTURE, "capture_seconds", "Time to capture (s)"),
+    (DETECTION, "first_detection_seconds", "Time to first detection (s)"),
+    (TRAFFIC, "bytes_per_guard_second", "Traffic (bytes a guard a second)"),
+    ("last_transfer_tick", "last_transfer_seconds", "Time of the last transfer (s)"),
+    ("ticks", "seconds", "Length of a run (s)"),
+];
+
+/// The name of the metric that the report shows for `name`: its twin, if the report is in seconds.
+pub(crate) fn shown(manifest: &Manifest, name: &'static str) -> &'static str {
+    let twin = IN_SECONDS.iter().find(|(in_ticks, ..)| *in_ticks == name && manifest.shows_units());
+    twin.map_or(name, |&(_, in_seconds, _)| in_seconds)
+}
+
+/// The metric in ticks of which `name` is the twin, or else `name` itself.
+pub(crate) fn in_ticks(name: &str) -> &str {
+    IN_SECONDS.iter().find(|(_, in_seconds, _)| *in_seconds == name).map_or(name, |(in_ticks, ..)| in_ticks)
+}
+
+/// Each metric to compute, as in [`METRICS`]. Those in the unit that the report does not use come last.
+fn listed(manifest: &Manifest) -> Vec<(&'static str, &'static str, bool)> {
+    let mut first = Vec::new();
+    let mut last = Vec::new();
+    for metric @ (name, _, is_less_better) in METRICS {
+        match IN_SECONDS.iter().find(|(in_ticks, ..)| *in_ticks == name) {
+            Some(&(_, twin, label)) if manifest.shows_units() => {
+                first.push((twin, label, is_less_better));
+                last.push(metric);
+            }
+            Some(&(_, twin, label)) if manifest.metrics.iter().any(|wanted| wanted == twin) => {
+                first.push(metric);
+                last.push((twin, label, is_less_better));
+            }
+            _ => first.push(metric),
+        }
+    }
+    [first, last].concat()
+}
+
 /// One metric, with its value in each run of a sweep.
 #[derive(Debug)]
 pub(crate) struct Metric {
     pub(crate) name: &'static str,
     pub(crate) label: String,
     pub(crate) is_less_better: bool,
-    /// The tick at which every value is capped. Set only if some run is censored.
+    /// The time at which every value is capped. Set only if some run is censored.
     pub(crate) horizon: Option<f64>,
     by_arm: Vec<Sample>,
 }
 
 /// Checks that `name` is a metric, and that the metric is available given whether beliefs are scored.
 pub(crate) fn check_name(name: &str, is_scored: bool) -> Result<(), String> {
-    Invalid::find("metric", name, METRICS.iter().map(|&(name, ..)| name))
-        .map_err(|unknown| unknown.to_string())?;
+    Invalid::find(
+        "metric",
+        name,
+        METRICS.iter().map(|&(name, ..)| name).chain(IN_SECONDS.map(|(_, twin, _)| twin)),
+    )
+    .map_err(|unknown| unknown.to_string())?;
     if BELIEF_SCORES.contains(&name) && !is_scored {
         return Err(format!("`{name}` needs beliefs to be scored"));
     }
@@ -73,10 +117,10 @@ impl Metric {
     /// Every metric that has a value in at least one run, most important first.
     pub(crate) fn all(manifest: &Manifest, runs: &Runs) -> Vec<Self> {
         let mut metrics = Vec::new();
-        for (name, label, is_less_better) in METRICS {
-            let is_event_time = [CAPTURE, DETECTION].contains(&name);
+        for (name, label, is_less_better) in listed(manifest) {
+            let is_event_time = [CAPTURE, DETECTION].contains(&in_ticks(name));
             // An event that happened in no run has only censored times.
-            if is_event_time && runs.values().all(|run| run.number(name).is_none()) {
+            if is_event_time && runs.values().all(|run| run.number(in_ticks(name)).is_none()) {
                 continue;
             }
             let horizon = if is_event_time { earliest_censoring(manifest, runs, name) } else { None };
@@ -134,7 +178,7 @@ impl Metric {
 
 fn earliest_censoring(manifest: &Manifest, runs: &Runs, event: &str) -> Option<f64> {
     let times = runs.values().filter_map(|run| survival_time(manifest, run, event));
-    times.filter(|time| time.is_censored).map(|time| time.ticks).reduce(f64::min)
+    times.filter(|time| time.is_censored).map(|time| time.elapsed).reduce(f64::min)
 }
 
 fn samples_by_arm(manifest: &Manifest, runs: &Runs, name: &str, horizon: Option<f64>) -> Vec<Sample> {
@@ -148,31 +192,39 @@ fn samples_by_arm(manifest: &Manifest, runs: &Runs, name: &str, horizon: Option<
 }
 
 fn value(manifest: &Manifest, run: &Run, name: &str, horizon: Option<f64>) -> Option<f64> {
-    match name {
+    let scale = manifest.arms[run.arm].scale.unwrap_or_default();
+    let is_in_seconds = in_ticks(name) != name;
+    match in_ticks(name) {
         CAPTURE | DETECTION => {
             let time = survival_time(manifest, run, name)?;
-            Some(time.ticks.min(horizon.unwrap_or(f64::INFINITY)))
+            Some(time.elapsed.min(horizon.unwrap_or(f64::INFINITY)))
         }
         CAUGHT => Some(f64::from(!survival_time(manifest, run, CAPTURE)?.is_censored)),
-        TRAFFIC => Some(run.number("belief_bytes")? / run.number("actions")?.max(1.0)),
+        TRAFFIC => {
+            let per_tick = run.number("belief_bytes")? / run.number("actions")?.max(1.0);
+            Some(if is_in_seconds { per_tick / scale.tick_seconds() } else { per_tick })
+        }
+        field if is_in_seconds => Some(scale.seconds(run.number(field)?)),
         _ => run.number(name),
     }
 }
 
-/// The time to `event` in `run`, or `None` if the run failed or could not have observed the event.
+/// The time that the metric `name` measures in `run`, or `None` if the run failed or could not have observed the event.
 ///
 /// An intruder who escapes is never caught, so a single-round run is censored at the round's full length.
 /// Censoring at the escape would assume that an escaped intruder is as likely to be caught later as one who stayed.
-pub(crate) fn survival_time(manifest: &Manifest, run: &Run, event: &str) -> Option<SurvivalTime> {
+pub(crate) fn survival_time(manifest: &Manifest, run: &Run, name: &str) -> Option<SurvivalTime> {
     let arm = &manifest.arms[run.arm];
+    let event = in_ticks(name);
+    let in_unit = |ticks| if event == name { ticks } else { arm.scale.unwrap_or_default().seconds(ticks) };
     let ticks_played = run.number("ticks")?;
     let stops_before_event = event == CAPTURE && arm.stops_at_detection;
     if stops_before_event || !run.summary.contains_key(event) {
         return None;
     }
     if let Some(ticks) = run.number(event) {
-        return Some(SurvivalTime { ticks, is_censored: false });
+        return Some(SurvivalTime { elapsed: in_unit(ticks), is_censored: false });
     }
     let ticks = arm.round_ticks.map_or(ticks_played, |ticks| ticks as f64);
-    Some(SurvivalTime { ticks, is_censored: true })
+    Some(SurvivalTime { elapsed: in_unit(ticks), is_censored: true })
 }

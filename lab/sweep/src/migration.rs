@@ -10,6 +10,9 @@ pub(crate) fn upgrade_manifest(manifest: &mut Manifest) {
     for arm in &mut manifest.arms {
         arm.scenario = posse_scenario::upgrade_resolved(&arm.scenario);
     }
+    for map in &mut manifest.maps {
+        *map = posse_scenario::upgrade_resolved(map);
+    }
 }
 
 /// Converts a run that an earlier release stored as failed, because its `until` event had not happened, into a

@@ -23,6 +23,8 @@ pub struct Plan {
     /// The index in the manifest's `maps` of each `[map]` table.
     map_indices: BTreeMap<String, usize>,
     remarks: BTreeSet<String>,
+    /// Whether the defaults are in metres, for the first arm in which that makes a difference.
+    has_defaults_in_metres: Option<bool>,
 }
 
 impl Plan {
@@ -34,6 +36,7 @@ impl Plan {
             arguments: Vec::new(),
             map_indices: BTreeMap::new(),
             remarks: BTreeSet::new(),
+            has_defaults_in_metres: None,
         };
         for arm in 0..arm_count(&experiment.axes) {
             let source = arm_source(experiment, &plan.manifest, arm);
@@ -49,7 +52,7 @@ impl Plan {
         Ok(plan)
     }
 
-    /// The map importers' remarks for the user, without duplicates.
+    /// Remarks for the user, such as the map importers' warnings, without duplicates.
     pub fn remarks(&self) -> impl Iterator<Item = &String> {
         self.remarks.iter()
     }
@@ -71,13 +74,28 @@ impl Plan {
             round_ticks: limits.is_open_ended().then_some(limits.round_ticks),
             stops_at_detection: limits.until == Some(Until::Detection),
             is_oracle: scenario.check_playable_by_processes().is_err(),
+            scale: scenario.setup.shows_units.then(|| scenario.setup.scale()),
         });
         if self.arguments.is_empty() {
             self.manifest.first_seed = scenario.setup.seed.0;
         }
         self.remarks.extend(scenario.map.iter().flat_map(MapReport::remarks));
+        self.note_unit_of_defaults(&scenario);
         self.arguments.push(source);
         Ok(())
+    }
+
+    /// Arms whose defaults are in different units differ in more than the varied key.
+    fn note_unit_of_defaults(&mut self, Scenario { setup, .. }: &Scenario) {
+        if setup.scale().cell_metres() == 1.0 {
+            return;
+        }
+        let is_in_metres = setup.grid.scale() == setup.scale();
+        if *self.has_defaults_in_metres.get_or_insert(is_in_metres) != is_in_metres {
+            let warning = "warning: the defaults are in metres in some combinations and in cells in others; \
+                set run.defaults to make them agree";
+            self.remarks.insert(warning.to_owned());
+        }
     }
 
     /// Returns the index of `map` in the manifest's `maps`, adding the map if it is new.

@@ -37,7 +37,9 @@ impl Ranking {
 fn primary_metric(analysis: &Analysis) -> Option<&Metric> {
     match analysis.manifest().metrics.first() {
         Some(name) => analysis.metric(name),
-        None => analysis.table_metrics().first().copied().filter(|metric| metric.name != TRAFFIC),
+        None => {
+            analysis.table_metrics().first().copied().filter(|metric| metric.name != analysis.shown(TRAFFIC))
+        }
     }
 }
 

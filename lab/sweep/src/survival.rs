@@ -5,27 +5,28 @@ use crate::statistics::{Estimate, Z};
 /// The time from the start of a run to an event, or to censoring.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SurvivalTime {
-    pub(crate) ticks: f64,
+    /// In ticks or in seconds.
+    pub(crate) elapsed: f64,
     /// Whether the run ended before the event happened.
     pub(crate) is_censored: bool,
 }
 
-/// For each tick t with an event, estimates 1 - S(t), the probability that the event has happened by t.
+/// For each time t with an event, estimates 1 - S(t), the probability that the event has happened by t.
 ///
-/// S(t) = ∏ (1 - d/n) over the ticks up to t, where d is the number of events and n the number of runs at risk.
+/// S(t) = ∏ (1 - d/n) over the times up to t, where d is the number of events and n the number of runs at risk.
 pub(crate) fn kaplan_meier(mut times: Vec<SurvivalTime>) -> Vec<(f64, Estimate)> {
-    times.sort_by(|a, b| a.ticks.total_cmp(&b.ticks));
+    times.sort_by(|a, b| a.elapsed.total_cmp(&b.elapsed));
     let mut at_risk = times.len() as f64;
     let mut survival = 1.0;
     let mut greenwood_sum = 0.0;
     let mut curve = Vec::new();
-    for ties in times.chunk_by(|a, b| a.ticks == b.ticks) {
+    for ties in times.chunk_by(|a, b| a.elapsed == b.elapsed) {
         let events = ties.iter().filter(|time| !time.is_censored).count() as f64;
         if events > 0.0 {
             survival *= 1.0 - events / at_risk;
             greenwood_sum += events / (at_risk * (at_risk - events));
             let interval = Some(greenwood_interval(survival, greenwood_sum));
-            curve.push((ties[0].ticks, Estimate { value: 1.0 - survival, interval }));
+            curve.push((ties[0].elapsed, Estimate { value: 1.0 - survival, interval }));
         }
         at_risk -= ties.len() as f64;
     }
@@ -42,9 +43,9 @@ fn greenwood_interval(survival: f64, greenwood_sum: f64) -> [f64; 2] {
     [margin, -margin].map(|exponent| 1.0 - libm::pow(survival, libm::exp(exponent)))
 }
 
-/// The median survival time: the first tick at which `curve` reaches 0.5, if there is one.
+/// The median survival time: the first time at which `curve` reaches 0.5, if there is one.
 pub(crate) fn median(curve: &[(f64, Estimate)]) -> Option<f64> {
-    curve.iter().find(|(_, probability)| probability.value >= 0.5 - 1e-12).map(|&(tick, _)| tick)
+    curve.iter().find(|(_, probability)| probability.value >= 0.5 - 1e-12).map(|&(time, _)| time)
 }
 
 #[cfg(test)]
@@ -53,7 +54,7 @@ mod tests {
 
     fn survival_times(events: &[f64], censored: &[f64]) -> Vec<SurvivalTime> {
         let of = |times: &[f64], is_censored| {
-            times.iter().map(|&ticks| SurvivalTime { ticks, is_censored }).collect::<Vec<_>>()
+            times.iter().map(|&ticks| SurvivalTime { elapsed: ticks, is_censored }).collect::<Vec<_>>()
         };
         [of(censored, true), of(events, false)].concat()
     }

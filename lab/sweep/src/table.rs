@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::analysis::Analysis;
-use crate::metric::Metric;
+use crate::metric::{Metric, in_ticks};
 use crate::run::CAPTURE;
 use crate::survival;
 use crate::text::{format_runs, printable};
@@ -19,12 +19,12 @@ impl Table {
     pub(crate) fn new(analysis: &Analysis, heading: fn(&Metric) -> &str) -> Self {
         let manifest = analysis.manifest();
         let metrics = analysis.table_metrics();
-        let has_median = metrics.iter().any(|metric| metric.name == CAPTURE);
+        let capture = metrics.iter().map(|metric| metric.name).find(|name| in_ticks(name) == CAPTURE);
 
         let mut header: Vec<_> = manifest.varied.iter().map(|varied| printable(&varied.key)).collect();
         header.extend(metrics.iter().map(|metric| printable(heading(metric))));
-        if has_median {
-            header.push("median capture_tick".to_owned());
+        if let Some(capture) = capture {
+            header.push(format!("median {capture}"));
         }
         header.push("runs".to_owned());
 
@@ -33,8 +33,8 @@ impl Table {
             let successful_runs = analysis.runs_of(arm).filter(|run| run.error.is_none()).count();
             let mut row: Vec<_> = manifest.values(arm).map(printable).collect();
             row.extend(metrics.iter().map(|metric| format_mean(metric, arm, successful_runs)));
-            if has_median {
-                row.push(format_median_capture(analysis, arm));
+            if let Some(capture) = capture {
+                row.push(format_median(analysis, arm, capture));
             }
             row.push(successful_runs.to_string());
             rows.push(row);
@@ -71,14 +71,14 @@ fn format_mean(metric: &Metric, arm: usize, successful_runs: usize) -> String {
     }
 }
 
-/// Formats the Kaplan-Meier median of an arm's time to capture, in ticks.
-fn format_median_capture(analysis: &Analysis, arm: usize) -> String {
-    let times = analysis.survival_times(arm, CAPTURE);
+/// Formats the Kaplan-Meier median of an arm's time to `event`.
+fn format_median(analysis: &Analysis, arm: usize, event: &str) -> String {
+    let times = analysis.survival_times(arm, event);
     if times.is_empty() {
         return "-".to_owned();
     }
     match survival::median(&survival::kaplan_meier(times)) {
-        Some(tick) => tick.to_string(),
+        Some(time) => time.to_string(),
         None => "not reached".to_owned(),
     }
 }
@@ -122,8 +122,9 @@ fn censoring_note(analysis: &Analysis, event: &str, horizon: f64) -> String {
     let times: Vec<_> =
         analysis.all_arms().into_iter().flat_map(|arm| analysis.survival_times(arm, event)).collect();
     let censored = times.iter().filter(|time| time.is_censored).count();
+    let unit = if in_ticks(event) == event { "ticks" } else { "s" };
     format!(
-        "{event} is censored in {censored} of {}, so its mean is restricted to the first {horizon} ticks.",
+        "{event} is censored in {censored} of {}, so its mean is restricted to the first {horizon} {unit}.",
         format_runs(times.len())
     )
 }

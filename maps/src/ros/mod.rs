@@ -22,8 +22,6 @@ use crate::options::MapOptions;
 
 /// The size limit for the YAML file, which normally has six lines.
 const MAX_YAML_BYTES: usize = 64 << 10;
-/// The resolution, in metres per cell, below which the built-in guards' ranges are too short for a building.
-const FINE_RESOLUTION: f64 = 0.2;
 
 #[derive(Deserialize)]
 #[serde(expecting = "keys such as `image` and `resolution`")]
@@ -84,12 +82,6 @@ pub(super) fn import(inputs: &Inputs, text: &str, path: &Path, options: &MapOpti
     let mut map = Map::new(Format::Ros, raster, walls);
     map.facts.push(("pixels", counts.describe()));
     map.facts.push(("mode", classifier.describe()));
-    if yaml.resolution.0 < FINE_RESOLUTION && options.coarsen.is_none() && options.cell_size.is_none() {
-        map.facts.push((
-            "advice",
-            "speeds and ranges are in cells, and these are small; try --cell-size 0.2".to_owned(),
-        ));
-    }
     warnings.extend(classifier.warnings(&counts));
     for key in yaml.others.keys() {
         warnings.push(format!("the key `{key}` is not one of map_server's, and is ignored"));

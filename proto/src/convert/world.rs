@@ -14,6 +14,7 @@ use posse_common::limits::{
 use posse_common::observation::{Object, Observation, Reach, Reading, Tuning};
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, Spec, count_within, length_within, parse, within};
+use posse_common::units::Scale;
 
 use super::{all, bounded, json, names, optional, required};
 use crate::v1;
@@ -29,6 +30,7 @@ impl From<&Briefing> for v1::Briefing {
                 speed: kit.body.speed,
                 turn_rate: kit.body.turn_rate,
                 notice: kit.body.notice,
+                reach: Some(kit.body.reach),
             }),
             abilities: Some((&kit.abilities).into()),
             sensors: all(&kit.sensors),
@@ -52,6 +54,7 @@ impl TryFrom<v1::Briefing> for Briefing {
         kit.body.speed = body.speed;
         kit.body.turn_rate = body.turn_rate;
         kit.body.notice = body.notice;
+        kit.body.reach = body.reach.unwrap_or(kit.body.reach);
         kit.abilities = optional("abilities", wire.abilities)?.unwrap_or_default();
         kit.sensors = bounded("sensors", wire.sensors, MAX_SENSORS)?;
         kit.layers = bounded("layers", wire.layers, MAX_LAYERS)?;
@@ -88,7 +91,23 @@ impl TryFrom<v1::Spec> for Fault {
 impl From<&Grid> for v1::Grid {
     fn from(grid: &Grid) -> Self {
         let cells = grid.bounds().cells().map(|cell| grid.terrain(cell).byte()).collect();
-        Self { width: grid.width(), height: grid.height(), cells }
+        let play_area = grid.play_area_seeds().iter().map(|seed| seed.centre().into()).collect();
+        let scale = (!grid.scale().is_default()).then(|| grid.scale().into());
+        Self { width: grid.width(), height: grid.height(), cells, play_area, scale }
+    }
+}
+
+impl From<Scale> for v1::Scale {
+    fn from(scale: Scale) -> Self {
+        Self { cell_metres: scale.cell_metres(), tick_seconds: scale.tick_seconds() }
+    }
+}
+
+impl TryFrom<v1::Scale> for Scale {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Scale) -> Result<Self, Invalid> {
+        Self::new(wire.cell_metres, wire.tick_seconds)
     }
 }
 
@@ -96,11 +115,11 @@ impl TryFrom<v1::Grid> for Grid {
     type Error = Invalid;
 
     fn try_from(wire: v1::Grid) -> Result<Self, Invalid> {
-        Grid::new(
-            wire.width,
-            wire.height,
-            wire.cells.into_iter().map(Terrain::try_from).collect::<Result<_, _>>()?,
-        )
+        let terrain = wire.cells.into_iter().map(Terrain::try_from).collect::<Result<_, _>>()?;
+        let scale = optional("scale", wire.scale)?.unwrap_or_default();
+        let seeds: Vec<Cell> = wire.play_area.iter().map(|seed| Point::new(seed.x, seed.y).cell()).collect();
+        let grid = Grid::new(wire.width, wire.height, terrain)?.with_scale(scale);
+        grid.with_play_area(&seeds).map_err(|bad| bad.under("play_area"))
     }
 }
 

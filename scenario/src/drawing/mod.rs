@@ -79,6 +79,8 @@ impl Drawing {
             Role::Objective => self.add_objective(marker, table.get("target").map(properties::text))?,
             Role::Muster if self.muster.is_some() => return Err(Invalid::new("a map can have only one")),
             Role::Muster => self.muster = Some(at),
+            // The importer has applied it already.
+            Role::Area => {}
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod settings;
 
 use posse_common::spec::{Invalid, Params, nearest};
+use posse_common::units::{Dimension, Quantity, Scale};
 use posse_maps::{Marker, Role};
 use serde_json::{Value, json};
 
@@ -15,6 +16,7 @@ const GUARD_PROPERTIES: &[&str] = &[
     "speed",
     "turn_rate",
     "notice",
+    "reach",
     "items",
     "actions",
     "sensors",
@@ -36,7 +38,7 @@ pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params
         Role::Route => &["guard"],
         Role::Intruder => &["speed", "linger", "evades"],
         Role::Objective => &["target"],
-        Role::Muster => &[],
+        Role::Muster | Role::Area => &[],
     };
     let is_guard_or_device = matches!(marker.role, Role::Guard | Role::Device);
     let mut table = Params::new();
@@ -183,12 +185,7 @@ fn sweep_layer(arc: &Value, heading: Option<&Value>, is_device: bool) -> Result<
 /// An angle in degrees, from a number or from text such as `90 deg` or `1.5 rad`.
 fn degrees(angle: &Value) -> Result<f64, Invalid> {
     let text = text(angle);
-    let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '°');
-    match (number.trim().parse::<f64>(), &text[number.len()..]) {
-        (Ok(degrees), "" | "deg" | "°") => Ok(degrees),
-        (Ok(radians), "rad") => Ok(radians.to_degrees()),
-        _ => Err(Invalid::new(format!("expected an angle such as 90 or \"90 deg\", not {angle}"))),
-    }
+    text.trim().parse().or_else(|_| Quantity::read(&text, Dimension::Angle, Scale::DEFAULT))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod annotate;
 use posse_agent_core::Registries;
 use posse_common::registry::Description;
 use posse_common::schema::schema_of;
-use posse_common::settings::{BeliefSettings, RadioSettings, TeamingSettings};
+use posse_common::settings::{AlertSettings, BeliefSettings, RadioSettings, TeamingSettings};
 use posse_common::spec::{NoParams, Params};
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ pub fn schema(registries: &Registries) -> Value {
     root["title"] = "A Posse scenario".into();
     root["definitions"] = json!({
         "map": map_table::schema(),
+        "alert": schema_of::<AlertSettings>(),
         "belief": schema_of::<BeliefSettings>(),
         "radio": schema_of::<RadioSettings>(),
         "teaming": schema_of::<TeamingSettings>(),
@@ -30,7 +31,25 @@ pub fn schema(registries: &Registries) -> Value {
         "planner": or_bare_name(one_table_of(registries.planners.kinds(), &no_keys)),
         "fusion": or_bare_name(one_table_of(registries.fusion_rules.kinds(), &no_keys)),
     });
+    allow_quantities(&mut root);
     root
+}
+
+/// Lets every measured value and every coordinate in `schema` be a string with a unit too.
+fn allow_quantities(schema: &mut Value) {
+    if schema["dimension"].is_string() || schema["position"] == true {
+        let number = if schema["items"].is_object() { &mut schema["items"] } else { schema };
+        if number["type"].is_string() {
+            number["type"] = json!([number["type"], "string"]);
+            number["pattern"] = r"^\s*[-+]?[0-9.][-+0-9.eE]*\s*[^-+0-9.eE\s]".into();
+        }
+        return;
+    }
+    match schema {
+        Value::Object(keywords) => keywords.values_mut().for_each(allow_quantities),
+        Value::Array(items) => items.iter_mut().for_each(allow_quantities),
+        _ => {}
+    }
 }
 
 /// A choice between one table for each kind. Each table also has the properties of `shared`.

@@ -1,11 +1,12 @@
 // The top of the side panel: the squad or the chosen guard, the guard's controls, and its behaviour stack.
 
-/** @import { Guard, Layer } from "../types.js" */
+/** @import { Guard, Layer, Scene } from "../types.js" */
 /** @import { Choices } from "../choices.js" */
 /** @import { Session } from "../session.js" */
 import { order } from "../api.js";
 import { find, make, onClick, setText, syncList } from "../dom.js";
 import { css } from "../map/colour.js";
+import { placeText } from "../units.js";
 import { condition, counted, provenance } from "../words.js";
 
 /** Long enough for a frame that has the new value to arrive. */
@@ -47,15 +48,15 @@ export class Inspector {
   }
 
   #update() {
-    const { frame, level, isLive, isPresent, canKill } = this.session;
-    if (!frame || !level) return;
+    const { scene, frame, level, isLive, isPresent, canKill } = this.session;
+    if (!scene || !frame || !level) return;
     const index = frame.guards.findIndex((guard) => guard.name === this.choices.now.guard);
     const guard = frame.guards[index];
     for (const id of ["alert", "deselect", "surprise-section", "stack-section"]) find(id).hidden = !guard;
     find("orders").hidden = !guard || !isLive;
     setText(find("subject"), guard?.name ?? "The squad");
     find("subject").style.color = guard ? css(level.guardColour(index)) : "";
-    setText(find("about"), guard ? describe(guard) : describeSquad(frame.guards));
+    setText(find("about"), guard ? describe(scene, guard) : describeSquad(frame.guards));
     this.#showSettings(guard ? [guard] : frame.guards);
     if (!guard) return;
     const [state, tone] = condition(guard);
@@ -99,11 +100,14 @@ function describeSquad(guards) {
   return `${kinds.filter(Boolean).join(" and ") || "Nobody"}${out ? `, ${out} out of action` : ""}. Click one to see what he believes and why he acts.`;
 }
 
-/** @param {Guard} guard */
-function describe({ up, position, inventory }) {
+/**
+ * @param {Scene} scene
+ * @param {Guard} guard
+ */
+function describe(scene, { up, position, inventory }) {
   if (!up) return "His process is gone. Below is his last report.";
   const items = inventory.map(({ kind, count }) => (count > 1 ? `${count} ${kind}` : kind));
-  return `At ${position.x.toFixed(1)}, ${position.y.toFixed(1)}${items.length ? `, carrying ${items.join(", ")}` : ""}.`;
+  return `At ${placeText(scene, position)}${items.length ? `, carrying ${items.join(", ")}` : ""}.`;
 }
 
 /** @param {Guard} guard */

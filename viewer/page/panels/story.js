@@ -90,10 +90,10 @@ export class StoryPanel {
 
   /** @param {boolean} mustList otherwise the list holds still under the pointer, so that it can be clicked */
   #show(mustList) {
-    const { frame } = this.session;
-    if (!frame) return;
-    if (this.#name)
-      drawSurprise(find("surprise", HTMLCanvasElement), this.#story, frame.tick, this.choices.now.target);
+    const { scene, frame } = this.session;
+    if (!scene || !frame) return;
+    const canvas = find("surprise", HTMLCanvasElement);
+    if (this.#name) drawSurprise(canvas, scene, this.#story, frame.tick, this.choices.now.target);
     if (!mustList && this.#feed.matches(":hover")) return;
     const title = find("feed-title");
     if (title.childElementCount === 0) title.append(make("span"), " ", make("small"));

@@ -1,8 +1,9 @@
 // Surprise against tau. The scale is logarithmic, since a sighting is a thousand times as surprising as an empty room.
 
-/** @import { Point, Story } from "../types.js" */
+/** @import { Point, Scene, Story } from "../types.js" */
 import { freshPen } from "../dom.js";
 import { dot, line } from "../map/symbols.js";
+import { durationText } from "../units.js";
 
 export const STORY_TICKS = 200;
 /** The ends of the scale, in nats. */
@@ -11,11 +12,12 @@ const COLOURS = { surprise: "#6cbff0", tau: "#f2b134", axis: "#98a4b8", ground: 
 
 /**
  * @param {HTMLCanvasElement} canvas
+ * @param {Scene} scene
  * @param {Story} story
  * @param {number} now the tick at the right edge
  * @param {number | null} target one target's surprise, or the greatest
  */
-export function drawSurprise(canvas, { surprise, events }, now, target) {
+export function drawSurprise(canvas, scene, { surprise, events }, now, target) {
   const [pen, width, height] = [freshPen(canvas), canvas.clientWidth - 62, canvas.clientHeight - 14];
   /** @type {(tick: number, nats: number) => Point} */
   const plot = (tick, nats) => ({
@@ -46,7 +48,7 @@ export function drawSurprise(canvas, { surprise, events }, now, target) {
   const last = threshold.at(-1);
   if (last) pen.fillText(`tau ${surprise.at(-1)?.[1]}`, width + 5, Math.min(Math.max(last.y, 7), height - 5));
   pen.fillStyle = COLOURS.axis;
-  pen.fillText(`${STORY_TICKS} ticks ago`, 0, height + 8);
+  pen.fillText(`${durationText(scene, STORY_TICKS)} ago`, 0, height + 8);
   pen.fillText("● sent", width + 5, height + 8);
   pen.fillText(`${MOST} nats`, 3, 7);
   pen.fillText(String(LEAST), 3, height - 6);

@@ -2,6 +2,7 @@
 
 /** @import { Session } from "../session.js" */
 import { find, freshPen, make } from "../dom.js";
+import { durationText } from "../units.js";
 
 const LANES = [
   { name: "detections", colour: "#f0e442", events: ["target.detected"] },
@@ -39,7 +40,7 @@ export class Timeline {
   }
 
   #draw() {
-    const { firstTick, lastTick, marks, isFollowing, cursor } = this.session;
+    const { scene, firstTick, lastTick, marks, isFollowing, cursor } = this.session;
     const now = isFollowing ? lastTick : Math.floor(cursor);
     Object.assign(this.#slider, { min: firstTick, max: lastTick, value: now });
     const [pen, width, lane] = [
@@ -72,12 +73,10 @@ export class Timeline {
     pen.textBaseline = "bottom";
     pen.fillStyle = "#98a4b8";
     for (let tick = Math.ceil(firstTick / step) * step; tick <= lastTick; tick += step) {
-      const wide = pen.measureText(String(tick)).width;
-      pen.fillText(
-        String(tick),
-        Math.min(Math.max(xOf(tick) - wide / 2, 0), width - wide),
-        (LANES.length + 1) * lane,
-      );
+      const label = scene?.shows_units ? durationText(scene, tick) : String(tick);
+      const wide = pen.measureText(label).width;
+      const left = Math.min(Math.max(xOf(tick) - wide / 2, 0), width - wide);
+      pen.fillText(label, left, (LANES.length + 1) * lane);
     }
     pen.fillStyle = "#fff";
     pen.fillRect(xOf(now), 0, 2, LANES.length * lane);

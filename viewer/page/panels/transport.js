@@ -4,6 +4,7 @@
 /** @import { Session } from "../session.js" */
 import { order } from "../api.js";
 import { find, make, onClick, onKey, press, setText, syncList } from "../dom.js";
+import { durationText } from "../units.js";
 import { counted } from "../words.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8];
@@ -76,6 +77,7 @@ export class Transport {
     find("live").hidden = !isLive;
     press("live", isFollowing);
     if (document.activeElement !== this.#tick) this.#tick.value = String(frame.tick);
+    setText(find("time"), scene.shows_units ? durationText(scene, frame.tick) : "");
     if (document.activeElement === this.#speed) return;
     const speed = Number((tickRate / scene.tick_rate).toPrecision(3));
     const speeds = [...new Set([...SPEEDS, speed])].sort((one, other) => one - other);

@@ -33,7 +33,7 @@ pub(super) fn terrain(canvas: &mut Canvas, grid: &Grid) {
 
 pub(super) fn heatmap(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
     let Some(density) = Density::estimate(grid, points) else { return };
-    let uniform = 1.0 / grid.sectors().walkable().len() as f32;
+    let uniform = 1.0 / grid.play_cells().len() as f32;
     let peak = density.values.iter().copied().fold(MIN_PEAK * uniform, f32::max);
     canvas.shade(|point| {
         let intensity =

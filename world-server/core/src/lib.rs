@@ -4,6 +4,7 @@
 //! summary and the trace, so that the headless lab and the gRPC server score a run in the same way.
 
 mod commands;
+mod constants;
 mod event;
 mod intruder;
 mod observation;
@@ -21,7 +22,8 @@ pub use intruder::{IntruderCommand, IntruderObservation, SeenGuard};
 pub use physics::JoinError;
 pub use referee::Referee;
 pub use reports::{
-    GuardTrace, GuardView, ObjectTrace, PlayerView, Summary, TargetTrace, TargetView, TraceLine,
+    GuardTrace, GuardView, ObjectTrace, PhysicalSummary, PlayerView, Summary, TargetTrace, TargetView,
+    TraceLine,
 };
 pub use setup::{DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
 pub use world::World;

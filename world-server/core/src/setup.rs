@@ -14,8 +14,11 @@ use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
 use posse_common::survey::Survey;
+use posse_common::units::{Dimension, Scale};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::constants::{STRIKE_RANGE, THROW_RANGE};
 
 /// Everything that defines a run, before its first tick.
 #[derive(Clone, Debug)]
@@ -25,6 +28,8 @@ pub struct Setup {
     pub grid: Arc<Grid>,
     /// The map's position and scale in metres, if known.
     pub survey: Option<Survey>,
+    /// Whether results should be shown in metres and seconds, because the scenario is written in them.
+    pub shows_units: bool,
     /// The seed from which every random stream derives.
     pub seed: Seed,
     /// The cells in which targets and recruits with no given position are placed. The list must not be empty.
@@ -50,6 +55,13 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// The true size of a cell and length of a tick. The grid's own scale differs if the defaults are in cells.
+    pub fn scale(&self) -> Scale {
+        let scale = self.grid.scale();
+        let cell_metres = self.survey.map_or(scale.cell_metres(), |survey| survey.resolution);
+        Scale::new(cell_metres, scale.tick_seconds()).unwrap_or(scale)
+    }
+
     /// Fails if the total number of particles in `guards`, with one belief for each target, exceeds the limit.
     #[doc(hidden)]
     pub fn check_particle_total<'a>(
@@ -74,6 +86,7 @@ impl Setup {
         Self {
             grid,
             survey: None,
+            shows_units: false,
             seed,
             area,
             guards: Vec::new(),
@@ -137,20 +150,33 @@ impl TargetSetup {
 #[non_exhaustive]
 pub struct Evasion {
     /// The intruder sees guards within this many cells in any direction, given a line of sight.
-    #[schemars(range(min = 0, max = 1000))]
+    #[schemars(range(min = 0, max = 1000), extend("dimension" = Dimension::Length))]
     pub sight: f32,
     /// The number of noises that the intruder can throw.
     pub throws: u32,
     /// The number of guards that the intruder can knock out.
     pub knock_outs: u32,
     /// The number of ticks for which a struck guard stays unconscious, unless revived.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     pub knock_out_ticks: u64,
+    /// How far the intruder can throw a noise, in cells. The default is 14 m.
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
+    pub throw_range: Option<f32>,
+    /// How far a strike reaches, in cells. The default is 2 m.
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
+    pub strike_range: Option<f32>,
 }
 
 impl Default for Evasion {
     fn default() -> Self {
-        Self { sight: 14.0, throws: 3, knock_outs: 2, knock_out_ticks: 300 }
+        Self {
+            sight: 14.0,
+            throws: 3,
+            knock_outs: 2,
+            knock_out_ticks: 300,
+            throw_range: None,
+            strike_range: None,
+        }
     }
 }
 
@@ -158,7 +184,25 @@ impl Evasion {
     /// Checks that every value is in range.
     pub fn validate(&self) -> Result<(), Invalid> {
         within("sight", self.sight, 0.0..=1000.0)?;
+        within("throw_range", self.throw_range.unwrap_or(0.0), 0.0..=10_000.0)?;
+        within("strike_range", self.strike_range.unwrap_or(0.0), 0.0..=10_000.0)?;
         within("knock_out_ticks", self.knock_out_ticks, 1..=1_000_000)
+    }
+
+    /// The default abilities, which are physically the same at any `scale`.
+    pub fn default_at(scale: Scale) -> Self {
+        let default = Self::default();
+        let sight = Dimension::Length.rescale(default.sight.into(), scale).min(1000.0) as f32;
+        let knock_out_ticks = Dimension::Duration.rescale(default.knock_out_ticks as f64, scale);
+        Self { sight, knock_out_ticks: knock_out_ticks.round().max(1.0) as u64, ..default }
+    }
+
+    pub(crate) fn throw_range_at(&self, scale: Scale) -> f32 {
+        self.throw_range.unwrap_or(scale.cells(THROW_RANGE))
+    }
+
+    pub(crate) fn strike_range_at(&self, scale: Scale) -> f32 {
+        self.strike_range.unwrap_or(scale.cells(STRIKE_RANGE))
     }
 }
 

@@ -101,7 +101,7 @@ impl World {
 
     fn start_round(&mut self) {
         self.round.begin_next(self.tick, &mut self.events);
-        self.intruders.enter(&self.setup.area, self.squad.guards(), self.setup.seed, self.round.number());
+        self.intruders.enter(&self.setup, self.squad.guards(), self.round.number());
         self.squad.forget_detections();
     }
 

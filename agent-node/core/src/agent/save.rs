@@ -65,7 +65,7 @@ impl Agent {
         } else {
             tracker.note_rejoining();
         }
-        self.meta_layer = MetaLayer::restore(state.teaming, &briefing.kit.settings);
+        self.meta_layer = MetaLayer::restore(state.teaming, briefing);
         self.tick = state.tick;
         self.round = state.round;
         self.is_knocked_out = state.is_knocked_out;

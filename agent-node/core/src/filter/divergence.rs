@@ -2,12 +2,13 @@
 //!
 //! If every particle is in plain view, a non-detection lowers all weights alike, and normalising undoes that. So the
 //! weights cannot show that the whole belief is wrong, but a run of surprising non-detections can:
-//! S ← max(0, S + surprise − `DRIFT`) each tick, and the filter has diverged when S exceeds `THRESHOLD`.
+//! S ← max(0, S + surprise − `ORDINARY_SURPRISE`) each tick, and the filter has diverged when S exceeds `THRESHOLD`.
 
 use super::surprise::surprise;
+use crate::constants::ORDINARY_SURPRISE;
 
-/// The surprise a tick, in nats, that an ordinary search causes.
-const DRIFT: f64 = 0.1;
+use posse_common::units::Scale;
+
 /// Odds of about a thousand to one against the belief, in nats.
 const THRESHOLD: f64 = 7.0;
 
@@ -34,8 +35,8 @@ impl DivergenceDetector {
         self.sum > THRESHOLD
     }
 
-    pub(super) fn end_tick(&mut self) {
-        self.sum = (self.sum - DRIFT).max(0.0);
+    pub(super) fn end_tick(&mut self, scale: Scale) {
+        self.sum = (self.sum - scale.per_tick(ORDINARY_SURPRISE)).max(0.0);
     }
 
     pub(super) fn reset(&mut self) {
@@ -55,7 +56,7 @@ mod tests {
             if detector.has_diverged() {
                 return Some(tick);
             }
-            detector.end_tick();
+            detector.end_tick(Scale::DEFAULT);
         }
         None
     }

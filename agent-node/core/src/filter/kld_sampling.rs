@@ -3,18 +3,24 @@
 use posse_common::evidence::TileId;
 use posse_common::particles::Particles;
 use posse_common::settings::BeliefSettings;
+use posse_common::units::Scale;
 
-/// The side of a bin, in cells.
-const BIN: u16 = 2;
+use crate::constants::KLD_BIN;
+
 /// The normal quantile at which the bound holds 99 times in 100.
 const QUANTILE: f32 = 2.326;
 /// The count is left alone while it is within this share of the ideal, since resampling adds noise.
 const SLACK: f32 = 0.2;
 
 /// The number of particles that the belief should have, at most `max`.
-pub(super) fn particle_count(particles: &Particles, settings: &BeliefSettings, max: usize) -> usize {
+pub(super) fn particle_count(
+    particles: &Particles,
+    settings: &BeliefSettings,
+    max: usize,
+    scale: Scale,
+) -> usize {
     let Some(min) = settings.min_particles.map(|min| min.min(max)) else { return max };
-    let ideal = kld_bound(occupied_bins(particles), settings.kld_error).clamp(min, max);
+    let ideal = kld_bound(occupied_bins(particles, scale), settings.kld_error).clamp(min, max);
     let present = particles.len();
     let is_near_enough =
         (min..=max).contains(&present) && present.abs_diff(ideal) as f32 <= SLACK * ideal as f32;
@@ -22,12 +28,13 @@ pub(super) fn particle_count(particles: &Particles, settings: &BeliefSettings, m
 }
 
 /// Particles with next to no weight would not survive resampling, and do not count.
-fn occupied_bins(particles: &Particles) -> usize {
+fn occupied_bins(particles: &Particles, scale: Scale) -> usize {
+    let side = scale.cells(KLD_BIN).round().max(1.0) as u16;
     let negligible = 0.1 / particles.len() as f32;
     let mut bins: Vec<TileId> = particles
         .iter()
         .filter(|&(_, weight)| weight > negligible)
-        .map(|(point, _)| TileId::of(point.cell(), BIN))
+        .map(|(point, _)| TileId::of(point.cell(), side))
         .collect();
     bins.sort_unstable();
     bins.dedup();

@@ -9,16 +9,16 @@ use posse_common::particles::{Particles, Workspace};
 use posse_common::random::Stream;
 use posse_common::sensor::{Sensor, Vantage};
 use posse_common::settings::BeliefSettings;
+use posse_common::units::Scale;
 
 use super::divergence::DivergenceDetector;
 use super::kld_sampling;
 use super::prediction::Predictor;
 use super::reinitialization::reinitialize;
 use super::sensor_resetting::{Proposals, has_support};
+use crate::constants::LEAD_LIFETIME;
 use crate::snapshot::stored;
 
-/// The ticks for which a lead can raise the guard's alert level.
-const LEAD_TICKS: u64 = 30;
 /// The share of the belief that is re-initialised when the filter diverges.
 const DIVERGED_SHARE: f32 = 0.5;
 
@@ -29,6 +29,7 @@ pub struct ParticleFilter {
     tick: Tick,
     particles: Particles,
     max_particles: usize,
+    scale: Scale,
     predictor: Predictor,
     status: TrackStatus,
     stream: Stream,
@@ -48,7 +49,7 @@ pub(crate) struct TrackStatus {
 }
 
 impl ParticleFilter {
-    /// Creates a uniform prior over the walkable cells, for the tick before `first_tick`.
+    /// Creates a uniform prior over the play area, for the tick before `first_tick`.
     pub(crate) fn uniform(
         grid: &Grid,
         count: usize,
@@ -58,8 +59,9 @@ impl ParticleFilter {
     ) -> Self {
         Self {
             tick: Tick(first_tick.0.saturating_sub(1)),
-            particles: Particles::uniform_over(grid.sectors().walkable(), count, &mut stream),
+            particles: Particles::uniform_over(grid.play_cells(), count, &mut stream),
             max_particles: count,
+            scale: grid.scale(),
             predictor,
             status: TrackStatus {
                 divergence: DivergenceDetector::default(),
@@ -111,10 +113,10 @@ impl ParticleFilter {
         if self.status.divergence.has_diverged() {
             self.reinitialize(grid, DIVERGED_SHARE);
         }
-        self.status.divergence.end_tick();
+        self.status.divergence.end_tick(self.scale);
 
         let present = self.particles.len();
-        let wanted = kld_sampling::particle_count(&self.particles, settings, max_particles);
+        let wanted = kld_sampling::particle_count(&self.particles, settings, max_particles, self.scale);
         let is_degenerate = || self.particles.effective_size() < settings.resample_below * present as f32;
         if wanted != present || settings.resample_below == 1.0 || is_degenerate() {
             self.particles.resample(wanted, &mut self.stream, &mut self.scratch);
@@ -145,6 +147,11 @@ impl ParticleFilter {
     /// The most particles that the filter may have at present.
     pub fn max_particles(&self) -> usize {
         self.max_particles
+    }
+
+    /// The scale of the filter's map.
+    pub(crate) fn scale(&self) -> Scale {
+        self.scale
     }
 
     /// The motion model that the filter assumes.
@@ -230,7 +237,10 @@ impl ParticleFilter {
 
     /// The ticks since the last lead, if that was recent.
     pub(crate) fn lead_age(&self) -> Option<u64> {
-        self.status.last_lead.map(|lead| self.tick.since(lead)).filter(|&age| age <= LEAD_TICKS)
+        self.status
+            .last_lead
+            .map(|lead| self.tick.since(lead))
+            .filter(|&age| age <= self.scale.ticks(LEAD_LIFETIME))
     }
 
     pub(crate) fn status(&self) -> TrackStatus {

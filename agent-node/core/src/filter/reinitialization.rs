@@ -5,7 +5,7 @@ use posse_common::grid::{Grid, SectorId, Sectors};
 use posse_common::particles::Particles;
 use posse_common::random::Stream;
 
-/// The share of the new particles that goes anywhere on the map, in case the last detection was false.
+/// The share of the new particles that goes anywhere in the play area, in case the last detection was false.
 const UNIFORM_SHARE: f32 = 0.2;
 
 /// Draws `count` particles from a mixture in which `share` of the belief is moved to wherever the target could
@@ -19,7 +19,7 @@ pub(super) fn reinitialize(
     stream: &mut Stream,
 ) -> Particles {
     let nearby = Particles::uniform_over(&reachable_cells(grid, particles, distance), count, stream);
-    let anywhere = Particles::uniform_over(grid.sectors().walkable(), count, stream);
+    let anywhere = Particles::uniform_over(grid.play_cells(), count, stream);
     let mut mixture = Particles::default();
     mixture.append_scaled(particles, 1.0 - share);
     mixture.append_scaled(&nearby, share * (1.0 - UNIFORM_SHARE));
@@ -34,8 +34,8 @@ fn reachable_cells(grid: &Grid, particles: &Particles, distance: f32) -> Vec<Cel
     occupied.sort_unstable();
     occupied.dedup();
     // One block further, since distances run between the centres of sectors.
-    let reach = distance + Sectors::SIDE as f32;
+    let reach = distance + Sectors::side_at(grid.scale()) as f32;
     let reached = sectors.nearest_first(&occupied).take_while(|&(_, distance)| distance <= reach);
     let cells: Vec<Cell> = reached.flat_map(|(id, _)| sectors.cells(id)).copied().collect();
-    if cells.is_empty() { sectors.walkable().to_vec() } else { cells }
+    if cells.is_empty() { grid.play_cells().to_vec() } else { cells }
 }

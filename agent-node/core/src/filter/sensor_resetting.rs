@@ -31,7 +31,7 @@ pub(crate) struct Proposals {
 }
 
 impl Proposals {
-    /// Draws `count` particles from a reading. Returns `None` if its footprint has no walkable cell.
+    /// Draws `count` particles from a reading. Returns `None` if its footprint has no cell in play.
     pub(super) fn from_reading(
         sensor: &dyn Sensor,
         vantage: Vantage<'_>,
@@ -41,7 +41,7 @@ impl Proposals {
         stream: &mut Stream,
     ) -> Option<Self> {
         let on_map = bounds.intersection(vantage.grid.bounds()).cells();
-        let cells: Vec<Cell> = on_map.filter(|&cell| vantage.grid.is_walkable(cell)).collect();
+        let cells: Vec<Cell> = on_map.filter(|&cell| vantage.grid.is_in_play(cell)).collect();
         if cells.is_empty() {
             return None;
         }
@@ -68,7 +68,7 @@ impl Proposals {
         stream: &mut Stream,
     ) -> Option<Particles> {
         let density = sector_density(grid, prior);
-        let floor = UNIFORM_PRIOR / grid.sectors().walkable().len() as f32;
+        let floor = UNIFORM_PRIOR / grid.play_cells().len() as f32;
         let prior_at = |(point, _)| (1.0 - UNIFORM_PRIOR) * density(point) + floor;
         let priors: Vec<f32> = self.particles.iter().map(prior_at).collect();
         self.particles.reweigh(&priors);

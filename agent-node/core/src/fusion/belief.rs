@@ -58,10 +58,10 @@ impl Belief {
         BeliefSample { target: self.target, particles }
     }
 
-    /// The particles of a sample that was `sent` earlier, moved on to the filter's tick. Any inside walls are left out.
+    /// The particles of a sample that was `sent` earlier, moved on to the filter's tick. Any out of play are left out.
     pub fn propagate_sample(&mut self, grid: &Grid, sample: &BeliefSample, sent: Tick) -> Particles {
         let points = sample.particles.iter().map(|&packed| Point::from(packed));
-        let mut particles = Particles::at(points.filter(|point| grid.is_walkable(point.cell())));
+        let mut particles = Particles::at(points.filter(|point| grid.is_in_play(point.cell())));
         self.filter.propagate(grid, &mut particles, self.filter.tick().since(sent));
         particles
     }

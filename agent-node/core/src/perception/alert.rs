@@ -1,10 +1,12 @@
 //! The alert level: a state machine with hysteresis on the sharpest peak of the guard's beliefs, and its barks.
 
-use posse_common::grid::Grid;
 use posse_common::ids::Tick;
+use posse_common::settings::AlertSettings;
 use posse_common::team::Alert;
+use posse_common::units::Scale;
 
-use super::outlook::{Outlook, Peak};
+use super::outlook::Outlook;
+use crate::constants::{ALERT_DWELL, BARK_COOLDOWN, SEARCH_DWELL};
 use crate::snapshot::stored;
 
 /// The sharpness at which the guard enters a level, and the lower one below which it leaves.
@@ -15,12 +17,24 @@ struct Thresholds {
 
 const SUSPICIOUS: Thresholds = Thresholds { enter: 0.2, stay: 0.1 };
 const CHASING: Thresholds = Thresholds { enter: 0.5, stay: 0.3 };
-/// The fewest ticks at a level before the guard steps down from it.
-const DWELL: u64 = 15;
-/// The same for [`Alert::Searching`]. It is longer, since the guard has seen a target.
-const SEARCH_DWELL: u64 = 80;
-/// One cue is not barked again for this many ticks.
-const BARK_COOLDOWN: u64 = 50;
+
+/// The guard's alert settings in ticks, with the defaults filled in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AlertTimes {
+    dwell: u64,
+    search_dwell: u64,
+    bark_cooldown: u64,
+}
+
+impl AlertTimes {
+    pub(crate) fn new(settings: AlertSettings, scale: Scale) -> Self {
+        Self {
+            dwell: settings.dwell.unwrap_or(scale.ticks(ALERT_DWELL)),
+            search_dwell: settings.search_dwell.unwrap_or(scale.ticks(SEARCH_DWELL)),
+            bark_cooldown: settings.bark_cooldown.unwrap_or(scale.ticks(BARK_COOLDOWN)),
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct AlertState {
@@ -39,11 +53,9 @@ impl AlertState {
     pub(crate) fn update(
         &mut self,
         tick: Tick,
-        grid: &Grid,
+        times: AlertTimes,
         outlooks: &[Outlook<'_>],
     ) -> Option<&'static str> {
-        // Sharpness is a peak's mass, rescaled so that a uniform belief has 0 even on a small map.
-        let uniform = (Peak::AREA / grid.sectors().walkable().len() as f32).min(0.9);
         let mut sharpest = 0.0_f32;
         // Clearing the rest of the map makes a peak too, so only a belief with a recent lead (a detection or a peer's
         // silence) can raise the level.
@@ -54,21 +66,23 @@ impl AlertState {
             if self.level == Alert::Calm && !has_lead {
                 continue;
             }
+            // Sharpness is a peak's mass, rescaled so that a uniform belief has 0 even on a small map.
+            let uniform = outlook.uniform_peak_mass().min(0.9);
             let sharpness = outlook.peak().map_or(0.0, |peak| (peak.mass - uniform) / (1.0 - uniform));
             sharpest = sharpest.max(sharpness);
             if has_lead {
                 sharpest_with_lead = sharpest_with_lead.max(sharpness);
             }
         }
-        let (level, cue) = self.transition(sharpest, sharpest_with_lead, tick.since(self.since))?;
+        let (level, cue) = self.transition(sharpest, sharpest_with_lead, tick.since(self.since), times)?;
         self.level = level;
         self.since = tick;
         Some(cue)
     }
 
     /// Whether `cue` may be barked now. If it may, its cooldown starts.
-    pub(crate) fn try_bark(&mut self, tick: Tick, cue: &str) -> bool {
-        self.recent_barks.retain(|(_, barked)| tick.since(*barked) < BARK_COOLDOWN);
+    pub(crate) fn try_bark(&mut self, tick: Tick, cue: &str, times: AlertTimes) -> bool {
+        self.recent_barks.retain(|(_, barked)| tick.since(*barked) < times.bark_cooldown);
         let has_cooled = self.recent_barks.iter().all(|(recent, _)| recent != cue);
         if has_cooled {
             self.recent_barks.push((cue.to_owned(), tick));
@@ -84,14 +98,24 @@ impl AlertState {
         Self { level: stored.level, since: stored.since, recent_barks: stored.recent_barks }
     }
 
-    fn transition(&self, sharpest: f32, with_lead: f32, dwelt: u64) -> Option<(Alert, &'static str)> {
+    fn transition(
+        &self,
+        sharpest: f32,
+        with_lead: f32,
+        dwelt: u64,
+        times: AlertTimes,
+    ) -> Option<(Alert, &'static str)> {
         Some(match self.level {
-            Alert::Chasing if sharpest < CHASING.stay && dwelt >= DWELL => (Alert::Searching, "lost-him"),
+            Alert::Chasing if sharpest < CHASING.stay && dwelt >= times.dwell => {
+                (Alert::Searching, "lost-him")
+            }
             Alert::Chasing => return None,
             _ if with_lead >= CHASING.enter => (Alert::Chasing, "spotted"),
             Alert::Calm if with_lead >= SUSPICIOUS.enter => (Alert::Suspicious, "what-was-that"),
-            Alert::Suspicious if sharpest < SUSPICIOUS.stay && dwelt >= DWELL => (Alert::Calm, "never-mind"),
-            Alert::Searching if sharpest < SUSPICIOUS.stay && dwelt >= SEARCH_DWELL => {
+            Alert::Suspicious if sharpest < SUSPICIOUS.stay && dwelt >= times.dwell => {
+                (Alert::Calm, "never-mind")
+            }
+            Alert::Searching if sharpest < SUSPICIOUS.stay && dwelt >= times.search_dwell => {
                 (Alert::Calm, "giving-up")
             }
             _ => return None,

@@ -4,6 +4,6 @@ mod alert;
 mod outlook;
 mod situation;
 
-pub(crate) use self::alert::AlertState;
+pub(crate) use self::alert::{AlertState, AlertTimes};
 pub use self::outlook::{Outlook, Peak};
 pub use self::situation::Situation;

@@ -6,17 +6,18 @@ use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::{Grid, SectorId};
 use posse_common::motion::MotionModel;
 use posse_common::particles::Particles;
+use posse_common::settings::BeliefSettings;
 
+use crate::constants::PEAK_RADIUS;
 use crate::filter::ParticleFilter;
-
-/// The radius in cells within which particles count towards a peak.
-const PEAK_RADIUS: f32 = 4.0;
 
 /// One belief, read-only.
 #[derive(Debug)]
 pub struct Outlook<'a> {
     grid: &'a Grid,
     filter: &'a ParticleFilter,
+    /// In cells.
+    peak_radius: f32,
     masses: OnceCell<Vec<f32>>,
     peak: OnceCell<Option<Peak>>,
 }
@@ -27,18 +28,19 @@ pub struct Outlook<'a> {
 pub struct Peak {
     /// A particle's position, and so never inside a wall.
     pub position: Point,
-    /// The share of the belief within four cells.
+    /// The share of the belief within `belief.peak_radius`.
     pub mass: f32,
 }
 
-impl Peak {
-    /// The area, in cells, that counts towards a peak on open ground.
-    pub(super) const AREA: f32 = std::f32::consts::PI * PEAK_RADIUS * PEAK_RADIUS;
-}
-
 impl<'a> Outlook<'a> {
-    pub(crate) fn new(grid: &'a Grid, filter: &'a ParticleFilter) -> Self {
-        Self { grid, filter, masses: OnceCell::new(), peak: OnceCell::new() }
+    pub(crate) fn new(grid: &'a Grid, filter: &'a ParticleFilter, settings: &BeliefSettings) -> Self {
+        let peak_radius = settings.peak_radius.unwrap_or(grid.scale().cells(PEAK_RADIUS));
+        Self { grid, filter, peak_radius, masses: OnceCell::new(), peak: OnceCell::new() }
+    }
+
+    /// The mass that a peak of a uniform belief has on open ground.
+    pub(super) fn uniform_peak_mass(&self) -> f32 {
+        std::f32::consts::PI * self.peak_radius * self.peak_radius / self.grid.play_cells().len() as f32
     }
 
     /// The motion model that the guard assumes for this target.
@@ -46,7 +48,7 @@ impl<'a> Outlook<'a> {
         self.filter.motion()
     }
 
-    /// The ticks since a sighting or a peer's silence shaped the belief, if one has in the last 30.
+    /// The ticks since a sighting or a peer's silence shaped the belief, if one has in the last 3 s.
     pub fn lead_age(&self) -> Option<u64> {
         self.filter.lead_age()
     }
@@ -69,8 +71,10 @@ impl<'a> Outlook<'a> {
             let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
             let start = self.centre_of(densest)?;
             let near = |centre: Point| {
-                let around = self.particles().within(CellBox::around(centre, PEAK_RADIUS));
-                around.filter(move |(point, _)| point.distance_squared(centre) <= PEAK_RADIUS * PEAK_RADIUS)
+                let around = self.particles().within(CellBox::around(centre, self.peak_radius));
+                around.filter(move |(point, _)| {
+                    point.distance_squared(centre) <= self.peak_radius * self.peak_radius
+                })
             };
             let position = nearest_to_mean(near(start))?;
             Some(Peak {

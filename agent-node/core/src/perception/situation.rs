@@ -8,8 +8,10 @@ use posse_common::ids::{GuardId, Tick};
 use posse_common::observation::Object;
 use posse_common::sensor::{FieldOfView, Sensor};
 use posse_common::team::{Alert, Comrade, Intent};
+use posse_common::units::Metres;
 
 use super::outlook::{Outlook, Peak};
+use crate::constants::ARRIVAL;
 
 /// All that a layer may know in one tick.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,11 @@ pub struct Situation<'a> {
 }
 
 impl Situation<'_> {
+    /// A length in cells, at the map's scale.
+    pub fn cells(&self, length: Metres) -> f32 {
+        self.grid.scale().cells(length)
+    }
+
     /// Whether the guard can walk to `goal`.
     pub fn can_reach(&self, goal: Point) -> bool {
         self.grid.connects(self.pose.position.cell(), goal.cell())
@@ -66,14 +73,14 @@ impl Situation<'_> {
         sure.into_iter().find(|peak| self.can_reach(peak.position)).ok_or(reason)
     }
 
-    /// Whether the guard is within half a cell of `goal`.
+    /// Whether the guard is within half a metre of `goal`.
     pub fn is_at(&self, goal: Point) -> bool {
-        self.pose.position.distance(goal) <= 0.5
+        self.pose.position.distance(goal) <= self.cells(ARRIVAL)
     }
 
     /// Whether `point` is within the guard's arm's reach, with nothing in the way.
     pub fn can_touch(&self, point: Point) -> bool {
-        self.pose.position.distance(point) <= Body::ARM && self.grid.is_clear(self.pose.position, point)
+        self.pose.position.distance(point) <= self.body.reach && self.grid.is_clear(self.pose.position, point)
     }
 
     /// The peers that have claimed a place with `intent`, each with the place.

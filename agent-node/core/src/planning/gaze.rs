@@ -2,6 +2,7 @@
 
 use posse_common::geometry::{CellBox, turn_between};
 
+use crate::constants::TURN_COST;
 use crate::perception::Situation;
 
 /// The number of bins in the histogram of bearings.
@@ -9,8 +10,6 @@ const BINS: usize = 24;
 const BIN_DEGREES: f32 = 360.0 / BINS as f32;
 /// The most sight lines traced for one belief.
 const MAX_SIGHT_LINES: usize = 96;
-/// The penalty for turn_ticks: a heading scores `visible mass / (1 + TURN_COST * ticks to turn to it)`.
-const TURN_COST: f32 = 0.15;
 
 /// The heading, in degrees, whose view holds the most visible belief, discounted by the time to turn to it.
 ///
@@ -19,12 +18,13 @@ pub fn best_heading(situation: &Situation<'_>) -> Option<f32> {
     let view = situation.view?;
     let visible = visible_mass_by_bearing(situation, view.range);
     let bins_in_view = ((view.angle / BIN_DEGREES) as usize).clamp(1, BINS);
+    let cost_per_tick = situation.grid.scale().per_tick(TURN_COST) as f32;
     let candidates = (0..BINS).map(|first| {
         let mass: f32 = (first..first + bins_in_view).map(|bin| visible[bin % BINS]).sum();
         let heading = (first as f32 + bins_in_view as f32 / 2.0) * BIN_DEGREES;
         let turn_ticks =
             turn_between(situation.pose.heading, heading).abs() / situation.body.turn_rate.max(1.0);
-        (heading, mass / (1.0 + TURN_COST * turn_ticks))
+        (heading, mass / (1.0 + cost_per_tick * turn_ticks))
     });
     candidates
         .filter(|&(_, score)| score > 0.0)

@@ -55,7 +55,9 @@ impl Radio {
             tick: Tick::default(),
             round: Round::default(),
             sequence: 0,
-            budget: settings.budget.map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, 0.0)),
+            budget: settings
+                .budget
+                .map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, 0.0, briefing.grid.scale())),
             inbox: Inbox::new(briefing, Vec::new()),
             duplicates: DuplicateFilter::default(),
             peers: PeerSelector::new(briefing),
@@ -237,7 +239,10 @@ impl Radio {
         let balance = stored.balance.unwrap_or(0.0);
         self.tick = stored.tick;
         self.sequence = stored.sequence;
-        self.budget = self.settings.budget.map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, balance));
+        self.budget = self
+            .settings
+            .budget
+            .map(|bytes_per_tick| TokenBucket::new(bytes_per_tick, balance, briefing.grid.scale()));
         self.inbox = Inbox::new(briefing, stored.held);
         self.duplicates = DuplicateFilter::restore(stored.senders);
         self.peers = PeerSelector::restore(briefing, stored.peers);

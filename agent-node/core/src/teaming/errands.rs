@@ -6,12 +6,8 @@ use posse_common::ids::{GuardId, Tick};
 
 use super::context::TeamingContext;
 use super::membership::Membership;
+use crate::constants::{ERRAND_ARRIVAL, ERRAND_TIMEOUT};
 use crate::snapshot::stored;
-
-/// The ticks after which an errand is given up.
-const TIMEOUT: u64 = 600;
-/// Within this many cells of the place, the errand is done.
-const ARRIVED: f32 = 1.5;
 
 /// The silent peers that this guard was elected to look for, oldest first.
 #[derive(Debug, Default)]
@@ -39,9 +35,11 @@ impl Errands {
                 self.0.push(Errand { peer: peer.clone(), place: *place, since: context.tick });
             }
         }
+        let scale = context.grid.scale();
+        let timeout = context.settings.teaming.errand_timeout.unwrap_or(scale.ticks(ERRAND_TIMEOUT));
         self.0.retain(|errand| {
-            context.pose.position.distance(errand.place) > ARRIVED
-                && context.tick.since(errand.since) < TIMEOUT
+            context.pose.position.distance(errand.place) > scale.cells(ERRAND_ARRIVAL)
+                && context.tick.since(errand.since) < timeout
         });
     }
 

@@ -9,11 +9,10 @@ use posse_common::team::{Announcement, CheckIn, Claim};
 use super::context::TeamingContext;
 use super::membership::Membership;
 use super::ownership::OwnershipTable;
+use crate::constants::CLAIM_TOLERANCE;
 use crate::event::Event;
 use crate::snapshot::stored;
 
-/// A goal that has moved fewer cells than this can wait for the next check-in.
-const SAME_GOAL: f32 = 5.0;
 /// The fewest ticks between two announcements.
 const MIN_GAP: u64 = 2;
 
@@ -53,7 +52,7 @@ impl Heartbeat {
             context.events.push(Event::CheckedIn { id: message.id() });
         }
         // A check-in is not relayed, so it stands in for an announcement only if it reaches everybody.
-        let needs_announcing = self.has_claim_changed(context.tick, claim)
+        let needs_announcing = self.has_claim_changed(context, claim)
             && !(is_due && context.radio.reaches_everybody(context.reach));
         if needs_announcing {
             announce(context, claim);
@@ -84,14 +83,15 @@ impl Heartbeat {
         Self { next_check_in, checked_in_at, known_claim, claim_sent }
     }
 
-    fn has_claim_changed(&self, now: Tick, claim: Option<Claim>) -> bool {
+    fn has_claim_changed(&self, context: &TeamingContext<'_>, claim: Option<Claim>) -> bool {
         let has_changed = match (self.known_claim, claim) {
             (Some(known), Some(claim)) => {
-                known.intent != claim.intent || known.goal.distance(claim.goal) >= SAME_GOAL
+                known.intent != claim.intent
+                    || known.goal.distance(claim.goal) >= context.grid.scale().cells(CLAIM_TOLERANCE)
             }
             (known, claim) => known.is_some() != claim.is_some(),
         };
-        has_changed && now.since(self.claim_sent) >= MIN_GAP
+        has_changed && context.tick.since(self.claim_sent) >= MIN_GAP
     }
 
     fn check_in(

@@ -8,19 +8,19 @@ use posse_common::ids::{GuardId, Tick};
 use posse_common::message::{Message, Payload};
 use posse_common::settings::Settings;
 use posse_common::team::{Announcement, CheckIn, Claim, Comrade};
+use posse_common::units::Scale;
 
 use super::context::TeamingContext;
 use super::failure_detector::{FailureDetector, Timeouts};
 use super::ownership::OwnershipTable;
 use super::peer_table::{PeerTable, Status};
 use crate::audit::{Audit, Table};
+use crate::constants::STATUS_LIFETIME;
 use crate::event::Event;
 use crate::snapshot::stored;
 
 /// Besides its neighbours on the ring, a guard monitors this many of the nearest, or all if it sends to all.
 const NEAREST_MONITORED: usize = 3;
-/// The ticks for which a guard relies on what a peer said of its position and claim.
-const STATUS_LIFETIME: u64 = 30;
 
 #[derive(Debug)]
 pub(super) struct Membership {
@@ -28,14 +28,17 @@ pub(super) struct Membership {
     table: PeerTable,
     /// The peers who have probed this guard, and are owed a check-in.
     probed_by: Vec<GuardId>,
+    /// [`STATUS_LIFETIME`], in ticks.
+    status_lifetime: u64,
 }
 
 impl Membership {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new(settings: &Settings, scale: Scale) -> Self {
         Self {
             detector: FailureDetector::new(Timeouts::new(settings)),
             table: PeerTable::default(),
             probed_by: Vec::new(),
+            status_lifetime: scale.timeout(STATUS_LIFETIME),
         }
     }
 
@@ -76,7 +79,7 @@ impl Membership {
             let status = self
                 .table
                 .status(&peer)
-                .filter(|status| now.since(status.tick) <= STATUS_LIFETIME + slack + probing);
+                .filter(|status| now.since(status.tick) <= self.status_lifetime + slack + probing);
             context
                 .events
                 .push(Event::PeerSilent { peer: peer.clone(), at: status.map(|status| status.position) });
@@ -113,13 +116,15 @@ impl Membership {
 
     /// The latest check-ins of the peers who seem to be alive.
     pub(super) fn live_peers(&self, now: Tick) -> impl Iterator<Item = (&GuardId, &CheckIn)> {
-        let live = self.detector.unsuspected().filter(move |&(_, due)| now.since(due) <= STATUS_LIFETIME);
+        let live =
+            self.detector.unsuspected().filter(move |&(_, due)| now.since(due) <= self.status_lifetime);
         live.filter_map(|(guard, _)| Some((guard, self.table.check_in(guard)?)))
     }
 
     /// The peers who are not overdue and have lately given their position.
     pub(super) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
-        let recent = self.table.statuses().filter(|(_, status)| now.since(status.tick) <= STATUS_LIFETIME);
+        let recent =
+            self.table.statuses().filter(|(_, status)| now.since(status.tick) <= self.status_lifetime);
         let live = recent.filter(|(guard, _)| !self.detector.is_overdue(guard));
         live.map(|(guard, status)| Comrade::new(guard, status.position, status.claim)).collect()
     }
@@ -137,11 +142,12 @@ impl Membership {
         }
     }
 
-    pub(super) fn restore(stored: stored::Membership, settings: &Settings) -> Self {
+    pub(super) fn restore(stored: stored::Membership, settings: &Settings, scale: Scale) -> Self {
         Self {
             detector: FailureDetector::restore(Timeouts::new(settings), stored.detector),
             table: PeerTable::restore(stored.statuses),
             probed_by: stored.probed_by,
+            status_lifetime: scale.timeout(STATUS_LIFETIME),
         }
     }
 

@@ -11,7 +11,6 @@ use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec};
 use posse_common::limits::MAX_RECORDS_PER_MESSAGE;
 use posse_common::message::{Message, Payload, Teaming};
-use posse_common::settings::Settings;
 use posse_common::team::{Claim, Comrade};
 
 use super::context::TeamingContext;
@@ -40,7 +39,7 @@ pub(crate) struct MetaLayer {
 impl MetaLayer {
     pub(crate) fn new(briefing: &Briefing) -> Self {
         Self {
-            membership: Membership::new(&briefing.kit.settings),
+            membership: Membership::new(&briefing.kit.settings, briefing.grid.scale()),
             heartbeat: Heartbeat::default(),
             errands: Errands::default(),
             ownership: OwnershipTable::of_starting_stack(&briefing.identity.guard, &briefing.kit.layers),
@@ -111,9 +110,9 @@ impl MetaLayer {
         }
     }
 
-    pub(crate) fn restore(stored: stored::Teaming, settings: &Settings) -> Self {
+    pub(crate) fn restore(stored: stored::Teaming, briefing: &Briefing) -> Self {
         Self {
-            membership: Membership::restore(stored.membership, settings),
+            membership: Membership::restore(stored.membership, &briefing.kit.settings, briefing.grid.scale()),
             heartbeat: Heartbeat::restore(stored.heartbeat),
             errands: Errands::restore(stored.errands),
             ownership: OwnershipTable::restore(stored.ownership),

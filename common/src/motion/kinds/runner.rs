@@ -12,6 +12,7 @@ use crate::motion::{MotionModel, MotionRegistry, TransitionKernel};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
 use crate::spec::parse_params;
+use crate::units::Dimension;
 
 /// The turns, in degrees, that a runner tries in order until the way is clear.
 const TURNS: [f32; 12] = [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
@@ -25,10 +26,10 @@ const STARTS: [(f32, f32); 8] =
 #[serde(default, deny_unknown_fields)]
 struct Runner {
     /// The speed, in cells per tick.
-    #[schemars(range(min = 0, max = MAX_SPEED))]
+    #[schemars(range(min = 0, max = MAX_SPEED), extend("dimension" = Dimension::Speed))]
     speed: f32,
     /// The standard deviation of one tick's change of heading, in degrees.
-    #[schemars(range(min = 0, max = 180))]
+    #[schemars(range(min = 0, max = 180), extend("dimension" = Dimension::StepAngle))]
     turn: f32,
 }
 

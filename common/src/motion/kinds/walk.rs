@@ -9,12 +9,13 @@ use crate::motion::{Diffusion, MotionModel, MotionRegistry, TransitionKernel, mo
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
 use crate::spec::parse_params;
+use crate::units::Dimension;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Walk {
     /// The standard deviation of one tick's move along each axis, in cells.
-    #[schemars(range(min = 0, max = MAX_SPEED))]
+    #[schemars(range(min = 0, max = MAX_SPEED), extend("dimension" = Dimension::StepLength))]
     sigma: f32,
 }
 

@@ -2,12 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::geometry::{CellBox, Point, Pose, turn_between, unit_vector};
+use crate::schema::{schema_of, widen};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{FieldOfView, Outline, Sensor, SensorRegistry, Vantage};
 use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 /// Up to this range in cells, computing the horizon costs more than it saves.
 const SHORT_SIGHT: f32 = 24.0;
@@ -18,22 +21,22 @@ const POINTS_PER_CELL: usize = 16;
 #[serde(deny_unknown_fields)]
 struct Keys {
     /// The full opening angle, in degrees.
-    #[schemars(range(min = 1, max = 360))]
+    #[schemars(range(min = 1, max = 360), extend("dimension" = Dimension::Angle))]
     angle: Option<f32>,
     /// How far the sensor reaches, in cells.
-    #[schemars(range(min = 0.5, max = 10_000))]
+    #[schemars(range(min = 0.5, max = 10_000), extend("dimension" = Dimension::Length))]
     range: Option<f32>,
     /// The distance in cells at which the chance of detection has halved.
-    #[schemars(range(min = 0.5, max = 10_000))]
+    #[schemars(range(min = 0.5, max = 10_000), extend("dimension" = Dimension::Length))]
     fade: Option<f32>,
     /// The probability per tick of detecting a fully exposed target.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: Option<f32>,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: Option<f32>,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     #[serde(default)]
     false_alarm: f32,
 }
@@ -47,42 +50,72 @@ struct Cone {
     fade: Option<f32>,
 }
 
-pub(super) fn register(registry: &mut SensorRegistry) {
-    const EYES: Cone = Cone { angle: 90.0, range: None, fade: None };
-    const CAMERA: Cone = Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0) };
-    const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None };
-    registry
-        .register("cone", |params| build(params, Measure::Position, 0.5, EYES))
-        .describe::<Keys>("A pair of eyes");
-    registry
-        .register("camera", |params| build(params, Measure::Position, 0.5, CAMERA))
-        .describe::<Keys>("Narrower than a cone, and poor at a distance");
-    registry
-        .register("range", |params| build(params, Measure::Range, 1.0, ALL_ROUND))
-        .describe::<Keys>("Measures the distance to a target, but not its bearing");
-    registry
-        .register("direction", |params| build(params, Measure::Bearing, 4.0, ALL_ROUND))
-        .describe::<Keys>("Measures the bearing of a target, but not its distance");
+/// The default of `detection`.
+const DETECTION: f32 = 0.9;
+
+/// What one of this file's kinds measures, and its defaults.
+struct Kind {
+    measure: Measure,
+    noise: f32,
+    cone: Cone,
 }
 
-fn build(
-    params: &Params,
-    measure: Measure,
-    default_noise: f32,
-    defaults: Cone,
-) -> Result<Box<dyn Sensor>, Invalid> {
-    let keys: Keys = parse_params(params)?;
-    let cone = Cone {
-        angle: keys.angle.unwrap_or(defaults.angle),
-        range: keys.range.or(defaults.range),
-        fade: keys.fade.or(defaults.fade),
-    };
-    let errors = Errors {
-        detection: keys.detection.unwrap_or(0.9),
-        noise: keys.noise.unwrap_or(default_noise),
-        false_alarm: keys.false_alarm,
-    };
-    Ok(Detector::boxed(errors, measure, cone.range, cone))
+const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None };
+const EYES: Kind = Kind { measure: Measure::Position, noise: 0.5, cone: Cone { angle: 90.0, ..ALL_ROUND } };
+const CAMERA: Kind = Kind { cone: Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0) }, ..EYES };
+const RANGE: Kind = Kind { measure: Measure::Range, noise: 1.0, cone: ALL_ROUND };
+const DIRECTION: Kind = Kind { measure: Measure::Bearing, noise: 4.0, cone: ALL_ROUND };
+
+pub(super) fn register(registry: &mut SensorRegistry) {
+    registry.register("cone", |params| EYES.build(params)).describe_by("A pair of eyes", || EYES.schema());
+    registry
+        .register("camera", |params| CAMERA.build(params))
+        .describe_by("Narrower than a cone, and poor at a distance", || CAMERA.schema());
+    registry
+        .register("range", |params| RANGE.build(params))
+        .describe_by("Measures the distance to a target, but not its bearing", || RANGE.schema());
+    registry
+        .register("direction", |params| DIRECTION.build(params))
+        .describe_by("Measures the bearing of a target, but not its distance", || DIRECTION.schema());
+}
+
+impl Kind {
+    fn build(&self, params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
+        let keys: Keys = parse_params(params)?;
+        let cone = Cone {
+            angle: keys.angle.unwrap_or(self.cone.angle),
+            range: keys.range.or(self.cone.range),
+            fade: keys.fade.or(self.cone.fade),
+        };
+        let errors = Errors {
+            detection: keys.detection.unwrap_or(DETECTION),
+            noise: keys.noise.unwrap_or(self.noise),
+            false_alarm: keys.false_alarm,
+        };
+        Ok(Detector::boxed(errors, self.measure, cone.range, cone))
+    }
+
+    /// The schema of [`Keys`], with this kind's defaults and the dimension of its noise.
+    fn schema(&self) -> Value {
+        let mut schema = schema_of::<Keys>();
+        let keys = &mut schema["properties"];
+        let defaults = [
+            ("angle", Some(self.cone.angle)),
+            ("range", self.cone.range),
+            ("fade", self.cone.fade),
+            ("detection", Some(DETECTION)),
+            ("noise", Some(self.noise)),
+        ];
+        for (key, default) in defaults {
+            if let Some(default) = default {
+                keys[key]["default"] = widen(default).into();
+            }
+        }
+        if matches!(self.measure, Measure::Bearing) {
+            keys["noise"]["dimension"] = json!(Dimension::Angle);
+        }
+        schema
+    }
 }
 
 /// A cone placed at one tick's pose.

@@ -10,21 +10,22 @@ use crate::random::Stream;
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{Outline, Quarry, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Hearing {
     /// The path length, in cells, over which a sound fades to nothing.
-    #[schemars(range(min = 0.5, max = 200))]
+    #[schemars(range(min = 0.5, max = 200), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The probability per tick of hearing footsteps at distance 0.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: f32,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
     #[serde(skip)]
     paths: DistanceFieldCache,

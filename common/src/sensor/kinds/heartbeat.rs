@@ -7,21 +7,22 @@ use crate::geometry::Point;
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Heartbeat {
     /// How far the sensor reaches, in cells.
-    #[schemars(range(min = 0.5, max = 10_000))]
+    #[schemars(range(min = 0.5, max = 10_000), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The probability per tick of detecting a fully exposed target.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: f32,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
 }
 

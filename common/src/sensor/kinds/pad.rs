@@ -1,27 +1,28 @@
-//! A touch pad: a square of floor around its bearer.
+//! A touch pad: a square of floor around its bearer. Floor that a wall cuts off from the bearer is no part of it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Point;
+use crate::geometry::{Cell, CellBox, Point};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
 use crate::sensor::{Outline, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Pad {
     /// The side of the square, in cells.
-    #[schemars(range(min = 0.5, max = 1000))]
+    #[schemars(range(min = 0.5, max = 1000), extend("dimension" = Dimension::Length))]
     size: f32,
     /// The probability per tick of detecting a fully exposed target.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: f32,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
 }
 
@@ -40,10 +41,48 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
     Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Presence, None, pad))
 }
 
+/// The cells of a square that a body can walk to from its centre without leaving the square.
+struct ConnectedFloor {
+    square: CellBox,
+    /// In row-major order within `square`.
+    is_reached: Vec<bool>,
+}
+
+impl ConnectedFloor {
+    fn around(vantage: Vantage<'_>, half_side: f32) -> Self {
+        let square = CellBox::around(vantage.pose.position, half_side).intersection(vantage.grid.bounds());
+        let mut floor = Self { square, is_reached: vec![false; square.area()] };
+        let mut open = vec![vantage.pose.position.cell()];
+        while let Some(cell) = open.pop() {
+            if let Some(index) = floor.index(cell)
+                && !floor.is_reached[index]
+                && vantage.grid.is_walkable(cell)
+            {
+                floor.is_reached[index] = true;
+                open.extend(cell.sides());
+            }
+        }
+        floor
+    }
+
+    fn contains(&self, cell: Cell) -> bool {
+        self.index(cell).is_some_and(|index| self.is_reached[index])
+    }
+
+    fn index(&self, cell: Cell) -> Option<usize> {
+        let CellBox { min, max } = self.square;
+        self.square.contains(cell).then(|| ((cell.y - min.y) * (max.x - min.x + 1) + cell.x - min.x) as usize)
+    }
+}
+
 impl Coverage for Pad {
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
         let centre = vantage.pose.position;
+        let floor = ConnectedFloor::around(vantage, self.size / 2.0 + 2.0 * self.noise);
         move |point| {
+            if !floor.contains(point.cell()) {
+                return 0.0;
+            }
             soft_edge(
                 self.size / 2.0 - (point.x - centre.x).abs().max((point.y - centre.y).abs()),
                 self.noise,

@@ -10,6 +10,7 @@ use crate::random::Stream;
 use crate::sensor::detector::Errors;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 /// A trail disappears after `LIFETIMES * fade` ticks.
 const LIFETIMES: f32 = 3.0;
@@ -24,22 +25,22 @@ const MAX_REACH: f32 = 100.0;
 #[serde(default, deny_unknown_fields)]
 struct Scent {
     /// How far from a trail the guard can smell it, in cells.
-    #[schemars(range(min = 0.5, max = 50))]
+    #[schemars(range(min = 0.5, max = 50), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The ticks in which a trail weakens by a factor of e.
-    #[schemars(range(min = 1, max = MAX_FADE))]
+    #[schemars(range(min = 1, max = MAX_FADE), extend("dimension" = Dimension::Duration))]
     fade: f32,
     /// The greatest speed that the guard assumes of a target, in cells per tick.
-    #[schemars(range(min = 0, max = 100))]
+    #[schemars(range(min = 0, max = 100), extend("dimension" = Dimension::Speed))]
     pace: f32,
     /// The probability per tick of smelling a fresh trail.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
     /// The standard deviation of the trail's age, in ticks.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Duration))]
     noise: f32,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
     #[serde(skip)]
     near: DistanceFieldCache,

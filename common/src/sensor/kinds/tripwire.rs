@@ -7,6 +7,7 @@ use crate::geometry::{Point, unit_vector};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
 use crate::sensor::{Outline, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::units::Dimension;
 
 /// The beam is traced in steps of this many cells.
 const TRACE_STEP: f32 = 0.25;
@@ -15,19 +16,19 @@ const TRACE_STEP: f32 = 0.25;
 #[serde(default, deny_unknown_fields)]
 struct Tripwire {
     /// How far the sensor reaches, in cells.
-    #[schemars(range(min = 0.5, max = 10_000))]
+    #[schemars(range(min = 0.5, max = 10_000), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The width of the beam, in cells. A target that moves further than this in one tick can cross undetected.
-    #[schemars(range(min = 0.1, max = 100))]
+    #[schemars(range(min = 0.1, max = 100), extend("dimension" = Dimension::Length))]
     width: f32,
     /// The probability per tick of detecting a fully exposed target.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: f32,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
-    #[schemars(range(min = 0.05, max = 100))]
+    #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: f32,
     /// The probability per tick of a false alarm.
-    #[schemars(range(min = 0, max = 1))]
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
 }
 
@@ -51,10 +52,11 @@ impl Coverage for Tripwire {
         let eye = vantage.pose.position;
         let (ahead_x, ahead_y) = unit_vector(vantage.pose.heading);
         let on_beam = move |along: f32| Point::new(eye.x + ahead_x * along, eye.y + ahead_y * along);
+        // Sight decides each step, so the beam does not pass between two walls that touch at a corner.
+        let is_open =
+            move |from: f32, to: f32| vantage.grid.visibility(on_beam(from).cell(), on_beam(to).cell()) > 0.0;
         let mut steps = (1..).map(|step| step as f32 * TRACE_STEP).take_while(|&along| along < self.range);
-        let length = steps
-            .find(|&along| vantage.grid.terrain(on_beam(along).cell()).transparency() == 0.0)
-            .unwrap_or(self.range);
+        let length = steps.find(|&along| !is_open(along - TRACE_STEP, along)).unwrap_or(self.range);
         move |point| {
             let dx = point.x - eye.x;
             let dy = point.y - eye.y;
@@ -66,11 +68,14 @@ impl Coverage for Tripwire {
             } else {
                 0.0
             };
-            if touching > 0.0 && vantage.grid.visibility(on_beam(along.max(0.0)).cell(), point.cell()) > 0.0 {
-                touching
-            } else {
-                0.0
+            if touching == 0.0 {
+                return 0.0;
             }
+            // Between two steps the beam may be inside a wall, from which the far side would be in sight.
+            let along = along.max(0.0);
+            let last_step = (along / TRACE_STEP).floor() * TRACE_STEP;
+            let source = on_beam(if is_open(last_step, along) { along } else { last_step });
+            if vantage.grid.visibility(source.cell(), point.cell()) > 0.0 { touching } else { 0.0 }
         }
     }
 

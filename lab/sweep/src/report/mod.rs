@@ -120,7 +120,7 @@ fn traffic(analysis: &Analysis, embedded: &mut EmbeddedFigures) -> Markup {
     let first_metric = analysis.table_metrics().first().map(|metric| metric.name);
     let mut figures = Vec::new();
     for metric in analysis.metrics() {
-        let is_first = Some(metric.name) == first_metric && metric.name != TRAFFIC;
+        let is_first = Some(metric.name) == first_metric && metric.name != analysis.shown(TRAFFIC);
         let is_wanted = is_first || [BELIEF_ERROR, CALIBRATION].contains(&metric.name);
         if is_wanted && let Some(figure) = plots::against_traffic(analysis, metric) {
             figures.push(figure);

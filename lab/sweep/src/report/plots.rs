@@ -13,7 +13,9 @@ use crate::survival;
 
 /// Kaplan-Meier plots of the time to `event`, with a curve for each value of the compared key and a panel for each
 /// combination of the other keys.
-pub(super) fn survival(analysis: &Analysis, event: &str) -> Vec<Figure> {
+pub(super) fn survival(analysis: &Analysis, event: &'static str) -> Vec<Figure> {
+    let name = if event == CAPTURE { "caught" } else { "detected" };
+    let event = analysis.shown(event);
     if analysis.metric(event).is_none() {
         return Vec::new();
     }
@@ -25,7 +27,6 @@ pub(super) fn survival(analysis: &Analysis, event: &str) -> Vec<Figure> {
         let other_values = other_keys.iter().map(|&key| manifest.value_index(arm, key)).collect();
         panels.entry(other_values).or_default().push(arm);
     }
-    let name = if event == CAPTURE { "caught" } else { "detected" };
     let end = time_axis_end(analysis, event);
     let mut figures = Vec::new();
     for (arms, number) in panels.values().zip(1..=MAX_PANELS) {
@@ -33,7 +34,7 @@ pub(super) fn survival(analysis: &Analysis, event: &str) -> Vec<Figure> {
         let chart = Chart {
             title: format!("Share {name} against time"),
             subtitle: Some(manifest.describe(arms[0], |key| Some(key) != compared)),
-            x_label: "Time (ticks)".to_owned(),
+            x_label: if manifest.shows_units() { "Time (s)" } else { "Time (ticks)" }.to_owned(),
             y_label: format!("Intruder {name} (share of runs)"),
             legend_title: key_name(analysis, compared),
             kind: ChartKind::Steps { end },
@@ -45,31 +46,31 @@ pub(super) fn survival(analysis: &Analysis, event: &str) -> Vec<Figure> {
     figures
 }
 
-/// The Kaplan-Meier curve of a group of one arm. The curve extends to the last tick observed, or to `end` once it
+/// The Kaplan-Meier curve of a group of one arm. The curve extends to the last time observed, or to `end` once it
 /// has reached 1.
 fn survival_series(analysis: &Analysis, group: Group, event: &str, end: f64) -> Series {
     let times = analysis.survival_times(group.arms[0], event);
-    let last_observed = times.iter().map(|time| time.ticks).fold(0.0, f64::max);
+    let last_observed = times.iter().map(|time| time.elapsed).fold(0.0, f64::max);
     let run_counts = vec![times.len()];
     let mut points = survival::kaplan_meier(times);
     let last = points.last().map_or(Estimate { value: 0.0, interval: None }, |&(_, probability)| probability);
-    let last_tick = if last.value < 1.0 { last_observed } else { end };
-    points.push((last_tick, last));
+    let last_time = if last.value < 1.0 { last_observed } else { end };
+    points.push((last_time, last));
     Series { name: group.value, points, run_counts }
 }
 
-/// The end of the time axis, in ticks: 1.1 times the 98th percentile of the event's times. The maximum would let a
+/// The end of the time axis: 1.1 times the 98th percentile of the event's times. The maximum would let a
 /// few very long runs compress the rest of the plot.
 fn time_axis_end(analysis: &Analysis, event: &str) -> f64 {
-    let mut ticks: Vec<f64> = analysis.runs().filter_map(|run| run.number(event)).collect();
-    ticks.sort_by(f64::total_cmp);
-    ticks.get(ticks.len() * 98 / 100).map_or(1.0, |tick| tick * 1.1)
+    let mut times: Vec<f64> = analysis.event_times(event).collect();
+    times.sort_by(f64::total_cmp);
+    times.get(times.len() * 98 / 100).map_or(1.0, |time| time * 1.1)
 }
 
 /// A scatter plot of `metric` against traffic, with a series for each value of the compared key and a point for each
 /// value of a second key, preferably a numeric one.
 pub(super) fn against_traffic(analysis: &Analysis, metric: &Metric) -> Option<Figure> {
-    let traffic = analysis.metric(TRAFFIC)?;
+    let traffic = analysis.metric(analysis.shown(TRAFFIC))?;
     let compared = analysis.compared_key();
     let second = keys_except(analysis, compared).into_iter().min_by_key(|&key| !analysis.is_numeric(key));
     let mut all_series = Vec::new();

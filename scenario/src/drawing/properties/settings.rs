@@ -3,17 +3,18 @@
 
 use std::sync::LazyLock;
 
-use posse_common::settings::{BeliefSettings, RadioSettings, TeamingSettings};
+use posse_common::settings::{AlertSettings, BeliefSettings, RadioSettings, TeamingSettings};
 use schemars::{JsonSchema, schema_for};
 
 use super::letters_and_digits;
 
 /// Each section of settings, with its keys.
-static SECTIONS: LazyLock<[(&str, Vec<String>); 3]> = LazyLock::new(|| {
+static SECTIONS: LazyLock<[(&str, Vec<String>); 4]> = LazyLock::new(|| {
     [
         ("belief", keys::<BeliefSettings>()),
         ("radio", keys::<RadioSettings>()),
         ("teaming", keys::<TeamingSettings>()),
+        ("alert", keys::<AlertSettings>()),
     ]
 });
 

@@ -3,10 +3,6 @@
 use posse_common::geometry::{Point, Pose, turn_between};
 use posse_common::sensor::Sound;
 
-/// How far an intruder can throw a noise, in cells.
-pub(super) const THROW_RANGE: f32 = 14.0;
-/// How far a strike reaches, in cells. It exceeds the capture range, or the intruder would be caught first.
-pub(super) const STRIKE_RANGE: f32 = 2.0;
 /// A point is behind a guard if its bearing is more than this many degrees from the guard's heading.
 const BEHIND_ANGLE: f32 = 110.0;
 

@@ -6,33 +6,24 @@ use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::Stream;
 use posse_common::sensor::Sound;
+use posse_common::units::{Metres, Scale};
 
-use super::action::{IntruderAction, STRIKE_RANGE, Strike, THROW_RANGE};
+use super::action::{IntruderAction, Strike};
 use super::cost_field::CostField;
 use super::threat::Threats;
+use crate::constants::{
+    COVER_AREA, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST, THROW_AFTER,
+    WAIT_PER_EXPOSED_METRE,
+};
 use crate::physics::Guard;
 use crate::setup::Evasion;
 
-/// A planned route ends this many cells nearer to the goal.
-const PLANNING_HORIZON: f32 = 24.0;
-/// The number of ticks between plans.
-const REPLAN_TICKS: u64 = 3;
-/// The maximum number of cells expanded in planning a route.
-const MAX_EXPANSIONS: usize = 3000;
-/// The number of cells considered as hiding places.
-const COVER_CANDIDATES: usize = 200;
+/// The most cells expanded in one search, however small they are.
+const MAX_EXPANSIONS: usize = 50_000;
 /// The detour, in cells, that the bot accepts to avoid crossing one cell of danger 1.
 const CROSSING_COST: f32 = 6.0;
-/// The detour, in cells, that the bot accepts to avoid stopping in a cell of danger 1.
-const STOPPING_COST: f32 = 60.0;
-/// The bot waits in cover if any of this many next cells of its route is exposed.
-const LOOKAHEAD_CELLS: usize = 8;
 /// A cell whose danger exceeds this is exposed.
 const EXPOSED_DANGER: f32 = 0.3;
-/// The bot accepts one more exposed cell after each this many ticks without progress, so no camera stops it for ever.
-const TICKS_PER_EXPOSED_CELL: u64 = 25;
-/// The bot throws a noise after this many ticks without progress, and at most once in this many ticks.
-const THROW_AFTER_TICKS: u64 = 30;
 /// The number of random landing points considered for a throw.
 const THROW_ATTEMPTS: usize = 24;
 
@@ -41,6 +32,7 @@ const THROW_ATTEMPTS: usize = 24;
 pub(super) struct Evader {
     /// The bot's abilities, with the throws and knock-outs that remain in this round.
     kit: Evasion,
+    scale: Scale,
     stream: Stream,
     ticks: u64,
     threats: Threats,
@@ -55,9 +47,10 @@ pub(super) struct Evader {
 }
 
 impl Evader {
-    pub(super) fn new(kit: Evasion, stream: Stream) -> Self {
+    pub(super) fn new(kit: Evasion, scale: Scale, stream: Stream) -> Self {
         Self {
             kit,
+            scale,
             stream,
             ticks: 0,
             threats: Threats::default(),
@@ -96,7 +89,7 @@ impl Evader {
             return action;
         }
         self.track_progress(grid, here, goal);
-        if self.ticks.is_multiple_of(REPLAN_TICKS) || self.path.is_empty() {
+        if self.ticks.is_multiple_of(self.scale.ticks(REPLAN_INTERVAL)) || self.path.is_empty() {
             self.replan(grid, here.cell());
         }
         let noise = if self.should_throw() { self.throw(grid, here) } else { None };
@@ -109,11 +102,12 @@ impl Evader {
         if self.kit.knock_outs == 0 {
             return None;
         }
-        let (victim, position) = self.threats.victim(grid, here, self.ticks)?;
+        let strike_range = self.kit.strike_range_at(self.scale);
+        let (victim, position) = self.threats.victim(grid, here, strike_range, self.ticks)?;
         let distance = here.distance(position);
-        if distance > STRIKE_RANGE {
+        if distance > strike_range {
             self.path.clear();
-            let step = speed.min(distance - 0.9 * STRIKE_RANGE);
+            let step = speed.min(distance - 0.9 * strike_range);
             return Some(IntruderAction::move_to(here.towards(position, step)));
         }
         self.kit.knock_outs -= 1;
@@ -148,7 +142,7 @@ impl Evader {
         };
     }
 
-    /// The cheapest route that gets [`PLANNING_HORIZON`] cells nearer to the goal, last cell first.
+    /// The cheapest route that gets [`PLANNING_HORIZON`] nearer to the goal, last cell first.
     ///
     /// This is A* as Dijkstra's algorithm on reduced costs: a step costs
     /// `length * (1 + CROSSING_COST * danger) + h(to) - h(from)`, where h is the walking distance to the goal.
@@ -159,9 +153,9 @@ impl Evader {
         if !remaining.is_finite() {
             return None;
         }
-        let remaining_at_end = (remaining - PLANNING_HORIZON).max(0.0);
+        let remaining_at_end = (remaining - self.scale.cells(PLANNING_HORIZON)).max(0.0);
         let mut costs = CostField::new(here);
-        for _ in 0..MAX_EXPANSIONS {
+        for _ in 0..self.scale.area(PLANNING_AREA).min(MAX_EXPANSIONS) {
             let reduced_cost = |from, to, length: f32| {
                 let cost = crossing_cost(length, self.threats.danger(grid, to));
                 cost + heuristic.distance(grid, to) - heuristic.distance(grid, from)
@@ -179,10 +173,11 @@ impl Evader {
     fn is_acceptable(&self, grid: &Grid, here: Cell, route: &[Cell]) -> bool {
         let is_exposed = |cell: Cell| self.threats.danger(grid, cell) > EXPOSED_DANGER;
         let is_exposed_now = is_exposed(here);
-        let next_cells = route.iter().rev().take(LOOKAHEAD_CELLS);
+        let next_cells = route.iter().rev().take(self.scale.cells(LOOKAHEAD).ceil() as usize);
         let exposed_ahead = next_cells.filter(|&&cell| is_exposed(cell)).count() as u64;
         let exposed = exposed_ahead.max(u64::from(is_exposed_now));
-        if exposed <= self.stalled_ticks() / TICKS_PER_EXPOSED_CELL {
+        let accepted = Metres((self.stalled_ticks() / self.scale.ticks(WAIT_PER_EXPOSED_METRE)) as f32);
+        if exposed as f32 <= self.scale.cells(accepted) {
             return true;
         }
         let end = route.first().copied().unwrap_or(here);
@@ -194,8 +189,10 @@ impl Evader {
         let danger = |cell| self.threats.danger(grid, cell);
         let step_cost = |_, to, length| crossing_cost(length, danger(to));
         let mut costs = CostField::new(here);
-        let candidates = std::iter::from_fn(|| costs.expand(grid, step_cost)).take(COVER_CANDIDATES);
-        let best = candidates.min_by_key(|&(cell, cost)| (cost + STOPPING_COST * danger(cell)).to_bits());
+        let candidates = std::iter::from_fn(|| costs.expand(grid, step_cost))
+            .take(self.scale.area(COVER_AREA).min(MAX_EXPANSIONS));
+        let stopping_cost = self.scale.cells(STOPPING_COST);
+        let best = candidates.min_by_key(|&(cell, cost)| (cost + stopping_cost * danger(cell)).to_bits());
         best.map_or(Vec::new(), |(cell, _)| costs.path_to(cell))
     }
 
@@ -223,9 +220,8 @@ impl Evader {
     }
 
     fn should_throw(&self) -> bool {
-        self.kit.throws > 0
-            && self.stalled_ticks() >= THROW_AFTER_TICKS
-            && self.ticks - self.last_throw >= THROW_AFTER_TICKS
+        let wait = self.scale.ticks(THROW_AFTER);
+        self.kit.throws > 0 && self.stalled_ticks() >= wait && self.ticks - self.last_throw >= wait
     }
 
     /// Throws a noise as far as possible, to a visible point that is closer to the nearest mobile guard than to `here`.
@@ -236,7 +232,8 @@ impl Evader {
                 && grid.visibility(here.cell(), spot.cell()) > 0.0
                 && spot.distance(listener) < spot.distance(here)
         };
-        let spots = (0..THROW_ATTEMPTS).map(|_| draw_landing_point(here, &mut self.stream));
+        let range = self.kit.throw_range_at(self.scale);
+        let spots = (0..THROW_ATTEMPTS).map(|_| draw_landing_point(here, range, &mut self.stream));
         let at = spots.filter(is_useful).max_by_key(|spot| spot.distance(here).to_bits())?;
         self.kit.throws -= 1;
         self.last_throw = self.ticks;
@@ -249,9 +246,9 @@ fn crossing_cost(length: f32, danger: f32) -> f32 {
     length * (1.0 + CROSSING_COST * danger)
 }
 
-/// A point in a uniform direction from `here`, at between half and all of [`THROW_RANGE`].
-fn draw_landing_point(here: Point, stream: &mut Stream) -> Point {
+/// A point in a uniform direction from `here`, at between half and all of `range`.
+fn draw_landing_point(here: Point, range: f32, stream: &mut Stream) -> Point {
     let direction = stream.uniform() * 360.0;
-    let distance = THROW_RANGE * (0.5 + stream.uniform() / 2.0);
+    let distance = range * (0.5 + stream.uniform() / 2.0);
     here.offset(direction, distance)
 }

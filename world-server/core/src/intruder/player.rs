@@ -3,8 +3,9 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::sensor::Sound;
+use posse_common::units::Scale;
 
-use super::action::{STRIKE_RANGE, Strike, THROW_RANGE, is_behind};
+use super::action::{Strike, is_behind};
 use crate::commands::Refusal;
 use crate::physics::{Guard, move_and_slide};
 use crate::setup::Evasion;
@@ -15,8 +16,8 @@ const SNEAK_FACTOR: f32 = 2.0 / 3.0;
 const RUN_FACTOR: f32 = 4.0 / 3.0;
 /// The least base speed in cells per tick. A slower intruder would be no fun to play.
 const MIN_SPEED: f32 = 0.3;
-/// The loudness of a running intruder's footsteps.
-const RUNNING_LOUDNESS: f32 = 0.5;
+/// The loudness of a running intruder's footsteps, which is a chance in each tick of the default length.
+const RUNNING_LOUDNESS: f64 = 0.5;
 /// The path of a thrown noise is sampled at intervals of this many cells.
 const FLIGHT_STEP: f32 = 0.25;
 
@@ -55,8 +56,8 @@ impl Player {
     }
 
     /// The loudness of the intruder's footsteps.
-    pub(super) fn footfall(&self) -> f32 {
-        if self.is_running() { RUNNING_LOUDNESS } else { 0.0 }
+    pub(super) fn footfall(&self, scale: Scale) -> f32 {
+        if self.is_running() { scale.chance_from(Scale::DEFAULT, RUNNING_LOUDNESS) as f32 } else { 0.0 }
     }
 
     pub(crate) fn steer(&mut self, heading: Option<f32>, run: bool) {
@@ -79,7 +80,10 @@ impl Player {
             return Err(Refusal::not_now("nothing is left to throw"));
         }
         self.kit.throws -= 1;
-        Ok(Sound { at: landing_point(grid, here, aim), loudness: Sound::STONE })
+        Ok(Sound {
+            at: landing_point(grid, here, aim, self.kit.throw_range_at(grid.scale())),
+            loudness: Sound::STONE,
+        })
     }
 
     /// Spends one knock-out on the guard that [`Player::victim`] chooses.
@@ -102,7 +106,7 @@ impl Player {
         let can_be_struck = |guard: &Guard| {
             guard.is_conscious()
                 && guard.has_legs()
-                && here.distance(guard.position()) <= STRIKE_RANGE
+                && here.distance(guard.position()) <= self.kit.strike_range_at(grid.scale())
                 && is_behind(guard.pose(), here)
                 && grid.is_clear(here, guard.position())
         };
@@ -113,9 +117,9 @@ impl Player {
 
 /// A thrown stone flies over water and foliage, and lands on the last walkable point before a wall, `aim` or the end
 /// of its range.
-fn landing_point(grid: &Grid, here: Point, aim: Point) -> Point {
+fn landing_point(grid: &Grid, here: Point, aim: Point, range: f32) -> Point {
     let mut landing = here;
-    for step in 0..=(THROW_RANGE / FLIGHT_STEP) as u32 {
+    for step in 0..=(range / FLIGHT_STEP) as u32 {
         let point = here.towards(aim, step as f32 * FLIGHT_STEP);
         if grid.terrain(point.cell()).transparency() == 0.0 {
             break;

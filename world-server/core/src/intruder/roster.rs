@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use posse_common::geometry::{Cell, Point};
+use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::motion::MotionRegistry;
-use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::Invalid;
 
@@ -18,7 +17,7 @@ use crate::commands::Refusal;
 use crate::event::Event;
 use crate::physics::{Guard, Squad};
 use crate::sensing::SensedTarget;
-use crate::setup::TargetSetup;
+use crate::setup::{Setup, TargetSetup};
 
 /// Every intruder, in the order of the set-up. An intruder's index is its [`TargetId`].
 #[derive(Debug)]
@@ -82,9 +81,9 @@ impl Intruders {
     }
 
     /// Replaces every intruder by a new one for `round`.
-    pub(crate) fn enter(&mut self, area: &[Cell], guards: &[Guard], seed: Seed, round: Round) {
+    pub(crate) fn enter(&mut self, setup: &Setup, guards: &[Guard], round: Round) {
         self.current =
-            self.profiles.iter().map(|profile| Intruder::enter(profile, area, guards, seed, round)).collect();
+            self.profiles.iter().map(|profile| Intruder::enter(profile, setup, guards, round)).collect();
         self.attach_players();
     }
 
@@ -123,7 +122,7 @@ impl Intruders {
             if intruder.is_at_large()
                 && let Some(captor) = squad.captor_at(grid, intruder.position())
             {
-                captor.sensors_mut().record_touch(now, intruder.as_sensed(id), events);
+                captor.sensors_mut().record_touch(grid, now, intruder.as_sensed(id), events);
                 events
                     .push(Event::Captured { guard: captor.id().clone(), target: intruder.name().to_owned() });
                 intruder.capture(captor.id().clone());

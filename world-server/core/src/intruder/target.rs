@@ -6,20 +6,19 @@ use posse_common::ids::{GuardId, Round, TargetId};
 use posse_common::motion::MotionModel;
 use posse_common::particles::Particles;
 use posse_common::path::{Navigator, Steering};
-use posse_common::random::{Seed, SimdRng, Stream};
+use posse_common::random::{SimdRng, Stream};
 use posse_common::sensor::{Quarry, Sound};
+use posse_common::units::Scale;
 
 use super::action::IntruderAction;
 use super::evasion::Evader;
 use super::player::Player;
 use super::profile::{Behavior, Profile};
+use crate::constants::{ENTRANCE_CLEARANCE, PLAYER_REACH, SPAWN_CLEARANCE};
 use crate::physics::{Guard, can_touch};
 use crate::sensing::SensedTarget;
+use crate::setup::{Evasion, Setup};
 
-/// An intruder placed at random starts more than this many cells from every guard, if possible.
-const SPAWN_CLEARANCE: f32 = 3.0;
-/// An intruder with entrances uses one that is more than this many cells from every guard, if possible.
-const ENTRANCE_CLEARANCE: f32 = 15.0;
 /// The number of starting points drawn in search of one with enough clearance.
 const ENTRY_ATTEMPTS: usize = 32;
 /// The position of an absent intruder, which is beyond the range of every sensor.
@@ -30,6 +29,7 @@ const ABSENT_POSITION: Point = Point::new(-1e6, -1e6);
 pub(crate) struct Intruder {
     name: String,
     behavior: Behavior,
+    scale: Scale,
     /// The position, trail and noises that sensors read.
     quarry: Quarry,
     status: Status,
@@ -53,22 +53,17 @@ enum Status {
 }
 
 impl Intruder {
-    /// Places the intruder at an entrance, or anywhere in `area` if it has none, and away from `guards` if possible.
-    pub(super) fn enter(
-        profile: &Profile,
-        area: &[Cell],
-        guards: &[Guard],
-        seed: Seed,
-        round: Round,
-    ) -> Self {
-        let mut stream = seed.stream(&format!("target/{round}/{}", profile.name));
+    /// Places the intruder at an entrance, or anywhere in the set-up's area if it has none, and away from `guards` if possible.
+    pub(super) fn enter(profile: &Profile, setup: &Setup, guards: &[Guard], round: Round) -> Self {
+        let mut stream = setup.seed.stream(&format!("target/{round}/{}", profile.name));
         let motion_rng = SimdRng::new(stream.fork());
-        let entry = choose_entry(profile, area, guards, &mut stream);
+        let entry = choose_entry(profile, setup, guards, &mut stream);
         let planned_exit = stream.choose(&profile.entries).copied().unwrap_or(entry);
-        let evader = profile.evasion.map(|kit| Evader::new(kit, stream.fork()));
+        let evader = profile.evasion.map(|kit| Evader::new(kit, setup.grid.scale(), stream.fork()));
         Self {
             name: profile.name.clone(),
             behavior: profile.behavior.clone(),
+            scale: setup.grid.scale(),
             quarry: Quarry::at(if profile.behavior.is_absent() { ABSENT_POSITION } else { entry }),
             status: Status::AtLarge,
             particle: Particles::at([entry]),
@@ -163,7 +158,8 @@ impl Intruder {
             Behavior::Wander(ref motion) => motion.pace(),
             Behavior::Absent => 0.0,
         };
-        self.player.get_or_insert(Player::new(profile.evasion.unwrap_or_default(), speed));
+        self.player
+            .get_or_insert(Player::new(profile.evasion.unwrap_or(Evasion::default_at(self.scale)), speed));
     }
 
     /// Ends a player's control. The plan resumes from the intruder's current position.
@@ -195,7 +191,7 @@ impl Intruder {
             self.follow_plan(grid)
         };
         self.quarry.noises.clear();
-        self.quarry.footfall = self.player.as_ref().map_or(0.0, Player::footfall);
+        self.quarry.footfall = self.player.as_ref().map_or(0.0, |player| player.footfall(self.scale));
         self.quarry.move_to(action.position);
         action
     }
@@ -245,10 +241,11 @@ impl Intruder {
     /// Scores a player's heist. A player need only come within touching range of the objective, and then of any exit.
     fn update_played_heist(&mut self, grid: &Grid, here: Point) {
         let Behavior::Heist { objective, .. } = self.behavior else { return };
-        if can_touch(grid, here, objective) {
+        let reach = self.scale.cells(PLAYER_REACH);
+        if can_touch(grid, here, objective, reach) {
             self.ticks_at_objective += 1;
         }
-        if self.loot() == 1.0 && self.exits.iter().any(|&exit| can_touch(grid, here, exit)) {
+        if self.loot() == 1.0 && self.exits.iter().any(|&exit| can_touch(grid, here, exit, reach)) {
             self.status = Status::Escaped;
         }
     }
@@ -262,11 +259,13 @@ impl Intruder {
 }
 
 /// The first candidate that is clear of every guard, or else the first candidate.
-fn choose_entry(profile: &Profile, area: &[Cell], guards: &[Guard], stream: &mut Stream) -> Point {
+fn choose_entry(profile: &Profile, setup: &Setup, guards: &[Guard], stream: &mut Stream) -> Point {
     let clearance = if profile.entries.is_empty() { SPAWN_CLEARANCE } else { ENTRANCE_CLEARANCE };
+    let clearance = setup.grid.scale().cells(clearance);
     let is_clear = |entry: &Point| guards.iter().all(|guard| guard.position().distance(*entry) > clearance);
     // All candidates are drawn first, so that later draws do not depend on where the guards stand.
-    let candidates: Vec<Point> = (0..ENTRY_ATTEMPTS).map(|_| draw_entry(profile, area, stream)).collect();
+    let candidates: Vec<Point> =
+        (0..ENTRY_ATTEMPTS).map(|_| draw_entry(profile, &setup.area, stream)).collect();
     candidates.iter().copied().find(is_clear).unwrap_or(candidates[0])
 }
 

@@ -7,23 +7,16 @@ use posse_common::grid::Grid;
 use posse_common::sensor::FieldOfView;
 
 use super::action::{is_behind, off_axis};
+use crate::constants::{PROXIMITY_RANGE, RANGE_MARGIN, STALK_DISTANCE, THREAT_MEMORY};
 use crate::physics::Guard;
 use crate::setup::Evasion;
 
-/// The bot remembers a guard for this many ticks after losing sight of that guard.
-const MEMORY_TICKS: u64 = 25;
-/// The bot extends a guard's view cone by this many cells, since guards move.
-const RANGE_MARGIN: f32 = 2.0;
 /// The bot widens a guard's view cone by this many degrees on each side, since guards turn.
 const ANGLE_MARGIN: f32 = 15.0;
 /// The danger of a point that a guard would see after turning, relative to that of a point inside the cone.
 const OUTSIDE_CONE_WEIGHT: f32 = 0.12;
-/// Within this many cells, a guard may walk into the intruder whichever way the guard faces.
-const PROXIMITY_RANGE: f32 = 3.5;
 /// The danger that proximity adds at a guard's own position.
 const PROXIMITY_WEIGHT: f32 = 4.0;
-/// The bot approaches a guard from behind, in order to strike, from within this many cells.
-const STALK_RANGE: f32 = 4.0;
 
 /// Whether an intruder at `here`, who sees `sight` cells in every direction, can see `there`.
 pub(super) fn can_see(grid: &Grid, here: Point, there: Point, sight: f32) -> bool {
@@ -53,7 +46,7 @@ impl Threats {
                 self.0.remove(&index);
             }
         }
-        self.0.retain(|_, threat| now - threat.last_seen <= MEMORY_TICKS);
+        self.0.retain(|_, threat| now - threat.last_seen <= grid.scale().ticks(THREAT_MEMORY));
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -66,7 +59,13 @@ impl Threats {
     }
 
     /// The index and position of the nearest guard that the bot can stalk from `here`, if no guard can see `here`.
-    pub(super) fn victim(&self, grid: &Grid, here: Point, now: u64) -> Option<(usize, Point)> {
+    pub(super) fn victim(
+        &self,
+        grid: &Grid,
+        here: Point,
+        strike_range: f32,
+        now: u64,
+    ) -> Option<(usize, Point)> {
         let is_unseen =
             self.0.values().all(|threat| !threat.faces(here) || threat.exposure(grid, here) == 0.0);
         if !is_unseen {
@@ -74,7 +73,9 @@ impl Threats {
         }
         self.0
             .iter()
-            .filter(|(_, threat)| threat.last_seen == now && threat.can_be_stalked_from(grid, here))
+            .filter(|(_, threat)| {
+                threat.last_seen == now && threat.can_be_stalked_from(grid, here, strike_range)
+            })
             .map(|(&index, threat)| (index, threat.pose.position))
             .min_by_key(|&(_, position)| here.distance(position).to_bits())
     }
@@ -107,22 +108,23 @@ impl Threat {
         self.is_vulnerable && is_behind(self.pose, point)
     }
 
-    fn can_be_stalked_from(&self, grid: &Grid, point: Point) -> bool {
+    fn can_be_stalked_from(&self, grid: &Grid, point: Point, strike_range: f32) -> bool {
         self.is_vulnerable_from(point)
-            && point.distance(self.pose.position) <= STALK_RANGE
+            && point.distance(self.pose.position) <= strike_range + grid.scale().cells(STALK_DISTANCE)
             && grid.is_clear(point, self.pose.position)
     }
 
     /// The visibility of `point` if the guard faced it, from 0 to 1. Foliage lowers this, so the bot hides in foliage.
     fn exposure(&self, grid: &Grid, point: Point) -> f32 {
-        let in_range =
-            self.view.is_some_and(|view| self.pose.position.distance(point) <= view.range + RANGE_MARGIN);
+        let in_range = self.view.is_some_and(|view| {
+            self.pose.position.distance(point) <= view.range + grid.scale().cells(RANGE_MARGIN)
+        });
         if in_range { grid.visibility(self.pose.position.cell(), point.cell()) } else { 0.0 }
     }
 
     fn danger(&self, grid: &Grid, point: Point) -> f32 {
         let proximity = if self.has_legs && !self.is_vulnerable_from(point) {
-            (1.0 - self.pose.position.distance(point) / PROXIMITY_RANGE).max(0.0)
+            (1.0 - self.pose.position.distance(point) / grid.scale().cells(PROXIMITY_RANGE)).max(0.0)
         } else {
             0.0
         };

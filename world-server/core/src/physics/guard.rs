@@ -120,7 +120,12 @@ impl Guard {
 
     /// Whether the guard captures an intruder at `position`.
     pub(super) fn can_capture(&self, grid: &Grid, position: Point) -> bool {
-        self.is_conscious() && self.has_legs() && can_touch(grid, self.position(), position)
+        self.is_conscious() && self.has_legs() && can_touch(grid, self.position(), position, self.reach())
+    }
+
+    /// The distance in cells within which the guard can touch something.
+    pub(crate) fn reach(&self) -> f32 {
+        self.setup().kit.body.reach
     }
 
     /// Marks the guard as up, in a new incarnation.

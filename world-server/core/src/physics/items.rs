@@ -34,9 +34,9 @@ impl Items {
     }
 
     /// Removes and returns the object, if it is still on the floor and a guard at `from` can touch it.
-    pub(crate) fn take(&mut self, grid: &Grid, id: ObjectId, from: Point) -> Option<Object> {
+    pub(crate) fn take(&mut self, grid: &Grid, id: ObjectId, from: Point, reach: f32) -> Option<Object> {
         let position = self.objects.get(&id)?.position;
-        if !can_touch(grid, from, position) {
+        if !can_touch(grid, from, position, reach) {
             return None;
         }
         self.positions.remove(id.0 as usize, position);

@@ -1,15 +1,14 @@
 //! Movement and contact rules that guards and intruders share.
 
-use posse_common::briefing::Body;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 
 /// A move may exceed the speed limit by this many cells, to allow for rounding in the guard's own arithmetic.
 const SPEED_TOLERANCE: f32 = 1e-3;
 
-/// Whether `to` is within [`Body::ARM`] cells of `from`, with no obstacle between them.
-pub(crate) fn can_touch(grid: &Grid, from: Point, to: Point) -> bool {
-    from.distance(to) <= Body::ARM && grid.is_clear(from, to)
+/// Whether `to` is within `reach` cells of `from`, with no obstacle between them.
+pub(crate) fn can_touch(grid: &Grid, from: Point, to: Point, reach: f32) -> bool {
+    from.distance(to) <= reach && grid.is_clear(from, to)
 }
 
 /// Moves a body at most `speed` cells towards `goal`, and returns its new position.

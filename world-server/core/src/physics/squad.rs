@@ -183,7 +183,7 @@ impl Squad {
         events: &mut Vec<Event>,
     ) {
         let guard = &mut self.guards[actor];
-        let Some(object) = items.take(grid, id, guard.position()) else { return };
+        let Some(object) = items.take(grid, id, guard.position(), guard.reach()) else { return };
         guard.add_item(object.kind.clone());
         events.push(Event::Collected {
             guard: guard.id().clone(),
@@ -196,7 +196,9 @@ impl Squad {
         let Some(&index) = self.index_by_id.get(patient_id) else { return };
         let reviver = &self.guards[actor];
         let patient = &self.guards[index];
-        if patient.is_knocked_out() && can_touch(grid, reviver.position(), patient.position()) {
+        if patient.is_knocked_out()
+            && can_touch(grid, reviver.position(), patient.position(), reviver.reach())
+        {
             events.push(Event::Woke { guard: patient_id.clone(), reviver: Some(reviver.id().clone()) });
             self.guards[index].wake();
         }

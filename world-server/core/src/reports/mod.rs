@@ -5,6 +5,6 @@ mod trace;
 mod view;
 
 pub(crate) use stats::RunStats;
-pub use stats::Summary;
+pub use stats::{PhysicalSummary, Summary};
 pub use trace::{GuardTrace, ObjectTrace, TargetTrace, TraceLine};
 pub use view::{GuardView, PlayerView, TargetView};

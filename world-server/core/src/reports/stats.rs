@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, Tick};
 use posse_common::reply::{Counters, Reply};
+use posse_common::units::Scale;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -12,7 +13,7 @@ use crate::event::{Event, Outcome};
 use crate::setup::{Limits, Setup, Until};
 
 /// The results of a run, which `--json` prints.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// The seed that reproduces the run.
@@ -46,6 +47,24 @@ pub struct Summary {
     pub late_actions: u64,
     /// A hash of every body at every tick and, in lockstep, of every belief and stack.
     pub state_hash: String,
+    /// The results in metres and seconds, if the scenario is written in those.
+    #[serde(flatten)]
+    pub physical: Option<PhysicalSummary>,
+}
+
+/// The scale of a run, and its times in simulated seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PhysicalSummary {
+    /// The size of a cell and the length of a tick.
+    #[serde(flatten)]
+    pub scale: Scale,
+    /// The time played.
+    pub seconds: f64,
+    /// The time of the first genuine detection of a target.
+    pub first_detection_seconds: Option<f64>,
+    /// The time of the first capture.
+    pub capture_seconds: Option<f64>,
 }
 
 /// Accumulates a run's [`Summary`].
@@ -55,6 +74,8 @@ pub(crate) struct RunStats {
     /// The latest totals of each guard's current incarnation. Those of earlier incarnations are already in `summary`.
     live_counters: BTreeMap<GuardId, Counters>,
     state_hash: u64,
+    /// The scale, if results are to be given in metres and seconds.
+    scale: Option<Scale>,
 }
 
 impl RunStats {
@@ -64,7 +85,12 @@ impl RunStats {
             layers_specified: setup.guards.iter().map(|guard| guard.kit.layers.len()).sum(),
             ..Summary::default()
         };
-        Self { summary, live_counters: BTreeMap::new(), state_hash: 0 }
+        Self {
+            summary,
+            live_counters: BTreeMap::new(),
+            state_hash: 0,
+            scale: setup.shows_units.then(|| setup.scale()),
+        }
     }
 
     pub(crate) fn record_event(&mut self, tick: Tick, event: &Event) {
@@ -135,6 +161,15 @@ impl RunStats {
     pub(crate) fn summary(&self) -> Summary {
         let mut summary = self.summary.clone();
         summary.state_hash = format!("{:016x}", self.state_hash);
+        summary.physical = self.scale.map(|scale| {
+            let seconds = |tick: Tick| scale.seconds(tick.0 as f64);
+            PhysicalSummary {
+                scale,
+                seconds: seconds(Tick(summary.ticks)),
+                first_detection_seconds: summary.first_detection_tick.map(seconds),
+                capture_seconds: summary.capture_tick.map(seconds),
+            }
+        });
         for &counters in self.live_counters.values() {
             summary.counters += counters;
         }

@@ -8,11 +8,9 @@ use posse_common::random::{Seed, Stream};
 use posse_common::sensor::{FieldOfView, Outline, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
 use posse_common::spec::Invalid;
 
+use crate::constants::DETECTION_DEBOUNCE;
 use crate::event::Event;
 use crate::setup::GuardSetup;
-
-/// A guard's detection of a target is logged only if the previous one is more than this many ticks old.
-const DEBOUNCE_TICKS: u64 = 20;
 
 /// An intruder, as far as sensing needs to know it.
 #[derive(Clone, Copy)]
@@ -74,7 +72,7 @@ impl SensorSuite {
                 let mut stream = self.stream.fork();
                 let sensed = sensor.read(Vantage::new(grid, pose), target.quarry, &mut stream);
                 if matches!(sensed, Sensed::Genuine(_)) {
-                    self.log.record(tick, target, &self.kinds[index], events);
+                    self.log.record(grid, tick, target, &self.kinds[index], events);
                 }
                 readings.push(Reading { sensor: index, target: target.id, values: sensed.into_reading() });
             }
@@ -83,8 +81,14 @@ impl SensorSuite {
     }
 
     /// Logs contact with `target` as a detection by the sensor kind `touch`.
-    pub(crate) fn record_touch(&mut self, tick: Tick, target: SensedTarget<'_>, events: &mut Vec<Event>) {
-        self.log.record(tick, target, "touch", events);
+    pub(crate) fn record_touch(
+        &mut self,
+        grid: &Grid,
+        tick: Tick,
+        target: SensedTarget<'_>,
+        events: &mut Vec<Event>,
+    ) {
+        self.log.record(grid, tick, target, "touch", events);
     }
 
     pub(crate) fn forget_detections(&mut self) {
@@ -101,9 +105,16 @@ struct DetectionLog {
 }
 
 impl DetectionLog {
-    fn record(&mut self, tick: Tick, target: SensedTarget<'_>, sensor: &str, events: &mut Vec<Event>) {
+    fn record(
+        &mut self,
+        grid: &Grid,
+        tick: Tick,
+        target: SensedTarget<'_>,
+        sensor: &str,
+        events: &mut Vec<Event>,
+    ) {
         let previous = self.latest[target.id.index()].replace(tick);
-        if previous.is_none_or(|previous| tick.since(previous) > DEBOUNCE_TICKS) {
+        if previous.is_none_or(|previous| tick.since(previous) > grid.scale().ticks(DETECTION_DEBOUNCE)) {
             events.push(Event::Detected {
                 guard: self.guard.clone(),
                 target: target.name.to_owned(),

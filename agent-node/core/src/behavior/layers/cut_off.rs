@@ -4,12 +4,14 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pursue::{ALWAYS_CHASE_WITHIN, KEEP_FACTOR, cover};
+use super::pursue::{DEFAULT_RING, KEEP_FACTOR, cover};
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::ALWAYS_CHASE_WITHIN;
 use crate::planning::EscapeRoutes;
 
 const CANNOT_STAND_OFF: &str = "this is no time to stand off";
@@ -17,9 +19,12 @@ const CANNOT_STAND_OFF: &str = "this is no time to stand off";
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct CutOff {
-    /// The share of the belief that must be within 4 cells of its peak for the guard to cover an escape route.
+    /// The share of the belief that must be in its peak for the guard to cover an escape route.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
+    /// The walking distance from the peak, in cells, at which the guard covers an escape route.
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
+    ring: f32,
     /// The point on an escape route that the guard is covering.
     #[serde(skip)]
     state: Option<Point>,
@@ -27,7 +32,7 @@ struct CutOff {
 
 impl Default for CutOff {
     fn default() -> Self {
-        Self { confidence: 0.4, state: None }
+        Self { confidence: 0.4, ring: DEFAULT_RING, state: None }
     }
 }
 
@@ -52,8 +57,8 @@ impl Layer for CutOff {
         if !free.contains(&Effector::Legs) {
             return Proposal::new(CANNOT_STAND_OFF);
         }
-        let routes = EscapeRoutes::of(situation.grid, peak.position);
-        let is_far_enough = routes.distance(situation.pose.position) > ALWAYS_CHASE_WITHIN;
+        let routes = EscapeRoutes::of(situation.grid, peak.position, self.ring);
+        let is_far_enough = routes.distance(situation.pose.position) > situation.cells(ALWAYS_CHASE_WITHIN);
         if !is_far_enough {
             return Proposal::new(CANNOT_STAND_OFF);
         }

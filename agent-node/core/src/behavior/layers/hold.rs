@@ -5,6 +5,7 @@ use posse_common::grid::Grid;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,10 +18,11 @@ struct Hold {
     /// The position of the post.
     at: Point,
     /// The heading to face, in degrees. Without one, the gaze is left to lower layers.
+    #[schemars(extend("dimension" = Dimension::Angle))]
     heading: Option<f32>,
     /// The ticks that the guard stays at the post before its other posts and patrols get their turn.
     #[serde(default = "default_watch")]
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     watch: u64,
     /// The ticks spent at the post in this turn.
     #[serde(skip)]

@@ -4,26 +4,26 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::INVESTIGATION_RADIUS;
 use crate::planning::best_heading;
 
-/// The radius, in cells, within which belief counts towards the place under investigation.
-const PLACE_RADIUS: f32 = 6.0;
 /// Hysteresis: the guard gives a place up once the belief there is below `KEEP_FACTOR * confidence`.
 const KEEP_FACTOR: f32 = 0.5;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Investigate {
-    /// The share of the belief that must be within 4 cells of its peak for the guard to investigate.
+    /// The share of the belief that must be in its peak for the guard to investigate.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
     /// The guard ignores a peak that is more than this many cells away in a straight line.
-    #[schemars(range(min = 0, max = 10_000))]
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
     range: f32,
     /// The place under investigation.
     #[serde(skip)]
@@ -44,10 +44,11 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 
 impl Investigate {
     fn is_still_suspicious(&self, place: Point, situation: &Situation<'_>) -> bool {
+        let radius = situation.cells(INVESTIGATION_RADIUS);
         let mut masses = situation
             .outlooks
             .iter()
-            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= PLACE_RADIUS));
+            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= radius));
         !situation.is_at(place)
             && situation.can_reach(place)
             && masses.any(|mass| mass >= KEEP_FACTOR * self.confidence)

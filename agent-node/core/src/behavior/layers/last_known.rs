@@ -5,6 +5,7 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ const MIN_PEAK_MASS: f32 = 0.2;
 #[serde(default, deny_unknown_fields)]
 struct LastKnown {
     /// The ticks for which the guard looks round at the last known position.
-    #[schemars(range(min = 0, max = 1_000_000))]
+    #[schemars(range(min = 0, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     wait: u64,
     /// The last known position, and the ticks that the guard has spent there.
     #[serde(skip)]

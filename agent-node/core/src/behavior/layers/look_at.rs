@@ -11,7 +11,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct LookAt {
-    /// The share of the belief that must be within 4 cells of its peak for the guard to face it.
+    /// The share of the belief that must be in its peak for the guard to face it.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
 }

@@ -6,32 +6,30 @@ use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
 use posse_common::team::Intent;
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::{ALWAYS_CHASE_WITHIN, MIN_BEARING_DISTANCE, SAME_GOAL, TAKEOVER_MARGIN};
 use crate::planning::{EscapeRoutes, best_heading};
 
 /// Hysteresis: a chase or a cover goes on until the peak's mass is below `KEEP_FACTOR * confidence`.
 pub(super) const KEEP_FACTOR: f32 = 0.6;
-/// A guard within this many cells of the peak never covers an escape route, even if a peer is chasing.
-pub(super) const ALWAYS_CHASE_WITHIN: f32 = 5.0;
-/// Within this many cells of the peak its bearing is mostly noise, so the guard faces the most visible mass instead.
-const MIN_BEARING_DISTANCE: f32 = 2.0;
-/// A peer whose goal is within this many cells of the peak is chasing the same target.
-const SAME_PLACE: f32 = 8.0;
-/// Hysteresis: a covering guard takes over the chase only once it is this many cells nearer than every chaser.
-const TAKEOVER_MARGIN: f32 = 3.0;
+pub(super) const DEFAULT_RING: f32 = 9.0;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Pursue {
-    /// The share of the belief that must be within 4 cells of its peak for the guard to start a chase.
+    /// The share of the belief that must be in its peak for the guard to start a chase.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
     /// Whether the guard leaves the chase to a nearer peer, and covers an escape route instead.
     cover: bool,
+    /// The walking distance from the peak, in cells, at which the guard covers an escape route.
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
+    ring: f32,
     #[serde(skip)]
     state: Task,
 }
@@ -46,7 +44,7 @@ enum Task {
 
 impl Default for Pursue {
     fn default() -> Self {
-        Self { confidence: 0.5, cover: true, state: Task::None }
+        Self { confidence: 0.5, cover: true, ring: DEFAULT_RING, state: Task::None }
     }
 }
 
@@ -59,19 +57,21 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 impl Pursue {
     /// Proposes to cover an escape route from `peak`, if there is one and a nearer peer is chasing the peak.
     fn try_cover(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
-        let mut chasers =
-            situation.claims(Intent::Chase).filter(|(_, goal)| goal.distance(peak) <= SAME_PLACE).peekable();
+        let mut chasers = situation
+            .claims(Intent::Chase)
+            .filter(|(_, goal)| goal.distance(peak) <= situation.cells(SAME_GOAL))
+            .peekable();
         if !self.cover || chasers.peek().is_none() {
             return None;
         }
         let current_post = if let Task::Covering(post) = self.state { Some(post) } else { None };
-        let routes = EscapeRoutes::of(situation.grid, peak);
+        let routes = EscapeRoutes::of(situation.grid, peak, self.ring);
         let own_distance = routes.distance(situation.pose.position);
-        let margin = if current_post.is_some() { TAKEOVER_MARGIN } else { 0.0 };
+        let margin = if current_post.is_some() { situation.cells(TAKEOVER_MARGIN) } else { 0.0 };
         let is_chaser_nearer = chasers.any(|(chaser, _)| {
             (routes.distance(chaser.position), chaser.id) < (own_distance + margin, situation.me)
         });
-        let should_cover = is_chaser_nearer && own_distance > ALWAYS_CHASE_WITHIN;
+        let should_cover = is_chaser_nearer && own_distance > situation.cells(ALWAYS_CHASE_WITHIN);
         if !should_cover {
             return None;
         }
@@ -110,8 +110,11 @@ impl Layer for Pursue {
         }
         self.state = Task::Chasing;
         let here = situation.pose.position;
-        let close_look =
-            if here.distance(goal) < MIN_BEARING_DISTANCE { best_heading(situation) } else { None };
+        let close_look = if here.distance(goal) < situation.cells(MIN_BEARING_DISTANCE) {
+            best_heading(situation)
+        } else {
+            None
+        };
         Proposal::new("chasing the peak of his belief")
             .walk_to(goal)
             .claiming(Intent::Chase)

@@ -5,20 +5,19 @@ use posse_common::ids::Tick;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-
-/// Within this many cells of its resume point, the guard counts as back.
-const NEAR: f32 = 2.0;
+use crate::constants::BACK_ON_DUTY;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Return {
     /// The ticks for which the guard stands still before it walks back.
-    #[schemars(range(min = 0, max = 1_000_000))]
+    #[schemars(range(min = 0, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     wait: u64,
     #[serde(skip)]
     state: Option<ResumePoint>,
@@ -58,7 +57,8 @@ impl Layer for Return {
             return Proposal::new("called away");
         }
         let resume = self.state.get_or_insert(ResumePoint { place: here, free: now, released: None });
-        let is_away = resume.place.distance(here) > NEAR && situation.can_reach(resume.place);
+        let is_away =
+            resume.place.distance(here) > situation.cells(BACK_ON_DUTY) && situation.can_reach(resume.place);
         let was_suppressed = now.since(resume.free) > 1;
         if !is_away {
             resume.released = None;

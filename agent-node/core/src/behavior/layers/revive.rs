@@ -8,6 +8,7 @@ use posse_common::limits::MAX_GUARDS;
 use posse_common::random::Stream;
 use posse_common::reply::Deed;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[serde(default, deny_unknown_fields)]
 struct Revive {
     /// The ticks that the guard spends beside a knocked-out peer before it tries to wake the peer.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     takes: u64,
     #[serde(skip)]
     state: ReviveState,

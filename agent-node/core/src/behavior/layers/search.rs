@@ -8,6 +8,7 @@ use posse_common::random::Stream;
 use posse_common::schema;
 use posse_common::spec::{Invalid, Params, Spec, name_or_table, parse, parse_params};
 use posse_common::team::Intent;
+use posse_common::units::Dimension;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -20,7 +21,7 @@ use crate::snapshot::stored;
 #[serde(default, deny_unknown_fields)]
 struct SearchParams {
     /// The ticks for which the guard keeps a goal before it plans again.
-    #[schemars(range(min = 1, max = 1_000_000))]
+    #[schemars(range(min = 1, max = 1_000_000), extend("dimension" = Dimension::Duration))]
     commit: u64,
     /// The planner that chooses goals.
     #[serde(with = "name_or_table")]

@@ -5,6 +5,7 @@ use posse_common::grid::Grid;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,9 +17,10 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 struct Sweep {
     /// The arc, as two headings in degrees. It runs from the first to the second, turning from +x towards +y. Without
     /// one, the guard turns full circles.
+    #[schemars(extend("dimension" = Dimension::Angle))]
     between: Option<[f32; 2]>,
     /// How fast the gaze turns, in degrees a tick.
-    #[schemars(range(min = 0.01, max = 179))]
+    #[schemars(range(min = 0.01, max = 179), extend("dimension" = Dimension::AngleRate))]
     turn_rate: f32,
     /// Whether the gaze is swinging back towards the first heading.
     #[serde(skip)]

@@ -4,6 +4,7 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 #[serde(default, deny_unknown_fields)]
 struct Wander {
     /// Roughly the longest walk to the next place, in cells.
-    #[schemars(range(min = 0, max = 10_000))]
+    #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
     radius: f32,
     /// The place that the guard is walking to.
     #[serde(skip)]

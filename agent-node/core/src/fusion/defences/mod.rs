@@ -11,6 +11,7 @@ use self::own_detection::OwnDetectionGuard;
 use self::peer_reputation::{PeerReputation, Source};
 use super::{Belief, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties};
 use crate::audit::Audit;
+use crate::constants::QUARANTINE;
 use crate::snapshot::{SavedState, stored};
 
 /// A fusion rule behind both defences.
@@ -48,7 +49,7 @@ impl FusionRule for Defended {
         context: &mut FusionContext<'_>,
     ) {
         let target = belief.target().index();
-        self.reputations[target].begin_tick(context.tick);
+        self.reputations[target].begin_tick(context.tick, context.guard.grid.scale());
         let messages = self.without_quarantined(belief, messages);
         if messages.is_empty() {
             self.rule.before_prediction(belief, &messages, context);
@@ -86,7 +87,9 @@ impl FusionRule for Defended {
     fn on_reading(&mut self, belief: &mut Belief, reading: &OwnReading<'_>, context: &mut FusionContext<'_>) {
         let target = belief.target().index();
         if reading.values.is_empty() {
-            self.reputations[target].note_miss(context.tick, reading.likelihood);
+            let GuardModel { settings, grid, .. } = context.guard;
+            let quarantine = settings.belief.quarantine.unwrap_or(grid.scale().ticks(QUARANTINE));
+            self.reputations[target].note_miss(reading.likelihood, context.tick + quarantine);
         } else if self.own_detections[target].note_detection(context.tick, reading) {
             // The target is there after all, so the earlier misses may have been the guard's own fault.
             self.reputations[target].clear();

@@ -4,14 +4,11 @@ use posse_common::geometry::{CellBox, Point};
 use posse_common::ids::Tick;
 use posse_common::particles::Particles;
 
+use crate::constants::{SHARP_SIGHTING, SIGHTING_PROTECTION};
 use crate::filter::ParticleFilter;
 use crate::fusion::{Belief, OwnReading};
 use crate::snapshot::stored;
 
-/// The ticks for which a sighting is protected. They bridge the readings that miss.
-const PROTECTED_TICKS: u64 = 10;
-/// A sighting whose footprint has more cells than this says too little to protect.
-const MAX_CELLS: usize = 256;
 /// With more than this probability at the place, a message that lowers it is undone altogether.
 const CONVINCED: f32 = 0.5;
 /// A loss of probability below this is rounding.
@@ -32,7 +29,7 @@ impl OwnDetectionGuard {
             return false;
         }
         let place = reading.sensor.footprint(reading.vantage, reading.values).bounds;
-        let is_sharp = place.area() <= MAX_CELLS;
+        let is_sharp = place.area() <= reading.vantage.grid.scale().area(SHARP_SIGHTING);
         if is_sharp {
             self.last_detection = Some((tick, place));
         }
@@ -76,7 +73,7 @@ impl OwnDetectionGuard {
         let (tick, place) = self.last_detection?;
         let age = filter.tick().since(tick);
         let margin = (filter.motion().pace() * age as f32).ceil() as i32;
-        (age <= PROTECTED_TICKS).then(|| CellBox {
+        (age <= filter.scale().ticks(SIGHTING_PROTECTION)).then(|| CellBox {
             min: place.min.shifted(-margin, -margin),
             max: place.max.shifted(margin, margin),
         })

@@ -5,7 +5,9 @@
 
 use posse_common::ids::{GuardId, Tick};
 use posse_common::message::Message;
+use posse_common::units::Scale;
 
+use crate::constants::FORGIVEN_SURPRISE;
 use crate::filter::surprise;
 use crate::snapshot::stored;
 
@@ -13,9 +15,6 @@ use crate::snapshot::stored;
 const THRESHOLD: f64 = 14.0;
 /// One miss counts for at most this many nats, so that a quarantine takes several.
 const MAX_SURPRISE: f64 = 3.0;
-/// The nats that are forgiven in each tick.
-const DRIFT: f64 = 0.25;
-const QUARANTINE_TICKS: u64 = 600;
 
 /// A sender, with the origin that it names. Blaming either alone would let a liar ruin an honest guard's reputation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,11 +40,11 @@ pub(super) struct PeerReputation {
 }
 
 impl PeerReputation {
-    pub(super) fn begin_tick(&mut self, now: Tick) {
+    pub(super) fn begin_tick(&mut self, now: Tick, scale: Scale) {
         self.informant = None;
         self.quarantined.retain(|&(_, last_tick)| now <= last_tick);
         self.sums.retain_mut(|(_, sum)| {
-            *sum -= DRIFT;
+            *sum -= scale.per_tick(FORGIVEN_SURPRISE);
             *sum > 0.0
         });
     }
@@ -58,14 +57,15 @@ impl PeerReputation {
         self.informant = Some(source);
     }
 
-    /// Charges this tick's informant with a non-detection that had this marginal likelihood.
-    pub(super) fn note_miss(&mut self, now: Tick, likelihood: f64) {
+    /// Charges this tick's informant with a non-detection that had this marginal likelihood. A quarantine that this
+    /// causes lasts `until` that tick.
+    pub(super) fn note_miss(&mut self, likelihood: f64, until: Tick) {
         let Some(informant) = &self.informant else { return };
         let position = self.sums.iter().position(|(source, _)| source == informant);
         let earlier = position.map_or(0.0, |position| self.sums.remove(position).1);
         let sum = earlier + surprise(likelihood).min(MAX_SURPRISE);
         if sum > THRESHOLD {
-            self.quarantined.push((informant.clone(), now + QUARANTINE_TICKS));
+            self.quarantined.push((informant.clone(), until));
         } else {
             self.sums.push((informant.clone(), sum));
         }
@@ -127,9 +127,9 @@ mod tests {
         likelihood: f64,
     ) {
         for tick in ticks.map(Tick) {
-            reputation.begin_tick(tick);
+            reputation.begin_tick(tick, Scale::DEFAULT);
             reputation.note_location_from(informant.clone());
-            reputation.note_miss(tick, likelihood);
+            reputation.note_miss(likelihood, tick + 600);
         }
     }
 
@@ -140,9 +140,9 @@ mod tests {
         contradict(&mut reputation, &liar, 1..6, 0.0);
         assert!(!reputation.is_quarantined(&liar));
         contradict(&mut reputation, &liar, 6..7, 0.0);
-        reputation.begin_tick(Tick(606));
+        reputation.begin_tick(Tick(606), Scale::DEFAULT);
         assert!(reputation.is_quarantined(&liar));
-        reputation.begin_tick(Tick(607));
+        reputation.begin_tick(Tick(607), Scale::DEFAULT);
         assert!(!reputation.is_quarantined(&liar));
     }
 
@@ -158,8 +158,8 @@ mod tests {
         let (mut reputation, bob) = (PeerReputation::default(), source("bob", "bob"));
         contradict(&mut reputation, &bob, 1..2, 0.0);
         for tick in (2..50).map(Tick) {
-            reputation.begin_tick(tick);
-            reputation.note_miss(tick, 0.0);
+            reputation.begin_tick(tick, Scale::DEFAULT);
+            reputation.note_miss(0.0, tick + 600);
         }
         assert!(!reputation.is_quarantined(&bob));
     }

@@ -9,8 +9,9 @@ use posse_common::limits::{MAX_MAP_SIDE, MAX_SIGHTINGS, MAX_TILES};
 use posse_common::sensor::{Sensor, Vantage};
 
 use super::negative_information::NegativeInformation;
-use super::sighting::{SHARP_CELLS, Sighting};
+use super::sighting::Sighting;
 use super::tiles::{covered_cells, side_for};
+use crate::constants::SHARP_SIGHTING;
 use crate::fusion::GuardModel;
 use crate::snapshot::stored;
 
@@ -57,7 +58,7 @@ impl EvidenceAccumulator {
         if footprint.background < CLEAR_BACKGROUND {
             self.sightings.retain(|earlier| earlier.sensor != sensor);
             // Where the target is not stops mattering only once a sighting says precisely where it is.
-            if footprint.bounds.area() <= SHARP_CELLS {
+            if footprint.bounds.area() <= guard.grid.scale().area(SHARP_SIGHTING) {
                 self.negative.clear();
             }
         }

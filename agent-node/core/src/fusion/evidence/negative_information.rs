@@ -5,8 +5,10 @@ use posse_common::geometry::Cell;
 use posse_common::grid::Grid;
 use posse_common::motion::MotionModel;
 use posse_common::sensor::{Sensor, Vantage};
+use posse_common::units::Scale;
 
-use super::tiles::{covered_cells, tiles_over, truncate_tiles, walkable_mean};
+use super::tiles::{covered_cells, mean_in_play, tiles_over, truncate_tiles};
+use crate::constants::CLEARED_RADIUS;
 use crate::snapshot::{Column, stored};
 
 /// One reading counts for at most this many nats against a place.
@@ -15,8 +17,6 @@ const MAX_NATS: f32 = 14.0;
 const NEGLIGIBLE: f32 = 0.005;
 /// Tiles are scored this many at a time, so that their samples fit on the stack.
 const TILES_AT_ONCE: usize = 128;
-/// About half the width of the strip that a walking guard clears, in cells.
-const CLEARED_RADIUS: f32 = 6.0;
 
 /// −ln likelihood at each of a tile's four sample cells. The cells are averaged only when the patch is made: a product
 /// of each tick's averages would in the end clear a tile that is only half in view.
@@ -24,8 +24,8 @@ type Nats = [f32; 4];
 
 /// The decay exponent for negative information that is `age` ticks old, since the target may have entered the cleared
 /// area since. It is exp(−age / T), where T is the time that the target takes to stray [`CLEARED_RADIUS`].
-pub(in crate::fusion) fn decay(motion: &dyn MotionModel, age: u64) -> f32 {
-    libm::expf(-(age as f32) / motion.ticks_to_stray(CLEARED_RADIUS))
+pub(in crate::fusion) fn decay(motion: &dyn MotionModel, age: u64, scale: Scale) -> f32 {
+    libm::expf(-(age as f32) / motion.ticks_to_stray(scale.cells(CLEARED_RADIUS)))
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ impl NegativeInformation {
         let mut tiles = Vec::new();
         for &(tile, nats) in &self.tiles {
             let likelihoods = nats.map(|nats| libm::expf(-nats));
-            let mean = walkable_mean(grid, sample_cells(tile, self.side).into_iter().zip(likelihoods));
+            let mean = mean_in_play(grid, sample_cells(tile, self.side).into_iter().zip(likelihoods));
             if let Some(level) = mean.map(Level::of).filter(|&level| level > Level(0)) {
                 tiles.push((tile, level));
             }

@@ -75,7 +75,7 @@ impl RemoteEvidence {
 /// Touches only the particles among the patch's tiles.
 fn apply_negative(filter: &mut ParticleFilter, patch: &Patch, age: u64, trust: f32) {
     let is_remembered = filter.particles().has_history(age);
-    let exponent = if is_remembered { trust } else { trust * decay(filter.motion(), age) };
+    let exponent = if is_remembered { trust } else { trust * decay(filter.motion(), age, filter.scale()) };
     let ticks_ago = if is_remembered { age } else { 0 };
     let likelihood = Likelihood::new(patch, exponent, NEGATIVE_FLOOR);
     let particles = filter.particles_mut();
@@ -135,14 +135,14 @@ fn sample_excess(grid: &Grid, likelihood: &Likelihood<'_>, stream: &mut Stream) 
     let patch = likelihood.patch;
     let mut proposed = BTreeMap::<TileId, Vec<Point>>::new();
     for point in patch.proposals.iter().map(|&packed| Point::from(packed)) {
-        if grid.is_walkable(point.cell()) {
+        if grid.is_in_play(point.cell()) {
             proposed.entry(TileId::of(point.cell(), patch.side)).or_default().push(point);
         }
     }
     let mut samples = Vec::new();
     for &(tile, level) in &patch.tiles {
         let on_map = tile.cells(patch.side).intersection(grid.bounds()).cells();
-        let floor: Vec<Cell> = on_map.filter(|&cell| grid.is_walkable(cell)).collect();
+        let floor: Vec<Cell> = on_map.filter(|&cell| grid.is_in_play(cell)).collect();
         let mut draw = || stream.choose(&floor).copied().map(|cell| point_in(cell, stream));
         let points =
             proposed.remove(&tile).unwrap_or_else(|| (0..SAMPLES_PER_TILE).filter_map(|_| draw()).collect());

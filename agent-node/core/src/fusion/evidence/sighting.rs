@@ -6,12 +6,13 @@ use posse_common::ids::Tick;
 use posse_common::limits::MAX_TILES;
 use posse_common::sensor::{Sensor, Vantage};
 
-use super::tiles::{covered_cells, side_for, tiles_over, truncate_tiles, walkable_mean};
+use super::tiles::{covered_cells, mean_in_play, side_for, tiles_over, truncate_tiles};
+use crate::constants::SHARP_SIGHTING;
 use crate::fusion::GuardModel;
 use crate::snapshot::stored;
 
-/// A sighting whose footprint has at most this many cells is sent cell by cell.
-pub(super) const SHARP_CELLS: usize = 256;
+/// The most tiles that cover a sharp sighting. At the default scale each tile is then one cell.
+const SHARP_TILES: usize = 256;
 /// The tiles of a broader sighting grow until about this many cover it.
 const BROAD_TILES: usize = 1024;
 /// Tiles whose likelihood is below this share of the best tile's are left to the background.
@@ -34,8 +35,8 @@ impl Sighting {
         let sensor = guard.sensors.get(self.sensor)?.as_ref();
         let vantage = Vantage::new(guard.grid, self.pose);
         let bounds = covered_cells(sensor, vantage, &self.reading);
-        let side = if bounds.area() <= SHARP_CELLS {
-            1
+        let side = if bounds.area() <= guard.grid.scale().area(SHARP_SIGHTING) {
+            side_for(bounds.area(), SHARP_TILES)
         } else {
             side_for(bounds.area(), BROAD_TILES).max(guard.settings.belief.tile)
         };
@@ -87,7 +88,7 @@ impl Sighting {
         let mut means = Vec::new();
         for (&tile, scores) in tiles.iter().zip(scores.chunks_exact(across * across)) {
             let samples = lattice(tile).map(Point::cell).zip(scores.iter().copied());
-            if let Some(mean) = walkable_mean(vantage.grid, samples) {
+            if let Some(mean) = mean_in_play(vantage.grid, samples) {
                 means.push((tile, mean));
             }
         }

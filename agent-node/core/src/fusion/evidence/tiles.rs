@@ -25,11 +25,11 @@ pub(super) fn tiles_over(bounds: CellBox, side: u16) -> impl Iterator<Item = Til
     tiles.cells().map(|tile| TileId::of(tile, 1))
 }
 
-/// The mean of the samples that lie in walkable cells, if there are any.
-pub(super) fn walkable_mean(grid: &Grid, samples: impl Iterator<Item = (Cell, f32)>) -> Option<f32> {
+/// The mean of the samples that lie in the play area, if there are any.
+pub(super) fn mean_in_play(grid: &Grid, samples: impl Iterator<Item = (Cell, f32)>) -> Option<f32> {
     let mut count = 0;
     let mut sum = 0.0;
-    for (_, value) in samples.filter(|&(cell, _)| grid.is_walkable(cell)) {
+    for (_, value) in samples.filter(|&(cell, _)| grid.is_in_play(cell)) {
         count += 1;
         sum += value;
     }

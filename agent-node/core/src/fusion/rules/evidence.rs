@@ -83,7 +83,11 @@ impl FusionRule for Evidence {
         elapsed: u64,
     ) {
         note_samples_as_leads(belief, messages);
-        self.accumulators[belief.target().index()].decay(decay(belief.filter().motion(), elapsed));
+        self.accumulators[belief.target().index()].decay(decay(
+            belief.filter().motion(),
+            elapsed,
+            belief.filter().scale(),
+        ));
     }
 
     fn fuse(&mut self, belief: &mut Belief, message: &Message, context: &mut FusionContext<'_>) -> Receipt {

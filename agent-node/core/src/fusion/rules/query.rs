@@ -117,7 +117,11 @@ fn likelihood(
     let mut scores = vec![0.0; particles.len()];
     sensor.score(vantage, &reading.values, particles.xs(), particles.ys(), &mut scores);
     let age = context.tick.since(reading.tick);
-    let exponent = if reading.values.is_empty() { decay(belief.filter().motion(), age) } else { 1.0 };
+    let exponent = if reading.values.is_empty() {
+        decay(belief.filter().motion(), age, belief.filter().scale())
+    } else {
+        1.0
+    };
     Some(libm::pow(particles.weighted_sum(&scores), exponent.into()))
 }
 

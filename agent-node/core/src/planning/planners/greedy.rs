@@ -1,5 +1,5 @@
 //! Greedy utility-based search: the guard goes to the sector with the highest
-//! utility = share² · probability / (distance + `DISTANCE_OFFSET`), where the share falls near a teammate's claim.
+//! utility = share² · probability / (distance + offset), where the share falls near a teammate's claim.
 
 use posse_common::geometry::Point;
 use posse_common::grid::SectorId;
@@ -8,19 +8,12 @@ use posse_common::spec::{Invalid, NoParams, parse, parse_params};
 use posse_common::team::{Comrade, Intent};
 use serde_json::{Value, json};
 
+use crate::constants::{CLAIM_REACH, CLAIM_SOFTNESS, SAME_GOAL, SEARCH_DISTANCE_OFFSET};
 use crate::perception::{Outlook, Situation};
 use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner};
 
-/// Added to the path cost, in cells, so that a small nearby mass does not beat a large one slightly further off.
-const DISTANCE_OFFSET: f32 = 25.0;
 /// Another sector must be this many times better than the present goal's, so that the guard does not dither.
 const HYSTERESIS: f32 = 1.5;
-/// A sector is discounted unless every claimed goal is this many cells further from it than the guard is.
-const CLAIM_REACH: f32 = 16.0;
-/// Added to both of those distances, so that even a claimed sector has some utility.
-const CLAIM_SOFTNESS: f32 = 4.0;
-/// Two goals within this many cells are the same choice.
-const SAME_GOAL: f32 = 8.0;
 
 #[derive(Debug, Default)]
 struct Greedy {
@@ -39,29 +32,29 @@ impl Greedy {
     fn best_sector(&self, situation: &Situation<'_>, budget: usize) -> Option<SectorId> {
         let sectors = situation.grid.sectors();
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
+        let offset = situation.cells(SEARCH_DISTANCE_OFFSET);
+        let claim_reach = situation.cells(CLAIM_REACH);
+        let softness = situation.cells(CLAIM_SOFTNESS);
         let largest_mass = |outlook: &Outlook<'_>| outlook.masses().iter().copied().fold(0.0, f32::max);
         let mass_bound = HYSTERESIS * situation.outlooks.iter().map(largest_mass).sum::<f32>();
         let mut from_claims = sectors.nearest_first(&self.claimed_sectors(situation)).take(budget).peekable();
         let mut claim_distances = vec![f32::INFINITY; sectors.count()];
         let mut best: Option<(SectorId, f32)> = None;
         for (rank, (sector, distance)) in sectors.nearest_first(&[here]).enumerate() {
-            if best.is_some_and(|(_, utility)| {
-                rank >= budget || mass_bound / (distance + DISTANCE_OFFSET) <= utility
-            }) {
+            if best.is_some_and(|(_, utility)| rank >= budget || mass_bound / (distance + offset) <= utility)
+            {
                 break;
             }
             while let Some((near, from_claim)) =
-                from_claims.next_if(|&(_, from_claim)| from_claim < distance + CLAIM_REACH)
+                from_claims.next_if(|&(_, from_claim)| from_claim < distance + claim_reach)
             {
                 claim_distances[near] = from_claim;
             }
             let bonus =
                 if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
-            let share = ((claim_distances[sector] + CLAIM_SOFTNESS)
-                / (distance + CLAIM_REACH + CLAIM_SOFTNESS))
-                .min(1.0);
+            let share = ((claim_distances[sector] + softness) / (distance + claim_reach + softness)).min(1.0);
             let mass: f32 = situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum();
-            let utility = bonus * share * share * mass / (distance + DISTANCE_OFFSET);
+            let utility = bonus * share * share * mass / (distance + offset);
             if utility > best.map_or(0.0, |(_, utility)| utility) {
                 best = Some((sector, utility));
             }
@@ -73,7 +66,7 @@ impl Greedy {
     /// or both would.
     fn claimed_sectors(&self, situation: &Situation<'_>) -> Vec<SectorId> {
         let is_own = |comrade: &Comrade<'_>, goal: Point| {
-            self.goal.is_some_and(|(_, own)| own.distance(goal) < SAME_GOAL)
+            self.goal.is_some_and(|(_, own)| own.distance(goal) < situation.cells(SAME_GOAL))
                 && (situation.pose.position.distance(goal), situation.me)
                     < (comrade.position.distance(goal), comrade.id)
         };

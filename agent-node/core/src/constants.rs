@@ -1,0 +1,98 @@
+//! Every length and duration that is built into a guard. The map's scale converts each to cells or ticks.
+//!
+//! A count of radio hops, such as the ticks between two probes, is not here: a message takes one tick at any scale.
+
+use posse_common::units::{Metres, Seconds, SquareMetres, Timeout};
+
+// The filter
+
+/// How long a lead can raise the guard's alert level.
+pub(crate) const LEAD_LIFETIME: Seconds = Seconds(3.0);
+/// The surprise that an ordinary search causes, in nats a second.
+pub(crate) const ORDINARY_SURPRISE: f64 = 1.0;
+/// The side of a bin in KLD sampling.
+pub(crate) const KLD_BIN: Metres = Metres(2.0);
+/// Whoever silenced a peer was this near to where that peer last said that it was.
+pub(crate) const ATTACKER_RADIUS: Metres = Metres(6.0);
+/// A pseudo-measurement over a larger radius than this would say nothing.
+pub(crate) const MAX_ATTACKER_RADIUS: Metres = Metres(20.0);
+
+// Fusion
+
+/// About half the width of the strip that a walking guard clears.
+pub(crate) const CLEARED_RADIUS: Metres = Metres(6.0);
+/// A sighting whose footprint is no larger than this says precisely where the target is.
+pub(crate) const SHARP_SIGHTING: SquareMetres = SquareMetres(256.0);
+/// How long the guard protects its own sighting from peers' messages. This bridges the readings that miss.
+pub(crate) const SIGHTING_PROTECTION: Seconds = Seconds(1.0);
+/// The surprise that a peer is forgiven, in nats a second.
+pub(crate) const FORGIVEN_SURPRISE: f64 = 2.5;
+/// The default of `belief.quarantine`.
+pub(crate) const QUARANTINE: Seconds = Seconds(60.0);
+
+// The radio
+
+/// The burst of the byte budget: how much of it can be saved up.
+pub(crate) const BUDGET_BURST: Seconds = Seconds(2.0);
+/// How much of the byte budget retransmissions leave for news.
+pub(crate) const BUDGET_RESERVE: Seconds = Seconds(0.5);
+
+// Teaming
+
+/// How long a guard relies on what a peer said of its position and claim.
+pub(crate) const STATUS_LIFETIME: Timeout = Timeout(3.0);
+/// A claimed goal that has moved less than this can wait for the next check-in.
+pub(crate) const CLAIM_TOLERANCE: Metres = Metres(5.0);
+/// The default of `teaming.errand_timeout`.
+pub(crate) const ERRAND_TIMEOUT: Seconds = Seconds(60.0);
+/// This near to where a peer fell silent, the errand is done.
+pub(crate) const ERRAND_ARRIVAL: Metres = Metres(1.5);
+
+// Perception
+
+/// The default of `belief.peak_radius`.
+pub(crate) const PEAK_RADIUS: Metres = Metres(4.0);
+/// The default of `alert.dwell`.
+pub(crate) const ALERT_DWELL: Seconds = Seconds(1.5);
+/// The default of `alert.search_dwell`. It is longer, since the guard has seen a target.
+pub(crate) const SEARCH_DWELL: Seconds = Seconds(8.0);
+/// The default of `alert.bark_cooldown`.
+pub(crate) const BARK_COOLDOWN: Seconds = Seconds(5.0);
+
+// Searching
+
+/// Added to the path cost, so that a small nearby mass does not beat a large one slightly further off.
+pub(crate) const SEARCH_DISTANCE_OFFSET: Metres = Metres(25.0);
+/// A sector is discounted unless every claimed goal is this much further from it than the guard is.
+pub(crate) const CLAIM_REACH: Metres = Metres(16.0);
+/// Added to both of those distances, so that even a claimed sector has some utility.
+pub(crate) const CLAIM_SOFTNESS: Metres = Metres(4.0);
+/// Two goals, or a goal and a peak, that are this near each other are the same choice.
+pub(crate) const SAME_GOAL: Metres = Metres(8.0);
+/// The penalty for turning: a heading scores `visible mass / (1 + TURN_COST * seconds to turn to it)`.
+pub(crate) const TURN_COST: f64 = 1.5;
+
+// Covering escape routes
+
+/// The search for routes stops this far beyond the ring. Ground further off adds nothing to a gate's score, and a guard
+/// there is too far away to help.
+pub(crate) const BEYOND_RING: Metres = Metres(51.0);
+/// A peer that is this near to a gate covers it in part.
+pub(crate) const GATE_COVER: Metres = Metres(12.0);
+/// Added to the guard's distance from every gate, so that a major route can beat a minor one that is nearer.
+pub(crate) const GATE_DISTANCE_OFFSET: Metres = Metres(10.0);
+
+// Layers
+
+/// A guard that is this near to its goal has arrived.
+pub(crate) const ARRIVAL: Metres = Metres(0.5);
+/// A guard that is this near to the peak never covers an escape route, even if a peer is chasing.
+pub(crate) const ALWAYS_CHASE_WITHIN: Metres = Metres(5.0);
+/// This near to the peak its bearing is mostly noise, so the guard faces the most visible mass instead.
+pub(crate) const MIN_BEARING_DISTANCE: Metres = Metres(2.0);
+/// Hysteresis: a covering guard takes over the chase only once it is this much nearer than every chaser.
+pub(crate) const TAKEOVER_MARGIN: Metres = Metres(3.0);
+/// The radius within which belief counts towards a place under investigation.
+pub(crate) const INVESTIGATION_RADIUS: Metres = Metres(6.0);
+/// A guard that is this near to where it left its duty counts as back.
+pub(crate) const BACK_ON_DUTY: Metres = Metres(2.0);

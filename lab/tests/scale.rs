@@ -1,0 +1,65 @@
+//! A scenario in metres and seconds plays alike at any cell size and tick length.
+
+mod support;
+
+use posse_agent_core::Event;
+use posse_common::team::Alert;
+use support::{play, written};
+
+/// A corridor of 24 by 2 m, in cells of `1 / per_metre` m.
+fn corridor(per_metre: usize, tick: f64, body: &str) -> String {
+    let rows = format!("{}\n", ".".repeat(24 * per_metre)).repeat(2 * per_metre);
+    let resolution = 1.0 / per_metre as f64;
+    format!(
+        "version = 1\nrun.tick = {tick}\nmap.resolution = {resolution}\nmap.text = '''\n{rows}'''\n{body}"
+    )
+}
+
+const SCALES: [(usize, f64); 4] = [(1, 0.1), (8, 0.1), (4, 0.025), (2, 0.25)];
+
+#[test]
+fn a_chase_takes_the_same_seconds() {
+    let body = "
+        belief.motion = { kind = 'walk', sigma = '0.1 m/s' }
+        guards = [{ at = ['1 m', '1 m'], heading = 0, speed = '2 m/s' }]
+        targets = [{ at = ['12 m', '1 m'], motion = { kind = 'walk', sigma = 0 } }]
+    ";
+    for (per_metre, tick) in SCALES {
+        let summary = written(&corridor(per_metre, tick, body), &[]).run();
+        // The guard sees 14 m, and catches from 1 m, so it walks 10 m.
+        let seconds = summary.physical.unwrap().capture_seconds.unwrap();
+        assert!((5.0..5.8).contains(&seconds), "{seconds} s at {per_metre} cells a metre, {tick} s");
+    }
+}
+
+#[test]
+fn a_guard_calms_down_after_the_same_seconds() {
+    let body = "
+        guards = [{ at = ['12 m', '1 m'], speed = 0, layers = [], sensors = [{ kind = 'hearing', detection = 0, false_alarm = 0 }] }]
+        belief.motion = { kind = 'runner', speed = '10 m/s' }
+        targets = [{ absent = true }]
+        noises = [{ tick = '1 s', at = ['12 m', '1 m'] }]
+    ";
+    for (per_metre, tick) in SCALES {
+        for (sets, expected) in [(&[][..], 9.5), (&["alert.search_dwell=3s", "alert.dwell=2s"], 5.0)] {
+            let mut lab = written(&corridor(per_metre, tick, body), sets);
+            let is_alert = |level| move |(_, event): &(_, Event)| matches!(event, Event::AlertChanged { alert } if *alert == level);
+            let mut seconds_until = |level| {
+                (1..2000).find(|_| play(&mut lab, 1).iter().any(is_alert(level))).unwrap() as f64 * tick
+            };
+            seconds_until(Alert::Chasing);
+            let seconds = seconds_until(Alert::Calm);
+            assert!((seconds - expected).abs() < 1.0, "{seconds} s at {per_metre} cells a metre, {tick} s");
+        }
+    }
+}
+
+#[test]
+fn reach_sets_the_distance_of_a_capture() {
+    let body = "
+        guards = [{ at = ['1 m', '1 m'], speed = '1 m/s', layers = [] }]
+        targets = [{ at = ['3 m', '1 m'], motion = { kind = 'walk', sigma = 0 } }]
+    ";
+    let captures = |reach| written(&corridor(4, 0.1, body), &["ticks=3", reach]).run().captures;
+    assert!(captures("guards.0.reach=1.9m") == 0 && captures("guards.0.reach=2.1m") > 0);
+}

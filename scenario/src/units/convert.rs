@@ -1,0 +1,132 @@
+//! Replaces each quantity in a scenario by its number of cells and ticks.
+
+use posse_agent_core::Registries;
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::schema::widen;
+use posse_common::spec::{Invalid, parse};
+use posse_common::survey::Survey;
+use posse_common::units::{Dimension, Quantity, Scale};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::walk::{dimension_of, is_position, walk};
+
+/// Converts a scenario for one map.
+pub(crate) struct Converter<'a> {
+    /// The true size of a cell and length of a tick.
+    pub(crate) scale: Scale,
+    pub(crate) grid: &'a Grid,
+    pub(crate) survey: Option<Survey>,
+    /// The factor by which the loader chose to coarsen the map. Nobody can know the new cells in advance, so a position
+    /// in cells is then in those of the map file.
+    pub(crate) chosen_factor: u32,
+    /// The positions that are not in the map file's cells: those that are drawn, or were written for another map.
+    pub(crate) fixed: &'a [Point],
+}
+
+impl Converter<'_> {
+    pub(crate) fn convert(&self, document: &mut Value, registries: &Registries) -> Result<(), Invalid> {
+        walk(registries, "scenario", document, &mut |_, schema, value| match dimension_of(schema) {
+            Some(dimension) => self.convert_measure(dimension, schema, value),
+            None if is_position(schema) => self.convert_position(value),
+            None => Ok(()),
+        })
+    }
+
+    fn convert_measure(
+        &self,
+        dimension: Dimension,
+        schema: &Value,
+        value: &mut Value,
+    ) -> Result<(), Invalid> {
+        match value {
+            Value::Array(items) => items.iter_mut().enumerate().try_for_each(|(index, item)| {
+                let converted = self.convert_measure(dimension, &schema["items"], item);
+                converted.map_err(|bad| bad.under(format!("[{index}]")))
+            }),
+            Value::String(text) => {
+                *value = self.read(text, dimension, schema)?;
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn read(&self, text: &str, dimension: Dimension, schema: &Value) -> Result<Value, Invalid> {
+        let exact = Quantity::read(text, dimension, self.scale)?;
+        let (least, most) = bounds(schema);
+        let number = match dimension {
+            // A long tick or a large cell must not turn something brief or small into an error.
+            _ if schema["type"] == "integer" && exact > 0.0 => exact.round().max(least),
+            Dimension::Length | Dimension::Duration if exact > 0.0 && exact < least => least,
+            // A body that can turn half a circle in a tick can face any way.
+            Dimension::AngleRate | Dimension::StepAngle if exact > most => most,
+            _ => widen(exact as f32),
+        };
+        if (least..=most).contains(&number) && number.is_finite() {
+            return Ok(to_number(number));
+        }
+        let limit = if number < least { format!("at least {least}") } else { format!("at most {most}") };
+        Err(Invalid::new(format!(
+            "`{}` comes to {} with cells of {} m and ticks of {} s, and it must be {limit}",
+            text.trim(),
+            exact as f32,
+            self.scale.cell_metres() as f32,
+            self.scale.tick_seconds(),
+        )))
+    }
+
+    fn convert_position(&self, value: &mut Value) -> Result<(), Invalid> {
+        let point = match Point::deserialize(&*value) {
+            Ok(point) if self.chosen_factor == 1 || self.fixed.contains(&point) => return Ok(()),
+            Ok(point) => Point::new(point.x / self.chosen_factor as f32, point.y / self.chosen_factor as f32),
+            Err(_) => read_position(value, self.survey)?,
+        };
+        // Coarsening thickens walls by up to one cell, which may cover a place that is floor on the fine map.
+        let is_covered = self.survey.is_some() && !self.grid.is_walkable(point.cell());
+        let point = if is_covered { self.grid.floor_near(point, 1.0).unwrap_or(point) } else { point };
+        *value = json!([widen(point.x), widen(point.y)]);
+        Ok(())
+    }
+}
+
+/// Reads `[x, y]` in cells, or in metres. Metres are in the map's own frame if it has a resolution.
+pub(crate) fn read_position(value: &Value, survey: Option<Survey>) -> Result<Point, Invalid> {
+    match value.as_array().map(Vec::as_slice) {
+        Some([Value::String(x), Value::String(y)]) => {
+            let read = |index: usize, text| {
+                Quantity::read_metres(text).map_err(|bad| bad.under(format!("[{index}]")))
+            };
+            Ok(Survey::locate(survey, [read(0, x)?, read(1, y)?]))
+        }
+        Some([Value::String(_), Value::Number(_)] | [Value::Number(_), Value::String(_)]) => {
+            Err(Invalid::new("give both x and y with a unit, or both in cells"))
+        }
+        _ => parse(value.clone()),
+    }
+}
+
+/// The seconds in `run.tick`. A bare number is seconds too.
+pub(crate) fn read_tick(value: &Value) -> Result<f64, Invalid> {
+    let seconds = match value {
+        Value::Null => Scale::DEFAULT.tick_seconds(),
+        Value::String(text) => Quantity::read_seconds(text)?,
+        other => parse(other.clone())?,
+    };
+    let scale =
+        Scale::new(1.0, seconds).map_err(|bad| Invalid::new(format!("in seconds, it {}", bad.problem())));
+    scale.map(Scale::tick_seconds)
+}
+
+/// The least and the greatest value that `schema` allows.
+pub(super) fn bounds(schema: &Value) -> (f64, f64) {
+    // Larger whole numbers are not exact as an `f64`.
+    const LARGEST: f64 = 1e15;
+    (schema["minimum"].as_f64().unwrap_or(-LARGEST), schema["maximum"].as_f64().unwrap_or(LARGEST))
+}
+
+/// A whole number becomes an integer, as it does when a file is read.
+pub(super) fn to_number(number: f64) -> Value {
+    if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
+}

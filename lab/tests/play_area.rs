@@ -21,10 +21,10 @@ belief.particles = 200
 run.round_ticks = 30
 ";
 
-/// A building from x = 5 to 17 and y = 5 to 11, in a margin that is larger than its inside.
+/// A building from x = 3 to 19 and y = 3 to 13, in a margin that is larger than its inside.
 fn building() -> String {
     let cell = |x: usize, y: usize| match (x, y) {
-        (5 | 16, 5..=10) | (5..=16, 5 | 10) => '#',
+        (3 | 18, 3..=12) | (3..=18, 3 | 12) => '#',
         _ => '.',
     };
     let rows: String = (0..16).flat_map(|y| (0..22).map(move |x| cell(x, y)).chain(['\n'])).collect();
@@ -36,7 +36,7 @@ fn is_in_closet(point: Point) -> bool {
 }
 
 fn is_in_building(point: Point) -> bool {
-    (5.0..17.0).contains(&point.x) && (5.0..11.0).contains(&point.y)
+    (3.0..19.0).contains(&point.x) && (3.0..13.0).contains(&point.y)
 }
 
 /// The greatest share of any belief that is in `region` during some rounds, and whether a body is there at the end.

@@ -36,21 +36,24 @@ fn a_chase_takes_the_same_seconds() {
 fn a_guard_calms_down_after_the_same_seconds() {
     let body = "
         guards = [{ at = ['12 m', '1 m'], speed = 0, layers = [], sensors = [{ kind = 'hearing', detection = 0, false_alarm = 0 }] }]
-        belief.motion = { kind = 'runner', speed = '10 m/s' }
+        belief.motion = { kind = 'walk', sigma = '4 m/s' }
         targets = [{ absent = true }]
         noises = [{ tick = '1 s', at = ['12 m', '1 m'] }]
     ";
-    for (per_metre, tick) in SCALES {
-        for (sets, expected) in [(&[][..], 9.5), (&["alert.search_dwell=3s", "alert.dwell=2s"], 5.0)] {
-            let mut lab = written(&corridor(per_metre, tick, body), sets);
-            let is_alert = |level| move |(_, event): &(_, Event)| matches!(event, Event::AlertChanged { alert } if *alert == level);
-            let mut seconds_until = |level| {
-                (1..2000).find(|_| play(&mut lab, 1).iter().any(is_alert(level))).unwrap() as f64 * tick
-            };
-            seconds_until(Alert::Chasing);
-            let seconds = seconds_until(Alert::Calm);
-            assert!((seconds - expected).abs() < 1.0, "{seconds} s at {per_metre} cells a metre, {tick} s");
-        }
+    let alarm_seconds = |(per_metre, tick), sets: &[&str]| {
+        let mut lab = written(&corridor(per_metre, tick, body), sets);
+        let mut ticks_until = |level| {
+            let is_reached = |(_, event): &(_, Event)| *event == Event::AlertChanged { alert: level };
+            (1..2000).find(|_| play(&mut lab, 1).iter().any(is_reached)).unwrap()
+        };
+        ticks_until(Alert::Chasing);
+        f64::from(ticks_until(Alert::Calm)) * tick
+    };
+    for scale in SCALES {
+        // The belief spreads within a second, so the guard steps down as soon as it may.
+        assert!((9.4..10.5).contains(&alarm_seconds(scale, &["belief.peak_radius=3m"])), "{scale:?}");
+        let keys = ["belief.peak_radius=3m", "alert.dwell=2s", "alert.search_dwell=3s"];
+        assert!((4.9..6.0).contains(&alarm_seconds(scale, &keys)), "{scale:?}");
     }
 }
 

@@ -29,7 +29,7 @@ export interface Scale {
 export interface Scene {
   name: string;
   run: string;
-  grid: { width: number; height: number; cells: string; scale: Scale | null };
+  grid: { width: number; height: number; cells: string; play_area: Point[]; scale: Scale | null };
   shows_units: boolean;
   survey: { resolution: number; x: number; y: number; yaw: number } | null;
   tick_rate: number;

@@ -28,7 +28,7 @@ pub(crate) struct PageArgs {
     /// Also answer requests for this host name; may be repeated
     #[arg(long, value_name = "NAME", env = "POSSE_ALLOW_HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
-    /// LoginPolicy the page needs the token in its link; without one, any user of this machine can watch and meddle
+    /// When the page needs the token in its link; without one, any user of this machine can watch and meddle
     #[arg(long, value_name = "WHEN", env = "POSSE_LOGIN", default_value = "always", help_heading = "Access")]
     login: LoginPolicy,
     /// What a visitor who has no token is told to run, where that must be done in a container

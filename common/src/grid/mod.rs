@@ -1,5 +1,6 @@
 //! The map: an occupancy grid in which each cell also has an occlusion, with line of sight and collision tests.
 
+mod area_mask;
 mod batch_collision;
 mod changes;
 mod clearance;
@@ -23,8 +24,8 @@ pub(crate) use distance_field::{DistanceFieldCache, Medium};
 pub use sectors::{Sector, SectorId, Sectors};
 pub use terrain::Terrain;
 
+use self::area_mask::AreaMask;
 use self::derived_cache::DerivedGridCache;
-use self::play_area::PlayArea;
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
 use crate::spec::Invalid;
@@ -47,7 +48,7 @@ pub struct Grid {
     terrain: Vec<Terrain>,
     revision: u64,
     scale: Scale,
-    play_area: Option<Arc<PlayArea>>,
+    play_area: Option<Arc<AreaMask>>,
     play_cells: OnceLock<Vec<Cell>>,
     sectors: OnceLock<Sectors>,
     /// Per-cell lookup tables for the SIMD kernels, built on first use.

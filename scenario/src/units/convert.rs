@@ -86,7 +86,7 @@ impl Converter<'_> {
         // Coarsening thickens walls by up to one cell, which may cover a place that is floor on the fine map.
         let is_covered = self.survey.is_some() && !self.grid.is_walkable(point.cell());
         let point = if is_covered { self.grid.floor_near(point, 1.0).unwrap_or(point) } else { point };
-        *value = json!([widen(point.x), widen(point.y)]);
+        *value = json!([point.x, point.y].map(|coordinate| to_number(widen(coordinate))));
         Ok(())
     }
 }

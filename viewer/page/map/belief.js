@@ -73,7 +73,7 @@ export function drawParticles(context, camera, level, clouds) {
 }
 
 /**
- * The canvas must be clear, since the last step erases everything over the walls.
+ * The canvas must be clear, since the last step erases everything outside the play area.
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @param {Level} level
@@ -98,7 +98,7 @@ export function drawHeat(context, camera, level, clouds, detail) {
   const radius = Math.max(1, Math.round(blur * perCell));
   for (let pass = 0; pass < 3; pass++)
     density = blurAndTranspose(blurAndTranspose(density, columns, radius), rows, radius);
-  const peak = density.reduce((most, value) => Math.max(most, value), LEAST_PEAK / level.walkableCells);
+  const peak = density.reduce((most, value) => Math.max(most, value), LEAST_PEAK / level.cellsInPlay);
   const ramp = rampOf(level);
   const fill = (/** @type {Uint32Array} */ pixels) => {
     for (let index = 0; index < pixels.length; index++)
@@ -111,7 +111,7 @@ export function drawHeat(context, camera, level, clouds, detail) {
     true,
   );
   context.globalCompositeOperation = "destination-out";
-  camera.cover(context, level.barriers, level);
+  camera.cover(context, level.outOfPlay, level);
   context.globalCompositeOperation = "source-over";
 }
 

@@ -33,7 +33,8 @@ export class Level {
     this.cells = this.plan.slice();
     /** Which doors are closed in `cells`. Data derived from `cells` is valid for one revision only. */
     this.revision = "";
-    this.walkableCells = this.cells.reduce((count, cell) => count + (cell & BLOCKED ? 0 : 1), 0);
+    const inPlay = this.#playArea(grid.play_area);
+    this.cellsInPlay = inPlay.reduce((count, cell) => count + cell, 0);
     this.ground = this.#image((isBlocked, occlusion) =>
       pixel(
         isBlocked
@@ -42,8 +43,29 @@ export class Level {
         1,
       ),
     );
-    /** An image that is opaque on the unwalkable cells. */
-    this.barriers = this.#image((isBlocked) => pixel(palette.wall, Number(isBlocked)));
+    /** An image that is opaque wherever an intruder cannot be. */
+    this.outOfPlay = paint(this.width, this.height, (pixels) => {
+      const opaque = pixel(palette.wall, 1);
+      for (let index = 0; index < pixels.length; index++) pixels[index] = inPlay[index] ? 0 : opaque;
+    });
+  }
+
+  /**
+   * 1 for each cell that a flood fill from `seeds` reaches. With no seeds, every walkable cell is in play.
+   * @param {{ x: number, y: number }[]} seeds
+   */
+  #playArea(seeds) {
+    if (seeds.length === 0) return this.plan.map((cell) => (cell & BLOCKED ? 0 : 1));
+    const reached = new Uint8Array(this.plan.length);
+    const open = seeds.map(({ x, y }) => Math.floor(y) * this.width + Math.floor(x));
+    for (let index = open.pop(); index !== undefined; index = open.pop()) {
+      if (reached[index] !== 0 || this.plan[index] & BLOCKED) continue;
+      reached[index] = 1;
+      open.push(index - this.width, index + this.width);
+      if (index % this.width > 0) open.push(index - 1);
+      if (index % this.width < this.width - 1) open.push(index + 1);
+    }
+    return reached;
   }
 
   /** @param {Door[]} doors */

@@ -37,7 +37,7 @@ pub(super) fn heatmap(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
     let peak = density.values.iter().copied().fold(MIN_PEAK * uniform, f32::max);
     canvas.shade(|point| {
         let intensity =
-            if grid.is_walkable(point.cell()) { (density.at(point) / peak).sqrt().min(1.0) } else { 0.0 };
+            if grid.is_in_play(point.cell()) { (density.at(point) / peak).sqrt().min(1.0) } else { 0.0 };
         let ramp_position = intensity * intensity * (PALETTE.heat.len() - 1) as f32;
         let step = (ramp_position as usize).min(PALETTE.heat.len() - 2);
         let colour = blend(PALETTE.heat[step], PALETTE.heat[step + 1], ramp_position - step as f32);

@@ -82,6 +82,7 @@ fn describe(map: &Map) -> String {
         ("blocked", format!("{}, of which {} are see-through", count("#~"), count("~"))),
         ("connected areas", grid.as_ref().map_or("0".to_owned(), areas)),
     ];
+    rows.extend(play_area(map.clone()).map(|area| ("play area", area)));
     if let Some(grid) = grid {
         rows.push(("revision", format!("{:016x}", grid.revision())));
     }
@@ -103,6 +104,14 @@ fn describe(map: &Map) -> String {
 /// Rounds `value` to nine decimal places, to hide floating-point error.
 fn round_for_display(value: f64) -> f64 {
     (value * 1e9).round() / 1e9
+}
+
+/// The play area of a scenario that places nothing.
+fn play_area(mut map: Map) -> Option<String> {
+    let gaps = if map.close_margin() { ", once the gaps in the outer wall are closed" } else { "" };
+    let point = map.play_area()?;
+    let grid = map.to_grid().ok()?.with_play_area(&[point.cell()]).ok()?;
+    Some(format!("{} cells that connect to {point}{gaps}", grid.play_cells().len()))
 }
 
 fn areas(grid: &Grid) -> String {

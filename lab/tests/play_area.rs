@@ -91,7 +91,8 @@ fn resolved(text: &str, sets: &[&str]) -> Result<String, String> {
 
 #[test]
 fn a_resolved_scenario_keeps_its_play_area() {
-    for sets in [&[][..], &["map.area=[14, 1]", "guards=[{ at = [1, 1] }]"], &["map.area=all"]] {
+    let apart = ["map.area=[14, 1]", "guards=[{ at = [1, 1] }]", "targets=[{}, { name = 'b', at = [9, 1] }]"];
+    for sets in [&[][..], &apart[..2], &apart, &["map.area=all"]] {
         let hash = |mut lab: Lab| lab.run().state_hash;
         let again = written(&resolved(HALL, sets).unwrap(), &["seed=1"]);
         assert_eq!(hash(again), hash(written(HALL, &[sets, &["seed=1"]].concat())), "{sets:?}");

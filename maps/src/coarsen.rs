@@ -1,6 +1,9 @@
 //! Coarsening: downsamples a map so that each block of `factor` by `factor` cells becomes one cell.
 
-use posse_common::geometry::Point;
+use std::collections::{BTreeSet, VecDeque};
+
+use posse_common::geometry::{Cell, Point};
+use posse_common::grid::Terrain;
 
 use crate::floor_graph::FloorGraph;
 use crate::loss::Loss;
@@ -12,6 +15,8 @@ use crate::{doorways, names};
 
 /// The fewest cells that automatic coarsening leaves in the play area.
 const MIN_PLAYABLE_CELLS: usize = 100;
+/// The longest walk, in coarse cells, by which a point leaves a wall that coarsening has put on it.
+const MAX_SHIFT: i32 = 4;
 /// The most doorways that are reported. This bounds the work on a map of random noise.
 const MAX_DOORWAYS: usize = 1000;
 
@@ -71,10 +76,36 @@ impl Map {
         factor
     }
 
+    /// Moves `point`, in the present cells, out of any wall that coarsening has put on it. The point goes to the nearest
+    /// walkable cell that a short walk on the source's cells reaches, so it never crosses a wall.
+    pub fn uncovered(&self, point: Point) -> Point {
+        let factor = self.factor() as i32;
+        let is_floor = |raster: &Raster, cell: Cell| raster.at(cell).is_some_and(Terrain::is_walkable);
+        if factor == 1 || is_floor(&self.raster, point.cell()) {
+            return point;
+        }
+        let start = Point::new(point.x * factor as f32, point.y * factor as f32).cell();
+        let mut seen = BTreeSet::from([start]);
+        let mut frontier = VecDeque::from([(start, 0)]);
+        while let Some((cell, steps)) = frontier.pop_front() {
+            if !is_floor(self.source(), cell) || steps > MAX_SHIFT * factor {
+                continue;
+            }
+            let block = Cell::new(cell.x / factor, cell.y / factor);
+            if is_floor(&self.raster, block) {
+                return block.centre();
+            }
+            frontier.extend(
+                cell.sides().into_iter().filter(|&next| seen.insert(next)).map(|next| (next, steps + 1)),
+            );
+        }
+        point
+    }
+
     /// Downsamples the terrain, the markers and the survey by `factor`.
     pub(crate) fn coarsen(&mut self, factor: u32) {
         for marker in &mut self.markers {
-            marker.coarsen(factor, &self.raster);
+            marker.coarsen(factor);
         }
         self.survey = self.survey.map(|survey| survey.coarsened(factor));
         let coarsening = self.coarsening.get_or_insert_with(|| Coarsening {

@@ -6,7 +6,6 @@ use posse_common::geometry::Point;
 use posse_common::spec::{Params, nearest};
 
 use crate::names;
-use crate::raster::Raster;
 
 /// The part of a scenario that a marker defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +63,6 @@ pub struct Marker {
     pub label: String,
     /// The marker's position, in cells, followed by the other vertices if the marker is a line.
     pub points: Vec<Point>,
-    /// Whether the points may be moved out of walls. True if the map was coarsened and all were walkable before.
-    pub may_shift: bool,
     /// The object's custom properties, with their names in lower case.
     pub properties: Params,
 }
@@ -73,16 +70,11 @@ pub struct Marker {
 impl Marker {
     pub(super) fn new(role: Role, name: &str, id: String, label: String, points: Vec<Point>) -> Self {
         let name = if names::same(name, role.name()) { String::new() } else { name.trim().to_owned() };
-        Self { role, name, id, label, points, may_shift: false, properties: Params::new() }
+        Self { role, name, id, label, points, properties: Params::new() }
     }
 
-    /// Converts the points from the cells of `fine` to cells that are `factor` times as wide.
-    pub(super) fn coarsen(&mut self, factor: u32, fine: &Raster) {
-        let is_on_floor = |point: &Point| {
-            let (x, y) = (point.cell().x as u32, point.cell().y as u32);
-            x < fine.width && y < fine.height && fine.terrain[(y * fine.width + x) as usize].is_walkable()
-        };
-        self.may_shift |= self.points.iter().all(is_on_floor);
+    /// Converts the points to cells that are `factor` times as wide.
+    pub(super) fn coarsen(&mut self, factor: u32) {
         for point in &mut self.points {
             *point = Point::new(point.x / factor as f32, point.y / factor as f32);
         }

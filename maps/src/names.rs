@@ -5,6 +5,31 @@ use posse_common::spec::Invalid;
 
 /// The most items that a message lists.
 const MAX_LISTED: usize = 12;
+/// The names, besides those that end in "wall", of something solid.
+const SOLID_WORDS: [&str; 9] =
+    ["solid", "obstacle", "barrier", "block", "blocked", "blocker", "blocking", "impassable", "unwalkable"];
+/// The first words of names that end in "wall" but denote something else.
+const NOT_WALL_WORDS: [&str; 12] =
+    ["above", "behind", "below", "over", "overhead", "overlay", "under", "on", "no", "non", "not", "fire"];
+/// The last words of names that denote a piece of what the other words name.
+const PIECE_WORDS: [&str; 16] = [
+    "segment",
+    "piece",
+    "corner",
+    "end",
+    "block",
+    "box",
+    "h",
+    "v",
+    "horizontal",
+    "vertical",
+    "left",
+    "right",
+    "north",
+    "south",
+    "east",
+    "west",
+];
 
 /// The letters of `name` in lower case, so that `Is_Blocking` and `Walls 2` are recognised.
 pub(super) fn normalized(name: &str) -> String {
@@ -33,24 +58,28 @@ pub(super) fn is_solid_flag(name: &str) -> bool {
 
 /// Whether `name` denotes something solid. A layer with such a name may hold only the artwork of the walls.
 pub(super) fn is_wall(name: &str) -> bool {
-    let name = normalized(name);
-    let stem = name.trim_start_matches("is").trim_end_matches("layer").trim_end_matches('s');
-    let has_excluded_prefix = ["above", "behind", "below", "over", "under", "on", "no", "fire"]
-        .iter()
-        .any(|word| stem.starts_with(word));
-    stem.ends_with("wall") && !has_excluded_prefix
-        || [
-            "solid",
-            "obstacle",
-            "barrier",
-            "block",
-            "blocked",
-            "blocker",
-            "blocking",
-            "impassable",
-            "unwalkable",
-        ]
-        .contains(&stem)
+    let mut words = words(name);
+    // `WallCorner` is a wall, but `WallTorch` is not.
+    while words.len() > 1 && words.last().is_some_and(|word| PIECE_WORDS.contains(&word.as_str())) {
+        words.pop();
+    }
+    let joined = words.concat();
+    let stem = joined.trim_start_matches("is").trim_end_matches("layer").trim_end_matches('s');
+    let is_no_wall =
+        |word: &&str| words.first().is_some_and(|first| first == word) || stem == format!("{word}wall");
+    stem.ends_with("wall") && !NOT_WALL_WORDS.iter().any(is_no_wall) || SOLID_WORDS.contains(&stem)
+}
+
+/// The words of a name such as `NorthWall`, `north_wall` or `NORTH WALL 2`, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 /// Whether a property called `name` marks a wall when false.

@@ -64,6 +64,7 @@ impl Map {
     /// Makes the connected area round `point`, in the map's present cells, the play area. Fails if `point` is not on
     /// walkable ground.
     pub fn set_play_area(&mut self, point: Point) -> Result<(), Invalid> {
+        let point = self.uncovered(point);
         let floor = Mask::floor_of(&self.raster);
         let Some(block) = floor.index_at(point) else {
             let (width, height) = self.size();

@@ -29,6 +29,12 @@ impl Raster {
         })
     }
 
+    /// The terrain of `cell`, unless it is outside the raster.
+    pub(super) fn at(&self, cell: Cell) -> Option<Terrain> {
+        let (x, y) = (cell.x as u32, cell.y as u32);
+        (x < self.width && y < self.height).then(|| self.terrain[(y * self.width + x) as usize])
+    }
+
     /// Combines `terrain` with a cell: the result is blocked if either is, and has the greater occlusion.
     /// A cell outside the raster is ignored.
     pub(super) fn overlay(&mut self, cell: Cell, terrain: Terrain) {

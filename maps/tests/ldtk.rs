@@ -26,6 +26,13 @@ fn an_entity_is_terrain_by_its_identifier_tags_fields_or_layer() {
     let dimmed = |name, occlusion| with_field(thing(name), "occlusion", "Float", json!(occlusion));
     for (layer, entity, expected) in [
         ("Things", thing("Stone_wall"), "##"),
+        ("Things", thing("NorthWall"), "##"),
+        ("Things", thing("WallCorner"), "##"),
+        ("Things", thing("Wall_H"), "##"),
+        ("Things", thing("SolidBlock"), "##"),
+        ("Things", thing("WallTorch"), ".."),
+        ("Things", thing("NoWalls"), ".."),
+        ("Things", thing("Firewall"), ".."),
         ("Things", thing("Water"), "~~"),
         ("Things", thing("Bush_30"), "33"),
         ("Things", thing("Chest"), ".."),
@@ -169,4 +176,15 @@ fn bad_entities_are_refused_with_their_cause() {
     let walls = vec![entity("Wall", [0, 0, 40_960, 40_960]); 17];
     let error = rows(read("m.ldtk", project([40_960; 2], &[entities("Things", &walls)]), ""));
     assert!(error.contains("cells in all layers"), "{error}");
+}
+
+#[test]
+fn a_walkable_entity_bridges_water_and_walls_nothing_in() {
+    let walkable =
+        |bounds| entities("Things", &[with_field(entity("Plank", bounds), "walkable", "Bool", json!(true))]);
+    check(&[walkable([0, 0, 40, 10]), int_grid("Terrain", 10, &["water", "wall"], "0102 0100")], "...# .~..");
+    check(&[walkable([10, 0, 10, 10]), int_grid("Terrain", 10, &["water"], "0100 0100")], ".... .~..");
+    check(&[walkable([10, 0, 20, 10])], "#..# ####");
+    let stairs = [entities("Things", &[entity("NextFloor", [0, 0, 10, 10])])];
+    assert!(rows(level(&stairs, "")).contains("nothing marks its walls"));
 }

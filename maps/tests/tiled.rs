@@ -304,3 +304,20 @@ fn no_suggested_flag_makes_walls_of_the_floor() {
         assert_eq!(rows(read("m.tmx", &map, &format!("walls = '{flag}'"))), "#..# #..#");
     }
 }
+
+#[test]
+fn a_collision_shape_blocks_beside_a_sure_property() {
+    let shape = "<objectgroup><object id='1' x='0' y='0' width='10' height='10'/></objectgroup>";
+    let solid = "<properties><property name='collides' type='bool' value='true'/></properties>";
+    let tileset = format!(
+        "<tileset firstgid='1' name='t' tilewidth='10' tileheight='10' tilecount='2'>\
+         <tile id='0'>{solid}{shape}</tile><tile id='1'>{shape}</tile></tileset>"
+    );
+    assert_eq!(rows(read("m.tmx", tmx(&(tileset + &layer("Art", "1,1,1,1,0,2,0,0"))), "")), "#### .#..");
+}
+
+#[test]
+fn a_little_passable_decoration_does_not_wall_in_the_ground() {
+    let layers = layer("Passable", "1,0,0,0,0,0,0,0") + &layer("Impassable", "0,0,0,0,0,0,0,1");
+    assert_eq!(rows(read("m.tmx", tmx(&layers), "")), ".... ...#");
+}

@@ -11,7 +11,13 @@ use crate::file::Door;
 use crate::roles::each;
 
 /// Builds the doors. Names must be unique, and each door's `swings` must be strictly increasing ticks from 1.
-pub(crate) fn build_doors(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>, Invalid> {
+///
+/// On a map that `has_resolution`, the cell size decides which cells are wall, so a door may overlap its frame.
+pub(crate) fn build_doors(
+    listed: &[Door],
+    grid: &Grid,
+    has_resolution: bool,
+) -> Result<Vec<DoorSetup>, Invalid> {
     let mut doors = Vec::<DoorSetup>::new();
     let mut covered = 0;
     each("doors", listed, |door| {
@@ -22,7 +28,7 @@ pub(crate) fn build_doors(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>
         if door.swings.contains(&0) || !door.swings.is_sorted_by(|earlier, later| earlier < later) {
             return Err(Invalid::new("the ticks must rise, from 1").under("swings"));
         }
-        let mut setup = DoorSetup::new(&door.name, doorway(door, grid)?);
+        let mut setup = DoorSetup::new(&door.name, doorway(door, grid, has_resolution)?);
         setup.open = door.open;
         setup.swings = door.swings.iter().copied().collect();
         covered += setup.cells.area();
@@ -33,13 +39,23 @@ pub(crate) fn build_doors(listed: &[Door], grid: &Grid) -> Result<Vec<DoorSetup>
     Ok(doors)
 }
 
-/// The box of cells from a door's `at` to its `to`. Every cell must be walkable on the map.
-fn doorway(door: &Door, grid: &Grid) -> Result<CellBox, Invalid> {
+/// The box of cells from a door's `at` to its `to`. Every cell must be walkable on the map, once any that
+/// `may_overlap` the frame are left out.
+fn doorway(door: &Door, grid: &Grid, may_overlap: bool) -> Result<CellBox, Invalid> {
     let end = |key, point| -> Result<CellBox, Invalid> {
         grid.check_inside(point).map_err(|bad| bad.under(key))?;
         Ok(CellBox::around(point, 0.0))
     };
-    let cells = end("at", door.at)?.union(end("to", door.to.unwrap_or(door.at))?);
+    let mut cells = end("at", door.at)?.union(end("to", door.to.unwrap_or(door.at))?);
+    if may_overlap {
+        let floor = cells.cells().filter(|&cell| grid.is_walkable(cell));
+        let closed = || {
+            Invalid::new("none of its cells is walkable; draw the door open, or use smaller cells")
+                .under("at")
+        };
+        cells =
+            floor.map(|cell| CellBox { min: cell, max: cell }).reduce(CellBox::union).ok_or_else(closed)?;
+    }
     match cells.cells().find(|&cell| !grid.is_walkable(cell)) {
         Some(cell) => Err(Invalid::new(format!(
             "{} is not on walkable ground; draw the map with the door open",

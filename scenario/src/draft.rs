@@ -139,7 +139,7 @@ impl<'a> Draft<'a> {
         let for_another_map = self.positions_for_another_map(overrides, map, registries);
         let fixed = &[&drawing.points[..], &for_another_map].concat();
         let mut document = self.document.clone();
-        Converter { scale: true_scale, grid, survey: map.survey, chosen_factor, fixed }
+        Converter { scale: true_scale, grid, map, is_foreign: overrides.map.is_some(), chosen_factor, fixed }
             .convert(&mut document, registries)?;
         for target in document.get_mut("targets").and_then(Value::as_array_mut).into_iter().flatten() {
             if let Some(evasion) = target.get_mut("evasion") {

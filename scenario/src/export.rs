@@ -61,7 +61,11 @@ fn map(setup: &Setup) -> Value {
         table["resolution"] = survey.resolution.into();
         table["origin"] = to_value(survey.origin);
     }
-    if !setup.grid.play_area_seeds().is_empty() {
+    // With every area in play, "all" starts bodies in the first guard's area, which a named point may have overruled.
+    let first_walker = setup.guards.iter().find(|guard| guard.kit.body.has_legs());
+    let starts_apart =
+        first_walker.is_some_and(|guard| !setup.grid.connects(guard.pose.position.cell(), setup.area[0]));
+    if !setup.grid.play_area_seeds().is_empty() || starts_apart {
         table["area"] = to_value(setup.area[0].centre());
     } else if !play_area::is_connected(&setup.grid) {
         table["area"] = play_area::ALL.into();

@@ -261,8 +261,10 @@ pub(crate) struct Door {
     /// A name that is unique among doors.
     pub(crate) name: String,
     /// One of the door's cells, which must be walkable on the map.
+    #[schemars(extend("corner" = true))]
     pub(crate) at: Point,
     /// The cell at the door's other end, if the door has several cells.
+    #[schemars(extend("corner" = true))]
     pub(crate) to: Option<Point>,
     /// The door is open as each round begins.
     #[serde(default)]

@@ -54,7 +54,7 @@ fn scenario_help() -> String {
 }
 
 fn number_or_text(text: &str) -> Value {
-    text.parse::<u64>().map_or_else(|_| text.into(), Value::from)
+    text.parse::<serde_json::Number>().map_or_else(|_| text.into(), Value::from)
 }
 
 impl ScenarioArgs {

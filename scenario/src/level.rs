@@ -36,8 +36,13 @@ pub(crate) fn fit(
     let mut placed = usage.positions(map.survey);
     placed.retain(|point| !for_another_map.contains(point));
     placed.extend(map.markers.iter().flat_map(|marker| &marker.points));
-    if table[AREA] != ALL && !placed.iter().any(|&point| map.is_in_margin(point)) {
-        map.close_margin();
+    match placed.into_iter().find(|&point| map.is_in_margin(point)) {
+        _ if table[AREA] == ALL => {}
+        None => _ = map.close_margin(),
+        Some(_) if map.is_play_area_named() => {}
+        Some(point) => map.warnings.push(format!(
+            "the position {point}, in cells, is outside the building; if that is meant, set `map.area` to choose where to play"
+        )),
     }
     if overrides.map.is_none() || table.get("coarsen").is_some() || table.get("cell_size").is_some() {
         return Ok(1);

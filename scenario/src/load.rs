@@ -140,8 +140,11 @@ impl Scenario {
             level::fit(&mut map, &draft, overrides, registries).map_err(|problem| draft.locate(problem))?;
         let grid = map.to_grid().map_err(blame_map)?;
         let drawn = map.drawn();
-        let drawing = Drawing::new(std::mem::take(&mut map.markers), &grid)
-            .map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
+        let mut markers = std::mem::take(&mut map.markers);
+        for point in markers.iter_mut().flat_map(|marker| &mut marker.points) {
+            *point = map.uncovered(*point);
+        }
+        let drawing = Drawing::new(markers, &grid).map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
 
         let mut dropped = if is_foreign { draft.drop_superseded(&drawing, overrides) } else { Vec::new() };
         draft.add(&drawing, origin, is_foreign);
@@ -225,7 +228,7 @@ fn assemble(
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::build_targets(file.targets.as_deref(), &roster.guards, &placer, registries)?;
-    setup.doors = doors::build_doors(&file.doors, &grid)?;
+    setup.doors = doors::build_doors(&file.doors, &grid, setup.survey.is_some())?;
     // A body that appeared in a closed door would open it.
     let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
     setup.area.retain(|cell| !doorways.contains(cell));

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use posse_common::geometry::Point;
+use posse_common::geometry::{Cell, Point};
+use posse_common::grid::Terrain;
 use posse_common::spec::Spec;
 use posse_scenario::{Overrides, Scenario};
 use posse_world_core::Plan;
@@ -194,4 +195,47 @@ fn every_key_whose_description_names_a_unit_has_a_dimension() {
     found.dedup();
     // These are counts, shares, or the pace of playing.
     assert_eq!(found, ["budget", "max_peers", "restless", "tick_rate", "width"]);
+}
+
+/// A closet and a hall, in cells of 10 cm, with a wall at x = 1.2 m. `gap` has the rows of a doorway.
+fn closet(gap: std::ops::Range<usize>, body: &str) -> Result<Scenario, String> {
+    let row =
+        |y| format!("{}{}{}\n", ".".repeat(12), if gap.contains(&y) { '.' } else { '#' }, ".".repeat(47));
+    let rows: String = (0..24).map(row).collect();
+    let text = format!("version = 1\nmap.text = '''\n{rows}'''\nmap.resolution = 0.1\n{body}");
+    Scenario::from_toml(&text, Path::new("s.toml"), &Default::default(), &Default::default())
+        .map_err(|bad| bad.to_string())
+}
+
+#[test]
+fn coarsening_moves_no_position_through_a_wall() {
+    let setup = closet(
+        0..0,
+        "map.cell_size = 0.4\nmap.area = ['1.35 m', '1 m']\nguards = [{ at = ['1.35 m', '1 m'] }]",
+    )
+    .unwrap()
+    .setup;
+    assert_eq!(setup.guards[0].pose.position.x, 4.5);
+    assert!(setup.area.iter().all(|cell| cell.x >= 4));
+    let in_wall = closet(0..0, "guards = [{ at = ['1.28 m', '1.05 m'] }]").unwrap_err();
+    assert!(
+        in_wall.contains(r#"not on walkable ground; the nearest is at ["1.35 m", "1.05 m"]"#),
+        "{in_wall}"
+    );
+    let outside = closet(0..0, "guards = [{ at = ['9 m', '1 m'] }]").unwrap_err();
+    assert!(outside.contains(r#"runs from ["0.00 m", "0.00 m"] to ["6.00 m", "2.40 m"]"#), "{outside}");
+}
+
+#[test]
+fn a_door_in_metres_shuts_its_doorway_at_every_cell_size() {
+    for factor in 1..=5 {
+        let door = "doors = [{ name = 'd', at = ['1.2 m', '0.7 m'], to = ['1.3 m', '1.7 m'] }]";
+        let setup = closet(7..17, &format!("map.coarsen = {factor}\n{door}")).unwrap().setup;
+        let shut: Vec<_> = setup.doors[0].cells.cells().map(|cell| (cell, Terrain::WALL)).collect();
+        let ends = (Cell::new(0, 0), Cell::new(60 / factor - 1, 0));
+        assert!(
+            setup.grid.connects(ends.0, ends.1) && !setup.grid.with_changes(&shut).connects(ends.0, ends.1),
+            "{factor}"
+        );
+    }
 }

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::path::PathBuf;
 
+use posse_common::spec::Invalid;
+use posse_common::units::{Dimension, Quantity, Scale};
+use posse_proto::v1::Scene;
 use posse_recording::{ReadError, Recording};
 use posse_runtime::exit::{BadInput, print_line, remark};
 use posse_runtime::output::Output;
@@ -42,7 +45,9 @@ pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Re
     }
     if let Some(png) = &args.picture.png {
         let output = Output::claim(png, picture::PICTURE, "recording", std::slice::from_ref(&args.file))?;
-        let tick = args.picture.tick.unwrap_or(last_tick);
+        let asked = args.picture.tick.as_deref().map(|text| read_tick(text, recording.scene()));
+        let tick =
+            asked.transpose().map_err(|bad| BadInput::error(bad.under("--tick")))?.unwrap_or(last_tick);
         let frame = recording.frame(tick).map_err(|error| BadInput::in_file(&args.file, error))?;
         let frame = frame.ok_or_else(|| {
             BadInput::in_file(&args.file, format!("it has ticks 1 to {last_tick}, not {tick}"))
@@ -56,6 +61,13 @@ pub async fn replay(args: ReplayArgs, upgrade: fn(&str) -> String) -> anyhow::Re
         ReplayArgs { picture: PictureArgs { png: Some(_), .. }, .. } => Ok(()),
         ReplayArgs { page, .. } => serve(page, Replay::new(recording, warning)).await,
     }
+}
+
+/// Reads a tick, or a simulated time in the recording of `scene`.
+fn read_tick(text: &str, scene: &Scene) -> Result<u64, Invalid> {
+    let scale = scene.grid.as_ref().and_then(|grid| grid.scale).map(Scale::try_from).transpose()?;
+    text.parse()
+        .or_else(|_| Ok(Quantity::read(text, Dimension::Duration, scale.unwrap_or_default())?.round() as u64))
 }
 
 async fn serve(page: PageArgs, replay: Replay) -> anyhow::Result<()> {

@@ -84,7 +84,7 @@ pub fn log_map(scenario: &Scenario) {
     let file = file.display();
     let guard = GuardId::WORLD;
     let grid = &scenario.setup.grid;
-    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), walls, drawn, coarsened);
+    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), cells_in_play = grid.play_cells().len(), walls, drawn, coarsened);
     for reason in warnings {
         warn!(event = "map.doubtful", guard, tick = 0, %file, reason);
     }

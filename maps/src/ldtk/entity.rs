@@ -44,9 +44,20 @@ fn meaning_of_names(entity: &Entity) -> Meaning {
     if is_body(&entity.name) || entity.tags.iter().any(is_body) {
         return Meaning::Ignored;
     }
-    let own = if is_passable_wall(&entity.name) { Meaning::Unknown } else { Meaning::of(&entity.name) };
-    let tags = entity.tags.iter().map(|tag| Meaning::of(tag));
-    tags.chain(entity.fields.iter().map(meaning_of_field)).fold(own, Meaning::refined_by)
+    let own = match Meaning::of(&entity.name) {
+        _ if is_passable_wall(&entity.name) => Meaning::Unknown,
+        // An entity such as `NextFloor` is no part of the floor.
+        Meaning::Floor if !is_walkable_area(&entity.name) && !names::same(&entity.name, "floor") => {
+            Meaning::Unknown
+        }
+        meaning => meaning,
+    };
+    let labels =
+        entity.tags.iter().map(|tag| Meaning::of(tag)).chain(entity.fields.iter().map(meaning_of_field));
+    // That an entity can be walked on says nothing about the rest of the level.
+    labels
+        .map(|label| if label == Meaning::Floor { Meaning::Bridge } else { label })
+        .fold(own, Meaning::refined_by)
 }
 
 fn meaning_of_field(field: &Field) -> Meaning {
@@ -103,7 +114,7 @@ fn guess(layer: &Layer, entity: &Entity) -> Option<Meaning> {
         _ if is_passable_wall(&entity.name) => Some(Meaning::Passage),
         Meaning::Floor if is_walkable_area(&layer.name) => Some(Meaning::Floor),
         Meaning::Terrain(terrain) => Some(Meaning::Terrain(terrain)),
-        Meaning::Floor | Meaning::Passage | Meaning::Ignored | Meaning::Unknown => None,
+        Meaning::Floor | Meaning::Passage | Meaning::Bridge | Meaning::Ignored | Meaning::Unknown => None,
     }
 }
 

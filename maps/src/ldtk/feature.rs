@@ -47,7 +47,9 @@ impl<'a> Feature<'a> {
             Meaning::WALL => Meaning::WALL,
             Meaning::Floor if is_walkable_area(&layer.name) => Meaning::Floor,
             Meaning::Unknown => Meaning::Unknown,
-            Meaning::Terrain(_) | Meaning::Floor | Meaning::Passage | Meaning::Ignored => Meaning::Ignored,
+            Meaning::Terrain(_) | Meaning::Floor | Meaning::Passage | Meaning::Bridge | Meaning::Ignored => {
+                Meaning::Ignored
+            }
         };
         Some(Self {
             layer,

@@ -16,6 +16,8 @@ pub(super) enum Meaning {
     Floor,
     /// Something walkable, such as a door, that says nothing about the rest of the level.
     Passage,
+    /// Something walkable that may lie over water or a pit.
+    Bridge,
     /// Something that is known not to be terrain.
     Ignored,
     Unknown,
@@ -37,6 +39,7 @@ impl Meaning {
                 Self::Terrain(Terrain::foliage(digits.parse().unwrap_or(DEFAULT_FOLIAGE)))
             }
             "empty" | "door" | "doors" | "ladder" | "ladders" | "stairs" => Self::Passage,
+            "bridge" | "bridges" => Self::Bridge,
             stem if stem.trim_end_matches('s').ends_with("floor") || is_walkable_area(name) => Self::Floor,
             _ => Self::Unknown,
         }
@@ -51,7 +54,7 @@ impl Meaning {
     fn rank(self) -> u8 {
         match self {
             Self::Unknown => 0,
-            Self::Floor => 1,
+            Self::Floor | Self::Bridge => 1,
             Self::Terrain(terrain) if terrain.is_walkable() => 2,
             Self::WALL => 3,
             Self::Terrain(_) => 4,
@@ -63,7 +66,7 @@ impl Meaning {
     pub(super) fn terrain(self) -> Option<Terrain> {
         match self {
             Self::Terrain(terrain) => Some(terrain),
-            Self::Floor | Self::Passage | Self::Ignored | Self::Unknown => None,
+            Self::Floor | Self::Passage | Self::Bridge | Self::Ignored | Self::Unknown => None,
         }
     }
 

@@ -93,7 +93,7 @@ fn draw(
     walls: &Walls,
 ) -> Result<(Raster, f64), Invalid> {
     let is_drawn = |feature: &&Feature<'_>| match feature.meaning {
-        Meaning::Terrain(_) => true,
+        Meaning::Terrain(_) | Meaning::Bridge => true,
         Meaning::Floor | Meaning::Passage => walls.are_the_rest,
         Meaning::Ignored | Meaning::Unknown => false,
     };

@@ -45,13 +45,22 @@ impl Canvas {
         count_within("cells in all layers", work, 0..=MAX_CELLS)
     }
 
-    /// Adds the walls, barriers and foliage of `features`.
+    /// Adds the walls, barriers and foliage of `features`, and then their bridges.
     pub(super) fn paint(&mut self, features: &[&Feature<'_>]) {
         for feature in features {
             let Some(terrain) = feature.meaning.terrain() else { continue };
             for rectangle in feature.rectangles() {
                 for cell in self.cells(rectangle) {
                     self.raster.overlay(cell, terrain);
+                }
+            }
+        }
+        let bridges = features.iter().filter(|feature| feature.meaning == Meaning::Bridge);
+        for rectangle in bridges.flat_map(|bridge| bridge.rectangles()) {
+            for cell in self.cells(rectangle) {
+                let index = self.index(cell);
+                if self.raster.terrain[index] == Terrain::SEE_THROUGH {
+                    self.raster.terrain[index] = Terrain::FLOOR;
                 }
             }
         }

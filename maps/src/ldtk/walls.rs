@@ -22,6 +22,12 @@ impl Walls {
     /// Goes by the features' own meanings.
     pub(super) fn detect(features: &mut [Feature<'_>], level: &Level) -> Result<Self, Invalid> {
         let mut warnings = ignore_art(features, level)?;
+        if features.iter().all(|feature| !feature.is_on_grid() && feature.meaning.terrain().is_none()) {
+            // With nothing else to go by, the walkable entities are the floor.
+            for feature in features.iter_mut().filter(|feature| feature.meaning == Meaning::Bridge) {
+                feature.meaning = Meaning::Floor;
+            }
+        }
         let has = |wanted: fn(Meaning) -> bool| features.iter().any(|feature| wanted(feature.meaning));
         let has_walls = has(Meaning::is_wall);
         let are_the_rest = !has_walls && has(|meaning| meaning == Meaning::Floor);
@@ -72,8 +78,8 @@ fn is_named(feature: &Feature<'_>, asked: &str) -> bool {
     if is_asked(&feature.name) || feature.value.is_some_and(|value| is_asked(&value.to_string())) {
         return true;
     }
-    let is_walkable =
-        matches!(feature.meaning, Meaning::Floor | Meaning::Passage) && !feature.name.is_empty();
+    let is_walkable = matches!(feature.meaning, Meaning::Floor | Meaning::Passage | Meaning::Bridge)
+        && !feature.name.is_empty();
     let is_exempt = feature.is_empty_cells() || is_walkable && !feature.is_guess;
     !is_exempt && (names::same(layer, asked) || feature.labels.iter().any(is_asked))
 }
@@ -82,13 +88,15 @@ fn is_named(feature: &Feature<'_>, asked: &str) -> bool {
 /// cells of its layer are offered instead.
 fn suggestions(features: &[Feature<'_>]) -> String {
     let is_floor = |feature: &&Feature<'_>| {
-        matches!(feature.meaning, Meaning::Floor | Meaning::Passage)
+        matches!(feature.meaning, Meaning::Floor | Meaning::Passage | Meaning::Bridge)
             || !feature.meaning.is_blocking() && may_be_floor(&feature.full_name())
     };
     let (floors, others): (Vec<_>, Vec<_>) = features.iter().partition(is_floor);
     let floor_of_layer: BTreeMap<&str, &str> = floors
         .iter()
-        .filter(|feature| !feature.is_empty_cells() && feature.meaning != Meaning::Passage)
+        .filter(|feature| {
+            !feature.is_empty_cells() && !matches!(feature.meaning, Meaning::Passage | Meaning::Bridge)
+        })
         .map(|feature| (feature.layer.name.as_str(), feature.name.as_str()))
         .collect();
     let empty_cells = features.iter().filter(|feature| feature.is_empty_cells()).filter_map(|feature| {
@@ -112,7 +120,7 @@ fn guess_warning(features: &[Feature<'_>], is_the_rest_wall: bool) -> Option<Str
         meaning if meaning.is_wall() => "wall",
         meaning if meaning.is_blocking() => "see-through",
         Meaning::Terrain(_) => "foliage",
-        Meaning::Floor | Meaning::Passage | Meaning::Ignored | Meaning::Unknown => "floor",
+        Meaning::Floor | Meaning::Passage | Meaning::Bridge | Meaning::Ignored | Meaning::Unknown => "floor",
     };
     let guessed = features.iter().filter(|feature| feature.is_guess);
     let guesses = tally(guessed, |feature| format!("`{}` is {}", feature.full_name(), outcome(feature)));

@@ -85,7 +85,7 @@ fn block_all_but_floor(
     let blocked = raster.terrain.len() - marked - unmarked;
     let is_disputed = !walls.are_named && blocked > 0 && unmarked > 0;
     let floor_rules = walls.describe_floor();
-    if is_disputed && marked < blocked.min(unmarked) {
+    if is_disputed && (marked < blocked.min(unmarked) || 4 * marked < unmarked) {
         walls.drop_floor();
         return Ok(Some(format!(
             "only {marked} open cells have {floor_rules}, so the {unmarked} other open cells are floor too"

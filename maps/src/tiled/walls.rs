@@ -50,8 +50,12 @@ impl WallRules {
             let matching = candidates.iter().filter(|&(rule, &count)| count > 0 && wanted(rule));
             matching.map(|(rule, _)| rule.clone()).collect()
         };
-        let sure = used(Rule::is_sure);
-        let likely = used(Rule::is_likely);
+        let mut sure = used(Rule::is_sure);
+        let mut likely = used(Rule::is_likely);
+        // Only a collision layer can mean that the game ignores the shapes that came with a tileset.
+        if !sure.is_empty() && !sure.iter().any(|rule| matches!(rule, Rule::Layer(_))) {
+            sure.extend(likely.extract_if(.., |rule| *rule == Rule::Shapes));
+        }
         let floor = used(Rule::is_floor);
         if sure.is_empty() && likely.is_empty() && floor.is_empty() {
             return Err(names::no_walls(&list_candidates(candidates)));

@@ -15,8 +15,6 @@ use serde_json::{Value, json};
 
 pub(crate) use self::merge::take_list;
 
-/// The search radius, in cells, for moving a point out of a wall that coarsening has put on it.
-const MAX_SHIFT: f32 = 2.0;
 const MAX_MARKERS: usize = 4096;
 /// The name of the target that unnamed intruder markers define.
 const DEFAULT_TARGET: &str = "intruder";
@@ -47,7 +45,7 @@ impl Drawing {
         count_within("guards, routes and so on that are drawn on it", markers.len(), 0..=MAX_MARKERS)?;
         assign_default_names(&mut markers);
         for marker in &mut markers {
-            put_on_floor(marker, grid)?;
+            check_on_floor(marker, grid)?;
         }
         // Objectives go last, because each refers to an intruder that may come later in the file.
         markers.sort_by_key(|marker| marker.role == Role::Objective);
@@ -180,13 +178,7 @@ fn assign_default_names(markers: &mut [Marker]) {
     }
 }
 
-/// Moves a marker's points out of walls that coarsening has put on them, and checks that every point is walkable.
-fn put_on_floor(marker: &mut Marker, grid: &Grid) -> Result<(), Invalid> {
-    for point in &mut marker.points {
-        if marker.may_shift && !grid.is_walkable(point.cell()) {
-            *point = grid.floor_near(*point, MAX_SHIFT).unwrap_or(*point);
-        }
-    }
+fn check_on_floor(marker: &Marker, grid: &Grid) -> Result<(), Invalid> {
     for &point in &marker.points {
         grid.check_walkable(point).map_err(|bad| locate(marker, bad))?;
     }

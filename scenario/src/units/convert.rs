@@ -7,6 +7,7 @@ use posse_common::schema::widen;
 use posse_common::spec::{Invalid, parse};
 use posse_common::survey::Survey;
 use posse_common::units::{Dimension, Quantity, Scale};
+use posse_maps::Map;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,7 +18,9 @@ pub(crate) struct Converter<'a> {
     /// The true size of a cell and length of a tick.
     pub(crate) scale: Scale,
     pub(crate) grid: &'a Grid,
-    pub(crate) survey: Option<Survey>,
+    pub(crate) map: &'a Map,
+    /// Whether the map replaces the scenario's own, so that a position that does not fit is no error.
+    pub(crate) is_foreign: bool,
     /// The factor by which the loader chose to coarsen the map. Nobody can know the new cells in advance, so a position
     /// in cells is then in those of the map file.
     pub(crate) chosen_factor: u32,
@@ -29,7 +32,7 @@ impl Converter<'_> {
     pub(crate) fn convert(&self, document: &mut Value, registries: &Registries) -> Result<(), Invalid> {
         walk(registries, "scenario", document, &mut |_, schema, value| match dimension_of(schema) {
             Some(dimension) => self.convert_measure(dimension, schema, value),
-            None if is_position(schema) => self.convert_position(value),
+            None if is_position(schema) => self.convert_position(value, schema["corner"] == true),
             None => Ok(()),
         })
     }
@@ -77,17 +80,42 @@ impl Converter<'_> {
         )))
     }
 
-    fn convert_position(&self, value: &mut Value) -> Result<(), Invalid> {
-        let point = match Point::deserialize(&*value) {
-            Ok(point) if self.chosen_factor == 1 || self.fixed.contains(&point) => return Ok(()),
-            Ok(point) => Point::new(point.x / self.chosen_factor as f32, point.y / self.chosen_factor as f32),
-            Err(_) => read_position(value, self.survey)?,
+    /// The corner of a box of cells may lie in a wall, and is never moved.
+    fn convert_position(&self, value: &mut Value, is_corner: bool) -> Result<(), Invalid> {
+        let in_cells = Point::deserialize(&*value).ok();
+        let point = match in_cells {
+            Some(point) if self.chosen_factor == 1 || self.fixed.contains(&point) => return Ok(()),
+            Some(point) => {
+                Point::new(point.x / self.chosen_factor as f32, point.y / self.chosen_factor as f32)
+            }
+            None => read_position(value, self.map.survey)?,
         };
-        // Coarsening thickens walls by up to one cell, which may cover a place that is floor on the fine map.
-        let is_covered = self.survey.is_some() && !self.grid.is_walkable(point.cell());
-        let point = if is_covered { self.grid.floor_near(point, 1.0).unwrap_or(point) } else { point };
+        let point = if is_corner { point } else { self.map.uncovered(point) };
+        if in_cells.is_none() && !self.is_foreign {
+            self.check_in_metres(point, is_corner)?;
+        }
         *value = json!([point.x, point.y].map(|coordinate| to_number(widen(coordinate))));
         Ok(())
+    }
+
+    /// Later checks would answer in cells, which mean nothing to somebody who wrote metres.
+    fn check_in_metres(&self, point: Point, is_corner: bool) -> Result<(), Invalid> {
+        let Some(survey) = self.map.survey else { return Ok(()) };
+        let written = |point: Point| {
+            let [x, y] = survey.to_metres(point);
+            format!(r#"["{x:.2} m", "{y:.2} m"]"#)
+        };
+        if self.grid.check_inside(point).is_err() {
+            let [width, height] = [self.grid.width(), self.grid.height()].map(|side| side as f32);
+            let [first, second] = [Point::new(0.0, height), Point::new(width, 0.0)].map(written);
+            return Err(Invalid::new(format!("it is outside the map, which runs from {first} to {second}")));
+        }
+        if is_corner || self.grid.is_walkable(point.cell()) {
+            return Ok(());
+        }
+        let advice =
+            self.grid.floor_near(point, 16.0).map(|near| format!("; the nearest is at {}", written(near)));
+        Err(Invalid::new(format!("it is not on walkable ground{}", advice.unwrap_or_default())))
     }
 }
 
@@ -98,11 +126,14 @@ pub(crate) fn read_position(value: &Value, survey: Option<Survey>) -> Result<Poi
             let read = |index: usize, text| {
                 Quantity::read_metres(text).map_err(|bad| bad.under(format!("[{index}]")))
             };
-            Ok(Survey::locate(survey, [read(0, x)?, read(1, y)?]))
+            let point = Survey::locate(survey, [read(0, x)?, read(1, y)?]);
+            let is_finite = point.x.is_finite() && point.y.is_finite();
+            if is_finite { Ok(point) } else { Err(Invalid::new("it is outside the map")) }
         }
         Some([Value::String(_), Value::Number(_)] | [Value::Number(_), Value::String(_)]) => {
             Err(Invalid::new("give both x and y with a unit, or both in cells"))
         }
+        Some([Value::String(_), ..]) => Err(Invalid::new("a position is [x, y]")),
         _ => parse(value.clone()),
     }
 }

@@ -28,9 +28,9 @@ pub(crate) struct PictureArgs {
     /// Draw one frame to FILE, instead of serving the page
     #[arg(long, value_name = "FILE")]
     pub(crate) png: Option<PathBuf>,
-    /// The tick to draw [default: the last]
+    /// The tick to draw, or a simulated time such as 30s [default: the last]
     #[arg(long, value_name = "N", requires = "png")]
-    pub(crate) tick: Option<u64>,
+    pub(crate) tick: Option<String>,
     /// How to draw beliefs
     #[arg(long, value_name = "STYLE", default_value = "heat", requires = "png")]
     belief: BeliefStyle,

@@ -13,6 +13,8 @@ pub(crate) const SPAWN_CLEARANCE: Metres = Metres(3.0);
 pub(crate) const ENTRANCE_CLEARANCE: Metres = Metres(15.0);
 /// How near a player must come to the objective or an exit.
 pub(crate) const PLAYER_REACH: Metres = Metres(1.0);
+/// The least speed of a played intruder, in metres a second. A slower one would be no fun to play.
+pub(crate) const MIN_PLAYED_SPEED: f64 = 3.0;
 /// The default of `evasion.throw_range`.
 pub(crate) const THROW_RANGE: Metres = Metres(14.0);
 /// The default of `evasion.strike_range`. It exceeds a guard's reach, or the intruder would be caught first.

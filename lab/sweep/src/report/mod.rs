@@ -142,7 +142,7 @@ fn other_metrics(analysis: &Analysis, embedded: &mut EmbeddedFigures) -> Markup 
     html! {
         @if !analysis.manifest().varied.is_empty() {
             h2 { "Every other metric" }
-            @for metric in analysis.metrics().iter().filter(|metric| metric.varies() && Some(metric.name) != first_metric) {
+            @for metric in analysis.metrics().iter().filter(|metric| metric.varies() && Some(metric.name) != first_metric && analysis.shown(metric.name) == metric.name) {
                 details { summary { (metric.label) " " code { (metric.name) } } (embedded.embed(plots::against_keys(analysis, metric))) }
             }
         }

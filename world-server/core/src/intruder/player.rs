@@ -14,8 +14,6 @@ use crate::setup::Evasion;
 const SNEAK_FACTOR: f32 = 2.0 / 3.0;
 /// The speed of running, as a multiple of the intruder's own speed.
 const RUN_FACTOR: f32 = 4.0 / 3.0;
-/// The least base speed in cells per tick. A slower intruder would be no fun to play.
-const MIN_SPEED: f32 = 0.3;
 /// The loudness of a running intruder's footsteps, which is a chance in each tick of the default length.
 const RUNNING_LOUDNESS: f64 = 0.5;
 /// The path of a thrown noise is sampled at intervals of this many cells.
@@ -36,7 +34,7 @@ pub(crate) struct Player {
 
 impl Player {
     pub(super) fn new(kit: Evasion, speed: f32) -> Self {
-        Self { kit, heading: None, buffered_heading: None, wants_to_run: false, speed: speed.max(MIN_SPEED) }
+        Self { kit, heading: None, buffered_heading: None, wants_to_run: false, speed }
     }
 
     pub(super) fn sight(&self) -> f32 {

@@ -14,7 +14,7 @@ use super::action::IntruderAction;
 use super::evasion::Evader;
 use super::player::Player;
 use super::profile::{Behavior, Profile};
-use crate::constants::{ENTRANCE_CLEARANCE, PLAYER_REACH, SPAWN_CLEARANCE};
+use crate::constants::{ENTRANCE_CLEARANCE, MIN_PLAYED_SPEED, PLAYER_REACH, SPAWN_CLEARANCE};
 use crate::physics::{Guard, can_touch};
 use crate::sensing::SensedTarget;
 use crate::setup::{Evasion, Setup};
@@ -30,6 +30,8 @@ pub(crate) struct Intruder {
     name: String,
     behavior: Behavior,
     scale: Scale,
+    /// The least base speed under a player, in cells per tick.
+    min_played_speed: f32,
     /// The position, trail and noises that sensors read.
     quarry: Quarry,
     status: Status,
@@ -64,6 +66,7 @@ impl Intruder {
             name: profile.name.clone(),
             behavior: profile.behavior.clone(),
             scale: setup.grid.scale(),
+            min_played_speed: min_played_speed(setup),
             quarry: Quarry::at(if profile.behavior.is_absent() { ABSENT_POSITION } else { entry }),
             status: Status::AtLarge,
             particle: Particles::at([entry]),
@@ -158,8 +161,10 @@ impl Intruder {
             Behavior::Wander(ref motion) => motion.pace(),
             Behavior::Absent => 0.0,
         };
-        self.player
-            .get_or_insert(Player::new(profile.evasion.unwrap_or(Evasion::default_at(self.scale)), speed));
+        self.player.get_or_insert(Player::new(
+            profile.evasion.unwrap_or(Evasion::default_at(self.scale)),
+            speed.max(self.min_played_speed),
+        ));
     }
 
     /// Ends a player's control. The plan resumes from the intruder's current position.
@@ -256,6 +261,14 @@ impl Intruder {
             _ => self.position(),
         }
     }
+}
+
+/// In a scenario with a scale of its own, such as one of slow robots, the minimum is no faster than the guards.
+fn min_played_speed(setup: &Setup) -> f32 {
+    let scale = setup.grid.scale();
+    let minimum = (scale.per_tick(MIN_PLAYED_SPEED) / scale.cell_metres()) as f32;
+    let fastest_guard = setup.guards.iter().map(|guard| guard.kit.body.speed).fold(0.0, f32::max);
+    if scale.is_default() || fastest_guard == 0.0 { minimum } else { minimum.min(fastest_guard) }
 }
 
 /// The first candidate that is clear of every guard, or else the first candidate.

@@ -1,6 +1,6 @@
 //! Builds and checks the doors that a scenario file lists.
 
-use posse_common::geometry::CellBox;
+use posse_common::geometry::{Cell, CellBox};
 use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::limits::MAX_CHANGED_CELLS;
@@ -48,13 +48,10 @@ fn doorway(door: &Door, grid: &Grid, may_overlap: bool) -> Result<CellBox, Inval
     };
     let mut cells = end("at", door.at)?.union(end("to", door.to.unwrap_or(door.at))?);
     if may_overlap {
-        let floor = cells.cells().filter(|&cell| grid.is_walkable(cell));
         let closed = || {
-            Invalid::new("none of its cells is walkable; draw the door open, or use smaller cells")
-                .under("at")
+            Invalid::new("it covers no gap in a wall; draw the door open, or use smaller cells").under("at")
         };
-        cells =
-            floor.map(|cell| CellBox { min: cell, max: cell }).reduce(CellBox::union).ok_or_else(closed)?;
+        cells = without_frame(cells, grid).ok_or_else(closed)?;
     }
     match cells.cells().find(|&cell| !grid.is_walkable(cell)) {
         Some(cell) => Err(Invalid::new(format!(
@@ -64,4 +61,18 @@ fn doorway(door: &Door, grid: &Grid, may_overlap: bool) -> Result<CellBox, Inval
         .under("at")),
         None => Ok(cells),
     }
+}
+
+/// Shortens a door at both ends until its first and last cross-sections have no wall. Returns `None` if none is left.
+fn without_frame(door: CellBox, grid: &Grid) -> Option<CellBox> {
+    let CellBox { min, max } = door;
+    let sections: Vec<CellBox> = if max.x - min.x >= max.y - min.y {
+        (min.x..=max.x).map(|x| CellBox { min: Cell::new(x, min.y), max: Cell::new(x, max.y) }).collect()
+    } else {
+        (min.y..=max.y).map(|y| CellBox { min: Cell::new(min.x, y), max: Cell::new(max.x, y) }).collect()
+    };
+    sections
+        .into_iter()
+        .filter(|section| section.cells().all(|cell| grid.is_walkable(cell)))
+        .reduce(CellBox::union)
 }

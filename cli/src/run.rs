@@ -116,6 +116,7 @@ impl Observer for Output {
         wanted.particles |= needed.particles;
         wanted.beliefs |= needed.beliefs;
         wanted.notes |= needed.notes;
+        wanted.readings |= needed.readings;
     }
 
     fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {

@@ -98,6 +98,9 @@ pub struct Wanted {
     pub beliefs: bool,
     /// Notes of what the guard sent, received and handed over.
     pub notes: bool,
+    /// The guard's readings, in the trace. The world keeps those itself, so this adds nothing to a reply.
+    #[serde(default)]
+    pub readings: bool,
 }
 
 /// Settings that can be changed while a guard runs.

@@ -82,6 +82,9 @@ pub struct Counters {
     pub dropped_messages: u64,
     /// Messages ignored as duplicates.
     pub repeated_messages: u64,
+    /// The encoded size of all messages that left the radio, in bytes. Each counts once, whatever the number of receivers.
+    #[serde(default)]
+    pub radio_bytes: u64,
 }
 
 impl std::ops::AddAssign for Counters {
@@ -94,6 +97,7 @@ impl std::ops::AddAssign for Counters {
         self.lost_messages = self.lost_messages.saturating_add(other.lost_messages);
         self.dropped_messages = self.dropped_messages.saturating_add(other.dropped_messages);
         self.repeated_messages = self.repeated_messages.saturating_add(other.repeated_messages);
+        self.radio_bytes = self.radio_bytes.saturating_add(other.radio_bytes);
     }
 }
 

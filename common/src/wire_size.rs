@@ -1,40 +1,43 @@
-//! The protobuf size of a belief message, worked out without protobuf so that the cores stay free of it.
+//! The protobuf size of a message, worked out without protobuf so that the cores stay free of it.
 //! A property test in `posse-proto` holds it equal to the real encoding.
 
+use serde_json::Value;
+
+use crate::ability::Abilities;
 use crate::evidence::{Evidence, Patch};
-use crate::geometry::PackedPoint;
-use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload};
+use crate::geometry::{PackedPoint, Point};
+use crate::ids::{GuardId, MessageId};
+use crate::layer::{HolderRecord, LayerSpec};
+use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload, Request, Teaming};
+use crate::spec::Params;
+use crate::team::{Announcement, CheckIn, Claim};
 
 /// The size in bytes of the tag of a field whose number is below 16.
 const TAG: usize = 1;
 const LONG_TAG: usize = 2;
+/// An enum field whose value is not the unspecified one.
+const ENUM: usize = TAG + 1;
 
 impl Message {
-    /// The encoded size in bytes, if this message carries a belief or evidence.
+    /// The encoded size in bytes.
     #[doc(hidden)]
-    pub fn belief_bytes(&self) -> Option<usize> {
+    pub fn encoded_size(&self) -> usize {
         let (tag, payload) = match &self.payload {
             Payload::Belief(sample) => (TAG, sample_bytes(sample)),
             Payload::Evidence(evidence) => (TAG, evidence_bytes(evidence)),
+            Payload::CatchUpRequest => (TAG, 0),
             Payload::CatchUp(catch_up) => (TAG, catch_up_bytes(catch_up)),
             Payload::Query(sample) => (LONG_TAG, sample_bytes(sample)),
             Payload::Answer(reading) => (LONG_TAG, reading_bytes(reading)),
             Payload::Opaque(opaque) => (LONG_TAG, opaque_bytes(opaque)),
-            Payload::CatchUpRequest | Payload::Teaming(_) | Payload::CheckIn(_) | Payload::Claim(_) => {
-                return None;
-            }
+            Payload::Teaming(teaming) => (TAG, teaming_bytes(teaming)),
+            Payload::CheckIn(check_in) => (TAG, check_in_bytes(check_in)),
+            Payload::Claim(announcement) => (LONG_TAG, announcement_bytes(announcement)),
         };
         // The run is always written, at a fixed width, so that sizes do not vary between runs of one seed.
-        let identity = TAG + 8 + nested(self.from.guard.as_str().len()) + scalar(self.from.incarnation.0);
-        Some(
-            nested(identity)
-                + scalar(self.sequence)
-                + scalar(self.round.0)
-                + scalar(self.tick.0)
-                + tag
-                + varint(payload as u64)
-                + payload,
-        )
+        let identity = TAG + 8 + name(&self.from.guard) + scalar(self.from.incarnation.0);
+        let header = nested(identity) + scalar(self.sequence) + scalar(self.round.0) + scalar(self.tick.0);
+        header + tag + varint(payload as u64) + payload
     }
 }
 
@@ -45,7 +48,7 @@ fn sample_bytes(sample: &BeliefSample) -> usize {
 fn evidence_bytes(evidence: &Evidence) -> usize {
     let Evidence { target, origin, sequence, age, hops_left, patches } = evidence;
     let header = scalar(target.0) + scalar(*sequence) + scalar(*age) + scalar(*hops_left);
-    let origin = origin.as_ref().map_or(0, |origin| nested(origin.as_str().len()));
+    let origin = origin.as_ref().map_or(0, name);
     header + origin + patches.iter().map(|patch| nested(patch_bytes(patch))).sum::<usize>()
 }
 
@@ -56,19 +59,111 @@ fn patch_bytes(patch: &Patch) -> usize {
 
 fn catch_up_bytes(catch_up: &CatchUp) -> usize {
     let includes = catch_up.includes.iter().map(|(origin, sequences)| {
-        nested(nested(origin.as_str().len()) + packed(sequences.iter().copied().map(varint).sum()))
+        nested(name(origin) + packed(sequences.iter().copied().map(varint).sum()))
     });
     nested(sample_bytes(&catch_up.sample)) + includes.sum::<usize>()
 }
 
 fn reading_bytes(PastReading { target, tick, sensor, pose, values }: &PastReading) -> usize {
-    let float = |value: f32| if value == 0.0 { 0 } else { TAG + size_of::<f32>() };
-    let pose = nested(float(pose.position.x) + float(pose.position.y)) + float(pose.heading);
+    let pose = point(pose.position) + float(pose.heading);
     scalar(target.0) + scalar(tick.0) + scalar(*sensor) + pose + packed(size_of_val(&values[..]))
 }
 
 fn opaque_bytes(opaque: &OpaquePayload) -> usize {
     scalar(opaque.target.0) + packed(opaque.rule.len()) + packed(opaque.data.len())
+}
+
+fn check_in_bytes(check_in: &CheckIn) -> usize {
+    let digest = if check_in.records_digest == 0 { 0 } else { TAG + 8 };
+    let state = point(check_in.pose.position) + float(check_in.pose.heading) + claim(check_in.claim);
+    let flags = scalar(check_in.answers_silence) + scalar(check_in.wants_answer);
+    let vouches: usize =
+        check_in.vouches.iter().map(|(guard, tick)| nested(name(guard) + scalar(tick.0))).sum();
+    digest
+        + state
+        + strings(&check_in.duties)
+        + abilities(&check_in.abilities)
+        + flags
+        + scalar(check_in.next.0)
+        + vouches
+}
+
+fn announcement_bytes(announcement: &Announcement) -> usize {
+    let header = announcement.origin.as_ref().map_or(0, name)
+        + scalar(announcement.age)
+        + scalar(announcement.hops_left);
+    header + point(announcement.position) + claim(announcement.claim)
+}
+
+fn teaming_bytes(teaming: &Teaming) -> usize {
+    let id = |id: &MessageId| nested(name(&id.guard) + scalar(id.incarnation.0) + scalar(id.sequence));
+    match teaming {
+        Teaming::Request(request) => request_bytes(request),
+        Teaming::Offer { request, layer } => id(request) + nested(layer_bytes(layer)),
+        Teaming::Refuse { request, reason } => id(request) + packed(reason.len()),
+        Teaming::Accept { request, layer } => id(request) + packed(layer.len()),
+        Teaming::Decline { request, layer, reason } => {
+            id(request) + packed(layer.len()) + packed(reason.len())
+        }
+        Teaming::Records(records) => records.iter().map(|record| nested(record_bytes(record))).sum(),
+    }
+}
+
+fn request_bytes(request: &Request) -> usize {
+    let state = request.position.map_or(0, point) + abilities(&request.abilities) + scalar(request.load);
+    state + strings(&request.unwanted) + scalar(request.repeat) + packed(request.motive.to_string().len())
+}
+
+fn record_bytes(HolderRecord { layer, holder, stamp, vacant }: &HolderRecord) -> usize {
+    nested(layer_bytes(layer)) + name(holder) + scalar(stamp.tick.0) + name(&stamp.author) + scalar(*vacant)
+}
+
+fn layer_bytes(layer: &LayerSpec) -> usize {
+    let behavior = packed(layer.behavior.kind.len()) + nested(params_bytes(&layer.behavior.params));
+    let priority = layer.priority.map_or(0, |_| TAG + size_of::<f32>());
+    let copies = layer.copies.map_or(0, |copies| TAG + varint(copies));
+    let transfer = ENUM + priority + scalar(layer.cooldown) + copies;
+    packed(layer.name.len()) + nested(behavior) + abilities(&layer.requires) + transfer
+}
+
+/// As a `google.protobuf.Struct`.
+fn params_bytes(params: &Params) -> usize {
+    params.iter().map(|(key, value)| nested(packed(key.len()) + nested(value_bytes(value)))).sum()
+}
+
+fn value_bytes(value: &Value) -> usize {
+    match value {
+        Value::Null | Value::Bool(_) => TAG + 1,
+        Value::Number(_) => TAG + size_of::<f64>(),
+        Value::String(text) => nested(text.len()),
+        Value::Array(items) => nested(items.iter().map(|item| nested(value_bytes(item))).sum()),
+        Value::Object(params) => nested(params_bytes(params)),
+    }
+}
+
+fn abilities(abilities: &Abilities) -> usize {
+    let actions: usize = abilities.actions.iter().map(|action| nested(action.to_string().len())).sum();
+    nested(actions + strings(&abilities.items))
+}
+
+fn claim(claim: Option<Claim>) -> usize {
+    claim.map_or(0, |claim| nested(ENUM + point(claim.goal)))
+}
+
+fn name(guard: &GuardId) -> usize {
+    nested(guard.as_str().len())
+}
+
+fn strings<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
+    texts.into_iter().map(|text| nested(text.len())).sum()
+}
+
+fn point(point: Point) -> usize {
+    nested(float(point.x) + float(point.y))
+}
+
+fn float(value: f32) -> usize {
+    if value == 0.0 { 0 } else { TAG + size_of::<f32>() }
 }
 
 fn points(points: &[PackedPoint]) -> usize {

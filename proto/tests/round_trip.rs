@@ -225,7 +225,7 @@ proptest! {
     #[test]
     fn a_message_survives_the_wire_and_knows_its_size(message in message()) {
         let bytes = v1::Message::from(&message).encode_to_vec();
-        prop_assert_eq!(message.belief_bytes(), matches!(message.payload, Payload::Belief(_) | Payload::Query(_) | Payload::Answer(_) | Payload::Evidence(_) | Payload::CatchUp(_) | Payload::Opaque(_)).then_some(bytes.len()));
+        prop_assert_eq!(message.encoded_size(), bytes.len());
         prop_assert_eq!(Message::try_from(v1::Message::decode(&*bytes).unwrap()).unwrap(), message);
     }
 

@@ -61,6 +61,7 @@ fn describe_all() {
         ("posse_late_actions_total", "Actions that missed their tick"),
         ("posse_belief_messages_total", "Belief messages sent"),
         ("posse_belief_bytes_total", "Bytes of belief messages sent"),
+        ("posse_radio_bytes_total", "Bytes of all messages sent"),
         ("posse_transfers_total", "Layers that changed hands"),
         ("posse_drops_total", "Messages that went unheeded, by cause"),
         ("posse_peer_messages_total", "Messages between guards, by direction"),
@@ -86,6 +87,7 @@ impl TickMeter {
         let increase = |of: fn(Counters) -> u64| of(totals).saturating_sub(of(before));
         counter!("posse_belief_messages_total").increment(increase(|totals| totals.belief_messages));
         counter!("posse_belief_bytes_total").increment(increase(|totals| totals.belief_bytes));
+        counter!("posse_radio_bytes_total").increment(increase(|totals| totals.radio_bytes));
         counter!("posse_transfers_total").increment(increase(|totals| totals.transfers));
         counter!("posse_drops_total", "cause" => "stale").increment(increase(|totals| totals.stale_messages));
         counter!("posse_drops_total", "cause" => "lost").increment(increase(|totals| totals.lost_messages));

@@ -88,6 +88,9 @@ fn role(guard: &GuardSetup, scale: Scale) -> Member {
     if kit.settings.radio.range.is_none() {
         radio.insert("range".to_owned(), "unlimited".into());
     }
+    let mut belief = to_params(&kit.settings.belief);
+    // The settings leave out `true`, but a rule's own default may be `false`.
+    belief.insert("defences".to_owned(), kit.settings.belief.defences.into());
     Member {
         speed: Some(kit.body.speed),
         turn_rate: Some(kit.body.turn_rate),
@@ -97,7 +100,7 @@ fn role(guard: &GuardSetup, scale: Scale) -> Member {
         items: Some(kit.abilities.items.clone()),
         sensors: Some(guard.true_sensors.iter().zip(&kit.sensors).map(sensor).collect()),
         layers: Some(kit.layers.iter().map(layer).collect()),
-        belief: to_params(&kit.settings.belief),
+        belief,
         radio,
         teaming: to_params(&kit.settings.teaming),
         alert: to_params(kit.settings.alert).into_iter().filter(|(_, value)| !value.is_null()).collect(),

@@ -149,6 +149,13 @@ impl ResolvedRole {
         let mut settings: Settings = parse(tables.into())?;
         let belief = &mut settings.belief;
         registries.check_belief_settings(belief)?;
+        let rule = registries.rule_properties(&belief.fusion)?;
+        if self.settings["belief"].get("trust").is_none() {
+            belief.trust = rule.default_trust;
+        }
+        if self.settings["belief"].get("defences").is_none() {
+            belief.defences = rule.default_defences;
+        }
         // A guard in another language gets these in its briefing, and cannot know the defaults.
         for motion in belief.motion_of.values_mut().chain([&mut belief.motion]) {
             *motion = registries.motion_models.with_defaults(motion);

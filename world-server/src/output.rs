@@ -31,6 +31,9 @@ pub struct OutputArgs {
     /// Add each guard's particles to the trace
     #[arg(long, requires = "trace")]
     trace_particles: bool,
+    /// Add each guard's sensor readings to the trace
+    #[arg(long, requires = "trace")]
+    trace_readings: bool,
     /// Record every tick to FILE, as MCAP, for `posse replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -44,6 +47,7 @@ impl OutputArgs {
         wanted.digest = lockstep;
         wanted.report = self.trace.is_some() || is_recorded;
         wanted.particles = self.trace_particles;
+        wanted.readings = self.trace_readings;
         wanted.beliefs = is_recorded;
         wanted.notes = is_recorded;
         wanted
@@ -94,7 +98,12 @@ impl OutputArgs {
     /// The same arguments, for a child process.
     pub fn to_args(&self) -> Vec<OsString> {
         let mut args = Vec::new();
-        for (flag, is_on) in [("--json", self.json), ("--trace-particles", self.trace_particles)] {
+        let switches = [
+            ("--json", self.json),
+            ("--trace-particles", self.trace_particles),
+            ("--trace-readings", self.trace_readings),
+        ];
+        for (flag, is_on) in switches {
             if is_on {
                 args.push(flag.into());
             }
@@ -131,6 +140,7 @@ fn describe(summary: &Summary, extra: &Params) -> String {
         ("first detection", when(summary.first_detection_tick)),
         ("first capture", when(summary.capture_tick)),
         ("beliefs sent", format!("{} ({} bytes)", counters.belief_messages, counters.belief_bytes)),
+        ("all radio traffic", format!("{} bytes", counters.radio_bytes)),
         ("layer transfers", counters.transfers.to_string()),
         ("knock-outs", summary.knock_outs.to_string()),
         ("objects left", summary.objects_left.to_string()),
@@ -149,5 +159,5 @@ fn describe(summary: &Summary, extra: &Params) -> String {
         .iter()
         .map(|(key, value)| (key.replace("hand_over", "hand-over").replace('_', " "), plain(value)));
     let all = time.into_iter().chain(rows).map(|(label, value)| (label.to_owned(), value)).chain(extra);
-    all.map(|(label, value)| format!("{label:<18} {value}")).collect::<Vec<_>>().join("\n")
+    all.map(|(label, value)| format!("{label:<22} {value}")).collect::<Vec<_>>().join("\n")
 }

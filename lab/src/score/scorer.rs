@@ -14,6 +14,8 @@ use crate::observer::Observer;
 
 /// The share of a belief in the region that calibration is about.
 const REGION: f32 = 0.9;
+/// The log score spreads this share of a belief evenly over all blocks, since a block may hold no particle.
+const SMOOTHING: f32 = 0.01;
 
 /// Means over every tick, guard who is up, and target at large. Each is `None` if there was nothing to average.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -26,6 +28,8 @@ pub struct Score {
     pub calibration: Option<f64>,
     /// The share of the belief in the block where the target is.
     pub truth_probability: Option<f64>,
+    /// The natural logarithm of that share. Unlike the two scores above, it punishes both vagueness and false certainty.
+    pub truth_log_probability: Option<f64>,
 }
 
 /// An observer that scores every belief at every tick. It adds the fields of [`Score`] to the results.
@@ -37,6 +41,7 @@ pub struct Scorer {
     error: Mean,
     covered: Mean,
     truth: Mean,
+    log_truth: Mean,
 }
 
 impl Observer for Scorer {
@@ -71,6 +76,7 @@ impl Scorer {
             belief_error: self.error.value(),
             calibration: self.covered.value(),
             truth_probability: self.truth.value(),
+            truth_log_probability: self.log_truth.value(),
         }
     }
 
@@ -84,6 +90,7 @@ impl Scorer {
         if let Some(truth) = truth {
             let at_truth = masses[block(grid, Sectors::side_at(grid.scale()) as u32, truth)];
             self.truth.add(at_truth);
+            self.log_truth.add(log_score(at_truth, masses.len()));
             self.covered.add(chance_in_region(&masses, at_truth));
         }
     }
@@ -117,6 +124,10 @@ fn step_filter(
         }
     }
     by_block(grid, filter.iter())
+}
+
+fn log_score(at_truth: f32, blocks: usize) -> f32 {
+    libm::logf((1.0 - SMOOTHING) * at_truth + SMOOTHING / blocks as f32)
 }
 
 /// Whether a block of mass `own` is in the region. Among equal blocks, of which only some are needed, the
@@ -167,7 +178,13 @@ impl Mean {
 
 #[cfg(test)]
 mod tests {
-    use super::chance_in_region;
+    use super::{chance_in_region, log_score};
+
+    #[test]
+    fn the_log_score_ranks_knowledge_above_ignorance_and_ignorance_above_false_certainty() {
+        let scores = [1.0, 0.01, 0.0].map(|at_truth| (log_score(at_truth, 100) * 100.0).round() / 100.0);
+        assert_eq!(scores, [-0.01, -4.61, -9.21]);
+    }
 
     #[test]
     fn the_region_is_the_fewest_blocks_that_hold_nine_tenths() {

@@ -17,12 +17,13 @@ pub(crate) const CAUGHT: &str = "caught";
 pub(crate) const BELIEF_ERROR: &str = "belief_error";
 pub(crate) const CALIBRATION: &str = "calibration";
 const TRUTH_PROBABILITY: &str = "truth_probability";
+const TRUTH_LOG_PROBABILITY: &str = "truth_log_probability";
 /// The metrics that exist only if beliefs are scored against the exact filter.
-const BELIEF_SCORES: [&str; 3] = [BELIEF_ERROR, CALIBRATION, TRUTH_PROBABILITY];
+const BELIEF_SCORES: [&str; 4] = [BELIEF_ERROR, CALIBRATION, TRUTH_PROBABILITY, TRUTH_LOG_PROBABILITY];
 
 /// Each metric's name, its label with the unit, and whether less is better for the guards. The most important
 /// metrics come first.
-const METRICS: [(&str, &str, bool); 23] = [
+const METRICS: [(&str, &str, bool); 25] = [
     (CAPTURE, "Time to capture (ticks)", true),
     (DETECTION, "Time to first detection (ticks)", true),
     (BELIEF_ERROR, "Belief error (total variation, 0 to 1)", true),
@@ -30,11 +31,13 @@ const METRICS: [(&str, &str, bool); 23] = [
     (TRAFFIC, "Traffic (bytes a guard a tick)", true),
     (CALIBRATION, "Truth in the 90% region (share of ticks)", false),
     (TRUTH_PROBABILITY, "Belief in the true block (share)", false),
+    (TRUTH_LOG_PROBABILITY, "Log score of the true block (nats)", false),
     ("captures", "Captures (rounds a run)", false),
     ("escapes", "Escapes (rounds a run)", true),
     ("knock_outs", "Knock-outs (a run)", true),
     ("belief_messages", "Belief messages (a run)", true),
     ("belief_bytes", "Belief traffic (bytes a run)", true),
+    ("radio_bytes", "All radio traffic (bytes a run)", true),
     ("transfers", "Layer transfers (a run)", true),
     ("last_transfer_tick", "Time of the last transfer (ticks)", true),
     ("layers_specified", "Layers in the starting stacks", true),

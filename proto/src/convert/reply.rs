@@ -87,5 +87,6 @@ convert_counters!(
     stale_messages,
     lost_messages,
     dropped_messages,
-    repeated_messages
+    repeated_messages,
+    radio_bytes
 );

@@ -22,8 +22,8 @@ pub use intruder::{IntruderCommand, IntruderObservation, SeenGuard};
 pub use physics::JoinError;
 pub use referee::Referee;
 pub use reports::{
-    GuardTrace, GuardView, ObjectTrace, PhysicalSummary, PlayerView, Summary, TargetTrace, TargetView,
-    TraceLine,
+    GuardTrace, GuardView, ObjectTrace, PhysicalSummary, PlayerView, ReadingTrace, Summary, TargetTrace,
+    TargetView, TraceLine,
 };
 pub use setup::{DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
 pub use world::World;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Tick};
-use posse_common::observation::{Observation, Wanted};
+use posse_common::observation::{Observation, Reading, Wanted};
 use posse_common::reply::{Note, Reply, Report};
 use posse_common::spec::Invalid;
 
@@ -28,6 +28,8 @@ pub struct Referee {
     awaited: BTreeSet<GuardId>,
     replies: BTreeMap<GuardId, Reply>,
     reports: BTreeMap<GuardId, Report>,
+    /// This tick's readings, if the trace is to have them.
+    readings: BTreeMap<GuardId, Vec<Reading>>,
     events: Vec<(Tick, Event)>,
     notes: Vec<(Tick, GuardId, Note)>,
 }
@@ -42,6 +44,7 @@ impl Referee {
             awaited: BTreeSet::new(),
             replies: BTreeMap::new(),
             reports: BTreeMap::new(),
+            readings: BTreeMap::new(),
             events: Vec::new(),
             notes: Vec::new(),
         }
@@ -109,8 +112,12 @@ impl Referee {
         let replies = std::mem::take(&mut self.replies);
         let actions = replies.into_iter().map(|(guard, reply)| (guard, reply.action)).collect();
         let mut observations = self.world.step(&actions);
-        for (_, observation) in &mut observations {
+        self.readings.clear();
+        for (guard, observation) in &mut observations {
             observation.wanted = self.wanted;
+            if self.wanted.readings {
+                self.readings.insert(guard.clone(), observation.readings.clone());
+            }
         }
         self.awaited = observations.iter().map(|(guard, _)| guard.clone()).collect();
         self.collect_events();
@@ -171,7 +178,8 @@ impl Referee {
 
     /// The trace of the current tick, with each guard's latest report.
     pub fn trace_line(&self) -> TraceLine {
-        self.world.trace_line(&self.reports, self.wanted.particles)
+        let readings = self.wanted.readings.then_some(&self.readings);
+        self.world.trace_line(&self.reports, readings, self.wanted.particles)
     }
 
     /// The results of the run so far.

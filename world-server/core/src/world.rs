@@ -8,7 +8,7 @@ use posse_common::geometry::{CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
 use posse_common::models::Models;
-use posse_common::observation::{Object, Observation};
+use posse_common::observation::{Object, Observation, Reading};
 use posse_common::reply::{Action, Report};
 use posse_common::sensor::{Outline, Sound};
 use posse_common::spec::{Invalid, within};
@@ -18,7 +18,7 @@ use crate::event::{Event, Outcome};
 use crate::intruder::{Intruder, IntruderCommand, IntruderObservation, Intruders, Strike};
 use crate::observation::Scene;
 use crate::physics::{Doors, Guard, Items, JoinError, Squad};
-use crate::reports::{GuardTrace, GuardView, ObjectTrace, TargetTrace, TargetView, TraceLine};
+use crate::reports::{GuardTrace, GuardView, ObjectTrace, ReadingTrace, TargetTrace, TargetView, TraceLine};
 use crate::round::RoundState;
 use crate::setup::{DoorSetup, Setup};
 
@@ -404,10 +404,21 @@ impl World {
     }
 
     /// The trace of the current tick. `reports` has each guard's latest report.
-    pub(crate) fn trace_line(&self, reports: &BTreeMap<GuardId, Report>, with_particles: bool) -> TraceLine {
+    pub(crate) fn trace_line(
+        &self,
+        reports: &BTreeMap<GuardId, Report>,
+        readings: Option<&BTreeMap<GuardId, Vec<Reading>>>,
+        with_particles: bool,
+    ) -> TraceLine {
         let survey = self.setup.survey;
-        let trace_guard =
-            |guard: &Guard| GuardTrace::new(guard, survey, reports.get(guard.id()), with_particles);
+        let trace_guard = |guard: &Guard| {
+            let mut trace = GuardTrace::new(guard, survey, reports.get(guard.id()), with_particles);
+            trace.readings = readings.map(|readings| {
+                let own = readings.get(guard.id()).into_iter().flatten();
+                own.map(|reading| ReadingTrace::new(reading, guard, &self.setup.targets)).collect()
+            });
+            trace
+        };
         TraceLine {
             version: TraceLine::VERSION,
             tick: self.tick,

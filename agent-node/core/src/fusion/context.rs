@@ -137,7 +137,8 @@ impl FusionContext<'_> {
 
     /// A message that is about no target, such as a request for a catch-up, is not belief traffic.
     fn record(&mut self, message: &Message, reason: SendReason) {
-        let (Some(target), Some(bytes)) = (message.payload.target(), message.belief_bytes()) else { return };
+        let Some(target) = message.payload.target() else { return };
+        let bytes = message.encoded_size();
         let Transmitter { radio, counters, events } = &mut self.transmitter;
         radio.spend(bytes);
         counters.belief_messages += 1;

@@ -6,6 +6,10 @@
 pub struct RuleProperties {
     /// The threshold of the send trigger, if the settings give no `tau`. The default is 0.995.
     pub default_tau: f32,
+    /// The `trust` of a scenario that gives none. The default is 1.
+    pub default_trust: f32,
+    /// The `defences` of a scenario that does not say. The default is true.
+    pub default_defences: bool,
     /// The send trigger fires every `min_interval` ticks if the settings give no `period`, whatever the surprise.
     pub is_periodic: bool,
     /// Every guard with this rule must have the same sensors. A scenario in which they differ is refused.
@@ -20,6 +24,8 @@ impl Default for RuleProperties {
     fn default() -> Self {
         Self {
             default_tau: 0.995,
+            default_trust: 1.0,
+            default_defences: true,
             is_periodic: false,
             needs_identical_sensors: false,
             is_radio_off: false,

@@ -127,6 +127,7 @@ impl Radio {
         let capacity = if peers.is_empty() { 0 } else { MAX_BATCH };
         counters.dropped_messages += broadcasts.len().saturating_sub(capacity) as u64;
         broadcasts.truncate(capacity);
+        counters.radio_bytes += broadcasts.iter().map(|message| message.encoded_size() as u64).sum::<u64>();
 
         let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, broadcasts.clone())).collect();
         for (to, mut message) in std::mem::take(&mut self.addressed) {
@@ -135,6 +136,7 @@ impl Radio {
                 Some(messages) if messages.len() < MAX_BATCH => {
                     // With its old tick it would be due at once, and its effect would depend on which guard steps first.
                     Arc::make_mut(&mut message).tick = self.tick;
+                    counters.radio_bytes += message.encoded_size() as u64;
                     messages.push(message);
                 }
                 _ if may_wait && reach.includes(&to) => self.addressed.push((to, message)),

@@ -6,5 +6,5 @@ mod view;
 
 pub(crate) use stats::RunStats;
 pub use stats::{PhysicalSummary, Summary};
-pub use trace::{GuardTrace, ObjectTrace, TargetTrace, TraceLine};
+pub use trace::{GuardTrace, ObjectTrace, ReadingTrace, TargetTrace, TraceLine};
 pub use view::{GuardView, PlayerView, TargetView};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use posse_common::ids::{GuardId, Round, Tick};
-use posse_common::observation::Object;
+use posse_common::observation::{Object, Reading};
 use posse_common::reply::Report;
 use posse_common::survey::Survey;
 use posse_common::team::Alert;
@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::intruder::Intruder;
 use crate::physics::Guard;
+use crate::setup::TargetSetup;
 
 /// The world and its guards at one tick.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -95,6 +96,34 @@ pub struct GuardTrace {
     /// `[x, y, weight]` of each particle in the guard's belief about the first target, if particles were requested.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub particles: Option<Vec<[f32; 3]>>,
+    /// What the guard's sensors returned in this tick, if readings were requested.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readings: Option<Vec<ReadingTrace>>,
+}
+
+/// What one sensor returned about one target, as the guard received it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ReadingTrace {
+    /// The sensor's index in the guard's kit.
+    pub sensor: usize,
+    /// The sensor's kind, which decides what the values mean.
+    pub kind: String,
+    /// The target's name.
+    pub target: String,
+    /// The reading's numbers. The list is empty for a non-detection.
+    pub values: Vec<f32>,
+}
+
+impl ReadingTrace {
+    pub(crate) fn new(reading: &Reading, guard: &Guard, targets: &[TargetSetup]) -> Self {
+        Self {
+            sensor: reading.sensor,
+            kind: guard.setup().kit.sensors[reading.sensor].kind.clone(),
+            target: targets[reading.target.index()].name.clone(),
+            values: reading.values.clone(),
+        }
+    }
 }
 
 impl TraceLine {
@@ -147,6 +176,7 @@ impl GuardTrace {
             bark: guard.bark().map(str::to_owned),
             inventory: guard.inventory().clone(),
             particles: with_particles.then(|| live_report.map(particles).unwrap_or_default()),
+            readings: None,
         }
     }
 }

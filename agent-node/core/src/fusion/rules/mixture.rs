@@ -13,6 +13,8 @@ use crate::snapshot::SavedState;
 
 /// Each sample adds sampling noise to the receiver's belief, so this rule does better with fewer messages.
 const DEFAULT_TAU: f32 = 0.5;
+/// In the paper each guard puts more weight on its own belief than on a peer's. The paper gives no number.
+const DEFAULT_TRUST: f32 = 0.1;
 
 #[derive(Debug, Default)]
 struct Mixture {
@@ -31,7 +33,7 @@ pub(super) fn register(registry: &mut FusionRegistry) {
 
 impl FusionRule for Mixture {
     fn properties(&self) -> RuleProperties {
-        RuleProperties { default_tau: DEFAULT_TAU, ..RuleProperties::default() }
+        RuleProperties { default_tau: DEFAULT_TAU, default_trust: DEFAULT_TRUST, default_defences: false, ..RuleProperties::default() }
     }
 
     fn accepts(&self, payload: &Payload) -> bool {

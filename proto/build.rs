@@ -8,7 +8,7 @@ use prost::Message;
 const SHOWN: &str = "BeliefReport Claim ControlResponse DoorState Event Frame Grid GuardState Item LayerReport Mark Note Object \
                      Origin Outline Particles PlayerState Point Report Scale Scene Survey TargetPlan TargetState";
 /// Those that it sends.
-const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike Tune Tuning";
+const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike TipOff Tune Tuning";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=posse");

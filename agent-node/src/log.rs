@@ -1,6 +1,6 @@
 //! A guard's log events. `docs/logs.md` lists them.
 
-use posse_agent_core::{Event, Exchange, Load};
+use posse_agent_core::{Event, Exchange, Load, Source};
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_runtime::log::tenths;
@@ -36,6 +36,16 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, what: &Event) {
             info!(event, guard, tick, %peer, x, y);
         }
         Event::PeerBack { peer } => info!(event, guard, tick, %peer),
+        Event::TrustChanged { source, reliability, .. } => {
+            let (peer, sensor) = match source {
+                Source::Peer(peer) => (Some(peer.as_str()), None),
+                Source::Sensor(index) => (None, briefing.kit.sensors.get(*index).map(|sensor| &sensor.kind)),
+                _ => (None, None),
+            };
+            let reliability = (f64::from(*reliability) * 100.0).round() / 100.0;
+            info!(event, guard, tick, peer, sensor, reliability);
+        }
+        Event::PeerQuarantined { peer, ticks } => info!(event, guard, tick, %peer, ticks),
         Event::Barked { cue, alert } => info!(event, guard, tick, cue = &**cue, %alert),
         Event::AlertChanged { alert } => debug!(event, guard, tick, %alert),
         Event::CheckedIn { id } => debug!(event, guard, tick, %id),

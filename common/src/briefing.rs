@@ -9,6 +9,7 @@ use crate::grid::Grid;
 use crate::ids::{GuardId, Identity};
 use crate::layer::LayerSpec;
 use crate::limits::{MAX_LAYERS, MAX_SENSORS, MAX_SPEED};
+use crate::prior::Prior;
 use crate::random::Seed;
 use crate::settings::Settings;
 use crate::spec::{Invalid, Spec, count_within, within};
@@ -25,6 +26,9 @@ pub struct Briefing {
     pub kit: Kit,
     /// The names of the targets, in the order of their ids.
     pub targets: Vec<String>,
+    /// Where the guard expects each target to start a round. A target with no entry may start anywhere.
+    #[serde(default)]
+    pub priors: Vec<Prior>,
     /// The names of the guards so far, including this one.
     pub roster: Vec<GuardId>,
     /// The guard's own seed, a one-way hash of the run's seed.
@@ -38,7 +42,16 @@ impl Briefing {
     pub fn new(identity: Identity, grid: Arc<Grid>, kit: Kit) -> Self {
         let targets = vec!["intruder".to_owned()];
         let roster = vec![identity.guard.clone()];
-        Self { identity, grid, kit, targets, roster, seed: Seed::default(), radio_seed: Seed::default() }
+        Self {
+            identity,
+            grid,
+            kit,
+            targets,
+            priors: Vec::new(),
+            roster,
+            seed: Seed::default(),
+            radio_seed: Seed::default(),
+        }
     }
 }
 

@@ -4,6 +4,8 @@
 //! Nothing here reads a clock, does I/O or draws from a global random generator.
 
 pub mod ability;
+#[doc(hidden)]
+pub mod anti_entropy;
 pub mod briefing;
 #[doc(hidden)]
 pub mod dijkstra;
@@ -25,6 +27,7 @@ pub mod observation;
 pub mod particles;
 #[doc(hidden)]
 pub mod path;
+pub mod prior;
 pub mod random;
 pub mod registry;
 pub mod reply;
@@ -38,6 +41,7 @@ pub mod sketch;
 pub mod spec;
 pub mod survey;
 pub mod team;
+pub mod tip;
 pub mod units;
 mod validation;
 mod wire_size;

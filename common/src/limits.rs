@@ -26,6 +26,10 @@ pub const MAX_SPEED: f32 = 100.0;
 pub const MAX_TRAIL: usize = 1000;
 /// Noises made by observers that are waiting for the next tick.
 pub const MAX_PENDING_NOISES: usize = 64;
+/// The most tip-offs that one guard gets in one tick.
+pub const MAX_TIPS: usize = 16;
+/// The most regions in the prior of one target.
+pub const MAX_PRIOR_REGIONS: usize = 16_384;
 
 /// Sensors on one guard.
 pub const MAX_SENSORS: usize = 16;
@@ -69,6 +73,8 @@ pub const MAX_OPAQUE_BYTES: usize = 1_048_576;
 pub const MAX_OPAQUE_BYTES_PER_TICK: usize = 3_145_728;
 /// Tiles in one patch of evidence.
 pub const MAX_TILES: usize = 4096;
+/// The most origins whose evidence a guard can make up or pass on, itself included.
+pub const MAX_LEDGER_ORIGINS: usize = 32;
 /// Sightings in one message of evidence.
 pub const MAX_SIGHTINGS: usize = 16;
 /// Holder records in one radio message.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::ability::Abilities;
+use crate::anti_entropy::{EvidenceDigest, EvidenceField};
 use crate::evidence::Evidence;
 use crate::geometry::{PackedPoint, Point, Pose};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
@@ -41,6 +42,7 @@ impl Message {
     pub fn origin(&self) -> &GuardId {
         match &self.payload {
             Payload::Evidence(Evidence { origin: Some(origin), .. }) => origin,
+            Payload::Field(field) => &field.origin,
             _ => &self.from.guard,
         }
     }
@@ -79,6 +81,10 @@ pub enum Payload {
     Claim(Announcement),
     /// Bytes that only one fusion rule can read.
     Opaque(OpaquePayload),
+    /// How much evidence the sender has, so that peers can send what it lacks.
+    Digest(EvidenceDigest),
+    /// The answer to a [`Digest`](Self::Digest).
+    Field(EvidenceField),
 }
 
 impl Payload {
@@ -90,6 +96,8 @@ impl Payload {
             Self::CatchUp(catch_up) => Some(catch_up.sample.target),
             Self::Answer(reading) => Some(reading.target),
             Self::Opaque(opaque) => Some(opaque.target),
+            Self::Digest(digest) => Some(digest.target),
+            Self::Field(field) => Some(field.target),
             Self::CatchUpRequest | Self::Teaming(_) | Self::CheckIn(_) | Self::Claim(_) => None,
         }
     }
@@ -114,6 +122,9 @@ pub struct CatchUp {
     pub sample: BeliefSample,
     /// For each origin, the sequence numbers of the recent evidence that the belief already includes.
     pub includes: Vec<(GuardId, Vec<u64>)>,
+    /// For each origin of which the belief includes a field, the [`end`](EvidenceField::end) of that field.
+    #[serde(default)]
+    pub field_ends: Vec<(GuardId, Tick)>,
 }
 
 /// The message of Klaas et al.: a few particles drawn in proportion to weight, and so unweighted.
@@ -239,7 +250,7 @@ pub enum SendReason {
     Rejoined,
     /// The guard relays another guard's evidence.
     Relay,
-    /// The guard retransmits, since the radio loses messages.
+    /// The guard retransmits, since peers have been missing its messages.
     Repeat,
     /// A peer that joined late has asked for the guard's belief.
     CatchUp,
@@ -249,6 +260,12 @@ pub enum SendReason {
     Query,
     /// The guard answers a query.
     Answer,
+    /// The guard says what evidence it has, because it has met a peer or noticed a gap.
+    Digest,
+    /// A peer's digest showed that the peer lacks this.
+    Repair,
+    /// More guards are in range than one broadcast reaches, and the guard sends its evidence to the rest.
+    Overflow,
 }
 
 impl fmt::Display for SendReason {
@@ -263,6 +280,9 @@ impl fmt::Display for SendReason {
             Self::Period => "period",
             Self::Query => "query",
             Self::Answer => "answer",
+            Self::Digest => "digest",
+            Self::Repair => "repair",
+            Self::Overflow => "overflow",
         })
     }
 }

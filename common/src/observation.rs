@@ -8,6 +8,7 @@ use crate::geometry::{Cell, Point, Pose};
 use crate::grid::Terrain;
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
 use crate::spec::{Invalid, within};
+use crate::tip::Tip;
 
 /// One tick, as one guard perceives it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Observation {
     pub pose: Pose,
     /// One reading for each sensor and each target still at large.
     pub readings: Vec<Reading>,
+    /// The tip-offs that the guard gets in this tick.
+    #[serde(default)]
+    pub tips: Vec<Tip>,
     /// The targets that are out of this round, because they were caught or got away.
     pub settled: Vec<TargetId>,
     /// The guards that this guard's radio reaches.

@@ -1,10 +1,13 @@
 //! Message validation: whether a message could be true of this run's map and targets.
 
-use crate::evidence::{Evidence, Patch};
+use crate::anti_entropy::EvidenceField;
+use crate::evidence::{Evidence, Patch, PatchKind};
 use crate::geometry::{PackedPoint, Point};
 use crate::grid::Grid;
 use crate::ids::{TargetId, Tick};
-use crate::limits::{MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_READING_VALUES};
+use crate::limits::{
+    MAX_LEDGER_ORIGINS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_READING_VALUES,
+};
 use crate::message::{CatchUp, Message, Payload, Teaming};
 use crate::spec::{Invalid, length_within, within};
 use crate::team::Claim;
@@ -19,9 +22,18 @@ impl Message {
             check_target(target, target_count)?;
         }
         match &self.payload {
-            Payload::Belief(sample) | Payload::Query(sample) | Payload::CatchUp(CatchUp { sample, .. }) => {
+            Payload::Belief(sample) | Payload::Query(sample) => check_particles(grid, &sample.particles),
+            Payload::CatchUp(CatchUp { sample, field_ends, .. }) => {
+                length_within("field_ends", field_ends.len(), 0..=MAX_LEDGER_ORIGINS)?;
+                for &(_, end) in field_ends {
+                    check_not_after("field_ends", Tick(end.0.saturating_sub(1)), self.tick)?;
+                }
                 check_particles(grid, &sample.particles)
             }
+            Payload::Digest(digest) => {
+                length_within("lacks_from", digest.lacks_from.len(), 0..=MAX_LEDGER_ORIGINS)
+            }
+            Payload::Field(field) => check_field(grid, field, self.tick),
             Payload::Evidence(evidence) => check_evidence(grid, evidence, self.tick),
             Payload::Answer(reading) => {
                 length_within("values", reading.values.len(), 0..=MAX_READING_VALUES)?;
@@ -60,15 +72,33 @@ fn check_target(target: TargetId, count: usize) -> Result<(), Invalid> {
 fn check_evidence(grid: &Grid, evidence: &Evidence, sent: Tick) -> Result<(), Invalid> {
     // A sequence number is a tick. One from the future would make all genuine evidence look old.
     check_not_after("sequence", Tick(evidence.sequence), sent)?;
-    for Patch { side, tiles, proposals, .. } in evidence.patches.iter() {
-        within("side", u32::from(*side), 1..=MAX_MAP_SIDE)?;
-        if !tiles.is_sorted_by(|(earlier, _), (later, _)| earlier < later) {
-            return Err(Invalid::new("they are not in rising order").under("tiles"));
-        }
-        check_places(grid, "tiles", tiles.iter().map(|(tile, _)| tile.cells(*side).min.centre()))?;
-        check_particles(grid, proposals)?;
+    evidence.patches.iter().try_for_each(|patch| check_patch(grid, patch))
+}
+
+fn check_field(grid: &Grid, field: &EvidenceField, sent: Tick) -> Result<(), Invalid> {
+    // An end in the future would make the receiver ignore the origin's genuine evidence.
+    check_not_after("end", Tick(field.end.0.saturating_sub(1)), sent)?;
+    within("lacks_from", field.lacks_from.0, 0..=field.end.0)?;
+    if field.negative.kind() != PatchKind::NegativeInformation {
+        return Err(Invalid::new("its background must be 0").under("negative"));
     }
-    Ok(())
+    if let Some((sequence, patch)) = &field.sighting {
+        check_not_after("sighting_sequence", Tick(*sequence), sent)?;
+        if patch.kind() != PatchKind::Sighting {
+            return Err(Invalid::new("its background must be above 0").under("sighting"));
+        }
+        check_patch(grid, patch)?;
+    }
+    check_patch(grid, &field.negative)
+}
+
+fn check_patch(grid: &Grid, Patch { side, tiles, proposals, .. }: &Patch) -> Result<(), Invalid> {
+    within("side", u32::from(*side), 1..=MAX_MAP_SIDE)?;
+    if !tiles.is_sorted_by(|(earlier, _), (later, _)| earlier < later) {
+        return Err(Invalid::new("they are not in rising order").under("tiles"));
+    }
+    check_places(grid, "tiles", tiles.iter().map(|(tile, _)| tile.cells(*side).min.centre()))?;
+    check_particles(grid, proposals)
 }
 
 fn check_position_and_claim(grid: &Grid, position: Point, claim: Option<Claim>) -> Result<(), Invalid> {

@@ -4,9 +4,10 @@
 use serde_json::Value;
 
 use crate::ability::Abilities;
+use crate::anti_entropy::EvidenceField;
 use crate::evidence::{Evidence, Patch};
 use crate::geometry::{PackedPoint, Point};
-use crate::ids::{GuardId, MessageId};
+use crate::ids::{GuardId, MessageId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
 use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload, Request, Teaming};
 use crate::spec::Params;
@@ -30,6 +31,11 @@ impl Message {
             Payload::Query(sample) => (LONG_TAG, sample_bytes(sample)),
             Payload::Answer(reading) => (LONG_TAG, reading_bytes(reading)),
             Payload::Opaque(opaque) => (LONG_TAG, opaque_bytes(opaque)),
+            Payload::Digest(digest) => (
+                LONG_TAG,
+                scalar(digest.target.0) + guard_ticks(&digest.lacks_from) + scalar(digest.is_complete),
+            ),
+            Payload::Field(field) => (LONG_TAG, field_bytes(field)),
             Payload::Teaming(teaming) => (TAG, teaming_bytes(teaming)),
             Payload::CheckIn(check_in) => (TAG, check_in_bytes(check_in)),
             Payload::Claim(announcement) => (LONG_TAG, announcement_bytes(announcement)),
@@ -52,16 +58,33 @@ fn evidence_bytes(evidence: &Evidence) -> usize {
     header + origin + patches.iter().map(|patch| nested(patch_bytes(patch))).sum::<usize>()
 }
 
+fn field_bytes(field: &EvidenceField) -> usize {
+    let header =
+        scalar(field.target.0) + name(&field.origin) + scalar(field.lacks_from.0) + scalar(field.end.0);
+    let sighting =
+        field.sighting.as_ref().map_or(0, |(sequence, patch)| scalar(*sequence) + nested(patch_bytes(patch)));
+    header + nested(patch_bytes(&field.negative)) + sighting
+}
+
+fn guard_ticks(entries: &[(GuardId, Tick)]) -> usize {
+    entries.iter().map(|(guard, tick)| nested(name(guard) + scalar(tick.0))).sum()
+}
+
 fn patch_bytes(patch: &Patch) -> usize {
     let tiles = packed(patch.runs().into_iter().map(varint).sum()) + packed(patch.tiles.len());
-    scalar(patch.age) + scalar(patch.side) + scalar(patch.background.0) + tiles + points(&patch.proposals)
+    scalar(patch.age)
+        + scalar(patch.side)
+        + scalar(patch.background.0)
+        + tiles
+        + points(&patch.proposals)
+        + scalar(patch.is_tip)
 }
 
 fn catch_up_bytes(catch_up: &CatchUp) -> usize {
     let includes = catch_up.includes.iter().map(|(origin, sequences)| {
         nested(name(origin) + packed(sequences.iter().copied().map(varint).sum()))
     });
-    nested(sample_bytes(&catch_up.sample)) + includes.sum::<usize>()
+    nested(sample_bytes(&catch_up.sample)) + includes.sum::<usize>() + guard_ticks(&catch_up.field_ends)
 }
 
 fn reading_bytes(PastReading { target, tick, sensor, pose, values }: &PastReading) -> usize {
@@ -77,8 +100,7 @@ fn check_in_bytes(check_in: &CheckIn) -> usize {
     let digest = if check_in.records_digest == 0 { 0 } else { TAG + 8 };
     let state = point(check_in.pose.position) + float(check_in.pose.heading) + claim(check_in.claim);
     let flags = scalar(check_in.answers_silence) + scalar(check_in.wants_answer);
-    let vouches: usize =
-        check_in.vouches.iter().map(|(guard, tick)| nested(name(guard) + scalar(tick.0))).sum();
+    let vouches = guard_ticks(&check_in.vouches);
     digest
         + state
         + strings(&check_in.duties)

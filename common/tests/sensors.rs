@@ -139,6 +139,10 @@ fn a_trail_fades_and_its_age_bounds_where_the_target_is() {
     let (readings, position) = sniff_after(20);
     assert!(readings.len().abs_diff(368) < 50, "{}", readings.len());
     assert!(readings.iter().all(|reading| score(&*dog, vantage, reading, position) == 1.0));
-    assert!(readings.iter().all(|reading| score(&*dog, vantage, reading, Point::new(25.5, 0.5)) == 0.0));
+    let scores_at = |x| readings.iter().map(move |reading| (reading, Point::new(x, 0.5)));
+    assert!(
+        scores_at(25.5).all(|(reading, place)| (0.7..1.0).contains(&score(&*dog, vantage, reading, place)))
+    );
+    assert!(scores_at(85.5).all(|(reading, place)| score(&*dog, vantage, reading, place) == 0.0));
     assert!(sniff_after(40).0.is_empty());
 }

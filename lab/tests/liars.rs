@@ -28,9 +28,18 @@ fn lie(lab: &mut Lab, from: &str, incarnation: u32, payloads: Vec<Payload>) {
 }
 
 fn certain(tick: Tick, origin: &str, background: u8, tiles: Vec<(TileId, Level)>) -> Payload {
-    let patches =
-        vec![Patch { age: 0, side: 2, background: Level(background), tiles, proposals: Vec::new() }; 4]
-            .into();
+    let patches = vec![
+        Patch {
+            age: 0,
+            side: 2,
+            background: Level(background),
+            tiles,
+            proposals: Vec::new(),
+            is_tip: false
+        };
+        4
+    ]
+    .into();
     Payload::Evidence(Evidence {
         target: TargetId(0),
         origin: Some(id(origin)),

@@ -36,6 +36,10 @@ impl Picture {
         DynamicImage::from_decoder(decoder).map(Self).map_err(|error| damaged(&error))
     }
 
+    pub(super) fn width(&self) -> u32 {
+        self.0.width()
+    }
+
     pub(super) fn has_alpha(&self) -> bool {
         self.0.has_alpha()
     }
@@ -85,12 +89,17 @@ pub(super) fn grey([red, green, blue, _]: [u8; 4]) -> f64 {
     (f64::from(red) + f64::from(green) + f64::from(blue)) / 3.0
 }
 
-/// Imports an image as an occlusion map, with `occlusion = (1 - grey / 255) * alpha / 255`.
+/// A pixel's darkness, from 0 to 1: `(1 - grey / 255) * alpha / 255`.
+pub(super) fn darkness(pixel @ [.., alpha]: [u8; 4]) -> f64 {
+    (1.0 - grey(pixel) / 255.0) * f64::from(alpha) / 255.0
+}
+
+/// Imports an image as an occlusion map, in which a cell's occlusion is its pixel's darkness.
 pub(super) fn import(bytes: &[u8], path: &Path) -> Result<Map, Invalid> {
     let mut coloured = 0;
     let raster = Picture::decode(bytes)?.to_raster(|pixel @ [red, green, blue, alpha]| {
         coloured += usize::from(alpha > 0 && (red != green || green != blue));
-        match (100.0 * (1.0 - grey(pixel) / 255.0) * f64::from(alpha) / 255.0).round() as u8 {
+        match (100.0 * darkness(pixel)).round() as u8 {
             WALL_OCCLUSION.. => Terrain::WALL,
             percent => Terrain::foliage(percent),
         }

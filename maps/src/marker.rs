@@ -24,10 +24,12 @@ pub enum Role {
     Muster,
     /// A place in the play area. The import applies this marker and removes it, so no [`Map`](crate::Map) lists it.
     Area,
+    /// A region in which guards expect an intruder to start. Its points are its outline.
+    Prior,
 }
 
 /// Each role with its class name, in the order of the variants, which [`Role::name`] relies on.
-const ROLES: [(Role, &str); 7] = [
+const ROLES: [(Role, &str); 8] = [
     (Role::Guard, "guard"),
     (Role::Device, "device"),
     (Role::Route, "route"),
@@ -35,6 +37,7 @@ const ROLES: [(Role, &str); 7] = [
     (Role::Objective, "objective"),
     (Role::Muster, "muster"),
     (Role::Area, "play-area"),
+    (Role::Prior, "prior"),
 ];
 
 impl Role {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::ability::{Abilities, Ability};
+use posse_common::anti_entropy::{EvidenceDigest, EvidenceField};
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::{PackedPoint, Point, Pose};
@@ -89,6 +90,7 @@ fn patch() -> impl Strategy<Value = Patch> {
             background: Level(background),
             tiles: tiles.into_iter().collect(),
             proposals,
+            is_tip: age == 1,
         },
     )
 }
@@ -99,6 +101,7 @@ fn belief() -> impl Strategy<Value = Payload> {
             .prop_map(|(target, particles)| BeliefSample { target: TargetId(target), particles })
     };
     let guard = || identity().prop_map(|identity| identity.guard);
+    let ticks = || prop::collection::vec((guard(), small_or_huge().prop_map(Tick)), 0..3);
     let includes = prop::collection::vec((guard(), prop::collection::vec(small_or_huge(), 0..4)), 0..3);
     let evidence =
         (prop::option::of(guard()), small_or_huge(), 0u32..3, prop::collection::vec(patch(), 0..3)).prop_map(
@@ -135,7 +138,26 @@ fn belief() -> impl Strategy<Value = Payload> {
             }
         ),
         evidence.prop_map(Payload::Evidence),
-        (sample(), includes).prop_map(|(sample, includes)| Payload::CatchUp(CatchUp { sample, includes })),
+        (sample(), includes, ticks()).prop_map(|(sample, includes, field_ends)| Payload::CatchUp(CatchUp {
+            sample,
+            includes,
+            field_ends
+        })),
+        (0u32..3, ticks(), any::<bool>()).prop_map(|(target, lacks_from, is_complete)| {
+            Payload::Digest(EvidenceDigest { target: TargetId(target), lacks_from, is_complete })
+        }),
+        (guard(), [small_or_huge(), small_or_huge()], patch(), prop::option::of((small_or_huge(), patch())))
+            .prop_map(|(origin, ticks, negative, sighting)| {
+                let [lacks_from, end] = ticks.map(Tick);
+                Payload::Field(EvidenceField {
+                    target: TargetId(negative.age),
+                    origin,
+                    lacks_from,
+                    end,
+                    negative,
+                    sighting,
+                })
+            }),
     ]
 }
 

@@ -145,6 +145,10 @@ fn world_event(tick: Tick, event: &Event) -> v1::Event {
             (Some(guard), None)
         }
         Event::Noise { at } => (None, Some(at)),
+        Event::TippedOff { guard, target, at } => {
+            note.subject = target.clone();
+            (Some(guard), Some(at))
+        }
         Event::KnockedOut { guard, target, at } => {
             note.subject = target.clone().unwrap_or_default();
             (Some(guard), Some(at))

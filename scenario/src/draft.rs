@@ -104,6 +104,16 @@ impl<'a> Draft<'a> {
         if has_own_map && !overrides.touches("doors") {
             dropped.extend(take_list(document, "doors"));
         }
+        if has_own_map && !overrides.touches("tips") {
+            dropped.extend(take_list(document, "tips"));
+        }
+        if has_own_map
+            && !overrides.touches("priors")
+            && let Some(parts) = document.get_mut("priors").and_then(Value::as_array_mut)
+            && parts.extract_if(.., |part| part["entrances"] != true).count() > 0
+        {
+            dropped.push("the boxes and pictures of the scenario's priors".to_owned());
+        }
         dropped.extend(drawing.drop_superseded(document));
         dropped
     }
@@ -137,7 +147,7 @@ impl<'a> Draft<'a> {
         let shows_units = usage.has_quantity || !scale.is_default() || !run["tick"].is_null();
 
         let for_another_map = self.positions_for_another_map(overrides, map, registries);
-        let fixed = &[&drawing.points[..], &for_another_map].concat();
+        let fixed = &[&drawing.points[..], &drawing.corners, &for_another_map].concat();
         let mut document = self.document.clone();
         Converter { scale: true_scale, grid, map, is_foreign: overrides.map.is_some(), chosen_factor, fixed }
             .convert(&mut document, registries)?;

@@ -6,13 +6,13 @@ use posse_common::geometry::Point;
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
 use posse_common::units::Scale;
-use posse_world_core::{DoorSetup, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup};
+use posse_world_core::{DoorSetup, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup, TipSetup};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::file::{
-    Door, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, Run, SensorKeys, Squad, Target,
-    VERSION,
+    Door, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, PriorPart, Run, SensorKeys, Squad,
+    Target, TipOff, VERSION,
 };
 use crate::map_table;
 use crate::play_area;
@@ -40,6 +40,8 @@ pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {
         targets: Some(setup.targets.iter().map(target).collect()),
         doors: setup.doors.iter().map(door).collect(),
         noises: setup.noises.iter().map(|scheduled| noise(scheduled, &setup.targets)).collect(),
+        priors: setup.targets.iter().flat_map(prior).collect(),
+        tips: setup.tips.iter().map(|scheduled| tip(scheduled, &setup.targets)).collect(),
         objects: setup.objects.iter().map(object).collect(),
         faults: setup.faults.clone(),
         ..File::default()
@@ -164,6 +166,27 @@ fn noise(noise: &NoiseSetup, targets: &[TargetSetup]) -> Noise {
         at: noise.sound.at,
         loudness: Some(noise.sound.loudness),
         target: targets.get(noise.target.index()).map(|target| target.name.clone()),
+    }
+}
+
+fn prior(target: &TargetSetup) -> impl Iterator<Item = PriorPart> {
+    target.prior.regions().iter().map(|&(cells, weight)| PriorPart {
+        target: Some(target.name.clone()),
+        at: Some(cells.min.centre()),
+        to: Some(cells.max.centre()),
+        weight: Some(weight),
+        ..PriorPart::default()
+    })
+}
+
+fn tip(TipSetup { tick, guard, tip, .. }: &TipSetup, targets: &[TargetSetup]) -> TipOff {
+    TipOff {
+        tick: *tick,
+        guard: guard.to_string(),
+        at: tip.at,
+        radius: Some(tip.radius),
+        confidence: Some(tip.confidence),
+        target: targets.get(tip.target.index()).map(|target| target.name.clone()),
     }
 }
 

@@ -76,6 +76,12 @@ pub(crate) struct File {
     pub(crate) doors: Vec<Door>,
     /// Noises that come in every round.
     pub(crate) noises: Vec<Noise>,
+    /// Where guards expect a target to start. The default is anywhere.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) priors: Vec<PriorPart>,
+    /// Tip-offs that guards get in every round.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tips: Vec<TipOff>,
     /// Objects that lie on the floor.
     pub(crate) objects: Vec<Objects>,
     /// Injected faults, and when they happen.
@@ -287,6 +293,51 @@ pub(crate) struct Noise {
     #[schemars(range(min = 0, max = Sound::MAX_LOUDNESS))]
     pub(crate) loudness: Option<f32>,
     /// The target that listeners attribute the noise to.
+    pub(crate) target: Option<String>,
+}
+
+/// One part of a prior: a box, a picture or the entrances.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PriorPart {
+    /// A name by which `--set` can address this part.
+    pub(crate) name: Option<String>,
+    /// The target that this part is about. The default is every target.
+    pub(crate) target: Option<String>,
+    /// One corner of a box.
+    #[schemars(extend("corner" = true))]
+    pub(crate) at: Option<Point>,
+    /// The opposite corner. The default is `at`.
+    #[schemars(extend("corner" = true))]
+    pub(crate) to: Option<Point>,
+    /// A picture that is stretched over the map. The darker a pixel, the likelier its place.
+    pub(crate) picture: Option<String>,
+    /// Whether this part is the target's `entries`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) entrances: bool,
+    /// This part's probability, relative to the other parts. The default is 1.
+    #[schemars(range(min = 0, max = 1e9))]
+    pub(crate) weight: Option<f32>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TipOff {
+    /// The tick of the round, counting from 1.
+    #[schemars(range(min = 1), extend("dimension" = Dimension::Duration))]
+    pub(crate) tick: u64,
+    /// The guard that is told.
+    pub(crate) guard: String,
+    /// The point that the target is said to be near.
+    #[schemars(extend("corner" = true))]
+    pub(crate) at: Point,
+    /// How near, in cells. The default is 4 m.
+    #[schemars(range(min = 0.01, max = 10_000), extend("dimension" = Dimension::Length))]
+    pub(crate) radius: Option<f32>,
+    /// The probability that the tip is true. The default is 0.9.
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) confidence: Option<f32>,
+    /// The target that the tip is about. The default is the first.
     pub(crate) target: Option<String>,
 }
 

@@ -20,6 +20,7 @@ mod feasibility;
 mod file;
 #[cfg(feature = "clap")]
 mod flags;
+mod goals;
 mod keys;
 mod level;
 mod load;
@@ -31,6 +32,7 @@ mod placement;
 mod planner;
 mod play_area;
 mod preset;
+mod priors;
 mod roles;
 mod roster;
 mod routes;
@@ -39,6 +41,7 @@ mod source;
 mod squad;
 mod tactics;
 mod targets;
+mod tips;
 mod units;
 mod unused;
 

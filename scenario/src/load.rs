@@ -8,7 +8,7 @@ use posse_agent_core::Registries;
 use posse_common::geometry::Point;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, within};
-use posse_maps::{Format, Inputs};
+use posse_maps::{Format, Inputs, Role};
 use posse_world_core::{Limits, Setup};
 
 use crate::draft::{Converted, Draft};
@@ -18,7 +18,10 @@ use crate::file::{File, Run, TICK_RATES, VERSION};
 use crate::overrides::Overrides;
 use crate::placement::Placer;
 use crate::units::PhysicalDefaults;
-use crate::{builtin, doors, export, faults, feasibility, level, objects, planner, squad, targets, unused};
+use crate::{
+    builtin, doors, export, faults, feasibility, goals, level, objects, planner, priors, squad, targets,
+    tips, unused,
+};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -141,7 +144,8 @@ impl Scenario {
         let grid = map.to_grid().map_err(blame_map)?;
         let drawn = map.drawn();
         let mut markers = std::mem::take(&mut map.markers);
-        for point in markers.iter_mut().flat_map(|marker| &mut marker.points) {
+        let on_floor = markers.iter_mut().filter(|marker| marker.role != Role::Prior);
+        for point in on_floor.flat_map(|marker| &mut marker.points) {
             *point = map.uncovered(*point);
         }
         let drawing = Drawing::new(markers, &grid).map_err(|bad| blame_map(with_terrain_only_hint(&bad)))?;
@@ -168,6 +172,8 @@ impl Scenario {
             assemble(&file, &mut setup, is_foreign.then_some(&drawing), anchor, registries).map_err(blame)?,
         );
         area.confine(&mut setup).map_err(blame)?;
+        priors::apply(&file, &mut setup, inputs, path).map_err(blame)?;
+        setup.tips = tips::build_tips(&file.tips, &setup).map_err(blame)?;
         planner::apply(&file.squad, overrides.chooses_planner(), &mut setup, registries)
             .map_err(|bad| blame(bad.under("squad.planner")))?;
         unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
@@ -244,6 +250,7 @@ fn assemble(
     for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
         targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
     }
+    goals::brief(setup, file, &placer, registries)?;
     Ok(placer.describe_moved())
 }
 

@@ -39,6 +39,10 @@ fn least(shape: &Value) -> Value {
             json!({ "objective": [0, 0] })
         }
         _ if shape["properties"].get("loudness").is_some() => json!({ "tick": 1, "at": [0, 0] }),
+        _ if shape["properties"].get("radius").is_some() && shape["properties"].get("guard").is_some() => {
+            json!({ "tick": 1, "guard": "guard-1", "at": [0, 0] })
+        }
+        _ if shape["properties"].get("picture").is_some() => json!({ "at": [0, 0] }),
         _ if shape["properties"].get("count").is_some() => json!({ "kind": "coin" }),
         _ => json!({}),
     };

@@ -136,8 +136,8 @@ fn defaults_keep_their_physical_size() {
     assert_eq!(number(&kit.sensors[0], "detection"), 0.9999);
     assert!(!kit.sensors[1].params.contains_key("noise"), "an angle needs no conversion");
     assert_eq!(kit.layers[0].behavior.params["layers"][0]["wait"], 3);
-    assert_eq!(number(&kit.settings.belief.motion, "sigma"), 4.8);
-    assert_eq!(setup.targets[0].plan, Plan::Wander(kit.settings.belief.motion.clone()));
+    assert_eq!(number(&kit.settings.belief.motion, "top_speed"), 16.0);
+    assert_eq!(setup.targets[0].plan, Plan::Wander(posse_common::spec::Spec::new("walk").with("sigma", 4.8)));
     assert_eq!(setup.targets[1].plan, Plan::Heist { objective: Point::new(3.0, 3.0), speed: 4.8, linger: 5 });
     assert_eq!(setup.targets[1].evasion.map(|kit| (kit.sight, kit.knock_out_ticks)), Some((56.0, 75)));
     assert_eq!(setup.limits.round_ticks, 500);

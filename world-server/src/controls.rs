@@ -48,6 +48,13 @@ fn dispatch(order: Wire, referee: &mut Referee, rate: &mut TickRate) -> Result<(
             let sound = Sound { at, loudness: noise.loudness.unwrap_or(Sound::STONE) };
             Order::Noise { sound, target: named(noise.target) }
         }
+        Wire::Tip(tip) => Order::Tip {
+            at: tip.position.ok_or_else(|| Invalid::new("is missing").under("position"))?.try_into()?,
+            guard: tip.guard,
+            target: named(tip.target),
+            radius: tip.radius,
+            confidence: tip.confidence,
+        },
         Wire::KnockOut(knock_out) => Order::KnockOut {
             guard: knock_out.guard,
             ticks: knock_out

@@ -30,6 +30,10 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
             let (x, y) = rounded(*at);
             info!(event, guard = GuardId::WORLD, tick, x, y);
         }
+        Event::TippedOff { guard, target, at } => {
+            let (x, y) = rounded(*at);
+            info!(event, %guard, tick, target, x, y);
+        }
         Event::KnockedOut { guard, target, at } => {
             let (x, y) = rounded(*at);
             info!(event, %guard, tick, target, x, y);

@@ -17,11 +17,12 @@ use posse_common::reply::{Action, Counters, Origin, Reply};
 use posse_common::sensor::Sensor;
 use posse_common::spec::Invalid;
 use posse_common::team::Alert;
+use posse_common::tip::TipSensor;
 
 use crate::audit::{Audit, Table};
 use crate::behavior::{Decision, Stack};
 use crate::event::Event;
-use crate::fusion::{FusionContext, GuardModel, RuleProperties, Transmitter};
+use crate::fusion::{FusionContext, GuardModel, Reliability, RuleProperties, Transmitter};
 use crate::locomotion::Locomotion;
 use crate::perception::{AlertState, AlertTimes, Outlook, Situation};
 use crate::radio::Radio;
@@ -52,6 +53,7 @@ pub struct Agent {
     untuned: (Option<f32>, f32),
     tuning: Tuning,
     registries: Registries,
+    /// Those of the kit, and then the one that scores tip-offs.
     sensors: Vec<Box<dyn Sensor>>,
 
     tick: Tick,
@@ -65,6 +67,7 @@ pub struct Agent {
 
     radio: Radio,
     tracker: Tracker,
+    reliability: Reliability,
     meta_layer: MetaLayer,
     alert: AlertState,
     stack: Stack,
@@ -80,10 +83,12 @@ impl Agent {
         let kit = &briefing.kit;
         kit.validate()?;
         let tracker = Tracker::new(&briefing, &registries)?;
+        let mut sensors = registries.sensors.build_all(&kit.sensors).map_err(|bad| bad.under("sensors"))?;
+        sensors.push(Box::new(TipSensor));
         Ok(Self {
             untuned: (kit.settings.belief.tau, kit.settings.belief.trust),
             tuning: Tuning::default(),
-            sensors: registries.sensors.build_all(&kit.sensors).map_err(|bad| bad.under("sensors"))?,
+            sensors,
             tick: Tick::default(),
             round: Round::default(),
             is_knocked_out: false,
@@ -91,6 +96,7 @@ impl Agent {
             grid: briefing.grid.clone(),
             radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
             tracker,
+            reliability: Reliability::default(),
             meta_layer: MetaLayer::new(&briefing),
             alert: AlertState::default(),
             stack: Stack::new(&kit.layers, registries.layer_factory(&briefing.grid), briefing.seed)?,
@@ -141,7 +147,7 @@ impl Agent {
             decision
         };
         let action = self.locomotion.act(&self.grid, self.briefing.kit.body, observation.pose, &decision);
-        let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters);
+        let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters, &mut events);
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
 
@@ -255,13 +261,16 @@ impl Agent {
     fn begin_tick(&mut self, tick: Tick, observation: &Observation) {
         self.set_tuning(observation.tuning.or(self.tuning));
         let is_new_round = self.round != observation.round || self.tracker.beliefs().is_empty();
-        if is_new_round {
-            let guard = GuardModel::new(&self.briefing, &self.grid, &self.sensors);
-            self.tracker.start_round(observation.round, tick, guard);
-            self.alert = AlertState::default();
-        }
         // A guard who missed the tick before its round's first may have missed much of the hunt.
         let has_joined_late = is_new_round && tick.since(self.tick) > 1;
+        if is_new_round {
+            // The priors describe the start of the round, and the target may have gone anywhere since.
+            let priors = if has_joined_late { &[][..] } else { &self.briefing.priors };
+            let guard = GuardModel::new(&self.briefing, &self.grid, &self.sensors);
+            self.tracker.start_round(observation.round, tick, priors, guard);
+            self.reliability.start_round();
+            self.alert = AlertState::default();
+        }
         let has_woken = self.is_knocked_out && !observation.knocked_out;
         if has_joined_late || has_woken {
             self.tracker.note_absence();
@@ -293,6 +302,7 @@ impl Agent {
             settled: &observation.settled,
             heard: &self.heard,
             properties: self.tracker.rule_properties(),
+            reliability: self.briefing.kit.settings.belief.defences.then_some(&mut self.reliability),
             transmitter: Transmitter { radio: &mut self.radio, counters: &mut self.counters, events },
         };
         (&mut self.tracker, context)
@@ -352,7 +362,7 @@ impl Agent {
             pose: observation.pose,
             body: self.briefing.kit.body,
             abilities,
-            sensors: &self.sensors,
+            sensors: &self.sensors[..self.briefing.kit.sensors.len()],
             view: self.sensors.iter().find_map(|sensor| sensor.field_of_view()),
             outlooks: &outlooks,
             alert,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use posse_common::ids::{GuardId, TargetId};
+use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::message::Message;
 
 /// The internals of one guard, between two steps.
@@ -24,10 +24,23 @@ pub struct Audit {
 }
 
 /// One change to a belief that did not come from the guard's own sensors.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Fused {
     /// The guard multiplied in the likelihood with this origin and sequence number.
     Evidence(GuardId, u64),
+    /// The same for a likelihood that has no non-detections, or whose non-detections the guard left out.
+    Sightings(GuardId, u64),
+    /// The guard multiplied in what was new to it in a likelihood field.
+    Field {
+        /// The guard that sensed the evidence.
+        origin: GuardId,
+        /// The field holds none of the origin's non-detections from this tick on.
+        end: Tick,
+        /// The −ln likelihood that the guard multiplied in, summed over the tiles.
+        applied_nats: f32,
+        /// How much the guard's record of that origin grew, in the same unit.
+        gained_nats: f32,
+    },
     /// The guard replaced its belief with a peer's.
     CatchUp,
 }

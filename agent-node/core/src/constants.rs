@@ -27,8 +27,16 @@ pub(crate) const SHARP_SIGHTING: SquareMetres = SquareMetres(256.0);
 pub(crate) const SIGHTING_PROTECTION: Seconds = Seconds(1.0);
 /// The surprise that a peer is forgiven, in nats a second.
 pub(crate) const FORGIVEN_SURPRISE: f64 = 2.5;
+/// How long a sighting waits to be confirmed or refuted.
+pub(crate) const TRACK_LIFETIME: Timeout = Timeout(2.0);
 /// The default of `belief.quarantine`.
 pub(crate) const QUARANTINE: Seconds = Seconds(60.0);
+/// The interval between a guard's digests while some guards are out of its range.
+pub(crate) const DIGEST_INTERVAL: Timeout = Timeout(1.5);
+/// The interval at which a guard with no peer in range moves its non-detections into its own field.
+pub(crate) const ARCHIVE_INTERVAL: Seconds = Seconds(1.5);
+/// How long a guard passes on a sighting to those who missed it.
+pub(crate) const CARRIED_SIGHTING: Seconds = Seconds(10.0);
 
 // The radio
 
@@ -82,6 +90,9 @@ pub(crate) const GATE_COVER: Metres = Metres(12.0);
 /// Added to the guard's distance from every gate, so that a major route can beat a minor one that is nearer.
 pub(crate) const GATE_DISTANCE_OFFSET: Metres = Metres(10.0);
 
+/// A guard does not walk further than this to head a target off.
+pub(crate) const INTERCEPTION_RANGE: Metres = Metres(60.0);
+
 // Layers
 
 /// A guard that is this near to its goal has arrived.
@@ -92,6 +103,8 @@ pub(crate) const ALWAYS_CHASE_WITHIN: Metres = Metres(5.0);
 pub(crate) const MIN_BEARING_DISTANCE: Metres = Metres(2.0);
 /// Hysteresis: a covering guard takes over the chase only once it is this much nearer than every chaser.
 pub(crate) const TAKEOVER_MARGIN: Metres = Metres(3.0);
+/// How long a guard keeps heading a target off after the forecast has lapsed.
+pub(crate) const HEAD_OFF_PATIENCE: Seconds = Seconds(2.0);
 /// The radius within which belief counts towards a place under investigation.
 pub(crate) const INVESTIGATION_RADIUS: Metres = Metres(6.0);
 /// A guard that is this near to where it left its duty counts as back.

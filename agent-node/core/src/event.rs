@@ -6,6 +6,7 @@ use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, TargetId};
 use posse_common::message::{CatchUp, Payload, SendReason};
 use posse_common::team::Alert;
+use serde::{Deserialize, Serialize};
 
 /// Something that a guard did or learned in one tick.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +69,22 @@ pub enum Event {
         /// The peer.
         peer: GuardId,
     },
+    /// A source's sightings have so often proved false that the guard doubts them, or have proved true again.
+    TrustChanged {
+        /// The peer or the sensor.
+        source: Source,
+        /// The probability that its next sighting is genuine.
+        reliability: f32,
+        /// Whether trust has recovered. If not, it has fallen.
+        is_trusted: bool,
+    },
+    /// The guard ignores a peer's messages about one target, because the peer insists on a place that is empty.
+    PeerQuarantined {
+        /// The peer.
+        peer: GuardId,
+        /// The length of the quarantine.
+        ticks: u64,
+    },
     /// The guard's alert level changed.
     AlertChanged {
         /// The new level.
@@ -105,6 +122,9 @@ impl Event {
             Self::LayerReclaimed { .. } => "layer.reclaimed",
             Self::PeerSilent { .. } => "peer.silent",
             Self::PeerBack { .. } => "peer.back",
+            Self::TrustChanged { is_trusted: false, .. } => "trust.fell",
+            Self::TrustChanged { is_trusted: true, .. } => "trust.recovered",
+            Self::PeerQuarantined { .. } => "peer.quarantined",
             Self::AlertChanged { .. } => "alert.changed",
             Self::Barked { .. } => "guard.barked",
             Self::CheckedIn { .. } => "check_in.sent",
@@ -120,6 +140,16 @@ impl Event {
             _ => None,
         }
     }
+}
+
+/// Where a sighting came from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Source {
+    /// The guard's own sensor with this index in its kit.
+    Sensor(usize),
+    /// The peer that made the sighting, whoever passed it on.
+    Peer(GuardId),
 }
 
 /// What a belief message holds.
@@ -145,6 +175,14 @@ impl Load {
                 tiles: Some(evidence.tile_count()),
                 origin: evidence.origin.clone(),
             },
+            Payload::Field(field) => {
+                let sighting_tiles = field.sighting.as_ref().map_or(0, |(_, patch)| patch.tiles.len());
+                Self {
+                    particles: 0,
+                    tiles: Some(field.negative.tiles.len() + sighting_tiles),
+                    origin: Some(field.origin.clone()),
+                }
+            }
             _ => Self::default(),
         }
     }

@@ -8,11 +8,13 @@ pub use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, Target
 pub use posse_common::layer::{Effector, LayerSpec, Transfer};
 pub use posse_common::message::{Batch, Message};
 pub use posse_common::observation::{Object, Observation, Reading};
+pub use posse_common::prior::Prior;
 pub use posse_common::random::{Seed, Stream};
 pub use posse_common::reply::{Action, Deed};
 pub use posse_common::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
 pub use posse_common::spec::{Invalid, Params, Spec, parse_params};
 pub use posse_common::team::{Alert, Intent};
+pub use posse_common::tip::Tip;
 
 pub use crate::behavior::{Layer, Proposal, Purpose, Situation};
 pub use crate::{Agent, Registries, Snapshot, Step};

@@ -11,7 +11,7 @@ use posse_common::team::Alert;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::behavior::{Decision, Stack};
-use crate::event::{Event, Load};
+use crate::event::{Event, Load, Source};
 use crate::fusion::Belief;
 use crate::tracker::Tracker;
 
@@ -112,7 +112,18 @@ impl Reporter<'_> {
                 note.peer = Some(peer.clone());
             }
             Event::LayerResumed { layer } => note.subject = layer.clone(),
-            Event::PeerSilent { peer, .. } | Event::PeerBack { peer } => note.peer = Some(peer.clone()),
+            Event::TrustChanged { source, reliability, .. } => {
+                match source {
+                    Source::Peer(peer) => note.peer = Some(peer.clone()),
+                    Source::Sensor(index) => {
+                        note.subject = self.briefing.kit.sensors.get(*index)?.kind.clone()
+                    }
+                }
+                note.detail = format!("{:.0}% reliable", 100.0 * reliability);
+            }
+            Event::PeerQuarantined { peer, .. }
+            | Event::PeerSilent { peer, .. }
+            | Event::PeerBack { peer } => note.peer = Some(peer.clone()),
             Event::Barked { cue, .. } => note.detail = cue.to_string(),
             Event::Exchange(_) | Event::AlertChanged { .. } | Event::CheckedIn { .. } => return None,
         }

@@ -9,16 +9,18 @@ use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::message::{Message, Payload, SendReason};
 use posse_common::motion::MotionModel;
 use posse_common::observation::{Observation, Reading};
+use posse_common::prior::Prior;
 use posse_common::random::{Seed, SimdRng};
 use posse_common::sensor::{Sensor, Vantage};
 use posse_common::spec::Invalid;
+use posse_common::tip::Tip;
 
 use crate::audit::Audit;
 use crate::constants::{ATTACKER_RADIUS, MAX_ATTACKER_RADIUS};
-use crate::event::{Event, Load};
+use crate::event::{Event, Load, Source};
 use crate::filter::{ParticleFilter, Predictor};
 use crate::fusion::{
-    Belief, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
+    Belief, Claimed, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
 };
 use crate::registries::Registries;
 use crate::snapshot::{SavedState, stored};
@@ -151,14 +153,20 @@ impl Tracker {
     ) {
         let GuardModel { grid, sensors, .. } = context.guard;
         let vantage = Vantage::new(grid, observation.pose);
-        for Reading { sensor: sensor_index, target, values } in &observation.readings {
+        let as_reading = |tip: &Tip| Reading {
+            sensor: context.guard.tip_sensor(),
+            target: tip.target,
+            values: tip.to_values(),
+        };
+        let tips: Vec<Reading> = observation.tips.iter().map(as_reading).collect();
+        for Reading { sensor: sensor_index, target, values } in observation.readings.iter().chain(&tips) {
             let (Some(sensor), Some(belief)) =
                 (sensors.get(*sensor_index), self.beliefs.get_mut(target.index()))
             else {
                 continue;
             };
             let sensor = sensor.as_ref();
-            let likelihood = belief.filter_mut().update(sensor, vantage, values);
+            let likelihood = update_with_own(belief, (*sensor_index, sensor), vantage, values, context);
             belief.add_to_trigger(likelihood, !values.is_empty());
             let reading = OwnReading { sensor_index: *sensor_index, sensor, vantage, values, likelihood };
             self.rule.on_reading(belief, &reading, context);
@@ -202,8 +210,9 @@ impl Tracker {
         self.rule.finish_sending(context);
     }
 
-    /// Replaces every belief by a uniform prior, for a round whose first tick for this guard is `tick`.
-    pub(crate) fn start_round(&mut self, round: Round, tick: Tick, guard: GuardModel<'_>) {
+    /// Replaces every belief by its prior, for a round whose first tick for this guard is `tick`. A target that is not
+    /// in `priors` may be anywhere.
+    pub(crate) fn start_round(&mut self, round: Round, tick: Tick, priors: &[Prior], guard: GuardModel<'_>) {
         let settings = &guard.settings.belief;
         self.beliefs.clear();
         for (target, model) in (0..).map(TargetId).zip(&self.motion_models) {
@@ -214,8 +223,9 @@ impl Tracker {
                 history_depth: self.rule.history_depth(guard),
                 max_message_age: settings.max_age,
             };
-            let filter = ParticleFilter::uniform(
+            let filter = ParticleFilter::new(
                 guard.grid,
+                &priors.get(target.index()).cloned().unwrap_or_default(),
                 settings.particles,
                 predictor,
                 tick,
@@ -305,11 +315,36 @@ impl Tracker {
         if stored.beliefs.len() != guard.target_count {
             return Err(misfit());
         }
-        self.start_round(round, tick, guard);
+        self.start_round(round, tick, &[], guard);
         let pairs = std::mem::take(&mut self.beliefs).into_iter().zip(stored.beliefs);
         let restored = pairs.map(|(belief, stored)| belief.restored(stored, guard.grid, tick));
         self.beliefs = restored.collect::<Option<_>>().ok_or_else(misfit)?;
         self.rule.restore(&stored.rule, guard).map_err(|problem| problem.under("fusion"))?;
         Ok(self)
     }
+}
+
+/// Bayes' rule for one of the guard's own readings, which also tests or adds to the sightings whose outcome is open.
+/// Returns the reading's marginal likelihood.
+fn update_with_own(
+    belief: &mut Belief,
+    (index, sensor): (usize, &dyn Sensor),
+    vantage: Vantage<'_>,
+    values: &[f32],
+    context: &mut FusionContext<'_>,
+) -> f64 {
+    let (target, now) = (belief.target(), context.tick);
+    let update = |filter: &mut ParticleFilter| filter.update(sensor, vantage, values);
+    if values.is_empty() {
+        context.test_sightings(target, true, (now, now), belief.filter_mut(), |point| {
+            let mut score = [0.0];
+            sensor.score(vantage, values, &[point.x], &[point.y], &mut score);
+            score[0]
+        });
+        return update(belief.filter_mut());
+    }
+    let footprint = sensor.footprint(vantage, values);
+    let is_tip = index == context.guard.tip_sensor();
+    let claimed = Claimed::of_reading(Source::Sensor(index), target, now, footprint, vantage.grid.scale());
+    context.apply_sighting(claimed.filter(|_| !is_tip), belief.filter_mut(), update)
 }

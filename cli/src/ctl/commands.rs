@@ -6,7 +6,7 @@ use posse_common::spec::Invalid;
 use posse_proto::v1::control_request::Order;
 use posse_proto::v1::observer_service_client::ObserverServiceClient;
 use posse_proto::v1::{
-    ControlRequest, KnockOut, MakeNoise, Restart, Tune, Tuning, WatchRequest, watch_response,
+    ControlRequest, KnockOut, MakeNoise, Restart, TipOff, Tune, Tuning, WatchRequest, watch_response,
 };
 use posse_runtime::access::AuthChannel;
 use posse_runtime::exit::{BadInput, print_line};
@@ -47,6 +47,26 @@ pub(super) enum WorldCommand {
         #[arg(long, value_name = "NAME")]
         target: Option<String>,
     },
+    /// Tell one guard that the intruder is near a point
+    #[command(allow_negative_numbers = true)]
+    Tip {
+        guard: String,
+        /// Cells from the left edge, or x in metres, such as 4m
+        #[arg(allow_hyphen_values = true)]
+        x: Measure<f32>,
+        /// Cells from the top edge, or y in metres
+        #[arg(allow_hyphen_values = true)]
+        y: Measure<f32>,
+        /// How near, in cells or as a length [default: 4m]
+        #[arg(long)]
+        radius: Option<Measure<f32>>,
+        /// The probability that the tip is true [default: 0.9]
+        #[arg(long)]
+        confidence: Option<f32>,
+        /// The target that it is about [default: the first at large]
+        #[arg(long, value_name = "NAME")]
+        target: Option<String>,
+    },
     /// Knock a guard out, leaving its process running
     KnockOut {
         guard: String,
@@ -80,6 +100,9 @@ impl WorldCommand {
         match self {
             Self::Step { ticks } | Self::KnockOut { ticks: Some(ticks), .. } => ticks.has_unit(),
             Self::Noise { x, y, .. } => x.has_unit() || y.has_unit(),
+            Self::Tip { x, y, radius, .. } => {
+                x.has_unit() || y.has_unit() || radius.is_some_and(|radius| radius.has_unit())
+            }
             _ => false,
         }
     }
@@ -123,6 +146,21 @@ fn translate(command: WorldCommand, units: WorldUnits) -> Result<(String, Order)
             let position = Some(units.position(x, y)?.into());
             let noise = MakeNoise { position, loudness, target: target.unwrap_or_default() };
             ("made a noise".to_owned(), Order::Noise(noise))
+        }
+        WorldCommand::Tip { guard, x, y, radius, confidence, target } => {
+            let position = Some(units.position(x, y)?.into());
+            let radius = radius.map(|radius| units.cells(radius)).transpose()?;
+            let confirmation = format!("tipped off {guard}");
+            (
+                confirmation,
+                Order::Tip(TipOff {
+                    guard,
+                    position,
+                    radius,
+                    confidence,
+                    target: target.unwrap_or_default(),
+                }),
+            )
         }
         WorldCommand::KnockOut { guard, ticks } => {
             let ticks = ticks.map(|ticks| units.ticks(ticks)).transpose()?.map(u64::from);

@@ -61,6 +61,16 @@ impl WorldUnits {
         }
     }
 
+    pub(super) fn cells(self, length: Measure<f32>) -> Result<f32, Invalid> {
+        match length {
+            Measure::Bare(cells) => Ok(cells),
+            Measure::WithUnit(length) => {
+                let cell_metres = self.survey.map_or(self.scale.cell_metres(), |survey| survey.resolution);
+                Ok((length.convert(Dimension::Length, Scale::DEFAULT)? / cell_metres) as f32)
+            }
+        }
+    }
+
     pub(super) fn position(self, x: Measure<f32>, y: Measure<f32>) -> Result<Point, Invalid> {
         match (x, y) {
             (Measure::Bare(x), Measure::Bare(y)) => Ok(Point::new(x, y)),

@@ -6,6 +6,7 @@ mod changes;
 mod clearance;
 mod derived_cache;
 mod distance_field;
+mod flow_field;
 mod horizon;
 mod play_area;
 mod rays;
@@ -16,16 +17,21 @@ mod sight;
 mod sight_table;
 mod terrain;
 mod text;
+mod tile_graph;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use batch_collision::BATCH;
 pub(crate) use distance_field::{DistanceFieldCache, Medium};
+pub(crate) use flow_field::FlowField;
 pub use sectors::{Sector, SectorId, Sectors};
 pub use terrain::Terrain;
+#[doc(hidden)]
+pub use tile_graph::{Tile, TileGraph};
 
 use self::area_mask::AreaMask;
 use self::derived_cache::DerivedGridCache;
+use self::flow_field::FlowFieldCache;
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
 use crate::spec::Invalid;
@@ -51,9 +57,11 @@ pub struct Grid {
     play_area: Option<Arc<AreaMask>>,
     play_cells: OnceLock<Vec<Cell>>,
     sectors: OnceLock<Sectors>,
+    tile_graph: OnceLock<TileGraph>,
     /// Per-cell lookup tables for the SIMD kernels, built on first use.
     sight_table: OnceLock<Vec<u8>>,
     collision_table: OnceLock<Vec<u16>>,
+    flow_fields: FlowFieldCache,
     derived: DerivedGridCache<Grid>,
 }
 
@@ -78,8 +86,10 @@ impl Grid {
             play_area: None,
             play_cells: OnceLock::new(),
             sectors: OnceLock::new(),
+            tile_graph: OnceLock::new(),
             sight_table: OnceLock::new(),
             collision_table: OnceLock::new(),
+            flow_fields: FlowFieldCache::default(),
             derived: DerivedGridCache::default(),
         })
     }
@@ -90,6 +100,7 @@ impl Grid {
             self.scale = scale;
             self.sectors.take();
             self.play_cells.take();
+            self.tile_graph.take();
             self.derived = DerivedGridCache::default();
         }
         self
@@ -185,6 +196,7 @@ impl Grid {
     /// Builds the tables that are otherwise built on first use. This takes seconds on the largest maps.
     pub fn prepare(&self) {
         self.sectors();
+        self.tile_graph();
         self.sight_table();
         self.collision_table();
     }
@@ -199,6 +211,18 @@ impl Grid {
     #[inline]
     pub fn sector_at(&self, cell: Cell) -> Option<SectorId> {
         self.sectors().at(self.index(cell)?)
+    }
+
+    /// The flow field towards `goal`, built on first use.
+    pub(crate) fn flow_field(&self, goal: Cell) -> Arc<FlowField> {
+        self.flow_fields.get_or_build(self.bounds(), goal, |cell| self.is_walkable(cell))
+    }
+
+    /// The map's coarse tiles, built on first use.
+    #[doc(hidden)]
+    pub fn tile_graph(&self) -> &TileGraph {
+        self.tile_graph
+            .get_or_init(|| TileGraph::new(self.bounds().max, self.scale, |cell| self.is_in_play(cell)))
     }
 
     /// Whether a body can walk from one cell to the other.

@@ -24,6 +24,7 @@ impl Grid {
         self.play_area =
             if seeds.is_empty() { None } else { AreaMask::of(chosen, self.sectors()).map(Arc::new) };
         self.play_cells.take();
+        self.tile_graph.take();
         self.derived = Default::default();
         Ok(self)
     }

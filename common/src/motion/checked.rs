@@ -1,8 +1,9 @@
 //! Checks that a user's motion model keeps the contract of [`MotionModel`]. A run would otherwise go on with beliefs,
 //! and the intruder itself, inside walls.
 
-use super::model::MotionModel;
+use super::model::{Course, MotionModel};
 use super::transition::TransitionKernel;
+use crate::geometry::Point;
 use crate::grid::Grid;
 use crate::particles::Particles;
 use crate::random::SimdRng;
@@ -45,5 +46,9 @@ impl MotionModel for CheckedMotion {
 
     fn transition_kernel(&self, grid: &Grid) -> Option<Box<dyn TransitionKernel>> {
         self.model.transition_kernel(grid)
+    }
+
+    fn forecast(&self, grid: &Grid, particles: &Particles, place: Point, radius: f32) -> Option<Course> {
+        self.model.forecast(grid, particles, place, radius)
     }
 }

@@ -2,10 +2,15 @@
 //! a guard's particles.
 
 mod checked;
+mod goals;
+mod jump_markov;
 mod kinds;
+mod mode_switching;
 mod model;
 mod transition;
+mod wall_following;
 
+pub use self::goals::MAX_GOALS;
 pub use self::kinds::builtin_motion_models;
-pub use self::model::{MotionModel, MotionRegistry, move_by};
+pub use self::model::{Course, MotionModel, MotionRegistry, move_by};
 pub use self::transition::{Diffusion, TransitionKernel};

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::transition::TransitionKernel;
+use crate::geometry::Point;
 use crate::grid::{BATCH, Grid};
 use crate::particles::Particles;
 use crate::random::SimdRng;
@@ -35,9 +36,32 @@ pub trait MotionModel: Debug + Send + Sync {
     fn reverse(&self, _particles: &mut Particles) {}
 
     /// The same motion as transition probabilities between cells. Without it there is no exact filter,
-    /// and so no `belief_error` among the scores.
+    /// and `belief_error` is measured against a large particle filter instead.
     fn transition_kernel(&self, _grid: &Grid) -> Option<Box<dyn TransitionKernel>> {
         None
+    }
+
+    /// Where the target is heading, if the particles within `radius` cells of `place` agree on that.
+    /// The `pursue` layer uses it to head the target off.
+    fn forecast(&self, _grid: &Grid, _particles: &Particles, _place: Point, _radius: f32) -> Option<Course> {
+        None
+    }
+}
+
+/// The route that a target is expected to take.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Course {
+    /// Points about a cell apart, from the target's present position to its goal.
+    pub points: Vec<Point>,
+    /// The target's expected speed, in cells per tick.
+    pub speed: f32,
+}
+
+impl Course {
+    /// Creates a course.
+    pub fn new(points: Vec<Point>, speed: f32) -> Self {
+        Self { points, speed }
     }
 }
 

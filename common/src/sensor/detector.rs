@@ -54,6 +54,11 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
         self.exposure(vantage)(quarry.position)
     }
 
+    /// The probability per tick of a decoy that the guard allows for. It changes the likelihood, and no reading.
+    fn expected_decoys(&self) -> f32 {
+        0.0
+    }
+
     /// The position of a decoy, such as a noise, that triggers the sensor in this tick.
     fn decoy(&self, _vantage: Vantage<'_>, _quarry: &Quarry, _stream: &mut Stream) -> Option<Point> {
         None
@@ -170,7 +175,9 @@ impl<C: Coverage> Detector<C> {
             Measure::Bearing => (opening, width),
             Measure::Presence => (1.0, 1.0),
         };
-        self.errors.false_share(1.0 / extent, 1.0 / peak_width)
+        // A decoy says as little about the target as a false alarm does.
+        let false_alarm = (self.errors.false_alarm + self.coverage.expected_decoys()).min(1.0);
+        Errors { false_alarm, ..self.errors }.false_share(1.0 / extent, 1.0 / peak_width)
     }
 }
 

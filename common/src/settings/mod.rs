@@ -166,7 +166,7 @@ impl Default for BeliefSettings {
             resample_below: 0.8,
             peak_radius: None,
             quarantine: None,
-            motion: Spec::new("walk"),
+            motion: Spec::new("multiple-model"),
             motion_of: BTreeMap::new(),
         }
     }

@@ -4,14 +4,48 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use posse_agent_core::Event;
 use posse_agent_core::audit::Fused;
-use posse_common::ids::{GuardId, MessageId, Round, TargetId};
+use posse_common::ids::{GuardId, MessageId, Round, TargetId, Tick};
 use posse_common::message::{Payload, SendReason};
 
 use super::findings::{Rule, Verdict, require};
 use super::record::{GuardStep, Record};
 
-/// The evidence in one belief, by origin and sequence.
-type Contents = BTreeSet<(GuardId, u64)>;
+/// The relative error that rounding a likelihood to one byte may cause.
+const QUANTISATION: f32 = 0.15;
+
+/// The evidence in one belief.
+#[derive(Clone, Debug, Default)]
+struct Contents {
+    /// The origin and sequence of each message.
+    messages: BTreeSet<(GuardId, u64)>,
+    /// For each origin, the greatest `end` of its fields.
+    field_ends: BTreeMap<GuardId, Tick>,
+}
+
+impl Contents {
+    fn add_message(&mut self, guard: &GuardId, origin: &GuardId, sequence: u64, has_misses: bool) -> Verdict {
+        let is_in_a_field = has_misses && self.field_ends.get(origin).is_some_and(|end| sequence < end.0);
+        let is_new = self.messages.insert((origin.clone(), sequence));
+        require(is_new && !is_in_a_field, Rule::EvidenceCountedTwice, || {
+            format!("{guard} weighed what {origin} sensed from tick {sequence} again")
+        })
+    }
+
+    /// A guard that applies more of a field than its own copy gains is applying what it had already.
+    fn add_field(
+        &mut self,
+        guard: &GuardId,
+        origin: &GuardId,
+        end: Tick,
+        (applied, gained): (f32, f32),
+    ) -> Verdict {
+        let held = self.field_ends.entry(origin.clone()).or_default();
+        *held = end.max(*held);
+        require(applied <= (1.0 + QUANTISATION) * gained + QUANTISATION, Rule::EvidenceCountedTwice, || {
+            format!("{guard} weighed {applied} nats of {origin}'s field, of which {gained} were new")
+        })
+    }
+}
 
 /// The round that one guard's beliefs are about, and the evidence in each.
 type GuardEvidence = (Round, BTreeMap<TargetId, Contents>);
@@ -55,10 +89,12 @@ impl Beliefs {
         for (target, fused) in &stepped.audit.fused {
             let contents = beliefs.entry(*target).or_default();
             match fused {
-                Fused::Evidence(origin, sequence) => {
-                    require(contents.insert((origin.clone(), *sequence)), Rule::EvidenceCountedTwice, || {
-                        format!("{guard} weighed what {origin} sensed from tick {sequence} again")
-                    })?
+                Fused::Evidence(origin, sequence) => contents.add_message(guard, origin, *sequence, true)?,
+                Fused::Sightings(origin, sequence) => {
+                    contents.add_message(guard, origin, *sequence, false)?
+                }
+                Fused::Field { origin, end, applied_nats, gained_nats } => {
+                    contents.add_field(guard, origin, *end, (*applied_nats, *gained_nats))?
                 }
                 Fused::CatchUp => {
                     let taken = stepped.step.events.iter().find_map(|event| match event {
@@ -75,7 +111,11 @@ impl Beliefs {
             if let Payload::Evidence(evidence) = &message.payload
                 && evidence.origin.is_none()
             {
-                beliefs.entry(evidence.target).or_default().insert((guard.clone(), evidence.sequence));
+                beliefs
+                    .entry(evidence.target)
+                    .or_default()
+                    .messages
+                    .insert((guard.clone(), evidence.sequence));
             }
         }
         for event in &stepped.step.events {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::motion::{MotionModel, TransitionKernel};
+use posse_common::prior::Prior;
 use posse_common::sensor::{Sensor, Vantage};
 
-/// Bayes' rule on the grid, from a uniform prior. It is the reference against which beliefs are scored.
+/// Bayes' rule on the grid. It is the reference against which beliefs are scored.
 ///
 /// It is exact for the `step` model. A `walk` becomes a diffusion of the same variance, and a `runner` is followed on
 /// a lattice of cells and headings.
@@ -47,6 +48,17 @@ impl ExactFilter {
             is_in_play,
             probabilities,
         })
+    }
+
+    /// Replaces the belief by `prior`, unless that is uniform.
+    pub fn with_prior(mut self, grid: &Grid, prior: &Prior) -> Self {
+        if let Some(probabilities) = prior.probabilities(grid) {
+            let by_cell: BTreeMap<&Cell, f32> = grid.play_cells().iter().zip(probabilities).collect();
+            let masses = self.cells.iter().map(|cell| by_cell.get(cell).copied().map_or(0.0, f64::from));
+            let per_cell = self.kernel.states_per_cell();
+            self.set_normalized(masses.flat_map(|mass| std::iter::repeat_n(mass, per_cell)).collect());
+        }
+        self
     }
 
     /// Carries the belief over to `grid`, if the map has changed. Probability that is now inside a wall is dropped.

@@ -1,6 +1,7 @@
 //! Scoring beliefs against the exact filter and against the truth.
 
 mod exact_filter;
+mod reference;
 mod scorer;
 
 pub use self::exact_filter::ExactFilter;

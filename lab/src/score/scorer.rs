@@ -4,11 +4,11 @@ use posse_agent_core::{Agent, RemoteMeasurement};
 use posse_common::geometry::Point;
 use posse_common::grid::{Grid, Sectors};
 use posse_common::ids::{Round, TargetId};
-use posse_common::sensor::Vantage;
 use posse_common::spec::Params;
+use posse_world_core::TargetSetup;
 use serde::Serialize;
 
-use super::exact_filter::ExactFilter;
+use super::reference::Reference;
 use crate::lab::Lab;
 use crate::observer::Observer;
 
@@ -22,7 +22,7 @@ const SMOOTHING: f32 = 0.01;
 #[non_exhaustive]
 pub struct Score {
     /// The total-variation distance, over blocks of 8 by 8 m, from the exact filter that is fed every reading.
-    /// It leaves out a target whose motion model has no transition kernel.
+    /// For a motion model with no transition kernel, a large particle filter takes the place of the exact one.
     pub belief_error: Option<f64>,
     /// How often the target is in the fewest blocks that hold 90% of the belief.
     pub calibration: Option<f64>,
@@ -36,8 +36,8 @@ pub struct Score {
 #[derive(Debug, Default)]
 pub struct Scorer {
     round: Round,
-    /// By target. A motion model that has no transition kernel has no exact filter.
-    filters: Vec<Option<ExactFilter>>,
+    /// By target. There is none if the first guard's motion model cannot be built.
+    filters: Vec<Option<Reference>>,
     error: Mean,
     covered: Mean,
     truth: Mean,
@@ -49,7 +49,7 @@ impl Observer for Scorer {
         let world = lab.referee().world();
         if self.round != world.round() {
             self.round = world.round();
-            self.filters = exact_filters(lab);
+            self.filters = references(lab);
         }
         let measurements = lab.measurements();
         for (target, truth) in world.at_large() {
@@ -98,30 +98,28 @@ impl Scorer {
 
 /// One filter for each target. It has the motion model that the first guard assumes, so that the error measures only
 /// sampling and fusion.
-fn exact_filters(lab: &Lab) -> Vec<Option<ExactFilter>> {
+fn references(lab: &Lab) -> Vec<Option<Reference>> {
     let world = lab.referee().world();
     let setup = world.setup();
     let settings = &setup.guards.first().unwrap_or(&setup.recruit).kit.settings.belief;
-    let filter = |name: &str| {
+    let filter = |TargetSetup { name, prior, .. }: &TargetSetup| {
         let motion = lab.registries().motion_models.build(settings.motion_for(name)).ok()?;
-        ExactFilter::new(world.grid(), motion.into())
+        let seed = setup.seed.derive(&format!("reference/{}/{name}", world.round()));
+        Some(Reference::new(world.grid(), prior, motion.into(), seed))
     };
-    setup.targets.iter().map(|target| filter(&target.name)).collect()
+    setup.targets.iter().map(filter).collect()
 }
 
 /// Advances `filter` by one tick with every reading of `target`, and returns its mass in each block.
 fn step_filter(
-    filter: &mut ExactFilter,
+    filter: &mut Reference,
     grid: &Grid,
     target: TargetId,
     measurements: &[RemoteMeasurement<'_>],
 ) -> Vec<f32> {
-    filter.follow_map(grid);
-    filter.predict();
-    for RemoteMeasurement { sensor, pose, reading } in measurements {
-        if reading.target == target {
-            filter.update(*sensor, Vantage::new(grid, *pose), &reading.values);
-        }
+    filter.predict(grid);
+    for measurement in measurements.iter().filter(|measurement| measurement.reading.target == target) {
+        filter.update(grid, measurement);
     }
     by_block(grid, filter.iter())
 }

@@ -31,7 +31,10 @@ fn marker(layer: &Layer, entity: &Entity, cell_size: f64) -> Option<Marker> {
     let centre = to_cells(bounds.left + bounds.width / 2.0, bounds.top + bounds.height / 2.0);
     let name = entity.field("name").map(property).unwrap_or_default();
     let name = name.as_str().unwrap_or_default();
-    let mut marker = Marker::new(role, name, entity.iid.clone(), entity.label(), vec![centre]);
+    let corners =
+        [to_cells(bounds.left, bounds.top), to_cells(bounds.left + bounds.width, bounds.top + bounds.height)];
+    let points = if role == Role::Prior { corners.to_vec() } else { vec![centre] };
+    let mut marker = Marker::new(role, name, entity.iid.clone(), entity.label(), points);
     let waypoint = |point: &Value| {
         let x = (lenient::number(point.get("cx")?)? + 0.5) * layer.grid_size.0;
         let y = (lenient::number(point.get("cy")?)? + 0.5) * layer.grid_size.0;

@@ -1,16 +1,17 @@
 //! Wire conversions for beliefs and evidence.
 
+use posse_common::anti_entropy::{EvidenceDigest, EvidenceField};
 use posse_common::evidence::{Evidence, Level, Patch, TileId};
 use posse_common::geometry::{PackedPoint, Pose};
-use posse_common::ids::{TargetId, Tick};
+use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::limits::{
-    MAX_GUARDS, MAX_HOPS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_READING_VALUES, MAX_REMEMBERED_EVIDENCE,
-    MAX_SENSORS, MAX_SIGHTINGS, MAX_TILES,
+    MAX_GUARDS, MAX_HOPS, MAX_LEDGER_ORIGINS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_READING_VALUES,
+    MAX_REMEMBERED_EVIDENCE, MAX_SENSORS, MAX_SIGHTINGS, MAX_TILES,
 };
 use posse_common::message::{BeliefSample, CatchUp, PastReading};
 use posse_common::spec::{Invalid, count_within, length_within, within};
 
-use super::{all, bounded, required};
+use super::{all, bounded, optional, required};
 use crate::v1;
 
 impl From<&BeliefSample> for v1::BeliefSample {
@@ -72,6 +73,7 @@ impl From<&Patch> for v1::Patch {
             runs: patch.runs(),
             levels: patch.tiles.iter().map(|(_, level)| level.0).collect(),
             proposals: flatten(&patch.proposals),
+            is_tip: patch.is_tip,
         }
     }
 }
@@ -91,6 +93,7 @@ impl TryFrom<v1::Patch> for Patch {
             background: Level(wire.background as u8),
             tiles: ids.into_iter().zip(wire.levels.into_iter().map(Level)).collect(),
             proposals: pair_up(&wire.proposals).map_err(|bad| bad.under("proposals"))?,
+            is_tip: wire.is_tip,
         })
     }
 }
@@ -101,7 +104,11 @@ impl From<&CatchUp> for v1::CatchUp {
             origin: origin.to_string(),
             sequences: sequences.clone(),
         });
-        Self { sample: Some((&catch_up.sample).into()), includes: includes.collect() }
+        Self {
+            sample: Some((&catch_up.sample).into()),
+            includes: includes.collect(),
+            field_ends: all(&catch_up.field_ends),
+        }
     }
 }
 
@@ -117,6 +124,65 @@ impl TryFrom<v1::CatchUp> for CatchUp {
         Ok(Self {
             sample: required("sample", wire.sample)?,
             includes: wire.includes.into_iter().map(included).collect::<Result<_, Invalid>>()?,
+            field_ends: bounded("field_ends", wire.field_ends, MAX_LEDGER_ORIGINS)?,
+        })
+    }
+}
+
+impl From<&(GuardId, Tick)> for v1::OriginTick {
+    fn from((origin, tick): &(GuardId, Tick)) -> Self {
+        Self { origin: origin.to_string(), tick: tick.0 }
+    }
+}
+
+impl TryFrom<v1::OriginTick> for (GuardId, Tick) {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::OriginTick) -> Result<Self, Invalid> {
+        Ok((required("origin", Some(wire.origin))?, Tick(wire.tick)))
+    }
+}
+
+impl From<&EvidenceDigest> for v1::EvidenceDigest {
+    fn from(digest: &EvidenceDigest) -> Self {
+        Self { target: digest.target.0, lacks_from: all(&digest.lacks_from), is_complete: digest.is_complete }
+    }
+}
+
+impl TryFrom<v1::EvidenceDigest> for EvidenceDigest {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::EvidenceDigest) -> Result<Self, Invalid> {
+        let lacks_from = bounded("lacks_from", wire.lacks_from, MAX_LEDGER_ORIGINS)?;
+        Ok(Self { target: TargetId(wire.target), lacks_from, is_complete: wire.is_complete })
+    }
+}
+
+impl From<&EvidenceField> for v1::EvidenceField {
+    fn from(field: &EvidenceField) -> Self {
+        Self {
+            target: field.target.0,
+            origin: field.origin.to_string(),
+            lacks_from: field.lacks_from.0,
+            end: field.end.0,
+            negative: Some((&field.negative).into()),
+            sighting: field.sighting.as_ref().map(|(_, patch)| patch.into()),
+            sighting_sequence: field.sighting.as_ref().map_or(0, |&(sequence, _)| sequence),
+        }
+    }
+}
+
+impl TryFrom<v1::EvidenceField> for EvidenceField {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::EvidenceField) -> Result<Self, Invalid> {
+        Ok(Self {
+            target: TargetId(wire.target),
+            origin: required("origin", Some(wire.origin))?,
+            lacks_from: Tick(wire.lacks_from),
+            end: Tick(wire.end),
+            negative: required("negative", wire.negative)?,
+            sighting: optional("sighting", wire.sighting)?.map(|patch| (wire.sighting_sequence, patch)),
         })
     }
 }
@@ -135,7 +201,7 @@ impl TryFrom<v1::PastReading> for PastReading {
     fn try_from(
         v1::PastReading { target, tick, sensor, position, heading, values }: v1::PastReading,
     ) -> Result<Self, Invalid> {
-        within("sensor", sensor as usize, 0..=MAX_SENSORS - 1)?;
+        within("sensor", sensor as usize, 0..=MAX_SENSORS)?;
         within("heading", heading, 0.0..=360.0)?;
         length_within("values", values.len(), 0..=MAX_READING_VALUES)?;
         for &value in &values {

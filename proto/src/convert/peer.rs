@@ -21,6 +21,8 @@ impl From<&Message> for v1::Message {
             Payload::Query(sample) => Wire::Query(sample.into()),
             Payload::Answer(reading) => Wire::Answer(reading.into()),
             Payload::Opaque(opaque) => Wire::Opaque(opaque.into()),
+            Payload::Digest(digest) => Wire::Digest(digest.into()),
+            Payload::Field(field) => Wire::Field(field.into()),
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -92,6 +94,8 @@ impl TryFrom<Wire> for Payload {
             Wire::Query(sample) => return sample.try_into().map(Self::Query),
             Wire::Answer(reading) => return reading.try_into().map(Self::Answer),
             Wire::Opaque(opaque) => return opaque.try_into().map(Self::Opaque),
+            Wire::Digest(digest) => return digest.try_into().map(Self::Digest),
+            Wire::Field(field) => return field.try_into().map(Self::Field),
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
             Wire::Announcement(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::fault::Fault;
-use posse_common::geometry::{Cell, Point, Pose};
+use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
 use posse_common::limits::{
     MAX_CHANGED_CELLS, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS,
-    MAX_TARGETS,
+    MAX_TARGETS, MAX_TIPS,
 };
 use posse_common::observation::{Object, Observation, Reach, Reading, Tuning};
+use posse_common::prior::Prior;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, Spec, count_within, length_within, parse, within};
+use posse_common::tip::Tip;
 use posse_common::units::Scale;
 
 use super::{all, bounded, json, names, optional, required};
@@ -37,6 +39,7 @@ impl From<&Briefing> for v1::Briefing {
             layers: all(&kit.layers),
             settings: serde_json::json!(kit.settings).as_object().map(json::to_struct),
             targets: briefing.targets.clone(),
+            priors: all(&briefing.priors),
             roster: names(&briefing.roster),
             seed: briefing.seed.0,
             radio_seed: briefing.radio_seed.0,
@@ -65,10 +68,55 @@ impl TryFrom<v1::Briefing> for Briefing {
         let mut briefing =
             Briefing::new(required("identity", wire.identity)?, Arc::new(required("grid", wire.grid)?), kit);
         briefing.targets = wire.targets;
+        briefing.priors = bounded("priors", wire.priors, MAX_TARGETS)?;
         briefing.roster = bounded("roster", wire.roster, MAX_GUARDS)?;
         briefing.seed = Seed(wire.seed);
         briefing.radio_seed = Seed(wire.radio_seed);
         Ok(briefing)
+    }
+}
+
+impl From<&Prior> for v1::Prior {
+    fn from(prior: &Prior) -> Self {
+        let region = |&(CellBox { min, max }, weight): &(CellBox, f32)| v1::PriorRegion {
+            top_left: Some(min.centre().into()),
+            bottom_right: Some(max.centre().into()),
+            weight,
+        };
+        Self { regions: prior.regions().iter().map(region).collect() }
+    }
+}
+
+impl TryFrom<v1::Prior> for Prior {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Prior) -> Result<Self, Invalid> {
+        let region = |region: v1::PriorRegion| {
+            let corners: [Point; 2] =
+                [required("top_left", region.top_left)?, required("bottom_right", region.bottom_right)?];
+            let [min, max] = corners.map(Point::cell);
+            Ok((CellBox { min, max }, region.weight))
+        };
+        Self::new(wire.regions.into_iter().map(region).collect::<Result<_, Invalid>>()?)
+    }
+}
+
+impl From<&Tip> for v1::Tip {
+    fn from(tip: &Tip) -> Self {
+        Self {
+            target: tip.target.0,
+            position: Some(tip.at.into()),
+            radius: tip.radius,
+            confidence: tip.confidence,
+        }
+    }
+}
+
+impl TryFrom<v1::Tip> for Tip {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Tip) -> Result<Self, Invalid> {
+        Self::new(TargetId(wire.target), required("position", wire.position)?, wire.radius, wire.confidence)
     }
 }
 
@@ -147,6 +195,7 @@ impl From<(Tick, &Observation)> for v1::Observation {
             position: Some(observation.pose.position.into()),
             heading: observation.pose.heading,
             readings: all(&observation.readings),
+            tips: all(&observation.tips),
             settled: observation.settled.iter().map(|target| target.0).collect(),
             reach: names(&observation.reach.nearest),
             reach_unlimited: observation.reach.unlimited,
@@ -174,6 +223,7 @@ impl TryFrom<v1::Observation> for Observation {
         let pose = Pose { position: required("position", wire.position)?, heading: wire.heading };
         let mut observation = Observation::new(Round(wire.round), pose);
         observation.readings = bounded("readings", wire.readings, MAX_SENSORS * MAX_TARGETS)?;
+        observation.tips = bounded("tips", wire.tips, MAX_TIPS)?;
         observation.settled = wire.settled.into_iter().map(TargetId).collect();
         observation.reach =
             Reach { nearest: bounded("reach", wire.reach, MAX_REACH)?, unlimited: wire.reach_unlimited };

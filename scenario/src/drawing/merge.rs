@@ -47,8 +47,13 @@ impl Drawing {
     }
 
     /// Each list of drawn tables, with its key in a scenario.
-    fn lists(&self) -> [(&'static str, &[DrawnTable]); 3] {
-        [("guards", &self.guards), ("routes", &self.routes), ("targets", &self.targets)]
+    fn lists(&self) -> [(&'static str, &[DrawnTable]); 4] {
+        [
+            ("guards", &self.guards),
+            ("routes", &self.routes),
+            ("targets", &self.targets),
+            ("priors", &self.priors),
+        ]
     }
 
     /// Warnings about written tables whose names nearly match a drawn object's. Such a table is not merged with the

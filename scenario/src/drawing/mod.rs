@@ -32,9 +32,12 @@ pub(crate) struct Drawing {
     guards: Vec<DrawnTable>,
     routes: Vec<DrawnTable>,
     targets: Vec<DrawnTable>,
+    priors: Vec<DrawnTable>,
     muster: Option<Point>,
-    /// The points of all markers. Each has been checked to be walkable.
+    /// The points of all markers but priors. Each has been checked to be walkable.
     pub(crate) points: Vec<Point>,
+    /// The corners of the priors, which may be in walls.
+    pub(crate) corners: Vec<Point>,
     /// The position of the first guard that is not a device.
     pub(crate) first_spawn: Option<Point>,
     pub(crate) warnings: Vec<String>,
@@ -44,14 +47,16 @@ impl Drawing {
     pub(crate) fn new(mut markers: Vec<Marker>, grid: &Grid) -> Result<Self, Invalid> {
         count_within("guards, routes and so on that are drawn on it", markers.len(), 0..=MAX_MARKERS)?;
         assign_default_names(&mut markers);
-        for marker in &mut markers {
+        for marker in markers.iter().filter(|marker| marker.role != Role::Prior) {
             check_on_floor(marker, grid)?;
         }
         // Objectives go last, because each refers to an intruder that may come later in the file.
         markers.sort_by_key(|marker| marker.role == Role::Objective);
         let mut drawing = Self::default();
         for marker in &markers {
-            drawing.points.extend(&marker.points);
+            if marker.role != Role::Prior {
+                drawing.points.extend(&marker.points);
+            }
             drawing.add(marker, &markers).map_err(|bad| locate(marker, bad))?;
         }
         Ok(drawing)
@@ -75,6 +80,7 @@ impl Drawing {
                 }
             }
             Role::Objective => self.add_objective(marker, table.get("target").map(properties::text))?,
+            Role::Prior => self.add_prior(marker, table),
             Role::Muster if self.muster.is_some() => return Err(Invalid::new("a map can have only one")),
             Role::Muster => self.muster = Some(at),
             // The importer has applied it already.
@@ -99,6 +105,23 @@ impl Drawing {
             push_named(&mut self.routes, &route, table)?;
         }
         Ok(())
+    }
+
+    /// Adds the box of the cells whose centres are within the marker's bounds, or the nearest cell if there are none.
+    fn add_prior(&mut self, marker: &Marker, mut table: Params) {
+        let span = |of: fn(&Point) -> f32| {
+            let least = marker.points.iter().map(of).fold(f32::INFINITY, f32::min);
+            let most = marker.points.iter().map(of).fold(f32::NEG_INFINITY, f32::max);
+            let inset = ((most - least) / 2.0).min(0.5);
+            (least + inset, most - inset)
+        };
+        let ((left, right), (top, bottom)) = (span(|point| point.x), span(|point| point.y));
+        for (key, corner) in [("at", Point::new(left, top)), ("to", Point::new(right, bottom))] {
+            table.insert(key.to_owned(), json!(corner));
+            self.corners.push(corner);
+        }
+        table.insert("name".to_owned(), format!("prior-{}", self.priors.len() + 1).into());
+        self.priors.push(DrawnTable { label: describe(marker), table });
     }
 
     fn add_objective(&mut self, marker: &Marker, owner: Option<String>) -> Result<(), Invalid> {

@@ -38,6 +38,7 @@ pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params
         Role::Route => &["guard"],
         Role::Intruder => &["speed", "linger", "evades"],
         Role::Objective => &["target"],
+        Role::Prior => &["target", "weight"],
         Role::Muster | Role::Area => &[],
     };
     let is_guard_or_device = matches!(marker.role, Role::Guard | Role::Device);

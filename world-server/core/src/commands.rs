@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use posse_common::geometry::Point;
-use posse_common::limits::MAX_PENDING_NOISES;
+use posse_common::ids::GuardId;
+use posse_common::limits::{MAX_PENDING_NOISES, MAX_TIPS};
 use posse_common::observation::Tuning;
 use posse_common::sensor::Sound;
 use posse_common::spec::Invalid;
+use posse_common::tip::Tip;
 
 /// A command from an observer or a player.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,19 @@ pub enum Order {
         sound: Sound,
         /// The name of the target that listeners attribute the noise to. The default is the first target at large.
         target: Option<String>,
+    },
+    /// Tells one guard, at the next tick, that a target is near a point.
+    Tip {
+        /// The guard's name.
+        guard: String,
+        /// The target's name. The default is the first target at large.
+        target: Option<String>,
+        /// The point.
+        at: Point,
+        /// How near, in cells. The default is 4 m.
+        radius: Option<f32>,
+        /// The probability that the tip is true. The default is 0.9.
+        confidence: Option<f32>,
     },
     /// Knocks a guard out at once.
     KnockOut {
@@ -84,6 +99,7 @@ pub(crate) struct PendingCommands {
     noises: Vec<(Sound, usize)>,
     /// By door index, whether the door should be open.
     doors: BTreeMap<usize, bool>,
+    tips: Vec<(GuardId, Tip)>,
     restart: bool,
 }
 
@@ -100,6 +116,19 @@ impl PendingCommands {
         }
         self.add_noise(sound, intruder);
         Ok(())
+    }
+
+    /// Queues a tip-off, unless the guard has too many waiting.
+    pub(crate) fn try_add_tip(&mut self, guard: &GuardId, tip: Tip) -> Result<(), Refusal> {
+        if self.tips.iter().filter(|(other, _)| other == guard).count() >= MAX_TIPS {
+            return Err(Refusal::not_now("too many tips are waiting for the next tick"));
+        }
+        self.tips.push((guard.clone(), tip));
+        Ok(())
+    }
+
+    pub(crate) fn take_tips(&mut self) -> Vec<(GuardId, Tip)> {
+        std::mem::take(&mut self.tips)
     }
 
     pub(crate) fn set_door(&mut self, door: usize, open: bool) {

@@ -47,6 +47,15 @@ pub enum Event {
         /// The noise's position.
         at: Point,
     },
+    /// A guard was told where a target is.
+    TippedOff {
+        /// The guard that was told.
+        guard: GuardId,
+        /// The target's name.
+        target: String,
+        /// The point that the tip names, which may be wrong.
+        at: Point,
+    },
     /// A guard was knocked out, by a target's strike from behind or by an observer's command.
     KnockedOut {
         /// The guard that was knocked out.
@@ -115,6 +124,7 @@ impl Event {
             Self::Detected { .. } => "target.detected",
             Self::Captured { .. } => "target.captured",
             Self::Noise { .. } => "noise.made",
+            Self::TippedOff { .. } => "guard.tipped_off",
             Self::KnockedOut { .. } => "guard.knocked_out",
             Self::Woke { .. } => "guard.woke",
             Self::Collected { .. } => "object.collected",

@@ -25,5 +25,7 @@ pub use reports::{
     GuardTrace, GuardView, ObjectTrace, PhysicalSummary, PlayerView, ReadingTrace, Summary, TargetTrace,
     TargetView, TraceLine,
 };
-pub use setup::{DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, Until};
+pub use setup::{
+    DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, TipSetup, Until,
+};
 pub use world::World;

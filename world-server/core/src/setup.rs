@@ -10,10 +10,12 @@ use posse_common::geometry::{Cell, CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::limits::MAX_SQUAD_PARTICLES;
+use posse_common::prior::Prior;
 use posse_common::random::Seed;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, parse, within};
 use posse_common::survey::Survey;
+use posse_common::tip::Tip;
 use posse_common::units::{Dimension, Scale};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,8 @@ pub struct Setup {
     pub doors: Vec<DoorSetup>,
     /// The noises scheduled in every round.
     pub noises: Vec<NoiseSetup>,
+    /// The tip-offs scheduled in every round.
+    pub tips: Vec<TipSetup>,
     /// The kind and position of each object on the floor at the start.
     pub objects: Vec<(String, Point)>,
     /// The schedule of injected faults. The world only stores the list, and the shells apply it.
@@ -95,6 +99,7 @@ impl Setup {
             targets: Vec::new(),
             doors: Vec::new(),
             noises: Vec::new(),
+            tips: Vec::new(),
             objects: Vec::new(),
             faults: Vec::new(),
             limits: Limits::default(),
@@ -135,12 +140,14 @@ pub struct TargetSetup {
     pub plan: Plan,
     /// The intruder's abilities to evade guards, or `None` if it ignores them.
     pub evasion: Option<Evasion>,
+    /// Where guards expect the intruder to start. It has no effect on where the intruder does start.
+    pub prior: Prior,
 }
 
 impl TargetSetup {
     /// Creates an intruder that starts anywhere and does not evade.
     pub fn new(name: &str, plan: Plan) -> Self {
-        Self { name: name.to_owned(), entries: Vec::new(), plan, evasion: None }
+        Self { name: name.to_owned(), entries: Vec::new(), plan, evasion: None, prior: Prior::default() }
     }
 }
 
@@ -254,6 +261,25 @@ impl NoiseSetup {
     /// Creates a noise that occurs at `tick` of each round.
     pub fn new(tick: u64, sound: Sound, target: TargetId) -> Self {
         Self { tick, sound, target }
+    }
+}
+
+/// A scheduled tip-off.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TipSetup {
+    /// The tick of each round at which the guard gets the tip, counting from 1.
+    pub tick: u64,
+    /// The guard that gets it.
+    pub guard: GuardId,
+    /// What the guard is told.
+    pub tip: Tip,
+}
+
+impl TipSetup {
+    /// Creates a tip-off that `guard` gets at `tick` of each round.
+    pub fn new(tick: u64, guard: GuardId, tip: Tip) -> Self {
+        Self { tick, guard, tip }
     }
 }
 

@@ -7,11 +7,13 @@ use posse_common::briefing::Briefing;
 use posse_common::geometry::{CellBox, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
+use posse_common::limits::MAX_TIPS;
 use posse_common::models::Models;
 use posse_common::observation::{Object, Observation, Reading};
 use posse_common::reply::{Action, Report};
 use posse_common::sensor::{Outline, Sound};
 use posse_common::spec::{Invalid, within};
+use posse_common::tip::Tip;
 
 use crate::commands::{Order, PendingCommands, Refusal};
 use crate::event::{Event, Outcome};
@@ -94,7 +96,8 @@ impl World {
         self.update_doors();
         self.emit_noises();
         self.intruders.resolve_captures(&self.grid, &mut self.squad, self.tick, &mut self.events);
-        let observations = self.observe();
+        let mut observations = self.observe();
+        self.deliver_tips(&mut observations);
         self.end_round_if_over();
         observations
     }
@@ -168,6 +171,23 @@ impl World {
         scene.observe(&mut self.squad, &mut self.events)
     }
 
+    /// Adds the commanded and the scheduled tip-offs to the observations. A guard that is down or out cold misses its own.
+    fn deliver_tips(&mut self, observations: &mut [(GuardId, Observation)]) {
+        let round_tick = self.round.ticks(self.tick);
+        let scheduled = self.setup.tips.iter().filter(|scheduled| scheduled.tick == round_tick);
+        let scheduled = scheduled.map(|scheduled| (scheduled.guard.clone(), scheduled.tip));
+        for (guard, tip) in self.pending.take_tips().into_iter().chain(scheduled) {
+            if let Some((_, observation)) = observations.iter_mut().find(|(id, _)| *id == guard)
+                && let Some(target) = self.setup.targets.get(tip.target.index())
+                && !observation.knocked_out
+                && observation.tips.len() < MAX_TIPS
+            {
+                observation.tips.push(tip);
+                self.events.push(Event::TippedOff { guard, target: target.name.clone(), at: tip.at });
+            }
+        }
+    }
+
     fn end_round_if_over(&mut self) {
         let is_restarted = self.pending.take_restart();
         let outcome = if self.intruders.are_all_out() {
@@ -200,6 +220,7 @@ impl World {
         let identity = Identity { run: self.run, guard: id.clone(), incarnation: guard.incarnation() };
         let mut briefing = Briefing::new(identity, self.setup.grid.clone(), guard.setup().kit.clone());
         briefing.targets = self.setup.targets.iter().map(|target| target.name.clone()).collect();
+        briefing.priors = self.setup.targets.iter().map(|target| target.prior.clone()).collect();
         briefing.roster = self.squad.guards().iter().map(|guard| guard.id().clone()).collect();
         briefing.seed = self.setup.seed.derive(&format!("guard/{id}"));
         briefing.radio_seed = self.setup.seed.derive("radio");
@@ -228,6 +249,14 @@ impl World {
     pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
         match order {
             Order::Noise { sound, target } => self.order_noise(sound, target.as_deref())?,
+            Order::Tip { guard, target, at, radius, confidence } => {
+                let target = TargetId(self.named_or_first(target.as_deref())? as u32);
+                let radius = radius.unwrap_or(self.grid.scale().cells(Tip::DEFAULT_RADIUS));
+                self.order_tip(
+                    &guard,
+                    Tip::new(target, at, radius, confidence.unwrap_or(Tip::DEFAULT_CONFIDENCE))?,
+                )?;
+            }
             Order::KnockOut { guard, ticks } => self.order_knock_out(&guard, ticks)?,
             Order::Tune { guard, tuning } => self.squad.tune(guard.as_deref(), tuning, &mut self.events)?,
             Order::Play(target) => self.intruders.play(target.as_deref())?,
@@ -244,11 +273,24 @@ impl World {
     fn order_noise(&mut self, sound: Sound, target: Option<&str>) -> Result<(), Refusal> {
         within("loudness", sound.loudness, 0.0..=Sound::MAX_LOUDNESS)?;
         self.grid.check_walkable(sound.at)?;
-        let intruder = match target {
-            Some(name) => self.intruders.find(name)?,
-            None => self.intruders.current().iter().position(Intruder::is_at_large).unwrap_or(0),
-        };
-        self.pending.try_add_noise(sound, intruder)
+        self.pending.try_add_noise(sound, self.named_or_first(target)?)
+    }
+
+    fn order_tip(&mut self, name: &str, tip: Tip) -> Result<(), Refusal> {
+        self.grid.check_inside(tip.at)?;
+        let guard = &self.squad.guards()[self.squad.find(name)?];
+        if !guard.is_conscious() {
+            return Err(Refusal::not_now(format!("{name} is down or knocked out")));
+        }
+        self.pending.try_add_tip(guard.id(), tip)
+    }
+
+    /// The index of the target called `name`, or else of the first that is at large.
+    fn named_or_first(&self, name: Option<&str>) -> Result<usize, Invalid> {
+        match name {
+            Some(name) => self.intruders.find(name),
+            None => Ok(self.intruders.current().iter().position(Intruder::is_at_large).unwrap_or(0)),
+        }
     }
 
     fn order_knock_out(&mut self, name: &str, ticks: u64) -> Result<(), Refusal> {

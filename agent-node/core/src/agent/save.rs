@@ -5,7 +5,7 @@ use posse_common::spec::Invalid;
 
 use super::Agent;
 use crate::behavior::Stack;
-use crate::fusion::GuardModel;
+use crate::fusion::{GuardModel, Reliability};
 use crate::locomotion::Locomotion;
 use crate::perception::AlertState;
 use crate::radio::Radio;
@@ -26,6 +26,7 @@ impl Agent {
             counters: self.counters,
             radio: self.radio.save(),
             tracker: self.tracker.save(),
+            reliability: self.reliability.save(),
             teaming: self.meta_layer.save(),
             alert: self.alert.save(),
             layers: self.stack.save(),
@@ -72,6 +73,7 @@ impl Agent {
         self.changed_cells = state.changed_cells;
         self.grid = grid;
         self.tracker = tracker;
+        self.reliability = Reliability::restore(state.reliability);
         self.alert = AlertState::restore(state.alert);
         self.stack = stack;
         self.locomotion = locomotion;

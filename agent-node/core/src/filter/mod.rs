@@ -6,11 +6,13 @@ mod divergence;
 mod kld_sampling;
 mod particle_filter;
 mod prediction;
+mod reference;
 mod reinitialization;
 mod sensor_resetting;
 mod surprise;
 
 pub use self::particle_filter::ParticleFilter;
 pub(crate) use self::prediction::Predictor;
+pub use self::reference::ReferenceFilter;
 pub(crate) use self::sensor_resetting::{Proposals, has_support, sector_density};
 pub(crate) use self::surprise::surprise;

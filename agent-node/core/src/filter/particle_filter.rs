@@ -6,6 +6,7 @@ use posse_common::ids::Tick;
 use posse_common::limits::MAX_PARTICLES;
 use posse_common::motion::MotionModel;
 use posse_common::particles::{Particles, Workspace};
+use posse_common::prior::Prior;
 use posse_common::random::Stream;
 use posse_common::sensor::{Sensor, Vantage};
 use posse_common::settings::BeliefSettings;
@@ -49,9 +50,10 @@ pub(crate) struct TrackStatus {
 }
 
 impl ParticleFilter {
-    /// Creates a uniform prior over the play area, for the tick before `first_tick`.
-    pub(crate) fn uniform(
+    /// Draws `count` particles from `prior`, for the tick before `first_tick`.
+    pub(crate) fn new(
         grid: &Grid,
+        prior: &Prior,
         count: usize,
         predictor: Predictor,
         first_tick: Tick,
@@ -59,7 +61,7 @@ impl ParticleFilter {
     ) -> Self {
         Self {
             tick: Tick(first_tick.0.saturating_sub(1)),
-            particles: Particles::uniform_over(grid.play_cells(), count, &mut stream),
+            particles: prior.sample(grid, count, &mut stream),
             max_particles: count,
             scale: grid.scale(),
             predictor,
@@ -271,6 +273,16 @@ impl ParticleFilter {
         true
     }
 
+    /// Moves `share` of the belief to anywhere in the play area.
+    pub(crate) fn spread(&mut self, grid: &Grid, share: f32) {
+        let mut anywhere = Particles::uniform_over(grid.play_cells(), self.max_particles, &mut self.stream);
+        self.predictor.backfill_history(grid, &mut anywhere);
+        let mut mixture = Particles::default();
+        mixture.append_scaled(&self.particles, 1.0 - share);
+        mixture.append_scaled(&anywhere, share);
+        self.resample_from_unchecked(&mixture);
+    }
+
     /// Removes the particles that a change of the map has left inside walls.
     pub(crate) fn project_onto(&mut self, grid: &Grid) {
         let is_walkable = |(point, _): (Point, f32)| f32::from(grid.is_walkable(point.cell()));
@@ -388,8 +400,14 @@ mod tests {
                 history_depth: 4,
                 max_message_age: 30,
             };
-            let mut filter =
-                ParticleFilter::uniform(&grid, 1000, predictor, Tick(1), Seed(1).stream("filter"));
+            let mut filter = ParticleFilter::new(
+                &grid,
+                &Prior::default(),
+                1000,
+                predictor,
+                Tick(1),
+                Seed(1).stream("filter"),
+            );
             let mut play = |ticks: std::ops::Range<u64>| {
                 for tick in ticks {
                     filter.predict(&grid, Tick(tick));

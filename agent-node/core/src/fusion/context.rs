@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
+use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round, TargetId, Tick};
 use posse_common::limits::MAX_OPAQUE_BYTES;
@@ -13,8 +14,11 @@ use posse_common::sensor::Sensor;
 use posse_common::settings::Settings;
 
 use super::properties::RuleProperties;
+use super::reliability::Reliability;
 use super::send_trigger::TriggerSettings;
-use crate::event::{Event, Load};
+use super::tentative_track::Claimed;
+use crate::event::Event;
+use crate::filter::ParticleFilter;
 use crate::radio::Radio;
 
 /// What a guard knows of itself and of the map.
@@ -27,7 +31,7 @@ pub struct GuardModel<'a> {
     pub grid: &'a Grid,
     /// The guard's settings.
     pub settings: &'a Settings,
-    /// The guard's sensors, as it believes them to be.
+    /// The guard's sensors, as it believes them to be. One more follows those of its kit, and scores tip-offs.
     pub sensors: &'a [Box<dyn Sensor>],
     /// The number of targets, and so of beliefs.
     pub target_count: usize,
@@ -45,6 +49,11 @@ impl<'a> GuardModel<'a> {
             target_count: briefing.targets.len(),
             squad_size: briefing.roster.len(),
         }
+    }
+
+    /// The index of the sensor that scores tip-offs.
+    pub(crate) fn tip_sensor(self) -> usize {
+        self.sensors.len() - 1
     }
 }
 
@@ -64,6 +73,8 @@ pub struct FusionContext<'a> {
     /// Every message of any kind that the radio let through in this tick.
     pub heard: &'a [Arc<Message>],
     pub(crate) properties: RuleProperties,
+    /// It is absent if the defences are off.
+    pub(crate) reliability: Option<&'a mut Reliability>,
     pub(crate) transmitter: Transmitter<'a>,
 }
 
@@ -118,10 +129,59 @@ impl FusionContext<'_> {
         self.transmitter.radio.relays_needed(self.reach)
     }
 
+    /// Whether a broadcast goes straight to every known guard.
+    pub(crate) fn reaches_everybody(&self) -> bool {
+        self.transmitter.radio.reaches_everybody(self.reach)
+    }
+
+    /// Whether more guards are in range than one broadcast reaches.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.transmitter.radio.is_crowded(self.reach)
+    }
+
     /// The interval at which the send trigger fires, if it goes by the clock.
     pub fn period(&self) -> Option<u64> {
         let settings = &self.guard.settings.belief;
         settings.period.or(self.properties.is_periodic.then_some(settings.min_interval))
+    }
+
+    /// Applies a sighting with `update`. One that makes a firm claim counts only as far as its source is reliable.
+    pub(crate) fn apply_sighting<T>(
+        &mut self,
+        claimed: Option<Claimed>,
+        filter: &mut ParticleFilter,
+        update: impl FnOnce(&mut ParticleFilter) -> T,
+    ) -> T {
+        match self.reliability.as_mut().zip(claimed) {
+            Some((reliability, claimed)) => reliability.apply_sighting(
+                claimed,
+                (filter, self.guard.grid),
+                self.transmitter.events,
+                update,
+            ),
+            None => update(filter),
+        }
+    }
+
+    /// Tests the recent sightings of `target` against non-detections from a span of ticks.
+    /// Those are the guard's own if `is_own`, and otherwise a peer's.
+    pub(crate) fn test_sightings(
+        &mut self,
+        target: TargetId,
+        is_own: bool,
+        span: (Tick, Tick),
+        filter: &mut ParticleFilter,
+        likelihood: impl Fn(Point) -> f32,
+    ) {
+        if let Some(reliability) = self.reliability.as_mut().filter(|reliability| reliability.has_tracks()) {
+            reliability.note_misses(
+                (target, is_own),
+                span,
+                (filter, self.guard.grid),
+                self.transmitter.events,
+                likelihood,
+            );
+        }
     }
 
     pub(super) fn trigger_settings(&self) -> TriggerSettings {
@@ -135,20 +195,8 @@ impl FusionContext<'_> {
         }
     }
 
-    /// A message that is about no target, such as a request for a catch-up, is not belief traffic.
     fn record(&mut self, message: &Message, reason: SendReason) {
-        let Some(target) = message.payload.target() else { return };
-        let bytes = message.encoded_size();
         let Transmitter { radio, counters, events } = &mut self.transmitter;
-        radio.spend(bytes);
-        counters.belief_messages += 1;
-        counters.belief_bytes += bytes as u64;
-        events.push(Event::BeliefSent {
-            id: message.id(),
-            target,
-            reason,
-            load: Load::of(&message.payload),
-            bytes,
-        });
+        radio.record_belief(message, reason, counters, events);
     }
 }

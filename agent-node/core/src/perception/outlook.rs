@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::{Grid, SectorId};
-use posse_common::motion::MotionModel;
+use posse_common::motion::{Course, MotionModel};
 use posse_common::particles::Particles;
 use posse_common::settings::BeliefSettings;
 
@@ -82,6 +82,11 @@ impl<'a> Outlook<'a> {
                 mass: near(position).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32,
             })
         })
+    }
+
+    /// The route that the target is expected to take from the peak, if the belief there agrees on a goal.
+    pub fn course(&self) -> Option<Course> {
+        self.motion().forecast(self.grid, self.particles(), self.peak()?.position, self.peak_radius)
     }
 
     /// The particle nearest to the centre of the mass in one sector.

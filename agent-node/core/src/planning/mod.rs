@@ -5,10 +5,12 @@
 mod checked;
 mod escape_routes;
 mod gaze;
+mod interception;
 mod planner;
 mod planners;
 
 pub(crate) use self::escape_routes::EscapeRoutes;
 pub use self::gaze::best_heading;
+pub(crate) use self::interception::interception_point;
 pub use self::planner::{PlanStatus, PlannerRegistry, SearchPlanner};
 pub(crate) use self::planners::builtin_planners;

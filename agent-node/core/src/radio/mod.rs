@@ -3,6 +3,7 @@
 mod batching;
 mod duplicate_filter;
 mod inbox;
+mod overflow;
 mod peer_selection;
 mod replay_window;
 mod simulated_channel;

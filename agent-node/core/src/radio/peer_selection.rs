@@ -99,6 +99,13 @@ impl PeerSelector {
         chosen
     }
 
+    /// Up to `max_peers` of the nearest live guards that are not among `chosen`.
+    pub(super) fn unreached(&self, reach: &Reach, chosen: &[GuardId]) -> Vec<GuardId> {
+        let rest =
+            reach.nearest.iter().filter(|guard| !chosen.contains(guard) && !self.suspected.contains(guard));
+        rest.take(self.max_peers).cloned().collect()
+    }
+
     /// Whether a broadcast goes straight to every known guard.
     pub(super) fn covers_everybody(&self, reach: &Reach) -> bool {
         self.known.len() <= self.max_peers && self.known.iter().all(|guard| reach.includes(guard))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Identity, Round, Tick};
 use posse_common::limits::{MAX_BATCH, MAX_OPAQUE_BYTES, MAX_OPAQUE_BYTES_PER_TICK};
-use posse_common::message::{Batch, Message, Payload};
+use posse_common::message::{Batch, Message, Payload, SendReason};
 use posse_common::observation::{Observation, Reach};
 use posse_common::reply::Counters;
 use posse_common::settings::RadioSettings;
@@ -14,9 +14,11 @@ use posse_common::settings::RadioSettings;
 use super::batching;
 use super::duplicate_filter::DuplicateFilter;
 use super::inbox::{Inbox, is_valid};
+use super::overflow::Overflow;
 use super::peer_selection::PeerSelector;
 use super::token_bucket::TokenBucket;
 use crate::audit::{Audit, Table};
+use crate::event::{Event, Load};
 use crate::snapshot::stored;
 
 /// The ticks that an addressed message waits for its receiver to be among the peers.
@@ -42,6 +44,7 @@ pub(crate) struct Radio {
     broadcasts: Vec<Arc<Message>>,
     /// Oldest first. A message waits here while every place among the peers is taken.
     addressed: Vec<(GuardId, Arc<Message>)>,
+    overflow: Overflow,
 }
 
 impl Radio {
@@ -63,6 +66,7 @@ impl Radio {
             peers: PeerSelector::new(briefing),
             broadcasts: Vec::new(),
             addressed: Vec::new(),
+            overflow: Overflow::default(),
         }
     }
 
@@ -116,11 +120,27 @@ impl Radio {
     }
 
     /// This tick's batches. A message that can neither leave nor wait is counted as dropped.
-    pub(crate) fn flush(&mut self, reach: &Reach, counters: &mut Counters) -> Vec<Batch> {
+    pub(crate) fn flush(
+        &mut self,
+        reach: &Reach,
+        counters: &mut Counters,
+        events: &mut Vec<Event>,
+    ) -> Vec<Batch> {
+        self.overflow.expire(self.tick);
+        let mut batches = self.batch_queued(reach, counters);
+        self.batch_overflow(&mut batches, reach, counters, events);
+        batches.into_iter().map(|(to, messages)| Batch { to, messages }).collect()
+    }
+
+    fn batch_queued(
+        &mut self,
+        reach: &Reach,
+        counters: &mut Counters,
+    ) -> BTreeMap<GuardId, Vec<Arc<Message>>> {
         self.drop_excess_opaque(counters);
         let mut broadcasts = self.take_broadcasts(reach);
         if broadcasts.is_empty() && self.addressed.is_empty() {
-            return Vec::new();
+            return BTreeMap::new();
         }
         let addressees = self.addressed.iter().map(|(to, _)| to);
         let peers = self.peers.choose(reach, !broadcasts.is_empty(), addressees);
@@ -128,6 +148,9 @@ impl Radio {
         counters.dropped_messages += broadcasts.len().saturating_sub(capacity) as u64;
         broadcasts.truncate(capacity);
         counters.radio_bytes += broadcasts.iter().map(|message| message.encoded_size() as u64).sum::<u64>();
+        if self.settings.hops > 1 && self.is_crowded(reach) {
+            self.overflow.add(&broadcasts, &self.peers.unreached(reach, &peers));
+        }
 
         let mut batches: BTreeMap<_, _> = peers.into_iter().map(|to| (to, broadcasts.clone())).collect();
         for (to, mut message) in std::mem::take(&mut self.addressed) {
@@ -144,7 +167,38 @@ impl Radio {
             }
         }
         batches.retain(|_, messages| !messages.is_empty());
-        batches.into_iter().map(|(to, messages)| Batch { to, messages }).collect()
+        batches
+    }
+
+    /// Adds each waiting broadcast to `batches` as a new message, if this tick has places for all of its receivers.
+    fn batch_overflow(
+        &mut self,
+        batches: &mut BTreeMap<GuardId, Vec<Arc<Message>>>,
+        reach: &Reach,
+        counters: &mut Counters,
+        events: &mut Vec<Event>,
+    ) {
+        for (original, mut receivers) in std::mem::take(&mut self.overflow.waiting) {
+            receivers.retain(|guard| reach.includes(guard));
+            if receivers.is_empty() || original.round != self.round {
+                continue;
+            }
+            let new_peers = receivers.iter().filter(|guard| !batches.contains_key(guard)).count();
+            let has_room = batches.len() + new_peers <= self.settings.max_peers
+                && batches.values().all(|messages| messages.len() < MAX_BATCH);
+            if !has_room || !self.has_spare_bytes() {
+                self.overflow.waiting.push((original, receivers));
+                continue;
+            }
+            let mut aged = Message::clone(&original);
+            batching::restamp(&mut aged, self.tick);
+            let message = self.stamp(aged.payload);
+            counters.radio_bytes += message.encoded_size() as u64;
+            self.record_belief(&message, SendReason::Overflow, counters, events);
+            for guard in receivers {
+                batches.entry(guard).or_default().push(message.clone());
+            }
+        }
     }
 
     pub(crate) fn is_on_air(&self) -> bool {
@@ -183,10 +237,33 @@ impl Radio {
         self.budget.is_none_or(TokenBucket::is_above_reserve)
     }
 
-    pub(crate) fn spend(&mut self, bytes: usize) {
+    /// Charges a message to the byte budget, counts it and logs it. One that is about no target is not belief traffic.
+    pub(crate) fn record_belief(
+        &mut self,
+        message: &Message,
+        reason: SendReason,
+        counters: &mut Counters,
+        events: &mut Vec<Event>,
+    ) {
+        let Some(target) = message.payload.target() else { return };
+        let bytes = message.encoded_size();
         if let Some(budget) = &mut self.budget {
             budget.spend(bytes);
         }
+        counters.belief_messages += 1;
+        counters.belief_bytes += bytes as u64;
+        events.push(Event::BeliefSent {
+            id: message.id(),
+            target,
+            reason,
+            load: Load::of(&message.payload),
+            bytes,
+        });
+    }
+
+    /// Whether more guards are in range than one broadcast reaches.
+    pub(crate) fn is_crowded(&self, reach: &Reach) -> bool {
+        self.peers.is_oversubscribed(reach)
     }
 
     /// Whether a broadcast goes straight to every known guard, so that nobody need relay it.
@@ -232,6 +309,7 @@ impl Radio {
             peers: self.peers.save(),
             broadcasts: self.broadcasts.clone(),
             addressed: self.addressed.clone(),
+            overflow: self.overflow.waiting.clone(),
         }
     }
 
@@ -250,6 +328,7 @@ impl Radio {
         self.peers = PeerSelector::restore(briefing, stored.peers);
         self.broadcasts = stored.broadcasts;
         self.addressed = stored.addressed;
+        self.overflow = Overflow { waiting: stored.overflow };
     }
 
     /// The broadcasts that leave in this tick: all of them, or none while they wait to share a batch.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use posse_common::evidence::{self, Patch};
 use posse_common::geometry::{Cell, CellBox, PackedPoint, Point, Pose};
 use posse_common::grid::Terrain;
-use posse_common::ids::{GuardId, Incarnation, MessageId, Round, Tick};
+use posse_common::ids::{GuardId, Incarnation, MessageId, Round, TargetId, Tick};
 use posse_common::layer::{Effector, HolderRecord, LayerSpec};
 use posse_common::message::{Message, PastReading, SendReason};
 use posse_common::particles;
@@ -21,6 +21,7 @@ use serde_json::Value;
 
 use super::column::Column;
 use super::saved_state::SavedState;
+use crate::event::Source;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Agent {
@@ -35,6 +36,7 @@ pub(crate) struct Agent {
     pub(crate) counters: Counters,
     pub(crate) radio: Radio,
     pub(crate) tracker: Tracker,
+    pub(crate) reliability: Reliability,
     pub(crate) teaming: Teaming,
     pub(crate) alert: AlertState,
     pub(crate) layers: Vec<Layer>,
@@ -93,6 +95,12 @@ pub(crate) const ACCUMULATORS: &str = "posse.accumulators";
 pub(crate) const FUSED_SETS: &str = "posse.fused";
 /// The key of a list of [`Retransmission`].
 pub(crate) const RETRANSMISSIONS: &str = "posse.retransmissions";
+/// The key of the tick at which a peer last missed a message, and the number of repeats from then on.
+pub(crate) const LAST_LOSS: &str = "posse.last_loss";
+/// The key of a [`Ledger`] for each target.
+pub(crate) const LEDGERS: &str = "posse.ledgers";
+/// The key of an [`AntiEntropy`] for each target.
+pub(crate) const ANTI_ENTROPY: &str = "posse.anti_entropy";
 /// The key of an optional [`CatchUpRequests`].
 pub(crate) const CATCH_UP_REQUESTS: &str = "posse.catch_up";
 /// The key of the [`Measurements`] for each target.
@@ -142,6 +150,42 @@ pub(crate) struct Evidence {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    pub(crate) start: Tick,
+    pub(crate) has_unknown_past: bool,
+    pub(crate) entries: Vec<LedgerEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LedgerEntry {
+    pub(crate) origin: GuardId,
+    pub(crate) lacks_from: Tick,
+    pub(crate) spans: Vec<(Tick, Tick)>,
+    pub(crate) end: Tick,
+    pub(crate) field_end: Tick,
+    pub(crate) has_unknown_past: bool,
+    pub(crate) field: Field,
+    pub(crate) sighting: Option<(u64, Tick, Patch)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Field {
+    pub(crate) tick: Tick,
+    pub(crate) window: CellBox,
+    pub(crate) deficits: Column,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AntiEntropy {
+    pub(crate) contacts: Vec<(GuardId, Tick)>,
+    pub(crate) gaps: BTreeMap<GuardId, (Tick, Tick, u32)>,
+    pub(crate) last_digest: Tick,
+    pub(crate) last_complete_digest: Tick,
+    pub(crate) owed: BTreeMap<GuardId, Tick>,
+    pub(crate) allowance: f32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Retransmission {
     pub(crate) evidence: evidence::Evidence,
     pub(crate) first_sent: Tick,
@@ -164,6 +208,43 @@ pub(crate) struct Reputation {
     pub(crate) quarantined: Vec<(GuardId, GuardId, Tick)>,
 }
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Reliability {
+    pub(crate) records: Vec<SourceRecord>,
+    pub(crate) tracks: Vec<TentativeTrack>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SourceRecord {
+    pub(crate) source: Source,
+    pub(crate) log_odds: f32,
+    pub(crate) is_distrusted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct TentativeTrack {
+    pub(crate) source: Source,
+    pub(crate) target: TargetId,
+    pub(crate) tick: Tick,
+    pub(crate) place: Point,
+    pub(crate) error: f32,
+    pub(crate) likelihoods: [f32; 9],
+    pub(crate) background: f32,
+    pub(crate) standing: Standing,
+    pub(crate) admitted_doubt: f32,
+}
+
+/// How the guard took a sighting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Standing {
+    /// It agreed with an earlier sighting.
+    Corroborated,
+    /// It stood alone, and the guard took it as certain.
+    Believed,
+    /// It stood alone, and the guard allowed for its being false.
+    Doubted,
+}
+
 /// When the guard last had a sharp sighting, and its footprint.
 pub(crate) type OwnDetection = Option<(Tick, CellBox)>;
 
@@ -177,6 +258,8 @@ pub(crate) struct Radio {
     pub(crate) peers: Peers,
     pub(crate) broadcasts: Vec<Arc<Message>>,
     pub(crate) addressed: Vec<(GuardId, Arc<Message>)>,
+    /// Each broadcast that has yet to go to these guards.
+    pub(crate) overflow: Vec<(Arc<Message>, Vec<GuardId>)>,
 }
 
 /// When a message is due, and the message unless it was lost.

@@ -342,6 +342,7 @@ pub(super) fn migrate(layers: Vec<Layer>, memory: Memory) -> stored::Agent {
             beliefs: memory.beliefs.into_iter().map(belief).collect(),
             particle_budget: memory.particle_budget,
         },
+        reliability: stored::Reliability::default(),
         teaming: teaming(memory.meta_layer),
         alert: stored::AlertState { level: alert, since, recent_barks: barked },
         layers: layers.into_iter().map(layer).collect(),
@@ -467,6 +468,7 @@ fn radio(old: Radio) -> stored::Radio {
         },
         broadcasts: old.broadcasts,
         addressed: old.addressed,
+        overflow: Vec::new(),
     }
 }
 

@@ -6,6 +6,8 @@ use super::MotionRegistry;
 use super::checked::CheckedMotion;
 
 crate::builtin_kinds! { MotionRegistry:
+    multiple_model,
+    purposeful,
     runner,
     step,
     walk,

@@ -8,14 +8,13 @@ use crate::geometry::{Cell, Point, Pose, normal_angle};
 use crate::grid::{BATCH, Grid};
 use crate::limits::MAX_SPEED;
 use crate::motion::transition::{diffuse, walkable_indices};
+use crate::motion::wall_following::move_ahead;
 use crate::motion::{MotionModel, MotionRegistry, TransitionKernel};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
 use crate::spec::parse_params;
 use crate::units::Dimension;
 
-/// The turns, in degrees, that a runner tries in order until the way is clear.
-const TURNS: [f32; 12] = [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
 /// In the transition kernel, a state is a cell and one of this many headings.
 const HEADINGS: usize = 24;
 /// The points within a cell, in sixteenths, from which the kernel tries a move. No two share a row or a column.
@@ -45,20 +44,6 @@ pub(super) fn register(registry: &mut MotionRegistry) {
         .describe::<Runner>("Keeps its heading, and follows corridors");
 }
 
-impl Runner {
-    /// One tick's move. The runner tries each turn towards +y first if `clockwise`.
-    fn move_from(&self, grid: &Grid, from: Pose, clockwise: bool) -> Pose {
-        for turn in TURNS {
-            let heading = normal_angle(from.heading + if clockwise { turn } else { -turn });
-            let position = from.position.offset(heading, self.speed);
-            if grid.is_clear(from.position, position) {
-                return Pose { position, heading };
-            }
-        }
-        from
-    }
-}
-
 impl MotionModel for Runner {
     fn advance(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         let Columns { xs, ys, extra } = particles.columns_mut(1);
@@ -71,7 +56,7 @@ impl MotionModel for Runner {
             for (index, (turn_draw, side)) in (start..).zip(turn_draws.iter().zip(&*sides)) {
                 let heading = normal_angle(headings[index] + self.turn * turn_draw);
                 let from = Pose { position: Point::new(xs[index], ys[index]), heading };
-                let to = self.move_from(grid, from, *side > 0.0);
+                let to = move_ahead(grid, from, self.speed, *side > 0.0);
                 xs[index] = to.position.x;
                 ys[index] = to.position.y;
                 headings[index] = to.heading;
@@ -106,7 +91,7 @@ impl MotionModel for Runner {
             let (dx, dy) = STARTS[start];
             let position = Point::new(cell.x as f32 + dx / 16.0, cell.y as f32 + dy / 16.0);
             let from = Pose { position, heading: heading as f32 * degrees };
-            let to = self.move_from(grid, from, start.is_multiple_of(2));
+            let to = move_ahead(grid, from, self.speed, start.is_multiple_of(2));
             index_of(to.position.cell()) * HEADINGS as u32
                 + (to.heading / degrees).round() as u32 % HEADINGS as u32
         };

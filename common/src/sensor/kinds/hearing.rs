@@ -27,6 +27,9 @@ struct Hearing {
     /// The probability per tick of a false alarm.
     #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     false_alarm: f32,
+    /// The probability per tick of hearing a decoy, such as a thrown stone, that the guard allows for.
+    #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
+    decoys: f32,
     #[serde(skip)]
     paths: DistanceFieldCache,
 }
@@ -38,6 +41,7 @@ impl Default for Hearing {
             detection: 0.1,
             noise: 1.5,
             false_alarm: 0.0005,
+            decoys: 0.001,
             paths: DistanceFieldCache::default(),
         }
     }
@@ -67,6 +71,11 @@ impl Coverage for Hearing {
     fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
         let gain = (quarry.footfall / self.detection.max(f32::EPSILON)).max(1.0);
         gain * self.exposure(vantage)(quarry.position)
+    }
+
+    fn expected_decoys(&self) -> f32 {
+        // Otherwise a guard that can hardly hear footsteps would ignore every noise.
+        self.decoys.min(self.detection)
     }
 
     fn decoy(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Option<Point> {

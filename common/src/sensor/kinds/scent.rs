@@ -20,6 +20,8 @@ const MAX_FADE: usize = MAX_TRAIL / LIFETIMES as usize;
 const AGE_MARGIN_SIGMAS: f32 = 3.0;
 /// A reading is uninformative if its trail is so old that the target could be more than this many cells away.
 const MAX_REACH: f32 = 100.0;
+/// The guard allows for a target that has gone up to this many times as far as `pace` says.
+const MAX_OVERRUN: f32 = 4.0;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -30,7 +32,7 @@ struct Scent {
     /// The ticks in which a trail weakens by a factor of e.
     #[schemars(range(min = 1, max = MAX_FADE), extend("dimension" = Dimension::Duration))]
     fade: f32,
-    /// The greatest speed that the guard assumes of a target, in cells per tick.
+    /// The greatest speed that the guard expects of a target, in cells per tick. A faster one is unlikely, but possible.
     #[schemars(range(min = 0, max = 100), extend("dimension" = Dimension::Speed))]
     pace: f32,
     /// The probability per tick of smelling a fresh trail.
@@ -84,7 +86,13 @@ impl Scent {
                 .map_or(0.0, |age| self.pace * (age + AGE_MARGIN_SIGMAS * self.noise).max(0.0) + 1.0)
     }
 
-    /// The scores inside and outside [`Self::reach`].
+    /// The distance beyond which the score is constant.
+    fn limit(&self, reading: &[f32]) -> f32 {
+        let overrun = if reading.is_empty() { 1.0 } else { MAX_OVERRUN };
+        (overrun * self.reach(reading)).min(MAX_REACH)
+    }
+
+    /// The scores inside [`Self::reach`] and outside [`Self::limit`].
     fn levels(&self, reading: &[f32]) -> (f32, f32) {
         match reading {
             [] => (1.0 - self.detection, 1.0),
@@ -111,18 +119,23 @@ impl Sensor for Scent {
     }
 
     /// The score is constant inside the reach, so that repeated readings of one trail do not sharpen the belief there.
+    /// Beyond the reach it falls only with the fourth root of distance, since those readings all share one error of pace.
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
-        let reach = self.reach(reading).min(MAX_REACH);
+        let (reach, limit) = (self.reach(reading).min(MAX_REACH), self.limit(reading));
         let (inside, outside) = self.levels(reading);
         let cache = if reading.is_empty() { &self.near } else { &self.far };
-        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), reach, Medium::Ground);
+        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), limit, Medium::Ground);
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
-            *score = if paths.distance(Point::new(x, y).cell()) <= reach { inside } else { outside };
+            *score = match paths.distance(Point::new(x, y).cell()) {
+                distance if distance <= reach => inside,
+                distance if distance <= limit => (reach / distance).sqrt().sqrt().max(outside),
+                _ => outside,
+            };
         }
     }
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {
-        let bounds = CellBox::around(vantage.pose.position, self.reach(reading).min(MAX_REACH) + 1.0);
+        let bounds = CellBox::around(vantage.pose.position, self.limit(reading) + 1.0);
         Footprint { bounds, background: self.levels(reading).1 }
     }
 }

@@ -1,7 +1,8 @@
 //! The `pursue` layer: chases the peak of a concentrated belief. If a nearer peer is already chasing it, the guard
-//! covers an escape route instead.
+//! covers an escape route instead. If the belief says where the target is going, a guard that is not close heads it off.
 
 use posse_common::geometry::Point;
+use posse_common::ids::Tick;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
@@ -12,8 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-use crate::constants::{ALWAYS_CHASE_WITHIN, MIN_BEARING_DISTANCE, SAME_GOAL, TAKEOVER_MARGIN};
-use crate::planning::{EscapeRoutes, best_heading};
+use crate::constants::{
+    ALWAYS_CHASE_WITHIN, HEAD_OFF_PATIENCE, MIN_BEARING_DISTANCE, SAME_GOAL, TAKEOVER_MARGIN,
+};
+use crate::planning::{EscapeRoutes, best_heading, interception_point};
 
 /// Hysteresis: a chase or a cover goes on until the peak's mass is below `KEEP_FACTOR * confidence`.
 pub(super) const KEEP_FACTOR: f32 = 0.6;
@@ -25,7 +28,7 @@ struct Pursue {
     /// The share of the belief that must be in its peak for the guard to start a chase.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
-    /// Whether the guard leaves the chase to a nearer peer, and covers an escape route instead.
+    /// Whether the guard may head the target off, or leave the chase to a nearer peer and cover an escape route.
     cover: bool,
     /// The walking distance from the peak, in cells, at which the guard covers an escape route.
     #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
@@ -40,6 +43,8 @@ enum Task {
     None,
     Chasing,
     Covering(Point),
+    /// The place, and the tick at which the forecast last supported it.
+    HeadingOff(Point, Tick),
 }
 
 impl Default for Pursue {
@@ -55,6 +60,29 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 }
 
 impl Pursue {
+    /// Proposes to meet the target on its expected course from `peak`, unless the guard is close enough to chase.
+    fn try_head_off(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
+        let here = situation.pose.position;
+        let near = situation.cells(ALWAYS_CHASE_WITHIN);
+        if !self.cover || here.distance(peak) <= near {
+            return None;
+        }
+        let (post, planned) = match (free_interception_point(situation, peak), self.state) {
+            (Some(post), _) => (post, situation.tick),
+            // Hysteresis: the forecast comes and goes with each sighting, and a guard that followed it would dither.
+            (None, Task::HeadingOff(post, planned))
+                if situation.tick.since(planned) < situation.grid.scale().ticks(HEAD_OFF_PATIENCE) =>
+            {
+                (post, planned)
+            }
+            (None, _) => return None,
+        };
+        self.state = Task::HeadingOff(post, planned);
+        // A place just ahead of the target is as good as the target, and peers should treat the guard as its chaser.
+        let intent = if post.distance(peak) <= near { Intent::Chase } else { Intent::Cover };
+        Some(Proposal::new("heading the target off").walk_to(post).claiming(intent).face(here.bearing(peak)))
+    }
+
     /// Proposes to cover an escape route from `peak`, if there is one and a nearer peer is chasing the peak.
     fn try_cover(&mut self, situation: &Situation<'_>, peak: Point) -> Option<Proposal> {
         let mut chasers = situation
@@ -81,6 +109,19 @@ impl Pursue {
     }
 }
 
+/// Where to meet the target on its expected course from `peak`, unless a nearer peer has claimed that place.
+fn free_interception_point(situation: &Situation<'_>, peak: Point) -> Option<Point> {
+    let outlook =
+        situation.outlooks.iter().find(|outlook| outlook.peak().is_some_and(|own| own.position == peak))?;
+    let post = interception_point(situation, &outlook.course()?)?;
+    let own_distance = situation.pose.position.distance(post);
+    let is_taken = situation.claims(Intent::Cover).any(|(peer, goal)| {
+        let is_nearer = (peer.position.distance(post), peer.id) < (own_distance, situation.me);
+        is_nearer && goal.distance(post) <= situation.cells(SAME_GOAL)
+    });
+    (!is_taken).then_some(post)
+}
+
 /// Goes to `post` on an escape route, facing the `peak` of the belief.
 pub(super) fn cover(situation: &Situation<'_>, post: Point, peak: Point) -> Proposal {
     Proposal::new("covering a way out")
@@ -104,7 +145,8 @@ impl Layer for Pursue {
             }
         };
         if free.contains(&Effector::Legs)
-            && let Some(covering) = self.try_cover(situation, goal)
+            && let Some(covering) =
+                self.try_head_off(situation, goal).or_else(|| self.try_cover(situation, goal))
         {
             return covering;
         }

@@ -12,9 +12,10 @@ use self::peer_reputation::{PeerReputation, Source};
 use super::{Belief, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties};
 use crate::audit::Audit;
 use crate::constants::QUARANTINE;
+use crate::event::Event;
 use crate::snapshot::{SavedState, stored};
 
-/// A fusion rule behind both defences.
+/// A fusion rule behind the quarantine and the protection of own sightings. [`Reliability`](super::Reliability) acts on each sighting instead.
 #[derive(Debug)]
 pub(crate) struct Defended {
     rule: Box<dyn FusionRule>,
@@ -89,7 +90,11 @@ impl FusionRule for Defended {
         if reading.values.is_empty() {
             let GuardModel { settings, grid, .. } = context.guard;
             let quarantine = settings.belief.quarantine.unwrap_or(grid.scale().ticks(QUARANTINE));
-            self.reputations[target].note_miss(reading.likelihood, context.tick + quarantine);
+            if let Some(peer) =
+                self.reputations[target].note_miss(reading.likelihood, context.tick + quarantine)
+            {
+                context.transmitter.events.push(Event::PeerQuarantined { peer, ticks: quarantine });
+            }
         } else if self.own_detections[target].note_detection(context.tick, reading) {
             // The target is there after all, so the earlier misses may have been the guard's own fault.
             self.reputations[target].clear();

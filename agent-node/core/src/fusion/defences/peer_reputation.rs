@@ -58,17 +58,18 @@ impl PeerReputation {
     }
 
     /// Charges this tick's informant with a non-detection that had this marginal likelihood. A quarantine that this
-    /// causes lasts `until` that tick.
-    pub(super) fn note_miss(&mut self, likelihood: f64, until: Tick) {
-        let Some(informant) = &self.informant else { return };
+    /// causes lasts `until` that tick, and its sender is returned.
+    pub(super) fn note_miss(&mut self, likelihood: f64, until: Tick) -> Option<GuardId> {
+        let informant = self.informant.as_ref()?;
         let position = self.sums.iter().position(|(source, _)| source == informant);
         let earlier = position.map_or(0.0, |position| self.sums.remove(position).1);
         let sum = earlier + surprise(likelihood).min(MAX_SURPRISE);
         if sum > THRESHOLD {
             self.quarantined.push((informant.clone(), until));
-        } else {
-            self.sums.push((informant.clone(), sum));
+            return self.informant.take().map(|source| source.sender);
         }
+        self.sums.push((informant.clone(), sum));
+        None
     }
 
     /// Forgets every sum, and ends every quarantine.

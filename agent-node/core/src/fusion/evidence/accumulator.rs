@@ -36,6 +36,15 @@ impl EvidenceAccumulator {
         self.first_tick.0
     }
 
+    /// The ticks since this evidence began.
+    pub(in crate::fusion) fn age(&self, now: Tick) -> u64 {
+        now.since(self.first_tick)
+    }
+
+    pub(in crate::fusion) fn has_sightings(&self) -> bool {
+        !self.sightings.is_empty()
+    }
+
     /// Raises the negative information to the power `exponent`.
     pub(in crate::fusion) fn decay(&mut self, exponent: f32) {
         self.negative.decay(exponent);
@@ -55,7 +64,7 @@ impl EvidenceAccumulator {
         proposals: Vec<PackedPoint>,
     ) {
         let footprint = guard.sensors[sensor].footprint(Vantage::new(guard.grid, pose), reading);
-        if footprint.background < CLEAR_BACKGROUND {
+        if footprint.background < CLEAR_BACKGROUND && sensor != guard.tip_sensor() {
             self.sightings.retain(|earlier| earlier.sensor != sensor);
             // Where the target is not stops mattering only once a sighting says precisely where it is.
             if footprint.bounds.area() <= guard.grid.scale().area(SHARP_SIGHTING) {

@@ -9,7 +9,7 @@ use posse_common::particles::Particles;
 use super::accumulator::EvidenceAccumulator;
 use super::receiver::EvidenceReceiver;
 use super::remote::RemoteEvidence;
-use crate::fusion::{Belief, FusionContext, GuardModel, Receipt};
+use crate::fusion::{Belief, FusionContext, Receipt};
 use crate::snapshot::stored;
 
 /// The ticks, besides the radio's delay, that a latecomer waits for a catch-up before it asks another peer.
@@ -51,7 +51,11 @@ impl CatchUpRequests {
 /// The whole belief for a latecomer. The guard must have no unsent evidence, since that has no sequence to list.
 pub(in crate::fusion) fn make_catch_up(belief: &mut Belief, receiver: &EvidenceReceiver) -> CatchUp {
     let count = belief.filter().particles().len().min(MAX_MESSAGE_PARTICLES);
-    CatchUp { sample: belief.subsample(count), includes: receiver.sequences(belief.target()) }
+    CatchUp {
+        sample: belief.subsample(count),
+        includes: receiver.sequences(belief.target()),
+        field_ends: receiver.field_ends(belief.target()),
+    }
 }
 
 /// Replaces the belief by trust · (the peer's belief, with the missing evidence) + (1 − trust) · (the guard's own).
@@ -61,8 +65,9 @@ pub(in crate::fusion) fn adopt_catch_up(
     catch_up: &CatchUp,
     unsent: &EvidenceAccumulator,
     receiver: &mut EvidenceReceiver,
-    guard: GuardModel<'_>,
+    context: &mut FusionContext<'_>,
 ) -> Receipt {
+    let guard = context.guard;
     let trust = guard.settings.belief.trust_of(&message.from.guard);
     if trust <= 0.0 || !receiver.awaits_catch_up(belief.target()) {
         return Receipt::Ignored;
@@ -72,7 +77,7 @@ pub(in crate::fusion) fn adopt_catch_up(
         return Receipt::Ignored;
     }
     let own = std::mem::replace(belief.filter_mut().particles_mut(), theirs);
-    fuse_missing(belief, catch_up, unsent, receiver, guard);
+    fuse_missing(belief, catch_up, unsent, receiver, context);
     let mut blend = Particles::default();
     blend.append_scaled(belief.filter().particles(), trust);
     blend.append_scaled(&own, 1.0 - trust);
@@ -85,10 +90,14 @@ fn fuse_missing(
     catch_up: &CatchUp,
     unsent: &EvidenceAccumulator,
     receiver: &mut EvidenceReceiver,
-    guard: GuardModel<'_>,
+    context: &mut FusionContext<'_>,
 ) {
+    let guard = context.guard;
     let target = belief.target();
     let now = belief.filter().tick();
+    if let Some(ledger) = receiver.ledger(target) {
+        ledger.forget_past(now, &catch_up.field_ends);
+    }
     let mut known = receiver.accept_catch_up(target);
     known.push(RemoteEvidence::own(guard.id, unsent.sequence(), now, unsent.patches(guard, now).into()));
     for evidence in &known {
@@ -96,7 +105,7 @@ fn fuse_missing(
         if !includes
             .any(|(origin, sequences)| *origin == evidence.origin && sequences.contains(&evidence.sequence))
         {
-            receiver.apply(belief, evidence, guard.grid);
+            receiver.apply(belief, evidence, context);
         }
     }
     for (origin, sequences) in &catch_up.includes {

@@ -106,6 +106,7 @@ impl NegativeInformation {
             background: Level(0),
             tiles,
             proposals: Vec::new(),
+            is_tip: false,
         })
     }
 

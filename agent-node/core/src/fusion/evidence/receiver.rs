@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use posse_common::anti_entropy::EvidenceField;
 use posse_common::evidence::Evidence;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId, Tick};
@@ -10,7 +11,8 @@ use posse_common::message::{Message, Payload, SendReason};
 use posse_common::spec::Invalid;
 
 use super::fused_set::FusedSet;
-use super::remote::RemoteEvidence;
+use super::ledger::{Ledger, Merged};
+use super::remote::{RemoteEvidence, apply_field};
 use crate::audit::{Audit, Fused};
 use crate::fusion::{Belief, FusionContext, Receipt};
 use crate::snapshot::{SavedState, stored};
@@ -19,6 +21,8 @@ use crate::snapshot::{SavedState, stored};
 pub(in crate::fusion) struct EvidenceReceiver {
     /// By target.
     fused: Vec<FusedSet>,
+    /// By target. There are none if the guard does not make up missed evidence.
+    ledgers: Vec<Ledger>,
     /// The patches of each sender about each target that have been fused in this tick.
     patches_this_tick: BTreeMap<(TargetId, GuardId), usize>,
     /// What has been fused in this tick, for the checker.
@@ -28,6 +32,15 @@ pub(in crate::fusion) struct EvidenceReceiver {
 impl EvidenceReceiver {
     pub(in crate::fusion) fn new(target_count: usize) -> Self {
         Self { fused: vec![FusedSet::default(); target_count], ..Self::default() }
+    }
+
+    /// Keeps a ledger for each target, from the round's first tick.
+    pub(in crate::fusion) fn with_ledgers(self, me: &GuardId, start: Tick) -> Self {
+        Self { ledgers: vec![Ledger::new(me, start); self.fused.len()], ..self }
+    }
+
+    pub(in crate::fusion) fn ledger(&mut self, target: TargetId) -> Option<&mut Ledger> {
+        self.ledgers.get_mut(target.index())
     }
 
     pub(in crate::fusion) fn begin_tick(&mut self, target: TargetId) {
@@ -45,7 +58,7 @@ impl EvidenceReceiver {
     ) -> Receipt {
         let sender = &message.from.guard;
         let quota_key = (evidence.target, sender.clone());
-        if self.patches_this_tick.get(&quota_key).is_some_and(|&count| count >= MAX_PATCHES_PER_TICK) {
+        if self.is_over_quota(&quota_key) {
             return Receipt::Dropped;
         }
         let settings = &context.guard.settings.belief;
@@ -58,7 +71,7 @@ impl EvidenceReceiver {
             patches: evidence.patches.clone(),
         };
         let is_wanted = remote.trust > 0.0 && remote.origin != *context.guard.id;
-        if !is_wanted || !self.fuse_once(belief, &remote, context.guard.grid) {
+        if !is_wanted || !self.fuse_once(belief, &remote, context) {
             // Relays and retransmissions of what is known already would fill the log.
             return if evidence.age == 0 { Receipt::Used } else { Receipt::Ignored };
         }
@@ -67,22 +80,88 @@ impl EvidenceReceiver {
         if remote.has_sighting() { Receipt::Located } else { Receipt::Used }
     }
 
+    /// Fuses whatever is new in a field, and the sighting that comes with it.
+    pub(in crate::fusion) fn receive_field(
+        &mut self,
+        belief: &mut Belief,
+        message: &Message,
+        field: &EvidenceField,
+        context: &mut FusionContext<'_>,
+    ) -> Receipt {
+        let (sender, grid) = (&message.from.guard, context.guard.grid);
+        let quota_key = (field.target, sender.clone());
+        if self.is_over_quota(&quota_key) {
+            return Receipt::Dropped;
+        }
+        let settings = &context.guard.settings.belief;
+        let trust = settings.trust_of(&field.origin).min(settings.trust_of(sender));
+        let ledger = self.ledger(field.target).filter(|_| trust > 0.0 && field.origin != *context.guard.id);
+        let Some(ledger) = ledger else { return Receipt::Ignored };
+        let Some(Merged { news, gained_nats }) = ledger.merge(message, field, belief.filter(), grid) else {
+            return Receipt::Ignored;
+        };
+        let sighting = field.sighting.as_ref().filter(|(_, patch)| {
+            !ledger.has_sharp_sighting_after(Tick(message.tick.0.saturating_sub(patch.age.into())), grid)
+        });
+        *self.patches_this_tick.entry(quota_key).or_default() += 2;
+        let applied_nats = news.tiles.iter().map(|(_, level)| level.nats()).sum();
+        let fused = Fused::Field { origin: field.origin.clone(), end: field.end, applied_nats, gained_nats };
+        self.fused_this_tick.push((field.target, fused));
+        apply_field(belief.filter_mut(), &news, trust);
+
+        if let Some((sequence, patch)) = sighting {
+            let patches = [patch.clone()].into();
+            let sighting = RemoteEvidence {
+                origin: field.origin.clone(),
+                sequence: *sequence,
+                tick: message.tick,
+                trust,
+                patches,
+            };
+            if self.mark_fused(field.target, sighting.clone()) {
+                self.apply(belief, &sighting, context);
+                return Receipt::Located;
+            }
+        }
+        Receipt::Used
+    }
+
+    fn is_over_quota(&self, key: &(TargetId, GuardId)) -> bool {
+        self.patches_this_tick.get(key).is_some_and(|&count| count >= MAX_PATCHES_PER_TICK)
+    }
+
     /// Multiplies `evidence` into the belief, unless the belief includes it already. Returns whether it was new.
     pub(in crate::fusion) fn fuse_once(
         &mut self,
         belief: &mut Belief,
         evidence: &RemoteEvidence,
-        grid: &Grid,
+        context: &mut FusionContext<'_>,
     ) -> bool {
         let is_new = self.mark_fused(belief.target(), evidence.clone());
         if is_new {
-            self.apply(belief, evidence, grid);
+            let applied = self.apply(belief, evidence, context);
+            if let Some(ledger) = self.ledger(belief.target()) {
+                ledger.record(&applied, false, belief.filter(), context.guard.grid);
+            }
         }
         is_new
     }
 
+    /// Records the evidence that the guard is about to send, which its belief includes already.
+    pub(in crate::fusion) fn record_own(
+        &mut self,
+        belief: &Belief,
+        own: RemoteEvidence,
+        context: &FusionContext<'_>,
+    ) {
+        if let Some(ledger) = self.ledger(belief.target()) {
+            ledger.record(&own, true, belief.filter(), context.guard.grid);
+        }
+        self.mark_fused(belief.target(), own);
+    }
+
     /// Records that the belief about `target` includes `evidence`. Returns whether that is new.
-    pub(in crate::fusion) fn mark_fused(&mut self, target: TargetId, evidence: RemoteEvidence) -> bool {
+    fn mark_fused(&mut self, target: TargetId, evidence: RemoteEvidence) -> bool {
         self.fused[target.index()].insert(evidence)
     }
 
@@ -97,11 +176,22 @@ impl EvidenceReceiver {
         self.fused[target.index()].is_retaining()
     }
 
-    /// Multiplies `evidence` into the belief, whether or not it has been fused before.
-    pub(super) fn apply(&mut self, belief: &mut Belief, evidence: &RemoteEvidence, grid: &Grid) {
-        self.fused_this_tick
-            .push((belief.target(), Fused::Evidence(evidence.origin.clone(), evidence.sequence)));
-        evidence.apply(belief.filter_mut(), grid);
+    /// Multiplies `evidence` into the belief, whether or not it has been fused before. Non-detections that may have come
+    /// in a field are left out. Returns what was applied.
+    pub(super) fn apply(
+        &mut self,
+        belief: &mut Belief,
+        evidence: &RemoteEvidence,
+        context: &mut FusionContext<'_>,
+    ) -> RemoteEvidence {
+        let RemoteEvidence { origin, sequence, .. } = evidence;
+        let is_covered =
+            self.ledger(belief.target()).is_some_and(|ledger| ledger.is_covered_by_field(origin, *sequence));
+        let applied = if is_covered { evidence.sightings() } else { evidence.clone() };
+        let fused = if applied.has_negative_information() { Fused::Evidence } else { Fused::Sightings };
+        self.fused_this_tick.push((belief.target(), fused(origin.clone(), *sequence)));
+        applied.apply(belief, context);
+        applied
     }
 
     /// Ends the wait for a catch-up about `target`, and returns the evidence that was fused during the wait.
@@ -117,6 +207,27 @@ impl EvidenceReceiver {
     /// Each origin, with the recent sequences that the belief about `target` includes.
     pub(super) fn sequences(&self, target: TargetId) -> Vec<(GuardId, Vec<u64>)> {
         self.fused[target.index()].sequences()
+    }
+
+    pub(super) fn field_ends(&self, target: TargetId) -> Vec<(GuardId, Tick)> {
+        self.ledgers.get(target.index()).map(Ledger::field_ends).unwrap_or_default()
+    }
+
+    /// Adds the ledgers to a snapshot.
+    pub(in crate::fusion) fn save_ledgers(&self, state: &mut SavedState) {
+        state.put_per_target(stored::LEDGERS, &self.ledgers, Ledger::save);
+    }
+
+    /// A snapshot with no ledgers holds beliefs whose contents are unknown.
+    pub(in crate::fusion) fn restore_ledgers(
+        &mut self,
+        state: &SavedState,
+        grid: &Grid,
+    ) -> Result<(), Invalid> {
+        for ledger in &mut self.ledgers {
+            ledger.forget_past(ledger.start(), &[]);
+        }
+        state.get_per_target(stored::LEDGERS, &mut self.ledgers, |stored| Ledger::restore(stored, grid))
     }
 
     pub(in crate::fusion) fn save(&self, state: &mut SavedState) {

@@ -3,6 +3,7 @@
 //! Each particle is scored where it was at the tick that a patch is about, so a late message is as good as a prompt
 //! one. For a patch that is older than the particles' history, negative information decays and a sighting is propagated.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -16,7 +17,9 @@ use posse_common::random::Stream;
 
 use super::likelihood::Likelihood;
 use super::negative_information::decay;
+use crate::event::Source;
 use crate::filter::{ParticleFilter, Proposals, has_support, sector_density};
+use crate::fusion::{Belief, Claimed, FusionContext};
 use crate::snapshot::stored;
 
 /// The most ticks of each particle's history that are kept.
@@ -50,12 +53,48 @@ impl RemoteEvidence {
         self.patches.iter().any(|patch| patch.kind() == PatchKind::Sighting)
     }
 
-    pub(super) fn apply(&self, filter: &mut ParticleFilter, grid: &Grid) {
+    pub(super) fn has_negative_information(&self) -> bool {
+        self.patches.iter().any(|patch| patch.kind() == PatchKind::NegativeInformation)
+    }
+
+    /// This evidence with only its sightings.
+    pub(super) fn sightings(&self) -> Self {
+        let sightings = self.patches.iter().filter(|patch| patch.kind() == PatchKind::Sighting);
+        Self { patches: sightings.cloned().collect(), ..self.clone() }
+    }
+
+    pub(super) fn apply(&self, belief: &mut Belief, context: &mut FusionContext<'_>) {
+        let (target, grid) = (belief.target(), context.guard.grid);
+        let filter = belief.filter_mut();
+        // The origin gathered its non-detections from this tick, or from its last sharp sighting.
+        let mut first_miss = Tick(self.sequence).min(self.tick);
         for patch in self.patches.iter() {
+            let tick = Tick(self.tick.0.saturating_sub(patch.age.into()));
             let age = filter.tick().since(self.tick) + u64::from(patch.age);
             match patch.kind() {
-                PatchKind::NegativeInformation => apply_negative(filter, patch, age, self.trust),
-                PatchKind::Sighting => apply_sighting(filter, grid, patch, age, self.trust),
+                PatchKind::NegativeInformation => {
+                    apply_negative(filter, patch, age, self.trust);
+                    let likelihood = LazyCell::new(|| Likelihood::new(patch, self.trust, NEGATIVE_FLOOR));
+                    context.test_sightings(target, false, (first_miss, tick), filter, |point| {
+                        likelihood.at(point)
+                    });
+                }
+                PatchKind::Sighting => {
+                    let claimed = Claimed::of_patch(
+                        Source::Peer(self.origin.clone()),
+                        target,
+                        tick,
+                        patch,
+                        grid.scale(),
+                    );
+                    let claimed = claimed.filter(|_| self.origin != *context.guard.id);
+                    if claimed.is_some() {
+                        first_miss = first_miss.max(tick);
+                    }
+                    context.apply_sighting(claimed, filter, |filter| {
+                        apply_sighting(filter, grid, patch, age, self.trust)
+                    });
+                }
             }
         }
     }
@@ -69,6 +108,15 @@ impl RemoteEvidence {
     pub(super) fn restore(stored: stored::Evidence) -> Option<Self> {
         let stored::Evidence { origin, sequence, tick, trust, patches } = stored;
         patches.iter().all(|patch| patch.side > 0).then_some(Self { origin, sequence, tick, trust, patches })
+    }
+}
+
+/// Multiplies in the new part of a likelihood field. Its non-detections are old, so the divergence test is not told.
+pub(super) fn apply_field(filter: &mut ParticleFilter, news: &Patch, trust: f32) {
+    let likelihood = Likelihood::new(news, trust, NEGATIVE_FLOOR);
+    let particles = filter.particles_mut();
+    if particles.reweigh_within(likelihood.bounds, 0, |point| likelihood.at(point)) {
+        particles.normalise();
     }
 }
 

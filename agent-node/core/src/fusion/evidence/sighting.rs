@@ -58,7 +58,14 @@ impl Sighting {
         };
         let proposals = self.proposals.iter().copied().filter(is_in_a_tile).collect();
         let age = now.since(self.tick).try_into().ok()?;
-        (!tiles.is_empty()).then_some(Patch { age, side, background, tiles, proposals })
+        (!tiles.is_empty()).then_some(Patch {
+            age,
+            side,
+            background,
+            tiles,
+            proposals,
+            is_tip: self.sensor == guard.tip_sensor(),
+        })
     }
 
     /// The mean likelihood over the floor of each tile, on a square lattice of points. When there are few tiles the

@@ -2,22 +2,41 @@
 //! the receiver multiplies it into its weights exactly once. A guard with this rule also mixes in the samples of peers
 //! who have the `mixture` rule.
 
-use posse_common::evidence::Evidence as EvidencePayload;
+use posse_common::evidence::{Evidence as EvidencePayload, PatchKind};
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::message::{Message, Payload, SendReason};
-use posse_common::spec::{Invalid, NoParams, parse_params};
+use posse_common::spec::{Invalid, parse_params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::audit::Audit;
+use crate::constants::ARCHIVE_INTERVAL;
 use crate::fusion::evidence::{
-    CatchUpRequests, EvidenceAccumulator, EvidenceReceiver, MAX_HISTORY_DEPTH, RemoteEvidence, Retransmitter,
-    adopt_catch_up, decay, make_catch_up,
+    AntiEntropy, CatchUpRequests, EvidenceAccumulator, EvidenceReceiver, MAX_HISTORY_DEPTH, RemoteEvidence,
+    Retransmitter, adopt_catch_up, decay, make_catch_up,
 };
 use crate::fusion::sample_mixing::{mix_samples, note_samples_as_leads, receipt_for_sample};
 use crate::fusion::{Belief, FusionContext, FusionRegistry, FusionRule, GuardModel, OwnReading, Receipt};
 use crate::snapshot::{SavedState, stored};
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Options {
+    /// Whether guards make up the evidence that they missed out of range, in a partition or through loss.
+    repair: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { repair: true }
+    }
+}
+
 #[derive(Debug, Default)]
 struct Evidence {
+    options: Options,
+    /// By target.
+    anti_entropy: Vec<AntiEntropy>,
     /// By target.
     accumulators: Vec<EvidenceAccumulator>,
     receiver: EvidenceReceiver,
@@ -31,16 +50,65 @@ struct Evidence {
 pub(super) fn register(registry: &mut FusionRegistry) {
     registry
         .register("evidence", |params| {
-            parse_params(params).map(|NoParams {}| Box::new(Evidence::default()) as _)
+            parse_params(params).map(|options| Box::new(Evidence { options, ..Evidence::default() }) as _)
         })
-        .describe::<NoParams>(
+        .describe::<Options>(
             "Guards radio the likelihood of their own readings, tile by tile, and multiply it in",
         );
 }
 
+impl Evidence {
+    /// Moves a lone guard's unsent non-detections into its own field, where they diffuse and so last far longer.
+    /// The peers that it meets later then see a gap, and get the field.
+    fn archive_if_alone(&mut self, belief: &Belief, context: &FusionContext<'_>) {
+        let accumulator = &mut self.accumulators[belief.target().index()];
+        // A radio on a schedule may not stay on for long enough to trade a digest and a field.
+        let is_alone = context.reach.nearest.is_empty() && context.guard.settings.radio.schedule.is_none();
+        let is_due = accumulator.age(context.tick) > context.guard.grid.scale().ticks(ARCHIVE_INTERVAL);
+        if self.options.repair && is_alone && is_due && !accumulator.has_sightings() {
+            // This tick's readings are yet to come.
+            let last_tick = Tick(context.tick.0 - 1);
+            let (sequence, patches) = accumulator.flush(context.guard, last_tick);
+            let own = RemoteEvidence::own(context.guard.id, sequence, last_tick, patches);
+            self.receiver.record_own(belief, own, context);
+        }
+    }
+
+    /// Sends the guard's own evidence if the trigger fires, and then any catch-ups.
+    fn send_news(&mut self, belief: &mut Belief, context: &mut FusionContext<'_>) {
+        // A catch-up must hold only evidence that has a sequence, so whatever is unsent goes first.
+        if !self.latecomers.is_empty() {
+            belief.force_trigger(SendReason::CatchUp);
+        }
+        let Some(reason) = belief.poll_trigger(context) else { return };
+        let target = belief.target();
+        let (sequence, patches) = self.accumulators[target.index()].flush(context.guard, context.tick);
+        let own = RemoteEvidence::own(context.guard.id, sequence, context.tick, patches.clone());
+        self.receiver.record_own(belief, own, context);
+
+        // In a crowd every receiver would relay. Only a sighting is worth that, and the radio's overflow carries the rest.
+        let has_sighting = patches.iter().any(|patch| patch.kind() == PatchKind::Sighting);
+        let hops_left = if context.is_crowded() && !has_sighting { 0 } else { context.relays_needed() };
+        let evidence = EvidencePayload { target, origin: None, sequence, age: 0, hops_left, patches };
+        self.retransmitter.schedule(&evidence, context);
+        context.broadcast(reason, Payload::Evidence(evidence));
+        for latecomer in &self.latecomers {
+            let catch_up = make_catch_up(belief, &self.receiver);
+            context.send_to(latecomer, SendReason::CatchUp, Payload::CatchUp(catch_up));
+        }
+    }
+}
+
 impl FusionRule for Evidence {
     fn accepts(&self, payload: &Payload) -> bool {
-        matches!(payload, Payload::Evidence(_) | Payload::CatchUp(_) | Payload::Belief(_))
+        matches!(
+            payload,
+            Payload::Evidence(_)
+                | Payload::CatchUp(_)
+                | Payload::Belief(_)
+                | Payload::Digest(_)
+                | Payload::Field(_)
+        )
     }
 
     /// The age that a peer's evidence usually has: one send interval, and the delay of each hop.
@@ -53,9 +121,12 @@ impl FusionRule for Evidence {
     }
 
     fn start_round(&mut self, tick: Tick, guard: GuardModel<'_>) {
+        let receiver = EvidenceReceiver::new(guard.target_count);
         *self = Self {
+            options: self.options,
+            anti_entropy: vec![AntiEntropy::new(tick); guard.target_count],
             accumulators: vec![EvidenceAccumulator::new(guard, tick); guard.target_count],
-            receiver: EvidenceReceiver::new(guard.target_count),
+            receiver: if self.options.repair { receiver.with_ledgers(guard.id, tick) } else { receiver },
             ..Self::default()
         };
     }
@@ -72,6 +143,7 @@ impl FusionRule for Evidence {
         context: &mut FusionContext<'_>,
     ) {
         self.receiver.begin_tick(belief.target());
+        self.anti_entropy[belief.target().index()].begin_tick(context);
         mix_samples(belief, messages, context.guard);
     }
 
@@ -79,9 +151,10 @@ impl FusionRule for Evidence {
         &mut self,
         belief: &mut Belief,
         messages: &[&Message],
-        _: &mut FusionContext<'_>,
+        context: &mut FusionContext<'_>,
         elapsed: u64,
     ) {
+        self.archive_if_alone(belief, context);
         note_samples_as_leads(belief, messages);
         self.accumulators[belief.target().index()].decay(decay(
             belief.filter().motion(),
@@ -95,7 +168,21 @@ impl FusionRule for Evidence {
             Payload::Evidence(evidence) => self.receiver.receive(belief, message, evidence, context),
             Payload::CatchUp(catch_up) => {
                 let unsent = &self.accumulators[belief.target().index()];
-                adopt_catch_up(belief, message, catch_up, unsent, &mut self.receiver, context.guard)
+                adopt_catch_up(belief, message, catch_up, unsent, &mut self.receiver, context)
+            }
+            Payload::Digest(digest) => {
+                let anti_entropy = &mut self.anti_entropy[digest.target.index()];
+                let Some(ledger) = self.receiver.ledger(digest.target) else { return Receipt::Ignored };
+                if anti_entropy.on_digest(ledger, &message.from.guard, digest, context) {
+                    self.retransmitter.note_loss(context.tick);
+                }
+                Receipt::Ignored
+            }
+            Payload::Field(field) => {
+                if let Some(ledger) = self.receiver.ledger(field.target) {
+                    self.anti_entropy[field.target.index()].on_overheard(ledger, field, context.guard);
+                }
+                self.receiver.receive_field(belief, message, field, context)
             }
             _ => receipt_for_sample(message, context.guard),
         }
@@ -126,29 +213,9 @@ impl FusionRule for Evidence {
     }
 
     fn send(&mut self, belief: &mut Belief, context: &mut FusionContext<'_>) {
-        // A catch-up must hold only evidence that has a sequence, so whatever is unsent goes first.
-        if !self.latecomers.is_empty() {
-            belief.force_trigger(SendReason::CatchUp);
-        }
-        let Some(reason) = belief.poll_trigger(context) else { return };
-        let target = belief.target();
-        let (sequence, patches) = self.accumulators[target.index()].flush(context.guard, context.tick);
-        let own = RemoteEvidence::own(context.guard.id, sequence, context.tick, patches.clone());
-        self.receiver.mark_fused(target, own);
-
-        let evidence = EvidencePayload {
-            target,
-            origin: None,
-            sequence,
-            age: 0,
-            hops_left: context.relays_needed(),
-            patches,
-        };
-        self.retransmitter.schedule(&evidence, context);
-        context.broadcast(reason, Payload::Evidence(evidence));
-        for latecomer in &self.latecomers {
-            let catch_up = make_catch_up(belief, &self.receiver);
-            context.send_to(latecomer, SendReason::CatchUp, Payload::CatchUp(catch_up));
+        self.send_news(belief, context);
+        if let Some(ledger) = self.receiver.ledger(belief.target()) {
+            self.anti_entropy[belief.target().index()].send_due(ledger, belief, context);
         }
     }
 
@@ -169,7 +236,9 @@ impl FusionRule for Evidence {
 
     fn save(&self, state: &mut SavedState) {
         state.put_per_target(stored::ACCUMULATORS, &self.accumulators, EvidenceAccumulator::save);
-        state.put_unchecked(stored::RETRANSMISSIONS, &self.retransmitter.save());
+        state.put_per_target(stored::ANTI_ENTROPY, &self.anti_entropy, AntiEntropy::save);
+        self.retransmitter.save(state);
+        self.receiver.save_ledgers(state);
         state.put_unchecked(stored::CATCH_UP_REQUESTS, &self.requests.as_ref().map(CatchUpRequests::save));
         self.receiver.save(state);
     }
@@ -178,7 +247,11 @@ impl FusionRule for Evidence {
         state.get_per_target(stored::ACCUMULATORS, &mut self.accumulators, |stored| {
             EvidenceAccumulator::restore(stored, guard)
         })?;
-        self.retransmitter = Retransmitter::restore(state.get(stored::RETRANSMISSIONS)?.unwrap_or_default());
+        self.retransmitter = Retransmitter::restore(state)?;
+        state.get_per_target(stored::ANTI_ENTROPY, &mut self.anti_entropy, |stored| {
+            Some(AntiEntropy::restore(stored))
+        })?;
+        self.receiver.restore_ledgers(state, guard.grid)?;
         self.requests =
             state.get::<Option<_>>(stored::CATCH_UP_REQUESTS)?.flatten().map(CatchUpRequests::restore);
         self.receiver.restore(state)

@@ -33,7 +33,12 @@ pub(super) fn register(registry: &mut FusionRegistry) {
 
 impl FusionRule for Mixture {
     fn properties(&self) -> RuleProperties {
-        RuleProperties { default_tau: DEFAULT_TAU, default_trust: DEFAULT_TRUST, default_defences: false, ..RuleProperties::default() }
+        RuleProperties {
+            default_tau: DEFAULT_TAU,
+            default_trust: DEFAULT_TRUST,
+            default_defences: false,
+            ..RuleProperties::default()
+        }
     }
 
     fn accepts(&self, payload: &Payload) -> bool {

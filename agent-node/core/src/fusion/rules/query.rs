@@ -79,8 +79,9 @@ impl Query {
         belief: &mut Belief,
         peer: &GuardId,
         reading: &PastReading,
-        guard: GuardModel<'_>,
+        context: &mut FusionContext<'_>,
     ) -> Receipt {
+        let guard = context.guard;
         let index = reading.sensor as usize;
         let trust = guard.settings.belief.trust_of(peer);
         let Some(sensor) = guard.sensors.get(index) else { return Receipt::Used };
@@ -95,12 +96,12 @@ impl Query {
         }
         let evidence = RemoteEvidence {
             origin: peer.clone(),
-            sequence: reading.tick.0 * MAX_SENSORS as u64 + u64::from(reading.sensor),
+            sequence: reading.tick.0 * (MAX_SENSORS as u64 + 1) + u64::from(reading.sensor),
             tick: reading.tick,
             trust,
             patches: accumulator.patches(guard, reading.tick).into(),
         };
-        let is_new = self.receiver.fuse_once(belief, &evidence, guard.grid);
+        let is_new = self.receiver.fuse_once(belief, &evidence, context);
         if is_new && evidence.has_sighting() { Receipt::Located } else { Receipt::Used }
     }
 }
@@ -165,7 +166,7 @@ impl FusionRule for Query {
         }
         match &message.payload {
             Payload::Answer(reading) => {
-                return self.fuse_answer(belief, &message.from.guard, reading, context.guard);
+                return self.fuse_answer(belief, &message.from.guard, reading, context);
             }
             Payload::Query(sample) if context.has_bytes() => self.answer(belief, message, sample, context),
             _ => {}

@@ -29,7 +29,7 @@ fn lockstep_equals_the_headless_run() {
         "demo --seed 2 --guards 12 --set radio.max_peers=3",
         "search --guards 11 --set radio.loss=0.2 --set radio.delay=3 --set belief.tau=0.9",
     ] {
-        let flags = format!("{flags} --ticks 150 --particles 300 --trace-particles --trace");
+        let flags = format!("{flags} --ticks 150 --particles 300 --trace-particles --trace-readings --trace");
         let headless = sandbox.summary(&format!("run {flags} run.jsonl"));
         assert_eq!(
             sandbox.summary(&format!("up --lockstep --tick-rate 5000 --port 0 {flags} up.jsonl")),
@@ -39,6 +39,10 @@ fn lockstep_equals_the_headless_run() {
         let [up, run] = ["up.jsonl", "run.jsonl"]
             .map(|name| std::fs::read_to_string(sandbox.0.path().join(name)).unwrap());
         assert!(up == run && run.lines().count() == 150);
+        assert!(
+            run.contains(r#""readings":["#)
+                && headless["radio_bytes"].as_u64() > headless["belief_bytes"].as_u64()
+        );
         hashes.insert(headless["state_hash"].to_string());
     }
     assert_eq!(hashes.len(), 6);

@@ -43,6 +43,7 @@ fn ctl_pauses_steps_tunes_and_meddles() {
         "tune --trust 0.5 --guard dog",
         "knock-out guard-1",
         "noise 31.5 30.5",
+        "tip guard-2 20.5 16.5 --radius 3m --confidence 0.5",
         "speed 0.5",
     ] {
         assert_eq!(ctl(order).0, 0, "{order}");
@@ -58,6 +59,7 @@ fn ctl_pauses_steps_tunes_and_meddles() {
         ([json!(0.25), json!(0.8)], [json!(0.25), json!(0.5)], &json!(5.0))
     );
     squad.expect(json!({ "event": "noise.made", "tick": 1, "x": 31.5 }));
+    squad.expect(json!({ "event": "guard.tipped_off", "guard": "guard-2", "target": "thief", "x": 20.5 }));
 
     for (order, status, said) in [
         ("knock-out guard-1", 1, "guard-1 is already knocked out"),

@@ -240,3 +240,18 @@ fn a_near_miss_gets_a_warning_and_a_drawing_can_be_ignored() {
     );
     assert_eq!(load(Overrides::default().set("map.terrain_only", true)).setup.guards.len(), 1);
 }
+
+#[test]
+fn a_drawn_prior_is_the_box_of_its_cells_and_may_overlap_a_wall() {
+    let corners = |setup: &Setup| -> Vec<_> {
+        let regions = setup.targets[0].prior.regions().iter();
+        regions
+            .map(|(cells, weight)| ([cells.min.x, cells.min.y, cells.max.x, cells.max.y], *weight))
+            .collect()
+    };
+    let weight = "<properties><property name='weight' type='float' value='3'/></properties>";
+    let tiled = drawn(&format!("<object type='prior' x='0' y='0' width='30' height='20'>{weight}</object>"));
+    assert_eq!(corners(&tiled.unwrap().setup), [([0, 0, 2, 1], 3.0)]);
+    let ldtk = drawn_in_ldtk(&[entity("Prior", [20, 0, 20, 20])], "");
+    assert_eq!(corners(&ldtk.setup), [([2, 0, 3, 1], 1.0)]);
+}

@@ -46,6 +46,10 @@ pub fn log_event(briefing: &Briefing, Tick(tick): Tick, what: &Event) {
             info!(event, guard, tick, peer, sensor, reliability);
         }
         Event::PeerQuarantined { peer, ticks } => info!(event, guard, tick, %peer, ticks),
+        Event::AlarmRaised { id, stimulus, alert, at } => {
+            info!(event, guard, tick, %id, %stimulus, %alert, x = tenths(at.x), y = tenths(at.y))
+        }
+        Event::AlarmAnswered { peer, stimulus } => info!(event, guard, tick, %peer, %stimulus),
         Event::Barked { cue, alert } => info!(event, guard, tick, cue = &**cue, %alert),
         Event::AlertChanged { alert } => debug!(event, guard, tick, %alert),
         Event::CheckedIn { id } => debug!(event, guard, tick, %id),

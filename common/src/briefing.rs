@@ -91,6 +91,7 @@ impl Kit {
     /// Checks everything but the parameters of sensors and layers, which their builders check.
     pub fn validate(&self) -> Result<(), Invalid> {
         within("speed", self.body.speed, 0.0..=MAX_SPEED)?;
+        within("run_speed", self.body.run_speed.unwrap_or(0.0), 0.0..=MAX_SPEED)?;
         within("turn_rate", self.body.turn_rate, 0.0..=180.0)?;
         within("notice", self.body.notice, 0.0..=1000.0)?;
         within("reach", self.body.reach, 0.01..=1000.0)?;
@@ -113,8 +114,11 @@ impl Kit {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Body {
-    /// The top speed, in cells per tick. A fixed device has 0.
+    /// The walking speed, in cells per tick. A fixed device has 0.
     pub speed: f32,
+    /// The running speed, if the guard can go faster than it walks.
+    #[serde(default)]
+    pub run_speed: Option<f32>,
     /// The top turn rate, in degrees per tick.
     pub turn_rate: f32,
     /// The radius in cells within which the guard notices objects and fallen guards, in any direction, given a line of
@@ -131,7 +135,7 @@ fn default_reach() -> f32 {
 
 impl Default for Body {
     fn default() -> Self {
-        Self { speed: 0.5, turn_rate: 45.0, notice: 6.0, reach: Self::ARM }
+        Self { speed: 0.5, run_speed: None, turn_rate: 45.0, notice: 6.0, reach: Self::ARM }
     }
 }
 
@@ -142,5 +146,10 @@ impl Body {
     /// Whether the body can walk.
     pub fn has_legs(&self) -> bool {
         self.speed > 0.0
+    }
+
+    /// The fastest that the body can go, in cells per tick.
+    pub fn top_speed(&self) -> f32 {
+        self.run_speed.filter(|_| self.has_legs()).map_or(self.speed, |running| running.max(self.speed))
     }
 }

@@ -8,6 +8,8 @@ pub mod ability;
 pub mod anti_entropy;
 pub mod briefing;
 #[doc(hidden)]
+pub mod condition;
+#[doc(hidden)]
 pub mod dijkstra;
 #[doc(hidden)]
 pub mod evidence;
@@ -39,11 +41,14 @@ mod simd;
 #[doc(hidden)]
 pub mod sketch;
 pub mod spec;
+pub mod stimulus;
 pub mod survey;
 pub mod team;
 pub mod tip;
 pub mod units;
 mod validation;
+#[doc(hidden)]
+pub mod waypoint;
 mod wire_size;
 
 pub use simd::Kernels;

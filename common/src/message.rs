@@ -11,6 +11,7 @@ use crate::evidence::Evidence;
 use crate::geometry::{PackedPoint, Point, Pose};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
+use crate::stimulus::Alarm;
 use crate::team::{Announcement, CheckIn};
 
 /// One radio message.
@@ -85,6 +86,8 @@ pub enum Payload {
     Digest(EvidenceDigest),
     /// The answer to a [`Digest`](Self::Digest).
     Field(EvidenceField),
+    /// A stimulus, and whether the sender responds to it.
+    Alarm(Alarm),
 }
 
 impl Payload {
@@ -98,7 +101,9 @@ impl Payload {
             Self::Opaque(opaque) => Some(opaque.target),
             Self::Digest(digest) => Some(digest.target),
             Self::Field(field) => Some(field.target),
-            Self::CatchUpRequest | Self::Teaming(_) | Self::CheckIn(_) | Self::Claim(_) => None,
+            Self::CatchUpRequest | Self::Teaming(_) | Self::CheckIn(_) | Self::Claim(_) | Self::Alarm(_) => {
+                None
+            }
         }
     }
 }

@@ -20,6 +20,9 @@ pub struct Observation {
     pub pose: Pose,
     /// One reading for each sensor and each target still at large.
     pub readings: Vec<Reading>,
+    /// The awareness meters that are not empty, of the sensors that take time to notice a target.
+    #[serde(default)]
+    pub awareness: Vec<MeterLevel>,
     /// The tip-offs that the guard gets in this tick.
     #[serde(default)]
     pub tips: Vec<Tip>,
@@ -35,6 +38,12 @@ pub struct Observation {
     pub objects: Vec<Object>,
     /// The guards that this guard notices lying on the ground, nearest first. Not all of them can be revived.
     pub fallen: Vec<(GuardId, Point)>,
+    /// The positions of the other guards that stand within 3 m, nearest first.
+    #[serde(default)]
+    pub bystanders: Vec<(GuardId, Point)>,
+    /// Whether this round began with every guard back at its starting pose.
+    #[serde(default)]
+    pub is_fresh_start: bool,
     /// The optional parts that the guard's reply should include.
     pub wanted: Wanted,
     /// The settings that an observer has changed since the briefing.
@@ -59,6 +68,17 @@ pub struct Reading {
     pub target: TargetId,
     /// The reading's numbers, whose meaning depends on the sensor. An empty list means that nothing was sensed.
     pub values: Vec<f32>,
+}
+
+/// How far one sensor has got with noticing one target.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeterLevel {
+    /// The sensor's index in the briefing's list.
+    pub sensor: usize,
+    /// The target.
+    pub target: TargetId,
+    /// From 0 to 1. Below 1, the sensor's reading is only a glimpse.
+    pub level: f32,
 }
 
 /// An object on the floor.

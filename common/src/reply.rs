@@ -7,6 +7,7 @@ use crate::ids::{GuardId, ObjectId, TargetId, Tick};
 use crate::layer::Effector;
 use crate::particles::Particles;
 use crate::sketch::Sketch;
+use crate::stimulus::StimulusKind;
 use crate::team::{Alert, Claim};
 
 /// A guard's answer to one observation.
@@ -54,6 +55,8 @@ pub enum Deed {
     PickUp(ObjectId),
     /// Wakes another guard that has been knocked out.
     Revive(GuardId),
+    /// Radios an alarm. A guard that does so can be struck from any side.
+    Radio,
 }
 
 impl Action {
@@ -113,6 +116,14 @@ pub struct Report {
     pub claim: Option<Claim>,
     /// The guard's alert level.
     pub alert: Alert,
+    /// The guard's fullest awareness meter, from 0 to 1.
+    pub awareness: f32,
+    /// The kind of stimulus that the guard is attending to, unless it is calm.
+    pub stimulus: Option<StimulusKind>,
+    /// Whether the guard is one of those that respond to that stimulus.
+    pub is_responding: bool,
+    /// How much of a radio call the guard has made, from 0 to 1, while it makes one.
+    pub call: Option<f32>,
     /// The guard's belief about the first target, if the observation asked for particles.
     pub particles: Option<Particles>,
     /// The guard's belief about each target at large, if the observation asked for beliefs.

@@ -23,6 +23,9 @@ pub struct CheckIn {
     pub abilities: Abilities,
     /// Whether the sender would go and look for a silent peer.
     pub answers_silence: bool,
+    /// Whether the sender radios its stimuli as alarms. If not, peers take its sharp beliefs for reports.
+    #[serde(default)]
+    pub raises_alarms: bool,
     /// The tick of the sender's next check-in. Peers do not suspect the sender before then.
     pub next: Tick,
     /// Whether the receiver's check-in is overdue, so that it should check in at once.
@@ -89,19 +92,19 @@ impl<'a> Comrade<'a> {
     }
 }
 
-/// A guard's alert level, which follows from how concentrated its belief is.
+/// A guard's alert level, which follows from the stimuli that it has perceived or been told of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Alert {
-    /// The belief has no clear peak.
+    /// Nothing has happened lately.
     #[default]
     Calm,
-    /// The belief has a peak, but not enough to start a chase.
+    /// Something is worth a look, such as a noise or a glimpse.
     Suspicious,
-    /// The guard has recently lost a target that it was chasing.
+    /// The guard knows that a target is about, and does not have it in sight.
     Searching,
-    /// The belief is concentrated enough to chase the target.
+    /// The guard has just seen a target, or is responding to a peer that has.
     Chasing,
 }
 

@@ -9,6 +9,7 @@ use crate::ids::TargetId;
 use crate::random::Stream;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
 use crate::spec::{Invalid, within};
+use crate::stimulus::StimulusKind;
 use crate::units::Metres;
 
 /// No tip is taken as more certain than this, so that a guard can recover from a wrong one.
@@ -79,6 +80,10 @@ impl Sensor for TipSensor {
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
             *score = if Point::new(x, y).distance(centre) <= radius { 1.0 } else { outside };
         }
+    }
+
+    fn stimulus(&self) -> StimulusKind {
+        StimulusKind::Tip
     }
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {

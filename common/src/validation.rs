@@ -50,6 +50,11 @@ impl Message {
             Payload::Claim(announcement) => {
                 check_position_and_claim(grid, announcement.position, announcement.claim)
             }
+            Payload::Alarm(alarm) => {
+                check_not_after("alarm.tick", alarm.stimulus.tick, self.tick)?;
+                check_places(grid, "position", [alarm.stimulus.at])?;
+                check_places(grid, "responding_from", alarm.responding_from)
+            }
             Payload::Teaming(Teaming::Request(request)) => check_places(grid, "position", request.position),
             Payload::Teaming(Teaming::Records(records)) => {
                 for record in records {

@@ -11,6 +11,7 @@ use crate::ids::{GuardId, MessageId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
 use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload, Request, Teaming};
 use crate::spec::Params;
+use crate::stimulus::Alarm;
 use crate::team::{Announcement, CheckIn, Claim};
 
 /// The size in bytes of the tag of a field whose number is below 16.
@@ -39,6 +40,7 @@ impl Message {
             Payload::Teaming(teaming) => (TAG, teaming_bytes(teaming)),
             Payload::CheckIn(check_in) => (TAG, check_in_bytes(check_in)),
             Payload::Claim(announcement) => (LONG_TAG, announcement_bytes(announcement)),
+            Payload::Alarm(alarm) => (LONG_TAG, alarm_bytes(alarm)),
         };
         // The run is always written, at a fixed width, so that sizes do not vary between runs of one seed.
         let identity = TAG + 8 + name(&self.from.guard) + scalar(self.from.incarnation.0);
@@ -99,7 +101,8 @@ fn opaque_bytes(opaque: &OpaquePayload) -> usize {
 fn check_in_bytes(check_in: &CheckIn) -> usize {
     let digest = if check_in.records_digest == 0 { 0 } else { TAG + 8 };
     let state = point(check_in.pose.position) + float(check_in.pose.heading) + claim(check_in.claim);
-    let flags = scalar(check_in.answers_silence) + scalar(check_in.wants_answer);
+    let flags =
+        scalar(check_in.answers_silence) + scalar(check_in.wants_answer) + scalar(check_in.raises_alarms);
     let vouches = guard_ticks(&check_in.vouches);
     digest
         + state
@@ -115,6 +118,13 @@ fn announcement_bytes(announcement: &Announcement) -> usize {
         + scalar(announcement.age)
         + scalar(announcement.hops_left);
     header + point(announcement.position) + claim(announcement.claim)
+}
+
+fn alarm_bytes(Alarm { stimulus, responding_from, hops_left }: &Alarm) -> usize {
+    let what = packed(stimulus.kind.to_string().len()) + packed(stimulus.alert.to_string().len());
+    let who = name(&stimulus.witness) + stimulus.fallen.as_ref().map_or(0, name);
+    let sender = responding_from.map_or(0, point) + scalar(*hops_left);
+    what + point(stimulus.at) + scalar(stimulus.tick.0) + who + sender
 }
 
 fn teaming_bytes(teaming: &Teaming) -> usize {

@@ -95,6 +95,7 @@ fn role(guard: &GuardSetup, scale: Scale) -> Member {
     belief.insert("defences".to_owned(), kit.settings.belief.defences.into());
     Member {
         speed: Some(kit.body.speed),
+        run_speed: kit.body.run_speed,
         turn_rate: Some(kit.body.turn_rate),
         notice: Some(kit.body.notice),
         reach: (kit.body.reach != Body::ARM || !scale.is_default()).then_some(kit.body.reach),

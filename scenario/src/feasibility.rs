@@ -9,6 +9,7 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::spec::{Invalid, Params, parse};
+use posse_common::waypoint::Waypoint;
 use posse_world_core::GuardSetup;
 use serde_json::Value;
 
@@ -119,7 +120,7 @@ impl Context<'_> {
         match kind {
             "patrol" => {
                 let key = if self.is_from_routes { "points" } else { "route" };
-                let route = parse(get("route")).unwrap_or_default();
+                let route = Waypoint::positions(&get("route"));
                 self.check_route(route).map_err(|bad| bad.under(key))
             }
             "hold" => {

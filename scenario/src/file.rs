@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::ability::{Abilities, Ability};
+use posse_common::condition::Condition;
 use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
@@ -13,6 +14,7 @@ use posse_common::schema::reference;
 use posse_common::sensor::Sound;
 use posse_common::spec::{Params, Spec, name_or_table};
 use posse_common::units::Dimension;
+use posse_common::waypoint::Waypoint;
 use posse_world_core::{Evasion, Until};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -56,7 +58,7 @@ pub(crate) struct File {
     #[serde(skip_serializing_if = "Params::is_empty")]
     #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
-    /// How long guards stay alert, and how often they bark.
+    /// What alerts guards, how long they stay alert, and how they respond.
     #[serde(skip_serializing_if = "Params::is_empty")]
     #[schemars(schema_with = "alert_schema")]
     pub(crate) alert: Params,
@@ -94,7 +96,7 @@ pub(crate) struct Route {
     /// A name that is unique among routes and layers.
     pub(crate) name: String,
     /// The waypoints.
-    pub(crate) points: Vec<Point>,
+    pub(crate) points: Vec<Waypoint>,
     /// The guard that starts with the route.
     pub(crate) guard: Option<String>,
 }
@@ -155,9 +157,12 @@ pub(crate) struct Member {
     /// The starting heading in degrees, where 0 is right and 90 is down.
     #[schemars(extend("dimension" = Dimension::Angle))]
     pub(crate) heading: Option<f32>,
-    /// The speed in cells a tick. A speed of 0 makes a fixed device.
+    /// The walking speed in cells a tick. A speed of 0 makes a fixed device.
     #[schemars(range(min = 0, max = MAX_SPEED), extend("dimension" = Dimension::Speed))]
     pub(crate) speed: Option<f32>,
+    /// The speed in a chase. The default is `speed`, or a multiple of it under a preset.
+    #[schemars(range(min = 0, max = MAX_SPEED), extend("dimension" = Dimension::Speed))]
+    pub(crate) run_speed: Option<f32>,
     /// The fastest turn, in degrees a tick.
     #[schemars(range(min = 0, max = 180), extend("dimension" = Dimension::AngleRate))]
     pub(crate) turn_rate: Option<f32>,
@@ -186,7 +191,7 @@ pub(crate) struct Member {
     /// How guards transfer layers and detect failed peers.
     #[schemars(schema_with = "teaming_schema")]
     pub(crate) teaming: Params,
-    /// How long guards stay alert, and how often they bark.
+    /// What alerts guards, how long they stay alert, and how they respond.
     #[serde(skip_serializing_if = "Params::is_empty")]
     #[schemars(schema_with = "alert_schema")]
     pub(crate) alert: Params,
@@ -217,6 +222,16 @@ pub(crate) struct LayerKeys {
     pub(crate) cooldown: u32,
     /// The most copies that may be made in all.
     pub(crate) copies: Option<u32>,
+}
+
+// The keys that a layer of any kind takes. The scenario reads the first part, and the guard's stack the second.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct SharedLayerKeys {
+    #[serde(flatten)]
+    keys: LayerKeys,
+    #[serde(flatten)]
+    condition: Condition,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -10,6 +10,7 @@ use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
 use posse_common::spec::{Invalid, Params, parse};
 use posse_common::units::Metres;
+use posse_common::waypoint::{Stop, Waypoint};
 use posse_world_core::GuardSetup;
 use serde_json::Value;
 
@@ -95,8 +96,7 @@ impl<'a> Placer<'a> {
         guards: &[GuardSetup],
     ) -> Result<Point, Invalid> {
         let layers = guards.iter().flat_map(|guard| &guard.kit.layers);
-        let routes =
-            layers.filter_map(|layer| parse::<Vec<Point>>(layer.behavior.params.get("route")?.clone()).ok());
+        let routes = layers.filter_map(|layer| layer.behavior.params.get("route")).map(Waypoint::positions);
         let waypoints: Vec<Point> =
             routes.flatten().filter(|point| self.grid.connects(self.area[0], point.cell())).collect();
         match self.stream("spawn", owner).choose(&waypoints) {
@@ -139,8 +139,8 @@ impl<'a> Placer<'a> {
     }
 
     fn refit_route(&self, route: &mut Value, owner: &str) {
-        let Ok(points) = parse::<Vec<Point>>(route.clone()) else { return };
-        if points.iter().all(|&point| self.fits(point)) {
+        let Ok(waypoints) = parse::<Vec<Waypoint>>(route.clone()) else { return };
+        if waypoints.iter().all(|Waypoint(stop)| self.fits(stop.at)) {
             return;
         }
         self.moved.borrow_mut().insert(format!("route/{owner}"));
@@ -150,8 +150,9 @@ impl<'a> Placer<'a> {
         let radius = self.grid.scale().cells(ROUTE_RADIUS);
         let near = sectors.nearest_first(&start).take_while(|&(_, distance)| distance <= radius);
         let cells: Vec<Cell> = near.flat_map(|(sector, _)| sectors.cells(sector)).copied().collect();
-        let resampled: Vec<Point> =
-            points.iter().map(|_| cells[stream.below(cells.len())].centre()).collect();
+        let resample =
+            |Waypoint(stop)| Waypoint(Stop { at: cells[stream.below(cells.len())].centre(), ..stop });
+        let resampled: Vec<Waypoint> = waypoints.into_iter().map(resample).collect();
         *route = serde_json::json!(resampled);
     }
 

@@ -63,6 +63,7 @@ impl ResolvedRole {
     ) -> Result<Self, Invalid> {
         let mut role = self.clone();
         role.kit.body.speed = member.speed.unwrap_or(self.kit.body.speed);
+        role.kit.body.run_speed = member.run_speed.or(self.kit.body.run_speed);
         role.kit.body.turn_rate = member.turn_rate.unwrap_or(self.kit.body.turn_rate);
         role.kit.body.notice = member.notice.unwrap_or(self.kit.body.notice);
         role.kit.body.reach = member.reach.unwrap_or(self.kit.body.reach);
@@ -95,6 +96,9 @@ impl ResolvedRole {
         }
         let defaults = PhysicalDefaults::new(scale, registries);
         for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
+            if let Some(preset) = file.preset {
+                preset.set_reaction(sensor, scale);
+            }
             defaults.fill_spec("sensor", sensor);
         }
         for layer in &mut self.kit.layers {
@@ -110,6 +114,7 @@ impl ResolvedRole {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
         }
         if let Some(preset) = file.preset {
+            preset.set_run_speed(&mut self.kit.body);
             for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
                 preset.scale_sensor(sensor, scale, registries);
             }

@@ -63,8 +63,9 @@ fn holder(route: &Route, entries: &[RosterEntry], placer: &Placer<'_>) -> Result
             .map_err(|bad| bad.under("guard"));
     }
     let walkers = entries.iter().enumerate().filter(|(_, guard)| guard.setup.kit.body.has_legs());
-    let is_cut_off =
-        |guard: &RosterEntry| !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].cell());
+    let is_cut_off = |guard: &RosterEntry| {
+        !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].0.at.cell())
+    };
     walkers
         .min_by_key(|(_, guard)| is_cut_off(guard))
         .map(|(index, _)| index)

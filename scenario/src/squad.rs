@@ -91,14 +91,20 @@ fn roles<'a>(
         };
         resolved.map_err(|bad| bad.under(key))
     };
+    let scale = placer.grid.scale();
     let squad_wide = Member {
         belief: file.preset.into_iter().flat_map(Preset::belief).chain(file.belief.clone()).collect(),
         radio: file.radio.clone(),
         teaming: file.teaming.clone(),
-        alert: file.alert.clone(),
+        alert: file
+            .preset
+            .into_iter()
+            .flat_map(|preset| preset.alert(scale))
+            .chain(file.alert.clone())
+            .collect(),
         ..Member::default()
     };
-    let defaults = PhysicalDefaults::new(placer.grid.scale(), registries);
+    let defaults = PhysicalDefaults::new(scale, registries);
     let standard = ResolvedRole::blank(defaults).overridden_by(("", &squad_wide), placer, registries)?;
     let blank = define(&standard, BLANK, file.roles.get(BLANK).unwrap_or(&Member::default()))?;
     let named = file.roles.iter().map(|(name, role)| Ok((name.as_str(), define(&blank, name, role)?)));

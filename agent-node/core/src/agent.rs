@@ -1,12 +1,14 @@
 //! One guard, and its tick. The tick passes values between tracking, teaming and behaviour, which do not import one another.
 
+mod acting;
+mod alerting;
 mod save;
 
 use std::sync::Arc;
 
-use posse_common::ability::{Abilities, Ability};
+use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
-use posse_common::geometry::Cell;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
@@ -19,15 +21,17 @@ use posse_common::spec::Invalid;
 use posse_common::team::Alert;
 use posse_common::tip::TipSensor;
 
+use self::alerting::{Alerting, AlertingInput};
 use crate::audit::{Audit, Table};
 use crate::behavior::{Decision, Stack};
 use crate::event::Event;
 use crate::fusion::{FusionContext, GuardModel, Reliability, RuleProperties, Transmitter};
 use crate::locomotion::Locomotion;
-use crate::perception::{AlertState, AlertTimes, Outlook, Situation};
+use crate::perception::{AlertRules, Barks, LeashArea};
 use crate::radio::Radio;
 use crate::registries::Registries;
 use crate::reply::Reporter;
+use crate::response::ResponseContext;
 use crate::stack_store::StackStore;
 use crate::teaming::{MetaLayer, TeamingContext};
 use crate::tracker::{RemoteMeasurement, Tracker};
@@ -69,7 +73,11 @@ pub struct Agent {
     tracker: Tracker,
     reliability: Reliability,
     meta_layer: MetaLayer,
-    alert: AlertState,
+    rules: AlertRules,
+    alerting: Alerting,
+    barks: Barks,
+    /// Where the guard last was while calm. A leash is tied there if the guard has no post or route.
+    home: Option<Point>,
     stack: Stack,
     locomotion: Locomotion,
     counters: Counters,
@@ -98,7 +106,10 @@ impl Agent {
             tracker,
             reliability: Reliability::default(),
             meta_layer: MetaLayer::new(&briefing),
-            alert: AlertState::default(),
+            rules: AlertRules::new(&kit.settings.alert, briefing.grid.scale()),
+            alerting: Alerting::default(),
+            barks: Barks::default(),
+            home: None,
             stack: Stack::new(&kit.layers, registries.layer_factory(&briefing.grid), briefing.seed)?,
             locomotion: Locomotion::default(),
             counters: Counters::default(),
@@ -134,19 +145,22 @@ impl Agent {
         tracker.fuse(&incoming, &mut context);
         tracker.update(observation, remote, &mut context);
         tracker.resample(&context);
-        tracker.send(&mut context);
 
-        let decision = if observation.knocked_out {
-            self.stack.suspend()
+        let (decision, action) = if observation.knocked_out {
+            self.alerting.knock_out();
+            (self.stack.suspend(), Action::default())
         } else {
-            // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
             let abilities = self.abilities(observation);
+            let leash = self.leash(observation);
+            let cue = self.react(observation, &abilities, leash.as_ref(), &mut events);
+            self.send_beliefs(observation, &mut events);
+            // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
             self.team(observation, &abilities, &mut events);
-            let decision = self.decide(observation, &abilities, &mut events);
+            let decision = self.decide(observation, &abilities, leash.as_ref(), cue, &mut events);
             self.announce(&decision, observation, &abilities, &mut events);
-            decision
+            let action = self.act(observation, &decision, leash.as_ref());
+            (decision, action)
         };
-        let action = self.locomotion.act(&self.grid, self.briefing.kit.body, observation.pose, &decision);
         let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters, &mut events);
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
@@ -200,7 +214,7 @@ impl Agent {
 
     /// The guard's alert level.
     pub fn alert(&self) -> Alert {
-        self.alert.level()
+        self.alerting.alert.level()
     }
 
     /// The guard's stack, lowest layer first.
@@ -269,7 +283,12 @@ impl Agent {
             let guard = GuardModel::new(&self.briefing, &self.grid, &self.sensors);
             self.tracker.start_round(observation.round, tick, priors, guard);
             self.reliability.start_round();
-            self.alert = AlertState::default();
+            self.alerting.start_round();
+            self.barks = Barks::default();
+            if observation.is_fresh_start {
+                self.stack.restart(self.registries.layer_factory(&self.briefing.grid), self.briefing.seed);
+                self.locomotion = Locomotion::default();
+            }
         }
         let has_woken = self.is_knocked_out && !observation.knocked_out;
         if has_joined_late || has_woken {
@@ -315,6 +334,45 @@ impl Agent {
         abilities
     }
 
+    /// Takes in this tick's stimuli and alarms. Returns the cue that they make the guard bark.
+    fn react(
+        &mut self,
+        observation: &Observation,
+        abilities: &Abilities,
+        leash: Option<&LeashArea>,
+        events: &mut Vec<Event>,
+    ) -> Option<&'static str> {
+        let context = ResponseContext {
+            tick: self.tick,
+            me: &self.briefing.identity.guard,
+            position: observation.pose.position,
+            grid: &self.grid,
+            rules: &self.rules,
+        };
+        let input = AlertingInput {
+            context,
+            guard: GuardModel::new(&self.briefing, &self.grid, &self.sensors),
+            observation,
+            heard: &self.heard,
+            abilities,
+            leash,
+            has_legs: self.briefing.kit.body.has_legs(),
+            tracker: &self.tracker,
+            reliability: &self.reliability,
+            meta_layer: &self.meta_layer,
+            stack: &self.stack,
+        };
+        self.alerting.step(&input, &mut self.radio, events)
+    }
+
+    /// Beliefs wait for the end of a call, or a guard who is silenced in time would have given the target away anyhow.
+    fn send_beliefs(&mut self, observation: &Observation, events: &mut Vec<Event>) {
+        if !self.alerting.alarms.is_calling() {
+            let (tracker, mut context) = self.tracking(observation, events);
+            tracker.send(&mut context);
+        }
+    }
+
     /// Detects failed peers and trades layers. A peer's silence is also evidence about the targets.
     fn team(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
         let heard = std::mem::take(&mut self.heard);
@@ -335,50 +393,6 @@ impl Agent {
                 teaming.silence_odds,
             );
         }
-    }
-
-    /// Updates the alert level, and lets the stack choose what to do.
-    fn decide(
-        &mut self,
-        observation: &Observation,
-        abilities: &Abilities,
-        events: &mut Vec<Event>,
-    ) -> Decision {
-        let settings = &self.briefing.kit.settings;
-        let alert_times = AlertTimes::new(settings.alert, self.grid.scale());
-        let at_large =
-            self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
-        let outlooks: Vec<Outlook<'_>> =
-            at_large.map(|belief| Outlook::new(&self.grid, belief.filter(), &settings.belief)).collect();
-        let alert_cue = self.alert.update(self.tick, alert_times, &outlooks);
-        let alert = self.alert.level();
-        if alert_cue.is_some() {
-            events.push(Event::AlertChanged { alert });
-        }
-        let situation = Situation {
-            tick: self.tick,
-            grid: &self.grid,
-            me: &self.briefing.identity.guard,
-            pose: observation.pose,
-            body: self.briefing.kit.body,
-            abilities,
-            sensors: &self.sensors[..self.briefing.kit.sensors.len()],
-            view: self.sensors.iter().find_map(|sensor| sensor.field_of_view()),
-            outlooks: &outlooks,
-            alert,
-            objects: &observation.objects,
-            fallen: &observation.fallen,
-            comrades: &self.meta_layer.comrades(self.tick),
-            errand: self.meta_layer.errand(),
-        };
-        let may_bark = self.briefing.kit.can(Ability::Speak) && !outlooks.is_empty();
-        let alert_bark = if may_bark { alert_cue } else { None };
-        let mut decision = self.stack.arbitrate(&situation, alert_bark, observation.wanted.report);
-        decision.bark = decision.bark.filter(|cue| self.alert.try_bark(self.tick, cue, alert_times));
-        if let Some(cue) = decision.bark.clone() {
-            events.push(Event::Barked { cue, alert });
-        }
-        decision
     }
 
     /// Sends the guard's heartbeat and its claim.
@@ -416,7 +430,7 @@ impl Agent {
             seed: self.briefing.seed,
             pose: observation.pose,
             abilities,
-            alert: self.alert.level(),
+            alert: self.alerting.alert.level(),
             settings: &self.briefing.kit.settings,
             reach: self.radio.reach(observation),
             radio: &mut self.radio,
@@ -439,7 +453,11 @@ impl Agent {
             grid: &self.grid,
             tracker: &self.tracker,
             stack: &self.stack,
-            alert: self.alert.level(),
+            alert: self.alert(),
+            awareness: self.alerting.awareness(observation, self.tick, &self.rules),
+            stimulus: self.alerting.stimulus().map(|stimulus| stimulus.kind),
+            is_responding: self.alerting.election.is_responding(),
+            call: self.alerting.alarms.call_progress(self.tick, self.rules.call_takes),
             counters: self.counters,
         };
         reporter.reply(observation, action, decision, events)

@@ -6,7 +6,7 @@ use posse_common::units::{Metres, Seconds, SquareMetres, Timeout};
 
 // The filter
 
-/// How long a lead can raise the guard's alert level.
+/// How long a lead counts as recent.
 pub(crate) const LEAD_LIFETIME: Seconds = Seconds(3.0);
 /// The surprise that an ordinary search causes, in nats a second.
 pub(crate) const ORDINARY_SURPRISE: f64 = 1.0;
@@ -60,12 +60,56 @@ pub(crate) const ERRAND_ARRIVAL: Metres = Metres(1.5);
 
 /// The default of `belief.peak_radius`.
 pub(crate) const PEAK_RADIUS: Metres = Metres(4.0);
-/// The default of `alert.dwell`.
-pub(crate) const ALERT_DWELL: Seconds = Seconds(1.5);
-/// The default of `alert.search_dwell`. It is longer, since the guard has seen a target.
-pub(crate) const SEARCH_DWELL: Seconds = Seconds(8.0);
+/// The default of `alert.suspicious_for`.
+pub(crate) const SUSPICIOUS_FOR: Seconds = Seconds(15.0);
+/// The default of `alert.chasing_for`.
+pub(crate) const CHASING_FOR: Timeout = Timeout(4.0);
+/// The default of `alert.searching_for`.
+pub(crate) const SEARCHING_FOR: Seconds = Seconds(30.0);
+/// The default of `alert.wary_for`.
+pub(crate) const WARY_FOR: Seconds = Seconds(60.0);
+/// Stimuli of one kind with shorter gaps than this are one episode, and add to suspicion once.
+pub(crate) const EPISODE_GAP: Seconds = Seconds(2.0);
+/// The time in which suspicion falls by 1.
+pub(crate) const SUSPICION_DECAY: Seconds = Seconds(30.0);
+/// How long after its last sighting a guard still has the target in sight. This bridges the readings that miss.
+pub(crate) const IN_SIGHT_FOR: Seconds = Seconds(1.0);
+/// How long a guard keeps facing something that it saw or heard.
+pub(crate) const ORIENTING_TIME: Seconds = Seconds(2.0);
 /// The default of `alert.bark_cooldown`.
 pub(crate) const BARK_COOLDOWN: Seconds = Seconds(5.0);
+
+// Responding
+
+/// Two stimuli that are this near each other are the same incident.
+pub(crate) const SAME_INCIDENT: Metres = Metres(15.0);
+/// The interval at which a witness or a responder repeats its alarm.
+pub(crate) const ALARM_INTERVAL: Timeout = Timeout(1.0);
+/// A stimulus that has moved less than this can wait for the next repeat.
+pub(crate) const ALARM_TOLERANCE: Metres = Metres(3.0);
+/// For this long after the squad has heard an alarm, a guard radios updates without stopping.
+pub(crate) const CALL_LASTS: Seconds = Seconds(10.0);
+/// A guard joins a chase that has enough responders if it is this much nearer than one of them.
+pub(crate) const RELIEF_MARGIN: Metres = Metres(10.0);
+/// For this long after an alarm, a guard that it sends somewhere runs.
+pub(crate) const HURRY_FOR: Seconds = Seconds(10.0);
+/// It slows to a walk this near to its goal.
+pub(crate) const HURRY_BEYOND: Metres = Metres(5.0);
+
+// Locomotion and gaze
+
+/// How far ahead on its path a guard aims.
+pub(crate) const PATH_LOOKAHEAD: Metres = Metres(3.0);
+/// The room that a guard leaves when it cuts a corner.
+pub(crate) const BODY_RADIUS: Metres = Metres(0.3);
+/// The distance that a guard tries to keep from another.
+pub(crate) const PERSONAL_SPACE: Metres = Metres(1.0);
+/// How long a calm guard holds a glance.
+pub(crate) const CALM_GLANCE: Seconds = Seconds(1.5);
+/// How long it then looks ahead.
+pub(crate) const BETWEEN_GLANCES: Seconds = Seconds(3.0);
+/// How long any other guard holds a glance.
+pub(crate) const ALERT_GLANCE: Seconds = Seconds(1.0);
 
 // Searching
 
@@ -105,7 +149,21 @@ pub(crate) const MIN_BEARING_DISTANCE: Metres = Metres(2.0);
 pub(crate) const TAKEOVER_MARGIN: Metres = Metres(3.0);
 /// How long a guard keeps heading a target off after the forecast has lapsed.
 pub(crate) const HEAD_OFF_PATIENCE: Seconds = Seconds(2.0);
-/// The radius within which belief counts towards a place under investigation.
+/// A guard that is this near to its post or a waypoint takes up the heading that it has there.
+pub(crate) const ON_THE_SPOT: Metres = Metres(0.1);
+/// How far a guard looks round something suspicious, in walking distance.
 pub(crate) const INVESTIGATION_RADIUS: Metres = Metres(6.0);
+/// A search widens from that at this rate, in metres a second.
+pub(crate) const SEARCH_SPREAD: f64 = 1.5;
+/// It widens no further than this.
+pub(crate) const MAX_SEARCH_RADIUS: Metres = Metres(20.0);
+/// Two places to look at that are this near each other are the same.
+pub(crate) const SAME_SPOT: Metres = Metres(3.0);
+/// A guard looks at such a place from this distance.
+pub(crate) const LOOKING_DISTANCE: Metres = Metres(1.0);
+/// How long it looks round there.
+pub(crate) const LOOKING_TIME: Seconds = Seconds(2.0);
+/// The fastest that a chasing guard expects a target to go, in metres a second.
+pub(crate) const FLIGHT_SPEED: f64 = 5.0;
 /// A guard that is this near to where it left its duty counts as back.
 pub(crate) const BACK_ON_DUTY: Metres = Metres(2.0);

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, TargetId};
 use posse_common::message::{CatchUp, Payload, SendReason};
+use posse_common::stimulus::StimulusKind;
 use posse_common::team::Alert;
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +91,24 @@ pub enum Event {
         /// The new level.
         alert: Alert,
     },
+    /// The guard radioed the first word of one of its own stimuli.
+    AlarmRaised {
+        /// The message.
+        id: MessageId,
+        /// What the guard perceived.
+        stimulus: StimulusKind,
+        /// The level that this calls for.
+        alert: Alert,
+        /// Where the guard takes it to have been.
+        at: Point,
+    },
+    /// The guard became one of those that respond to a peer's stimulus.
+    AlarmAnswered {
+        /// The witness.
+        peer: GuardId,
+        /// What the witness perceived.
+        stimulus: StimulusKind,
+    },
     /// The guard barked a cue that a game can voice.
     Barked {
         /// The cue, such as `spotted`.
@@ -126,6 +145,8 @@ impl Event {
             Self::TrustChanged { is_trusted: true, .. } => "trust.recovered",
             Self::PeerQuarantined { .. } => "peer.quarantined",
             Self::AlertChanged { .. } => "alert.changed",
+            Self::AlarmRaised { .. } => "alarm.raised",
+            Self::AlarmAnswered { .. } => "alarm.answered",
             Self::Barked { .. } => "guard.barked",
             Self::CheckedIn { .. } => "check_in.sent",
         }

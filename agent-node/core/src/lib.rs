@@ -34,6 +34,7 @@ pub mod prelude;
 mod radio;
 mod registries;
 mod reply;
+mod response;
 mod snapshot;
 mod stack_store;
 mod teaming;

@@ -7,12 +7,13 @@ pub use posse_common::grid::{Grid, Terrain};
 pub use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, TargetId, Tick};
 pub use posse_common::layer::{Effector, LayerSpec, Transfer};
 pub use posse_common::message::{Batch, Message};
-pub use posse_common::observation::{Object, Observation, Reading};
+pub use posse_common::observation::{MeterLevel, Object, Observation, Reading};
 pub use posse_common::prior::Prior;
 pub use posse_common::random::{Seed, Stream};
 pub use posse_common::reply::{Action, Deed};
-pub use posse_common::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
+pub use posse_common::sensor::{AwarenessMeter, Footprint, Quarry, Sensed, Sensor, Vantage};
 pub use posse_common::spec::{Invalid, Params, Spec, parse_params};
+pub use posse_common::stimulus::{Stimulus, StimulusKind};
 pub use posse_common::team::{Alert, Intent};
 pub use posse_common::tip::Tip;
 

@@ -7,6 +7,7 @@ use posse_common::limits::{MAX_NOTES, SKETCH_PARTICLES};
 use posse_common::observation::Observation;
 use posse_common::reply::{Action, BeliefReport, Counters, Note, Reply, Report};
 use posse_common::sketch::Sketch;
+use posse_common::stimulus::StimulusKind;
 use posse_common::team::Alert;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -22,6 +23,10 @@ pub(crate) struct Reporter<'a> {
     pub(crate) tracker: &'a Tracker,
     pub(crate) stack: &'a Stack,
     pub(crate) alert: Alert,
+    pub(crate) awareness: f32,
+    pub(crate) stimulus: Option<StimulusKind>,
+    pub(crate) is_responding: bool,
+    pub(crate) call: Option<f32>,
     pub(crate) counters: Counters,
 }
 
@@ -52,6 +57,10 @@ impl Reporter<'_> {
         report.goal = decision.goal;
         report.claim = decision.claim;
         report.alert = self.alert;
+        report.awareness = self.awareness;
+        report.stimulus = self.stimulus;
+        report.is_responding = self.is_responding;
+        report.call = self.call;
         report.tau = settings.tau.unwrap_or(self.tracker.rule_properties().default_tau);
         report.trust = settings.trust;
         if observation.wanted.particles {
@@ -124,6 +133,14 @@ impl Reporter<'_> {
             Event::PeerQuarantined { peer, .. }
             | Event::PeerSilent { peer, .. }
             | Event::PeerBack { peer } => note.peer = Some(peer.clone()),
+            Event::AlarmRaised { id, stimulus, .. } => {
+                note.id = id.to_string();
+                note.detail = stimulus.to_string();
+            }
+            Event::AlarmAnswered { peer, stimulus } => {
+                note.peer = Some(peer.clone());
+                note.detail = stimulus.to_string();
+            }
             Event::Barked { cue, .. } => note.detail = cue.to_string(),
             Event::Exchange(_) | Event::AlertChanged { .. } | Event::CheckedIn { .. } => return None,
         }

@@ -1,6 +1,6 @@
 //! Distance fields: shortest-path distances around walls from one cell, by Dijkstra's algorithm.
 //!
-//! The hearing and scent sensors use them.
+//! The hearing and scent sensors use them, and so do guards that look round a place.
 
 use std::f32::consts::SQRT_2;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -58,7 +58,7 @@ impl Window {
 
 /// Octile distances from one source cell, up to a limit.
 #[derive(Debug)]
-pub(crate) struct DistanceField {
+pub struct DistanceField {
     grid_revision: u64,
     window: Window,
     medium: Medium,
@@ -66,9 +66,14 @@ pub(crate) struct DistanceField {
 }
 
 impl DistanceField {
+    /// The walking distances from `source`, up to `ceil(limit)` cells.
+    pub fn on_foot(grid: &Grid, source: Cell, limit: f32) -> Self {
+        Self::new(grid, Window { source, radius: limit.ceil() as i32 }, Medium::Ground)
+    }
+
     /// The distance in cells from the source to `cell`, which is infinite beyond the limit.
     #[inline]
-    pub(crate) fn distance(&self, cell: Cell) -> f32 {
+    pub fn distance(&self, cell: Cell) -> f32 {
         self.window.index(cell).map_or(f32::INFINITY, |index| self.distances[index])
     }
 

@@ -22,6 +22,8 @@ mod tile_graph;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use batch_collision::BATCH;
+#[doc(hidden)]
+pub use distance_field::DistanceField;
 pub(crate) use distance_field::{DistanceFieldCache, Medium};
 pub(crate) use flow_field::FlowField;
 pub use sectors::{Sector, SectorId, Sectors};

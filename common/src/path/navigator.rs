@@ -52,9 +52,7 @@ impl Navigator {
             *self = Self::default();
             return Steering::MoveTo(position.towards(goal, speed));
         }
-        if let Some((_, left)) = self.pending.take().filter(|&(asked, _)| asked == position) {
-            self.waypoints.truncate(left);
-        }
+        self.confirm_move(position);
         if !self.has_plan(grid, position, goal) {
             self.planned_for = Some((grid.revision(), goal.cell()));
             self.search = Some(PathSearch::new(grid, position.cell(), goal.cell()));
@@ -69,6 +67,23 @@ impl Navigator {
             None => {}
         }
         Steering::MoveTo(self.follow(grid, position, speed))
+    }
+
+    /// Drops the next waypoints while the one after them is within `lookahead` cells, and a body of this `radius` can walk
+    /// straight to it. That is pure pursuit, which smooths a path's zigzags.
+    pub fn cut_corners(&mut self, grid: &Grid, position: Point, lookahead: f32, radius: f32) {
+        self.confirm_move(position);
+        while let [.., after_next, _] = self.waypoints[..] {
+            let end = after_next.centre();
+            let is_clear_at = |side: f32| {
+                let across = position.bearing(end) + 90.0;
+                grid.is_clear(position.offset(across, side), end.offset(across, side))
+            };
+            if position.distance(end) > lookahead || ![0.0, -radius, radius].into_iter().all(is_clear_at) {
+                break;
+            }
+            self.waypoints.pop();
+        }
     }
 
     /// The plan, for a snapshot.
@@ -94,6 +109,13 @@ impl Navigator {
             waypoints: state.waypoints,
             pending: state.pending,
         })
+    }
+
+    /// Drops the waypoints that the last move passed, if the body made that move.
+    fn confirm_move(&mut self, position: Point) {
+        if let Some((_, left)) = self.pending.take().filter(|&(asked, _)| asked == position) {
+            self.waypoints.truncate(left);
+        }
     }
 
     fn has_plan(&self, grid: &Grid, position: Point, goal: Point) -> bool {

@@ -4,6 +4,7 @@
 use super::model::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::Point;
 use crate::random::Stream;
+use crate::stimulus::StimulusKind;
 
 /// A score outside the footprint may be this far from the background, so that a footprint can cut off a thin tail.
 const FOOTPRINT_TOLERANCE: f32 = 0.1;
@@ -61,6 +62,16 @@ impl Sensor for CheckedSensor {
 
     fn is_visual(&self) -> bool {
         self.sensor.is_visual()
+    }
+
+    fn stimulus(&self) -> StimulusKind {
+        self.sensor.stimulus()
+    }
+
+    fn noticing_rate(&self, vantage: Vantage<'_>, quarry: &Quarry) -> Option<f32> {
+        let rate = self.sensor.noticing_rate(vantage, quarry)?;
+        assert!(rate >= 0.0, "the sensor `{}` has the noticing rate {rate}; a rate is 0 or more", self.kind);
+        Some(rate)
     }
 
     fn outline(&self) -> Option<Outline> {

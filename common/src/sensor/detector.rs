@@ -7,11 +7,16 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
+use super::noticing::{MIN_EXPOSURE, Noticing};
 use super::scoring::{NOISE_REACH, fit_distance, fit_errors, rescale};
 use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
 use crate::simd::dispatch;
+use crate::stimulus::StimulusKind;
+
+/// The points that are scored at a time where a second column is needed, so that it fits on the stack.
+const CHUNK: usize = 256;
 
 /// The area in which a sensor can detect a target.
 pub(super) trait Coverage: Debug + Send + Sync + 'static {
@@ -42,6 +47,16 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// Whether the sensor is visual.
     fn needs_line_of_sight(&self) -> bool {
         false
+    }
+
+    /// What a detection means to a guard.
+    fn stimulus(&self) -> StimulusKind {
+        if self.needs_line_of_sight() { StimulusKind::Sighting } else { StimulusKind::Signal }
+    }
+
+    /// The sensor's reaction time in ticks, if it fills an awareness meter and does not detect by chance.
+    fn reaction(&self) -> Option<f32> {
+        None
     }
 
     /// The shape of the coverage, unless it is a disc.
@@ -110,6 +125,7 @@ pub(super) struct Detector<C> {
     errors: Errors,
     view: Option<FieldOfView>,
     outline: Option<Outline>,
+    noticing: Option<Noticing>,
 }
 
 impl<C: Coverage> Detector<C> {
@@ -123,7 +139,35 @@ impl<C: Coverage> Detector<C> {
         let view =
             coverage.opening().map(|angle| FieldOfView { angle, range: range.unwrap_or(f32::INFINITY) });
         let outline = coverage.outline().or(range.map(Outline::Disc));
-        Box::new(Self { coverage, measure, errors, view, outline })
+        let noticing = coverage.reaction().map(|reaction| Noticing { reaction, opening: coverage.opening() });
+        Box::new(Self { coverage, measure, errors, view, outline, noticing })
+    }
+
+    /// The probability of a genuine reading. An awareness meter withholds those that come before a glimpse.
+    fn detection_chance(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
+        let exposure = self.coverage.exposure_of(vantage, quarry);
+        match self.noticing {
+            Some(_) => f32::from(exposure >= MIN_EXPOSURE),
+            None => self.errors.detection * exposure,
+        }
+    }
+
+    /// Replaces each `fit * exposure` by the fit alone, or by 0 where a target is hidden. Once a meter gives readings, it
+    /// gives them wherever the target is exposed at all.
+    fn ignore_partial_exposure(
+        &self,
+        eye: Point,
+        reading: &[f32],
+        (xs, ys): (&[f32], &[f32]),
+        out: &mut [f32],
+    ) {
+        let mut fits = [0.0; CHUNK];
+        for (out, points) in out.chunks_mut(CHUNK).zip(xs.chunks(CHUNK).zip(ys.chunks(CHUNK))) {
+            self.fit(eye, reading, points, &mut fits[..out.len()]);
+            for (score, &fit) in out.iter_mut().zip(&fits) {
+                *score = if *score > 0.0 && *score >= MIN_EXPOSURE * fit { fit } else { 0.0 };
+            }
+        }
     }
 
     fn measure(&self, eye: Point, source: Point, (first, second): (f32, f32)) -> Vec<f32> {
@@ -188,7 +232,7 @@ impl<C: Coverage> Sensor for Detector<C> {
             Sensed::Spurious(self.false_reading(vantage, stream))
         } else if let Some(source) = self.coverage.decoy(vantage, quarry, stream) {
             Sensed::Spurious(self.measure(eye, source, stream.normal_pair()))
-        } else if stream.chance(self.errors.detection * self.coverage.exposure_of(vantage, quarry)) {
+        } else if stream.chance(self.detection_chance(vantage, quarry)) {
             Sensed::Genuine(self.measure(eye, quarry.position, stream.normal_pair()))
         } else {
             Sensed::Nothing
@@ -198,6 +242,12 @@ impl<C: Coverage> Sensor for Detector<C> {
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         self.fit(vantage.pose.position, reading, (xs, ys), out);
         self.coverage.attenuate(vantage, xs, ys, out);
+        if let Some(noticing) = self.noticing {
+            if reading.is_empty() {
+                return noticing.score_miss(vantage, xs, ys, out);
+            }
+            self.ignore_partial_exposure(vantage.pose.position, reading, (xs, ys), out);
+        }
         let floor = if reading.is_empty() { 1.0 } else { self.false_share(vantage) };
         let gain = if reading.is_empty() { -self.errors.detection } else { 1.0 - floor };
         if floor > 0.0 {
@@ -224,6 +274,15 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn is_visual(&self) -> bool {
         self.coverage.needs_line_of_sight()
+    }
+
+    fn stimulus(&self) -> StimulusKind {
+        self.coverage.stimulus()
+    }
+
+    fn noticing_rate(&self, vantage: Vantage<'_>, quarry: &Quarry) -> Option<f32> {
+        let noticing = self.noticing?;
+        Some(noticing.rate_of(vantage, quarry, self.coverage.exposure_of(vantage, quarry)))
     }
 
     fn outline(&self) -> Option<Outline> {

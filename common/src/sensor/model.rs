@@ -8,6 +8,11 @@ use crate::grid::Grid;
 use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::registry::Registry;
+use crate::stimulus::StimulusKind;
+use crate::units::Scale;
+
+/// A target that is slower than this, in metres a second, is standing still.
+const STILL_BELOW: f32 = 0.05;
 
 /// Sensor builders by kind.
 pub type SensorRegistry = Registry<dyn Sensor>;
@@ -50,6 +55,18 @@ pub trait Sensor: Debug + Send + Sync {
     /// sensor from its peers' messages. The default is true for a sensor that has a field of view.
     fn is_visual(&self) -> bool {
         self.field_of_view().is_some()
+    }
+
+    /// What a detection by this sensor means to a guard. The default is a sighting if the sensor is visual, and
+    /// otherwise a signal.
+    fn stimulus(&self) -> StimulusKind {
+        if self.is_visual() { StimulusKind::Sighting } else { StimulusKind::Signal }
+    }
+
+    /// The share of an [`AwarenessMeter`](super::AwarenessMeter) that `quarry` fills in this tick, if the sensor takes
+    /// time to notice a target.
+    fn noticing_rate(&self, _vantage: Vantage<'_>, _quarry: &Quarry) -> Option<f32> {
+        None
     }
 
     /// The shape that the viewer draws for the sensor. It has no effect on any belief.
@@ -122,8 +139,15 @@ impl Quarry {
         self.trail.push_front(std::mem::replace(&mut self.position, position));
     }
 
-    pub(super) fn has_moved(&self) -> bool {
-        self.trail.front().is_some_and(|&before| before != self.position)
+    /// The speed of the target's last move, in metres a second, if it has a trail.
+    pub(super) fn speed(&self, scale: Scale) -> Option<f32> {
+        let cells = self.trail.front()?.distance(self.position);
+        Some(cells * (scale.cell_metres() / scale.tick_seconds()) as f32)
+    }
+
+    /// Whether the target is known to be standing still.
+    pub(super) fn is_still(&self, scale: Scale) -> bool {
+        self.speed(scale).is_some_and(|speed| speed < STILL_BELOW)
     }
 }
 

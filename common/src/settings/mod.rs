@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-pub use self::alert::AlertSettings;
+pub use self::alert::{AlertSettings, Leash, StimulusWeights};
 pub use self::teaming::{AskWhom, Offering, Placing, TeamingSettings};
 use crate::ids::{GuardId, Tick};
 use crate::limits::{
@@ -31,7 +31,7 @@ pub struct Settings {
     pub radio: RadioSettings,
     /// How the guard trades layers and detects failed peers.
     pub teaming: TeamingSettings,
-    /// How long the guard stays alert.
+    /// What alerts the guard, and how it responds.
     #[serde(skip_serializing_if = "AlertSettings::is_default")]
     pub alert: AlertSettings,
 }
@@ -289,6 +289,12 @@ impl Default for RadioSettings {
 }
 
 impl RadioSettings {
+    /// The most ticks that a message and its answer take, with one to spare each way.
+    #[doc(hidden)]
+    pub fn round_trip(&self) -> u64 {
+        4 + 2 * self.delay
+    }
+
     fn validate(&self) -> Result<(), Invalid> {
         within("range", self.range.unwrap_or(0.0), 0.0..=10_000.0)?;
         within("wall_loss", self.wall_loss, 0.0..=10_000.0)?;

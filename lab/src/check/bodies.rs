@@ -50,11 +50,15 @@ impl Bodies {
     fn check_guards(&mut self, world: &World, last_map: &Grid) -> Verdict {
         let setup = world.setup();
         let mut actions = std::mem::take(&mut self.actions);
+        if world.has_just_reset() {
+            self.poses.clear();
+            actions.clear();
+        }
         // Recruits come after the squad.
         let kits = setup.guards.iter().chain(std::iter::repeat(&setup.recruit)).map(|guard| &guard.kit);
         for ((guard, to, _), kit) in world.guards().zip(kits) {
             let from = self.poses.insert(guard.clone(), to).unwrap_or(to);
-            let is_lawful = from.position.distance(to.position) <= kit.body.speed + TOLERANCE
+            let is_lawful = from.position.distance(to.position) <= kit.body.top_speed() + TOLERANCE
                 && angle(from.heading, to.heading) <= kit.body.turn_rate + TOLERANCE
                 && avoids_walls([last_map, world.grid()], from.position, to.position);
             let what = || format!("{guard} went from {from:?} to {to:?}");

@@ -11,6 +11,7 @@ use posse_common::ids::GuardId;
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::message::{Payload, Teaming};
 use posse_common::spec::{Params, parse};
+use posse_common::waypoint::Waypoint;
 use posse_world_core::{Setup, World};
 use serde_json::Value;
 
@@ -250,7 +251,7 @@ impl Layer {
 /// The waypoints and posts in a layer's parameters, and in those of a group's members.
 fn places(params: &Params) -> Vec<Point> {
     let under = |(key, value): (&String, &Value)| match key.as_str() {
-        "route" => parse(value.clone()).unwrap_or_default(),
+        "route" => Waypoint::positions(value),
         "at" => parse::<Point>(value.clone()).into_iter().collect(),
         "layers" => {
             value.as_array().into_iter().flatten().filter_map(Value::as_object).flat_map(places).collect()

@@ -23,6 +23,7 @@ impl From<&Message> for v1::Message {
             Payload::Opaque(opaque) => Wire::Opaque(opaque.into()),
             Payload::Digest(digest) => Wire::Digest(digest.into()),
             Payload::Field(field) => Wire::Field(field.into()),
+            Payload::Alarm(alarm) => Wire::Alarm(alarm.into()),
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -96,6 +97,7 @@ impl TryFrom<Wire> for Payload {
             Wire::Opaque(opaque) => return opaque.try_into().map(Self::Opaque),
             Wire::Digest(digest) => return digest.try_into().map(Self::Digest),
             Wire::Field(field) => return field.try_into().map(Self::Field),
+            Wire::Alarm(alarm) => return alarm.try_into().map(Self::Alarm),
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
             Wire::Announcement(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),

@@ -39,6 +39,7 @@ impl From<&Action> for v1::Action {
         let deed = match &action.deed {
             Some(Deed::PickUp(object)) => Some(v1::action::Deed::PickUp(object.0)),
             Some(Deed::Revive(guard)) => Some(v1::action::Deed::Revive(guard.to_string())),
+            Some(Deed::Radio) => Some(v1::action::Deed::Radio(true)),
             _ => None,
         };
         Self { move_to: action.move_to.map(Into::into), face: action.face, deed, bark: action.bark.clone() }
@@ -56,7 +57,8 @@ impl TryFrom<v1::Action> for Action {
         action.deed = match wire.deed {
             Some(v1::action::Deed::PickUp(object)) => Some(Deed::PickUp(ObjectId(object))),
             Some(v1::action::Deed::Revive(guard)) => Some(Deed::Revive(required("revive", Some(guard))?)),
-            None => None,
+            Some(v1::action::Deed::Radio(true)) => Some(Deed::Radio),
+            Some(v1::action::Deed::Radio(false)) | None => None,
         };
         action.bark = wire.bark.map(|cue| name("bark", cue)).transpose()?;
         Ok(action)

@@ -22,6 +22,10 @@ impl From<&Report> for v1::Report {
             goal: report.goal.map(Into::into),
             claim: report.claim.map(Into::into),
             alert: report.alert.to_string(),
+            awareness: report.awareness,
+            stimulus: report.stimulus.map(|kind| kind.to_string()).unwrap_or_default(),
+            responding: report.is_responding,
+            call: report.call,
             particles: report.particles.as_ref().map(Into::into),
             beliefs: all(&report.beliefs),
             tau: report.tau,
@@ -39,6 +43,12 @@ impl TryFrom<v1::Report> for Report {
         report.goal = optional("goal", wire.goal)?;
         report.claim = optional("claim", wire.claim)?;
         report.alert = parse(wire.alert.into()).unwrap_or_default();
+        within("awareness", wire.awareness, 0.0..=1.0)?;
+        within("call", wire.call.unwrap_or(0.0), 0.0..=1.0)?;
+        report.awareness = wire.awareness;
+        report.stimulus = parse(wire.stimulus.into()).ok();
+        report.is_responding = wire.responding;
+        report.call = wire.call;
         report.particles = optional("particles", wire.particles)?;
         report.beliefs = bounded("beliefs", wire.beliefs, MAX_TARGETS)?;
         within("tau", wire.tau, 0.0..=1.0)?;

@@ -1,11 +1,12 @@
-//! Wire conversions for check-ins, claims and abilities.
+//! Wire conversions for check-ins, claims, alarms and abilities.
 
 use posse_common::ability::Abilities;
 use posse_common::geometry::Pose;
 use posse_common::ids::{GuardId, Tick, check_name};
 use posse_common::limits::{MAX_CHECK_IN_ENTRIES, MAX_HOPS};
 use posse_common::spec::{Invalid, length_within, parse, within};
-use posse_common::team::{Announcement, CheckIn, Claim, Intent};
+use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
+use posse_common::team::{Alert, Announcement, CheckIn, Claim, Intent};
 
 use super::{known, names, optional, required};
 use crate::v1;
@@ -84,6 +85,37 @@ impl TryFrom<v1::Announcement> for Announcement {
     }
 }
 
+impl From<&Alarm> for v1::Alarm {
+    fn from(Alarm { stimulus, responding_from, hops_left }: &Alarm) -> Self {
+        Self {
+            kind: stimulus.kind.to_string(),
+            alert: stimulus.alert.to_string(),
+            position: Some(stimulus.at.into()),
+            tick: stimulus.tick.0,
+            witness: stimulus.witness.to_string(),
+            fallen: stimulus.fallen.as_ref().map(GuardId::to_string),
+            responding_from: responding_from.map(Into::into),
+            hops_left: *hops_left,
+        }
+    }
+}
+
+impl TryFrom<v1::Alarm> for Alarm {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Alarm) -> Result<Self, Invalid> {
+        within("hops_left", wire.hops_left, 0..=MAX_HOPS)?;
+        let kind = parse(wire.kind.into()).unwrap_or(StimulusKind::Signal);
+        let alert = parse::<Alert>(wire.alert.into()).unwrap_or_default().max(Alert::Suspicious);
+        let witness = required("witness", Some(wire.witness))?;
+        let mut stimulus =
+            Stimulus::new(kind, alert, required("position", wire.position)?, Tick(wire.tick), witness);
+        stimulus.fallen = optional("fallen", wire.fallen)?;
+        let responding_from = optional("responding_from", wire.responding_from)?;
+        Ok(Self { stimulus, responding_from, hops_left: wire.hops_left })
+    }
+}
+
 impl From<&CheckIn> for v1::CheckIn {
     fn from(check_in: &CheckIn) -> Self {
         let vouch = |(guard, tick): &(GuardId, Tick)| v1::Vouch { guard: guard.to_string(), tick: tick.0 };
@@ -95,6 +127,7 @@ impl From<&CheckIn> for v1::CheckIn {
             duties: check_in.duties.clone(),
             abilities: Some((&check_in.abilities).into()),
             answers_silence: check_in.answers_silence,
+            raises_alarms: check_in.raises_alarms,
             next: check_in.next.0,
             wants_answer: check_in.wants_answer,
             vouches: check_in.vouches.iter().map(vouch).collect(),
@@ -122,6 +155,7 @@ impl TryFrom<v1::CheckIn> for CheckIn {
         check_in.records_digest = wire.records_digest;
         check_in.next = Tick(wire.next);
         check_in.answers_silence = wire.answers_silence;
+        check_in.raises_alarms = wire.raises_alarms;
         check_in.wants_answer = wire.wants_answer;
         Ok(check_in)
     }

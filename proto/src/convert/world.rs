@@ -11,7 +11,7 @@ use posse_common::limits::{
     MAX_CHANGED_CELLS, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS,
     MAX_TARGETS, MAX_TIPS,
 };
-use posse_common::observation::{Object, Observation, Reach, Reading, Tuning};
+use posse_common::observation::{MeterLevel, Object, Observation, Reach, Reading, Tuning};
 use posse_common::prior::Prior;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, Spec, count_within, length_within, parse, within};
@@ -30,6 +30,7 @@ impl From<&Briefing> for v1::Briefing {
             grid: Some((&*briefing.grid).into()),
             body: Some(v1::Body {
                 speed: kit.body.speed,
+                run_speed: kit.body.run_speed,
                 turn_rate: kit.body.turn_rate,
                 notice: kit.body.notice,
                 reach: Some(kit.body.reach),
@@ -55,6 +56,7 @@ impl TryFrom<v1::Briefing> for Briefing {
         let body = wire.body.unwrap_or_default();
         let mut kit = Kit::default();
         kit.body.speed = body.speed;
+        kit.body.run_speed = body.run_speed;
         kit.body.turn_rate = body.turn_rate;
         kit.body.notice = body.notice;
         kit.body.reach = body.reach.unwrap_or(kit.body.reach);
@@ -210,6 +212,9 @@ impl From<(Tick, &Observation)> for v1::Observation {
             inventory: observation.inventory.iter().map(item).collect(),
             objects: all(&observation.objects),
             fallen: all(&observation.fallen),
+            awareness: all(&observation.awareness),
+            bystanders: all(&observation.bystanders),
+            fresh_start: observation.is_fresh_start,
             changed_cells: all(&observation.changed_cells),
         }
     }
@@ -239,6 +244,17 @@ impl TryFrom<v1::Observation> for Observation {
         let fallen = |body: v1::Fallen| {
             Ok((required("fallen.guard", Some(body.guard))?, required("fallen.position", body.position)?))
         };
+        length_within("bystanders", wire.bystanders.len(), 0..=MAX_NOTICED)?;
+        let bystander = |other: v1::Bystander| {
+            Ok((
+                required("bystanders.guard", Some(other.guard))?,
+                required("bystanders.position", other.position)?,
+            ))
+        };
+        observation.bystanders =
+            wire.bystanders.into_iter().map(bystander).collect::<Result<_, Invalid>>()?;
+        observation.awareness = bounded("awareness", wire.awareness, MAX_SENSORS * MAX_TARGETS)?;
+        observation.is_fresh_start = wire.fresh_start;
         observation.knocked_out = wire.knocked_out;
         observation.inventory = wire.inventory.into_iter().map(|item| (item.kind, item.count)).collect();
         observation.objects = bounded("objects", wire.objects, MAX_NOTICED)?;
@@ -253,6 +269,27 @@ impl TryFrom<v1::Tuning> for Tuning {
 
     fn try_from(wire: v1::Tuning) -> Result<Self, Invalid> {
         Self::new(wire.tau, wire.trust)
+    }
+}
+
+impl From<&MeterLevel> for v1::MeterLevel {
+    fn from(meter: &MeterLevel) -> Self {
+        Self { sensor: meter.sensor as u32, target: meter.target.0, level: meter.level }
+    }
+}
+
+impl TryFrom<v1::MeterLevel> for MeterLevel {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::MeterLevel) -> Result<Self, Invalid> {
+        within("level", wire.level, 0.0..=1.0)?;
+        Ok(Self { sensor: wire.sensor as usize, target: TargetId(wire.target), level: wire.level })
+    }
+}
+
+impl From<&(GuardId, Point)> for v1::Bystander {
+    fn from((guard, position): &(GuardId, Point)) -> Self {
+        Self { guard: guard.to_string(), position: Some((*position).into()) }
     }
 }
 

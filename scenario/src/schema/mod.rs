@@ -10,7 +10,7 @@ use posse_common::spec::{NoParams, Params};
 use serde_json::{Value, json};
 
 pub use self::annotate::annotated;
-use crate::file::{File, LayerKeys, SensorKeys};
+use crate::file::{File, SensorKeys, SharedLayerKeys};
 use crate::map_table;
 
 /// A JSON Schema (draft 7) of scenario files that may use the kinds in `registries`.
@@ -26,7 +26,7 @@ pub fn schema(registries: &Registries) -> Value {
         "radio": schema_of::<RadioSettings>(),
         "teaming": schema_of::<TeamingSettings>(),
         "sensor": one_table_of(registries.sensors.kinds(), &schema_of::<SensorKeys>()),
-        "layer": one_table_of(registries.layers.kinds(), &schema_of::<LayerKeys>()),
+        "layer": one_table_of(registries.layers.kinds(), &schema_of::<SharedLayerKeys>()),
         "motion": or_bare_name(one_table_of(registries.motion_models.kinds(), &no_keys)),
         "planner": or_bare_name(one_table_of(registries.planners.kinds(), &no_keys)),
         "fusion": or_bare_name(one_table_of(registries.fusion_rules.kinds(), &no_keys)),

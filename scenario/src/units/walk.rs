@@ -11,7 +11,7 @@ use posse_world_core::Evasion;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::file::{File, LayerKeys};
+use crate::file::{File, SharedLayerKeys};
 
 /// The schemas that do not depend on the registries, by the names under which they are referred to.
 static FIXED: LazyLock<Value> = LazyLock::new(|| {
@@ -22,7 +22,7 @@ static FIXED: LazyLock<Value> = LazyLock::new(|| {
         "radio": schema_of::<RadioSettings>(),
         "teaming": schema_of::<TeamingSettings>(),
         "evasion": schema_of::<Evasion>(),
-        "layer": schema_of::<LayerKeys>(),
+        "layer": schema_of::<SharedLayerKeys>(),
     })
 });
 
@@ -123,7 +123,8 @@ impl<'a> Walker<'a, '_> {
     }
 }
 
-/// Where `schema` is a choice: the constant that `value` is, or the table of its `kind`, or else the number.
+/// Where `schema` is a choice: the constant that `value` is, or the table of its `kind`, the number, or else the one
+/// list or table that it could be.
 fn choose_alternative<'s>(schema: &'s Value, value: &Value) -> Option<&'s Value> {
     let alternatives = schema.get("oneOf").or(schema.get("anyOf"))?.as_array()?;
     let is_match = |alternative: &&Value| match value.get("kind") {
@@ -131,5 +132,8 @@ fn choose_alternative<'s>(schema: &'s Value, value: &Value) -> Option<&'s Value>
         None => alternative["const"] == *value,
     };
     let is_measured = |alternative: &&Value| dimension_of(alternative).is_some();
-    alternatives.iter().find(is_match).or_else(|| alternatives.iter().find(is_measured))
+    let shape = if value.is_object() { "object" } else { "array" };
+    let has_its_shape = |alternative: &&Value| value.get("kind").is_none() && alternative["type"] == shape;
+    let measured = || alternatives.iter().find(is_measured);
+    alternatives.iter().find(is_match).or_else(measured).or_else(|| alternatives.iter().find(has_its_shape))
 }

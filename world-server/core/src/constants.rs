@@ -4,6 +4,8 @@ use posse_common::units::{Metres, Seconds, SquareMetres};
 
 /// A guard's detection of a target is logged only if the previous one is older than this.
 pub(crate) const DETECTION_DEBOUNCE: Seconds = Seconds(2.0);
+/// A guard notices the other guards that stand this near, so that it can steer clear of them.
+pub(crate) const BYSTANDER_RANGE: Metres = Metres(3.0);
 
 // Every intruder
 

@@ -1,10 +1,11 @@
 //! Assembles each guard's [`Observation`] of one tick.
 
-use posse_common::geometry::Cell;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::ids::{GuardId, Round, Tick};
 use posse_common::observation::{Observation, Reach};
 
+use crate::constants::BYSTANDER_RANGE;
 use crate::event::Event;
 use crate::intruder::Intruders;
 use crate::physics::{Guard, Items, Squad};
@@ -14,6 +15,7 @@ use crate::sensing::{SpatialIndex, in_radio_reach};
 pub(crate) struct Scene<'a> {
     pub(crate) tick: Tick,
     pub(crate) round: Round,
+    pub(crate) is_fresh_start: bool,
     pub(crate) grid: &'a Grid,
     /// The cells in which `grid` differs from the base map.
     pub(crate) changed_cells: Vec<(Cell, Terrain)>,
@@ -38,8 +40,10 @@ impl Scene<'_> {
             if guard.is_conscious() {
                 self.add_noticed(&mut observation, guard, squad.guards(), &fallen);
                 observation.reach = self.reach(index, squad.guards(), &everyone);
+                observation.bystanders = self.bystanders(index, squad.guards(), &everyone);
                 let sensors = squad.guard_mut(index).sensors_mut();
                 observation.readings = sensors.read(self.grid, observation.pose, self.tick, &targets, events);
+                observation.awareness = sensors.meter_levels(&targets);
             }
             observations.push((id, observation));
         }
@@ -50,6 +54,7 @@ impl Scene<'_> {
     fn status(&self, squad: &Squad, guard: &Guard) -> Observation {
         let mut observation = Observation::new(self.round, guard.pose());
         observation.settled = self.intruders.caught_or_escaped();
+        observation.is_fresh_start = self.is_fresh_start;
         observation.knocked_out = !guard.is_conscious();
         observation.inventory = guard.inventory().clone();
         observation.tuning = squad.tuning_of(guard);
@@ -70,6 +75,18 @@ impl Scene<'_> {
         let noticed = fallen.noticed_from(self.grid, eye, range);
         observation.fallen = noticed.map(|(index, at)| (guards[index].id().clone(), at)).collect();
         observation.objects = self.items.noticed_from(self.grid, eye, range);
+    }
+
+    fn bystanders(
+        &self,
+        observer: usize,
+        guards: &[Guard],
+        everyone: &SpatialIndex,
+    ) -> Vec<(GuardId, Point)> {
+        let range = self.grid.scale().cells(BYSTANDER_RANGE);
+        let near = everyone.noticed_from(self.grid, guards[observer].position(), range);
+        let standing = near.filter(|&(index, _)| index != observer && guards[index].is_standing());
+        standing.map(|(index, at)| (guards[index].id().clone(), at)).collect()
     }
 
     fn reach(&self, sender: usize, guards: &[Guard], everyone: &SpatialIndex) -> Reach {

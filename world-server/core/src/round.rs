@@ -11,6 +11,8 @@ pub(crate) struct RoundState {
     start: Tick,
     /// Set from the round's last tick until the next round begins.
     outcome: Option<Outcome>,
+    /// Whether the round began from the state that the scenario describes, and not from where the last one ended.
+    is_fresh_start: bool,
 }
 
 impl RoundState {
@@ -35,8 +37,14 @@ impl RoundState {
         now.since(self.start) + 1
     }
 
-    pub(crate) fn begin_next(&mut self, now: Tick, events: &mut Vec<Event>) {
-        *self = Self { number: Round(self.number.0 + 1), start: now, outcome: None };
+    pub(crate) fn is_fresh_start(&self) -> bool {
+        self.is_fresh_start
+    }
+
+    /// The round is a fresh start if the last one was restarted, or if a player is to play it.
+    pub(crate) fn begin_next(&mut self, now: Tick, is_played: bool, events: &mut Vec<Event>) {
+        let is_fresh_start = self.outcome.is_some_and(|last| is_played || last == Outcome::Restart);
+        *self = Self { number: Round(self.number.0 + 1), start: now, outcome: None, is_fresh_start };
         events.push(Event::RoundStarted { round: self.number });
     }
 

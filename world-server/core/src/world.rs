@@ -103,9 +103,12 @@ impl World {
     }
 
     fn start_round(&mut self) {
-        self.round.begin_next(self.tick, &mut self.events);
+        self.round.begin_next(self.tick, self.intruders.is_played(), &mut self.events);
+        self.squad.start_round(self.round.is_fresh_start());
+        if self.round.is_fresh_start() {
+            self.items = Items::new(&self.setup.objects);
+        }
         self.intruders.enter(&self.setup, self.squad.guards(), self.round.number());
-        self.squad.forget_detections();
     }
 
     /// A strike takes effect at once, so an intruder sees the result of an earlier intruder's strike in the same tick.
@@ -163,6 +166,7 @@ impl World {
         let scene = Scene {
             tick: self.tick,
             round: self.round.number(),
+            is_fresh_start: self.round.is_fresh_start(),
             grid: &self.grid,
             changed_cells: self.doors.changed_cells(),
             items: &self.items,
@@ -387,6 +391,11 @@ impl World {
     /// The first tick of [`World::round`].
     pub fn round_start(&self) -> Tick {
         self.round.start()
+    }
+
+    /// Whether the guards were put back at their starting poses in this tick.
+    pub fn has_just_reset(&self) -> bool {
+        self.round.is_fresh_start() && self.round.start() == self.tick
     }
 
     /// How [`World::round`] ended, if it has ended.

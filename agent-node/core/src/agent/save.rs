@@ -4,10 +4,11 @@ use posse_common::observation::Tuning;
 use posse_common::spec::Invalid;
 
 use super::Agent;
+use super::alerting::Alerting;
 use crate::behavior::Stack;
 use crate::fusion::{GuardModel, Reliability};
 use crate::locomotion::Locomotion;
-use crate::perception::AlertState;
+use crate::perception::Barks;
 use crate::radio::Radio;
 use crate::snapshot::{Snapshot, stored};
 use crate::teaming::MetaLayer;
@@ -28,7 +29,9 @@ impl Agent {
             tracker: self.tracker.save(),
             reliability: self.reliability.save(),
             teaming: self.meta_layer.save(),
-            alert: self.alert.save(),
+            alerting: self.alerting.save(),
+            recent_barks: self.barks.save(),
+            home: self.home,
             layers: self.stack.save(),
             path: self.locomotion.save(),
         };
@@ -74,7 +77,9 @@ impl Agent {
         self.grid = grid;
         self.tracker = tracker;
         self.reliability = Reliability::restore(state.reliability);
-        self.alert = AlertState::restore(state.alert);
+        self.alerting = Alerting::restore(state.alerting);
+        self.barks = Barks::restore(state.recent_barks);
+        self.home = state.home;
         self.stack = stack;
         self.locomotion = locomotion;
         self.set_tuning(tuning);

@@ -18,15 +18,31 @@ const RESTING: &str = "waiting its turn";
 #[derive(Debug, Default)]
 pub(crate) struct Decision {
     pub(crate) goal: Option<Point>,
+    /// The purpose of the layer that has the legs.
+    pub(crate) mover: Option<Purpose>,
     pub(crate) claim: Option<Claim>,
     pub(crate) gaze: Option<f32>,
+    pub(crate) is_glance: bool,
     pub(crate) deed: Option<Deed>,
     pub(crate) bark: Option<Cow<'static, str>>,
     /// How each layer fared, lowest first. It is empty unless an explanation was asked for.
     pub(crate) layers: Vec<LayerReport>,
 }
 
+/// What a guard does about a stimulus whichever layers it has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impulses {
+    /// A cue that outranks every layer's bark.
+    pub(crate) bark: Option<&'static str>,
+    /// The guard stands still to radio an alarm, which outranks every layer.
+    pub(crate) is_calling: bool,
+    /// The heading of something that the guard has just seen or heard. Turning to it outranks all layers but reflexes.
+    pub(crate) orient_to: Option<f32>,
+}
+
 struct Arbiter {
+    /// The heading to turn to, until the arbiter comes to a layer that this outranks.
+    orient_to: Option<f32>,
     decision: Decision,
     /// The effectors that are taken, each with its holder's name if an explanation was asked for.
     holders: Vec<(Effector, String)>,
@@ -36,16 +52,26 @@ struct Arbiter {
 pub(super) fn arbitrate(
     slots: &mut [Slot],
     situation: &Situation<'_>,
-    alert_bark: Option<&'static str>,
+    impulses: Impulses,
     explain: bool,
 ) -> Decision {
-    let mut arbiter = Arbiter { decision: Decision::default(), holders: Vec::new(), explain };
-    if let Some(cue) = alert_bark {
-        arbiter.decision.bark = Some(cue.into());
-        arbiter.holders.push((Effector::Voice, "his alert level".to_owned()));
+    let Impulses { bark, is_calling, orient_to } = impulses;
+    let mut arbiter = Arbiter { orient_to, decision: Decision::default(), holders: Vec::new(), explain };
+    if let Some(cue) = bark {
+        arbiter.grant(Effector::Voice, &Proposal::new("").say(cue), "the alert level");
+    }
+    if is_calling && situation.body.has_legs() {
+        let call = Proposal { gaze: arbiter.orient_to.take(), ..Proposal::new("").doing(Deed::Radio) };
+        for effector in [Effector::Legs, Effector::Gaze, Effector::Hands] {
+            arbiter.grant(effector, &call, "a radio call");
+        }
     }
     for slot in slots.iter_mut().rev() {
         arbiter.consult(slot, situation);
+        slot.start_timers(situation);
+    }
+    if !slots.is_empty() {
+        arbiter.orient(false);
     }
     arbiter.decision.layers.reverse();
     arbiter.decision
@@ -67,9 +93,12 @@ impl Arbiter {
         let slot_name = if self.explain { slot.spec().name.clone() } else { String::new() };
         let mut reports = Vec::new();
         for leaf in slot.leaves_mut().iter_mut().rev() {
+            if leaf.purpose() != Purpose::Reflex && leaf.closed().is_none() {
+                self.orient(leaf.is_work() && !situation.has_free_gaze);
+            }
             // A group's pastimes rest with its rounds, or they would keep the legs from the guard's other rounds.
-            let rests_with_group = is_slot_resting && leaf.layer().purpose() == Purpose::Pastime;
-            let why_skipped = shortfall.as_deref().or(rests_with_group.then_some(RESTING));
+            let rests_with_group = is_slot_resting && leaf.purpose() == Purpose::Pastime;
+            let why_skipped = shortfall.as_deref().or(leaf.closed()).or(rests_with_group.then_some(RESTING));
             let proposal =
                 leaf.consult(situation, |effector| why_skipped.is_some() || self.holder(effector).is_some());
             let mut name = slot_name.clone();
@@ -84,10 +113,23 @@ impl Arbiter {
                 for &effector in leaf.won() {
                     self.grant(effector, proposal, &name);
                 }
+                if leaf.won().contains(&Effector::Legs) {
+                    self.decision.mover = Some(leaf.purpose());
+                }
             }
         }
         if self.explain {
             self.decision.layers.push(slot_report(slot, reports));
+        }
+    }
+
+    /// Turns the guard to its stimulus, and with `stops` halts it too, as far as no reflex has taken those effectors.
+    fn orient(&mut self, stops: bool) {
+        let Some(heading) = self.orient_to.take() else { return };
+        for effector in [Effector::Gaze, Effector::Legs] {
+            if self.holder(effector).is_none() && (stops || effector == Effector::Gaze) {
+                self.grant(effector, &Proposal::new("").face(heading), "a turn to look");
+            }
         }
     }
 
@@ -100,7 +142,10 @@ impl Arbiter {
                 decision.claim =
                     proposal.intent.zip(proposal.legs).map(|(intent, goal)| Claim { intent, goal });
             }
-            Effector::Gaze => decision.gaze = proposal.gaze,
+            Effector::Gaze => {
+                decision.gaze = proposal.gaze;
+                decision.is_glance = proposal.is_glance;
+            }
             Effector::Hands => decision.deed = proposal.hands.clone(),
             Effector::Voice => decision.bark = proposal.voice.clone(),
             _ => unreachable!("a decision has no field for the effector {effector}"),

@@ -9,7 +9,7 @@ use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::reply::Deed;
 use posse_common::spec::Invalid;
-use posse_common::team::Intent;
+use posse_common::team::{Alert, Intent};
 use serde_json::Value;
 
 use crate::perception::Situation;
@@ -73,6 +73,18 @@ pub trait Layer: Debug + Send + Sync {
         false
     }
 
+    /// Whether the layer would take the guard to a stimulus that calls for `alert` and is `distance` cells away. Only a
+    /// guard with such a layer volunteers, and the layer should then act on [`Situation::is_responding`].
+    fn responds(&self, _alert: Alert, _distance: f32) -> bool {
+        false
+    }
+
+    /// Whether the layer has found a fallen peer to help, which comes before any search.
+    #[doc(hidden)]
+    fn has_patient(&self) -> bool {
+        false
+    }
+
     /// Returns the layer's state, for a snapshot.
     fn save(&self) -> Value {
         Value::Null
@@ -109,9 +121,11 @@ pub struct Proposal {
     pub intent: Option<Intent>,
     /// The heading to face, in degrees.
     pub gaze: Option<f32>,
+    /// Whether the gaze is only a glance, which gives way to looking where the guard is going.
+    pub is_glance: bool,
     /// What to do with the hands.
     pub hands: Option<Deed>,
-    /// The cue to bark. The same one is voiced at most once in 50 ticks.
+    /// The cue to bark. The same one is voiced at most once in `alert.bark_cooldown`.
     pub voice: Option<Cow<'static, str>>,
     /// What the layer is doing or why it is idle, for the report.
     pub reason: Cow<'static, str>,
@@ -144,7 +158,12 @@ impl Proposal {
 
     /// Asks for the gaze.
     pub fn face(self, heading: f32) -> Self {
-        Self { gaze: Some(heading), ..self }
+        Self { gaze: Some(heading), is_glance: false, ..self }
+    }
+
+    /// Asks for the gaze, as far as a guard can turn its head without walking sideways or backwards.
+    pub fn glance(self, heading: f32) -> Self {
+        Self { gaze: Some(heading), is_glance: true, ..self }
     }
 
     /// Asks for the hands.

@@ -1,10 +1,12 @@
 //! A leaf of the stack: one [`Layer`], with its random stream and the outcome of its last proposal.
 
 use posse_common::ability::Ability;
+use posse_common::condition::Condition;
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::Invalid;
+use posse_common::team::Alert;
 
 use super::layer::{Layer, Proposal, Purpose};
 use crate::perception::Situation;
@@ -15,6 +17,10 @@ pub(super) struct Leaf {
     /// The layer's path within its group. It is empty outside a group.
     path: String,
     layer: Box<dyn Layer>,
+    /// The layer's own condition, and those of the groups that it is in.
+    conditions: Vec<Condition>,
+    /// Why one of those keeps the layer from running in this tick, if one does.
+    closed: Option<&'static str>,
     stream: Stream,
     /// The effectors that the layer held in the last tick.
     won: Vec<Effector>,
@@ -24,8 +30,22 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    pub(super) fn new(path: String, layer: Box<dyn Layer>, stream: Stream) -> Self {
-        Self { path, layer, stream, won: Vec::new(), is_resting: false, is_failing: false }
+    pub(super) fn new(
+        path: String,
+        layer: Box<dyn Layer>,
+        conditions: Vec<Condition>,
+        stream: Stream,
+    ) -> Self {
+        Self {
+            path,
+            layer,
+            conditions,
+            closed: None,
+            stream,
+            won: Vec::new(),
+            is_resting: false,
+            is_failing: false,
+        }
     }
 
     /// Asks the layer for its proposal, unless it is resting or every effector that it could use is taken.
@@ -66,6 +86,30 @@ impl Leaf {
         self.is_resting = is_resting && self.is_round();
     }
 
+    pub(super) fn set_closed(&mut self, reason: Option<&'static str>) {
+        self.closed = reason;
+    }
+
+    pub(super) fn closed(&self) -> Option<&'static str> {
+        self.closed
+    }
+
+    /// Whether the layer's conditions let it run, apart from any time limit.
+    pub(super) fn may_run(&self, alert: Alert, is_responding: bool) -> bool {
+        self.conditions.iter().all(|condition| condition.holds(alert, is_responding))
+    }
+
+    /// A layer that never runs while the guard is calm is a reflex, whatever its kind.
+    pub(super) fn purpose(&self) -> Purpose {
+        if self.may_run(Alert::Calm, false) { self.layer.purpose() } else { Purpose::Reflex }
+    }
+
+    /// Whether the layer would take a responder to a stimulus. One that is meant for responders is trusted to.
+    pub(super) fn responds(&self, alert: Alert, distance: f32) -> bool {
+        let is_for_responders = self.walks() && !self.may_run(alert, false);
+        self.may_run(alert, true) && (is_for_responders || self.layer.responds(alert, distance))
+    }
+
     pub(super) fn clear_failure(&mut self) {
         self.is_failing = false;
     }
@@ -95,11 +139,11 @@ impl Leaf {
     }
 
     pub(super) fn is_round(&self) -> bool {
-        self.layer.purpose() == Purpose::Round
+        self.purpose() == Purpose::Round
     }
 
     pub(super) fn is_work(&self) -> bool {
-        matches!(self.layer.purpose(), Purpose::Duty | Purpose::Round)
+        matches!(self.purpose(), Purpose::Duty | Purpose::Round)
     }
 
     pub(super) fn walks(&self) -> bool {
@@ -108,7 +152,7 @@ impl Leaf {
 
     /// Whether the layer is a pastime that takes the legs, as wandering and searching do.
     pub(super) fn is_idle_mover(&self) -> bool {
-        self.layer.purpose() == Purpose::Pastime && self.walks()
+        self.purpose() == Purpose::Pastime && self.walks() && self.closed.is_none()
     }
 
     pub(super) fn save(&self) -> stored::Leaf {

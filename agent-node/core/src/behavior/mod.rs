@@ -3,6 +3,7 @@
 //! To add a kind, implement [`Layer`] and register a builder in [`Registries`](crate::Registries).
 
 mod arbitration;
+mod gate;
 mod layer;
 mod layers;
 mod leaf;
@@ -10,7 +11,7 @@ mod registry;
 mod slot;
 mod stack;
 
-pub(crate) use self::arbitration::Decision;
+pub(crate) use self::arbitration::{Decision, Impulses};
 pub use self::layer::{Layer, Proposal, Purpose};
 pub(crate) use self::registry::LayerFactory;
 pub use self::registry::LayerRegistry;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use posse_common::condition::Condition;
 use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::layer::LayerSpec;
@@ -12,6 +13,7 @@ use posse_common::spec::{Invalid, Params, Spec, count_within, parse, parse_param
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
+use super::gate::Gate;
 use super::layer::Layer;
 use crate::planning::PlannerRegistry;
 
@@ -22,6 +24,15 @@ type Builder = dyn Fn(&Params, &Grid, &PlannerRegistry) -> Result<Box<dyn Layer>
 
 /// A behaviour, with its path inside its top-level layer. The path of a layer that is no group is empty.
 type NamedLayer = (String, Box<dyn Layer>);
+
+/// What a layer's definition comes to.
+#[derive(Default)]
+pub(crate) struct Built {
+    /// Lowest first. Subsumption within a group is the same as outside, so they can be a flat list.
+    pub(super) leaves: Vec<NamedLayer>,
+    /// One for each layer or group that has a condition.
+    pub(super) gates: Vec<Gate>,
+}
 
 /// Layer builders by kind. The default holds the built-in ones.
 #[derive(Clone, Debug)]
@@ -86,16 +97,26 @@ pub(crate) struct LayerFactory<'a> {
 }
 
 impl LayerFactory<'_> {
-    /// The layer's behaviours, lowest first. Subsumption within a group is the same as outside, so they can be a flat list.
-    pub(crate) fn build(self, spec: &LayerSpec) -> Result<Vec<NamedLayer>, Invalid> {
+    pub(crate) fn build(self, spec: &LayerSpec) -> Result<Built, Invalid> {
         spec.validate()?;
-        let mut leaves = Vec::new();
-        self.flatten(&spec.behavior, &[], &mut leaves)?;
-        Ok(leaves)
+        let mut built = Built::default();
+        self.flatten_gated(spec.behavior.clone(), &[], &mut built)?;
+        Ok(built)
     }
 
-    fn flatten(self, spec: &Spec, path: &[&str], leaves: &mut Vec<NamedLayer>) -> Result<(), Invalid> {
+    fn flatten_gated(self, mut spec: Spec, path: &[&str], built: &mut Built) -> Result<(), Invalid> {
+        let condition = Condition::take_from(&mut spec.params)?;
+        let first = built.leaves.len();
+        self.flatten(&spec, path, built)?;
+        if condition != Condition::default() {
+            built.gates.push(Gate { condition, leaves: first..built.leaves.len(), timer: None });
+        }
+        Ok(())
+    }
+
+    fn flatten(self, spec: &Spec, path: &[&str], built: &mut Built) -> Result<(), Invalid> {
         if spec.kind != GROUP {
+            let leaves = &mut built.leaves;
             let path = path.join("/");
             if leaves.iter().any(|(taken, _)| *taken == path) {
                 return Err(Invalid::new(format!("two layers are called `{path}`; give one a `name`")));
@@ -108,17 +129,12 @@ impl LayerFactory<'_> {
         count_within("nested groups", path.len() + 1, 1..=MAX_GROUP_DEPTH)?;
         count_within("layers in a group", layers.len(), 1..=MAX_PARTS)?;
         for (index, member) in layers.into_iter().enumerate() {
-            self.flatten_member(member, path, leaves).map_err(|bad| bad.under(format!("layers[{index}]")))?;
+            self.flatten_member(member, path, built).map_err(|bad| bad.under(format!("layers[{index}]")))?;
         }
         Ok(())
     }
 
-    fn flatten_member(
-        self,
-        mut member: Spec,
-        path: &[&str],
-        leaves: &mut Vec<NamedLayer>,
-    ) -> Result<(), Invalid> {
+    fn flatten_member(self, mut member: Spec, path: &[&str], built: &mut Built) -> Result<(), Invalid> {
         if member.params.contains_key("transfer") {
             return Err(
                 Invalid::new("a group is transferred as one, so this belongs on the group").under("transfer")
@@ -129,6 +145,6 @@ impl LayerFactory<'_> {
             None => member.kind.clone(),
         };
         check_name(&name).map_err(|bad| bad.under("name"))?;
-        self.flatten(&member, &[path, &[&name]].concat(), leaves)
+        self.flatten_gated(member, &[path, &[&name]].concat(), built)
     }
 }

@@ -8,9 +8,11 @@ use posse_common::random::Seed;
 use posse_common::reply::Origin;
 use posse_common::spec::Invalid;
 
+use super::gate::Gate;
 use super::layer::Purpose;
 use super::leaf::Leaf;
-use super::registry::LayerFactory;
+use super::registry::{Built, LayerFactory};
+use crate::perception::Situation;
 use crate::snapshot::stored;
 
 #[derive(Debug)]
@@ -18,6 +20,7 @@ pub(crate) struct Slot {
     spec: LayerSpec,
     /// In order of priority, lowest first.
     leaves: Vec<Leaf>,
+    gates: Vec<Gate>,
     /// The layer's `requires`, plus the actions that its leaves need.
     needs: Abilities,
     /// How the guard got the layer. It is unset for a layer from the briefing.
@@ -36,12 +39,37 @@ impl Slot {
     pub(crate) fn new(spec: LayerSpec, factory: LayerFactory<'_>, seed: Seed) -> Result<Self, Invalid> {
         let mut leaves = Vec::new();
         let mut needs = spec.requires.clone();
-        for (path, layer) in factory.build(&spec)? {
+        let Built { leaves: layers, gates } = factory.build(&spec)?;
+        for (index, (path, layer)) in layers.into_iter().enumerate() {
             needs.actions.extend(layer.needs());
             let stream = seed.stream(format!("layer/{}/{path}", spec.name).trim_end_matches('/'));
-            leaves.push(Leaf::new(path, layer, stream));
+            let governing = gates.iter().filter(|gate| gate.leaves.contains(&index));
+            let conditions = governing.map(|gate| gate.condition.clone()).collect();
+            leaves.push(Leaf::new(path, layer, conditions, stream));
         }
-        Ok(Self { spec, leaves, needs, origin: None })
+        Ok(Self { spec, leaves, gates, needs, origin: None })
+    }
+
+    /// Closes the leaves whose conditions do not hold in this tick, or whose time is up, and opens the rest.
+    pub(super) fn apply_conditions(&mut self, situation: &Situation<'_>) {
+        for leaf in &mut self.leaves {
+            leaf.set_closed(None);
+        }
+        for gate in &mut self.gates {
+            let Some(reason) = gate.update(situation) else { continue };
+            for leaf in &mut self.leaves[gate.leaves.clone()] {
+                leaf.set_closed(Some(reason));
+            }
+        }
+    }
+
+    /// Starts the time limits of the leaves that have just taken an effector.
+    pub(super) fn start_timers(&mut self, situation: &Situation<'_>) {
+        for gate in &mut self.gates {
+            if self.leaves[gate.leaves.clone()].iter().any(|leaf| !leaf.won().is_empty()) {
+                gate.note_running(situation);
+            }
+        }
     }
 
     pub(crate) fn spec(&self) -> &LayerSpec {
@@ -94,7 +122,7 @@ impl Slot {
     }
 
     pub(crate) fn is_reflex(&self) -> bool {
-        self.leaves.iter().all(|leaf| leaf.layer().purpose() == Purpose::Reflex)
+        self.leaves.iter().all(|leaf| leaf.purpose() == Purpose::Reflex)
     }
 
     pub(crate) fn has_rounds(&self) -> bool {
@@ -120,7 +148,7 @@ impl Slot {
     /// ignored.
     pub(super) fn awaits_turn(&self) -> bool {
         let mut above_idle_movers = self.leaves.iter().rev().take_while(|leaf| !leaf.is_idle_mover());
-        above_idle_movers.any(|leaf| leaf.is_round() && !leaf.is_resting())
+        above_idle_movers.any(|leaf| leaf.is_round() && !leaf.is_resting() && leaf.closed().is_none())
     }
 
     pub(super) fn is_resting(&self) -> bool {
@@ -138,6 +166,7 @@ impl Slot {
         stored::Layer {
             spec: self.spec.clone(),
             leaves: self.leaves.iter().map(Leaf::save).collect(),
+            timers: self.gates.iter().map(|gate| gate.timer).collect(),
             origin: self.origin.clone(),
         }
     }
@@ -146,6 +175,9 @@ impl Slot {
         // Each leaf's generator is stored, so the seed does not matter.
         let mut slot = Self::new(stored.spec, factory, Seed::default())?;
         slot.origin = stored.origin;
+        for (gate, timer) in slot.gates.iter_mut().zip(stored.timers) {
+            gate.timer = timer;
+        }
         for (leaf, stored) in slot.leaves.iter_mut().zip(stored.leaves) {
             leaf.restore(stored)?;
         }

@@ -1,13 +1,15 @@
 //! The prioritised stack of layers, and the round-robin of its patrols and posts.
 
 use posse_common::ability::Abilities;
+use posse_common::geometry::Point;
 use posse_common::layer::LayerSpec;
 use posse_common::random::Seed;
 use posse_common::reply::Origin;
 use posse_common::settings::Placing;
 use posse_common::spec::Invalid;
+use posse_common::team::Alert;
 
-use super::arbitration::{self, Decision};
+use super::arbitration::{self, Decision, Impulses};
 use super::leaf::Leaf;
 use super::registry::LayerFactory;
 use super::slot::Slot;
@@ -33,15 +35,32 @@ impl Stack {
     }
 
     /// Consults the layers from the top, and gives each effector to the first that asks for it.
-    /// `alert_bark` outranks every layer's bark. With `explain`, the decision says how each layer fared.
+    /// With `explain`, the decision says how each layer fared.
     pub(crate) fn arbitrate(
         &mut self,
         situation: &Situation<'_>,
-        alert_bark: Option<&'static str>,
+        impulses: Impulses,
         explain: bool,
     ) -> Decision {
+        for slot in &mut self.slots {
+            slot.apply_conditions(situation);
+        }
         self.restart_rounds(situation.abilities);
-        arbitration::arbitrate(&mut self.slots, situation, alert_bark, explain)
+        arbitration::arbitrate(&mut self.slots, situation, impulses, explain)
+    }
+
+    /// Puts each layer back in its first state. The guard keeps the layers that it has, since its peers count on that.
+    pub(crate) fn restart(&mut self, factory: LayerFactory<'_>, seed: Seed) {
+        for slot in &mut self.slots {
+            let Ok(mut fresh) = Slot::new(slot.spec().clone(), factory, seed) else { continue };
+            if let Some(origin) = slot.origin() {
+                fresh.set_origin(origin.clone());
+            }
+            for leaf in slot.leaves_mut() {
+                leaf.on_removed();
+            }
+            *slot = fresh;
+        }
     }
 
     /// The guard is unconscious, so every layer loses every effector.
@@ -58,16 +77,32 @@ impl Stack {
 
     /// Whether an errand would be run: by a reflex, or by a pastime that no duty outranks.
     pub(crate) fn answers_silence(&self, abilities: &Abilities) -> bool {
+        let answers = |leaf: &Leaf| leaf.layer().answers_silence() && leaf.may_run(Alert::Suspicious, true);
+        self.above_duties(abilities, Alert::Suspicious).any(answers)
+    }
+
+    /// Whether a layer that no duty outranks would take the guard to a stimulus that is `distance` cells away.
+    pub(crate) fn responds(&self, abilities: &Abilities, alert: Alert, distance: f32) -> bool {
+        self.above_duties(abilities, alert).any(|leaf| leaf.responds(alert, distance))
+    }
+
+    pub(crate) fn has_patient(&self, abilities: &Abilities) -> bool {
+        self.above_duties(abilities, Alert::Searching)
+            .any(|leaf| leaf.may_run(Alert::Searching, true) && leaf.layer().has_patient())
+    }
+
+    /// The posts and routes at which the guard works while it is calm.
+    pub(crate) fn duty_places(&self) -> impl Iterator<Item = &[Point]> {
+        self.slots.iter().flat_map(Slot::leaves).filter(|leaf| leaf.is_work()).map(Leaf::places)
+    }
+
+    /// The leaves from the top down to the first duty that would keep a responder's legs at this `alert` level, inclusive.
+    fn above_duties(&self, abilities: &Abilities, alert: Alert) -> impl Iterator<Item = &Leaf> {
         let working = self.slots.iter().filter(|slot| !slot.is_failing(abilities));
-        for leaf in working.flat_map(Slot::leaves).rev() {
-            if leaf.layer().answers_silence() {
-                return true;
-            }
-            if leaf.is_work() && leaf.walks() {
-                return false;
-            }
-        }
-        false
+        let mut is_blocked = false;
+        working.flat_map(Slot::leaves).rev().take_while(move |leaf| {
+            !std::mem::replace(&mut is_blocked, leaf.is_work() && leaf.walks() && leaf.may_run(alert, true))
+        })
     }
 
     /// A new round has the next turn, so that a route which the guard takes over is walked at once.

@@ -232,7 +232,8 @@ impl ParticleFilter {
         self.note_lead();
     }
 
-    /// Records that something points to a place. Only a peak that comes with a recent lead raises the alert level.
+    /// Records that something points to a place. If that came from a peer that raises no alarms, a sharp peak
+    /// then counts as its report.
     pub fn note_lead(&mut self) {
         self.status.last_lead = Some(self.tick);
     }

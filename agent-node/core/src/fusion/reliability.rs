@@ -156,6 +156,11 @@ impl Reliability {
         }
     }
 
+    /// Whether the source's sightings have so often proved false that they should alert nobody.
+    pub(crate) fn is_distrusted(&self, source: &Source) -> bool {
+        self.records.get(source).is_some_and(|record| record.is_distrusted)
+    }
+
     /// Whether any sighting's outcome is still open.
     pub(crate) fn has_tracks(&self) -> bool {
         !self.tracks.is_empty()

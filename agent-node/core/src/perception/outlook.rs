@@ -38,9 +38,11 @@ impl<'a> Outlook<'a> {
         Self { grid, filter, peak_radius, masses: OnceCell::new(), peak: OnceCell::new() }
     }
 
-    /// The mass that a peak of a uniform belief has on open ground.
-    pub(super) fn uniform_peak_mass(&self) -> f32 {
-        std::f32::consts::PI * self.peak_radius * self.peak_radius / self.grid.play_cells().len() as f32
+    /// The mass of the peak, rescaled so that a uniform belief has 0 even on a small map, and a certain one has 1.
+    pub(super) fn sharpness(&self) -> f32 {
+        let disc = std::f32::consts::PI * self.peak_radius * self.peak_radius;
+        let uniform = (disc / self.grid.play_cells().len() as f32).min(0.9);
+        self.peak().map_or(0.0, |peak| (peak.mass - uniform) / (1.0 - uniform))
     }
 
     /// The motion model that the guard assumes for this target.
@@ -97,7 +99,7 @@ impl<'a> Outlook<'a> {
 }
 
 /// The particle nearest to the weighted mean of `members`.
-fn nearest_to_mean(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
+pub(super) fn nearest_to_mean(members: impl Iterator<Item = (Point, f32)> + Clone) -> Option<Point> {
     let members = members.filter(|&(_, weight)| weight > 0.0);
     let mut x = 0.0;
     let mut y = 0.0;

@@ -7,11 +7,13 @@ use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::observation::Object;
 use posse_common::sensor::{FieldOfView, Sensor};
+use posse_common::stimulus::Stimulus;
 use posse_common::team::{Alert, Comrade, Intent};
 use posse_common::units::Metres;
 
+use super::leash::LeashArea;
 use super::outlook::{Outlook, Peak};
-use crate::constants::ARRIVAL;
+use crate::constants::{ARRIVAL, FLIGHT_SPEED, PEAK_RADIUS};
 
 /// All that a layer may know in one tick.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,14 @@ pub struct Situation<'a> {
     pub outlooks: &'a [Outlook<'a>],
     /// The guard's alert level.
     pub alert: Alert,
+    /// The stimulus that the guard is attending to, its own or a radioed one. A calm guard has none.
+    pub stimulus: Option<&'a Stimulus>,
+    /// Whether the guard is one of those that leave their duties for that stimulus.
+    pub is_responding: bool,
+    /// Whether the guard has itself seen a target in the last second.
+    pub has_target_in_sight: bool,
+    /// Whether a peer's or the guard's own sighting is recent enough for a chase.
+    pub is_chase_on: bool,
     /// The objects that the guard notices, nearest first.
     pub objects: &'a [Object],
     /// The knocked-out peers that the guard notices, nearest first.
@@ -45,6 +55,11 @@ pub struct Situation<'a> {
     pub comrades: &'a [Comrade<'a>],
     /// Where a peer fell silent, if this guard is the one elected to investigate.
     pub errand: Option<Point>,
+    /// Whether one of the guard's layers is about to help a fallen peer.
+    pub(crate) has_patient: bool,
+    /// The setting `alert.free_gaze`.
+    pub(crate) has_free_gaze: bool,
+    pub(crate) leash: Option<&'a LeashArea>,
 }
 
 impl Situation<'_> {
@@ -66,11 +81,30 @@ impl Situation<'_> {
         peaks
     }
 
-    /// The nearest peak that holds at least `share` and that the guard can walk to, or the reason why there is none.
-    pub(crate) fn nearest_reachable_peak(&self, share: f32) -> Result<Peak, &'static str> {
-        let sure = self.peaks(share);
-        let reason = if sure.is_empty() { "no belief is sure enough" } else { "the peak is out of reach" };
-        sure.into_iter().find(|peak| self.can_reach(peak.position)).ok_or(reason)
+    /// Where the guard takes the cause of its stimulus to be now. That is a peak that holds at least `share`, if the
+    /// cause could have got there since, and otherwise the place of the stimulus.
+    pub fn focus(&self, share: f32) -> Option<Point> {
+        let mut peaks = self.peaks(share).into_iter().map(|peak| peak.position);
+        let Some(stimulus) = self.stimulus else { return peaks.next() };
+        let seconds = self.grid.scale().seconds(self.tick.since(stimulus.tick) as f64);
+        let reach = self.cells(Metres(PEAK_RADIUS.0 + (FLIGHT_SPEED * seconds) as f32));
+        let fits = |peak: &Point| {
+            peak.distance(stimulus.at) <= reach && self.grid.connects(peak.cell(), stimulus.at.cell())
+        };
+        Some(peaks.find(fits).unwrap_or(stimulus.at))
+    }
+
+    /// Whether the guard can walk to `goal`, and no leash forbids it.
+    pub(crate) fn may_go_to(&self, goal: Point) -> bool {
+        self.can_reach(goal) && self.leash.is_none_or(|leash| leash.contains(goal))
+    }
+
+    /// Whether a peer that is nearer to `place` than this guard has claimed a goal within `radius` cells of it.
+    pub(crate) fn is_left_to_a_peer(&self, place: Point, intent: Intent, radius: f32) -> bool {
+        let own_rank = (self.pose.position.distance(place), self.me);
+        self.claims(intent).any(|(peer, goal)| {
+            goal.distance(place) <= radius && (peer.position.distance(place), peer.id) < own_rank
+        })
     }
 
     /// Whether the guard is within half a metre of `goal`.

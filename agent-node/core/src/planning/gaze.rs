@@ -15,6 +15,11 @@ const MAX_SIGHT_LINES: usize = 96;
 ///
 /// Returns `None` if no belief is visible, or the guard has no directed sensor.
 pub fn best_heading(situation: &Situation<'_>) -> Option<f32> {
+    best_heading_within(situation, 180.0)
+}
+
+/// As [`best_heading`], among the headings that are at most `max_turn` degrees from the guard's own.
+pub(super) fn best_heading_within(situation: &Situation<'_>, max_turn: f32) -> Option<f32> {
     let view = situation.view?;
     let visible = visible_mass_by_bearing(situation, view.range);
     let bins_in_view = ((view.angle / BIN_DEGREES) as usize).clamp(1, BINS);
@@ -27,7 +32,9 @@ pub fn best_heading(situation: &Situation<'_>) -> Option<f32> {
         (heading, mass / (1.0 + cost_per_tick * turn_ticks))
     });
     candidates
-        .filter(|&(_, score)| score > 0.0)
+        .filter(|&(heading, score)| {
+            score > 0.0 && turn_between(situation.pose.heading, heading).abs() <= max_turn
+        })
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .map(|(heading, _)| heading)
 }

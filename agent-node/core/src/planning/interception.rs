@@ -26,7 +26,8 @@ pub(crate) fn interception_point(situation: &Situation<'_>, course: &Course) -> 
     let mut travelled = 0.0;
     for leg in course.points.windows(2) {
         travelled += leg[0].distance(leg[1]);
-        if walk_to(leg[1]).is_some_and(|distance| distance * course.speed <= travelled * situation.body.speed)
+        if walk_to(leg[1])
+            .is_some_and(|distance| distance * course.speed <= travelled * situation.body.top_speed())
         {
             return Some(leg[1]);
         }

@@ -5,12 +5,16 @@
 mod checked;
 mod escape_routes;
 mod gaze;
+mod glances;
 mod interception;
 mod planner;
 mod planners;
+mod spots;
 
 pub(crate) use self::escape_routes::EscapeRoutes;
 pub use self::gaze::best_heading;
+pub(crate) use self::glances::next_glance;
 pub(crate) use self::interception::interception_point;
 pub use self::planner::{PlanStatus, PlannerRegistry, SearchPlanner};
 pub(crate) use self::planners::builtin_planners;
+pub(crate) use self::spots::next_spot;

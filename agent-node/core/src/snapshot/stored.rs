@@ -15,6 +15,7 @@ use posse_common::message::{Message, PastReading, SendReason};
 use posse_common::particles;
 use posse_common::random::{SimdRng, Stream};
 use posse_common::reply::{Counters, Origin};
+use posse_common::stimulus::{Stimulus, StimulusKind};
 use posse_common::team::{Alert, CheckIn, Claim};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,7 +39,9 @@ pub(crate) struct Agent {
     pub(crate) tracker: Tracker,
     pub(crate) reliability: Reliability,
     pub(crate) teaming: Teaming,
-    pub(crate) alert: AlertState,
+    pub(crate) alerting: Alerting,
+    pub(crate) recent_barks: Vec<(String, Tick)>,
+    pub(crate) home: Option<Point>,
     pub(crate) layers: Vec<Layer>,
     pub(crate) path: Path,
 }
@@ -392,17 +395,92 @@ pub(crate) struct Failover {
     pub(crate) unreachable_since: BTreeMap<String, Tick>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Alerting {
+    pub(crate) alert: AlertState,
+    pub(crate) incident: Incident,
+    pub(crate) election: Election,
+    pub(crate) alarms: AlarmSender,
+    pub(crate) known_bodies: Vec<GuardId>,
+    pub(crate) was_hit: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AlertState {
     pub(crate) level: Alert,
     pub(crate) since: Tick,
-    pub(crate) recent_barks: Vec<(String, Tick)>,
+    pub(crate) suspicion: (f32, Tick),
+    pub(crate) last_perceived: Vec<(StimulusKind, Tick)>,
+    pub(crate) suspected: Option<Tick>,
+    pub(crate) search_start: Option<Tick>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Incident {
+    pub(crate) stimulus: Option<Stimulus>,
+    pub(crate) settled: usize,
+    pub(crate) last_settled: Tick,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Election {
+    pub(crate) is_responding: bool,
+    pub(crate) vacant_since: Option<Tick>,
+    pub(crate) responders: BTreeMap<GuardId, Responder>,
+}
+
+/// A peer that responds to a stimulus.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Responder {
+    /// When it last said so.
+    pub(crate) tick: Tick,
+    pub(crate) position: Point,
+    /// The place of its stimulus.
+    pub(crate) place: Point,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct AlarmSender {
+    pub(crate) call: Option<(Alert, Tick)>,
+    pub(crate) has_news: bool,
+    pub(crate) squad_knows: Option<(Alert, Tick)>,
+    pub(crate) last_sent: Option<SentAlarm>,
+    pub(crate) relay: Option<u32>,
+}
+
+/// What a guard's peers last heard from it about a stimulus.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SentAlarm {
+    pub(crate) tick: Tick,
+    pub(crate) at: Point,
+    pub(crate) responding_from: Option<Point>,
+}
+
+/// The glance that a guard is holding, or with no heading its look ahead.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Glance {
+    pub(crate) heading: Option<f32>,
+    pub(crate) until: Tick,
+}
+
+/// The state of an `investigate` layer that has somewhere to look.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Investigation {
+    /// The place that the guard looks round.
+    pub(crate) centre: Point,
+    /// The spot that it is going to.
+    pub(crate) spot: Point,
+    /// When it got there.
+    pub(crate) arrived: Option<Tick>,
+    pub(crate) glance: Glance,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Layer {
     pub(crate) spec: LayerSpec,
     pub(crate) leaves: Vec<Leaf>,
+    /// For each condition: when its layer began to run, and at which alert level.
+    pub(crate) timers: Vec<Option<(Tick, Alert)>>,
     pub(crate) origin: Option<Origin>,
 }
 
@@ -420,6 +498,7 @@ pub(crate) struct Leaf {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Search {
     pub(crate) goal: Option<(Point, Tick)>,
+    pub(crate) glance: Glance,
     pub(crate) is_planning: bool,
     pub(crate) planner: Value,
 }

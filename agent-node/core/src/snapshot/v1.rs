@@ -15,6 +15,7 @@ use posse_common::particles;
 use posse_common::random::{SimdRng, Stream};
 use posse_common::reply::{Counters, Origin};
 use posse_common::spec::Spec;
+use posse_common::stimulus::StimulusKind;
 use posse_common::team::{Alert, CheckIn, Claim};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -344,7 +345,9 @@ pub(super) fn migrate(layers: Vec<Layer>, memory: Memory) -> stored::Agent {
         },
         reliability: stored::Reliability::default(),
         teaming: teaming(memory.meta_layer),
-        alert: stored::AlertState { level: alert, since, recent_barks: barked },
+        alerting: alerting(alert, since, memory.tick),
+        recent_barks: barked,
+        home: None,
         layers: layers.into_iter().map(layer).collect(),
         path: stored::Path { planned_for, search: search.map(path_search), waypoints, pending },
     }
@@ -549,6 +552,23 @@ fn requester(old: Asker) -> stored::Requester {
     }
 }
 
+/// Version 1 had no stimuli, so the time limit of the guard's level starts with the snapshot.
+fn alerting(level: Alert, since: Tick, now: Tick) -> stored::Alerting {
+    let alert = stored::AlertState {
+        level,
+        since,
+        last_perceived: if level == Alert::Chasing {
+            vec![(StimulusKind::Sighting, now)]
+        } else {
+            Vec::new()
+        },
+        suspected: (level == Alert::Suspicious).then_some(now),
+        search_start: (level >= Alert::Searching).then_some(now),
+        ..stored::AlertState::default()
+    };
+    stored::Alerting { alert, ..stored::Alerting::default() }
+}
+
 fn layer(old: Layer) -> stored::Layer {
     let kinds = leaf_kinds(&old.spec.behavior);
     let mut leaves = Vec::new();
@@ -560,13 +580,21 @@ fn layer(old: Layer) -> stored::Layer {
         {
             state = json!(stored::Search {
                 goal: Some((point, chosen)),
+                glance: stored::Glance::default(),
                 is_planning: false,
                 planner: json!((sector, point))
             });
         }
+        // The `investigate` layer had only the place that it was going to.
+        if kinds.get(index).is_some_and(|kind| kind == "investigate")
+            && let Ok(place) = Point::deserialize(&state)
+        {
+            let glance = stored::Glance::default();
+            state = json!(stored::Investigation { centre: place, spot: place, arrived: None, glance });
+        }
         leaves.push(stored::Leaf { rng: stream, won, is_resting: resting, is_failing: failing, state });
     }
-    stored::Layer { spec: old.spec, leaves, origin: old.origin }
+    stored::Layer { spec: old.spec, leaves, timers: Vec::new(), origin: old.origin }
 }
 
 /// The kinds of a layer's behaviours, lowest first.

@@ -54,7 +54,7 @@ impl TeamingContext<'_> {
 
     /// The most ticks that a message and its answer take, with one to spare each way.
     pub(super) fn round_trip(&self) -> u64 {
-        4 + 2 * self.settings.radio.delay
+        self.settings.radio.round_trip()
     }
 
     /// Whether the guard takes over the layers of a peer who has failed.

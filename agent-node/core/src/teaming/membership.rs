@@ -114,6 +114,10 @@ impl Membership {
         self.table.check_in(guard).map_or(&[], |check_in| &check_in.duties)
     }
 
+    pub(super) fn raises_alarms(&self, guard: &GuardId) -> bool {
+        self.table.check_in(guard).is_some_and(|check_in| check_in.raises_alarms)
+    }
+
     /// The latest check-ins of the peers who seem to be alive.
     pub(super) fn live_peers(&self, now: Tick) -> impl Iterator<Item = (&GuardId, &CheckIn)> {
         let live =

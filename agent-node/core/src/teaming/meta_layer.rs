@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use posse_common::ability::Ability;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, Tick};
@@ -83,6 +84,25 @@ impl MetaLayer {
 
     pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
         self.membership.comrades(now)
+    }
+
+    /// The live peers that can walk, each where it last checked in.
+    pub(crate) fn walking_peers(&self, now: Tick) -> Vec<(&GuardId, Point)> {
+        let walkers = self
+            .membership
+            .live_peers(now)
+            .filter(|(_, check_in)| check_in.abilities.actions.contains(&Ability::Walk));
+        walkers.map(|(guard, check_in)| (guard, check_in.pose.position)).collect()
+    }
+
+    /// Where this guard was at its last check-in.
+    pub(crate) fn checked_in_at(&self) -> Point {
+        self.heartbeat.checked_in_at()
+    }
+
+    /// Whether `peer` has said that it radios its stimuli as alarms.
+    pub(crate) fn raises_alarms(&self, peer: &GuardId) -> bool {
+        self.membership.raises_alarms(peer)
     }
 
     /// Where a peer fell silent, if this guard was elected to go and look.

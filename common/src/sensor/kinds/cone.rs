@@ -32,6 +32,10 @@ struct Keys {
     /// The probability per tick of detecting a fully exposed target.
     #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     detection: Option<f32>,
+    /// The ticks in which the awareness meter fills, for a distant target that walks in the open. With it, the sensor
+    /// notices a target gradually, and `detection` does nothing.
+    #[schemars(range(min = 0.01, max = 1_000_000), extend("dimension" = Dimension::Duration))]
+    reaction: Option<f32>,
     /// The standard deviation of a reading, or for a presence sensor the blur of its edge.
     #[schemars(range(min = 0.05, max = 100), extend("dimension" = Dimension::Length))]
     noise: Option<f32>,
@@ -48,6 +52,8 @@ struct Cone {
     range: Option<f32>,
     /// The distance at which the chance of detection has halved.
     fade: Option<f32>,
+    /// The ticks in which the awareness meter fills, if there is one.
+    reaction: Option<f32>,
 }
 
 /// The default of `detection`.
@@ -60,9 +66,10 @@ struct Kind {
     cone: Cone,
 }
 
-const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None };
+const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None, reaction: None };
 const EYES: Kind = Kind { measure: Measure::Position, noise: 0.5, cone: Cone { angle: 90.0, ..ALL_ROUND } };
-const CAMERA: Kind = Kind { cone: Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0) }, ..EYES };
+const CAMERA: Kind =
+    Kind { cone: Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0), ..ALL_ROUND }, ..EYES };
 const RANGE: Kind = Kind { measure: Measure::Range, noise: 1.0, cone: ALL_ROUND };
 const DIRECTION: Kind = Kind { measure: Measure::Bearing, noise: 4.0, cone: ALL_ROUND };
 
@@ -86,9 +93,10 @@ impl Kind {
             angle: keys.angle.unwrap_or(self.cone.angle),
             range: keys.range.or(self.cone.range),
             fade: keys.fade.or(self.cone.fade),
+            reaction: keys.reaction,
         };
         let errors = Errors {
-            detection: keys.detection.unwrap_or(DETECTION),
+            detection: if keys.reaction.is_some() { 1.0 } else { keys.detection.unwrap_or(DETECTION) },
             noise: keys.noise.unwrap_or(self.noise),
             false_alarm: keys.false_alarm,
         };
@@ -214,6 +222,10 @@ impl Coverage for Cone {
 
     fn needs_line_of_sight(&self) -> bool {
         true
+    }
+
+    fn reaction(&self) -> Option<f32> {
+        self.reaction
     }
 
     fn outline(&self) -> Option<Outline> {

@@ -10,6 +10,7 @@ use crate::random::Stream;
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{Outline, Quarry, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -68,7 +69,11 @@ impl Coverage for Hearing {
     }
 
     /// Loud footsteps are heard like a noise of that loudness, however low the listener's `detection` is.
+    /// A target that stands still is silent.
     fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
+        if quarry.is_still(vantage.grid.scale()) {
+            return 0.0;
+        }
         let gain = (quarry.footfall / self.detection.max(f32::EPSILON)).max(1.0);
         gain * self.exposure(vantage)(quarry.position)
     }
@@ -85,6 +90,10 @@ impl Coverage for Hearing {
             }
         }
         None
+    }
+
+    fn stimulus(&self) -> StimulusKind {
+        StimulusKind::Noise
     }
 
     fn outline(&self) -> Option<Outline> {

@@ -65,6 +65,7 @@ impl Coverage for MotionSensor {
 
     /// The guard's model averages detection over moving and still targets. The world knows whether the target moved.
     fn exposure_of(&self, vantage: Vantage<'_>, quarry: &Quarry) -> f32 {
-        if quarry.has_moved() { self.exposure(vantage)(quarry.position) / self.restless } else { 0.0 }
+        let has_moved = !quarry.trail.is_empty() && !quarry.is_still(vantage.grid.scale());
+        if has_moved { self.exposure(vantage)(quarry.position) / self.restless } else { 0.0 }
     }
 }

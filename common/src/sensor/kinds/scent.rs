@@ -10,6 +10,7 @@ use crate::random::Stream;
 use crate::sensor::detector::Errors;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
 use crate::spec::{Invalid, Params, parse_params};
+use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
 
 /// A trail disappears after `LIFETIMES * fade` ticks.
@@ -132,6 +133,10 @@ impl Sensor for Scent {
                 _ => outside,
             };
         }
+    }
+
+    fn stimulus(&self) -> StimulusKind {
+        StimulusKind::Scent
     }
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {

@@ -96,16 +96,16 @@ impl Player {
         Ok(Strike { victim, ticks: self.kit.knock_out_ticks })
     }
 
-    /// The index of the nearest guard that the player can strike from behind, if a knock-out is left.
+    /// The index of the nearest guard that the player can strike, if a knock-out is left. The guard must have its back
+    /// turned, or be busy with its radio.
     pub(crate) fn victim(&self, grid: &Grid, here: Point, guards: &[Guard]) -> Option<usize> {
         if self.kit.knock_outs == 0 {
             return None;
         }
         let can_be_struck = |guard: &Guard| {
-            guard.is_conscious()
-                && guard.has_legs()
+            guard.is_standing()
                 && here.distance(guard.position()) <= self.kit.strike_range_at(grid.scale())
-                && is_behind(guard.pose(), here)
+                && (guard.is_radioing() || is_behind(guard.pose(), here))
                 && grid.is_clear(here, guard.position())
         };
         let candidates = (0..guards.len()).filter(|&index| can_be_struck(&guards[index]));

@@ -8,7 +8,7 @@ use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::observation::Tuning;
 use posse_common::random::Seed;
-use posse_common::reply::Action;
+use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
@@ -29,6 +29,8 @@ pub(crate) struct Guard {
     inventory: BTreeMap<String, u32>,
     /// The bark of the action that led to this tick.
     bark: Option<String>,
+    /// Whether that action was a radio call.
+    is_radioing: bool,
     tuning: Tuning,
     sensors: SensorSuite,
 }
@@ -46,8 +48,9 @@ impl Guard {
             is_up: false,
             incarnation: Incarnation(0),
             wakes_at: None,
-            inventory: setup.kit.abilities.items.iter().map(|item| (item.clone(), 1)).collect(),
+            inventory: starting_inventory(&setup),
             bark: None,
+            is_radioing: false,
             tuning: Tuning::default(),
             sensors: SensorSuite::new(&setup, registry, seed, targets)?,
             setup,
@@ -112,6 +115,15 @@ impl Guard {
         self.is_up && !self.is_knocked_out()
     }
 
+    /// Whether the guard is conscious and is no fixed device.
+    pub(crate) fn is_standing(&self) -> bool {
+        self.is_conscious() && self.has_legs()
+    }
+
+    pub(crate) fn is_radioing(&self) -> bool {
+        self.is_radioing
+    }
+
     /// Whether other guards can notice this guard lying on the floor. A guard that never joined is not on the map,
     /// and a fixed device looks the same when it is down.
     pub(crate) fn is_fallen(&self) -> bool {
@@ -120,7 +132,7 @@ impl Guard {
 
     /// Whether the guard captures an intruder at `position`.
     pub(super) fn can_capture(&self, grid: &Grid, position: Point) -> bool {
-        self.is_conscious() && self.has_legs() && can_touch(grid, self.position(), position, self.reach())
+        self.is_standing() && can_touch(grid, self.position(), position, self.reach())
     }
 
     /// The distance in cells within which the guard can touch something.
@@ -140,6 +152,23 @@ impl Guard {
 
     pub(super) fn knock_out(&mut self, until: Tick) {
         self.wakes_at = Some(until);
+        self.sensors.empty_meters();
+    }
+
+    /// Forgets the last round's intruders.
+    pub(super) fn start_round(&mut self) {
+        self.bark = None;
+        self.sensors.empty_meters();
+        self.sensors.forget_detections();
+    }
+
+    /// Wakes the guard at its starting pose, with its starting items. A guard that is down stays where it fell.
+    pub(super) fn return_to_start(&mut self) {
+        self.wakes_at = None;
+        self.inventory = starting_inventory(&self.setup);
+        if self.is_up {
+            self.pose = self.setup.pose;
+        }
     }
 
     pub(super) fn is_due_to_wake(&self, now: Tick) -> bool {
@@ -163,6 +192,7 @@ impl Guard {
     pub(super) fn apply(&mut self, grid: &Grid, action: &Action) {
         let body = self.setup.kit.body;
         self.bark = if self.setup.kit.can(Ability::Speak) { action.bark.clone() } else { None };
+        self.is_radioing = action.deed == Some(Deed::Radio);
         if let Some(heading) = action.face
             && heading.is_finite()
         {
@@ -173,9 +203,13 @@ impl Guard {
             && goal.is_finite()
             && body.has_legs()
         {
-            self.pose.position = move_and_slide(grid, self.pose.position, goal, body.speed);
+            self.pose.position = move_and_slide(grid, self.pose.position, goal, body.top_speed());
         }
     }
+}
+
+fn starting_inventory(setup: &GuardSetup) -> BTreeMap<String, u32> {
+    setup.kit.abilities.items.iter().map(|item| (item.clone(), 1)).collect()
 }
 
 /// Whether `guard` is up in the incarnation that `identity` names.

@@ -236,9 +236,13 @@ impl Squad {
         self.guards.iter_mut().find(|guard| guard.can_capture(grid, position))
     }
 
-    pub(crate) fn forget_detections(&mut self) {
+    /// With `is_fresh_start`, the guards also go back to where the scenario put them.
+    pub(crate) fn start_round(&mut self, is_fresh_start: bool) {
         for guard in &mut self.guards {
-            guard.sensors_mut().forget_detections();
+            guard.start_round();
+            if is_fresh_start {
+                guard.return_to_start();
+            }
         }
     }
 

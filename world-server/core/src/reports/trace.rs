@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::ids::{GuardId, Round, Tick};
 use posse_common::observation::{Object, Reading};
 use posse_common::reply::Report;
+use posse_common::stimulus::StimulusKind;
 use posse_common::survey::Survey;
 use posse_common::team::Alert;
 use serde::Serialize;
@@ -87,6 +88,16 @@ pub struct GuardTrace {
     pub knocked_out: bool,
     /// The guard's alert level.
     pub alert: Alert,
+    /// The guard's fullest awareness meter, from 0 to 1.
+    pub awareness: f32,
+    /// The kind of stimulus that the guard is attending to, unless it is calm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stimulus: Option<StimulusKind>,
+    /// Whether the guard is one of those that respond to that stimulus.
+    pub responding: bool,
+    /// How much of a radio call the guard has made, from 0 to 1, while it makes one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<f32>,
     /// The bark of the action that led to this tick.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bark: Option<String>,
@@ -173,6 +184,10 @@ impl GuardTrace {
             reasons: layers.iter().map(|layer| layer.reason.clone()).collect(),
             knocked_out: guard.is_knocked_out(),
             alert: report.map(|report| report.alert).unwrap_or_default(),
+            awareness: live_report.map_or(0.0, |report| report.awareness),
+            stimulus: live_report.and_then(|report| report.stimulus),
+            responding: live_report.is_some_and(|report| report.is_responding),
+            call: live_report.and_then(|report| report.call),
             bark: guard.bark().map(str::to_owned),
             inventory: guard.inventory().clone(),
             particles: with_particles.then(|| live_report.map(particles).unwrap_or_default()),

@@ -3,9 +3,11 @@
 use posse_common::geometry::Pose;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId, Tick};
-use posse_common::observation::Reading;
+use posse_common::observation::{MeterLevel, Reading};
 use posse_common::random::{Seed, Stream};
-use posse_common::sensor::{FieldOfView, Outline, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
+use posse_common::sensor::{
+    AwarenessMeter, FieldOfView, Outline, Quarry, Sensed, Sensor, SensorRegistry, Vantage,
+};
 use posse_common::spec::Invalid;
 
 use crate::constants::DETECTION_DEBOUNCE;
@@ -26,6 +28,8 @@ pub(crate) struct SensorSuite {
     sensors: Vec<Box<dyn Sensor>>,
     /// The kind of each sensor, for the log.
     kinds: Vec<String>,
+    /// By target, and then by sensor.
+    meters: Vec<Vec<AwarenessMeter>>,
     stream: Stream,
     log: DetectionLog,
 }
@@ -40,6 +44,7 @@ impl SensorSuite {
         let sensors =
             registry.build_all(&setup.true_sensors).map_err(|bad| bad.under("sensors").under(&setup.id))?;
         Ok(Self {
+            meters: vec![vec![AwarenessMeter::default(); sensors.len()]; targets],
             sensors,
             kinds: setup.true_sensors.iter().map(|spec| spec.kind.clone()).collect(),
             stream: seed.stream(&format!("sensing/{}", setup.id)),
@@ -70,7 +75,8 @@ impl SensorSuite {
             for (index, sensor) in self.sensors.iter().enumerate() {
                 // Each reading has its own fork, so that its number of draws cannot leak the target's position.
                 let mut stream = self.stream.fork();
-                let sensed = sensor.read(Vantage::new(grid, pose), target.quarry, &mut stream);
+                let meter = &mut self.meters[target.id.index()][index];
+                let sensed = meter.read(&**sensor, Vantage::new(grid, pose), target.quarry, &mut stream);
                 if matches!(sensed, Sensed::Genuine(_)) {
                     self.log.record(grid, tick, target, &self.kinds[index], events);
                 }
@@ -78,6 +84,25 @@ impl SensorSuite {
             }
         }
         readings
+    }
+
+    /// The awareness meters for `targets` that are not empty.
+    pub(crate) fn meter_levels(&self, targets: &[SensedTarget<'_>]) -> Vec<MeterLevel> {
+        let mut levels = Vec::new();
+        for target in targets {
+            for (sensor, meter) in self.meters[target.id.index()].iter().enumerate() {
+                if meter.level() > 0.0 {
+                    levels.push(MeterLevel { sensor, target: target.id, level: meter.level() });
+                }
+            }
+        }
+        levels
+    }
+
+    pub(crate) fn empty_meters(&mut self) {
+        for meters in &mut self.meters {
+            meters.fill(AwarenessMeter::default());
+        }
     }
 
     /// Logs contact with `target` as a detection by the sensor kind `touch`.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::ON_THE_SPOT;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,7 +59,10 @@ impl Layer for Hold {
             return Proposal::new(reason).walk_to(self.at);
         }
         self.state = (self.state + 1) % self.watch;
+        // A guard that turned before its last step would take that step backwards.
+        let is_on_the_spot = situation.pose.position.distance(self.at) <= situation.cells(ON_THE_SPOT);
         Proposal {
+            is_glance: !is_on_the_spot,
             gaze: self.heading,
             turn_over: self.state == 0,
             ..Proposal::new("holding the post").walk_to(self.at)

@@ -1,33 +1,35 @@
-//! The `investigate` layer: walks to a peak of a belief, or else to where a peer fell silent, looking about on the way.
+//! The `investigate` layer: a guard that responds to a stimulus goes to it, and then looks at one spot near it after
+//! another. A suspicious guard stays close, and a searching one goes further as time passes.
 
 use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
-use posse_common::units::Dimension;
+use posse_common::team::{Alert, Intent};
+use posse_common::units::{Dimension, Metres};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-use crate::constants::INVESTIGATION_RADIUS;
-use crate::planning::best_heading;
-
-/// Hysteresis: the guard gives a place up once the belief there is below `KEEP_FACTOR * confidence`.
-const KEEP_FACTOR: f32 = 0.5;
+use crate::constants::{
+    INVESTIGATION_RADIUS, LOOKING_DISTANCE, LOOKING_TIME, MAX_SEARCH_RADIUS, SAME_SPOT, SEARCH_SPREAD,
+};
+use crate::planning::{next_glance, next_spot};
+use crate::snapshot::stored::{Glance, Investigation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Investigate {
-    /// The share of the belief that must be in its peak for the guard to investigate.
+    /// The share of the belief that a peak near the stimulus must hold for the guard to go there first.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
-    /// The guard ignores a peak that is more than this many cells away in a straight line.
+    /// The guard leaves something that is merely suspicious to others if it is more than this many cells away in a
+    /// straight line.
     #[schemars(range(min = 0, max = 10_000), extend("dimension" = Dimension::Length))]
     range: f32,
-    /// The place under investigation.
     #[serde(skip)]
-    state: Option<Point>,
+    state: Option<Investigation>,
 }
 
 impl Default for Investigate {
@@ -39,19 +41,37 @@ impl Default for Investigate {
 pub(super) fn register(registry: &mut LayerRegistry) {
     registry
         .register("investigate", |params, _| Ok(Box::new(parse_params::<Investigate>(params)?)))
-        .describe::<Investigate>("Walks over to the peak of the belief");
+        .describe::<Investigate>("Goes to a stimulus, and looks round there");
 }
 
 impl Investigate {
-    fn is_still_suspicious(&self, place: Point, situation: &Situation<'_>) -> bool {
-        let radius = situation.cells(INVESTIGATION_RADIUS);
-        let mut masses = situation
-            .outlooks
-            .iter()
-            .map(|outlook| outlook.particles().mass_where(|point| point.distance(place) <= radius));
-        !situation.is_at(place)
-            && situation.can_reach(place)
-            && masses.any(|mass| mass >= KEEP_FACTOR * self.confidence)
+    /// The investigation of `centre`, which starts afresh if that has moved.
+    fn investigation_of(&self, centre: Point, situation: &Situation<'_>) -> Investigation {
+        let is_current = |state: &Investigation| state.centre.distance(centre) <= situation.cells(SAME_SPOT);
+        self.state.filter(is_current).unwrap_or_else(|| {
+            let is_near =
+                |focus: &Point| focus.distance(centre) <= radius(situation) && situation.may_go_to(*focus);
+            let spot = situation.focus(self.confidence).filter(is_near).unwrap_or(centre);
+            Investigation { centre, spot, arrived: None, glance: Glance::default() }
+        })
+    }
+}
+
+/// How far from the stimulus the guard looks, in cells of walking distance.
+fn radius(situation: &Situation<'_>) -> f32 {
+    let searched = situation.stimulus.filter(|_| situation.alert > Alert::Suspicious);
+    let ticks = searched.map_or(0, |stimulus| situation.tick.since(stimulus.tick));
+    let spread = (SEARCH_SPREAD * situation.grid.scale().seconds(ticks as f64)) as f32;
+    situation.cells(Metres((INVESTIGATION_RADIUS.0 + spread).min(MAX_SEARCH_RADIUS.0)))
+}
+
+fn is_done_with_spot(state: &Investigation, situation: &Situation<'_>) -> bool {
+    match state.arrived {
+        Some(arrived) => situation.tick.since(arrived) >= situation.grid.scale().ticks(LOOKING_TIME),
+        None => {
+            !situation.can_reach(state.spot)
+                || situation.is_left_to_a_peer(state.spot, Intent::Search, situation.cells(SAME_SPOT))
+        }
     }
 }
 
@@ -60,21 +80,46 @@ impl Layer for Investigate {
         &[Effector::Legs, Effector::Gaze]
     }
 
-    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-        let here = situation.pose.position;
-        let peaks = situation.peaks(self.confidence);
-        let candidate = peaks
-            .iter()
-            .map(|peak| peak.position)
-            .find(|&place| here.distance(place) <= self.range && situation.can_reach(place));
-        self.state = self.state.filter(|&place| self.is_still_suspicious(place, situation)).or(candidate);
-        let Some(place) = self.state.or(situation.errand) else {
-            let reason = if peaks.is_empty() { "nothing stands out" } else { "the peak is out of reach" };
-            return Proposal::new(reason);
+    fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], stream: &mut Stream) -> Proposal {
+        let stimulus = situation.stimulus.filter(|_| situation.is_responding);
+        let Some(centre) = stimulus.map(|stimulus| stimulus.at).or(situation.errand) else {
+            self.state = None;
+            return Proposal::new(if situation.stimulus.is_some() {
+                "it is left to others"
+            } else {
+                "nothing has happened"
+            });
         };
-        Proposal::new("going to look")
-            .walk_to(place)
-            .face(best_heading(situation).unwrap_or(here.bearing(place)))
+        if situation.has_patient {
+            return Proposal::new("a fallen comrade comes first");
+        }
+        let here = situation.pose.position;
+        let mut state = self.investigation_of(centre, situation);
+        if is_done_with_spot(&state, situation) {
+            state.spot = next_spot(situation, state.centre, radius(situation), stream).unwrap_or(here);
+            state.arrived = None;
+        }
+        let is_there = here.distance(state.spot) <= situation.cells(LOOKING_DISTANCE)
+            && situation.grid.is_clear(here, state.spot);
+        if is_there {
+            state.arrived.get_or_insert(situation.tick);
+        }
+        let is_standing = state.arrived.is_some();
+        let proposal = if is_standing {
+            Proposal::new("looking round").walk_to(here)
+        } else {
+            Proposal::new("going to look").walk_to(state.spot)
+        };
+        // The guard keeps its eyes on something that it can still make out.
+        let is_live = stimulus.is_some_and(|stimulus| stimulus.tick == situation.tick && stimulus.at != here);
+        let glance = if is_live {
+            Some(here.bearing(centre))
+        } else {
+            next_glance(&mut state.glance, situation, is_standing)
+        };
+        self.state = Some(state);
+        let ahead = if is_standing { situation.pose.heading } else { here.bearing(state.spot) };
+        proposal.claiming(Intent::Search).glance(glance.unwrap_or(ahead))
     }
 
     fn on_suppressed(&mut self) {
@@ -87,6 +132,10 @@ impl Layer for Investigate {
 
     fn answers_silence(&self) -> bool {
         true
+    }
+
+    fn responds(&self, alert: Alert, distance: f32) -> bool {
+        alert > Alert::Suspicious || distance <= self.range
     }
 
     saves_its_state!();

@@ -5,6 +5,7 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::team::Alert;
 use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,10 @@ impl Layer for LastKnown {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
+        if situation.alert == Alert::Calm {
+            self.state = None;
+            return Proposal::new("nothing has happened");
+        }
         let here = situation.pose.position;
         let just_sensed = situation.outlooks.iter().filter(|outlook| outlook.lead_age() == Some(0));
         let located = just_sensed
@@ -64,6 +69,10 @@ impl Layer for LastKnown {
             }
             None => Proposal::new("it has not been sensed lately"),
         }
+    }
+
+    fn responds(&self, alert: Alert, _: f32) -> bool {
+        alert == Alert::Chasing
     }
 
     fn purpose(&self) -> Purpose {

@@ -6,18 +6,31 @@ use posse_common::layer::Effector;
 use posse_common::limits::MAX_WAYPOINTS;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, Params, length_within, parse_params};
+use posse_common::units::Dimension;
+use posse_common::waypoint::Waypoint;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::ON_THE_SPOT;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Patrol {
+struct PatrolParams {
     /// The waypoints, in order. The last leads back to the first.
+    route: Vec<Waypoint>,
+    /// The ticks for which the guard stands at each waypoint that has no `wait` of its own.
+    #[serde(default)]
+    #[schemars(extend("dimension" = Dimension::Duration))]
+    wait: u32,
+}
+
+#[derive(Debug)]
+struct Patrol {
+    params: PatrolParams,
+    /// The positions of the waypoints.
     route: Vec<Point>,
-    #[serde(skip)]
     state: Lap,
 }
 
@@ -27,22 +40,46 @@ struct Lap {
     next: Option<usize>,
     /// The arrivals at a waypoint in this lap.
     visited: usize,
+    /// The ticks that the guard has stood at the waypoint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    waited: Option<u32>,
 }
 
 pub(super) fn register(registry: &mut LayerRegistry) {
-    registry.register("patrol", build).describe::<Patrol>("Walks a closed route");
+    registry.register("patrol", build).describe::<PatrolParams>("Walks a closed route");
 }
 
 fn build(params: &Params, grid: &Grid) -> Result<Box<dyn Layer>, Invalid> {
-    let patrol: Patrol = parse_params(params)?;
-    length_within("route", patrol.route.len(), 1..=MAX_WAYPOINTS)?;
-    for (index, &waypoint) in patrol.route.iter().enumerate() {
-        grid.check_walkable(waypoint).map_err(|bad| bad.under(format!("route[{index}]")))?;
+    let params: PatrolParams = parse_params(params)?;
+    length_within("route", params.route.len(), 1..=MAX_WAYPOINTS)?;
+    for (index, Waypoint(stop)) in params.route.iter().enumerate() {
+        let key = format!("route[{index}]");
+        grid.check_walkable(stop.at).map_err(|bad| bad.under(&key))?;
+        if stop.heading.is_some() && stop.wait.unwrap_or(params.wait) == 0 {
+            return Err(Invalid::new("a guard takes up a `heading` only if it has a `wait` there").under(key));
+        }
     }
-    Ok(Box::new(patrol))
+    let route = params.route.iter().map(|Waypoint(stop)| stop.at).collect();
+    Ok(Box::new(Patrol { params, route, state: Lap::default() }))
 }
 
 impl Patrol {
+    /// Proposes to stand at the waypoint `index`, until its wait is over.
+    fn try_wait(&mut self, index: usize, situation: &Situation<'_>) -> Option<Proposal> {
+        let Waypoint(stop) = self.params.route[index];
+        let waited = self.state.waited.take().unwrap_or(0);
+        if waited >= stop.wait.unwrap_or(self.params.wait) {
+            return None;
+        }
+        self.state.waited = Some(waited + 1);
+        let is_glance = situation.pose.position.distance(stop.at) > situation.cells(ON_THE_SPOT);
+        Some(Proposal {
+            gaze: stop.heading,
+            is_glance,
+            ..Proposal::new("waiting at a waypoint").walk_to(stop.at)
+        })
+    }
+
     fn nearest(&self, position: Point) -> usize {
         (0..self.route.len())
             .min_by_key(|&index| self.route[index].distance_squared(position).to_bits())
@@ -58,7 +95,8 @@ impl Patrol {
 
 impl Layer for Patrol {
     fn effectors(&self) -> &[Effector] {
-        &[Effector::Legs]
+        let has_headings = self.params.route.iter().any(|Waypoint(stop)| stop.heading.is_some());
+        if has_headings { &[Effector::Legs, Effector::Gaze] } else { &[Effector::Legs] }
     }
 
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
@@ -67,6 +105,10 @@ impl Layer for Patrol {
             return Proposal::failure("the route is out of reach");
         };
         if situation.is_at(self.route[next]) {
+            self.state.next = Some(next);
+            if let Some(waiting) = self.try_wait(next, situation) {
+                return waiting;
+            }
             next = self.reachable_from(next + 1, situation).unwrap_or(next);
             self.state.visited += 1;
         }

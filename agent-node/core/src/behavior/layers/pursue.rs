@@ -1,12 +1,13 @@
-//! The `pursue` layer: chases the peak of a concentrated belief. If a nearer peer is already chasing it, the guard
-//! covers an escape route instead. If the belief says where the target is going, a guard that is not close heads it off.
+//! The `pursue` layer: runs down a target that the guard or a peer has just seen. A guard that has the target in sight
+//! always runs at it. Another covers an escape route if a nearer peer is chasing, or heads the target off if the belief
+//! says where it is going.
 
 use posse_common::geometry::Point;
 use posse_common::ids::Tick;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
-use posse_common::team::Intent;
+use posse_common::team::{Alert, Intent};
 use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,7 @@ pub(super) const DEFAULT_RING: f32 = 9.0;
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Pursue {
-    /// The share of the belief that must be in its peak for the guard to start a chase.
+    /// The share of the belief that must be in its peak for the guard to run there, and not to the last sighting.
     #[schemars(range(min = 0, max = 1))]
     confidence: f32,
     /// Whether the guard may head the target off, or leave the chase to a nearer peer and cover an escape route.
@@ -56,7 +57,7 @@ impl Default for Pursue {
 pub(super) fn register(registry: &mut LayerRegistry) {
     registry
         .register("pursue", |params, _| Ok(Box::new(parse_params::<Pursue>(params)?)))
-        .describe::<Pursue>("Runs at the peak of the belief");
+        .describe::<Pursue>("Runs down a target that has just been seen");
 }
 
 impl Pursue {
@@ -80,7 +81,9 @@ impl Pursue {
         self.state = Task::HeadingOff(post, planned);
         // A place just ahead of the target is as good as the target, and peers should treat the guard as its chaser.
         let intent = if post.distance(peak) <= near { Intent::Chase } else { Intent::Cover };
-        Some(Proposal::new("heading the target off").walk_to(post).claiming(intent).face(here.bearing(peak)))
+        Some(
+            Proposal::new("heading the target off").walk_to(post).claiming(intent).glance(here.bearing(peak)),
+        )
     }
 
     /// Proposes to cover an escape route from `peak`, if there is one and a nearer peer is chasing the peak.
@@ -109,16 +112,29 @@ impl Pursue {
     }
 }
 
+/// Where the guard takes the target of a chase to be, or why it has nowhere to run.
+pub(super) fn chase_goal(
+    situation: &Situation<'_>,
+    is_in_chase: bool,
+    share: f32,
+) -> Result<Point, &'static str> {
+    if !is_in_chase {
+        return Err(if situation.is_chase_on {
+            "the chase is left to others"
+        } else {
+            "nobody has just been seen"
+        });
+    }
+    let goal = situation.focus(share).ok_or("no belief is sure enough")?;
+    if situation.can_reach(goal) { Ok(goal) } else { Err("the target is out of reach") }
+}
+
 /// Where to meet the target on its expected course from `peak`, unless a nearer peer has claimed that place.
 fn free_interception_point(situation: &Situation<'_>, peak: Point) -> Option<Point> {
     let outlook =
         situation.outlooks.iter().find(|outlook| outlook.peak().is_some_and(|own| own.position == peak))?;
     let post = interception_point(situation, &outlook.course()?)?;
-    let own_distance = situation.pose.position.distance(post);
-    let is_taken = situation.claims(Intent::Cover).any(|(peer, goal)| {
-        let is_nearer = (peer.position.distance(post), peer.id) < (own_distance, situation.me);
-        is_nearer && goal.distance(post) <= situation.cells(SAME_GOAL)
-    });
+    let is_taken = situation.is_left_to_a_peer(post, Intent::Cover, situation.cells(SAME_GOAL));
     (!is_taken).then_some(post)
 }
 
@@ -127,7 +143,7 @@ pub(super) fn cover(situation: &Situation<'_>, post: Point, peak: Point) -> Prop
     Proposal::new("covering a way out")
         .walk_to(post)
         .claiming(Intent::Cover)
-        .face(situation.pose.position.bearing(peak))
+        .glance(situation.pose.position.bearing(peak))
 }
 
 impl Layer for Pursue {
@@ -137,14 +153,15 @@ impl Layer for Pursue {
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
         let threshold = self.confidence * if self.state == Task::None { 1.0 } else { KEEP_FACTOR };
-        let goal = match situation.nearest_reachable_peak(threshold) {
-            Ok(peak) => peak.position,
+        let goal = match chase_goal(situation, situation.alert == Alert::Chasing, threshold) {
+            Ok(goal) => goal,
             Err(reason) => {
                 self.state = Task::None;
                 return Proposal::new(reason);
             }
         };
         if free.contains(&Effector::Legs)
+            && !situation.has_target_in_sight
             && let Some(covering) =
                 self.try_head_off(situation, goal).or_else(|| self.try_cover(situation, goal))
         {
@@ -157,10 +174,13 @@ impl Layer for Pursue {
         } else {
             None
         };
-        Proposal::new("chasing the peak of his belief")
-            .walk_to(goal)
-            .claiming(Intent::Chase)
-            .face(close_look.unwrap_or(here.bearing(goal)))
+        let chase = Proposal::new("chasing the target").walk_to(goal).claiming(Intent::Chase);
+        let heading = close_look.unwrap_or(here.bearing(goal));
+        if situation.has_target_in_sight { chase.face(heading) } else { chase.glance(heading) }
+    }
+
+    fn responds(&self, alert: Alert, _: f32) -> bool {
+        alert == Alert::Chasing
     }
 
     fn purpose(&self) -> Purpose {

@@ -8,12 +8,14 @@ use posse_common::limits::MAX_GUARDS;
 use posse_common::random::Stream;
 use posse_common::reply::Deed;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::team::Intent;
 use posse_common::units::Dimension;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
+use crate::constants::LOOKING_DISTANCE;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -64,22 +66,27 @@ impl ReviveState {
 
 impl Layer for Revive {
     fn effectors(&self) -> &[Effector] {
-        &[Effector::Legs, Effector::Hands, Effector::Voice]
+        &[Effector::Legs, Effector::Hands]
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], _: &mut Stream) -> Proposal {
-        if !free.contains(&Effector::Legs) {
-            return Proposal::new("no time for the fallen");
-        }
         let state = &mut self.state;
         state.update_patient(situation, self.takes);
-        let is_new_patient = state.patient.is_none();
-        if is_new_patient {
+        let is_left_to_a_peer = |place: Point| {
+            situation.is_left_to_a_peer(place, Intent::Search, situation.cells(LOOKING_DISTANCE))
+        };
+        state.patient.take_if(|(_, place)| is_left_to_a_peer(*place) || !situation.may_go_to(*place));
+        if state.patient.is_none() {
             let needs_help = |fallen: &&(GuardId, Point)| {
-                !state.beyond_help.contains(fallen) && situation.can_reach(fallen.1)
+                !state.beyond_help.contains(fallen)
+                    && situation.may_go_to(fallen.1)
+                    && !is_left_to_a_peer(fallen.1)
             };
             state.patient = situation.fallen.iter().find(needs_help).cloned();
             state.knelt = 0;
+        }
+        if !free.contains(&Effector::Legs) {
+            return Proposal::new("no time for the fallen");
         }
         let proposal = match (&state.patient, situation.errand) {
             (None, None) => return Proposal::new("nobody needs help"),
@@ -93,7 +100,7 @@ impl Layer for Revive {
                 if state.knelt >= self.takes { kneeling.doing(Deed::Revive(guard.clone())) } else { kneeling }
             }
         };
-        proposal.say_if(is_new_patient, "man-down")
+        proposal.claiming(Intent::Search)
     }
 
     fn on_suppressed(&mut self) {
@@ -110,6 +117,10 @@ impl Layer for Revive {
 
     fn answers_silence(&self) -> bool {
         true
+    }
+
+    fn has_patient(&self) -> bool {
+        self.state.patient.is_some()
     }
 
     saves_its_state!();

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner, best_heading};
+use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner, next_glance};
 use crate::snapshot::stored;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -48,6 +48,7 @@ struct Search {
     planner: Box<dyn SearchPlanner>,
     /// The goal, and when it was chosen.
     goal: Option<(Point, Tick)>,
+    glance: stored::Glance,
     /// The planner has unfinished work.
     is_planning: bool,
 }
@@ -61,7 +62,13 @@ pub(super) fn register(registry: &mut LayerRegistry) {
 fn build(params: &Params, _: &Grid, planners: &PlannerRegistry) -> Result<Box<dyn Layer>, Invalid> {
     let params: SearchParams = parse_params(params)?;
     let planner = planners.build(&params.planner).map_err(|problem| problem.under("planner"))?;
-    Ok(Box::new(Search { params, planner, goal: None, is_planning: false }))
+    Ok(Box::new(Search {
+        params,
+        planner,
+        goal: None,
+        glance: stored::Glance::default(),
+        is_planning: false,
+    }))
 }
 
 impl Search {
@@ -80,11 +87,15 @@ impl Layer for Search {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, free: &[Effector], stream: &mut Stream) -> Proposal {
-        let mut proposal = Proposal::new("no belief is within reach");
+        let mut proposal = Proposal::new(if free.contains(&Effector::Legs) {
+            "no belief is within reach"
+        } else {
+            "looking ahead"
+        });
         if free.contains(&Effector::Gaze)
-            && let Some(heading) = best_heading(situation)
+            && let Some(heading) = next_glance(&mut self.glance, situation, false)
         {
-            proposal = Proposal::new("looking where belief is thickest").face(heading);
+            proposal = Proposal::new("looking where belief is thickest").glance(heading);
         }
         if !free.contains(&Effector::Legs) {
             return proposal;
@@ -127,12 +138,18 @@ impl Layer for Search {
     }
 
     fn save(&self) -> Value {
-        json!(stored::Search { goal: self.goal, is_planning: self.is_planning, planner: self.planner.save() })
+        json!(stored::Search {
+            goal: self.goal,
+            glance: self.glance,
+            is_planning: self.is_planning,
+            planner: self.planner.save()
+        })
     }
 
     fn restore(&mut self, state: Value) -> Result<(), Invalid> {
         let stored = parse::<Option<stored::Search>>(state)?.unwrap_or_default();
         self.goal = stored.goal;
+        self.glance = stored.glance;
         self.is_planning = stored.is_planning;
         self.planner.restore(stored.planner)
     }

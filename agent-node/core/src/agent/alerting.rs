@@ -1,0 +1,366 @@
+//! The phase of a guard's tick that turns stimuli into an alert level and a response.
+
+use std::sync::Arc;
+
+use posse_common::ability::Abilities;
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, Tick};
+use posse_common::message::{Message, Payload};
+use posse_common::observation::Observation;
+use posse_common::sensor::Vantage;
+use posse_common::stimulus::{Stimulus, StimulusKind};
+use posse_common::team::Alert;
+
+use crate::behavior::Stack;
+use crate::event::{Event, Source};
+use crate::fusion::{Belief, GuardModel, Reliability};
+use crate::perception::{
+    AlertRules, AlertState, KnownBodies, LeashArea, Outlook, Percept, cue_for_change, cue_for_stimulus,
+    infer_report,
+};
+use crate::radio::Radio;
+use crate::response::{AlarmSender, Candidate, Election, Incident, ResponseContext};
+use crate::snapshot::stored;
+use crate::teaming::MetaLayer;
+use crate::tracker::Tracker;
+
+/// With a lower `alert.weights.report`, a guard ignores alarms.
+const MIN_REPORT_WEIGHT: f32 = 0.5;
+
+#[derive(Debug, Default)]
+pub(super) struct Alerting {
+    pub(super) alert: AlertState,
+    pub(super) incident: Incident,
+    pub(super) election: Election,
+    pub(super) alarms: AlarmSender,
+    known_bodies: KnownBodies,
+    /// Whether the guard has been knocked out, and has yet to react to that.
+    was_hit: bool,
+}
+
+/// What the phase reads of the rest of the guard.
+pub(super) struct AlertingInput<'a> {
+    pub(super) context: ResponseContext<'a>,
+    pub(super) guard: GuardModel<'a>,
+    pub(super) observation: &'a Observation,
+    pub(super) heard: &'a [Arc<Message>],
+    pub(super) abilities: &'a Abilities,
+    pub(super) leash: Option<&'a LeashArea>,
+    pub(super) has_legs: bool,
+    pub(super) tracker: &'a Tracker,
+    pub(super) reliability: &'a Reliability,
+    pub(super) meta_layer: &'a MetaLayer,
+    pub(super) stack: &'a Stack,
+}
+
+impl Alerting {
+    pub(super) fn start_round(&mut self) {
+        *self = Self { known_bodies: std::mem::take(&mut self.known_bodies), ..Self::default() };
+    }
+
+    /// A knock-out ends any call, chase and search.
+    pub(super) fn knock_out(&mut self) {
+        self.start_round();
+        self.was_hit = true;
+    }
+
+    /// Plays the phase, and returns the cue that the guard should bark.
+    pub(super) fn step(
+        &mut self,
+        input: &AlertingInput<'_>,
+        radio: &mut Radio,
+        events: &mut Vec<Event>,
+    ) -> Option<&'static str> {
+        let context = &input.context;
+        let level_before = self.alert.level();
+        let was_responding = self.election.is_responding();
+        let was_involved = was_responding || self.is_witness(context.me);
+        if self.incident.note_settled(input.observation.settled.len(), context.tick) {
+            self.alert.forget_sighting();
+        }
+        self.hear_alarms(input);
+        self.infer_reports(input);
+        let own_cue = self.perceive(input);
+        self.incident.expire(self.alert.is_alarmed(context.tick, context.rules), context);
+        self.alarms.advance_call(!radio.reach(input.observation).nearest.is_empty(), context);
+        self.elect(input);
+        self.update_level(input, events);
+        self.send_alarm(input, radio, events);
+
+        let has_answered = self.election.is_responding() && !was_responding && !self.is_witness(context.me);
+        if has_answered && let Some(stimulus) = self.incident.stimulus() {
+            events.push(Event::AlarmAnswered { peer: stimulus.witness.clone(), stimulus: stimulus.kind });
+        }
+        // A guard that was only told of a stimulus, and stayed at its post, has nothing to say when that is over.
+        let falling_cue = cue_for_change(level_before, self.alert.level()).filter(|&cue| {
+            was_involved && (cue != "lost-him" || !self.incident.is_chase_on(context.tick, context.rules))
+        });
+        own_cue.or(has_answered.then_some("on-my-way")).or(falling_cue)
+    }
+
+    /// The guard's fullest awareness meter, as its wariness makes it.
+    pub(super) fn awareness(&self, observation: &Observation, now: Tick, rules: &AlertRules) -> f32 {
+        let fullest = observation.awareness.iter().map(|meter| meter.level).fold(0.0, f32::max);
+        (fullest * self.alert.gain(now, rules)).min(1.0)
+    }
+
+    /// The stimulus that the guard attends to. One that has left the guard calm does not count.
+    pub(super) fn stimulus(&self) -> Option<&Stimulus> {
+        self.incident.stimulus().filter(|_| self.alert.level() != Alert::Calm)
+    }
+
+    pub(super) fn save(&self) -> stored::Alerting {
+        stored::Alerting {
+            alert: self.alert.save(),
+            incident: self.incident.save(),
+            election: self.election.save(),
+            alarms: self.alarms.save(),
+            known_bodies: self.known_bodies.save(),
+            was_hit: self.was_hit,
+        }
+    }
+
+    pub(super) fn restore(stored: stored::Alerting) -> Self {
+        Self {
+            alert: AlertState::restore(stored.alert),
+            incident: Incident::restore(stored.incident),
+            election: Election::restore(stored.election),
+            alarms: AlarmSender::restore(stored.alarms),
+            known_bodies: KnownBodies::restore(stored.known_bodies),
+            was_hit: stored.was_hit,
+        }
+    }
+
+    fn is_witness(&self, me: &GuardId) -> bool {
+        self.incident.stimulus().is_some_and(|stimulus| stimulus.witness == *me)
+    }
+
+    fn hear_alarms(&mut self, input: &AlertingInput<'_>) {
+        for message in input.heard.iter().filter(|message| message.round == input.observation.round) {
+            let Payload::Alarm(alarm) = &message.payload else { continue };
+            let sender = &message.from.guard;
+            if !input.believes(sender) {
+                continue;
+            }
+            self.election.note_alarm(sender, message.tick, alarm);
+            let witness = &alarm.stimulus.witness;
+            if witness != input.context.me && input.believes(witness) {
+                self.take_report(alarm.stimulus.clone(), alarm.hops_left, &input.context);
+            }
+        }
+    }
+
+    /// A simple guard in another language may radio beliefs alone, and its sightings must still bring help.
+    fn infer_reports(&mut self, input: &AlertingInput<'_>) {
+        let has_lead = |belief: &&Belief| belief.filter().lead_age() == Some(0);
+        for belief in input.tracker.beliefs().iter().filter(has_lead) {
+            let about_target =
+                input.heard.iter().filter(|message| message.payload.target() == Some(belief.target()));
+            let mut senders = about_target.map(|message| &message.from.guard);
+            let Some(peer) = senders.find(|&peer| !input.raises_alarms(peer) && input.believes(peer)) else {
+                continue;
+            };
+            let mut readings = input.observation.readings.iter();
+            if readings.any(|reading| reading.target == belief.target() && !reading.values.is_empty()) {
+                continue;
+            }
+            let outlook = Outlook::new(input.guard.grid, belief.filter(), &input.guard.settings.belief);
+            if let Some(stimulus) = infer_report(&outlook, peer, input.context.tick) {
+                self.take_report(stimulus, 0, &input.context);
+            }
+        }
+    }
+
+    fn take_report(&mut self, mut stimulus: Stimulus, hops_left: u32, context: &ResponseContext<'_>) {
+        let weight = context.rules.weights.report;
+        if weight < MIN_REPORT_WEIGHT {
+            return;
+        }
+        if weight < 1.0 {
+            stimulus.alert = Alert::Suspicious;
+        }
+        if stimulus.alert > Alert::Suspicious {
+            self.alert.arouse(&stimulus, context.rules);
+        }
+        if self.incident.consider_report(&stimulus, self.election.is_responding(), context) {
+            self.alarms.note_report(&stimulus, hops_left, context);
+            if let Some(fallen) = &stimulus.fallen {
+                self.known_bodies.insert(fallen);
+            }
+        }
+    }
+
+    /// Appraises the guard's own stimuli, and returns the cue of the gravest that begins an episode.
+    fn perceive(&mut self, input: &AlertingInput<'_>) -> Option<&'static str> {
+        let context = &input.context;
+        let mut cue = None;
+        for Percept { kind, at, fallen } in self.percepts(input) {
+            let was_alarmed = self.alert.is_alarmed(context.tick, context.rules);
+            let was_chasing = self.alert.is_eyewitness(context.tick, context.rules);
+            let Some(appraisal) = self.alert.appraise(kind, context.tick, context.rules) else { continue };
+            let mut stimulus = Stimulus::new(kind, appraisal.alert, at, context.tick, context.me.clone());
+            stimulus.fallen = fallen;
+            self.alert.arouse(&stimulus, context.rules);
+            self.alarms.note_own(&stimulus, was_alarmed, context);
+            self.incident.consider_own(stimulus, context);
+            let is_lost_in_a_chase = self.alert.level() == Alert::Chasing && kind != StimulusKind::Sighting;
+            if appraisal.is_new && !was_chasing && !is_lost_in_a_chase {
+                cue = Some(cue_for_stimulus(kind));
+            }
+        }
+        cue
+    }
+
+    /// All that the guard itself perceives in this tick, gravest last.
+    fn percepts(&mut self, input: &AlertingInput<'_>) -> Vec<Percept> {
+        let AlertingInput { context, guard, observation, .. } = input;
+        let mut percepts = Vec::new();
+        let vantage = Vantage::new(guard.grid, observation.pose);
+        let gain = self.alert.gain(context.tick, context.rules);
+        for reading in observation.readings.iter().filter(|reading| !reading.values.is_empty()) {
+            if let Some(sensor) = guard.sensors.get(reading.sensor)
+                && let Some(belief) = input.tracker.beliefs().get(reading.target.index())
+                && !input.reliability.is_distrusted(&Source::Sensor(reading.sensor))
+            {
+                let belief = belief.filter().particles();
+                percepts.push(Percept::of_detection(
+                    reading,
+                    (&**sensor, vantage),
+                    belief,
+                    observation,
+                    gain,
+                ));
+            }
+        }
+        for tip in &observation.tips {
+            let at = guard.grid.floor_near(tip.at, tip.radius.min(MAX_TIP_SNAP)).unwrap_or(tip.at);
+            percepts.push(Percept::new(StimulusKind::Tip, at));
+        }
+        self.known_bodies.forget(|peer| {
+            let lies_here = observation.fallen.iter().any(|(fallen, _)| fallen == peer);
+            let has_checked_in = |message: &Arc<Message>| {
+                message.from.guard == *peer && matches!(message.payload, Payload::CheckIn(_))
+            };
+            let stands_here = observation.bystanders.iter().any(|(bystander, _)| bystander == peer);
+            !lies_here && (stands_here || input.heard.iter().any(has_checked_in))
+        });
+        for (peer, at) in &observation.fallen {
+            // A fixed device notices a body only if it has eyes.
+            let can_notice = input.has_legs || guard.sensors.iter().any(|sensor| sensor.is_visual());
+            if can_notice && self.known_bodies.insert(peer) {
+                percepts.push(Percept { kind: StimulusKind::Body, at: *at, fallen: Some(peer.clone()) });
+            }
+        }
+        if std::mem::take(&mut self.was_hit) && input.has_legs {
+            percepts.push(Percept::new(StimulusKind::Blow, context.position));
+        }
+        let is_busy = self.election.is_responding()
+            && self.incident.stimulus().is_some_and(|stimulus| stimulus.kind != StimulusKind::Silence);
+        if let Some(place) = input.meta_layer.errand().filter(|_| !is_busy) {
+            percepts.push(Percept::new(StimulusKind::Silence, place));
+        }
+        percepts.sort_by_key(|percept| percept.kind);
+        percepts
+    }
+
+    fn elect(&mut self, input: &AlertingInput<'_>) {
+        let context = &input.context;
+        let Some(stimulus) = self.incident.stimulus() else { return self.election.decide(false) };
+        let is_chase = self.incident.is_chase_on(context.tick, context.rules);
+        let is_alarmed = self.alert.is_alarmed(context.tick, context.rules);
+        let is_search = stimulus.alert > Alert::Suspicious || (is_alarmed && self.election.is_responding());
+        let (level, quota) = match (is_chase, is_search) {
+            (true, _) => (Alert::Chasing, context.rules.responders),
+            (false, true) => (Alert::Searching, context.rules.responders),
+            (false, false) => (Alert::Suspicious, context.rules.investigators),
+        };
+        // The guard with an errand has won an election already, whatever the distance.
+        let is_errand = stimulus.kind == StimulusKind::Silence;
+        let distance = if is_errand { 0.0 } else { context.position.distance(stimulus.at) };
+        if !input.can_respond(stimulus.at, level, distance) {
+            return self.election.decide(false);
+        }
+        // Several guards may hear one noise, so hearing it gives no claim.
+        let is_first_hand = stimulus.witness == *context.me && stimulus.kind != StimulusKind::Noise;
+        if (is_first_hand && (quota > 0 || is_errand))
+            || self.alert.is_eyewitness(context.tick, context.rules)
+        {
+            return self.election.decide(true);
+        }
+        // The peers cannot take part until the call is over.
+        if self.alarms.is_calling() {
+            return;
+        }
+        let candidate = Candidate {
+            place: stimulus.at,
+            quota,
+            is_chase,
+            known_position: self.alarms.announced_position().unwrap_or(input.meta_layer.checked_in_at()),
+            peers: &input.meta_layer.walking_peers(context.tick),
+            round_trip: input.guard.settings.radio.round_trip(),
+        };
+        self.election.run(&candidate, context);
+    }
+
+    fn update_level(&mut self, input: &AlertingInput<'_>, events: &mut Vec<Event>) {
+        let context = &input.context;
+        let is_responding = self.election.is_responding();
+        // A fixed device cannot go and look, but it can turn.
+        if let Some(stimulus) = self.incident.stimulus().filter(|_| is_responding || !input.has_legs) {
+            self.alert.arouse(stimulus, context.rules);
+        }
+        let before = self.alert.level();
+        self.alert.update(
+            context.tick,
+            is_responding && self.incident.is_chase_on(context.tick, context.rules),
+            context.rules,
+        );
+        if self.alert.level() != before {
+            events.push(Event::AlertChanged { alert: self.alert.level() });
+        }
+    }
+
+    fn send_alarm(&mut self, input: &AlertingInput<'_>, radio: &mut Radio, events: &mut Vec<Event>) {
+        let reach = radio.reach(input.observation);
+        let Some(stimulus) = self.incident.stimulus().filter(|_| !reach.nearest.is_empty()) else { return };
+        let hops = radio.relays_needed(reach);
+        let due = self.alarms.take_due(stimulus, self.election.is_responding(), hops, &input.context);
+        let Some((alarm, is_first_word)) = due else { return };
+        let id = radio.broadcast(Payload::Alarm(alarm)).id();
+        if is_first_word {
+            events.push(Event::AlarmRaised {
+                id,
+                stimulus: stimulus.kind,
+                alert: stimulus.alert,
+                at: stimulus.at,
+            });
+        }
+    }
+}
+
+/// A tip that names a wall is moved to floor within this many cells.
+const MAX_TIP_SNAP: f32 = 16.0;
+
+impl AlertingInput<'_> {
+    fn believes(&self, peer: &GuardId) -> bool {
+        self.guard.settings.belief.trust_of(peer) > 0.0
+            && !self.reliability.is_distrusted(&Source::Peer(peer.clone()))
+    }
+
+    /// This tick's check-ins have not yet reached the meta-layer.
+    fn raises_alarms(&self, peer: &GuardId) -> bool {
+        let shows_it = |message: &Arc<Message>| match &message.payload {
+            Payload::CheckIn(check_in) => check_in.raises_alarms,
+            payload => matches!(payload, Payload::Alarm(_)),
+        };
+        self.meta_layer.raises_alarms(peer)
+            || self.heard.iter().any(|message| message.from.guard == *peer && shows_it(message))
+    }
+
+    fn can_respond(&self, place: Point, level: Alert, distance: f32) -> bool {
+        self.has_legs
+            && self.stack.responds(self.abilities, level, distance)
+            && self.guard.grid.connects(self.context.position.cell(), place.cell())
+            && self.leash.is_none_or(|leash| leash.contains(place))
+    }
+}

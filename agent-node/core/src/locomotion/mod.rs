@@ -1,0 +1,122 @@
+//! Locomotion: turns the winning goal and gaze into an action, by path following.
+
+mod separation;
+
+use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
+use posse_common::grid::Grid;
+use posse_common::ids::GuardId;
+use posse_common::path::{Navigator, NavigatorState, SearchState, Steering};
+use posse_common::reply::Action;
+
+use crate::behavior::Decision;
+use crate::constants::{BODY_RADIUS, PATH_LOOKAHEAD};
+use crate::perception::LeashArea;
+use crate::snapshot::stored;
+
+/// A walking guard turns its head at most this many degrees from its course.
+const MAX_GLANCE: f32 = 60.0;
+/// It drops a glance that is further off its course than this.
+const GLANCE_BEHIND: f32 = 100.0;
+/// It turns on the spot until it faces within this many degrees of its course.
+const MAX_SIDEWAYS: f32 = 65.0;
+
+/// How a guard moves in one tick.
+pub(crate) struct Gait<'a> {
+    pub(crate) me: &'a GuardId,
+    /// In cells per tick.
+    pub(crate) speed: f32,
+    /// In degrees per tick.
+    pub(crate) turn_rate: f32,
+    /// Whether the guard smooths its path, and looks where it is going.
+    pub(crate) is_natural: bool,
+    /// The guards to steer clear of.
+    pub(crate) bystanders: &'a [(GuardId, Point)],
+    pub(crate) leash: Option<&'a LeashArea>,
+}
+
+/// There is one navigator for all layers, so a layer that loses the legs stops moving the guard in that tick.
+#[derive(Debug, Default)]
+pub(crate) struct Locomotion {
+    navigator: Navigator,
+}
+
+impl Locomotion {
+    /// If no layer wants the gaze, the guard looks where it is going.
+    pub(crate) fn act(&mut self, grid: &Grid, pose: Pose, decision: &Decision, gait: &Gait<'_>) -> Action {
+        let here = pose.position;
+        let step = decision.goal.and_then(|goal| self.next_step(grid, here, goal, gait));
+        let course = step.map(|next| here.bearing(next));
+        let follows_course = gait.is_natural && (decision.gaze.is_none() || decision.is_glance);
+        let face = match (decision.gaze, course) {
+            (Some(glance), Some(course)) if follows_course => Some(limit_glance(glance, course)),
+            (gaze, course) => gaze.or(course),
+        };
+        let must_turn_first = course.zip(face).is_some_and(|(course, face)| {
+            let turn = turn_between(pose.heading, face).clamp(-gait.turn_rate, gait.turn_rate);
+            follows_course
+                && gait.turn_rate > 0.0
+                && turn_between(pose.heading + turn, course).abs() > MAX_SIDEWAYS
+        });
+        let move_to = step
+            .zip(decision.goal)
+            .filter(|_| !must_turn_first)
+            .map(|step_and_goal| {
+                separation::steer_clear(grid, (gait.me, here), step_and_goal, gait.bystanders)
+            })
+            .filter(|&next| gait.leash.is_none_or(|leash| leash.excess(next) <= leash.excess(here)));
+        let mut action = Action::new(move_to, face);
+        action.deed = decision.deed.clone();
+        action.bark = decision.bark.as_deref().map(str::to_owned);
+        action
+    }
+
+    fn next_step(&mut self, grid: &Grid, here: Point, goal: Point, gait: &Gait<'_>) -> Option<Point> {
+        // A guard that has stepped aside for another must not go back to a waypoint that it has passed.
+        if gait.is_natural || !gait.bystanders.is_empty() {
+            let scale = grid.scale();
+            self.navigator.cut_corners(
+                grid,
+                here,
+                scale.cells(PATH_LOOKAHEAD).max(3.0),
+                scale.cells(BODY_RADIUS),
+            );
+        }
+        match self.navigator.steer(grid, here, goal, gait.speed) {
+            Steering::MoveTo(next) if next != here => Some(next),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn save(&self) -> stored::Path {
+        let NavigatorState { planned_for, search, waypoints, pending } = self.navigator.state();
+        let search = search.map(|SearchState { start, goal, open, costs }| stored::PathSearch {
+            start,
+            goal,
+            open,
+            costs,
+        });
+        stored::Path { planned_for, search, waypoints, pending }
+    }
+
+    /// Returns `None` if the stored path cannot be followed on `grid`.
+    pub(crate) fn restore(stored: stored::Path, grid: &Grid) -> Option<Self> {
+        let stored::Path { planned_for, search, waypoints, pending } = stored;
+        let search = search.map(|stored::PathSearch { start, goal, open, costs }| SearchState {
+            start,
+            goal,
+            open,
+            costs,
+        });
+        let navigator =
+            Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
+        Some(Self { navigator })
+    }
+}
+
+fn limit_glance(glance: f32, course: f32) -> f32 {
+    let off_course = turn_between(course, glance);
+    if off_course.abs() > GLANCE_BEHIND {
+        return course;
+    }
+    normal_angle(course + off_course.clamp(-MAX_GLANCE, MAX_GLANCE))
+}

@@ -1,0 +1,54 @@
+//! The cues that a guard barks about its stimuli and its alert level, and their cooldowns.
+
+use posse_common::ids::Tick;
+use posse_common::stimulus::StimulusKind;
+use posse_common::team::Alert;
+
+/// The cues that are cooling down, each with when it was barked.
+#[derive(Debug, Default)]
+pub(crate) struct Barks(Vec<(String, Tick)>);
+
+impl Barks {
+    /// Whether `cue` may be barked now. If it may, its cooldown starts.
+    pub(crate) fn try_bark(&mut self, cue: &str, now: Tick, cooldown: u64) -> bool {
+        self.0.retain(|(_, barked)| now.since(*barked) < cooldown);
+        let has_cooled = self.0.iter().all(|(recent, _)| recent != cue);
+        if has_cooled {
+            self.0.push((cue.to_owned(), now));
+        }
+        has_cooled
+    }
+
+    pub(crate) fn save(&self) -> Vec<(String, Tick)> {
+        self.0.clone()
+    }
+
+    pub(crate) fn restore(stored: Vec<(String, Tick)>) -> Self {
+        Self(stored)
+    }
+}
+
+/// What a witness says.
+pub(crate) fn cue_for_stimulus(kind: StimulusKind) -> &'static str {
+    match kind {
+        StimulusKind::Noise => "what-was-that",
+        StimulusKind::Scent => "caught-a-scent",
+        StimulusKind::Tip => "got-a-tip",
+        StimulusKind::Silence => "report-in",
+        StimulusKind::Glimpse => "who-is-there",
+        StimulusKind::Body => "man-down",
+        StimulusKind::Blow => "i-was-hit",
+        StimulusKind::Sighting => "spotted",
+        _ => "picked-something-up",
+    }
+}
+
+/// What a guard says as its level falls.
+pub(crate) fn cue_for_change(from: Alert, to: Alert) -> Option<&'static str> {
+    match from {
+        _ if to >= from => None,
+        Alert::Chasing => Some("lost-him"),
+        Alert::Searching => Some("giving-up"),
+        _ => Some("never-mind"),
+    }
+}

@@ -1,0 +1,23 @@
+//! What the parts of a guard's response work with during one tick.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::ids::{GuardId, Tick};
+
+use crate::constants::SAME_INCIDENT;
+use crate::perception::AlertRules;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ResponseContext<'a> {
+    pub(crate) tick: Tick,
+    pub(crate) me: &'a GuardId,
+    pub(crate) position: Point,
+    pub(crate) grid: &'a Grid,
+    pub(crate) rules: &'a AlertRules,
+}
+
+impl ResponseContext<'_> {
+    pub(super) fn is_same_incident(&self, place: Point, other: Point) -> bool {
+        place.distance(other) <= self.rules.scale.cells(SAME_INCIDENT)
+    }
+}

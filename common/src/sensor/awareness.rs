@@ -1,0 +1,62 @@
+//! The awareness meter, which makes noticing a target take time. It involves no chance, so the same approach gives the
+//! same timing.
+
+use super::model::{Quarry, Sensed, Sensor, Vantage};
+use crate::random::Stream;
+use crate::units::Seconds;
+
+/// The time in which a full meter drains.
+const DRAIN_TIME: Seconds = Seconds(5.0);
+
+/// How far one sensor has got with noticing one target. Whoever owns the world keeps one for each such pair, and takes
+/// the sensor's readings through it.
+///
+/// ```
+/// use posse_common::geometry::{Point, Pose};
+/// use posse_common::random::Seed;
+/// use posse_common::sensor::{AwarenessMeter, Quarry, Sensed, Vantage, builtin_sensors};
+/// use posse_common::spec::Spec;
+///
+/// let grid = "..........".parse()?;
+/// let vantage = Vantage::new(&grid, Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
+/// let eyes = builtin_sensors().build(&Spec::new("cone").with("reaction", 15))?;
+/// let (thief, mut stream) = (Quarry::at(Point::new(8.5, 0.5)), Seed(1).stream("eyes"));
+///
+/// let mut meter = AwarenessMeter::default();
+/// let unnoticed = (0..).take_while(|_| meter.read(&*eyes, vantage, &thief, &mut stream) == Sensed::Nothing).count();
+/// assert_eq!(unnoticed, 3);
+/// # Ok::<(), posse_common::spec::Invalid>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct AwarenessMeter {
+    level: f32,
+}
+
+impl AwarenessMeter {
+    /// From this level the sensor returns readings.
+    pub const GLIMPSE: f32 = 0.3;
+
+    /// From 0 to 1. It stays at 0 for a sensor that detects by chance.
+    pub fn level(self) -> f32 {
+        self.level
+    }
+
+    /// Fills or drains the meter for one tick, and returns that tick's reading.
+    pub fn read(
+        &mut self,
+        sensor: &dyn Sensor,
+        vantage: Vantage<'_>,
+        quarry: &Quarry,
+        stream: &mut Stream,
+    ) -> Sensed {
+        let sensed = sensor.read(vantage, quarry, stream);
+        let Some(rate) = sensor.noticing_rate(vantage, quarry) else { return sensed };
+        let change = if rate > 0.0 { rate } else { -1.0 / vantage.grid.scale().ticks(DRAIN_TIME) as f32 };
+        self.level = (self.level + change).clamp(0.0, 1.0);
+        // A reading that came with a lower level would be marked as false.
+        if matches!(sensed, Sensed::Spurious(_)) {
+            self.level = self.level.max(Self::GLIMPSE);
+        }
+        if self.level < Self::GLIMPSE { Sensed::Nothing } else { sensed }
+    }
+}

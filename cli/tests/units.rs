@@ -120,7 +120,7 @@ fn a_sweep_over_the_tick_compares_seconds() {
 #[test]
 fn processes_get_the_scale_and_the_play_area() {
     let sandbox = sandbox();
-    let flags = "s.toml --ticks 8s --set roles.blank.reach=30cm --set alert.dwell=1s";
+    let flags = "s.toml --ticks 8s --set roles.blank.reach=30cm --set alert.chasing_for=1s";
     let processes =
         sandbox.summary(&format!("up {flags} {PORTS} --viewer-port 0 --tick-rate 5000 --lockstep"));
     assert_eq!(processes["state_hash"], sandbox.summary(&format!("run {flags}"))["state_hash"]);

@@ -8,11 +8,13 @@ use crate::geometry::Point;
 use crate::ids::{GuardId, Tick};
 use crate::team::Alert;
 
-/// What caught a guard's attention.
+/// What caught a guard's attention. Of two that call for one alert level, the later kind takes precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum StimulusKind {
+    /// A peer has stopped answering its radio.
+    Silence,
     /// A footstep, or something that sounds like one.
     Noise,
     /// A trail.
@@ -21,8 +23,6 @@ pub enum StimulusKind {
     Signal,
     /// A tip-off.
     Tip,
-    /// A peer has stopped answering its radio.
-    Silence,
     /// The guard sees something, and its awareness meter is not yet full.
     Glimpse,
     /// A peer is lying on the ground.

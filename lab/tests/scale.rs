@@ -52,7 +52,7 @@ fn a_guard_calms_down_after_the_same_seconds() {
     for scale in SCALES {
         // The belief spreads within a second, so the guard steps down as soon as it may.
         assert!((9.4..10.5).contains(&alarm_seconds(scale, &["belief.peak_radius=3m"])), "{scale:?}");
-        let keys = ["belief.peak_radius=3m", "alert.dwell=2s", "alert.search_dwell=3s"];
+        let keys = ["belief.peak_radius=3m", "alert.chasing_for=2s", "alert.searching_for=3s"];
         assert!((4.9..6.0).contains(&alarm_seconds(scale, &keys)), "{scale:?}");
     }
 }

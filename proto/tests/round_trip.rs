@@ -15,7 +15,8 @@ use posse_common::message::{
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
-use posse_common::team::{Alert, Announcement, CheckIn, Claim, Intent};
+use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
+use posse_common::team::{Alert, Alert, Announcement, CheckIn, Claim, Intent};
 use posse_proto::v1;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -52,6 +53,13 @@ fn presence() -> impl Strategy<Value = Payload> {
     let claim = prop::option::of((intent, point()).prop_map(|(intent, goal)| Claim { intent, goal }));
     (identity(), point(), claim, any::<u64>(), any::<[bool; 3]>()).prop_map(
         |(other, position, claim, number, flags)| {
+            if flags[0] && flags[2] {
+                let kind = [StimulusKind::Noise, StimulusKind::Body, StimulusKind::Sighting][number as usize % 3];
+                let mut stimulus = Stimulus::new(kind, Alert::Searching, position, Tick(number / 2), other.guard.clone());
+                stimulus.fallen = flags[1].then_some(other.guard);
+                let responding_from = claim.map(|claim| claim.goal);
+                return Payload::Alarm(Alarm { stimulus, responding_from, hops_left: flags[1].into() });
+            }
             if flags[0] {
                 return Payload::Claim(Announcement {
                     origin: flags[1].then_some(other.guard),
@@ -66,6 +74,7 @@ fn presence() -> impl Strategy<Value = Payload> {
             (check_in.duties, check_in.abilities, check_in.next) =
                 (vec!["gate".into()], abilities(), Tick(number / 2));
             (check_in.answers_silence, check_in.wants_answer) = (flags[1], flags[2]);
+            check_in.raises_alarms = number % 2 == 0;
             (check_in.vouches, check_in.records_digest) = (vec![(other.guard, Tick(7))], number);
             Payload::CheckIn(check_in)
         },

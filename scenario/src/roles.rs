@@ -136,7 +136,11 @@ impl ResolvedRole {
         ] {
             let merged = self.settings.entry(section).or_insert_with(|| Params::new().into());
             for (key, value) in changes {
-                merged[key] = value.clone();
+                match (&mut merged[key], value) {
+                    // A role that changes one weight keeps the squad's others.
+                    (Value::Object(weights), Value::Object(changed)) if key == "weights" => weights.extend(changed.clone()),
+                    (setting, _) => *setting = value.clone(),
+                }
             }
         }
         // TOML has no null with which to lift a limit again.

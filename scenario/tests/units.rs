@@ -30,7 +30,7 @@ fn every_quantity_gives_the_scenario_that_its_cells_and_ticks_give() {
         belief = { tile = <'1 m'|4>, min_interval = <'2 s'|4>, period = <'3 s'|6>, max_age = <'10 s'|20>, peak_radius = <'1 m'|4>, quarantine = <'5 s'|10> }
         radio = { range = <'5 m'|20>, wall_loss = <'1 m'|4>, delay = <'1 s'|2>, linger = <'1 s'|2>, budget = <'1 kB/s'|500>, schedule = { every = <'4 s'|8>, open = <'1 s'|2>, offset = <'2 s'|4> } }
         teaming = { patience = <'4 s'|8>, retry_after = <'4 s'|8>, check_in_interval = <'1 s'|2>, silent_after = <'9 s'|18>, errand_timeout = <'9 s'|18> }
-        alert = { dwell = <'1 s'|2>, search_dwell = <'2 s'|4>, bark_cooldown = <'3 s'|6> }
+        alert = { chasing_for = <'1 s'|2>, searching_for = <'2 s'|4>, bark_cooldown = <'3 s'|6> }
         routes = [{ name = 'r', points = [<['1 m', '1 m']|[4, 36]>, [9, 9]] }]
         doors = [{ name = 'd', at = <['5 m', '5 m']|[20, 20]>, swings = [<'1 s'|2>, 9] }]
         noises = [{ tick = <'2 s'|4>, at = <['3 m', '3 m']|[12, 28]> }]

@@ -165,6 +165,13 @@ export class Play {
     const cover = Math.round(100 * (1 - level.transparencyAt(here)));
     let [state, tone] = cover > 0 ? [`In foliage: ${cover}% hidden`, "good"] : ["In the open", "wary"];
     if (player.running && isHeard) [state, tone] = ["Running: they can hear you", "alarm"];
+    const watchful = frame.guards.filter((guard) => guard.up && !guard.knocked_out && guard.report);
+    const awareness = Math.max(0, ...watchful.map((guard) => guard.report?.awareness ?? 0));
+    if (awareness > 0) [state, tone] = [`Being noticed: ${Math.floor(100 * awareness)}%`, "wary"];
+    if (watchful.some((guard) => guard.report?.alert === "chasing"))
+      [state, tone] = ["Spotted: get out of sight", "alarm"];
+    const caller = watchful.find((guard) => !guard.device && guard.report?.call !== null);
+    if (caller) [state, tone] = [`${caller.name} is radioing the others`, "alarm"];
     if (player.victim) [state, tone] = [`E knocks out ${player.victim}`, "good"];
     setText(find("cover"), state);
     find("cover").dataset.tone = tone;

@@ -86,6 +86,10 @@ export interface Report {
   goal: Point | null;
   claim: { intent: number; goal: Point } | null;
   alert: string;
+  awareness: number;
+  stimulus: string;
+  responding: boolean;
+  call: number | null;
   beliefs: Belief[];
   tau: number;
   trust: number;

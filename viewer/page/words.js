@@ -6,6 +6,14 @@
 const BARKS = {
   spotted: "There he is!",
   "what-was-that": "What was that?",
+  "who-is-there": "Who's there?",
+  "caught-a-scent": "Sniff, sniff…",
+  "picked-something-up": "I'm picking something up.",
+  "got-a-tip": "I've had a tip.",
+  "report-in": "Report in. Hello?",
+  "i-was-hit": "Someone hit me!",
+  "on-my-way": "On my way.",
+  "back-to-work": "Back to work.",
   "lost-him": "I've lost him.",
   "never-mind": "Must be nothing.",
   "giving-up": "He's gone.",
@@ -52,6 +60,8 @@ export function deed({ note }, hasSeveralTargets) {
     "trust.fell": `began to doubt ${peer || `the ${subject} sensor`}${because}`,
     "trust.recovered": `came to trust ${peer || `the ${subject} sensor`} again${because}`,
     "peer.quarantined": `stopped listening to ${peer}, whose sightings keep proving false`,
+    "alarm.raised": `radioed a ${detail}`,
+    "alarm.answered": `set off for the ${detail} that ${peer} reported`,
     "guard.tipped_off": `was tipped off about ${subject}`,
     "guard.barked": `said “${bark(detail)}”`,
     "guard.joined": "joined",
@@ -81,7 +91,8 @@ export function condition(guard) {
   if (guard.knocked_out) return ["knocked out", "alarm"];
   const alert = guard.report?.alert ?? "up";
   const word = guard.device && /^(chasing|searching)$/.test(alert) ? "alerted" : alert;
-  return [word, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
+  const cause = guard.report?.stimulus ? `: ${guard.report.stimulus}` : "";
+  return [word + cause, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
 }
 
 /**

@@ -89,6 +89,8 @@ pub(crate) const ALARM_INTERVAL: Timeout = Timeout(1.0);
 pub(crate) const ALARM_TOLERANCE: Metres = Metres(3.0);
 /// For this long after the squad has heard an alarm, a guard radios updates without stopping.
 pub(crate) const CALL_LASTS: Seconds = Seconds(10.0);
+/// A guard that sees a target this near goes for it at once, and radios on the run.
+pub(crate) const LUNGE_WITHIN: Metres = Metres(3.0);
 /// A guard joins a chase that has enough responders if it is this much nearer than one of them.
 pub(crate) const RELIEF_MARGIN: Metres = Metres(10.0);
 /// For this long after an alarm, a guard that it sends somewhere runs.

@@ -1,17 +1,21 @@
 // Guards and targets, with their names.
 
-/** @import { Guard } from "../types.js" */
+/** @import { Guard, Point } from "../types.js" */
 /** @import { Picture } from "./picture.js" */
 /** @import { Labels } from "./symbols.js" */
 import { css } from "./colour.js";
 import { GOLD } from "./plans.js";
-import { cross, gem, ring, square, walker } from "./symbols.js";
+import { cross, gauge, gem, ring, square, walker } from "./symbols.js";
 
 /** In a larger squad, names wait until the map is zoomed in to this many pixels a cell. */
 const CROWD = { guards: 16, scale: 6 };
 
 /** @type {Record<string, string>} */
-const SIGNS = { suspicious: " ?", searching: " ?", chasing: " !" };
+const SIGNS = { suspicious: " ?", searching: " ??", chasing: " !" };
+
+/** The level of an awareness meter from which the guard has glimpsed something. */
+export const GLIMPSE = 0.3;
+export const METER_COLOURS = { unnoticed: "#f2f4f8", glimpsed: "#ffc233", seen: "#ff5252", call: "#5cc8ff" };
 
 /**
  * @param {Picture} picture
@@ -24,8 +28,9 @@ export function drawBodies({ pen, camera, level, frame, chosen, bodies, radius }
     if (!guard.up || guard.knocked_out) cross(pen, centre, 0.8 * radius, colour);
     else if (guard.device) square(pen, centre, 0.9 * radius, colour);
     else walker(pen, centre, radius, colour, bodies.guards[index].heading);
+    drawMeters(pen, centre, radius, guard);
     if (guard.name === chosen.guard || victims.includes(guard.name))
-      ring(pen, centre, 1.9 * radius, css(level.palette.light));
+      ring(pen, centre, 1.5 * radius, css(level.palette.light));
     labels.keepClear(centre, radius);
   });
   frame.targets.forEach(({ player, loot }, index) => {
@@ -37,6 +42,22 @@ export function drawBodies({ pen, camera, level, frame, chosen, bodies, radius }
     if (loot === 1) gem(pen, centre, 0.7 * radius, GOLD, 5);
     labels.keepClear(centre, radius);
   });
+}
+
+/**
+ * Draws a guard's awareness meter, and outside that the progress of its radio call.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Point} centre
+ * @param {number} radius
+ * @param {Guard} guard
+ */
+function drawMeters(pen, centre, radius, { up, knocked_out, report }) {
+  if (!up || knocked_out || !report) return;
+  const { awareness, call } = report;
+  const { unnoticed, glimpsed, seen } = METER_COLOURS;
+  const colour = awareness >= 1 ? seen : awareness >= GLIMPSE ? glimpsed : unnoticed;
+  if (awareness > 0) gauge(pen, centre, 1.5 * radius + 4, colour, awareness);
+  if (call !== null) gauge(pen, centre, 1.5 * radius + 9, METER_COLOURS.call, call);
 }
 
 /**
@@ -62,9 +83,11 @@ export function drawNames({ camera, level, scene, frame, chosen, bodies, radius 
     (one, other) => Number(isChosen(other)) - Number(isChosen(one)),
   );
   for (const index of order.filter((index) => !isCrowded || isChosen(index))) {
+    const { report } = frame.guards[index];
+    const hasMeters = report && (report.awareness > 0 || report.call !== null);
     labels.add(
       camera.toScreen(bodies.guards[index]),
-      clearance,
+      hasMeters ? clearance + 10 : clearance,
       caption(frame.guards[index]),
       css(level.guardColour(index)),
     );
@@ -74,5 +97,6 @@ export function drawNames({ camera, level, scene, frame, chosen, bodies, radius 
 /** @param {Guard} guard */
 function caption({ name, up, knocked_out, device, report }) {
   if (!up || knocked_out) return `${name}, ${up ? "knocked out" : "down"}`;
+  if (report && report.call !== null) return `${name}, radioing`;
   return name + (device ? "" : (SIGNS[report?.alert ?? ""] ?? ""));
 }

@@ -12,6 +12,7 @@ const LIFE_MS = new Map([
   ["belief.received", 600],
   ["layer.accepted", 1600],
   ["layer.reclaimed", 1600],
+  ["alarm.answered", 1200],
   ["noise.made", 1200],
   ["target.detected", 900],
   ["guard.barked", 1800],
@@ -87,7 +88,7 @@ export class Effects {
         speakers.add(guard);
         labels.add(
           speaker.at,
-          1.5 * picture.radius + 2,
+          1.5 * picture.radius + 12,
           bark(note.detail ?? ""),
           css(picture.level.palette.light),
           true,
@@ -140,18 +141,19 @@ function drawFlight(picture, happening, progress) {
   const [{ pen, level, chosen }, head, isLayer] = [
     picture,
     ease(progress),
-    happening.note.event !== "belief.received",
+    happening.note.event?.startsWith("layer."),
   ];
   const concernsChosen =
     chosen.guard === null || [happening.guard, happening.note.peer].includes(chosen.guard);
-  const tail = isLayer ? 0 : Math.max(0, head - 0.3);
+  const isRoutine = happening.note.event === "belief.received";
+  const tail = isRoutine ? Math.max(0, head - 0.3) : 0;
   pen.globalAlpha = (concernsChosen ? 1 : 0.25) * Math.min(1, 5 * (1 - progress));
   pen.beginPath();
   for (let step = 0; step <= 10; step++) {
     const { x, y } = arc.point(tail + ((head - tail) * step) / 10);
     pen.lineTo(x, y);
   }
-  stroke(pen, css(arc.colour, isLayer ? 0.9 : 0.55), isLayer ? 3 : 1.25);
+  stroke(pen, css(arc.colour, isRoutine ? 0.55 : 0.9), isRoutine ? 1.25 : 3);
   if (isLayer) square(pen, arc.point(head), 5, css(level.palette.light));
   else dot(pen, arc.point(head), 2.5, css(arc.colour));
   pen.globalAlpha = 1;

@@ -33,6 +33,21 @@ export function ring(pen, { x, y }, radius, colour, width = 1.5, dashes = []) {
 }
 
 /**
+ * Draws a ring that fills clockwise from the top.
+ * @param {Pen} pen
+ * @param {Point} centre
+ * @param {number} radius
+ * @param {string} colour
+ * @param {number} share from 0 to 1
+ */
+export function gauge(pen, centre, radius, colour, share) {
+  ring(pen, centre, radius, `${INK}b0`, 5);
+  pen.beginPath();
+  pen.arc(centre.x, centre.y, radius, -Math.PI / 2, 2 * Math.PI * (share - 0.25));
+  stroke(pen, colour, 3);
+}
+
+/**
  * Strokes the pen's path.
  * @param {Pen} pen
  * @param {string} colour

@@ -4,9 +4,10 @@
 /** @import { Level } from "../map/level.js" */
 import { find, make, pen as penOf } from "../dom.js";
 import { heatColour, heatOpacity } from "../map/belief.js";
+import { METER_COLOURS } from "../map/bodies.js";
 import { css } from "../map/colour.js";
 import { drawGoal, GOLD } from "../map/plans.js";
-import { cross, dot, gem, line, ring, square, walker } from "../map/symbols.js";
+import { cross, dot, gauge, gem, line, ring, square, walker } from "../map/symbols.js";
 
 const [WIDTH, HEIGHT] = [26, 16];
 const MIDDLE = { x: WIDTH / 2, y: HEIGHT / 2 };
@@ -31,6 +32,8 @@ export function showLegend(level) {
     guard: (pen) => walker(pen, MIDDLE, 5, guard, 0),
     device: (pen) => square(pen, MIDDLE, 5, guard),
     "down or out": (pen) => cross(pen, MIDDLE, 4, guard),
+    awareness: (pen) => gauge(pen, MIDDLE, 5.5, METER_COLOURS.glimpsed, 0.7),
+    "radio call": (pen) => gauge(pen, MIDDLE, 5.5, METER_COLOURS.call, 0.7),
     intruder: (pen) => gem(pen, MIDDLE, 7, css(palette.intruder)),
     objective: (pen) => gem(pen, MIDDLE, 7, GOLD, 5),
     item: (pen) => dot(pen, MIDDLE, 3, css(palette.light)),
@@ -56,5 +59,6 @@ export function showLegend(level) {
     draw(penOf(canvas));
     return make("li", "", canvas, name);
   });
-  find("legend").replaceChildren(...items, make("li", "", "? suspicious"), make("li", "", "! chasing"));
+  const signs = ["? suspicious", "?? searching", "! chasing"].map((sign) => make("li", "", sign));
+  find("legend").replaceChildren(...items, ...signs);
 }

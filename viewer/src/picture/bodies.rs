@@ -52,6 +52,9 @@ pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
         }
         canvas.reserve(at);
         canvas.line(&[at, at.offset(guard.heading, radius / canvas.scale)], PALETTE.background, 1.0);
+        if let Some(report) = guard.report.as_ref().filter(|_| is_conscious) {
+            awareness(canvas, at, report.awareness);
+        }
     }
     for &(guard, at, colour) in &placed {
         let state = match guard {
@@ -60,6 +63,16 @@ pub(super) fn guards(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
             _ => "",
         };
         canvas.label(at, radius(canvas) + 4.0, &format!("{}{state}", guard.name), colour);
+    }
+}
+
+/// Draws an awareness meter as an arc round its guard, which fills clockwise from the top.
+fn awareness(canvas: &mut Canvas, at: Point, level: f32) {
+    let distance = (radius(canvas) + 3.5) / canvas.scale;
+    let degrees = (0..=(360.0 * level) as u32).step_by(5);
+    let arc: Vec<Point> = degrees.map(|turned| at.offset(turned as f32 - 90.0, distance)).collect();
+    if arc.len() > 1 {
+        canvas.line(&arc, PALETTE.light, 1.0);
     }
 }
 

@@ -49,5 +49,7 @@ pub(crate) const STOPPING_COST: Metres = Metres(60.0);
 pub(crate) const LOOKAHEAD: Metres = Metres(8.0);
 /// The bot accepts one more exposed metre after each such time without progress, so no camera stops it for ever.
 pub(crate) const WAIT_PER_EXPOSED_METRE: Seconds = Seconds(2.5);
+/// The bot runs for this long after a guard that can walk has had it in plain view.
+pub(crate) const FLIGHT_TIME: Seconds = Seconds(3.0);
 /// The bot throws a noise after this long without progress, and at most once in this time.
 pub(crate) const THROW_AFTER: Seconds = Seconds(3.0);

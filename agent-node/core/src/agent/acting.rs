@@ -42,7 +42,7 @@ impl Agent {
         let alert = self.alert();
         let impulses = Impulses {
             bark: cue.filter(|_| kit.can(Ability::Speak) && !outlooks.is_empty()),
-            is_calling: self.alerting.alarms.is_calling(),
+            is_calling: self.alerting.alarms.is_standing_to_call(),
             orient_to: self.orienting_place().map(|place| observation.pose.position.bearing(place)),
         };
         let situation = Situation {

@@ -6,16 +6,15 @@ use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
 use posse_common::team::Alert;
 
 use super::context::ResponseContext;
-use crate::constants::{ALARM_INTERVAL, ALARM_TOLERANCE, CALL_LASTS};
-use crate::snapshot::stored::{self, SentAlarm};
+use crate::constants::{ALARM_INTERVAL, ALARM_TOLERANCE, CALL_LASTS, LUNGE_WITHIN};
+use crate::snapshot::stored::{self, Call, SentAlarm};
 
 /// A witness repeats its alarm for this many intervals after the stimulus, in case the first is lost.
 const REPEATS: u64 = 2;
 
 #[derive(Debug, Default)]
 pub(crate) struct AlarmSender {
-    /// The call that the guard is making: the level that it is about, and when it began.
-    call: Option<(Alert, Tick)>,
+    call: Option<Call>,
     /// Whether the squad has yet to be told of the guard's latest call.
     has_news: bool,
     /// The gravest level that the squad has lately heard of, and when.
@@ -30,20 +29,22 @@ impl AlarmSender {
     /// A guard that `is_alarmed` does not stop for something that is merely suspicious.
     pub(crate) fn note_own(&mut self, stimulus: &Stimulus, is_alarmed: bool, context: &ResponseContext<'_>) {
         let is_known = self.known_level(context) >= stimulus.alert;
-        let is_being_called = self.call.is_some_and(|(level, _)| level >= stimulus.alert);
+        let is_being_called = self.call.is_some_and(|call| call.about >= stimulus.alert);
         if is_known || is_being_called || !is_radioed(stimulus) {
             return;
         }
         self.has_news = true;
         if !is_alarmed || stimulus.alert > Alert::Suspicious {
-            self.call = Some((stimulus.alert, context.tick));
+            let is_close = context.position.distance(stimulus.at) <= context.rules.scale.cells(LUNGE_WITHIN);
+            let is_on_the_run = stimulus.alert == Alert::Chasing && is_close;
+            self.call = Some(Call { about: stimulus.alert, began: context.tick, is_on_the_run });
         }
     }
 
     /// The guard has taken up a peer's alarm, which has `hops_left`.
     pub(crate) fn note_report(&mut self, stimulus: &Stimulus, hops_left: u32, context: &ResponseContext<'_>) {
         self.note_known(stimulus.alert, context);
-        self.call.take_if(|(level, _)| *level <= stimulus.alert);
+        self.call.take_if(|call| call.about <= stimulus.alert);
         // Only those nearby respond to something suspicious, and they are in reach.
         if stimulus.alert > Alert::Suspicious {
             self.relay = self.relay.max(hops_left.checked_sub(1));
@@ -53,16 +54,21 @@ impl AlarmSender {
     /// Ends a call that has taken its time, or that nobody could hear.
     pub(crate) fn advance_call(&mut self, has_listeners: bool, context: &ResponseContext<'_>) {
         self.call
-            .take_if(|(_, began)| !has_listeners || context.tick.since(*began) >= context.rules.call_takes);
+            .take_if(|call| !has_listeners || context.tick.since(call.began) >= context.rules.call_takes);
     }
 
     /// How much of a call the guard has made, from 0 to 1.
     pub(crate) fn call_progress(&self, now: Tick, call_takes: u64) -> Option<f32> {
-        self.call.map(|(_, began)| (now.since(began) as f32 / call_takes.max(1) as f32).min(1.0))
+        self.call.map(|call| (now.since(call.began) as f32 / call_takes.max(1) as f32).min(1.0))
     }
 
     pub(crate) fn is_calling(&self) -> bool {
         self.call.is_some()
+    }
+
+    /// Whether the guard stands still for a call. One that saw a target at arm's length makes its call on the run.
+    pub(crate) fn is_standing_to_call(&self) -> bool {
+        self.call.is_some_and(|call| !call.is_on_the_run)
     }
 
     /// Where the guard's peers take it to be as a responder.
@@ -115,7 +121,7 @@ impl AlarmSender {
         let has_update = is_witness && is_recent(stimulus, context);
         has_changed_role
             || (is_witness && self.has_news)
-            || (has_update && has_moved)
+            || (has_moved && (is_responding || has_update))
             || (has_waited && (is_responding || has_update || self.relay.is_some()))
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use posse_common::ids::Tick;
-use posse_common::stimulus::Stimulus;
+use posse_common::stimulus::{Stimulus, StimulusKind};
 use posse_common::team::Alert;
 
 use super::context::ResponseContext;
@@ -87,8 +87,12 @@ impl Incident {
     }
 
     fn is_graver_than(&self, other: &Stimulus, context: &ResponseContext<'_>) -> bool {
-        self.stimulus().is_some_and(|current| current.alert > other.alert && is_fresh(current, context))
+        self.stimulus().is_some_and(|current| gravity(current) > gravity(other) && is_fresh(current, context))
     }
+}
+
+fn gravity(stimulus: &Stimulus) -> (Alert, StimulusKind) {
+    (stimulus.alert, stimulus.kind)
 }
 
 fn is_fresh(stimulus: &Stimulus, context: &ResponseContext<'_>) -> bool {

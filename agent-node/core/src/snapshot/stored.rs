@@ -441,11 +441,19 @@ pub(crate) struct Responder {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AlarmSender {
-    pub(crate) call: Option<(Alert, Tick)>,
+    pub(crate) call: Option<Call>,
     pub(crate) has_news: bool,
     pub(crate) squad_knows: Option<(Alert, Tick)>,
     pub(crate) last_sent: Option<SentAlarm>,
     pub(crate) relay: Option<u32>,
+}
+
+/// A radio call that a guard is making.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub(crate) about: Alert,
+    pub(crate) began: Tick,
+    pub(crate) is_on_the_run: bool,
 }
 
 /// What a guard's peers last heard from it about a stimulus.

@@ -1,4 +1,4 @@
-//! The evading bot: receding-horizon A* over a danger-weighted grid, with hiding, thrown noises and strikes.
+//! The evading bot: receding-horizon A* over a danger-weighted grid, with hiding, flight, thrown noises and strikes.
 //!
 //! Like the guards, the bot does not cheat. It plans only against guards that it has recently seen.
 
@@ -8,11 +8,11 @@ use posse_common::random::Stream;
 use posse_common::sensor::Sound;
 use posse_common::units::{Metres, Scale};
 
-use super::action::{IntruderAction, Strike};
+use super::action::{IntruderAction, RUN_FACTOR, Strike};
 use super::cost_field::CostField;
 use super::threat::Threats;
 use crate::constants::{
-    COVER_AREA, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST, THROW_AFTER,
+    COVER_AREA, FLIGHT_TIME, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST, THROW_AFTER,
     WAIT_PER_EXPOSED_METRE,
 };
 use crate::physics::Guard;
@@ -42,6 +42,8 @@ pub(super) struct Evader {
     best_distance: f32,
     last_progress: u64,
     last_throw: u64,
+    /// The bot runs until then.
+    flight_ends: u64,
     /// The remaining waypoints, last first.
     path: Vec<Cell>,
 }
@@ -58,6 +60,7 @@ impl Evader {
             best_distance: 0.0,
             last_progress: 0,
             last_throw: 0,
+            flight_ends: 0,
             path: Vec::new(),
         }
     }
@@ -77,6 +80,10 @@ impl Evader {
         !self.threats.is_empty()
     }
 
+    pub(super) fn is_fleeing(&self) -> bool {
+        self.ticks < self.flight_ends
+    }
+
     /// Chooses this tick's action: towards `goal`, or into cover if there is no goal. `speed` is in cells per tick.
     pub(super) fn act(
         &mut self,
@@ -88,6 +95,10 @@ impl Evader {
         if let Some(action) = self.attack(grid, here, speed) {
             return action;
         }
+        if goal.is_some() && self.threats.is_in_plain_view(grid, here, self.ticks) {
+            self.flight_ends = self.ticks + self.scale.ticks(FLIGHT_TIME);
+        }
+        let speed = if self.is_fleeing() { RUN_FACTOR * speed } else { speed };
         self.track_progress(grid, here, goal);
         if self.ticks.is_multiple_of(self.scale.ticks(REPLAN_INTERVAL)) || self.path.is_empty() {
             self.replan(grid, here.cell());
@@ -137,7 +148,8 @@ impl Evader {
 
     fn replan(&mut self, grid: &Grid, here: Cell) {
         self.path = match self.route_to_goal(grid, here) {
-            Some(route) if self.is_acceptable(grid, here, &route) => route,
+            // Hiding is no use to an intruder that has been seen.
+            Some(route) if self.is_fleeing() || self.is_acceptable(grid, here, &route) => route,
             _ => self.route_to_cover(grid, here),
         };
     }

@@ -3,19 +3,14 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::sensor::Sound;
-use posse_common::units::Scale;
 
-use super::action::{Strike, is_behind};
+use super::action::{RUN_FACTOR, Strike, is_behind};
 use crate::commands::Refusal;
 use crate::physics::{Guard, move_and_slide};
 use crate::setup::Evasion;
 
 /// The speed of sneaking, as a multiple of the intruder's own speed.
 const SNEAK_FACTOR: f32 = 2.0 / 3.0;
-/// The speed of running, as a multiple of the intruder's own speed.
-const RUN_FACTOR: f32 = 4.0 / 3.0;
-/// The loudness of a running intruder's footsteps, which is a chance in each tick of the default length.
-const RUNNING_LOUDNESS: f64 = 0.5;
 /// The path of a thrown noise is sampled at intervals of this many cells.
 const FLIGHT_STEP: f32 = 0.25;
 
@@ -51,11 +46,6 @@ impl Player {
 
     pub(crate) fn is_running(&self) -> bool {
         self.wants_to_run && self.heading.is_some()
-    }
-
-    /// The loudness of the intruder's footsteps.
-    pub(super) fn footfall(&self, scale: Scale) -> f32 {
-        if self.is_running() { scale.chance_from(Scale::DEFAULT, RUNNING_LOUDNESS) as f32 } else { 0.0 }
     }
 
     pub(crate) fn steer(&mut self, heading: Option<f32>, run: bool) {

@@ -10,7 +10,7 @@ use posse_common::random::{SimdRng, Stream};
 use posse_common::sensor::{Quarry, Sound};
 use posse_common::units::Scale;
 
-use super::action::IntruderAction;
+use super::action::{IntruderAction, RUNNING_LOUDNESS};
 use super::evasion::Evader;
 use super::player::Player;
 use super::profile::{Behavior, Profile};
@@ -196,7 +196,12 @@ impl Intruder {
             self.follow_plan(grid)
         };
         self.quarry.noises.clear();
-        self.quarry.footfall = self.player.as_ref().map_or(0.0, |player| player.footfall(self.scale));
+        let is_running = match &self.player {
+            Some(player) => player.is_running(),
+            None => self.evader.as_ref().is_some_and(Evader::is_fleeing),
+        };
+        self.quarry.footfall =
+            if is_running { self.scale.chance_from(Scale::DEFAULT, RUNNING_LOUDNESS) as f32 } else { 0.0 };
         self.quarry.move_to(action.position);
         action
     }

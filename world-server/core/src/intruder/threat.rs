@@ -15,6 +15,8 @@ use crate::setup::Evasion;
 const ANGLE_MARGIN: f32 = 15.0;
 /// The danger of a point that a guard would see after turning, relative to that of a point inside the cone.
 const OUTSIDE_CONE_WEIGHT: f32 = 0.12;
+/// From this visibility, the bot takes it that a guard facing it has seen it.
+const PLAIN_VIEW: f32 = 0.5;
 /// The danger that proximity adds at a guard's own position.
 const PROXIMITY_WEIGHT: f32 = 4.0;
 
@@ -78,6 +80,17 @@ impl Threats {
             })
             .map(|(&index, threat)| (index, threat.pose.position))
             .min_by_key(|&(_, position)| here.distance(position).to_bits())
+    }
+
+    /// Whether a guard that can walk has `here` in plain view now.
+    pub(super) fn is_in_plain_view(&self, grid: &Grid, here: Point, now: u64) -> bool {
+        let sees = |threat: &Threat| {
+            let is_in_cone = threat.view.is_some_and(|view| {
+                off_axis(threat.pose, here) <= view.angle / 2.0 && threat.pose.position.distance(here) <= view.range
+            });
+            is_in_cone && threat.exposure(grid, here) >= PLAIN_VIEW
+        };
+        self.0.values().any(|threat| threat.has_legs && threat.last_seen == now && sees(threat))
     }
 
     /// The remembered position of the nearest guard that can walk.

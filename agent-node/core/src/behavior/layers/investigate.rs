@@ -5,6 +5,7 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, parse_params};
+use posse_common::stimulus::StimulusKind;
 use posse_common::team::{Alert, Intent};
 use posse_common::units::{Dimension, Metres};
 use schemars::JsonSchema;
@@ -59,6 +60,10 @@ impl Investigate {
 
 /// How far from the stimulus the guard looks, in cells of walking distance.
 fn radius(situation: &Situation<'_>) -> f32 {
+    // A trail says where a target has been, and the target may be well beyond it.
+    if situation.stimulus.is_some_and(|stimulus| stimulus.kind == StimulusKind::Scent) {
+        return situation.cells(MAX_SEARCH_RADIUS);
+    }
     let searched = situation.stimulus.filter(|_| situation.alert > Alert::Suspicious);
     let ticks = searched.map_or(0, |stimulus| situation.tick.since(stimulus.tick));
     let spread = (SEARCH_SPREAD * situation.grid.scale().seconds(ticks as f64)) as f32;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
 /// The guard keeps watching its own ground unless the stimulus is within this many times its range of sight.
-const WATCHED_RANGES: f32 = 1.5;
+const WATCHED_RANGES: f32 = 1.25;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

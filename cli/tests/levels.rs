@@ -74,7 +74,7 @@ fn a_shown_scenario_checks_and_a_mistake_in_it_is_underlined() {
     std::fs::write(sandbox.path("mine.toml"), shown.replace("linger =", "lingr =")).unwrap();
     let line = shown.lines().position(|line| line.starts_with("linger")).unwrap() + 1;
     let said = format!(
-        "error: mine.toml: line {line}, column 1: targets[0].lingr: unknown key `lingr`; did you mean `linger`?\n{line} | lingr = 60\n    | ^^^^^\n"
+        "error: mine.toml: line {line}, column 1: targets[0].lingr: unknown key `lingr`; did you mean `linger`?\n{line} | lingr = 45\n    | ^^^^^\n"
     );
     assert_eq!(outcome(&sandbox, "scenario check mine.toml"), (2, String::new(), said));
 }

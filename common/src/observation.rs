@@ -20,7 +20,7 @@ pub struct Observation {
     pub pose: Pose,
     /// One reading for each sensor and each target still at large.
     pub readings: Vec<Reading>,
-    /// The awareness meters that are not empty, of the sensors that take time to notice a target.
+    /// The awareness meters that have reached a glimpse, of the sensors that take time to notice a target.
     #[serde(default)]
     pub awareness: Vec<MeterLevel>,
     /// The tip-offs that the guard gets in this tick.

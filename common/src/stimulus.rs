@@ -74,14 +74,26 @@ impl Stimulus {
     }
 }
 
-/// A radioed stimulus, which also says whether the sender is one of the guards that respond to it.
+/// A radioed stimulus, with the guards that respond to it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Alarm {
     /// The stimulus, which the sender may itself have had by radio.
     pub stimulus: Stimulus,
-    /// The sender's position, if the sender is responding.
-    pub responding_from: Option<Point>,
+    /// The responders that the sender knows of. A sender that does not list itself is not responding.
+    pub responders: Vec<Responder>,
     /// How many more times this may be relayed.
     pub hops_left: u32,
+}
+
+/// A guard that has said that it responds to a stimulus.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(hidden)]
+pub struct Responder {
+    /// The guard.
+    pub guard: GuardId,
+    /// Where it was.
+    pub position: Point,
+    /// When it said so.
+    pub tick: Tick,
 }

@@ -6,7 +6,7 @@ use crate::geometry::{PackedPoint, Point};
 use crate::grid::Grid;
 use crate::ids::{TargetId, Tick};
 use crate::limits::{
-    MAX_LEDGER_ORIGINS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_READING_VALUES,
+    MAX_LEDGER_ORIGINS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_REACH, MAX_READING_VALUES,
 };
 use crate::message::{CatchUp, Message, Payload, Teaming};
 use crate::spec::{Invalid, length_within, within};
@@ -53,7 +53,11 @@ impl Message {
             Payload::Alarm(alarm) => {
                 check_not_after("alarm.tick", alarm.stimulus.tick, self.tick)?;
                 check_places(grid, "position", [alarm.stimulus.at])?;
-                check_places(grid, "responding_from", alarm.responding_from)
+                length_within("responders", alarm.responders.len(), 0..=MAX_REACH)?;
+                for responder in &alarm.responders {
+                    check_not_after("responders.tick", responder.tick, self.tick)?;
+                }
+                check_places(grid, "responders", alarm.responders.iter().map(|responder| responder.position))
             }
             Payload::Teaming(Teaming::Request(request)) => check_places(grid, "position", request.position),
             Payload::Teaming(Teaming::Records(records)) => {

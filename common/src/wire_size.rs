@@ -11,7 +11,7 @@ use crate::ids::{GuardId, MessageId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
 use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload, Request, Teaming};
 use crate::spec::Params;
-use crate::stimulus::Alarm;
+use crate::stimulus::{Alarm, Responder};
 use crate::team::{Announcement, CheckIn, Claim};
 
 /// The size in bytes of the tag of a field whose number is below 16.
@@ -120,11 +120,12 @@ fn announcement_bytes(announcement: &Announcement) -> usize {
     header + point(announcement.position) + claim(announcement.claim)
 }
 
-fn alarm_bytes(Alarm { stimulus, responding_from, hops_left }: &Alarm) -> usize {
+fn alarm_bytes(Alarm { stimulus, responders, hops_left }: &Alarm) -> usize {
     let what = packed(stimulus.kind.to_string().len()) + packed(stimulus.alert.to_string().len());
     let who = name(&stimulus.witness) + stimulus.fallen.as_ref().map_or(0, name);
-    let sender = responding_from.map_or(0, point) + scalar(*hops_left);
-    what + point(stimulus.at) + scalar(stimulus.tick.0) + who + sender
+    let responder = |one: &Responder| nested(name(&one.guard) + point(one.position) + scalar(one.tick.0));
+    let response = responders.iter().map(responder).sum::<usize>() + scalar(*hops_left);
+    what + point(stimulus.at) + scalar(stimulus.tick.0) + who + response
 }
 
 fn teaming_bytes(teaming: &Teaming) -> usize {

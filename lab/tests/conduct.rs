@@ -109,7 +109,10 @@ fn noticing_takes_the_same_time_on_every_seed_and_less_when_near_central_or_on_h
     }
     assert!(ticks_to_spot([6.0, 10.5], &[]) <= 3 && far > 20);
     assert!(ticks_to_spot([11.5, 16.0], &[]) > far + 10);
-    assert!(ticks_to_spot([12.5, 10.5], &["preset=easy"]) > far && ticks_to_spot([13.5, 10.5], &["preset=hard"]) < far);
+    assert!(
+        ticks_to_spot([12.5, 10.5], &["preset=easy"]) > far
+            && ticks_to_spot([13.5, 10.5], &["preset=hard"]) < far
+    );
 }
 
 #[test]
@@ -132,7 +135,9 @@ fn one_stone_draws_the_two_nearest_and_is_forgotten() {
         assert_eq!(levels(&film, "s0"), [Alert::Calm, Alert::Suspicious, Alert::Calm]);
         assert_eq!(barks(&film, "s0"), ["what-was-that", "never-mind"]);
         assert_eq!(barks(&film, "s1"), ["on-my-way", "never-mind"]);
-        assert!(of(&film, "s0").zip(of(&film, "s1")).all(|(one, other)| place(one).distance(place(other)) > 0.5));
+        assert!(
+            of(&film, "s0").zip(of(&film, "s1")).all(|(one, other)| place(one).distance(place(other)) > 0.5)
+        );
         assert!(film[349].guards.iter().all(|guard| runs(guard, "hold") && (guard.y - 2.5).abs() < 0.01));
     }
 }
@@ -142,8 +147,16 @@ fn three_stones_start_a_search_and_a_wary_guard_needs_only_two() {
     let stones: String = [30, 60, 90, 500, 530].map(|tick| stone(tick, [4.5, 4.5])).concat();
     let listener = "[[guards]]\nname = 'a'\nat = [4.5, 2.5]\nlayers = []\n";
     let rest = [listener, NOBODY, &stones].concat();
-    let searches = |sets| levels(&film(&mut field(&rest, sets), 560), "a").iter().filter(|&&level| level == Alert::Searching).count();
-    assert_eq!([searches(&[]), searches(&["alert.wary_for=0"]), searches(&["alert.weights.noise=0"])], [2, 1, 0]);
+    let searches = |sets| {
+        levels(&film(&mut field(&rest, sets), 560), "a")
+            .iter()
+            .filter(|&&level| level == Alert::Searching)
+            .count()
+    };
+    assert_eq!(
+        [searches(&[]), searches(&["alert.wary_for=0"]), searches(&["alert.weights.noise=0"])],
+        [2, 1, 0]
+    );
 }
 
 #[test]
@@ -156,7 +169,10 @@ fn a_sighting_draws_a_set_number_and_only_the_eyewitness_says_so() {
         assert_eq!(who(&film, |guard| runs(guard, "pursue")), chasers);
         assert_eq!(who(&film, |guard| guard.alert >= Alert::Searching).len(), 6);
         assert!(of(&film, "s0").all(|guard| runs(guard, "hold")));
-        let strides: Vec<f32> = of(&film, "s5").zip(of(&film, "s5").skip(1)).map(|(from, to)| place(from).distance(place(to))).collect();
+        let strides: Vec<f32> = of(&film, "s5")
+            .zip(of(&film, "s5").skip(1))
+            .map(|(from, to)| place(from).distance(place(to)))
+            .collect();
         assert!((strides.iter().copied().fold(0.0, f32::max) - 0.3).abs() < 0.01, "he runs");
     }
 }
@@ -189,13 +205,18 @@ fn a_leashed_guard_chases_no_further_than_his_leash() {
 fn a_player_who_strikes_during_the_call_keeps_the_squad_ignorant() {
     for strikes in [true, false] {
         let squad = sentry("witness", [4.5, 10.5], "") + &sentry("other", [40.5, 2.5], "");
-        let mut lab = field(&(squad + &still_target([9.5, 10.5])), &["teaming.silent_after=500"]);
+        let mut lab = field(&(squad + &still_target([8.3, 10.5])), &["teaming.silent_after=500"]);
         lab.step();
         lab.obey(Order::Play(None)).unwrap();
-        assert!(support::within(&mut lab, 30, |lab| lab.referee().trace_line().guards[0].alert == Alert::Chasing));
+        assert!(
+            support::within(&mut lab, 30, |lab| lab.referee().trace_line().guards[0].alert == Alert::Chasing)
+        );
         if strikes {
+            let stood = pose(&lab, "witness").position;
             lab.obey(Order::Steer { heading: Some(180.0), running: true }).unwrap();
-            assert!(of(&film(&mut lab, 8), "witness").all(|guard| guard.call.is_some() && guard.x == 4.5));
+            assert!(
+                of(&film(&mut lab, 5), "witness").all(|guard| guard.call.is_some() && place(guard) == stood)
+            );
             lab.obey(Order::Strike).unwrap();
             lab.obey(Order::Steer { heading: None, running: false }).unwrap();
         }
@@ -214,7 +235,10 @@ fn a_body_sets_the_squad_searching_once_and_its_finder_revives_him() {
     assert_eq!(barks(&film, "s1")[..2], ["report-in", "man-down"]);
     assert_eq!(who(&film, |guard| guard.stimulus == Some(StimulusKind::Silence)), ["s1"]);
     assert_eq!(levels(&film, "s5"), [Alert::Calm, Alert::Searching, Alert::Calm]);
-    assert!(barks(&film, "s0").contains(&"i-was-hit") && who(&film[699..], |guard| !runs(guard, "hold")).is_empty());
+    assert!(
+        barks(&film, "s0").contains(&"i-was-hit")
+            && who(&film[699..], |guard| !runs(guard, "hold")).is_empty()
+    );
 }
 
 #[test]
@@ -237,7 +261,10 @@ fn a_timed_search_is_handed_over_runs_for_its_time_and_gives_way() {
         at = [4.5, 2.5]
         alert.weights.noise = 3
         layers = [{ kind = 'wander', radius = 0 }]\n";
-    let film = film(&mut field(&[squad, NOBODY, &stone(40, [4.5, 4.5]), &stone(450, [4.5, 4.5])].concat(), &[]), 400);
+    let film = film(
+        &mut field(&[squad, NOBODY, &stone(40, [4.5, 4.5]), &stone(450, [4.5, 4.5])].concat(), &[]),
+        400,
+    );
     for name in ["giver", "taker"] {
         assert_eq!(of(&film, name).filter(|guard| runs(guard, "hunt")).count(), 80);
         assert!(of(&film, name).all(|guard| !runs(guard, "hunt") || guard.alert == Alert::Searching));
@@ -280,7 +307,11 @@ fn a_calm_guard_looks_where_he_goes_and_waits_facing_the_way_he_is_told() {
 
 #[test]
 fn guards_on_one_route_pass_each_other_at_a_distance() {
-    let walker = |name, from, to| format!("[[guards]]\nname = '{name}'\nat = {from}\nlayers = [{{ kind = 'patrol', route = [{from}, {to}] }}]\n");
+    let walker = |name, from, to| {
+        format!(
+            "[[guards]]\nname = '{name}'\nat = {from}\nlayers = [{{ kind = 'patrol', route = [{from}, {to}] }}]\n"
+        )
+    };
     let (west, east) = ("[4.5, 10.5]", "[30.5, 10.5]");
     let film = film(&mut field(&(walker("a", west, east) + &walker("b", east, west) + NOBODY), &[]), 400);
     assert!(of(&film, "a").zip(of(&film, "b")).all(|(one, other)| place(one).distance(place(other)) > 0.6));
@@ -292,6 +323,7 @@ fn a_restart_puts_the_guards_back_as_they_were_written() {
     let mut lab = field(&(six_sentries() + NOBODY + &stone(30, [2.5, 8.5])), &[]);
     let first = film(&mut lab, 80).remove(0);
     lab.obey(Order::KnockOut { guard: "s4".into(), ticks: 5000 }).unwrap();
+    film(&mut lab, 45);
     lab.obey(Order::Restart).unwrap();
     let again = film(&mut lab, 2).remove(1);
     assert_eq!((again.round.0, &again.guards), (2, &first.guards));
@@ -317,7 +349,8 @@ fn a_harder_preset_is_quicker_more_persistent_more_numerous_and_talks_more() {
         });
         assert!(easier.iter().zip(harder).all(|(&easier, harder)| easier < harder), "{easier:?} {harder:?}");
     }
-    let unset = field(&(six_sentries() + NOBODY), &[]).agents().next().unwrap().1.rule_properties().default_tau;
+    let unset =
+        field(&(six_sentries() + NOBODY), &[]).agents().next().unwrap().1.rule_properties().default_tau;
     assert!(kits[2].settings.belief.tau.unwrap() > unset);
 }
 
@@ -329,7 +362,9 @@ fn small_level() -> impl Strategy<Value = (String, Vec<[f32; 2]>)> {
             for &cell in &cells {
                 walls[cell] = false;
             }
-            let row = |row: &[bool]| row.iter().map(|&is_wall| if is_wall { '#' } else { '.' }).collect::<String>() + "\n";
+            let row = |row: &[bool]| {
+                row.iter().map(|&is_wall| if is_wall { '#' } else { '.' }).collect::<String>() + "\n"
+            };
             let points = cells.iter().map(|cell| [(cell % width) as f32 + 0.5, (cell / width) as f32 + 0.5]);
             (walls.chunks(width).map(row).collect(), points.collect())
         })
@@ -370,6 +405,68 @@ proptest! {
                 prop_assert!(guard.alert == Alert::Calm && runs(guard, "hold"), "{} at {}: {guard:?}", guard.id, line.tick);
                 prop_assert!(guard.active.iter().all(|layer| layer == "hold" || layer == "search"));
             }
+        }
+    }
+}
+
+#[test]
+fn a_crowd_or_a_short_radio_sends_no_more_than_a_small_squad() {
+    let grid = |index: u8| {
+        sentry(&format!("s{index}"), [4.5 + 5.0 * f32::from(index % 8), 2.5 + 5.0 * f32::from(index / 8)], "")
+    };
+    let crowd: String = (0..24).map(grid).collect();
+    let cases = [
+        (crowd, &["particles=50"][..]),
+        (six_sentries(), &["radio.range=10", "radio.hops=8", "alert.weights.noise=3", "alert.responders=2"]),
+    ];
+    for (squad, sets) in cases {
+        let film = film(&mut field(&(squad + NOBODY + &stone(30, [0.5, 2.5])), sets), 300);
+        let responding = |line: &TraceLine| line.guards.iter().filter(|guard| guard.responding).count();
+        assert!(film[60..].iter().all(|line| responding(line) <= 2), "{sets:?}");
+        assert_eq!(responding(&film[100]), 2, "{sets:?}");
+    }
+}
+
+#[test]
+fn two_stones_far_apart_are_both_looked_into_but_not_by_a_guard_who_ignores_noises() {
+    let squad = [
+        sentry("west", [4.5, 2.5], ""),
+        sentry("deaf", [8.5, 2.5], "alert.weights.noise = 0"),
+        sentry("east", [50.5, 2.5], ""),
+    ];
+    let stones = [stone(20, [50.5, 8.5]), stone(25, [4.5, 8.5]), stone(30, [50.5, 8.5])];
+    let film = film(&mut field(&[&squad.concat(), NOBODY, &stones.concat()].concat(), &[]), 100);
+    assert_eq!(who(&film, |guard| runs(guard, "investigate") && guard.y > 3.5), ["east", "west"]);
+    assert_eq!(levels(&film, "deaf"), [Alert::Calm]);
+}
+
+#[test]
+fn guards_never_jam_in_a_doorway_at_any_cell_size() {
+    for (per_metre, tick) in [(1, "0.1 s"), (2, "0.05 s"), (4, "0.1 s")] {
+        let wide = |row: &str| {
+            (row.chars().map(|cell| cell.to_string().repeat(per_metre)).collect::<String>() + "\n")
+                .repeat(per_metre)
+        };
+        let map =
+            ["....###....", "....###....", "...........", "....###....", "....###...."].map(wide).concat();
+        let at = |x: f32| format!("['{x} m', '2.5 m']");
+        let guard = |name, x, layer: String| {
+            format!("[[guards]]\nname = '{name}'\nat = {}\nspeed = '2 m/s'\nlayers = [{layer}]\n", at(x))
+        };
+        let patrol = |from, to| format!("{{ kind = 'patrol', route = [{}, {}] }}", at(from), at(to));
+        let text = format!(
+            "version = 1\nrun.tick = '{tick}'\nbelief.particles = 20\nmap = {{ resolution = {}, text = '''\n{map}''' }}\n{}{}{}{NOBODY}",
+            1.0 / per_metre as f32,
+            guard("sentry", 4.5, format!("{{ kind = 'hold', at = {} }}", at(4.5))),
+            guard("a", 0.5, patrol(0.5, 10.5)),
+            guard("b", 10.5, patrol(10.5, 0.5)),
+        );
+        let film = film(&mut written(&text, &[]), if tick == "0.1 s" { 400 } else { 800 });
+        for name in ["a", "b"] {
+            let mut sides: Vec<bool> =
+                of(&film, name).map(|guard| guard.x > 5.5 * per_metre as f32).collect();
+            sides.dedup();
+            assert!((7..=9).contains(&sides.len()), "{name} at {per_metre} cells a metre: {}", sides.len());
         }
     }
 }

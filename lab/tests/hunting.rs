@@ -39,15 +39,15 @@ fn after_a_sighting_the_nearest_pursues_and_the_others_cover_different_ways_out(
         roles.blank = { speed = 1, layers = [{ kind = 'pursue' }] }
         guards = [
             { name = 'near', at = [17.5, 25.5], heading = 0, speed = 0.05 },
-            { name = 'far', at = [2.5, 23.5] },
-            { name = 'further', at = [1.5, 27.5] },
+            { name = 'far', at = [2.5, 23.5], sensors = [] },
+            { name = 'further', at = [1.5, 27.5], sensors = [] },
         ]",
         &[],
     );
     play(&mut lab, 60);
     assert_eq!(
         ["near", "far", "further"].map(|guard| reason(&lab, guard, "pursue")),
-        ["chasing the peak of his belief", "covering a way out", "covering a way out"]
+        ["chasing the target", "covering a way out", "covering a way out"]
     );
     let [far, further] = ["far", "further"].map(|guard| pose(&lab, guard).position);
     assert!(
@@ -60,18 +60,24 @@ fn after_a_sighting_the_nearest_pursues_and_the_others_cover_different_ways_out(
 #[test]
 fn alert_levels_rise_with_a_noise_and_fall_without_flicker() {
     for seed in 1..=3 {
-        let mut lab = builtin("decoy", &[&format!("seed={seed}"), "targets.thief.absent=true"]);
+        let mut lab = builtin(
+            "decoy",
+            &[
+                &format!("seed={seed}"),
+                "targets.thief.absent=true",
+                "roles.blank.sensors=[{kind='cone', range=9}, {kind='hearing', false_alarm=0}]",
+            ],
+        );
         let (mut levels, mut cues) = (Vec::new(), Vec::new());
         for (_, event) in play(&mut lab, 590).into_iter().filter(|(guard, _)| *guard == id("west")) {
             match event {
                 Event::AlertChanged { alert } => levels.push(alert),
-                // Whether he chases or covers depends on where his comrades happen to be.
-                Event::Barked { cue, .. } if cue != "covering" => cues.push(cue),
+                Event::Barked { cue, .. } => cues.push(cue),
                 _ => {}
             }
         }
-        assert_eq!(levels, [Alert::Chasing, Alert::Searching, Alert::Calm]);
-        assert_eq!(cues, ["spotted", "lost-him", "giving-up"]);
+        assert_eq!(levels, [Alert::Suspicious, Alert::Calm]);
+        assert_eq!(cues, ["what-was-that", "never-mind"]);
     }
 }
 

@@ -145,11 +145,13 @@ fn a_decoy_misleads_the_whole_squad_until_somebody_looks() {
         );
         let masses =
             |lab: &posse_lab::Lab| ["west", "hall", "north"].map(|guard| mass_near(lab, guard, STONE, 7.0));
-        play(&mut lab, 15);
-        assert!(masses(&lab).iter().all(|&mass| mass > 0.8));
+        // The hearer turns to look at once, so the whole squad is misled only briefly.
+        assert!(support::within(&mut lab, 15, |lab| masses(lab).iter().all(|&mass| mass > 0.5)), "{seed}");
         assert!(lab.referee().summary().first_detection_tick.is_none());
         play(&mut lab, 120);
-        play(&mut rooted, 135);
+        play(&mut rooted, 15);
+        assert!(masses(&rooted).iter().all(|&mass| mass > 0.8), "{seed}");
+        play(&mut rooted, 120);
         assert!(masses(&lab).iter().all(|&mass| mass < 0.1), "{seed}");
         assert!(masses(&rooted).iter().all(|&mass| mass > 0.3), "time alone must not do it: {seed}");
     }

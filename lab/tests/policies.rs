@@ -92,6 +92,7 @@ fn on_an_alarm_he_asks_for_a_reflex() {
         "{ kind = 'cut-off', transfer = 'copy' },".to_owned() + &post("gate", 28.5, "transfer = 'copy'");
     let sets = [
         "teaming.ask_when=['alarm']",
+        "alert.weights.noise=3",
         "guards.hand.sensors=[{kind='hearing', false_alarm=0}]",
         "belief.motion={kind='walk', sigma=0}",
         "map.text=................................................................................\n",

@@ -46,14 +46,12 @@ fn a_guard_calms_down_after_the_same_seconds() {
             let is_reached = |(_, event): &(_, Event)| *event == Event::AlertChanged { alert: level };
             (1..2000).find(|_| play(&mut lab, 1).iter().any(is_reached)).unwrap()
         };
-        ticks_until(Alert::Chasing);
+        ticks_until(Alert::Suspicious);
         f64::from(ticks_until(Alert::Calm)) * tick
     };
     for scale in SCALES {
-        // The belief spreads within a second, so the guard steps down as soon as it may.
-        assert!((9.4..10.5).contains(&alarm_seconds(scale, &["belief.peak_radius=3m"])), "{scale:?}");
-        let keys = ["belief.peak_radius=3m", "alert.chasing_for=2s", "alert.searching_for=3s"];
-        assert!((4.9..6.0).contains(&alarm_seconds(scale, &keys)), "{scale:?}");
+        assert!((14.5..15.5).contains(&alarm_seconds(scale, &[])), "{scale:?}");
+        assert!((4.5..5.5).contains(&alarm_seconds(scale, &["alert.suspicious_for=5s"])), "{scale:?}");
     }
 }
 

@@ -15,8 +15,8 @@ use posse_common::message::{
 use posse_common::observation::{Object, Observation};
 use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
-use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
-use posse_common::team::{Alert, Alert, Announcement, CheckIn, Claim, Intent};
+use posse_common::stimulus::{Alarm, Responder, Stimulus, StimulusKind};
+use posse_common::team::{Alert, Announcement, CheckIn, Claim, Intent};
 use posse_proto::v1;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -54,11 +54,18 @@ fn presence() -> impl Strategy<Value = Payload> {
     (identity(), point(), claim, any::<u64>(), any::<[bool; 3]>()).prop_map(
         |(other, position, claim, number, flags)| {
             if flags[0] && flags[2] {
-                let kind = [StimulusKind::Noise, StimulusKind::Body, StimulusKind::Sighting][number as usize % 3];
-                let mut stimulus = Stimulus::new(kind, Alert::Searching, position, Tick(number / 2), other.guard.clone());
+                let kind =
+                    [StimulusKind::Noise, StimulusKind::Body, StimulusKind::Sighting][number as usize % 3];
+                let mut stimulus =
+                    Stimulus::new(kind, Alert::Searching, position, Tick(number / 2), other.guard.clone());
                 stimulus.fallen = flags[1].then_some(other.guard);
-                let responding_from = claim.map(|claim| claim.goal);
-                return Payload::Alarm(Alarm { stimulus, responding_from, hops_left: flags[1].into() });
+                let responder = |claim: Claim| Responder {
+                    guard: stimulus.witness.clone(),
+                    position: claim.goal,
+                    tick: Tick(number % 300),
+                };
+                let responders = claim.into_iter().map(responder).collect();
+                return Payload::Alarm(Alarm { stimulus, responders, hops_left: flags[1].into() });
             }
             if flags[0] {
                 return Payload::Claim(Announcement {

@@ -30,7 +30,7 @@ pub struct ScenarioArgs {
     /// The planner that chooses where guards search
     #[arg(long, value_name = "NAME")]
     planner: Option<String>,
-    /// The difficulty, which sets tau, trust and the guards' senses
+    /// The difficulty, which sets how soon guards notice, how long they persist and how many respond
     #[arg(long, value_name = "LEVEL", value_parser = ["easy", "normal", "hard"])]
     preset: Option<String>,
     /// The seed from which the whole run repeats

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Grid;
 use posse_common::random::{Seed, Stream};
+use posse_common::settings::Leash;
 use posse_common::spec::{Invalid, Params, parse};
 use posse_common::units::Metres;
 use posse_common::waypoint::{Stop, Waypoint};
@@ -106,6 +107,20 @@ impl<'a> Placer<'a> {
             }
             _ => self.place(Some(given), owner),
         }
+    }
+
+    /// Checks that a leash is tied on the map. On a foreign map, one that is not is tied to its guard's duties instead.
+    pub(crate) fn refit_leash(&self, leash: &mut Leash, owner: &str) -> Result<(), Invalid> {
+        let Some(at) = leash.at else { return Ok(()) };
+        // A box may overhang the map, as long as one corner is on it.
+        let checked = self.grid.check_inside(at).or_else(|bad| self.grid.check_inside(leash.to.ok_or(bad)?));
+        if checked.is_err() && self.foreign_map {
+            self.moved.borrow_mut().insert(format!("leash/{owner}"));
+            leash.at = None;
+            leash.to = None;
+            return Ok(());
+        }
+        checked.map_err(|bad| bad.under("at"))
     }
 
     /// Samples a heading for `owner`, in whole degrees from 0 to 359.

@@ -93,6 +93,8 @@ impl ResolvedRole {
     pub(crate) fn finished(mut self, file: &File, scale: Scale, registries: &Registries) -> Self {
         if self.kit.body.has_legs() {
             self.apply_squad_choices(file, scale, registries);
+        } else {
+            self.kit.body.run_speed = None;
         }
         let defaults = PhysicalDefaults::new(scale, registries);
         for sensor in self.kit.sensors.iter_mut().chain(&mut self.true_sensors) {
@@ -138,7 +140,9 @@ impl ResolvedRole {
             for (key, value) in changes {
                 match (&mut merged[key], value) {
                     // A role that changes one weight keeps the squad's others.
-                    (Value::Object(weights), Value::Object(changed)) if key == "weights" => weights.extend(changed.clone()),
+                    (Value::Object(weights), Value::Object(changed)) if key == "weights" => {
+                        weights.extend(changed.clone())
+                    }
                     (setting, _) => *setting = value.clone(),
                 }
             }

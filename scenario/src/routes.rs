@@ -1,16 +1,24 @@
 //! `[[routes]]`: patrols that are listed apart from the guards who start with them.
 
 use posse_agent_core::Registries;
+use posse_common::condition::Condition;
 use posse_common::ids::check_name;
+use posse_common::layer::LayerSpec;
 use posse_common::spec::{Invalid, Spec};
+use posse_common::team::Alert;
 
 use crate::file::Route;
 use crate::placement::Placer;
 use crate::roles;
 use crate::roster::RosterEntry;
 
-/// A route is inserted just above the highest layer of these kinds, and so below the guard's reflexes.
+/// A route is inserted just above the highest layer of these kinds that runs while the guard is calm, and so below the guard's reflexes.
 const KINDS_BELOW_ROUTES: [&str; 5] = ["wander", "search", "sweep", "patrol", "hold"];
+
+fn is_below_routes(layer: &LayerSpec) -> bool {
+    let condition = Condition::take_from(&mut layer.behavior.params.clone()).unwrap_or_default();
+    KINDS_BELOW_ROUTES.contains(&layer.behavior.kind.as_str()) && condition.holds(Alert::Calm, false)
+}
 
 /// Gives each route to a guard as a `move` patrol layer, which the squad can then share out and take over.
 pub(crate) fn assign_routes(
@@ -46,10 +54,7 @@ fn assign_route(
         .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replacen("route", "points", 1)))?;
     let holder = &mut entries[holder(route, entries, placer)?];
     let layers = &mut holder.setup.kit.layers;
-    let place = layers
-        .iter()
-        .rposition(|layer| KINDS_BELOW_ROUTES.contains(&layer.behavior.kind.as_str()))
-        .map_or(0, |below| below + 1);
+    let place = layers.iter().rposition(is_below_routes).map_or(0, |below| below + 1);
     layers.insert(place, layer);
     holder.layer_keys.insert(place, key.to_owned());
     holder.setup.kit.validate()

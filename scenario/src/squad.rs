@@ -114,10 +114,13 @@ fn roles<'a>(
 fn place_guard(
     id: GuardId,
     (key, member): (&str, &Member),
-    role: ResolvedRole,
+    mut role: ResolvedRole,
     placer: &Placer<'_>,
 ) -> Result<RosterEntry, Invalid> {
     check_particle_range(&role.kit.settings.belief)?;
+    if let Some(leash) = &mut role.kit.settings.alert.leash {
+        placer.refit_leash(leash, id.as_str()).map_err(|bad| bad.under("alert.leash"))?;
+    }
     let position = placer.place(member.at, id.as_str()).map_err(|bad| bad.under("at"))?;
     let heading = member.heading.map_or_else(|| placer.heading(id.as_str()), normal_angle);
     let layer_keys =

@@ -164,7 +164,7 @@ fn a_preset_gives_way_to_the_files_keys_unless_it_is_a_flag() {
         )
     };
     assert_eq!(keenness(&[]), (0.1, 0.4, 10.5));
-    assert_eq!(keenness(&["preset=hard"]), (0.985, 1.0, 17.5));
+    assert_eq!(keenness(&["preset=hard"]), (0.998, 1.0, 17.5));
     assert_eq!(keenness(&["belief.tau=0.2", "preset=hard"]), (0.2, 1.0, 17.5));
 }
 

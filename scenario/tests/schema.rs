@@ -6,7 +6,19 @@ use posse_scenario::{Overrides, Scenario, annotated, builtin_names, builtin_text
 use serde_json::{Value, json};
 
 /// The keys that the scenario takes from a sensor or a layer before its builder sees the rest.
-const TAKEN: [&str; 8] = ["kind", "assume", "name", "transfer", "priority", "requires", "cooldown", "copies"];
+const TAKEN: [&str; 11] = [
+    "kind",
+    "assume",
+    "name",
+    "transfer",
+    "priority",
+    "requires",
+    "cooldown",
+    "copies",
+    "when",
+    "responding",
+    "time_limit",
+];
 
 /// What the loader says of a document, or nothing.
 fn complaint(mut document: Value) -> String {
@@ -104,6 +116,7 @@ fn the_schema_has_the_loaders_keys_and_ranges_and_the_docs_have_every_key() {
     check(&root, &root, &|document| document, &mut seen);
     let docs = [
         include_str!("../../docs/scenarios.md"),
+        include_str!("../../docs/alerts.md"),
         include_str!("../../docs/sensors.md"),
         include_str!("../../docs/behaviours.md"),
     ]

@@ -288,6 +288,7 @@ impl Agent {
             if observation.is_fresh_start {
                 self.stack.restart(self.registries.layer_factory(&self.briefing.grid), self.briefing.seed);
                 self.locomotion = Locomotion::default();
+                self.meta_layer.end_errands(|_| true);
             }
         }
         let has_woken = self.is_knocked_out && !observation.knocked_out;
@@ -322,6 +323,7 @@ impl Agent {
             heard: &self.heard,
             properties: self.tracker.rule_properties(),
             reliability: self.briefing.kit.settings.belief.defences.then_some(&mut self.reliability),
+            is_on_hold: self.alerting.alarms.is_calling(),
             transmitter: Transmitter { radio: &mut self.radio, counters: &mut self.counters, events },
         };
         (&mut self.tracker, context)
@@ -347,6 +349,7 @@ impl Agent {
             me: &self.briefing.identity.guard,
             position: observation.pose.position,
             grid: &self.grid,
+            reach: self.radio.reach(observation),
             rules: &self.rules,
         };
         let input = AlertingInput {
@@ -356,7 +359,7 @@ impl Agent {
             heard: &self.heard,
             abilities,
             leash,
-            has_legs: self.briefing.kit.body.has_legs(),
+            walking_speed: self.briefing.kit.body.speed,
             tracker: &self.tracker,
             reliability: &self.reliability,
             meta_layer: &self.meta_layer,
@@ -380,6 +383,7 @@ impl Agent {
             meta_layer.step(context, &heard)
         });
         self.heard = heard;
+        self.meta_layer.end_errands(|peer| self.alerting.knows_fallen(peer));
         for event in &*events {
             if let Some((layer, peer)) = event.layer_gained() {
                 self.stack.set_origin(layer, Origin::new(event.name().to_owned(), peer.cloned(), self.tick));
@@ -422,6 +426,7 @@ impl Agent {
             grid: &self.grid,
             abilities,
             position: observation.pose.position,
+            tick: self.tick,
         };
         let mut context = TeamingContext {
             tick: self.tick,

@@ -4,6 +4,7 @@ use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
+use posse_common::ids::Tick;
 use posse_common::layer::LayerSpec;
 use posse_common::limits::MAX_LAYERS;
 use posse_common::spec::Invalid;
@@ -20,6 +21,7 @@ pub(crate) struct StackStore<'a> {
     pub(crate) grid: &'a Grid,
     pub(crate) abilities: &'a Abilities,
     pub(crate) position: Point,
+    pub(crate) tick: Tick,
 }
 
 impl StackStore<'_> {
@@ -47,7 +49,9 @@ impl LayerStore for StackStore<'_> {
     }
 
     fn answers_silence(&self) -> bool {
-        self.stack.answers_silence(self.abilities)
+        // Peers elect from check-ins, which cannot say where a leash ends.
+        self.briefing.kit.settings.alert.leash.is_none()
+            && self.stack.answers_silence(self.abilities, self.tick)
     }
 
     fn profile(&self, layer: &LayerSpec) -> Result<LayerProfile, Invalid> {

@@ -24,7 +24,10 @@ const TWO_ROOMS: &str = "
 
 /// A guard at [1.5, 1.5] with `layers`, lowest first, who hunts a target that stands still.
 fn guard(map: &str, layers: Value) -> Bench {
-    let settings = json!({ "belief": { "fusion": "mixture", "motion": { "kind": "walk", "sigma": 0 } } });
+    let settings = json!({
+        "belief": { "fusion": "mixture", "motion": { "kind": "walk", "sigma": 0 } },
+        "alert": { "chasing_for": 100, "searching_for": 10 },
+    });
     let mut kit = kit(settings, &[Spec::new("cone").with("range", 6)]);
     for mut behavior in parse::<Vec<Spec>>(layers).unwrap() {
         let name = behavior.params.remove("name").map_or(behavior.kind.clone(), |name| parse(name).unwrap());
@@ -32,6 +35,7 @@ fn guard(map: &str, layers: Value) -> Bench {
         kit.layers.last_mut().unwrap().name = name;
     }
     kit.abilities.actions.insert(Ability::Speak);
+    kit.body.turn_rate = 180.0;
     Bench::new(map, [1.5, 1.5], kit)
 }
 
@@ -88,19 +92,18 @@ fn a_peak_in_an_unreachable_room_lets_patrol_run() {
         guard(TWO_ROOMS, json!([{ "kind": "patrol", "route": [[9.5, 1.5]] }, { "kind": "pursue" }]));
     bench.idle(1);
     let step = convince(&mut bench, &[[17.5, 1.5]]);
-    assert_eq!(outcome(&step, "pursue"), (&[][..], "the peak is out of reach"));
+    assert_eq!(outcome(&step, "pursue"), (&[][..], "the chase is left to others"));
     assert_eq!(outcome(&step, "patrol").0, [Effector::Legs]);
 }
 
 #[test]
 fn midway_between_two_equal_peaks_he_reaches_one() {
-    for layer in [json!({ "kind": "search" }), json!({ "kind": "pursue", "confidence": 0.3 })] {
+    for layer in [json!({ "kind": "search" }), json!({ "kind": "investigate" })] {
         let mut bench = guard(&open_map(61, 3), json!([layer]));
         bench.observation.pose.position = Point::new(30.5, 1.5);
         let peaks = [[4.5, 1.5], [56.5, 1.5]];
         bench.idle(1);
         convince(&mut bench, &peaks);
-        // `pursue` may turn back once, when its own looks have made the nearer peak the lighter one.
         let arrived = (0..150).any(|_| {
             bench.idle(1);
             (bench.observation.pose.position.x - 30.5).abs() > 19.0
@@ -149,7 +152,7 @@ fn a_sweep_swings_across_the_seam_and_gives_way_to_a_suspicion() {
     );
     let headings: Vec<f32> = bench.idle(8).iter().map(|step| step.reply.action.face.unwrap()).collect();
     assert_eq!(headings, [10.0, 20.0, 10.0, 0.0, 350.0, 340.0, 350.0, 0.0]);
-    let action = convince(&mut bench, &[[1.5, 25.5]]).reply.action;
+    let action = convince(&mut bench, &[[1.5, 8.5]]).reply.action;
     assert!(action.move_to.is_none() && (action.face.unwrap() - 90.0).abs() < 1.0);
 }
 
@@ -162,7 +165,7 @@ fn he_investigates_and_then_goes_back_to_his_route() {
     bench.idle(1);
     convince(&mut bench, &[[25.5, 4.5]]);
     let columns: Vec<f32> =
-        bench.idle(100).iter().filter_map(|step| step.reply.action.move_to).map(|to| to.x).collect();
+        bench.idle(200).iter().filter_map(|step| step.reply.action.move_to).map(|to| to.x).collect();
     assert!(columns.iter().any(|&x| x > 19.0) && bench.observation.pose.position.x < 2.0, "{columns:?}");
 }
 
@@ -205,7 +208,7 @@ fn a_group_arbitrates_within_itself_and_reports_its_parts() {
         [
             "wander: legs subsumed by group/patrol",
             "eyes/sweep: sweeping",
-            "eyes/look-at: nothing stands out",
+            "eyes/look-at: nothing has happened",
             "patrol: walking the route"
         ]
     );
@@ -249,7 +252,7 @@ fn after_a_detour_he_goes_back_to_where_he_left_off() {
         guard(&open_map(100, 9), json!([{ "kind": "return" }, { "kind": "investigate", "confidence": 0.4 }]));
     bench.idle(1);
     convince(&mut bench, &[[25.5, 4.5]]);
-    let steps = bench.idle(120);
+    let steps = bench.idle(220);
     assert!(steps.iter().filter_map(|step| step.reply.action.move_to).any(|to| to.x > 19.0));
     assert!(steps.iter().any(|step| step.reply.action.bark.as_deref() == Some("back-to-work")));
     assert!(bench.observation.pose.position.x < 4.0);

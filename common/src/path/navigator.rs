@@ -86,6 +86,12 @@ impl Navigator {
         }
     }
 
+    /// The waypoint that the body is walking towards, if it is following a path.
+    pub fn next_waypoint(&self) -> Option<Point> {
+        let left = self.pending.map_or(self.waypoints.len(), |(_, left)| left);
+        self.waypoints.get(left.checked_sub(1)?).map(|cell| cell.centre())
+    }
+
     /// The plan, for a snapshot.
     pub fn state(&self) -> NavigatorState {
         NavigatorState {

@@ -7,6 +7,10 @@ use crate::units::Seconds;
 
 /// The time in which a full meter drains.
 const DRAIN_TIME: Seconds = Seconds(5.0);
+/// Once a guard has a glimpse it peers at the place, and the meter fills at least as fast as from empty in this time.
+const PEERING_TIME: Seconds = Seconds(8.0);
+/// The levels that mean something to a guard: a sighting, a sighting if it is wary, and a glimpse.
+const STEPS: [f32; 3] = [1.0, 0.67, AwarenessMeter::GLIMPSE];
 
 /// How far one sensor has got with noticing one target. Whoever owns the world keeps one for each such pair, and takes
 /// the sensor's readings through it.
@@ -41,6 +45,12 @@ impl AwarenessMeter {
         self.level
     }
 
+    /// The level as a guard may know it, rounded down to 0, 0.3, 0.67 or 1. The exact level would give away a target that
+    /// the guard has not noticed, and mark a false alarm.
+    pub fn perceived_level(self) -> f32 {
+        STEPS.into_iter().find(|&step| self.level >= step).unwrap_or(0.0)
+    }
+
     /// Fills or drains the meter for one tick, and returns that tick's reading.
     pub fn read(
         &mut self,
@@ -51,7 +61,12 @@ impl AwarenessMeter {
     ) -> Sensed {
         let sensed = sensor.read(vantage, quarry, stream);
         let Some(rate) = sensor.noticing_rate(vantage, quarry) else { return sensed };
-        let change = if rate > 0.0 { rate } else { -1.0 / vantage.grid.scale().ticks(DRAIN_TIME) as f32 };
+        let over = |time: Seconds| 1.0 / vantage.grid.scale().ticks(time) as f32;
+        let change = match rate {
+            0.0 => -over(DRAIN_TIME),
+            _ if self.level >= Self::GLIMPSE => rate.max(over(PEERING_TIME)),
+            _ => rate,
+        };
         self.level = (self.level + change).clamp(0.0, 1.0);
         // A reading that came with a lower level would be marked as false.
         if matches!(sensed, Sensed::Spurious(_)) {

@@ -149,7 +149,7 @@ impl StimulusWeights {
 
 /// The ground within `radius` of a point, of a box, or of the guard's own posts and routes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table such as `{ radius = 6 }`")]
 #[non_exhaustive]
 pub struct Leash {
     /// The point, or one corner of the box. Without it, the leash is tied to the guard's posts and routes.

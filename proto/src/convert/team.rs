@@ -3,12 +3,12 @@
 use posse_common::ability::Abilities;
 use posse_common::geometry::Pose;
 use posse_common::ids::{GuardId, Tick, check_name};
-use posse_common::limits::{MAX_CHECK_IN_ENTRIES, MAX_HOPS};
+use posse_common::limits::{MAX_CHECK_IN_ENTRIES, MAX_HOPS, MAX_REACH};
 use posse_common::spec::{Invalid, length_within, parse, within};
-use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
+use posse_common::stimulus::{Alarm, Responder, Stimulus, StimulusKind};
 use posse_common::team::{Alert, Announcement, CheckIn, Claim, Intent};
 
-use super::{known, names, optional, required};
+use super::{all, bounded, known, names, optional, required};
 use crate::v1;
 
 impl From<&Abilities> for v1::Abilities {
@@ -86,7 +86,7 @@ impl TryFrom<v1::Announcement> for Announcement {
 }
 
 impl From<&Alarm> for v1::Alarm {
-    fn from(Alarm { stimulus, responding_from, hops_left }: &Alarm) -> Self {
+    fn from(Alarm { stimulus, responders, hops_left }: &Alarm) -> Self {
         Self {
             kind: stimulus.kind.to_string(),
             alert: stimulus.alert.to_string(),
@@ -94,7 +94,7 @@ impl From<&Alarm> for v1::Alarm {
             tick: stimulus.tick.0,
             witness: stimulus.witness.to_string(),
             fallen: stimulus.fallen.as_ref().map(GuardId::to_string),
-            responding_from: responding_from.map(Into::into),
+            responders: all(responders),
             hops_left: *hops_left,
         }
     }
@@ -111,8 +111,23 @@ impl TryFrom<v1::Alarm> for Alarm {
         let mut stimulus =
             Stimulus::new(kind, alert, required("position", wire.position)?, Tick(wire.tick), witness);
         stimulus.fallen = optional("fallen", wire.fallen)?;
-        let responding_from = optional("responding_from", wire.responding_from)?;
-        Ok(Self { stimulus, responding_from, hops_left: wire.hops_left })
+        let responders = bounded("responders", wire.responders, MAX_REACH)?;
+        Ok(Self { stimulus, responders, hops_left: wire.hops_left })
+    }
+}
+
+impl From<&Responder> for v1::Responder {
+    fn from(Responder { guard, position, tick }: &Responder) -> Self {
+        Self { guard: guard.to_string(), position: Some((*position).into()), tick: tick.0 }
+    }
+}
+
+impl TryFrom<v1::Responder> for Responder {
+    type Error = Invalid;
+
+    fn try_from(wire: v1::Responder) -> Result<Self, Invalid> {
+        let guard = required("guard", Some(wire.guard))?;
+        Ok(Self { guard, position: required("position", wire.position)?, tick: Tick(wire.tick) })
     }
 }
 

@@ -137,7 +137,9 @@ impl Referee {
             let noted_at = tick.min(self.world.tick());
             self.notes.extend(notes.into_iter().map(|note| (noted_at, guard.clone(), note)));
         }
-        if let Some(report) = reply.report.take() {
+        if let Some(mut report) = reply.report.take() {
+            // A guard knows its meters only roughly, and an observer should see them fill.
+            report.awareness = report.awareness.max(self.world.awareness(guard));
             self.reports.insert(guard.clone(), report);
         }
         if tick == self.world.tick() && self.awaited.remove(guard) {

@@ -408,6 +408,12 @@ impl World {
         self.squad.guards().iter().map(|guard| (guard.id(), guard.pose(), guard.is_up()))
     }
 
+    /// The exact level of a guard's fullest awareness meter.
+    pub(crate) fn awareness(&self, guard: &GuardId) -> f32 {
+        let targets = self.intruders.at_large().map(|(id, _)| id);
+        self.squad.get(guard).map_or(0.0, |guard| guard.sensors().awareness(targets))
+    }
+
     /// Each door, and whether it is open.
     pub fn doors(&self) -> impl Iterator<Item = (&DoorSetup, bool)> {
         self.doors.iter()

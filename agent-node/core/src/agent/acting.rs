@@ -43,7 +43,7 @@ impl Agent {
         let impulses = Impulses {
             bark: cue.filter(|_| kit.can(Ability::Speak) && !outlooks.is_empty()),
             is_calling: self.alerting.alarms.is_standing_to_call(),
-            orient_to: self.orienting_place().map(|place| observation.pose.position.bearing(place)),
+            orient_to: self.orienting_place(),
         };
         let situation = Situation {
             tick: self.tick,
@@ -65,7 +65,8 @@ impl Agent {
             fallen: &observation.fallen,
             comrades: &self.meta_layer.comrades(self.tick),
             errand: self.meta_layer.errand().filter(|_| alert != Alert::Calm),
-            has_patient: self.stack.has_patient(abilities),
+            has_patient: self.stack.has_patient(abilities, self.tick),
+            course: self.locomotion.course(observation.pose.position),
             has_free_gaze: self.has_free_gaze(),
             leash,
         };

@@ -26,6 +26,10 @@ use crate::tracker::Tracker;
 
 /// With a lower `alert.weights.report`, a guard ignores alarms.
 const MIN_REPORT_WEIGHT: f32 = 0.5;
+/// A guard volunteers for something suspicious only if a straight walk there takes at most this share of its suspicion.
+const IN_TIME: f32 = 0.75;
+/// A tip that names a wall is moved to floor within this many cells.
+const MAX_TIP_SNAP: f32 = 16.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Alerting {
@@ -46,7 +50,8 @@ pub(super) struct AlertingInput<'a> {
     pub(super) heard: &'a [Arc<Message>],
     pub(super) abilities: &'a Abilities,
     pub(super) leash: Option<&'a LeashArea>,
-    pub(super) has_legs: bool,
+    /// In cells per tick.
+    pub(super) walking_speed: f32,
     pub(super) tracker: &'a Tracker,
     pub(super) reliability: &'a Reliability,
     pub(super) meta_layer: &'a MetaLayer,
@@ -82,7 +87,7 @@ impl Alerting {
         self.infer_reports(input);
         let own_cue = self.perceive(input);
         self.incident.expire(self.alert.is_alarmed(context.tick, context.rules), context);
-        self.alarms.advance_call(!radio.reach(input.observation).nearest.is_empty(), context);
+        self.alarms.advance_call(!context.reach.nearest.is_empty(), context);
         self.elect(input);
         self.update_level(input, events);
         self.send_alarm(input, radio, events);
@@ -109,6 +114,11 @@ impl Alerting {
         self.incident.stimulus().filter(|_| self.alert.level() != Alert::Calm)
     }
 
+    /// Whether `peer` is known to be lying on the ground.
+    pub(super) fn knows_fallen(&self, peer: &GuardId) -> bool {
+        self.known_bodies.contains(peer)
+    }
+
     pub(super) fn save(&self) -> stored::Alerting {
         stored::Alerting {
             alert: self.alert.save(),
@@ -120,15 +130,26 @@ impl Alerting {
         }
     }
 
-    pub(super) fn restore(stored: stored::Alerting) -> Self {
-        Self {
+    /// Returns `None` if the state is from after `now`, which would keep the guard alert or calling until then.
+    pub(super) fn restore(stored: stored::Alerting, now: Tick, rules: &AlertRules) -> Option<Self> {
+        let stored::AlertState { suspected, search_start, ref last_perceived, .. } = stored.alert;
+        let singles = [
+            suspected,
+            stored.alarms.call.map(|call| call.began),
+            stored.incident.stimulus.as_ref().map(|stimulus| stimulus.tick),
+        ];
+        let mut ticks = singles.into_iter().flatten().chain(last_perceived.iter().map(|&(_, tick)| tick));
+        if ticks.any(|tick| tick > now) || search_start > Some(now + rules.chasing_for) {
+            return None;
+        }
+        Some(Self {
             alert: AlertState::restore(stored.alert),
             incident: Incident::restore(stored.incident),
             election: Election::restore(stored.election),
             alarms: AlarmSender::restore(stored.alarms),
             known_bodies: KnownBodies::restore(stored.known_bodies),
             was_hit: stored.was_hit,
-        }
+        })
     }
 
     fn is_witness(&self, me: &GuardId) -> bool {
@@ -142,10 +163,14 @@ impl Alerting {
             if !input.believes(sender) {
                 continue;
             }
-            self.election.note_alarm(sender, message.tick, alarm);
+            self.election.note_alarm(sender, message.tick, alarm, input.context.me);
             let witness = &alarm.stimulus.witness;
             if witness != input.context.me && input.believes(witness) {
                 self.take_report(alarm.stimulus.clone(), alarm.hops_left, &input.context);
+            }
+            let is_about_it = |own: &Stimulus| input.context.is_same_incident(own.at, alarm.stimulus.at);
+            if self.incident.stimulus().is_some_and(is_about_it) {
+                self.election.note_news(input.context.tick);
             }
         }
     }
@@ -173,7 +198,7 @@ impl Alerting {
 
     fn take_report(&mut self, mut stimulus: Stimulus, hops_left: u32, context: &ResponseContext<'_>) {
         let weight = context.rules.weights.report;
-        if weight < MIN_REPORT_WEIGHT {
+        if weight < MIN_REPORT_WEIGHT || context.rules.weights.of(stimulus.kind) == Some(0.0) {
             return;
         }
         if weight < 1.0 {
@@ -182,7 +207,9 @@ impl Alerting {
         if stimulus.alert > Alert::Suspicious {
             self.alert.arouse(&stimulus, context.rules);
         }
-        if self.incident.consider_report(&stimulus, self.election.is_responding(), context) {
+        let is_engaged = self.election.is_responding() || self.alarms.is_calling();
+        if self.incident.consider_report(&stimulus, is_engaged, context) {
+            self.election.note_news(context.tick);
             self.alarms.note_report(&stimulus, hops_left, context);
             if let Some(fallen) = &stimulus.fallen {
                 self.known_bodies.insert(fallen);
@@ -203,6 +230,7 @@ impl Alerting {
             self.alert.arouse(&stimulus, context.rules);
             self.alarms.note_own(&stimulus, was_alarmed, context);
             self.incident.consider_own(stimulus, context);
+            self.election.note_news(context.tick);
             let is_lost_in_a_chase = self.alert.level() == Alert::Chasing && kind != StimulusKind::Sighting;
             if appraisal.is_new && !was_chasing && !is_lost_in_a_chase {
                 cue = Some(cue_for_stimulus(kind));
@@ -246,12 +274,12 @@ impl Alerting {
         });
         for (peer, at) in &observation.fallen {
             // A fixed device notices a body only if it has eyes.
-            let can_notice = input.has_legs || guard.sensors.iter().any(|sensor| sensor.is_visual());
+            let can_notice = input.has_legs() || guard.sensors.iter().any(|sensor| sensor.is_visual());
             if can_notice && self.known_bodies.insert(peer) {
                 percepts.push(Percept { kind: StimulusKind::Body, at: *at, fallen: Some(peer.clone()) });
             }
         }
-        if std::mem::take(&mut self.was_hit) && input.has_legs {
+        if std::mem::take(&mut self.was_hit) && input.has_legs() {
             percepts.push(Percept::new(StimulusKind::Blow, context.position));
         }
         let is_busy = self.election.is_responding()
@@ -289,10 +317,16 @@ impl Alerting {
         }
         // The peers cannot take part until the call is over.
         if self.alarms.is_calling() {
-            return;
+            return self.election.note_news(context.tick);
+        }
+        let walk = input.walking_speed * context.rules.suspicious_for as f32;
+        let would_be_late =
+            level == Alert::Suspicious && distance > IN_TIME * walk && !self.is_witness(context.me);
+        if would_be_late && !self.election.is_responding() {
+            return self.election.decide(false);
         }
         let candidate = Candidate {
-            place: stimulus.at,
+            stimulus,
             quota,
             is_chase,
             known_position: self.alarms.announced_position().unwrap_or(input.meta_layer.checked_in_at()),
@@ -306,7 +340,7 @@ impl Alerting {
         let context = &input.context;
         let is_responding = self.election.is_responding();
         // A fixed device cannot go and look, but it can turn.
-        if let Some(stimulus) = self.incident.stimulus().filter(|_| is_responding || !input.has_legs) {
+        if let Some(stimulus) = self.incident.stimulus().filter(|_| is_responding || !input.has_legs()) {
             self.alert.arouse(stimulus, context.rules);
         }
         let before = self.alert.level();
@@ -321,10 +355,11 @@ impl Alerting {
     }
 
     fn send_alarm(&mut self, input: &AlertingInput<'_>, radio: &mut Radio, events: &mut Vec<Event>) {
-        let reach = radio.reach(input.observation);
+        let reach = input.context.reach;
         let Some(stimulus) = self.incident.stimulus().filter(|_| !reach.nearest.is_empty()) else { return };
         let hops = radio.relays_needed(reach);
-        let due = self.alarms.take_due(stimulus, self.election.is_responding(), hops, &input.context);
+        let responders = self.election.responders(stimulus, &input.context);
+        let due = self.alarms.take_due(stimulus, responders, hops, &input.context);
         let Some((alarm, is_first_word)) = due else { return };
         let id = radio.broadcast(Payload::Alarm(alarm)).id();
         if is_first_word {
@@ -338,10 +373,11 @@ impl Alerting {
     }
 }
 
-/// A tip that names a wall is moved to floor within this many cells.
-const MAX_TIP_SNAP: f32 = 16.0;
-
 impl AlertingInput<'_> {
+    fn has_legs(&self) -> bool {
+        self.walking_speed > 0.0
+    }
+
     fn believes(&self, peer: &GuardId) -> bool {
         self.guard.settings.belief.trust_of(peer) > 0.0
             && !self.reliability.is_distrusted(&Source::Peer(peer.clone()))
@@ -358,8 +394,8 @@ impl AlertingInput<'_> {
     }
 
     fn can_respond(&self, place: Point, level: Alert, distance: f32) -> bool {
-        self.has_legs
-            && self.stack.responds(self.abilities, level, distance)
+        self.has_legs()
+            && self.stack.responds(self.abilities, self.context.tick, level, distance)
             && self.guard.grid.connects(self.context.position.cell(), place.cell())
             && self.leash.is_none_or(|leash| leash.contains(place))
     }

@@ -59,6 +59,8 @@ impl Agent {
         let stack = Stack::restore(state.layers, self.registries.layer_factory(&briefing.grid))?;
         let locomotion = Locomotion::restore(state.path, &grid)
             .ok_or_else(|| Invalid::new("its path does not fit this map"))?;
+        let alerting = Alerting::restore(state.alerting, state.tick, &self.rules)
+            .ok_or_else(|| Invalid::new("its stimuli are later than its own tick"))?;
 
         // Nothing can fail from here on.
         self.radio = Radio::new(briefing, !tracker.rule_properties().is_radio_off);
@@ -77,7 +79,7 @@ impl Agent {
         self.grid = grid;
         self.tracker = tracker;
         self.reliability = Reliability::restore(state.reliability);
-        self.alerting = Alerting::restore(state.alerting);
+        self.alerting = alerting;
         self.barks = Barks::restore(state.recent_barks);
         self.home = state.home;
         self.stack = stack;

@@ -36,8 +36,8 @@ pub(crate) struct Impulses {
     pub(crate) bark: Option<&'static str>,
     /// The guard stands still to radio an alarm, which outranks every layer.
     pub(crate) is_calling: bool,
-    /// The heading of something that the guard has just seen or heard. Turning to it outranks all layers but reflexes.
-    pub(crate) orient_to: Option<f32>,
+    /// Something that the guard has just seen or heard. Turning to it outranks all layers but reflexes.
+    pub(crate) orient_to: Option<Point>,
 }
 
 struct Arbiter {
@@ -56,6 +56,7 @@ pub(super) fn arbitrate(
     explain: bool,
 ) -> Decision {
     let Impulses { bark, is_calling, orient_to } = impulses;
+    let orient_to = orient_to.map(|place| situation.steady_bearing(place));
     let mut arbiter = Arbiter { orient_to, decision: Decision::default(), holders: Vec::new(), explain };
     if let Some(cue) = bark {
         arbiter.grant(Effector::Voice, &Proposal::new("").say(cue), "the alert level");

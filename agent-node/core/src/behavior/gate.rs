@@ -20,22 +20,24 @@ pub(super) struct Gate {
 impl Gate {
     /// Returns why the gate is closed in this tick, if it is.
     ///
-    /// A time limit starts afresh once the condition has ceased to hold. With no `when`, any change of level does that too.
+    /// A time limit starts afresh when the guard leaves the levels of `when`, or with no `when` at any change of level.
     pub(super) fn update(&mut self, situation: &Situation<'_>) -> Option<&'static str> {
-        let Condition { when, responding, time_limit } = &self.condition;
-        if !self.condition.holds(situation.alert, situation.is_responding) {
-            self.timer = None;
-            return Some(match responding {
-                _ if when.as_ref().is_some_and(|levels| !levels.contains(&situation.alert)) => {
-                    "not at this alert level"
-                }
-                Some(true) => "only for those who respond",
-                _ => "only for those who stay behind",
-            });
+        let Condition { when, responding, .. } = &self.condition;
+        let is_at_its_level = when.as_ref().is_none_or(|levels| levels.contains(&situation.alert));
+        self.timer.take_if(|(_, level)| !is_at_its_level || (when.is_none() && *level != situation.alert));
+        match responding {
+            _ if !is_at_its_level => Some("not at this alert level"),
+            _ if self.is_timed_out(situation.tick) => Some("its time is up"),
+            Some(true) if !situation.is_responding => Some("only for those who respond"),
+            Some(false) if situation.is_responding => Some("only for those who stay behind"),
+            _ => None,
         }
-        self.timer.take_if(|(_, level)| when.is_none() && *level != situation.alert);
-        let ((started, _), limit) = self.timer.zip(*time_limit)?;
-        (situation.tick.since(started) >= limit).then_some("its time is up")
+    }
+
+    pub(super) fn is_timed_out(&self, now: Tick) -> bool {
+        self.timer
+            .zip(self.condition.time_limit)
+            .is_some_and(|((started, _), limit)| now.since(started) >= limit)
     }
 
     /// One of the leaves has taken an effector.

@@ -3,6 +3,7 @@
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
+use posse_common::ids::Tick;
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::random::Seed;
 use posse_common::reply::Origin;
@@ -78,6 +79,14 @@ impl Slot {
 
     pub(super) fn leaves(&self) -> &[Leaf] {
         &self.leaves
+    }
+
+    /// The leaves whose time is not up, lowest first.
+    pub(super) fn leaves_in_time(&self, now: Tick) -> impl DoubleEndedIterator<Item = &Leaf> {
+        let is_timed_out = move |index: &usize| {
+            self.gates.iter().any(|gate| gate.leaves.contains(index) && gate.is_timed_out(now))
+        };
+        (0..self.leaves.len()).filter(move |index| !is_timed_out(index)).map(|index| &self.leaves[index])
     }
 
     pub(super) fn leaves_mut(&mut self) -> &mut [Leaf] {

@@ -2,6 +2,7 @@
 
 use posse_common::ability::Abilities;
 use posse_common::geometry::Point;
+use posse_common::ids::Tick;
 use posse_common::layer::LayerSpec;
 use posse_common::random::Seed;
 use posse_common::reply::Origin;
@@ -76,18 +77,18 @@ impl Stack {
     }
 
     /// Whether an errand would be run: by a reflex, or by a pastime that no duty outranks.
-    pub(crate) fn answers_silence(&self, abilities: &Abilities) -> bool {
+    pub(crate) fn answers_silence(&self, abilities: &Abilities, now: Tick) -> bool {
         let answers = |leaf: &Leaf| leaf.layer().answers_silence() && leaf.may_run(Alert::Suspicious, true);
-        self.above_duties(abilities, Alert::Suspicious).any(answers)
+        self.above_duties(abilities, now, Alert::Suspicious).any(answers)
     }
 
     /// Whether a layer that no duty outranks would take the guard to a stimulus that is `distance` cells away.
-    pub(crate) fn responds(&self, abilities: &Abilities, alert: Alert, distance: f32) -> bool {
-        self.above_duties(abilities, alert).any(|leaf| leaf.responds(alert, distance))
+    pub(crate) fn responds(&self, abilities: &Abilities, now: Tick, alert: Alert, distance: f32) -> bool {
+        self.above_duties(abilities, now, alert).any(|leaf| leaf.responds(alert, distance))
     }
 
-    pub(crate) fn has_patient(&self, abilities: &Abilities) -> bool {
-        self.above_duties(abilities, Alert::Searching)
+    pub(crate) fn has_patient(&self, abilities: &Abilities, now: Tick) -> bool {
+        self.above_duties(abilities, now, Alert::Searching)
             .any(|leaf| leaf.may_run(Alert::Searching, true) && leaf.layer().has_patient())
     }
 
@@ -97,10 +98,10 @@ impl Stack {
     }
 
     /// The leaves from the top down to the first duty that would keep a responder's legs at this `alert` level, inclusive.
-    fn above_duties(&self, abilities: &Abilities, alert: Alert) -> impl Iterator<Item = &Leaf> {
+    fn above_duties(&self, abilities: &Abilities, now: Tick, alert: Alert) -> impl Iterator<Item = &Leaf> {
         let working = self.slots.iter().filter(|slot| !slot.is_failing(abilities));
         let mut is_blocked = false;
-        working.flat_map(Slot::leaves).rev().take_while(move |leaf| {
+        working.flat_map(move |slot| slot.leaves_in_time(now)).rev().take_while(move |leaf| {
             !std::mem::replace(&mut is_blocked, leaf.is_work() && leaf.walks() && leaf.may_run(alert, true))
         })
     }

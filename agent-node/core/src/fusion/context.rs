@@ -75,6 +75,8 @@ pub struct FusionContext<'a> {
     pub(crate) properties: RuleProperties,
     /// It is absent if the defences are off.
     pub(crate) reliability: Option<&'a mut Reliability>,
+    /// The guard is making a call, and what it has sensed must not leave it before that ends.
+    pub(crate) is_on_hold: bool,
     pub(crate) transmitter: Transmitter<'a>,
 }
 
@@ -89,14 +91,18 @@ pub(crate) struct Transmitter<'a> {
 impl FusionContext<'_> {
     /// Sends `payload` to all of this tick's peers, and charges it to the byte budget. `reason` is for the log.
     pub fn broadcast(&mut self, reason: SendReason, payload: Payload) {
-        let message = self.transmitter.radio.broadcast(payload);
-        self.record(&message, reason);
+        if !self.is_on_hold || reason == SendReason::Relay {
+            let message = self.transmitter.radio.broadcast(payload);
+            self.record(&message, reason);
+        }
     }
 
     /// Sends `payload` to one guard, and charges it to the byte budget. `reason` is for the log.
     pub fn send_to(&mut self, peer: &GuardId, reason: SendReason, payload: Payload) {
-        let message = self.transmitter.radio.send(peer, payload);
-        self.record(&message, reason);
+        if !self.is_on_hold {
+            let message = self.transmitter.radio.send(peer, payload);
+            self.record(&message, reason);
+        }
     }
 
     /// Wraps `data` as a payload that only guards with the same rule will be given.

@@ -38,6 +38,8 @@ pub(crate) struct Gait<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Locomotion {
     navigator: Navigator,
+    /// The heading that the guard had when it last stood still to turn.
+    pivoted_at: Option<f32>,
 }
 
 impl Locomotion {
@@ -51,23 +53,35 @@ impl Locomotion {
             (Some(glance), Some(course)) if follows_course => Some(limit_glance(glance, course)),
             (gaze, course) => gaze.or(course),
         };
-        let must_turn_first = course.zip(face).is_some_and(|(course, face)| {
+        let is_sideways = course.zip(face).is_some_and(|(course, face)| {
             let turn = turn_between(pose.heading, face).clamp(-gait.turn_rate, gait.turn_rate);
-            follows_course
-                && gait.turn_rate > 0.0
-                && turn_between(pose.heading + turn, course).abs() > MAX_SIDEWAYS
+            turn_between(pose.heading + turn, course).abs() > MAX_SIDEWAYS
         });
+        // A body that did not turn when it was asked to, as in a game that ignores headings, must still get going.
+        let must_turn_first = follows_course && is_sideways && self.pivoted_at != Some(pose.heading);
+        self.pivoted_at = if must_turn_first {
+            Some(pose.heading)
+        } else {
+            self.pivoted_at.filter(|&at| at == pose.heading)
+        };
+        let aim = self.navigator.next_waypoint().or(decision.goal);
         let move_to = step
-            .zip(decision.goal)
+            .zip(aim)
             .filter(|_| !must_turn_first)
-            .map(|step_and_goal| {
-                separation::steer_clear(grid, (gait.me, here), step_and_goal, gait.bystanders)
-            })
+            .map(|step_and_aim| separation::steer_clear(grid, (gait.me, here), step_and_aim, gait.bystanders))
             .filter(|&next| gait.leash.is_none_or(|leash| leash.excess(next) <= leash.excess(here)));
+        if decision.goal.is_none() && gait.is_natural {
+            self.navigator = Navigator::default();
+        }
         let mut action = Action::new(move_to, face);
         action.deed = decision.deed.clone();
         action.bark = decision.bark.as_deref().map(str::to_owned);
         action
+    }
+
+    /// The heading of the path that the guard is following, if it is following one.
+    pub(crate) fn course(&self, here: Point) -> Option<f32> {
+        self.navigator.next_waypoint().map(|waypoint| here.bearing(waypoint))
     }
 
     fn next_step(&mut self, grid: &Grid, here: Point, goal: Point, gait: &Gait<'_>) -> Option<Point> {
@@ -95,12 +109,12 @@ impl Locomotion {
             open,
             costs,
         });
-        stored::Path { planned_for, search, waypoints, pending }
+        stored::Path { planned_for, search, waypoints, pending, pivoted_at: self.pivoted_at }
     }
 
     /// Returns `None` if the stored path cannot be followed on `grid`.
     pub(crate) fn restore(stored: stored::Path, grid: &Grid) -> Option<Self> {
-        let stored::Path { planned_for, search, waypoints, pending } = stored;
+        let stored::Path { planned_for, search, waypoints, pending, pivoted_at } = stored;
         let search = search.map(|stored::PathSearch { start, goal, open, costs }| SearchState {
             start,
             goal,
@@ -109,7 +123,7 @@ impl Locomotion {
         });
         let navigator =
             Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
-        Some(Self { navigator })
+        Some(Self { navigator, pivoted_at })
     }
 }
 

@@ -1,51 +1,54 @@
-//! Separation steering: bends one step so that a guard keeps its distance from others.
+//! Separation steering: a guard passes another at a distance where there is room, and brushes past where there is none.
 //!
-//! Every step that it gives still goes forwards, so two guards in a narrow passage brush past and never block each other.
+//! It never stops or turns back, so guards cannot jam in a doorway.
 
-use posse_common::geometry::Point;
+use posse_common::geometry::{Point, turn_between, unit_vector};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
 
-use crate::constants::{ARRIVAL, PERSONAL_SPACE};
+use crate::constants::PERSONAL_SPACE;
 
-/// The turns to try, in degrees. The right comes first, so that two guards that meet head-on pass each other.
-const SWERVES: [f32; 6] = [25.0, -25.0, 50.0, -50.0, 70.0, -70.0];
-/// A swerve must be clear of walls for this many steps, or the guard would jam itself against a door frame.
-const CLEAR_STEPS: f32 = 2.0;
+/// A guard begins to swerve this many times its personal space from another.
+const FORESIGHT: f32 = 2.0;
+/// Where there is too little room for its personal space, it makes do with this share.
+const SQUEEZE: f32 = 0.65;
+/// Another guard that is within this many degrees of dead ahead is passed on the right, so that two who meet agree.
+const DEAD_AHEAD: f32 = 5.0;
 
-/// The point to step to in place of `next`, on the way to `goal`.
+/// The point to step to in place of `next`, on the straight way to `aim`. `bystanders` are nearest first.
 pub(super) fn steer_clear(
     grid: &Grid,
     (me, here): (&GuardId, Point),
-    (next, goal): (Point, Point),
+    (next, aim): (Point, Point),
     bystanders: &[(GuardId, Point)],
 ) -> Point {
-    let stride = here.distance(next);
-    // The other guard may be walking this way, so the room must last for its step too.
-    let wanted = grid.scale().cells(PERSONAL_SPACE) + stride;
-    let room = |to: Point| bystanders.iter().map(|(_, other)| to.distance(*other)).fold(wanted, f32::min);
-    // Two guards on one spot would choose the same steps for ever, so the one with the later name hangs back.
-    if bystanders.iter().any(|(other, at)| other < me && here.distance(*at) < stride) {
-        return here.towards(next, stride / 2.0);
-    }
-    // A guard whose goal is beside another would circle it.
-    let is_goal_crowded = room(goal) < wanted && here.distance(goal) < wanted + grid.scale().cells(ARRIVAL);
-    if room(next) >= room(here) || is_goal_crowded {
-        return next;
-    }
+    let space = grid.scale().cells(PERSONAL_SPACE);
     let course = here.bearing(next);
-    let mut best = next;
-    for heading in SWERVES.map(|swerve| course + swerve) {
-        let to = here.offset(heading, stride);
-        if room(to) > room(best)
-            && grid.is_clear(here, to)
-            && grid.is_clear(here, here.offset(heading, CLEAR_STEPS * stride))
-        {
-            best = to;
-        }
-        if room(best) >= room(here) {
-            break;
-        }
+    let mut stride = here.distance(next);
+    // Two guards that are side by side on one path would stay so, unless the one with the later name hangs back.
+    if bystanders.iter().any(|(other, at)| other < me && here.distance(*at) < SQUEEZE * space) {
+        stride /= 2.0;
     }
-    best
+    let is_in_the_way = |other: &Point| {
+        let (ahead, aside) = unit_vector(here.bearing(*other) - course);
+        let distance = here.distance(*other);
+        // A guard that tried to keep clear of somebody beside its aim would circle them.
+        let is_before_aim = distance < here.distance(aim) && aim.distance(*other) >= space;
+        is_before_aim && ahead > 0.0 && distance < FORESIGHT * space && (distance * aside).abs() < space
+    };
+    let blocker = bystanders.iter().map(|&(_, at)| at).find(is_in_the_way);
+    match blocker.and_then(|blocker| passing_point(grid, (here, aim), blocker, space)) {
+        Some(point) => here.towards(point, stride),
+        None if stride < here.distance(next) => here.towards(next, stride),
+        None => next,
+    }
+}
+
+/// A point beside `blocker`, on the side that the guard is already on, if the way by it is clear.
+fn passing_point(grid: &Grid, (here, aim): (Point, Point), blocker: Point, space: f32) -> Option<Point> {
+    let course = here.bearing(aim);
+    let is_on_the_right = turn_between(course, here.bearing(blocker)) > DEAD_AHEAD;
+    let across = if is_on_the_right { course - 90.0 } else { course + 90.0 };
+    let mut points = [space, SQUEEZE * space].into_iter().map(|gap| blocker.offset(across, gap));
+    points.find(|&point| grid.is_clear(here, point) && grid.is_clear(point, aim))
 }

@@ -2,7 +2,7 @@
 
 use posse_common::ability::Abilities;
 use posse_common::briefing::Body;
-use posse_common::geometry::{Point, Pose};
+use posse_common::geometry::{Point, Pose, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::observation::Object;
@@ -14,6 +14,9 @@ use posse_common::units::Metres;
 use super::leash::LeashArea;
 use super::outlook::{Outlook, Peak};
 use crate::constants::{ARRIVAL, FLIGHT_SPEED, PEAK_RADIUS};
+
+/// A guard that faces within this many degrees of something does not turn further.
+const NEAR_ENOUGH: f32 = 8.0;
 
 /// All that a layer may know in one tick.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +60,8 @@ pub struct Situation<'a> {
     pub errand: Option<Point>,
     /// Whether one of the guard's layers is about to help a fallen peer.
     pub(crate) has_patient: bool,
+    /// The heading of the path that the guard is following, if it is following one.
+    pub(crate) course: Option<f32>,
     /// The setting `alert.free_gaze`.
     pub(crate) has_free_gaze: bool,
     pub(crate) leash: Option<&'a LeashArea>,
@@ -92,6 +97,13 @@ impl Situation<'_> {
             peak.distance(stimulus.at) <= reach && self.grid.connects(peak.cell(), stimulus.at.cell())
         };
         Some(peaks.find(fits).unwrap_or(stimulus.at))
+    }
+
+    /// The heading with which to watch `place`. It ignores the jitter of an estimate, which would make the head shake.
+    pub(crate) fn steady_bearing(&self, place: Point) -> f32 {
+        let bearing = self.pose.position.bearing(place);
+        let is_near_enough = turn_between(self.pose.heading, bearing).abs() < NEAR_ENOUGH;
+        if is_near_enough && !self.has_free_gaze { self.pose.heading } else { bearing }
     }
 
     /// Whether the guard can walk to `goal`, and no leash forbids it.

@@ -78,11 +78,19 @@ pub(crate) struct KnownBodies(Vec<GuardId>);
 impl KnownBodies {
     /// Records that `guard` has fallen, and returns whether that is news.
     pub(crate) fn insert(&mut self, guard: &GuardId) -> bool {
-        let is_news = !self.0.contains(guard) && self.0.len() < MAX_GUARDS;
+        let is_news = !self.contains(guard);
         if is_news {
+            // A peer can name bodies that do not exist, and those must not crowd out real ones.
+            if self.0.len() >= MAX_GUARDS {
+                self.0.remove(0);
+            }
             self.0.push(guard.clone());
         }
         is_news
+    }
+
+    pub(crate) fn contains(&self, guard: &GuardId) -> bool {
+        self.0.contains(guard)
     }
 
     /// Forgets the guards that are on their feet again.

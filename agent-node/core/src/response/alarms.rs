@@ -2,11 +2,11 @@
 
 use posse_common::geometry::Point;
 use posse_common::ids::Tick;
-use posse_common::stimulus::{Alarm, Stimulus, StimulusKind};
+use posse_common::stimulus::{Alarm, Responder, Stimulus, StimulusKind};
 use posse_common::team::Alert;
 
 use super::context::ResponseContext;
-use crate::constants::{ALARM_INTERVAL, ALARM_TOLERANCE, CALL_LASTS, LUNGE_WITHIN};
+use crate::constants::{ALARM_INTERVAL, ALARM_TOLERANCE, CALL_LASTS, LUNGE_WITHIN, STATUS_LIFETIME};
 use crate::snapshot::stored::{self, Call, SentAlarm};
 
 /// A witness repeats its alarm for this many intervals after the stimulus, in case the first is lost.
@@ -81,23 +81,31 @@ impl AlarmSender {
     pub(crate) fn take_due(
         &mut self,
         stimulus: &Stimulus,
-        is_responding: bool,
+        responders: Vec<Responder>,
         hops: u32,
         context: &ResponseContext<'_>,
     ) -> Option<(Alarm, bool)> {
-        if self.is_calling() || !is_radioed(stimulus) || !self.is_due(stimulus, is_responding, context) {
+        let is_responding = responders.iter().any(|responder| responder.guard == *context.me);
+        let listed = responders.len();
+        // Those who heard of a free place from this guard may hear from nobody else that it has been filled.
+        let lifetime = context.rules.scale.timeout(STATUS_LIFETIME);
+        let has_more_to_list = self
+            .last_sent
+            .is_some_and(|sent| listed > sent.listed && context.tick.since(sent.tick) <= lifetime);
+        let is_due = has_more_to_list || self.is_due(stimulus, is_responding, context);
+        if self.is_calling() || !is_radioed(stimulus) || !is_due {
             return None;
         }
         let is_witness = stimulus.witness == *context.me;
         let responding_from = is_responding.then_some(context.position);
         let relay = self.relay.take();
         let hops_left = if is_witness { hops } else { relay.unwrap_or(0) };
-        self.last_sent = Some(SentAlarm { tick: context.tick, at: stimulus.at, responding_from });
+        self.last_sent = Some(SentAlarm { tick: context.tick, at: stimulus.at, responding_from, listed });
         if is_witness && is_recent(stimulus, context) {
             self.note_known(stimulus.alert, context);
         }
         let is_first_word = std::mem::take(&mut self.has_news) && is_witness;
-        Some((Alarm { stimulus: stimulus.clone(), responding_from, hops_left }, is_first_word))
+        Some((Alarm { stimulus: stimulus.clone(), responders, hops_left }, is_first_word))
     }
 
     pub(crate) fn save(&self) -> stored::AlarmSender {

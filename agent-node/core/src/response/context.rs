@@ -3,6 +3,7 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Tick};
+use posse_common::observation::Reach;
 
 use crate::constants::SAME_INCIDENT;
 use crate::perception::AlertRules;
@@ -13,11 +14,13 @@ pub(crate) struct ResponseContext<'a> {
     pub(crate) me: &'a GuardId,
     pub(crate) position: Point,
     pub(crate) grid: &'a Grid,
+    /// Empty while the guard is off the air.
+    pub(crate) reach: &'a Reach,
     pub(crate) rules: &'a AlertRules,
 }
 
 impl ResponseContext<'_> {
-    pub(super) fn is_same_incident(&self, place: Point, other: Point) -> bool {
+    pub(crate) fn is_same_incident(&self, place: Point, other: Point) -> bool {
         place.distance(other) <= self.rules.scale.cells(SAME_INCIDENT)
     }
 }

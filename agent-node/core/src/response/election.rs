@@ -3,31 +3,35 @@
 //! Each guard ranks itself among its peers by walking distance. The nearest volunteer at once, and say so. Any other
 //! waits one round trip for each guard ahead of it, and volunteers only if a place is still free. So nobody needs to know
 //! which peers are leashed, busy or deaf, and a responder that falls is replaced. Of too many, the furthest withdraws.
+//!
+//! Every alarm lists the responders that its sender knows of, so a guard need not hear each of them itself.
 
 use std::collections::BTreeMap;
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
-use posse_common::limits::MAX_GUARDS;
-use posse_common::stimulus::Alarm;
+use posse_common::limits::{MAX_GUARDS, MAX_REACH};
+use posse_common::stimulus::{Alarm, Responder, Stimulus};
 
 use super::context::ResponseContext;
 use crate::constants::{RELIEF_MARGIN, STATUS_LIFETIME};
 use crate::planning::EscapeRoutes;
-use crate::snapshot::stored::{self, Responder};
+use crate::snapshot::stored::{self, PeerRole};
 
 #[derive(Debug, Default)]
 pub(crate) struct Election {
     is_responding: bool,
     /// Since when the guard has seen a free place that it could fill.
     vacant_since: Option<Tick>,
-    /// The peers that have lately said that they respond to something.
-    responders: BTreeMap<GuardId, Responder>,
+    /// When the guard last perceived its incident, or heard an alarm about it.
+    last_news: Tick,
+    /// What peers have lately said of their parts.
+    roles: BTreeMap<GuardId, PeerRole>,
 }
 
-/// A guard that could respond to the stimulus at `place`.
+/// A guard that could respond to `stimulus`.
 pub(crate) struct Candidate<'a> {
-    pub(crate) place: Point,
+    pub(crate) stimulus: &'a Stimulus,
     /// How many guards should respond.
     pub(crate) quota: usize,
     pub(crate) is_chase: bool,
@@ -44,18 +48,31 @@ impl Election {
         self.is_responding
     }
 
-    /// Records what `sender` said of itself in an alarm that it `sent`.
-    pub(crate) fn note_alarm(&mut self, sender: &GuardId, sent: Tick, alarm: &Alarm) {
-        if self.responders.get(sender).is_some_and(|known| known.tick > sent) {
-            return;
-        }
-        self.responders.remove(sender);
-        if let Some(position) = alarm.responding_from
-            && self.responders.len() < MAX_GUARDS
+    /// Records the responders in an alarm that `sender` sent at tick `sent`.
+    pub(crate) fn note_alarm(&mut self, sender: &GuardId, sent: Tick, alarm: &Alarm, me: &GuardId) {
+        let place = alarm.stimulus.at;
+        for Responder { guard, position, tick } in alarm.responders.iter().filter(|other| other.guard != *me)
         {
-            self.responders
-                .insert(sender.clone(), Responder { tick: sent, position, place: alarm.stimulus.at });
+            self.note_role(guard, PeerRole { tick: *tick, responding_from: Some(*position), place });
         }
+        // A withdrawal is kept too, or an older list would bring its sender back.
+        self.note_role(sender, PeerRole { tick: sent, responding_from: None, place });
+    }
+
+    /// The guard has perceived its incident, or heard of it.
+    pub(crate) fn note_news(&mut self, now: Tick) {
+        self.last_news = now;
+    }
+
+    /// The responders to `stimulus` as far as this guard knows, for its alarm. The guard itself comes first.
+    pub(crate) fn responders(&self, stimulus: &Stimulus, context: &ResponseContext<'_>) -> Vec<Responder> {
+        let own = Responder { guard: context.me.clone(), position: context.position, tick: context.tick };
+        let peers = self.peers_responding(stimulus, context).map(|(guard, position, tick)| Responder {
+            guard: guard.clone(),
+            position,
+            tick,
+        });
+        self.is_responding.then_some(own).into_iter().chain(peers).take(MAX_REACH).collect()
     }
 
     /// Settles the matter without an election: a witness goes, and a guard that cannot go stays.
@@ -65,14 +82,15 @@ impl Election {
     }
 
     pub(crate) fn run(&mut self, candidate: &Candidate<'_>, context: &ResponseContext<'_>) {
-        let lifetime = context.rules.scale.timeout(STATUS_LIFETIME);
-        self.responders.retain(|_, responder| context.tick.since(responder.tick) <= lifetime);
         let rivals: BTreeMap<&GuardId, Point> = self
-            .responders
-            .iter()
-            .filter(|(_, responder)| context.is_same_incident(responder.place, candidate.place))
-            .map(|(guard, responder)| (guard, responder.position))
+            .peers_responding(candidate.stimulus, context)
+            .map(|(guard, position, _)| (guard, position))
             .collect();
+        // A guard that has lost touch with the incident cannot tell a free place from a responder that it cannot hear.
+        let is_in_touch = context.tick.since(self.last_news) <= context.rules.scale.timeout(STATUS_LIFETIME);
+        if !self.is_responding && !is_in_touch {
+            return self.decide(false);
+        }
         // Walking distances cost a search, and most ticks need none.
         let is_full = rivals.len() >= candidate.quota;
         if self.is_responding && !is_full {
@@ -81,7 +99,7 @@ impl Election {
         if !self.is_responding && is_full && !candidate.is_chase {
             return self.decide(false);
         }
-        let routes = EscapeRoutes::of(context.grid, candidate.place, 0.0);
+        let routes = EscapeRoutes::of(context.grid, candidate.stimulus.at, 0.0);
         let own_distance = routes.distance(candidate.known_position);
         let is_nearer = |guard: &GuardId, position: Point, margin: f32| {
             (routes.distance(position), guard) < (own_distance + margin, context.me)
@@ -105,13 +123,38 @@ impl Election {
     }
 
     pub(crate) fn save(&self) -> stored::Election {
-        let Self { is_responding, vacant_since, .. } = *self;
-        stored::Election { is_responding, vacant_since, responders: self.responders.clone() }
+        let Self { is_responding, vacant_since, last_news, .. } = *self;
+        stored::Election { is_responding, vacant_since, last_news, roles: self.roles.clone() }
     }
 
-    pub(crate) fn restore(
-        stored::Election { is_responding, vacant_since, responders }: stored::Election,
-    ) -> Self {
-        Self { is_responding, vacant_since, responders }
+    pub(crate) fn restore(stored: stored::Election) -> Self {
+        let stored::Election { is_responding, vacant_since, last_news, roles } = stored;
+        Self { is_responding, vacant_since, last_news, roles }
+    }
+
+    fn note_role(&mut self, guard: &GuardId, role: PeerRole) {
+        let is_news =
+            self.roles.get(guard).map_or(self.roles.len() < MAX_GUARDS, |known| known.tick < role.tick);
+        if is_news {
+            self.roles.insert(guard.clone(), role);
+        }
+    }
+
+    /// The peers that respond to `stimulus`, each with where and when it said so.
+    ///
+    /// A peer's silence counts only as far as the guard could have heard it: while the peer is in range, and for a
+    /// guard that is not itself responding, only up to its last news of the incident.
+    fn peers_responding(
+        &self,
+        stimulus: &Stimulus,
+        context: &ResponseContext<'_>,
+    ) -> impl Iterator<Item = (&GuardId, Point, Tick)> {
+        let lifetime = context.rules.scale.timeout(STATUS_LIFETIME);
+        let listened_until = if self.is_responding { context.tick } else { self.last_news };
+        let current = self.roles.iter().filter(move |(guard, role)| {
+            let as_of = if context.reach.includes(guard) { listened_until } else { stimulus.tick };
+            as_of.since(role.tick) <= lifetime && context.is_same_incident(role.place, stimulus.at)
+        });
+        current.filter_map(|(guard, role)| Some((guard, role.responding_from?, role.tick)))
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use posse_common::ids::Tick;
-use posse_common::stimulus::{Stimulus, StimulusKind};
+use posse_common::stimulus::Stimulus;
 use posse_common::team::Alert;
 
 use super::context::ResponseContext;
@@ -49,16 +49,16 @@ impl Incident {
         }
     }
 
-    /// Returns whether the guard now attends to the radioed `stimulus`.
+    /// Returns whether the guard now attends to the radioed `stimulus`. One that `is_engaged` is responding or calling.
     pub(crate) fn consider_report(
         &mut self,
         stimulus: &Stimulus,
-        is_responding: bool,
+        is_engaged: bool,
         context: &ResponseContext<'_>,
     ) -> bool {
         let is_taken_up = stimulus.tick >= self.last_settled
             && !self.is_graver_than(stimulus, context)
-            && self.stimulus().is_none_or(|current| supersedes(stimulus, current, is_responding, context));
+            && self.stimulus().is_none_or(|current| supersedes(stimulus, current, is_engaged, context));
         if is_taken_up {
             self.stimulus = Some(stimulus.clone());
         }
@@ -86,13 +86,15 @@ impl Incident {
         Self { stimulus, settled, last_settled }
     }
 
+    /// The kind decides only within one incident, so that a signal far away does not hide a noise nearby.
     fn is_graver_than(&self, other: &Stimulus, context: &ResponseContext<'_>) -> bool {
-        self.stimulus().is_some_and(|current| gravity(current) > gravity(other) && is_fresh(current, context))
+        self.stimulus().is_some_and(|current| {
+            let takes_precedence = current.alert == other.alert
+                && current.kind > other.kind
+                && context.is_same_incident(current.at, other.at);
+            (current.alert > other.alert || takes_precedence) && is_fresh(current, context)
+        })
     }
-}
-
-fn gravity(stimulus: &Stimulus) -> (Alert, StimulusKind) {
-    (stimulus.alert, stimulus.kind)
 }
 
 fn is_fresh(stimulus: &Stimulus, context: &ResponseContext<'_>) -> bool {
@@ -102,7 +104,7 @@ fn is_fresh(stimulus: &Stimulus, context: &ResponseContext<'_>) -> bool {
 fn supersedes(
     report: &Stimulus,
     current: &Stimulus,
-    is_responding: bool,
+    is_engaged: bool,
     context: &ResponseContext<'_>,
 ) -> bool {
     if report.alert > current.alert && is_fresh(report, context) {
@@ -110,9 +112,13 @@ fn supersedes(
     }
     // The witness's name breaks a tie, so that two guards who heard one noise agree on where it was.
     let is_newer = (report.tick, Reverse(&report.witness)) > (current.tick, Reverse(&current.witness));
-    if is_responding && !context.is_same_incident(report.at, current.at) {
-        // A responder leaves other incidents to other guards, unless it has lost its target and a peer has one in sight.
+    if context.is_same_incident(report.at, current.at) {
+        return is_newer;
+    }
+    if is_engaged {
+        // The guard leaves other incidents to other guards, unless it has lost its target and a peer has one in sight.
         return is_newer && report.alert == Alert::Chasing && !is_fresh(current, context);
     }
-    is_newer
+    let is_nearer = context.position.distance(report.at) < context.position.distance(current.at);
+    if is_fresh(current, context) { is_nearer && is_fresh(report, context) } else { is_newer }
 }

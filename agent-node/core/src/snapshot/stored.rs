@@ -426,15 +426,16 @@ pub(crate) struct Incident {
 pub(crate) struct Election {
     pub(crate) is_responding: bool,
     pub(crate) vacant_since: Option<Tick>,
-    pub(crate) responders: BTreeMap<GuardId, Responder>,
+    pub(crate) last_news: Tick,
+    pub(crate) roles: BTreeMap<GuardId, PeerRole>,
 }
 
-/// A peer that responds to a stimulus.
+/// What a peer last said of its part in an incident.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Responder {
-    /// When it last said so.
+pub(crate) struct PeerRole {
     pub(crate) tick: Tick,
-    pub(crate) position: Point,
+    /// Where the peer was, if it was responding.
+    pub(crate) responding_from: Option<Point>,
     /// The place of its stimulus.
     pub(crate) place: Point,
 }
@@ -462,6 +463,8 @@ pub(crate) struct SentAlarm {
     pub(crate) tick: Tick,
     pub(crate) at: Point,
     pub(crate) responding_from: Option<Point>,
+    /// How many responders the alarm listed.
+    pub(crate) listed: usize,
 }
 
 /// The glance that a guard is holding, or with no heading its look ahead.
@@ -517,6 +520,7 @@ pub(crate) struct Path {
     pub(crate) search: Option<PathSearch>,
     pub(crate) waypoints: Vec<Cell>,
     pub(crate) pending: Option<(Point, usize)>,
+    pub(crate) pivoted_at: Option<f32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -349,7 +349,13 @@ pub(super) fn migrate(layers: Vec<Layer>, memory: Memory) -> stored::Agent {
         recent_barks: barked,
         home: None,
         layers: layers.into_iter().map(layer).collect(),
-        path: stored::Path { planned_for, search: search.map(path_search), waypoints, pending },
+        path: stored::Path {
+            planned_for,
+            search: search.map(path_search),
+            waypoints,
+            pending,
+            pivoted_at: None,
+        },
     }
 }
 

@@ -43,9 +43,8 @@ impl Errands {
         });
     }
 
-    /// Ends the errands for peers who have been heard again.
-    pub(super) fn cancel(&mut self, returned: &[GuardId]) {
-        self.0.retain(|errand| !returned.contains(&errand.peer));
+    pub(super) fn cancel(&mut self, is_accounted_for: impl Fn(&GuardId) -> bool) {
+        self.0.retain(|errand| !is_accounted_for(&errand.peer));
     }
 
     /// Where the guard should go first.

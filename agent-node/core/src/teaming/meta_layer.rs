@@ -53,7 +53,7 @@ impl MetaLayer {
     /// Everything that comes before the guard's decision. Returns the last positions of peers who have just fallen silent.
     pub(crate) fn step(&mut self, context: &mut TeamingContext<'_>, heard: &[Arc<Message>]) -> Vec<Point> {
         let returned = self.membership.receive(context, heard);
-        self.errands.cancel(&returned);
+        self.errands.cancel(|peer| returned.contains(peer));
         for message in heard {
             self.handle(context, message);
         }
@@ -103,6 +103,11 @@ impl MetaLayer {
     /// Whether `peer` has said that it radios its stimuli as alarms.
     pub(crate) fn raises_alarms(&self, peer: &GuardId) -> bool {
         self.membership.raises_alarms(peer)
+    }
+
+    /// Ends the errands for the peers that need no more looking for.
+    pub(crate) fn end_errands(&mut self, is_accounted_for: impl Fn(&GuardId) -> bool) {
+        self.errands.cancel(is_accounted_for);
     }
 
     /// Where a peer fell silent, if this guard was elected to go and look.

@@ -12,8 +12,8 @@ use super::action::{IntruderAction, RUN_FACTOR, Strike};
 use super::cost_field::CostField;
 use super::threat::Threats;
 use crate::constants::{
-    COVER_AREA, FLIGHT_TIME, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST, THROW_AFTER,
-    WAIT_PER_EXPOSED_METRE,
+    COVER_AREA, FLIGHT_TIME, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST,
+    THROW_AFTER, WAIT_PER_EXPOSED_METRE,
 };
 use crate::physics::Guard;
 use crate::setup::Evasion;

@@ -86,7 +86,8 @@ impl Threats {
     pub(super) fn is_in_plain_view(&self, grid: &Grid, here: Point, now: u64) -> bool {
         let sees = |threat: &Threat| {
             let is_in_cone = threat.view.is_some_and(|view| {
-                off_axis(threat.pose, here) <= view.angle / 2.0 && threat.pose.position.distance(here) <= view.range
+                off_axis(threat.pose, here) <= view.angle / 2.0
+                    && threat.pose.position.distance(here) <= view.range
             });
             is_in_cone && threat.exposure(grid, here) >= PLAIN_VIEW
         };

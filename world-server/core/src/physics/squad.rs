@@ -64,6 +64,10 @@ impl Squad {
         &self.guards
     }
 
+    pub(crate) fn get(&self, id: &GuardId) -> Option<&Guard> {
+        self.index_by_id.get(id).map(|&index| &self.guards[index])
+    }
+
     pub(crate) fn guard_mut(&mut self, index: usize) -> &mut Guard {
         &mut self.guards[index]
     }

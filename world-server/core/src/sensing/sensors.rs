@@ -86,17 +86,22 @@ impl SensorSuite {
         readings
     }
 
-    /// The awareness meters for `targets` that are not empty.
+    /// The awareness meters for `targets` that have reached a glimpse, as the guard perceives them.
     pub(crate) fn meter_levels(&self, targets: &[SensedTarget<'_>]) -> Vec<MeterLevel> {
         let mut levels = Vec::new();
         for target in targets {
             for (sensor, meter) in self.meters[target.id.index()].iter().enumerate() {
-                if meter.level() > 0.0 {
-                    levels.push(MeterLevel { sensor, target: target.id, level: meter.level() });
+                if meter.perceived_level() > 0.0 {
+                    levels.push(MeterLevel { sensor, target: target.id, level: meter.perceived_level() });
                 }
             }
         }
         levels
+    }
+
+    /// The exact level of the fullest meter for any of `targets`.
+    pub(crate) fn awareness(&self, targets: impl Iterator<Item = TargetId>) -> f32 {
+        targets.flat_map(|target| &self.meters[target.index()]).map(|meter| meter.level()).fold(0.0, f32::max)
     }
 
     pub(crate) fn empty_meters(&mut self) {

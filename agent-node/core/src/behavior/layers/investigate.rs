@@ -118,7 +118,7 @@ impl Layer for Investigate {
         // The guard keeps its eyes on something that it can still make out.
         let is_live = stimulus.is_some_and(|stimulus| stimulus.tick == situation.tick && stimulus.at != here);
         let glance = if is_live {
-            Some(here.bearing(centre))
+            Some(situation.steady_bearing(centre))
         } else {
             next_glance(&mut state.glance, situation, is_standing)
         };

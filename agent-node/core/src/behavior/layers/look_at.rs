@@ -44,7 +44,9 @@ impl Layer for LookAt {
         let here = situation.pose.position;
         let range = situation.view.map_or(f32::INFINITY, |view| WATCHED_RANGES * view.range);
         match situation.focus(self.confidence).filter(|&focus| here.distance(focus) <= range) {
-            Some(focus) => Proposal::new("watching where the target may be").glance(here.bearing(focus)),
+            Some(focus) => {
+                Proposal::new("watching where the target may be").glance(situation.steady_bearing(focus))
+            }
             None => Proposal::new("it is too far off to see"),
         }
     }

@@ -175,7 +175,7 @@ impl Layer for Pursue {
             None
         };
         let chase = Proposal::new("chasing the target").walk_to(goal).claiming(Intent::Chase);
-        let heading = close_look.unwrap_or(here.bearing(goal));
+        let heading = close_look.unwrap_or(situation.steady_bearing(goal));
         if situation.has_target_in_sight { chase.face(heading) } else { chase.glance(heading) }
     }
 

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::behavior::layer::saves_its_state;
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 
+/// A guard that is walking sweeps this many degrees to either side of its course instead.
+const WALKING_ARC: f32 = 45.0;
+
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Sweep {
@@ -46,8 +49,8 @@ fn build(params: &Params, _: &Grid) -> Result<Box<dyn Layer>, Invalid> {
 }
 
 impl Sweep {
-    fn next_heading(&mut self, heading: f32) -> f32 {
-        let Some([from, to]) = self.between else { return heading + self.turn_rate };
+    fn next_heading(&mut self, heading: f32, between: Option<[f32; 2]>) -> f32 {
+        let Some([from, to]) = between else { return heading + self.turn_rate };
         let half = normal_angle(to - from) / 2.0;
         // Measured from the middle, so that a gaze that another layer left outside the arc comes back the short way.
         let off_centre = turn_between(from + half, heading);
@@ -69,7 +72,9 @@ impl Layer for Sweep {
     }
 
     fn propose(&mut self, situation: &Situation<'_>, _: &[Effector], _: &mut Stream) -> Proposal {
-        Proposal::new("sweeping").face(normal_angle(self.next_heading(situation.pose.heading)))
+        let course = situation.course.filter(|_| !situation.has_free_gaze);
+        let between = course.map(|course| [course - WALKING_ARC, course + WALKING_ARC]).or(self.between);
+        Proposal::new("sweeping").glance(normal_angle(self.next_heading(situation.pose.heading, between)))
     }
 
     fn purpose(&self) -> Purpose {

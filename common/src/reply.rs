@@ -55,7 +55,7 @@ pub enum Deed {
     PickUp(ObjectId),
     /// Wakes another guard that has been knocked out.
     Revive(GuardId),
-    /// Radios an alarm. A guard that does so can be struck from any side.
+    /// Radios an alarm. A guard that does so catches nobody, and can be struck from any side.
     Radio,
 }
 

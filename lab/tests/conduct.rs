@@ -215,7 +215,7 @@ fn a_player_who_strikes_during_the_call_keeps_the_squad_ignorant() {
             let stood = pose(&lab, "witness").position;
             lab.obey(Order::Steer { heading: Some(180.0), running: true }).unwrap();
             assert!(
-                of(&film(&mut lab, 5), "witness").all(|guard| guard.call.is_some() && place(guard) == stood)
+                of(&film(&mut lab, 9), "witness").all(|guard| guard.call.is_some() && place(guard) == stood)
             );
             lab.obey(Order::Strike).unwrap();
             lab.obey(Order::Steer { heading: None, running: false }).unwrap();

@@ -91,8 +91,7 @@ export function condition(guard) {
   if (guard.knocked_out) return ["knocked out", "alarm"];
   const alert = guard.report?.alert ?? "up";
   const word = guard.device && /^(chasing|searching)$/.test(alert) ? "alerted" : alert;
-  const cause = guard.report?.stimulus ? `: ${guard.report.stimulus}` : "";
-  return [word + cause, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
+  return [word, { chasing: "alarm", suspicious: "wary", searching: "wary" }[alert] ?? "calm"];
 }
 
 /**

@@ -76,6 +76,8 @@ pub(crate) const SUSPICION_DECAY: Seconds = Seconds(30.0);
 pub(crate) const IN_SIGHT_FOR: Seconds = Seconds(1.0);
 /// How long a guard keeps facing something that it saw or heard.
 pub(crate) const ORIENTING_TIME: Seconds = Seconds(2.0);
+/// About how long a bark takes to say.
+pub(crate) const BARK_LENGTH: Seconds = Seconds(1.0);
 /// The default of `alert.bark_cooldown`.
 pub(crate) const BARK_COOLDOWN: Seconds = Seconds(5.0);
 

@@ -60,7 +60,8 @@ export class Inspector {
     this.#showSettings(guard ? [guard] : frame.guards);
     if (!guard) return;
     const [state, tone] = condition(guard);
-    setText(find("alert"), state);
+    const cause = guard.up && guard.report?.stimulus;
+    setText(find("alert"), cause ? `${state}: ${cause}` : state);
     find("alert").dataset.tone = tone;
     find("knock-out", HTMLButtonElement).disabled = !isPresent || !guard.up || guard.knocked_out;
     const title = canKill ? "" : "Only under posse up. Under Compose, use docker compose kill and start.";

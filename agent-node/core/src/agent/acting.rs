@@ -71,8 +71,7 @@ impl Agent {
             leash,
         };
         let mut decision = self.stack.arbitrate(&situation, impulses, observation.wanted.report);
-        decision.bark =
-            decision.bark.filter(|cue| self.barks.try_bark(cue, self.tick, self.rules.bark_cooldown));
+        decision.bark = decision.bark.filter(|cue| self.barks.try_bark(cue, self.tick, &self.rules));
         if let Some(cue) = decision.bark.clone() {
             events.push(Event::Barked { cue, alert });
         }

@@ -4,19 +4,28 @@ use posse_common::ids::Tick;
 use posse_common::stimulus::StimulusKind;
 use posse_common::team::Alert;
 
+use super::rules::AlertRules;
+use crate::constants::BARK_LENGTH;
+
+/// A guard does not cut its last bark short for these.
+const MINOR_CUES: [&str; 5] = ["what-was-that", "who-is-there", "caught-a-scent", "on-my-way", "covering"];
+
 /// The cues that are cooling down, each with when it was barked.
 #[derive(Debug, Default)]
 pub(crate) struct Barks(Vec<(String, Tick)>);
 
 impl Barks {
     /// Whether `cue` may be barked now. If it may, its cooldown starts.
-    pub(crate) fn try_bark(&mut self, cue: &str, now: Tick, cooldown: u64) -> bool {
-        self.0.retain(|(_, barked)| now.since(*barked) < cooldown);
+    pub(crate) fn try_bark(&mut self, cue: &str, now: Tick, rules: &AlertRules) -> bool {
+        self.0.retain(|(_, barked)| now.since(*barked) < rules.bark_cooldown);
+        let is_speaking =
+            self.0.iter().any(|(_, barked)| now.since(*barked) < rules.scale.ticks(BARK_LENGTH));
         let has_cooled = self.0.iter().all(|(recent, _)| recent != cue);
-        if has_cooled {
+        let may_bark = has_cooled && !(is_speaking && MINOR_CUES.contains(&cue));
+        if may_bark {
             self.0.push((cue.to_owned(), now));
         }
-        has_cooled
+        may_bark
     }
 
     pub(crate) fn save(&self) -> Vec<(String, Tick)> {

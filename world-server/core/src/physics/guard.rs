@@ -130,9 +130,10 @@ impl Guard {
         !self.is_conscious() && self.incarnation.0 > 0 && self.has_legs()
     }
 
-    /// Whether the guard captures an intruder at `position`.
+    /// Whether the guard captures an intruder at `position`. One that is radioing has its hands full, which gives a player
+    /// who runs at it the time to strike.
     pub(super) fn can_capture(&self, grid: &Grid, position: Point) -> bool {
-        self.is_standing() && can_touch(grid, self.position(), position, self.reach())
+        self.is_standing() && !self.is_radioing && can_touch(grid, self.position(), position, self.reach())
     }
 
     /// The distance in cells within which the guard can touch something.

@@ -1,35 +1,24 @@
 //! The phase of a guard's tick that turns stimuli into an alert level and a response.
 
-use std::sync::Arc;
+mod input;
 
-use posse_common::ability::Abilities;
-use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
-use posse_common::message::{Message, Payload};
+use posse_common::message::Payload;
 use posse_common::observation::Observation;
-use posse_common::sensor::Vantage;
 use posse_common::stimulus::{Stimulus, StimulusKind};
 use posse_common::team::Alert;
 
-use crate::behavior::Stack;
-use crate::event::{Event, Source};
-use crate::fusion::{Belief, GuardModel, Reliability};
-use crate::perception::{
-    AlertRules, AlertState, KnownBodies, LeashArea, Outlook, Percept, cue_for_change, cue_for_stimulus,
-    infer_report,
-};
+pub(super) use self::input::AlertingInput;
+use crate::event::Event;
+use crate::perception::{AlertRules, AlertState, KnownBodies, Percept, cue_for_change, cue_for_stimulus};
 use crate::radio::Radio;
 use crate::response::{AlarmSender, Candidate, Election, Incident, ResponseContext};
 use crate::snapshot::stored;
-use crate::teaming::MetaLayer;
-use crate::tracker::Tracker;
 
 /// With a lower `alert.weights.report`, a guard ignores alarms.
 const MIN_REPORT_WEIGHT: f32 = 0.5;
 /// A guard volunteers for something suspicious only if a straight walk there takes at most this share of its suspicion.
 const IN_TIME: f32 = 0.75;
-/// A tip that names a wall is moved to floor within this many cells.
-const MAX_TIP_SNAP: f32 = 16.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Alerting {
@@ -40,22 +29,6 @@ pub(super) struct Alerting {
     known_bodies: KnownBodies,
     /// Whether the guard has been knocked out, and has yet to react to that.
     was_hit: bool,
-}
-
-/// What the phase reads of the rest of the guard.
-pub(super) struct AlertingInput<'a> {
-    pub(super) context: ResponseContext<'a>,
-    pub(super) guard: GuardModel<'a>,
-    pub(super) observation: &'a Observation,
-    pub(super) heard: &'a [Arc<Message>],
-    pub(super) abilities: &'a Abilities,
-    pub(super) leash: Option<&'a LeashArea>,
-    /// In cells per tick.
-    pub(super) walking_speed: f32,
-    pub(super) tracker: &'a Tracker,
-    pub(super) reliability: &'a Reliability,
-    pub(super) meta_layer: &'a MetaLayer,
-    pub(super) stack: &'a Stack,
 }
 
 impl Alerting {
@@ -84,7 +57,9 @@ impl Alerting {
             self.alert.forget_sighting();
         }
         self.hear_alarms(input);
-        self.infer_reports(input);
+        for report in input.tracker.beliefs().iter().filter_map(|belief| input.inferred_report(belief)) {
+            self.take_report(report, 0, context);
+        }
         let own_cue = self.perceive(input);
         self.incident.expire(self.alert.is_alarmed(context.tick, context.rules), context);
         self.alarms.advance_call(!context.reach.nearest.is_empty(), context);
@@ -175,27 +150,6 @@ impl Alerting {
         }
     }
 
-    /// A simple guard in another language may radio beliefs alone, and its sightings must still bring help.
-    fn infer_reports(&mut self, input: &AlertingInput<'_>) {
-        let has_lead = |belief: &&Belief| belief.filter().lead_age() == Some(0);
-        for belief in input.tracker.beliefs().iter().filter(has_lead) {
-            let about_target =
-                input.heard.iter().filter(|message| message.payload.target() == Some(belief.target()));
-            let mut senders = about_target.map(|message| &message.from.guard);
-            let Some(peer) = senders.find(|&peer| !input.raises_alarms(peer) && input.believes(peer)) else {
-                continue;
-            };
-            let mut readings = input.observation.readings.iter();
-            if readings.any(|reading| reading.target == belief.target() && !reading.values.is_empty()) {
-                continue;
-            }
-            let outlook = Outlook::new(input.guard.grid, belief.filter(), &input.guard.settings.belief);
-            if let Some(stimulus) = infer_report(&outlook, peer, input.context.tick) {
-                self.take_report(stimulus, 0, &input.context);
-            }
-        }
-    }
-
     fn take_report(&mut self, mut stimulus: Stimulus, hops_left: u32, context: &ResponseContext<'_>) {
         let weight = context.rules.weights.report;
         if weight < MIN_REPORT_WEIGHT || context.rules.weights.of(stimulus.kind) == Some(0.0) {
@@ -241,41 +195,11 @@ impl Alerting {
 
     /// All that the guard itself perceives in this tick, gravest last.
     fn percepts(&mut self, input: &AlertingInput<'_>) -> Vec<Percept> {
-        let AlertingInput { context, guard, observation, .. } = input;
-        let mut percepts = Vec::new();
-        let vantage = Vantage::new(guard.grid, observation.pose);
-        let gain = self.alert.gain(context.tick, context.rules);
-        for reading in observation.readings.iter().filter(|reading| !reading.values.is_empty()) {
-            if let Some(sensor) = guard.sensors.get(reading.sensor)
-                && let Some(belief) = input.tracker.beliefs().get(reading.target.index())
-                && !input.reliability.is_distrusted(&Source::Sensor(reading.sensor))
-            {
-                let belief = belief.filter().particles();
-                percepts.push(Percept::of_detection(
-                    reading,
-                    (&**sensor, vantage),
-                    belief,
-                    observation,
-                    gain,
-                ));
-            }
-        }
-        for tip in &observation.tips {
-            let at = guard.grid.floor_near(tip.at, tip.radius.min(MAX_TIP_SNAP)).unwrap_or(tip.at);
-            percepts.push(Percept::new(StimulusKind::Tip, at));
-        }
-        self.known_bodies.forget(|peer| {
-            let lies_here = observation.fallen.iter().any(|(fallen, _)| fallen == peer);
-            let has_checked_in = |message: &Arc<Message>| {
-                message.from.guard == *peer && matches!(message.payload, Payload::CheckIn(_))
-            };
-            let stands_here = observation.bystanders.iter().any(|(bystander, _)| bystander == peer);
-            !lies_here && (stands_here || input.heard.iter().any(has_checked_in))
-        });
-        for (peer, at) in &observation.fallen {
-            // A fixed device notices a body only if it has eyes.
-            let can_notice = input.has_legs() || guard.sensors.iter().any(|sensor| sensor.is_visual());
-            if can_notice && self.known_bodies.insert(peer) {
+        let context = &input.context;
+        let mut percepts = input.detections(self.alert.gain(context.tick, context.rules));
+        self.known_bodies.forget(|peer| input.is_shown_up(peer));
+        for (peer, at) in input.fallen() {
+            if self.known_bodies.insert(peer) {
                 percepts.push(Percept { kind: StimulusKind::Body, at: *at, fallen: Some(peer.clone()) });
             }
         }
@@ -370,33 +294,5 @@ impl Alerting {
                 at: stimulus.at,
             });
         }
-    }
-}
-
-impl AlertingInput<'_> {
-    fn has_legs(&self) -> bool {
-        self.walking_speed > 0.0
-    }
-
-    fn believes(&self, peer: &GuardId) -> bool {
-        self.guard.settings.belief.trust_of(peer) > 0.0
-            && !self.reliability.is_distrusted(&Source::Peer(peer.clone()))
-    }
-
-    /// This tick's check-ins have not yet reached the meta-layer.
-    fn raises_alarms(&self, peer: &GuardId) -> bool {
-        let shows_it = |message: &Arc<Message>| match &message.payload {
-            Payload::CheckIn(check_in) => check_in.raises_alarms,
-            payload => matches!(payload, Payload::Alarm(_)),
-        };
-        self.meta_layer.raises_alarms(peer)
-            || self.heard.iter().any(|message| message.from.guard == *peer && shows_it(message))
-    }
-
-    fn can_respond(&self, place: Point, level: Alert, distance: f32) -> bool {
-        self.has_legs()
-            && self.stack.responds(self.abilities, self.context.tick, level, distance)
-            && self.guard.grid.connects(self.context.position.cell(), place.cell())
-            && self.leash.is_none_or(|leash| leash.contains(place))
     }
 }

@@ -479,3 +479,22 @@ fn every_recipe_in_the_designers_guide_plays() {
     let play = |recipe: &str| film(&mut written(&[level, recipe].concat(), &["particles=50"]), 20).len();
     assert_eq!(blocks.map(play).collect::<Vec<_>>(), [20; 12]);
 }
+
+#[test]
+fn in_the_demo_calm_guards_keep_to_their_duties_and_somebody_stays_on_duty_in_a_chase() {
+    let film = film(&mut support::builtin("demo", &["particles=200"]), 2000);
+    let is_hunting = |guard: &GuardTrace| runs(guard, "pursue") || runs(guard, "investigate");
+    assert!(who(&film, |guard| guard.alert == Alert::Calm && is_hunting(guard)).is_empty());
+    let chases: Vec<_> =
+        film.iter().filter(|line| line.guards.iter().any(|guard| runs(guard, "pursue"))).collect();
+    let is_patrolling = |guard: &GuardTrace| {
+        guard.reasons.iter().any(|reason| reason.ends_with("the route") || reason.ends_with("a waypoint"))
+    };
+    let deserted = chases.iter().filter(|line| !line.guards.iter().any(is_patrolling)).count();
+    assert!(chases.len() > 20 && 5 * deserted < chases.len(), "{deserted} of {}", chases.len());
+    for line in &film {
+        for guard in line.guards.iter().filter(|guard| guard.bark.as_deref() == Some("spotted")) {
+            assert!(place(guard).distance(Point::new(line.targets[0].x, line.targets[0].y)) < 9.0);
+        }
+    }
+}

@@ -498,3 +498,14 @@ fn in_the_demo_calm_guards_keep_to_their_duties_and_somebody_stays_on_duty_in_a_
         }
     }
 }
+
+#[test]
+fn a_guard_whose_eyes_keep_deceiving_him_stops_raising_the_alarm() {
+    let seer = "[[guards]]\nname = 'a'\nat = [4.5, 10.5]\nlayers = []\nsensors = [{ kind = 'cone', range = 20, false_alarm = 0.02, assume = { false_alarm = 0 } }]\n";
+    let film = film(
+        &mut field(&[seer, NOBODY].concat(), &["alert.weights.glimpse=3", "alert.searching_for=30"]),
+        1500,
+    );
+    let alarmed = |lines: &[TraceLine]| of(lines, "a").filter(|guard| guard.alert != Alert::Calm).count();
+    assert!(alarmed(&film[..300]) > 0 && alarmed(&film[900..]) < 150, "{}", alarmed(&film[900..]));
+}

@@ -111,7 +111,7 @@ impl Agent {
         let is_recent = self.tick.since(stimulus.tick) <= self.grid.scale().ticks(ORIENTING_TIME);
         let is_own = stimulus.witness == self.briefing.identity.guard;
         let is_calling = self.alerting.alarms.is_calling() && stimulus.kind != StimulusKind::Blow;
-        (is_calling || (is_own && has_direction && is_recent)).then_some(stimulus.at)
+        (is_calling || (is_own && has_direction && is_recent && !self.has_free_gaze())).then_some(stimulus.at)
     }
 
     /// A guard runs in a chase, and while a fresh alarm sends it some way off.

@@ -95,7 +95,7 @@ impl Arbiter {
         let mut reports = Vec::new();
         for leaf in slot.leaves_mut().iter_mut().rev() {
             if leaf.purpose() != Purpose::Reflex && leaf.closed().is_none() {
-                self.orient(leaf.is_work() && !situation.has_free_gaze);
+                self.orient(leaf.is_work());
             }
             // A group's pastimes rest with its rounds, or they would keep the legs from the guard's other rounds.
             let rests_with_group = is_slot_resting && leaf.purpose() == Purpose::Pastime;

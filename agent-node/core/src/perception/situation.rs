@@ -87,7 +87,8 @@ impl Situation<'_> {
     }
 
     /// Where the guard takes the cause of its stimulus to be now. That is a peak that holds at least `share`, if the
-    /// cause could have got there since, and otherwise the place of the stimulus.
+    /// cause could have got there since, and otherwise the place of the stimulus. A guard with a free gaze goes by its
+    /// belief alone, and so wastes no time on a place that the belief has ruled out.
     pub fn focus(&self, share: f32) -> Option<Point> {
         let mut peaks = self.peaks(share).into_iter().map(|peak| peak.position);
         let Some(stimulus) = self.stimulus else { return peaks.next() };
@@ -96,7 +97,7 @@ impl Situation<'_> {
         let fits = |peak: &Point| {
             peak.distance(stimulus.at) <= reach && self.grid.connects(peak.cell(), stimulus.at.cell())
         };
-        Some(peaks.find(fits).unwrap_or(stimulus.at))
+        peaks.find(fits).or((!self.has_free_gaze).then_some(stimulus.at))
     }
 
     /// The heading with which to watch `place`. It ignores the jitter of an estimate, which would make the head shake.

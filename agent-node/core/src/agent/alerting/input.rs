@@ -43,8 +43,20 @@ impl AlertingInput<'_> {
     }
 
     pub(super) fn believes(&self, peer: &GuardId) -> bool {
+        // A faulty peer's real sightings corroborate one another, and the filter then takes a lead from them.
+        let is_borne_out =
+            || self.tracker.beliefs().iter().any(|belief| belief.filter().lead_age() == Some(0));
         self.guard.settings.belief.trust_of(peer) > 0.0
-            && !self.reliability.is_distrusted(&Source::Peer(peer.clone()))
+            && (!self.reliability.is_distrusted(&Source::Peer(peer.clone())) || is_borne_out())
+    }
+
+    /// Whether a detection by the guard's own `sensor` is a stimulus. A sighting starts a chase, so it must be likely
+    /// enough for the filter to have taken a lead from it.
+    fn takes_seriously(&self, sensor: usize, belief: &Belief) -> bool {
+        if self.guard.sensors[sensor].is_visual() {
+            return belief.filter().lead_age() == Some(0);
+        }
+        !self.reliability.is_distrusted(&Source::Sensor(sensor))
     }
 
     /// The guard's own detections and tip-offs. `gain` is its wariness.
@@ -55,7 +67,7 @@ impl AlertingInput<'_> {
         for reading in observation.readings.iter().filter(|reading| !reading.values.is_empty()) {
             if let Some(sensor) = guard.sensors.get(reading.sensor)
                 && let Some(belief) = self.tracker.beliefs().get(reading.target.index())
-                && !self.reliability.is_distrusted(&Source::Sensor(reading.sensor))
+                && self.takes_seriously(reading.sensor, belief)
             {
                 let source = (&**sensor, vantage);
                 percepts.push(Percept::of_detection(

@@ -1,13 +1,11 @@
 //! The tick loop of one incarnation of a guard: reads observations, sends actions and radio messages, and writes
 //! checkpoints in the background.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use posse_agent_core::{Agent, Step};
 use posse_common::fault_injector::FaultInjector;
-use posse_common::geometry::Cell;
-use posse_common::grid::{Grid, Terrain};
+
 use posse_common::ids::{Round, Tick};
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
@@ -41,7 +39,7 @@ pub(crate) type SavedAt = (Round, Tick);
 pub(crate) struct Session {
     pub(crate) agent: Agent,
     pub(crate) tick: Tick,
-    prepared: Arc<Grid>,
+
     fault_injector: FaultInjector,
     meter: TickMeter,
     checkpoint: Option<Checkpoint>,
@@ -57,7 +55,6 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn new(agent: Agent, checkpoint: Option<Checkpoint>, fault_injector: FaultInjector) -> Self {
         Self {
-            prepared: agent.briefing().grid.clone(),
             agent,
             tick: Tick::default(),
             fault_injector,
@@ -104,22 +101,12 @@ impl Session {
             }
             self.log_skipped(skipped);
             let began = Instant::now();
-            self.prepare_map(&observation.changed_cells).await;
+
             let step = self.step(&observation, &mut peers);
             self.meter.record(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
             peers.send(step.outbox).await;
             world.reply((self.tick, &step.reply).into());
             self.save_if_due().await;
-        }
-    }
-
-    /// Builds the lookup tables of a changed map on another thread. On this thread the work would leave the world's
-    /// pings unanswered, and on the largest maps the world would declare the guard down.
-    async fn prepare_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
-        let grid = self.agent.briefing().grid.with_changes(changed_cells);
-        if !Arc::ptr_eq(&grid, &self.prepared) {
-            self.prepared = grid.clone();
-            let _only_ahead_of_time = tokio::task::spawn_blocking(move || grid.prepare()).await;
         }
     }
 

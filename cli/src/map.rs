@@ -118,7 +118,7 @@ fn areas(grid: &Grid) -> String {
     let sectors = grid.sectors();
     let mut sizes = BTreeMap::<u32, usize>::new();
     for id in 0..sectors.count() {
-        *sizes.entry(sectors[id].area).or_default() += sectors.cells(id).len();
+        *sizes.entry(sectors.area(id)).or_default() += sectors.cells(id).len();
     }
     format!("{}; the largest has {} cells", sizes.len(), sizes.values().max().unwrap_or(&0))
 }

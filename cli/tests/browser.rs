@@ -147,7 +147,7 @@ fn scrubbing_a_replay_shows_that_tick() {
     let (grid, eye): (Grid, _) =
         (include_str!("../../scenario/builtin/manor.txt").parse().unwrap(), Cell::new(20, 29));
     let drawn = browser.eval(
-        "Promise.all([fetch('api/scene').then((reply) => reply.json()), import('./map/level.js'), import('./map/sight.js')])
+        "Promise.all([fetch('api/scene').then((reply) => reply.json()), import('./map/level.js'), import('./map/visibility.js')])
             .then(([{ scene, palette }, { Level }, { visibility }]) => {
                 const level = new Level(scene, palette);
                 return Array.from(level.cells, (_, cell) => visibility(level, 20, 29, cell % 64, Math.floor(cell / 64)));

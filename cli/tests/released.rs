@@ -30,7 +30,7 @@ fn a_scenario_of_version_1_is_read_whole_and_plays() {
     let counts = [
         setup.guards.len(),
         setup.targets.len(),
-        setup.doors.len(),
+        setup.grid.fixtures().len(),
         setup.noises.len(),
         setup.objects.len(),
         setup.faults.len(),

@@ -25,6 +25,8 @@ pub enum Ability {
     Revive,
     /// Barking: giving a cue for a game to voice.
     Speak,
+    /// Opening and closing doors, opening lockers and switching lamps.
+    Open,
 }
 
 impl fmt::Display for Ability {
@@ -34,6 +36,7 @@ impl fmt::Display for Ability {
             Self::PickUp => "pick-up",
             Self::Revive => "revive",
             Self::Speak => "speak",
+            Self::Open => "open",
         })
     }
 }

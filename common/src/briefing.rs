@@ -22,6 +22,9 @@ pub struct Briefing {
     pub identity: Identity,
     /// The map.
     pub grid: Arc<Grid>,
+    /// Whether `grid` is only the map's size, with floor everywhere, so that the guard must map the ground itself.
+    #[serde(default)]
+    pub is_map_unknown: bool,
     /// The guard's body, sensors, layers and settings.
     pub kit: Kit,
     /// The names of the targets, in the order of their ids.
@@ -45,6 +48,7 @@ impl Briefing {
         Self {
             identity,
             grid,
+            is_map_unknown: false,
             kit,
             targets,
             priors: Vec::new(),

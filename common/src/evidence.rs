@@ -52,7 +52,7 @@ pub struct Patch {
     pub tiles: Vec<(TileId, Level)>,
     /// Some of the origin's particles. The receiver uses them to place samples within a tile. They carry no weight.
     pub proposals: Vec<PackedPoint>,
-    /// Whether the patch is a tip-off that the origin was given, and not something that it sensed.
+    /// Whether the patch is a tip-off or a clue, and not a detection of the target itself.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_tip: bool,
 }

@@ -183,6 +183,18 @@ impl CellBox {
         }
     }
 
+    /// The box with `by` more cells on every side.
+    pub fn expanded(self, by: i32) -> CellBox {
+        CellBox { min: self.min.shifted(-by, -by), max: self.max.shifted(by, by) }
+    }
+
+    /// The row-major index of `cell`, which must be inside the box.
+    #[inline]
+    #[doc(hidden)]
+    pub fn offset_of(self, cell: Cell) -> usize {
+        ((cell.y - self.min.y) * (self.max.x - self.min.x + 1) + cell.x - self.min.x) as usize
+    }
+
     /// The number of cells in the box.
     pub fn area(self) -> usize {
         let length = |min: i32, max: i32| (i64::from(max) - i64::from(min) + 1).max(0) as usize;

@@ -8,6 +8,8 @@ pub mod ability;
 pub mod anti_entropy;
 pub mod briefing;
 #[doc(hidden)]
+pub mod clue;
+#[doc(hidden)]
 pub mod condition;
 #[doc(hidden)]
 pub mod dijkstra;
@@ -22,6 +24,8 @@ pub mod ids;
 pub mod layer;
 #[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
+pub mod map_news;
 pub mod message;
 pub mod models;
 pub mod motion;

@@ -10,8 +10,20 @@ pub const MAX_GUARDS: usize = 1024;
 pub const MAX_TARGETS: usize = 64;
 /// Objects on the floor.
 pub const MAX_OBJECTS: usize = 100_000;
-/// Cells that differ from the briefing's map, and so in all doors together.
+/// Changed cells in one observation, and so cells in all doors, lockers and vents together.
 pub const MAX_CHANGED_CELLS: usize = 4096;
+/// Doors, lamps, lockers, vents and loot in one level.
+pub const MAX_FIXTURES: usize = 1024;
+/// Cells that a lamp's light reaches.
+pub const MAX_LAMP_RADIUS: f32 = 128.0;
+/// Painted regions of light in one level.
+pub const MAX_LIGHT_REGIONS: usize = 4096;
+/// Cells from a guard within which it sees fixtures, and maps unknown ground.
+pub const MAX_MAPPING_RANGE: i32 = 128;
+/// Blocks of 8 by 8 cells in one message of map news, and separately fixtures.
+pub const MAX_MAP_NEWS: usize = 64;
+/// Blocks of 8 by 8 cells in one observation, and that a report shows as seen.
+pub const MAX_REPORTED_BLOCKS: usize = 16_384;
 /// Faults in one scenario.
 pub const MAX_FAULTS: usize = 10_000;
 /// Kinds of item in one run, and so in one inventory or list of requirements.

@@ -11,6 +11,7 @@ use crate::evidence::Evidence;
 use crate::geometry::{PackedPoint, Point, Pose};
 use crate::ids::{GuardId, Identity, MessageId, Round, TargetId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
+use crate::map_news::{MapNews, MapRequest};
 use crate::stimulus::Alarm;
 use crate::team::{Announcement, CheckIn};
 
@@ -88,6 +89,10 @@ pub enum Payload {
     Field(EvidenceField),
     /// A stimulus, and whether the sender responds to it.
     Alarm(Alarm),
+    /// Part of what the sender knows of the map.
+    MapNews(MapNews),
+    /// Asks for [`MapNews`](Self::MapNews).
+    MapRequest(MapRequest),
 }
 
 impl Payload {
@@ -101,9 +106,13 @@ impl Payload {
             Self::Opaque(opaque) => Some(opaque.target),
             Self::Digest(digest) => Some(digest.target),
             Self::Field(field) => Some(field.target),
-            Self::CatchUpRequest | Self::Teaming(_) | Self::CheckIn(_) | Self::Claim(_) | Self::Alarm(_) => {
-                None
-            }
+            Self::CatchUpRequest
+            | Self::Teaming(_)
+            | Self::CheckIn(_)
+            | Self::Claim(_)
+            | Self::Alarm(_)
+            | Self::MapNews(_)
+            | Self::MapRequest(_) => None,
         }
     }
 }

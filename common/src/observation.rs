@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Cell, Point, Pose};
-use crate::grid::Terrain;
+use crate::grid::{Fixture, Terrain};
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
+pub use crate::map_news::MapBlock;
 use crate::spec::{Invalid, within};
 use crate::tip::Tip;
 
@@ -48,8 +49,18 @@ pub struct Observation {
     pub wanted: Wanted,
     /// The settings that an observer has changed since the briefing.
     pub tuning: Tuning,
-    /// Every cell that now differs from the briefing's map, such as a closed door. Each observation lists them all.
+    /// Every cell that the guard knows to differ from the briefing's map. Each observation lists them all. Posse's world
+    /// lists as wall the fixtures that barred the guard when it last saw them, which is all that a simple guard needs.
     pub changed_cells: Vec<(Cell, Terrain)>,
+    /// The doors, lamps, lockers and loot that the guard sees.
+    #[serde(default)]
+    pub fixtures: Vec<SeenFixture>,
+    /// On an unknown map, what those fixtures are, and the vents that the guard sees.
+    #[serde(default)]
+    pub discovered: Vec<Fixture>,
+    /// On an unknown map, the ground that the guard sees.
+    #[serde(default)]
+    pub blocks: Vec<MapBlock>,
 }
 
 impl Observation {
@@ -79,6 +90,17 @@ pub struct MeterLevel {
     pub target: TargetId,
     /// From 0 to 1. Below 1, the sensor's reading is only a glimpse.
     pub level: f32,
+}
+
+/// A fixture that a guard sees.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeenFixture {
+    /// The fixture's name.
+    pub name: String,
+    /// Whether it is open, lit or in its place.
+    pub is_on: bool,
+    /// Whether it is out of its usual state, and the guard or a comrade in its sight is still at it after working it.
+    pub is_attended: bool,
 }
 
 /// An object on the floor.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::Point;
+use crate::geometry::{Cell, Point};
 use crate::ids::{GuardId, ObjectId, TargetId, Tick};
 use crate::layer::Effector;
 use crate::particles::Particles;
@@ -45,6 +45,9 @@ pub struct Action {
     pub deed: Option<Deed>,
     /// A cue for a game to voice, such as `spotted`.
     pub bark: Option<String>,
+    /// Whether the guard's torch, if it has one, should be lit.
+    #[serde(default)]
+    pub is_torch_lit: bool,
 }
 
 /// An action of the hands. It happens after the move, if the guard is then within arm's length (one cell).
@@ -57,6 +60,8 @@ pub enum Deed {
     Revive(GuardId),
     /// Radios an alarm. A guard that does so catches nobody, and can be struck from any side.
     Radio,
+    /// Opens or closes the door, opens the locker or switches the lamp that has this name. The flag is the wanted state.
+    Operate(String, bool),
 }
 
 impl Action {
@@ -132,6 +137,17 @@ pub struct Report {
     pub tau: f32,
     /// The guard's default trust in a peer, `belief.trust`.
     pub trust: f32,
+    /// The guard's idea of the map, if the observation asked for beliefs.
+    pub map: MapReport,
+}
+
+/// How a guard's idea of the map differs from the floor plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MapReport {
+    /// The names of the fixtures that the guard takes to be out of their usual state.
+    pub unusual: Vec<String>,
+    /// On an unknown map, the corner and the mask of each [block](crate::observation::MapBlock) that has been seen.
+    pub seen: Vec<(Cell, u64)>,
 }
 
 /// A summary of one belief, for observers.

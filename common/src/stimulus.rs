@@ -19,12 +19,18 @@ pub enum StimulusKind {
     Noise,
     /// A trail.
     Scent,
+    /// A door is not as it should be, and no comrade is known to have moved it.
+    Door,
+    /// The same of a lamp.
+    Lamp,
     /// A detection by any other sensor that is not visual, such as a tripwire.
     Signal,
     /// A tip-off.
     Tip,
     /// The guard sees something, and its awareness meter is not yet full.
     Glimpse,
+    /// Loot is missing.
+    Theft,
     /// A peer is lying on the ground.
     Body,
     /// The guard has woken from a knock-out.
@@ -40,6 +46,9 @@ impl fmt::Display for StimulusKind {
             Self::Scent => "scent",
             Self::Signal => "signal",
             Self::Tip => "tip",
+            Self::Door => "door",
+            Self::Lamp => "lamp",
+            Self::Theft => "theft",
             Self::Silence => "silence",
             Self::Glimpse => "glimpse",
             Self::Body => "body",

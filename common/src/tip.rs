@@ -9,7 +9,7 @@ use crate::ids::TargetId;
 use crate::random::Stream;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
 use crate::spec::{Invalid, within};
-use crate::stimulus::StimulusKind;
+
 use crate::units::Metres;
 
 /// No tip is taken as more certain than this, so that a guard can recover from a wrong one.
@@ -65,7 +65,7 @@ impl TipSensor {
     fn disc(vantage: Vantage<'_>, reading: &[f32]) -> Option<(Point, f32, f32)> {
         let &[x, y, radius, confidence] = reading else { return None };
         let (radius, confidence) = (radius.max(1.0), confidence.clamp(0.0, MAX_CONFIDENCE));
-        let outside = (1.0 - confidence) / vantage.grid.play_cells().len() as f32;
+        let outside = (1.0 - confidence) / vantage.grid.play_cell_count() as f32;
         Some((Point::new(x, y), radius, outside / (outside + confidence / (PI * radius * radius))))
     }
 }
@@ -80,10 +80,6 @@ impl Sensor for TipSensor {
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
             *score = if Point::new(x, y).distance(centre) <= radius { 1.0 } else { outside };
         }
-    }
-
-    fn stimulus(&self) -> StimulusKind {
-        StimulusKind::Tip
     }
 
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint {

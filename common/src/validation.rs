@@ -6,8 +6,10 @@ use crate::geometry::{PackedPoint, Point};
 use crate::grid::Grid;
 use crate::ids::{TargetId, Tick};
 use crate::limits::{
-    MAX_LEDGER_ORIGINS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_REACH, MAX_READING_VALUES,
+    MAX_LEDGER_ORIGINS, MAX_MAP_NEWS, MAX_MAP_SIDE, MAX_MESSAGE_PARTICLES, MAX_OPAQUE_BYTES, MAX_REACH,
+    MAX_READING_VALUES,
 };
+use crate::map_news::MapNews;
 use crate::message::{CatchUp, Message, Payload, Teaming};
 use crate::spec::{Invalid, length_within, within};
 use crate::team::Claim;
@@ -66,7 +68,8 @@ impl Message {
                 }
                 Ok(())
             }
-            Payload::Teaming(_) | Payload::CatchUpRequest => Ok(()),
+            Payload::MapNews(news) => check_map_news(grid, news, self.tick),
+            Payload::Teaming(_) | Payload::CatchUpRequest | Payload::MapRequest(_) => Ok(()),
         }
     }
 }
@@ -76,6 +79,21 @@ fn check_target(target: TargetId, count: usize) -> Result<(), Invalid> {
         return Ok(());
     }
     Err(Invalid::new(format!("{target} is unknown, since there are {count}")).under("target"))
+}
+
+fn check_map_news(grid: &Grid, news: &MapNews, sent: Tick) -> Result<(), Invalid> {
+    length_within("fixtures", news.fixtures.len(), 0..=MAX_MAP_NEWS)?;
+    length_within("discovered", news.discovered.len(), 0..=MAX_MAP_NEWS)?;
+    length_within("blocks", news.blocks.len(), 0..=MAX_MAP_NEWS)?;
+    // News from the future would outrank all that the receiver sees.
+    news.fixtures.iter().try_for_each(|fixture| check_not_after("fixtures.tick", fixture.tick, sent))?;
+    for fixture in &news.discovered {
+        fixture.validate(grid.bounds()).map_err(|problem| problem.under("discovered"))?;
+    }
+    news.blocks
+        .iter()
+        .try_for_each(|block| block.validate(grid.bounds()))
+        .map_err(|problem| problem.under("blocks"))
 }
 
 fn check_evidence(grid: &Grid, evidence: &Evidence, sent: Tick) -> Result<(), Invalid> {

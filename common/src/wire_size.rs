@@ -6,9 +6,11 @@ use serde_json::Value;
 use crate::ability::Abilities;
 use crate::anti_entropy::EvidenceField;
 use crate::evidence::{Evidence, Patch};
-use crate::geometry::{PackedPoint, Point};
+use crate::geometry::{Cell, CellBox, PackedPoint, Point};
+use crate::grid::{Fixture, FixtureKind};
 use crate::ids::{GuardId, MessageId, Tick};
 use crate::layer::{HolderRecord, LayerSpec};
+use crate::map_news::{FixtureNews, MapBlock, MapNews};
 use crate::message::{BeliefSample, CatchUp, Message, OpaquePayload, PastReading, Payload, Request, Teaming};
 use crate::spec::Params;
 use crate::stimulus::{Alarm, Responder};
@@ -41,6 +43,8 @@ impl Message {
             Payload::CheckIn(check_in) => (TAG, check_in_bytes(check_in)),
             Payload::Claim(announcement) => (LONG_TAG, announcement_bytes(announcement)),
             Payload::Alarm(alarm) => (LONG_TAG, alarm_bytes(alarm)),
+            Payload::MapNews(news) => (LONG_TAG, map_news_bytes(news)),
+            Payload::MapRequest(request) => (LONG_TAG, scalar(request.since) + fixed64(request.digest)),
         };
         // The run is always written, at a fixed width, so that sizes do not vary between runs of one seed.
         let identity = TAG + 8 + name(&self.from.guard) + scalar(self.from.incarnation.0);
@@ -99,7 +103,7 @@ fn opaque_bytes(opaque: &OpaquePayload) -> usize {
 }
 
 fn check_in_bytes(check_in: &CheckIn) -> usize {
-    let digest = if check_in.records_digest == 0 { 0 } else { TAG + 8 };
+    let digest = fixed64(check_in.records_digest);
     let state = point(check_in.pose.position) + float(check_in.pose.heading) + claim(check_in.claim);
     let flags =
         scalar(check_in.answers_silence) + scalar(check_in.wants_answer) + scalar(check_in.raises_alarms);
@@ -126,6 +130,47 @@ fn alarm_bytes(Alarm { stimulus, responders, hops_left }: &Alarm) -> usize {
     let responder = |one: &Responder| nested(name(&one.guard) + point(one.position) + scalar(one.tick.0));
     let response = responders.iter().map(responder).sum::<usize>() + scalar(*hops_left);
     what + point(stimulus.at) + scalar(stimulus.tick.0) + who + response
+}
+
+fn map_news_bytes(MapNews { fixtures, discovered, blocks, through }: &MapNews) -> usize {
+    let state = |news: &FixtureNews| {
+        nested(packed(news.name.len()) + scalar(news.is_on) + scalar(news.tick.0) + scalar(news.is_explained))
+    };
+    let block = |block: &MapBlock| {
+        nested(
+            cell(block.corner)
+                + fixed64(block.seen)
+                + packed(block.terrain.len())
+                + packed(block.light.len()),
+        )
+    };
+    let definitions: usize = discovered.iter().map(|fixture| nested(fixture_bytes(fixture))).sum();
+    fixtures.iter().map(state).sum::<usize>()
+        + definitions
+        + blocks.iter().map(block).sum::<usize>()
+        + scalar(*through)
+}
+
+fn fixture_bytes(fixture: &Fixture) -> usize {
+    let CellBox { min, max } = fixture.cells;
+    let size = Cell::new(max.x - min.x + 1, max.y - min.y + 1);
+    let own = match &fixture.kind {
+        FixtureKind::Door { key, .. } => packed(key.as_ref().map_or(0, String::len)),
+        FixtureKind::Lamp { radius, brightness, has_switch, .. } => {
+            float(*radius) + float(*brightness) + scalar(*has_switch)
+        }
+        _ => 0,
+    };
+    let header = packed(fixture.name.len()) + packed(fixture.kind.name().len());
+    header + cell(min) + cell(size) + scalar(fixture.usual_state()) + own
+}
+
+fn cell(cell: Cell) -> usize {
+    scalar(cell.x as u32) + scalar(cell.y as u32)
+}
+
+fn fixed64(value: u64) -> usize {
+    if value == 0 { 0 } else { TAG + 8 }
 }
 
 fn teaming_bytes(teaming: &Teaming) -> usize {

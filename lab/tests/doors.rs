@@ -24,7 +24,7 @@ fn swing(lab: &mut Lab, open: bool) {
 }
 
 fn is_open(lab: &Lab) -> bool {
-    lab.referee().world().doors().all(|(_, open)| open)
+    lab.referee().world().grid().is_on(0)
 }
 
 #[test]

@@ -26,10 +26,20 @@ pub enum Role {
     Area,
     /// A region in which guards expect an intruder to start. Its points are its outline.
     Prior,
+    /// A door. Its points are its outline, as are those of a locker, a vent and a region of light.
+    Door,
+    /// A lamp.
+    Lamp,
+    /// A hiding place.
+    Locker,
+    /// Ground that only an intruder can cross.
+    Vent,
+    /// A region with a light level of its own.
+    LightRegion,
 }
 
 /// Each role with its class name, in the order of the variants, which [`Role::name`] relies on.
-const ROLES: [(Role, &str); 8] = [
+const ROLES: [(Role, &str); 13] = [
     (Role::Guard, "guard"),
     (Role::Device, "device"),
     (Role::Route, "route"),
@@ -38,6 +48,11 @@ const ROLES: [(Role, &str); 8] = [
     (Role::Muster, "muster"),
     (Role::Area, "play-area"),
     (Role::Prior, "prior"),
+    (Role::Door, "door"),
+    (Role::Lamp, "lamp"),
+    (Role::Locker, "locker"),
+    (Role::Vent, "vent"),
+    (Role::LightRegion, "light-region"),
 ];
 
 impl Role {
@@ -45,6 +60,17 @@ impl Role {
         // An LDtk identifier cannot have a hyphen.
         let class = class.replace('_', "-");
         ROLES.into_iter().find(|(_, name)| names::same(name, &class)).map(|(role, _)| role)
+    }
+
+    /// Whether the marker covers a box of cells, and not a point or a line.
+    pub fn is_box(self) -> bool {
+        matches!(self, Self::Prior | Self::Door | Self::Locker | Self::Vent | Self::LightRegion)
+    }
+
+    /// Whether the marker is part of the level itself. Games have objects of these classes for ends of their own, so such
+    /// an object is also read as terrain, and one that does not fit is no error.
+    pub fn is_scenery(self) -> bool {
+        matches!(self, Self::Door | Self::Lamp | Self::Locker | Self::Vent | Self::LightRegion)
     }
 
     /// The class name that an editor's object needs, such as `guard`.
@@ -88,7 +114,9 @@ impl Marker {
 pub(super) fn misspelling_warnings<'a>(classes: impl Iterator<Item = &'a str>) -> Vec<String> {
     let unknown_classes: BTreeSet<&str> = classes.filter(|class| Role::of(class).is_none()).collect();
     let warn = |class: &str| {
-        let role = nearest(&class.to_lowercase(), ROLES.map(|(_, name)| name))?;
+        // An `event` or a `ramp` is no misspelt `vent` or `lamp`.
+        let names = ROLES.into_iter().filter(|(role, _)| !role.is_scenery()).map(|(_, name)| name);
+        let role = nearest(&class.to_lowercase(), names)?;
         Some(format!("objects of the class `{}` are ignored; did you mean `{role}`?", class.escape_debug()))
     };
     unknown_classes.into_iter().filter_map(warn).collect()

@@ -1,13 +1,13 @@
 //! Converts the state of a world to the scene, frames and events that viewers and recordings get.
 
-use posse_common::geometry::{CellBox, Point};
-use posse_common::grid::Grid;
+use posse_common::geometry::Point;
+use posse_common::grid::{Fixture, Grid};
 use posse_common::ids::{GuardId, RunId, Tick};
 use posse_common::reply::Note;
 use posse_common::sensor::Outline;
 use posse_common::survey::Survey;
 use posse_proto::v1;
-use posse_world_core::{DoorSetup, Event, GuardView, Plan, Referee, Setup, TargetSetup, TargetView};
+use posse_world_core::{Event, GuardView, Plan, Referee, Setup, TargetSetup, TargetView};
 
 /// The scene: all that does not change during a run. `name` is the scenario's, and `tick_rate` is in ticks a second.
 pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene {
@@ -27,6 +27,7 @@ pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene
         targets: setup.targets.iter().map(plan).collect(),
         scenario: String::new(),
         shows_units: setup.shows_units,
+        map_unknown: setup.is_map_unknown,
         survey: setup.survey.map(|Survey { resolution, origin: [x, y, yaw], .. }| v1::Survey {
             resolution,
             x,
@@ -40,14 +41,20 @@ pub fn scene(name: &str, setup: &Setup, tick_rate: f64, run: RunId) -> v1::Scene
 pub fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
     let world = referee.world();
     let summary = referee.summary();
+    let grid = world.grid();
+    let fixtures = || grid.fixtures().iter().enumerate().map(|(id, fixture)| (fixture, grid.is_on(id)));
     v1::Frame {
         tick: world.tick().0,
         round: world.round().0,
         round_start: world.round_start().0,
         guards: world.guard_views().map(|view| guard(referee, view)).collect(),
-        targets: world.target_views().map(target).collect(),
+        targets: world.target_views().map(|view| target(view, grid)).collect(),
         objects: world.objects().map(Into::into).collect(),
-        doors: world.doors().map(door).collect(),
+        doors: fixtures().filter(|(fixture, _)| fixture.is_door()).map(door).collect(),
+        unusual: fixtures()
+            .filter(|&(fixture, is_on)| is_on != fixture.usual_state())
+            .map(|(fixture, _)| fixture.name.clone())
+            .collect(),
         events,
         outcome: world.outcome().map(|outcome| outcome.to_string()).unwrap_or_default(),
         captures: summary.captures,
@@ -88,6 +95,7 @@ fn guard(referee: &Referee, view: GuardView<'_>) -> v1::GuardState {
 fn outline(grid: &Grid, outline: Outline) -> Option<v1::Outline> {
     let (shape, size, angle, fade) = match outline {
         Outline::Sight { view, fade } => ("sight", view.range.min(grid.diagonal()), view.angle, fade),
+        Outline::Torch(beam) => ("torch", beam.range.min(grid.diagonal()), beam.angle, None),
         Outline::Earshot(range) => ("earshot", range, 0.0, None),
         Outline::Disc(range) => ("disc", range, 0.0, None),
         Outline::Beam(range) => ("beam", range, 0.0, None),
@@ -97,13 +105,12 @@ fn outline(grid: &Grid, outline: Outline) -> Option<v1::Outline> {
     Some(v1::Outline { shape: shape.to_owned(), size, angle, fade: fade.unwrap_or_default() })
 }
 
-fn door((DoorSetup { name, cells: CellBox { min, max }, .. }, open): (&DoorSetup, bool)) -> v1::DoorState {
-    let [x, y, width, height] =
-        [min.x, min.y, max.x - min.x + 1, max.y - min.y + 1].map(|cells| cells as u32);
-    v1::DoorState { name: name.clone(), x, y, width, height, open }
+fn door((fixture, open): (&Fixture, bool)) -> v1::DoorState {
+    let v1::Fixture { name, x, y, width, height, .. } = fixture.into();
+    v1::DoorState { name, x, y, width, height, open }
 }
 
-fn target(view: TargetView<'_>) -> v1::TargetState {
+fn target(view: TargetView<'_>, grid: &Grid) -> v1::TargetState {
     v1::TargetState {
         position: view.position.map(Into::into),
         at_large: view.at_large,
@@ -115,6 +122,9 @@ fn target(view: TargetView<'_>) -> v1::TargetState {
             knock_outs: player.knock_outs,
             running: player.running,
             victim: name_of(player.victim),
+            operable: player.operable.map(|id| grid.fixtures()[id].name.clone()).unwrap_or_default(),
+            items: player.items.iter().cloned().collect(),
+            light: player.light,
         }),
     }
 }
@@ -157,8 +167,19 @@ fn world_event(tick: Tick, event: &Event) -> v1::Event {
             note.peer = name_of(reviver.as_ref());
             (Some(guard), None)
         }
-        Event::Swung { door, at, .. } => {
-            note.subject = door.clone();
+        Event::Swung { door: name, at, guard, target, .. }
+        | Event::Switched { lamp: name, at, guard, target, .. } => {
+            note.subject = name.clone();
+            note.detail = target.clone().unwrap_or_default();
+            (guard.as_ref(), Some(at))
+        }
+        Event::LockerOpened { locker, at, guard } => {
+            note.subject = locker.clone();
+            (Some(guard), Some(at))
+        }
+        Event::Stolen { loot, at, target } => {
+            note.subject = loot.clone();
+            note.detail = target.clone();
             (None, Some(at))
         }
         Event::Tuned { guard, .. } => (guard.as_ref(), None),

@@ -10,10 +10,10 @@ macro_rules! embed {
 
 const SCENARIOS: &[(&str, &str)] = embed!(".toml":
     "demo", "search", "coverage", "jungle", "range-bearing", "camera-tripwire", "decoy", "resource-hunt", "submarines",
-    "patrol-handover", "garbage", "lockdown", "bench"
+    "patrol-handover", "garbage", "lockdown", "heist", "bench"
 );
 
-const MAPS: &[(&str, &str)] = embed!(".txt": "manor", "field", "jungle", "islands");
+const MAPS: &[(&str, &str)] = embed!(".txt": "manor", "museum", "field", "jungle", "islands");
 
 /// The names of the built-in scenarios.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {

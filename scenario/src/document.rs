@@ -6,7 +6,7 @@ use posse_common::spec::Invalid;
 use serde_json::Value;
 
 use crate::error::LoadError;
-use crate::file::VERSION;
+use crate::file::{FIRST_VERSION, VERSION};
 
 /// The document in `text`, once its syntax and version are known to be right.
 pub(crate) fn read_document(text: &str, path: &Path) -> Result<Value, LoadError> {
@@ -35,10 +35,11 @@ pub(crate) fn explain_stray_key(problem: Invalid) -> Invalid {
 
 pub(crate) fn check_version(document: &Value) -> Result<(), Invalid> {
     match document.get("version") {
-        Some(version) if *version == VERSION => Ok(()),
-        Some(version) => {
-            Err(Invalid::new(format!("this build reads version {VERSION}, not {version}")).under("version"))
-        }
+        Some(version) if *version == FIRST_VERSION || *version == VERSION => Ok(()),
+        Some(version) => Err(Invalid::new(format!(
+            "this build reads versions {FIRST_VERSION} and {VERSION}, not {version}"
+        ))
+        .under("version")),
         None => Err(Invalid::new(format!("a scenario must start with `version = {VERSION}`"))),
     }
 }

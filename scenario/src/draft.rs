@@ -61,7 +61,9 @@ impl<'a> Draft<'a> {
         overrides: &Overrides,
     ) -> Result<(Map, Option<PathBuf>), LoadError> {
         if self.document["map"].is_null() || self.has_own_map() && overrides.map.is_some() {
-            self.document["map"] = json!({});
+            // Whether guards know the map is about the guards, and so holds on any map.
+            let known = self.document["map"].get(map_table::KNOWN);
+            self.document["map"] = known.map_or(json!({}), |known| json!({ map_table::KNOWN: known }));
         }
         overrides.apply_to_map(&mut self.document).map_err(|problem| self.locate(problem))?;
         let locate = |problem: Invalid| self.locate(problem.under("map"));
@@ -101,11 +103,10 @@ impl<'a> Draft<'a> {
             dropped.extend(options.map(|key| format!("`map.{key}`, which was for the scenario's own map")));
         }
         // A post or a route can be resampled on another map, but a door is meaningless at another position.
-        if has_own_map && !overrides.touches("doors") {
-            dropped.extend(take_list(document, "doors"));
-        }
-        if has_own_map && !overrides.touches("tips") {
-            dropped.extend(take_list(document, "tips"));
+        for key in ["doors", "light_regions", "lamps", "lockers", "vents", "tips"] {
+            if has_own_map && !overrides.touches(key) {
+                dropped.extend(take_list(document, key));
+            }
         }
         if has_own_map
             && !overrides.touches("priors")

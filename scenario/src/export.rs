@@ -2,18 +2,20 @@
 
 use posse_common::briefing::Body;
 use posse_common::fault::Fault;
-use posse_common::geometry::Point;
+use posse_common::geometry::{CellBox, Point};
+use posse_common::grid::{Fixture, FixtureKind};
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
 use posse_common::units::Scale;
-use posse_world_core::{DoorSetup, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup, TipSetup};
+use posse_world_core::{FixtureSchedule, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup, TipSetup};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::file::{
-    Door, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, PriorPart, Run, SensorKeys, Squad,
-    Target, TipOff, VERSION,
+    FIRST_VERSION, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, PriorPart, Run, SensorKeys,
+    Squad, Target, TipOff,
 };
+use crate::fixture_tables::{Door, Enclosure, Lamp, Light, LightRegion};
 use crate::map_table;
 use crate::play_area;
 use crate::squad::BLANK;
@@ -21,9 +23,11 @@ use crate::squad::BLANK;
 /// The text of a file that plays the same run as `setup`.
 pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {
     let limits = setup.limits;
+    let lighting = setup.grid.lighting();
     let scale = setup.grid.scale();
     let file = File {
-        version: VERSION,
+        // The versions differ only in a default, and a sweep that an earlier release began compares this text.
+        version: FIRST_VERSION,
         seed: Some(FileSeed(setup.seed.0)),
         map: map(setup),
         run: Run {
@@ -38,7 +42,14 @@ pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {
         roles: [(BLANK.to_owned(), role(&setup.recruit, scale))].into(),
         guards: setup.guards.iter().map(|member| guard(member, scale)).collect(),
         targets: Some(setup.targets.iter().map(target).collect()),
-        doors: setup.doors.iter().map(door).collect(),
+        doors: fixtures(setup, door),
+        light: Light { ambient: Some(lighting.ambient).filter(|_| !lighting.is_daylight()) },
+        light_regions: lighting.regions.iter().map(light_region).collect(),
+        lamps: fixtures(setup, lamp),
+        lockers: fixtures(setup, |fixture, _| {
+            (fixture.kind == FixtureKind::Locker).then(|| enclosure(fixture))
+        }),
+        vents: fixtures(setup, |fixture, _| (fixture.kind == FixtureKind::Vent).then(|| enclosure(fixture))),
         noises: setup.noises.iter().map(|scheduled| noise(scheduled, &setup.targets)).collect(),
         priors: setup.targets.iter().flat_map(prior).collect(),
         tips: setup.tips.iter().map(|scheduled| tip(scheduled, &setup.targets)).collect(),
@@ -59,6 +70,9 @@ pub(crate) fn faults_assignment(faults: &[Fault]) -> String {
 
 fn map(setup: &Setup) -> Value {
     let mut table = to_value(map_table::inline(&setup.grid));
+    if setup.is_map_unknown {
+        table[map_table::KNOWN] = false.into();
+    }
     if let Some(survey) = setup.survey {
         table["resolution"] = survey.resolution.into();
         table["origin"] = to_value(survey.origin);
@@ -140,6 +154,8 @@ fn target(target: &TargetSetup) -> Target {
         entries: target.entries.clone(),
         evades: Some(target.evasion.is_some()),
         evasion: target.evasion,
+        items: target.items.clone(),
+        loot: target.loot.clone(),
         ..Target::default()
     };
     match &target.plan {
@@ -151,14 +167,52 @@ fn target(target: &TargetSetup) -> Target {
     }
 }
 
-fn door(door: &DoorSetup) -> Door {
-    Door {
-        name: door.name.clone(),
-        at: door.cells.min.centre(),
-        to: Some(door.cells.max.centre()),
-        open: door.open,
-        swings: door.swings.iter().copied().collect(),
-    }
+/// The tables that `write` makes of the map's fixtures, each of which it is given with its schedule.
+fn fixtures<T>(setup: &Setup, write: impl Fn(&Fixture, &FixtureSchedule) -> Option<T>) -> Vec<T> {
+    let table = |fixture: &Fixture| {
+        let schedule = setup.schedules.iter().find(|schedule| schedule.fixture == fixture.name);
+        write(fixture, schedule.unwrap_or(&FixtureSchedule::new(&fixture.name, fixture.usual_state())))
+    };
+    setup.grid.fixtures().iter().filter_map(table).collect()
+}
+
+fn door(fixture: &Fixture, schedule: &FixtureSchedule) -> Option<Door> {
+    let (by_hand, key) = match &fixture.kind {
+        FixtureKind::Door { key, .. } => (Some(true), key.clone()),
+        FixtureKind::RemoteDoor => (None, None),
+        _ => return None,
+    };
+    Some(Door {
+        name: fixture.name.clone(),
+        at: fixture.cells.min.centre(),
+        to: Some(fixture.cells.max.centre()),
+        open: schedule.starts_on,
+        swings: schedule.toggles.iter().copied().collect(),
+        by_hand,
+        key,
+    })
+}
+
+fn lamp(fixture: &Fixture, schedule: &FixtureSchedule) -> Option<Lamp> {
+    let FixtureKind::Lamp { radius, brightness, has_switch, is_kept_on } = fixture.kind else { return None };
+    Some(Lamp {
+        name: Some(fixture.name.clone()),
+        at: fixture.centre(),
+        radius: Some(radius),
+        brightness: Some(brightness),
+        on: Some(is_kept_on),
+        by_hand: Some(has_switch),
+        switches: schedule.toggles.iter().copied().collect(),
+    })
+}
+
+fn enclosure(fixture: &Fixture) -> Enclosure {
+    let CellBox { min, max } = fixture.cells;
+    Enclosure { name: Some(fixture.name.clone()), at: min.centre(), to: Some(max.centre()) }
+}
+
+fn light_region(&(CellBox { min, max }, level): &(CellBox, f32)) -> LightRegion {
+    LightRegion { name: None, at: min.centre(), to: Some(max.centre()), level }
 }
 
 fn noise(noise: &NoiseSetup, targets: &[TargetSetup]) -> Noise {

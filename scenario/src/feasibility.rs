@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use posse_agent_core::Registries;
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, Grid, MapView};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::spec::{Invalid, Params, parse};
 use posse_common::waypoint::Waypoint;
@@ -18,7 +18,7 @@ use crate::roster::Roster;
 pub(crate) fn check(
     roster: &Roster,
     objects: &[(String, Point)],
-    grid: &Grid,
+    (map, grid): (&MapView, &Grid),
     registries: &Registries,
 ) -> Result<(), Invalid> {
     let squad: Vec<&GuardSetup> = roster.entries.iter().map(|guard| &guard.setup).collect();
@@ -33,6 +33,7 @@ pub(crate) fn check(
             check_requirements(layer, &attainable).map_err(|bad| bad.under("requires").under(key))?;
             let context = Context {
                 possible_holders,
+                map,
                 grid,
                 object_kinds: &object_kinds,
                 is_from_routes: key.starts_with("routes"),
@@ -107,6 +108,8 @@ fn check_requirements(layer: &LayerSpec, squad: &[Abilities]) -> Result<(), Inva
 struct Context<'a> {
     /// The guards that could come to hold the layer.
     possible_holders: &'a [&'a GuardSetup],
+    map: &'a MapView,
+    /// The ground of a guard who has every key.
     grid: &'a Grid,
     object_kinds: &'a BTreeSet<&'a str>,
     /// Whether the layer comes from `[[routes]]`, where the key for its waypoints is `points`.
@@ -159,17 +162,21 @@ impl Context<'_> {
     }
 
     fn check_reach(&self, place: Point) -> Result<(), Invalid> {
-        if self
-            .possible_holders
-            .iter()
-            .any(|guard| self.grid.connects(guard.pose.position.cell(), place.cell()))
-        {
+        let leads_there =
+            |ground: &Grid, guard: &GuardSetup| ground.connects(guard.pose.position.cell(), place.cell());
+        let own_ground = |guard| self.map.ground(&Access::of_guard(&attainable(guard, self.object_kinds)));
+        if self.possible_holders.iter().any(|guard| leads_there(&own_ground(guard), guard)) {
             return Ok(());
         }
+        let advice = if self.possible_holders.iter().any(|guard| leads_there(self.grid, guard)) {
+            "a door is in the way, which needs its key and the action `open`"
+        } else {
+            "move it or open a way"
+        };
         let start = match self.possible_holders {
             [only] => format!("{}, who starts at {}", only.id, only.pose.position),
             _ => "where any guard starts".to_owned(),
         };
-        Err(Invalid::new(format!("no path leads to {place} from {start}; move it or open a way")))
+        Err(Invalid::new(format!("no path leads to {place} from {start}; {advice}")))
     }
 }

@@ -20,11 +20,14 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use crate::fixture_tables::{Door, Enclosure, Lamp, Light, LightRegion};
 use crate::preset::Preset;
 use crate::tactics::Tactics;
 
-/// The version of the format that this build reads.
-pub(crate) const VERSION: u64 = 1;
+/// The latest version of the format.
+pub(crate) const VERSION: u64 = 2;
+/// The first version. It differs only in that a door does not open by hand unless the file says so.
+pub(crate) const FIRST_VERSION: u64 = 1;
 /// The slowest and fastest values of `run.tick_rate`.
 pub(crate) const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
 
@@ -34,7 +37,7 @@ pub(crate) const TICK_RATES: std::ops::RangeInclusive<f64> = 0.01..=1_000_000.0;
 #[schemars(extend("required" = ["version"]))]
 pub(crate) struct File {
     /// The version of this file's format.
-    #[schemars(extend("const" = VERSION, "default" = VERSION))]
+    #[schemars(extend("enum" = [FIRST_VERSION, VERSION], "default" = VERSION))]
     pub(crate) version: u64,
     /// The seed from which all randomness derives.
     pub(crate) seed: Option<FileSeed>,
@@ -76,6 +79,21 @@ pub(crate) struct File {
     pub(crate) targets: Option<Vec<Target>>,
     /// Cells that open and close.
     pub(crate) doors: Vec<Door>,
+    /// The light that comes from no lamp.
+    #[serde(skip_serializing_if = "Light::is_unset")]
+    pub(crate) light: Light,
+    /// Boxes that are darker or brighter than the rest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) light_regions: Vec<LightRegion>,
+    /// Lights that cast shadows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lamps: Vec<Lamp>,
+    /// Hiding places that a guard must open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) lockers: Vec<Enclosure>,
+    /// Ground that only an intruder can cross.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) vents: Vec<Enclosure>,
     /// Noises that come in every round.
     pub(crate) noises: Vec<Noise>,
     /// Where guards expect a target to start. The default is anywhere.
@@ -88,6 +106,20 @@ pub(crate) struct File {
     pub(crate) objects: Vec<Objects>,
     /// Injected faults, and when they happen.
     pub(crate) faults: Vec<Fault>,
+}
+
+impl File {
+    /// Whether guards and intruders open `door` themselves.
+    pub(crate) fn is_by_hand(&self, door: &Door) -> bool {
+        door.by_hand.unwrap_or(self.version > FIRST_VERSION || door.key.is_some())
+    }
+
+    /// Whether the level has a door, a lamp or a locker for a guard to work.
+    pub(crate) fn has_work_for_hands(&self) -> bool {
+        self.doors.iter().any(|door| self.is_by_hand(door))
+            || !self.lamps.is_empty()
+            || !self.lockers.is_empty()
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -172,7 +204,7 @@ pub(crate) struct Member {
     /// The guard catches a target, picks up an object or revives a guard within this many cells.
     #[schemars(range(min = 0.01, max = 1000), extend("dimension" = Dimension::Length))]
     pub(crate) reach: Option<f32>,
-    /// What the guard can do: pick-up, revive and speak.
+    /// What the guard can do: pick-up, revive, speak and open.
     pub(crate) actions: Option<BTreeSet<Ability>>,
     /// The kinds of item that the guard starts with.
     pub(crate) items: Option<BTreeSet<String>>,
@@ -262,6 +294,11 @@ pub(crate) struct Target {
     pub(crate) evades: Option<bool>,
     /// What the target can do when it evades.
     pub(crate) evasion: Option<Evasion>,
+    /// The kinds of item that the target starts with, such as keys.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) items: BTreeSet<String>,
+    /// A name for what lies at the objective. With one, a guard who sees that it has gone raises the alarm.
+    pub(crate) loot: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -274,26 +311,6 @@ pub(crate) struct Objects {
     /// The number of objects.
     #[schemars(range(min = 0, max = MAX_OBJECTS))]
     pub(crate) count: Option<usize>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Door {
-    /// A name that is unique among doors.
-    pub(crate) name: String,
-    /// One of the door's cells, which must be walkable on the map.
-    #[schemars(extend("corner" = true))]
-    pub(crate) at: Point,
-    /// The cell at the door's other end, if the door has several cells.
-    #[schemars(extend("corner" = true))]
-    pub(crate) to: Option<Point>,
-    /// The door is open as each round begins.
-    #[serde(default)]
-    pub(crate) open: bool,
-    /// The ticks of the round at which the door opens or closes.
-    #[serde(default)]
-    #[schemars(inner(range(min = 1)), extend("dimension" = Dimension::Duration))]
-    pub(crate) swings: Vec<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

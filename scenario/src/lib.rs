@@ -10,7 +10,6 @@
 
 mod builtin;
 mod document;
-mod doors;
 mod draft;
 mod drawing;
 mod error;
@@ -18,6 +17,8 @@ mod export;
 mod faults;
 mod feasibility;
 mod file;
+mod fixture_tables;
+mod fixtures;
 #[cfg(feature = "clap")]
 mod flags;
 mod goals;

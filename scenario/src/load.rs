@@ -1,14 +1,14 @@
 //! Loads a scenario, from a built-in name or a file, into a validated [`Setup`].
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posse_agent_core::Registries;
 use posse_common::geometry::Point;
+use posse_common::grid::MapView;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, within};
-use posse_maps::{Format, Inputs, Role};
+use posse_maps::{Format, Inputs};
 use posse_world_core::{Limits, Setup};
 
 use crate::draft::{Converted, Draft};
@@ -19,8 +19,8 @@ use crate::overrides::Overrides;
 use crate::placement::Placer;
 use crate::units::PhysicalDefaults;
 use crate::{
-    builtin, doors, export, faults, feasibility, goals, level, objects, planner, priors, squad, targets,
-    tips, unused,
+    builtin, export, faults, feasibility, fixtures, goals, level, map_table, objects, placement, planner,
+    priors, squad, targets, tips, unused,
 };
 
 /// A scenario that has passed every check.
@@ -144,7 +144,7 @@ impl Scenario {
         let grid = map.to_grid().map_err(blame_map)?;
         let drawn = map.drawn();
         let mut markers = std::mem::take(&mut map.markers);
-        let on_floor = markers.iter_mut().filter(|marker| marker.role != Role::Prior);
+        let on_floor = markers.iter_mut().filter(|marker| !marker.role.is_box());
         for point in on_floor.flat_map(|marker| &mut marker.points) {
             *point = map.uncovered(*point);
         }
@@ -160,6 +160,9 @@ impl Scenario {
         let mut setup = Setup::new(Arc::new(grid.with_scale(scale)), Seed::default());
         setup.survey = map.survey;
         setup.shows_units = shows_units;
+        setup.is_map_unknown =
+            !map_table::is_known(&draft.document["map"]).map_err(|bad| draft.locate(bad))?;
+        fixtures::furnish(&file, &mut setup).map_err(|problem| draft.locate(problem))?;
         let spawn = if is_foreign {
             drawing.first_spawn.or(drawing.points.first().copied())
         } else {
@@ -225,8 +228,9 @@ fn assemble(
     registries: &Registries,
 ) -> Result<Option<String>, Invalid> {
     setup.seed = Seed(file.seed.map_or(1, |seed| seed.0));
-    let grid = setup.grid.clone();
-    let placer = Placer::new(&grid, setup.seed, foreign.map(|drawing| &drawing.points[..]), anchor);
+    let map = MapView::new(setup.grid.clone());
+    let grid = placement::guards_ground(&map);
+    let placer = Placer::new((&map, &grid), setup.seed, foreign.map(|drawing| &drawing.points[..]), anchor);
     setup.area = placer.area().to_vec();
     setup.limits =
         limits(&file.run, PhysicalDefaults::new(grid.scale(), registries)).map_err(|bad| bad.under("run"))?;
@@ -234,13 +238,12 @@ fn assemble(
     let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
     setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
     setup.targets = targets::build_targets(file.targets.as_deref(), &roster.guards, &placer, registries)?;
-    setup.doors = doors::build_doors(&file.doors, &grid, setup.survey.is_some())?;
+    fixtures::place_loot(setup)?;
     // A body that appeared in a closed door would open it.
-    let doorways: BTreeSet<_> = setup.doors.iter().flat_map(|door| door.cells.cells()).collect();
-    setup.area.retain(|cell| !doorways.contains(cell));
+    setup.area.retain(|&cell| grid.fixture_at(cell).is_none());
     setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
     setup.objects = objects::build_objects(&file.objects, &roster.guards, &placer)?;
-    feasibility::check(&roster, &setup.objects, &grid, registries)?;
+    feasibility::check(&roster, &setup.objects, (&map, &grid), registries)?;
     unused::check_kinds(file, &roster)?;
     setup.check_particle_total(&roster.guards).map_err(|bad| bad.under("belief.particles"))?;
     faults::check(&file.faults, &roster.guards)?;

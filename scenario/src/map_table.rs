@@ -1,6 +1,7 @@
 //! A scenario's `[map]`: where its map comes from, and how to read it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use posse_common::geometry::Point;
@@ -18,6 +19,8 @@ use crate::{builtin, play_area};
 pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];
 /// The key that chooses the play area.
 pub(crate) const AREA: &str = "area";
+/// The key that says whether guards are briefed with the floor plan.
+pub(crate) const KNOWN: &str = "known";
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -26,7 +29,7 @@ pub(crate) enum Source {
     File(String),
     /// A map with one row on each line: # is wall, . floor, 1 to 9 foliage and ~ see-through.
     Text(String),
-    /// manor, field, jungle or islands. For a level of your own, write `file = "level.tmx"` instead.
+    /// manor, museum, field, jungle or islands. For a level of your own, write `file = "level.tmx"` instead.
     Builtin(#[schemars(extend("enum" = builtin::map_names().collect::<Vec<_>>()))] String),
     /// An exact grid, for a map whose occlusion a text map would round.
     Cells {
@@ -50,20 +53,31 @@ pub(crate) fn schema() -> Value {
     }
     table["properties"][AREA] = json!({
         "description": "A point in the connected area where bodies start and belief lives, or all.",
-        "anyOf": [schema_of::<Point>(), { "const": play_area::ALL }],
+        "anyOf": [schema_of::<Point>(), { "const": play_area::ALL }], });
+    table["properties"][KNOWN] = json!({
+        "description": "Whether guards are briefed with the floor plan. If not, they get only its size, and map what they see.",
+        "type": "boolean",
+        "default": true,
     });
     table
 }
 
-/// Splits the table into its source, if it has one, and its options. It leaves out the `area`.
+/// The value of `map.known`.
+pub(crate) fn is_known(table: &Value) -> Result<bool, Invalid> {
+    let known: Option<bool> = parse(table[KNOWN].clone()).map_err(|bad| bad.under(KNOWN).under("map"))?;
+    Ok(known.unwrap_or(true))
+}
+
+/// Splits the table into its source, if it has one, and its options. It leaves out `area` and `known`.
 pub(crate) fn split(table: &Value) -> Result<(Option<Source>, MapOptions), Invalid> {
     let not_a_table = || Invalid::new("it is a table; write `map.file = \"level.tmx\"`");
     let mut table: Params = table.as_object().cloned().ok_or_else(not_a_table)?;
-    let known = || SOURCES.into_iter().chain(MapOptions::KEYS).chain([AREA]);
+    let known = || SOURCES.into_iter().chain(MapOptions::KEYS).chain([AREA, KNOWN]);
     if let Some(unknown) = table.keys().find(|key| known().all(|known| known != *key)) {
         return Err(Invalid::unknown("key", unknown, known()).under(unknown.escape_debug()));
     }
     table.remove(AREA);
+    table.remove(KNOWN);
     let (source, options): (Params, Params) =
         table.into_iter().partition(|(key, _)| SOURCES.contains(&key.as_str()));
     if source.len() > 1 {
@@ -122,9 +136,15 @@ fn from_cells(width: u32, base64: &str) -> Result<Map, Invalid> {
     Ok(Map::from_grid(&grid))
 }
 
-/// A source that holds `grid` exactly, as text where that will do.
-pub(crate) fn inline(grid: &Grid) -> Source {
-    let map = Map::from_grid(grid);
+/// A source that holds `grid` exactly, but for its fixtures, as text where that will do.
+pub(crate) fn inline(grid: &Arc<Grid>) -> Source {
+    let enclosed = grid
+        .fixtures()
+        .iter()
+        .flat_map(|fixture| fixture.cells.cells())
+        .filter(|&cell| grid.is_enclosed(cell));
+    let map =
+        Map::from_grid(&grid.with_changes(&enclosed.map(|cell| (cell, Terrain::FLOOR)).collect::<Vec<_>>()));
     let text = format!("{map}\n");
     if Map::from_text(&text).is_ok_and(|same| same.terrain() == map.terrain()) {
         return Source::Text(text);

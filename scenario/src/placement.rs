@@ -4,9 +4,11 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, FixtureKind, Grid, MapView};
 use posse_common::random::{Seed, Stream};
 use posse_common::settings::Leash;
 use posse_common::spec::{Invalid, Params, parse};
@@ -20,7 +22,9 @@ const ROUTE_RADIUS: Metres = Metres(24.0);
 
 /// Chooses the positions of a scenario's guards, targets, objects and routes.
 pub(crate) struct Placer<'a> {
+    /// The ground of a guard who has every key.
     pub(crate) grid: &'a Grid,
+    pub(crate) map: &'a MapView,
     seed: Seed,
     /// Whether the map replaces the scenario's own. If so, a position that does not fit is resampled and is no error.
     foreign_map: bool,
@@ -36,18 +40,21 @@ impl<'a> Placer<'a> {
     /// Creates a placer that samples from the connected area around `anchor`, or else from the largest area. `foreign`
     /// holds the points of the map's markers if the map replaces the scenario's own.
     pub(crate) fn new(
-        grid: &'a Grid,
+        (map, grid): (&'a MapView, &'a Grid),
         seed: Seed,
         foreign: Option<&'a [Point]>,
         anchor: Option<Point>,
     ) -> Self {
-        let sectors = grid.sectors();
-        let area = match anchor.and_then(|anchor| grid.sector_at(anchor.cell())) {
-            Some(sector) => sectors.area_cells(sectors[sector].area),
+        // Nobody is placed at random behind a locked door.
+        let unlocked = map.ground(&Access::of_guard(&Abilities::to([Ability::Open])));
+        let sectors = unlocked.sectors();
+        let area = match anchor.and_then(|anchor| unlocked.sector_at(anchor.cell())) {
+            Some(sector) => sectors.area_cells(sectors.area(sector)),
             None => sectors.largest_area(),
         };
         Self {
             grid,
+            map,
             seed,
             foreign_map: foreign.is_some(),
             drawn: foreign.unwrap_or_default(),
@@ -78,13 +85,29 @@ impl<'a> Placer<'a> {
     pub(crate) fn place(&self, given: Option<Point>, owner: &str) -> Result<Point, Invalid> {
         match given {
             Some(point) if self.fits(point) => Ok(point),
-            Some(point) if !self.foreign_map => self.grid.check_walkable(point).map(|()| point),
+            Some(point) if !self.foreign_map => {
+                match self.grid.fixture_at(point.cell()).map(|id| &self.grid.fixtures()[id]) {
+                    Some(fixture) => {
+                        Err(Invalid::new(format!("{point} is in `{}`, where no guard can go", fixture.name)))
+                    }
+                    None => self.grid.check_walkable(point).map(|()| point),
+                }
+            }
             _ => {
                 if given.is_some() {
                     self.moved.borrow_mut().insert(owner.to_owned());
                 }
                 Ok(self.sample_cell(&mut self.stream("spawn", owner)).centre())
             }
+        }
+    }
+
+    /// Like [`Placer::place`], for a target, which may also be in a vent or a locker.
+    pub(crate) fn place_target(&self, given: Point, owner: &str) -> Result<Point, Invalid> {
+        if !self.foreign_map && self.map.grid().is_walkable(given.cell()) {
+            Ok(given)
+        } else {
+            self.place(Some(given), owner)
         }
     }
 
@@ -105,7 +128,7 @@ impl<'a> Placer<'a> {
                 self.moved.borrow_mut().insert(owner.to_owned());
                 Ok(waypoint)
             }
-            _ => self.place(Some(given), owner),
+            _ => self.place_target(given, owner),
         }
     }
 
@@ -187,4 +210,15 @@ impl<'a> Placer<'a> {
     fn stream(&self, purpose: &str, owner: &str) -> Stream {
         self.seed.stream(&format!("{purpose}/{owner}"))
     }
+}
+
+/// The ground of a guard who can open every door.
+pub(crate) fn guards_ground(map: &MapView) -> Arc<Grid> {
+    let mut abilities = Abilities::to([Ability::Open]);
+    for fixture in map.grid().fixtures() {
+        if let FixtureKind::Door { key: Some(key), .. } = &fixture.kind {
+            abilities.items.insert(key.clone());
+        }
+    }
+    map.ground(&Access::of_guard(&abilities))
 }

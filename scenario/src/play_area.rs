@@ -51,5 +51,5 @@ impl Choice {
 /// Whether a body can walk between any two walkable cells.
 pub(crate) fn is_connected(grid: &Grid) -> bool {
     let sectors = grid.sectors();
-    (0..sectors.count()).all(|sector| sectors[sector].area == sectors[0].area)
+    (0..sectors.count()).all(|sector| sectors.area(sector) == sectors.area(0))
 }

@@ -15,7 +15,7 @@ pub(crate) const SETTINGS: [&str; 2] = ["tau", "trust"];
 /// No range is stretched beyond this, nor beyond the limit of its kind of sensor.
 const LONGEST_RANGE: Metres = Metres(100.0);
 /// The kinds of sensor to which a preset gives an awareness meter.
-const EYES: [&str; 2] = ["cone", "camera"];
+const EYES: [&str; 3] = ["cone", "camera", "torch"];
 /// The reaction time of those sensors under `normal`.
 const REACTION: Seconds = Seconds(1.5);
 

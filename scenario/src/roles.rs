@@ -114,6 +114,9 @@ impl ResolvedRole {
         file.squad.tactics.unwrap_or_default().apply(&mut self.kit);
         if !self.has_actions {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
+            if file.has_work_for_hands() {
+                self.kit.abilities.actions.insert(Ability::Open);
+            }
         }
         if let Some(preset) = file.preset {
             preset.set_run_speed(&mut self.kit.body);

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use posse_agent_core::Registries;
 use posse_common::geometry::Point;
+use posse_common::grid::{Access, Grid};
 use posse_common::ids::{TargetId, check_name};
-use posse_common::limits::{MAX_SPEED, MAX_TARGETS};
+use posse_common::limits::{MAX_ITEM_KINDS, MAX_SPEED, MAX_TARGETS};
 use posse_common::sensor::Sound;
 use posse_common::spec::{Invalid, Spec, count_within, within};
 use posse_common::units::Dimension;
@@ -43,6 +44,10 @@ pub(crate) fn build_targets(
             return Err(Invalid::new("it is used only with `evades = true`").under("evasion"));
         }
         setup.entries = entries;
+        count_within("items", target.items.len(), 0..=MAX_ITEM_KINDS)?;
+        target.items.iter().try_for_each(|item| check_name(item)).map_err(|bad| bad.under("items"))?;
+        setup.items = target.items.clone();
+        setup.loot = target.loot.clone();
         setup.evasion = (target.evades == Some(true)).then_some(evasion);
         Ok(setup)
     })
@@ -78,7 +83,7 @@ fn entries(target: &Target, name: &str, placer: &Placer<'_>) -> Result<Vec<Point
     let mut number = 0;
     let mut place = |&point: &Point| {
         number += 1;
-        placer.place(Some(point), &format!("{name}/entry/{number}"))
+        placer.place_target(point, &format!("{name}/entry/{number}"))
     };
     match target.at {
         Some(_) if !target.entries.is_empty() => Err(Invalid::new("give `at` or `entries`, not both")),
@@ -109,10 +114,19 @@ fn plan(
                 .place_guarded(objective, &format!("{name}/objective"), guards)
                 .map_err(|bad| bad.under("objective"))?;
             let starts = if entries.is_empty() { &[placer.area()[0].centre()] } else { entries };
-            if let Some(start) =
-                starts.iter().find(|start| !placer.grid.connects(start.cell(), objective.cell()))
-            {
+            let cut_off =
+                |grid: &Grid| starts.iter().find(|start| !grid.connects(start.cell(), objective.cell()));
+            if let Some(start) = cut_off(placer.map.grid()) {
                 return Err(Invalid::new(format!("no path leads there from {start}")).under("objective"));
+            }
+            // A target that fights back can take a key from a guard.
+            if let Some(start) = cut_off(&placer.map.ground(&Access::of_intruder(&target.items)))
+                .filter(|_| target.evades != Some(true))
+            {
+                let problem = format!(
+                    "every path there from {start} has a locked door; add its key to the target's `items`"
+                );
+                return Err(Invalid::new(problem).under("objective"));
             }
             let speed = speed.unwrap_or(defaults.real(Dimension::Speed, 0.3).clamp(0.01, MAX_SPEED));
             within("speed", speed, 0.01..=MAX_SPEED)?;

@@ -38,7 +38,7 @@ pub(crate) fn check_roles(file: &File, written: &Value, overrides: &Overrides) -
     Ok(())
 }
 
-/// Rejects an item or object kind that no layer uses, if some layer uses a kind whose name is one edit away.
+/// Rejects an item or object kind that no layer or door uses, if one uses a kind whose name is one edit away.
 pub(crate) fn check_kinds(file: &File, roster: &Roster) -> Result<(), Invalid> {
     let mut asked_for = BTreeSet::new();
     let squad = roster.entries.iter().map(|guard| &guard.setup).chain([&roster.recruit]);
@@ -46,12 +46,18 @@ pub(crate) fn check_kinds(file: &File, roster: &Roster) -> Result<(), Invalid> {
         asked_for.extend(layer.requires.items.iter().map(String::as_str));
         add_collected(&layer.behavior.params, &mut asked_for);
     }
+    asked_for.extend(file.doors.iter().filter_map(|door| door.key.as_deref()));
     let roles = file.roles.iter().map(|(name, role)| (format!("roles.{name}.items"), role));
     let guards =
         file.guards.iter().enumerate().map(|(index, guard)| (format!("guards[{index}].items"), guard));
     for (key, member) in roles.chain(guards) {
         for item in member.items.iter().flatten() {
             check_kind(item, &asked_for).map_err(|bad| bad.under(&key))?;
+        }
+    }
+    for (index, target) in file.targets.iter().flatten().enumerate() {
+        for item in &target.items {
+            check_kind(item, &asked_for).map_err(|bad| bad.under(format!("targets[{index}].items")))?;
         }
     }
     for (index, objects) in file.objects.iter().enumerate() {
@@ -76,7 +82,7 @@ fn check_kind(kind: &str, asked_for: &BTreeSet<&str>) -> Result<(), Invalid> {
     let is_typo = |other: &&str| strsim::osa_distance(&kind.to_lowercase(), &other.to_lowercase()) <= 1;
     match asked_for.iter().copied().filter(is_typo).find(|other| !are_of_one_series(kind, other)) {
         Some(likely) if !asked_for.contains(kind) => {
-            Err(Invalid::new(format!("no layer has a use for `{kind}`; did you mean `{likely}`?")))
+            Err(Invalid::new(format!("no layer or door has a use for `{kind}`; did you mean `{likely}`?")))
         }
         _ => Ok(()),
     }

@@ -87,12 +87,12 @@ fn another_map_keeps_the_doors_that_were_asked_for_and_names_what_it_drops() {
     let folder = Folder::new();
     let hall = format!("map={}", folder.write("hall.txt", "...").display());
     let (door, own) = ("doors=[{name='gate', at=[1.5, 0.5]}]", "doors = [{ name = 'old', at = [4.5, 0.5] }]");
-    assert_eq!(in_a_room(own, &[&hall, door]).unwrap().setup.doors[0].name, "gate");
-    assert_eq!(load(door, &[&hall]).unwrap().setup.doors[0].name, "gate");
+    assert_eq!(in_a_room(own, &[&hall, door]).unwrap().setup.grid.fixtures()[0].name, "gate");
+    assert_eq!(load(door, &[&hall]).unwrap().setup.grid.fixtures()[0].name, "gate");
 
     let body = format!("map.coarsen = 1\n{own}\nguards = [{{ name = 'ada', at = [5.5, 0.5] }}]");
     let moved = in_a_room(&body, &[&hall]).unwrap();
-    assert!(moved.setup.doors.is_empty());
+    assert!(moved.setup.grid.fixtures().is_empty());
     assert_eq!(
         moved.map.unwrap().dropped,
         [

@@ -231,7 +231,7 @@ fn a_door_in_metres_shuts_its_doorway_at_every_cell_size() {
     for factor in 1..=5 {
         let door = "doors = [{ name = 'd', at = ['1.2 m', '0.7 m'], to = ['1.3 m', '1.7 m'] }]";
         let setup = closet(7..17, &format!("map.coarsen = {factor}\n{door}")).unwrap().setup;
-        let shut: Vec<_> = setup.doors[0].cells.cells().map(|cell| (cell, Terrain::WALL)).collect();
+        let shut: Vec<_> = setup.grid.fixtures()[0].cells.cells().map(|cell| (cell, Terrain::WALL)).collect();
         let ends = (Cell::new(0, 0), Cell::new(60 / factor - 1, 0));
         assert!(
             setup.grid.connects(ends.0, ends.1) && !setup.grid.with_changes(&shut).connects(ends.0, ends.1),

@@ -1,7 +1,8 @@
 // Playing the intruder. The world keeps track of whether somebody is playing, so play survives a page reload.
 
-/** @import { Frame, Point, Scene, Target } from "./types.js" */
+/** @import { Fixture, Frame, Point, Scene, Target } from "./types.js" */
 /** @import { Choices } from "./choices.js" */
+/** @import { Level } from "./map/level.js" */
 /** @import { Pointer } from "./map/pointer.js" */
 /** @import { Stage } from "./map/stage.js" */
 /** @import { Session } from "./session.js" */
@@ -99,6 +100,7 @@ export class Play {
     if (!here) return this.#held.has(code);
     if (code in MOVES) this.#held.add(code);
     else if (code === "KeyE" && !repeat) order({ strike: {} });
+    else if (code === "KeyQ" && !repeat) order({ use: {} });
     else if (code === "KeyF" && !repeat) order({ throw: this.pointer.place ?? this.#ahead(here) });
     else if (code === "Escape") this.#stop();
     else if (!code.startsWith("Shift")) return false;
@@ -162,8 +164,11 @@ export class Play {
     const isHeard = frame.guards.some((guard) => guard.sensors.some((sensor) => sensor.shape === "earshot"));
     setText(find("running"), isHeard ? "run, and be heard" : "run; these guards are deaf");
     find("throwing").hidden = !isHeard;
-    const cover = Math.round(100 * (1 - level.transparencyAt(here)));
-    let [state, tone] = cover > 0 ? [`In foliage: ${cover}% hidden`, "good"] : ["In the open", "wary"];
+    let [state, tone] = concealment(level, here, player.light);
+    const operable = level.fixtures.find((fixture) => fixture.name === player.operable);
+    find("using").hidden = !operable;
+    if (operable) setText(find("use"), `${useVerb(operable, frame)} ${operable.name}`);
+    setText(find("carried"), player.items.length > 0 ? `You have: ${player.items.join(", ")}` : "");
     if (player.running && isHeard) [state, tone] = ["Running: they can hear you", "alarm"];
     const watchful = frame.guards.filter((guard) => guard.up && !guard.knocked_out && guard.report);
     const awareness = Math.max(0, ...watchful.map((guard) => guard.report?.awareness ?? 0));
@@ -196,6 +201,32 @@ export class Play {
     setText(find("result-title"), result[0]);
     setText(find("result-story"), result[1]);
   }
+}
+
+/**
+ * How well the player is hidden, and the tone in which to show it.
+ * @param {Level} level
+ * @param {Point} here
+ * @param {number} light
+ */
+function concealment(level, here, light) {
+  const inside = level.fixtureAt(here)?.kind;
+  if (inside === "vent") return ["In a vent: out of sight and reach", "good"];
+  if (inside === "locker") return ["In a locker: hidden until it is opened", "good"];
+  const cover = inside ? 1 : level.transparencyAt(here);
+  const hidden = Math.round(100 * (1 - cover * light));
+  if (hidden === 0) return ["In the open", "wary"];
+  return [`${cover < light ? "In foliage" : "In shadow"}: ${hidden}% hidden`, light < 0.5 || cover < 1 ? "good" : "wary"];
+}
+
+/**
+ * @param {Fixture} fixture
+ * @param {Frame} frame
+ */
+function useVerb({ name, kind, usually_on }, frame) {
+  const isOn = usually_on !== frame.unusual.includes(name);
+  if (kind === "lamp") return isOn ? "switch off" : "switch on";
+  return isOn ? "close" : "open";
 }
 
 /** @param {Frame | null} frame */

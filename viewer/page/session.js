@@ -198,7 +198,6 @@ export class Session extends EventTarget {
    */
   #show(frame, isContinuous, hasSkipped) {
     [this.previous, this.frame, this.hasSkipped] = [isContinuous ? this.frame : null, frame, hasSkipped];
-    this.level?.swing(frame.doors);
     this.#fire("frame");
   }
 

@@ -12,6 +12,11 @@ export interface Palette {
   floor: Rgb;
   wall: Rgb;
   door: Rgb;
+  lock: Rgb;
+  locker: Rgb;
+  vent: Rgb;
+  lamplight: Rgb;
+  unseen: Rgb;
   foliage: Rgb;
   water: Rgb;
   light: Rgb;
@@ -29,7 +34,8 @@ export interface Scale {
 export interface Scene {
   name: string;
   run: string;
-  grid: { width: number; height: number; cells: string; play_area: Point[]; scale: Scale | null };
+  grid: { width: number; height: number; cells: string; play_area: Point[]; scale: Scale | null; fixtures: Fixture[]; lighting: Lighting | null };
+  map_unknown: boolean;
   shows_units: boolean;
   survey: { resolution: number; x: number; y: number; yaw: number } | null;
   tick_rate: number;
@@ -45,12 +51,31 @@ export interface Frame {
   targets: Target[];
   objects: { kind: string; position: Point }[];
   doors: Door[];
+  unusual: string[];
   events: Happening[];
   outcome: string;
   captures: number;
   escapes: number;
   paused: boolean;
   tick_rate: number;
+}
+
+export interface Fixture {
+  name: string;
+  kind: string;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  usually_on: boolean;
+  key: string;
+  radius: number;
+  brightness: number;
+}
+
+export interface Lighting {
+  ambient: number;
+  regions: { x: number; y: number; width: number; height: number; level: number }[];
 }
 
 export interface Door {
@@ -93,6 +118,9 @@ export interface Report {
   beliefs: Belief[];
   tau: number;
   trust: number;
+  unusual?: string[];
+  /** Blocks of seen cells, in base64. */
+  seen?: string;
 }
 
 export interface Layer {
@@ -119,7 +147,7 @@ export interface Target {
   captor: string;
   loot: number;
   exits: Point[];
-  player: { throws: number; knock_outs: number; running: boolean; victim: string } | null;
+  player: { throws: number; knock_outs: number; running: boolean; victim: string; operable: string; items: string[]; light: number } | null;
 }
 
 /** The schema's `Event`, a name that the browser has taken. */

@@ -10,6 +10,9 @@ const BARKS = {
   "caught-a-scent": "Sniff, sniff…",
   "picked-something-up": "I'm picking something up.",
   "got-a-tip": "I've had a tip.",
+  "who-moved-this-door": "Who moved this door?",
+  "who-touched-the-light": "Who touched the light?",
+  "it-is-gone": "It's gone!",
   "report-in": "Report in. Hello?",
   "i-was-hit": "Someone hit me!",
   "on-my-way": "On my way.",
@@ -39,10 +42,12 @@ export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s
  * @param {Happening} happening
  * @param {boolean} hasSeveralTargets
  */
-export function deed({ note }, hasSeveralTargets) {
+export function deed({ guard, note }, hasSeveralTargets) {
   const about = hasSeveralTargets ? ` about ${note.subject}` : "";
   const { peer = "", subject = "", detail = "" } = note;
   const because = detail ? ` (${detail})` : "";
+  const worked = (/** @type {string} */ verb, /** @type {string} */ unaided) =>
+    guard || detail ? `${detail} ${verb} ${subject}`.trim() : unaided;
   /** @type {Record<string, string>} */
   const phrases = {
     "belief.sent": `sent a belief${about}${because}`,
@@ -72,8 +77,12 @@ export function deed({ note }, hasSeveralTargets) {
     "target.detected": `detected ${subject}${because}`,
     "target.captured": `caught ${subject}`,
     "object.collected": `picked up ${subject}`,
-    "door.opened": `The door ${subject} opened`,
-    "door.closed": `The door ${subject} closed`,
+    "door.opened": worked("opened", `The door ${subject} opened`),
+    "door.closed": worked("closed", `The door ${subject} closed`),
+    "lamp.on": worked("switched on", `The lamp ${subject} came on`),
+    "lamp.off": worked("switched off", `The lamp ${subject} went out`),
+    "locker.opened": `looked in ${subject}`,
+    "loot.taken": `${detail} took ${subject}`,
     "noise.made": "A noise was made",
     "round.started": "A round began",
     "round.ended": `The round ended in ${OUTCOMES[detail] ?? detail}`,

@@ -71,6 +71,9 @@ fn dispatch(order: Wire, referee: &mut Referee, rate: &mut TickRate) -> Result<(
         Wire::Strike(_) => Order::Strike,
         Wire::Open(name) => Order::Door { name, open: true },
         Wire::Close(name) => Order::Door { name, open: false },
+        Wire::Use(_) => Order::Operate,
+        Wire::SwitchOn(name) => Order::Lamp { name, is_lit: true },
+        Wire::SwitchOff(name) => Order::Lamp { name, is_lit: false },
         Wire::Restart(_) => Order::Restart,
     };
     referee.obey(order)

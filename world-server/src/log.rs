@@ -42,7 +42,14 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
             info!(event, %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
         }
         Event::Collected { guard, kind, left } => info!(event, %guard, tick, kind, left),
-        Event::Swung { door, .. } => info!(event, guard = GuardId::WORLD, tick, door),
+        Event::Swung { door, guard, target, .. } => {
+            info!(event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, door, target)
+        }
+        Event::Switched { lamp, guard, target, .. } => {
+            info!(event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, lamp, target)
+        }
+        Event::LockerOpened { locker, guard, .. } => info!(event, %guard, tick, locker),
+        Event::Stolen { loot, target, .. } => info!(event, guard = GuardId::WORLD, tick, loot, target),
         Event::Tuned { guard, tuning } => {
             let guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
             // Converted through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.

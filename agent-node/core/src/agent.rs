@@ -2,14 +2,16 @@
 
 mod acting;
 mod alerting;
+mod mapping;
 mod save;
 
 use std::sync::Arc;
 
 use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
-use posse_common::geometry::{Cell, Point};
-use posse_common::grid::{Grid, Terrain};
+use posse_common::clue::ClueSensor;
+use posse_common::geometry::Point;
+use posse_common::grid::{Access, Grid, MapView};
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::layer::LayerSpec;
 use posse_common::message::{Batch, Message};
@@ -27,7 +29,8 @@ use crate::behavior::{Decision, Stack};
 use crate::event::Event;
 use crate::fusion::{FusionContext, GuardModel, Reliability, RuleProperties, Transmitter};
 use crate::locomotion::Locomotion;
-use crate::perception::{AlertRules, Barks, LeashArea};
+use crate::mapping::{Clue, Mapper};
+use crate::perception::{AlertRules, Barks, LeashArea, Reachability};
 use crate::radio::Radio;
 use crate::registries::Registries;
 use crate::reply::Reporter;
@@ -57,17 +60,14 @@ pub struct Agent {
     untuned: (Option<f32>, f32),
     tuning: Tuning,
     registries: Registries,
-    /// Those of the kit, and then the one that scores tip-offs.
+    /// Those of the kit, and then the two that score tip-offs and clues.
     sensors: Vec<Box<dyn Sensor>>,
 
     tick: Tick,
     /// The round that the beliefs are about.
     round: Round,
     is_knocked_out: bool,
-    /// How the map differs from the briefing's.
-    changed_cells: Vec<(Cell, Terrain)>,
-    /// The map with those changes.
-    grid: Arc<Grid>,
+    mapper: Mapper,
 
     radio: Radio,
     tracker: Tracker,
@@ -93,6 +93,7 @@ impl Agent {
         let tracker = Tracker::new(&briefing, &registries)?;
         let mut sensors = registries.sensors.build_all(&kit.sensors).map_err(|bad| bad.under("sensors"))?;
         sensors.push(Box::new(TipSensor));
+        sensors.push(Box::new(ClueSensor::default()));
         Ok(Self {
             untuned: (kit.settings.belief.tau, kit.settings.belief.trust),
             tuning: Tuning::default(),
@@ -100,8 +101,7 @@ impl Agent {
             tick: Tick::default(),
             round: Round::default(),
             is_knocked_out: false,
-            changed_cells: Vec::new(),
-            grid: briefing.grid.clone(),
+            mapper: Mapper::new(&briefing),
             radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
             tracker,
             reliability: Reliability::default(),
@@ -136,14 +136,16 @@ impl Agent {
     ) -> Step {
         let mut events = Vec::new();
         self.receive(tick, observation, inbox);
-        self.update_map(&observation.changed_cells);
+        self.update_map(tick, observation);
         self.begin_tick(tick, observation);
+        let clues = self.find_clues(observation);
 
         let (tracker, mut context) = self.tracking(observation, &mut events);
         let incoming = tracker.select_messages(&mut context);
         tracker.predict(&incoming, &mut context);
         tracker.fuse(&incoming, &mut context);
-        tracker.update(observation, remote, &mut context);
+        tracker.update(observation, &clues, remote, &mut context);
+        tracker.rule_out(observation.pose.position, &context);
         tracker.resample(&context);
 
         let (decision, action) = if observation.knocked_out {
@@ -152,13 +154,15 @@ impl Agent {
         } else {
             let abilities = self.abilities(observation);
             let leash = self.leash(observation);
-            let cue = self.react(observation, &abilities, leash.as_ref(), &mut events);
+            let ground = self.mapper.view().ground(&Access::of_guard(&abilities));
+            let cue = self.react(observation, (&abilities, &ground), &clues, leash.as_ref(), &mut events);
             self.send_beliefs(observation, &mut events);
+            self.mapper.send(tick, &self.heard, self.radio.reach(observation), &mut self.radio);
             // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
             self.team(observation, &abilities, &mut events);
-            let decision = self.decide(observation, &abilities, leash.as_ref(), cue, &mut events);
+            let decision = self.decide(observation, (&abilities, &ground), leash.as_ref(), cue, &mut events);
             self.announce(&decision, observation, &abilities, &mut events);
-            let action = self.act(observation, &decision, leash.as_ref());
+            let action = self.act(observation, (&abilities, &ground), &decision, leash.as_ref());
             (decision, action)
         };
         let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters, &mut events);
@@ -188,7 +192,7 @@ impl Agent {
         &self.briefing
     }
 
-    /// The map as the guard last observed it: that of its briefing, with the changed cells.
+    /// The map as the guard takes it to be: that of its briefing, with all that it has seen or been told since.
     ///
     /// ```
     /// # use posse_agent_core::prelude::*;
@@ -204,7 +208,12 @@ impl Agent {
     /// # Ok::<(), Invalid>(())
     /// ```
     pub fn grid(&self) -> &Grid {
-        &self.grid
+        self.mapper.grid()
+    }
+
+    /// The same map, with the ground that each kind of body can walk on it.
+    pub fn map(&self) -> &MapView {
+        self.mapper.view()
     }
 
     /// The guard's belief about `target`, once it has taken a step.
@@ -259,18 +268,6 @@ impl Agent {
         self.heard = self.radio.receive(inbox, &self.briefing, &mut self.counters);
     }
 
-    fn update_map(&mut self, changed_cells: &[(Cell, Terrain)]) {
-        if self.changed_cells == changed_cells {
-            return;
-        }
-        self.changed_cells = changed_cells.to_vec();
-        self.grid = self.briefing.grid.with_changes(changed_cells);
-        self.locomotion = Locomotion::default();
-        self.meta_layer.on_map_changed();
-        self.stack.on_map_changed();
-        self.tracker.on_map_changed(&self.grid);
-    }
-
     /// Applies any tuning, starts the beliefs afresh in a new round, and tells the fusion rule of an absence.
     fn begin_tick(&mut self, tick: Tick, observation: &Observation) {
         self.set_tuning(observation.tuning.or(self.tuning));
@@ -280,7 +277,7 @@ impl Agent {
         if is_new_round {
             // The priors describe the start of the round, and the target may have gone anywhere since.
             let priors = if has_joined_late { &[][..] } else { &self.briefing.priors };
-            let guard = GuardModel::new(&self.briefing, &self.grid, &self.sensors);
+            let guard = GuardModel::new(&self.briefing, self.mapper.grid(), &self.sensors);
             self.tracker.start_round(observation.round, tick, priors, guard);
             self.reliability.start_round();
             self.alerting.start_round();
@@ -317,7 +314,7 @@ impl Agent {
         let context = FusionContext {
             tick: self.tick,
             round: self.round,
-            guard: GuardModel::new(&self.briefing, &self.grid, &self.sensors),
+            guard: GuardModel::new(&self.briefing, self.mapper.grid(), &self.sensors),
             reach: self.radio.reach(observation),
             settled: &observation.settled,
             heard: &self.heard,
@@ -340,7 +337,8 @@ impl Agent {
     fn react(
         &mut self,
         observation: &Observation,
-        abilities: &Abilities,
+        (abilities, ground): (&Abilities, &Grid),
+        clues: &[Clue],
         leash: Option<&LeashArea>,
         events: &mut Vec<Event>,
     ) -> Option<&'static str> {
@@ -348,16 +346,18 @@ impl Agent {
             tick: self.tick,
             me: &self.briefing.identity.guard,
             position: observation.pose.position,
-            grid: &self.grid,
+            grid: self.mapper.grid(),
             reach: self.radio.reach(observation),
             rules: &self.rules,
         };
         let input = AlertingInput {
             context,
-            guard: GuardModel::new(&self.briefing, &self.grid, &self.sensors),
+            guard: GuardModel::new(&self.briefing, self.mapper.grid(), &self.sensors),
             observation,
             heard: &self.heard,
             abilities,
+            reachability: Reachability::new(self.mapper.grid(), ground, observation.pose.position, abilities),
+            clues,
             leash,
             walking_speed: self.briefing.kit.body.speed,
             tracker: &self.tracker,
@@ -423,7 +423,7 @@ impl Agent {
             stack: &mut self.stack,
             briefing: &self.briefing,
             registries: &self.registries,
-            grid: &self.grid,
+            ground: &self.mapper.view().ground(&Access::of_guard(abilities).lasting()),
             abilities,
             position: observation.pose.position,
             tick: self.tick,
@@ -431,7 +431,8 @@ impl Agent {
         let mut context = TeamingContext {
             tick: self.tick,
             me: &self.briefing.identity.guard,
-            grid: &self.grid,
+            grid: self.mapper.grid(),
+            map: self.mapper.view(),
             seed: self.briefing.seed,
             pose: observation.pose,
             abilities,
@@ -455,7 +456,7 @@ impl Agent {
     ) -> Reply {
         let reporter = Reporter {
             briefing: &self.briefing,
-            grid: &self.grid,
+            mapper: &self.mapper,
             tracker: &self.tracker,
             stack: &self.stack,
             alert: self.alert(),

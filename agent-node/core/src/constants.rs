@@ -171,3 +171,16 @@ pub(crate) const LOOKING_TIME: Seconds = Seconds(2.0);
 pub(crate) const FLIGHT_SPEED: f64 = 5.0;
 /// A guard that is this near to where it left its duty counts as back.
 pub(crate) const BACK_ON_DUTY: Metres = Metres(2.0);
+
+// The map
+
+/// The interval at which a guard asks one peer for the map news that it has missed.
+pub(crate) const MAP_REQUEST_INTERVAL: Timeout = Timeout(1.0);
+/// The interval at which a guard radios the ground that it has newly seen.
+pub(crate) const MAP_NEWS_INTERVAL: Seconds = Seconds(0.5);
+/// A guard goes at most this far out of its way to open a locker.
+pub(crate) const LOCKER_RANGE: Metres = Metres(12.0);
+/// A locker at this distance needs twice as much belief to be worth opening as one at hand.
+pub(crate) const LOCKER_DISTANCE_OFFSET: Metres = Metres(6.0);
+/// The most ground that is searched for the mouth of a vent or the door of a locked room.
+pub(crate) const APPROACH_AREA: SquareMetres = SquareMetres(600.0);

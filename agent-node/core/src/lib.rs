@@ -28,6 +28,7 @@ mod event;
 pub mod filter;
 pub mod fusion;
 mod locomotion;
+mod mapping;
 mod perception;
 pub mod planning;
 pub mod prelude;

@@ -3,11 +3,11 @@
 pub use posse_common::ability::Ability;
 pub use posse_common::briefing::{Body, Briefing, Kit};
 pub use posse_common::geometry::{Cell, CellBox, Point, Pose};
-pub use posse_common::grid::{Grid, Terrain};
+pub use posse_common::grid::{Fixture, FixtureKind, Grid, Lighting, MapView, Terrain};
 pub use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, TargetId, Tick};
 pub use posse_common::layer::{Effector, LayerSpec, Transfer};
 pub use posse_common::message::{Batch, Message};
-pub use posse_common::observation::{MeterLevel, Object, Observation, Reading};
+pub use posse_common::observation::{MeterLevel, Object, Observation, Reading, SeenFixture};
 pub use posse_common::prior::Prior;
 pub use posse_common::random::{Seed, Stream};
 pub use posse_common::reply::{Action, Deed};

@@ -1,7 +1,7 @@
 //! What a guard tells the world besides its action. Making a reply changes nothing in the guard.
 
 use posse_common::briefing::Briefing;
-use posse_common::grid::Grid;
+
 use posse_common::ids::TargetId;
 use posse_common::limits::{MAX_NOTES, SKETCH_PARTICLES};
 use posse_common::observation::Observation;
@@ -14,12 +14,13 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::behavior::{Decision, Stack};
 use crate::event::{Event, Load, Source};
 use crate::fusion::Belief;
+use crate::mapping::Mapper;
 use crate::tracker::Tracker;
 
 /// Builds the [`Reply`] from the guard's state at the end of a tick.
 pub(crate) struct Reporter<'a> {
     pub(crate) briefing: &'a Briefing,
-    pub(crate) grid: &'a Grid,
+    pub(crate) mapper: &'a Mapper,
     pub(crate) tracker: &'a Tracker,
     pub(crate) stack: &'a Stack,
     pub(crate) alert: Alert,
@@ -69,6 +70,7 @@ impl Reporter<'_> {
         }
         if observation.wanted.beliefs {
             report.beliefs = self.sketch_beliefs(&observation.settled);
+            report.map = self.mapper.report();
         }
         report
     }
@@ -84,7 +86,7 @@ impl Reporter<'_> {
             let mut report = BeliefReport::default();
             report.target = belief.target();
             report.surprise = belief.surprise() as f32;
-            report.sketch = Sketch::of(belief.filter().particles(), particles_each, self.grid);
+            report.sketch = Sketch::of(belief.filter().particles(), particles_each, self.mapper.grid());
             report
         };
         shown.map(sketch).collect()

@@ -17,8 +17,8 @@ pub(crate) struct StackStore<'a> {
     pub(crate) stack: &'a mut Stack,
     pub(crate) briefing: &'a Briefing,
     pub(crate) registries: &'a Registries,
-    /// The map as it is now.
-    pub(crate) grid: &'a Grid,
+    /// The ground that the guard can count on for its duties.
+    pub(crate) ground: &'a Grid,
     pub(crate) abilities: &'a Abilities,
     pub(crate) position: Point,
     pub(crate) tick: Tick,
@@ -32,7 +32,7 @@ impl StackStore<'_> {
 
     fn info<'s>(&self, slot: &'s Slot) -> LayerInfo<'s> {
         // A layer that is resting or subsumed is not consulted, so it would not find this out for itself.
-        let is_unreachable = slot.is_unreachable_from(self.position, self.grid);
+        let is_unreachable = slot.is_unreachable_from(self.position, self.ground);
         LayerInfo {
             spec: slot.spec(),
             is_duty: slot.is_duty(),
@@ -70,7 +70,7 @@ impl LayerStore for StackStore<'_> {
         if self.stack.slots().len() >= MAX_LAYERS {
             return Err(Invalid::new("his stack is full"));
         }
-        match self.profile(layer)?.obstacle(self.grid, self.abilities, Some(self.position)) {
+        match self.profile(layer)?.obstacle(self.ground, self.abilities, Some(self.position)) {
             Some(obstacle) => Err(Invalid::new(obstacle)),
             None => Ok(()),
         }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
+use posse_common::clue::ClueSensor;
 use posse_common::geometry::{Point, Pose};
-use posse_common::grid::Grid;
+use posse_common::grid::{FixtureKind, Grid};
 use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::message::{Message, Payload, SendReason};
 use posse_common::motion::MotionModel;
@@ -22,6 +23,7 @@ use crate::filter::{ParticleFilter, Predictor};
 use crate::fusion::{
     Belief, Claimed, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
 };
+use crate::mapping::Clue;
 use crate::registries::Registries;
 use crate::snapshot::{SavedState, stored};
 
@@ -148,6 +150,7 @@ impl Tracker {
     pub(crate) fn update(
         &mut self,
         observation: &Observation,
+        clues: &[Clue],
         remote: &[RemoteMeasurement<'_>],
         context: &mut FusionContext<'_>,
     ) {
@@ -158,8 +161,9 @@ impl Tracker {
             target: tip.target,
             values: tip.to_values(),
         };
-        let tips: Vec<Reading> = observation.tips.iter().map(as_reading).collect();
-        for Reading { sensor: sensor_index, target, values } in observation.readings.iter().chain(&tips) {
+        let mut indirect: Vec<Reading> = observation.tips.iter().map(as_reading).collect();
+        indirect.extend(self.clue_readings(clues, context));
+        for Reading { sensor: sensor_index, target, values } in observation.readings.iter().chain(&indirect) {
             let (Some(sensor), Some(belief)) =
                 (sensors.get(*sensor_index), self.beliefs.get_mut(target.index()))
             else {
@@ -174,6 +178,49 @@ impl Tracker {
         for RemoteMeasurement { sensor, pose, reading } in remote {
             if let Some(belief) = self.beliefs.get_mut(reading.target.index()) {
                 belief.filter_mut().update(*sensor, Vantage::new(grid, *pose), &reading.values);
+            }
+        }
+    }
+
+    /// A reading for each clue and each target at large, any of which may have left it.
+    fn clue_readings(&self, clues: &[Clue], context: &FusionContext<'_>) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        let at_large = || self.beliefs.iter().filter(|belief| !context.settled.contains(&belief.target()));
+        for clue in clues {
+            for belief in at_large() {
+                let (age, filter) = (context.tick.since(clue.since), belief.filter());
+                let values = ClueSensor::reading(
+                    clue.at,
+                    age,
+                    filter.motion().pace(),
+                    at_large().count(),
+                    filter.scale(),
+                );
+                readings.push(Reading {
+                    sensor: context.guard.clue_sensor(),
+                    target: belief.target(),
+                    values,
+                });
+            }
+        }
+        readings
+    }
+
+    /// Applies what the map itself says. Nobody is in a locker that stands open, since whoever opened it would have caught
+    /// them. And on an unknown map, ground that turns out to be walled off from the guard at `here` is no part of the level.
+    pub(crate) fn rule_out(&mut self, here: Point, context: &FusionContext<'_>) {
+        let GuardModel { grid, is_map_unknown, .. } = context.guard;
+        let mut is_shut_off = false;
+        for (id, fixture) in grid.fixtures().iter().enumerate() {
+            is_shut_off |= fixture.kind == FixtureKind::RemoteDoor && !grid.is_on(id);
+            if fixture.kind == FixtureKind::Locker && grid.is_on(id) {
+                self.beliefs.iter_mut().for_each(|belief| belief.filter_mut().rule_out(fixture.cells));
+            }
+        }
+        // Behind a closed door the level goes on.
+        if is_map_unknown && !is_shut_off && grid.is_walkable(here.cell()) {
+            for belief in &mut self.beliefs {
+                belief.filter_mut().keep_where(grid, |cell| grid.connects(here.cell(), cell));
             }
         }
     }
@@ -344,7 +391,7 @@ fn update_with_own(
         return update(belief.filter_mut());
     }
     let footprint = sensor.footprint(vantage, values);
-    let is_tip = index == context.guard.tip_sensor();
+    let is_indirect = context.guard.is_indirect(index);
     let claimed = Claimed::of_reading(Source::Sensor(index), target, now, footprint, vantage.grid.scale());
-    context.apply_sighting(claimed.filter(|_| !is_tip), belief.filter_mut(), update)
+    context.apply_sighting(claimed.filter(|_| !is_indirect), belief.filter_mut(), update)
 }

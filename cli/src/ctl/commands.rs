@@ -91,6 +91,10 @@ pub(super) enum WorldCommand {
     Open { door: String },
     /// Close a door, once nobody is in the way
     Close { door: String },
+    /// Switch a lamp on
+    SwitchOn { lamp: String },
+    /// Switch a lamp off
+    SwitchOff { lamp: String },
     /// End the round, so that a new one begins
     Restart,
 }
@@ -173,6 +177,8 @@ fn translate(command: WorldCommand, units: WorldUnits) -> Result<(String, Order)
         }
         WorldCommand::Open { door } => (format!("opening {door}"), Order::Open(door)),
         WorldCommand::Close { door } => (format!("closing {door}"), Order::Close(door)),
+        WorldCommand::SwitchOn { lamp } => (format!("switching on {lamp}"), Order::SwitchOn(lamp)),
+        WorldCommand::SwitchOff { lamp } => (format!("switching off {lamp}"), Order::SwitchOff(lamp)),
         WorldCommand::Restart => ("ended the round".to_owned(), Order::Restart(Restart {})),
     })
 }

@@ -1,8 +1,9 @@
 //! Batched collision tests for particles with SIMD. Each result equals that of [`Grid::is_clear`] bit for bit.
 
 use super::Grid;
-use crate::geometry::Point;
-use crate::simd::{Floats, Ints, LANES, Simd, dispatch, look_up, set_bits};
+use super::cow_table::CowTable;
+use crate::geometry::{CellBox, Point};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits};
 
 /// The maximum number of particles in one call, chosen so that the scratch arrays fit on the stack.
 pub(crate) const BATCH: usize = 256;
@@ -10,6 +11,8 @@ pub(crate) const BATCH: usize = 256;
 /// The low bits of a collision table entry: one for each cell of the 3x3 neighbourhood, set if that cell is walkable.
 /// The bits above them are the cell's clearance.
 const NEIGHBOURS: i32 = 9;
+/// A longer move is left to the scalar test. The cap bounds the ground that a change of one cell affects.
+const MAX_CLEARANCE: u16 = 12;
 /// The bit of the cell itself in its neighbourhood.
 const CENTRE: i32 = 4;
 /// A move that misses a corner by less than this relative margin is left to the exact scalar test.
@@ -51,22 +54,38 @@ impl Grid {
         dispatch!(step(self, xs, ys, draws));
     }
 
-    pub(super) fn collision_table(&self) -> &[u16] {
+    pub(super) fn collision_table(&self) -> &CowTable<u16> {
         self.collision_table.get_or_init(|| {
-            let mut table = self.clearances(u16::MAX >> NEIGHBOURS);
-            for (cell, entry) in self.bounds().cells().zip(&mut table) {
-                let bit = |position: i32| {
-                    u16::from(self.is_walkable(cell.shifted(position % 3 - 1, position / 3 - 1))) << position
-                };
-                let around = match *entry {
-                    0 => 0,
-                    1 => (0..NEIGHBOURS).map(bit).sum(),
-                    _ => (1 << NEIGHBOURS) - 1,
-                };
-                *entry = *entry << NEIGHBOURS | around;
-            }
+            let Some(plan) = &self.plan else { return self.collision_entries(self.bounds()).into() };
+            let mut table = plan.collision_table().clone();
+            self.changed.values().for_each(|&area| self.repair_collision_table(&mut table, area));
             table
         })
+    }
+
+    pub(super) fn repair_collision_table(&self, table: &mut CowTable<u16>, changed: CellBox) {
+        let affected = changed.expanded(MAX_CLEARANCE.into());
+        let context = affected.expanded(MAX_CLEARANCE.into()).intersection(self.bounds());
+        let entries = self.collision_entries(context);
+        for cell in affected.intersection(context).cells() {
+            table.set(self.bounds().offset_of(cell), entries[context.offset_of(cell)]);
+        }
+    }
+
+    fn collision_entries(&self, area: CellBox) -> Vec<u16> {
+        let mut entries = self.clearances(area, MAX_CLEARANCE);
+        for (cell, entry) in area.cells().zip(&mut entries) {
+            let bit = |position: i32| {
+                u16::from(self.is_walkable(cell.shifted(position % 3 - 1, position / 3 - 1))) << position
+            };
+            let around = match *entry {
+                0 => 0,
+                1 => (0..NEIGHBOURS).map(bit).sum(),
+                _ => (1 << NEIGHBOURS) - 1,
+            };
+            *entry = *entry << NEIGHBOURS | around;
+        }
+        entries
     }
 }
 
@@ -91,7 +110,7 @@ pub(super) fn cell_indices<S: Simd>(
 fn entries<S: Simd>(simd: S, grid: &Grid, xs: &[f32], ys: &[f32]) -> [i32; BATCH] {
     let mut entries = [0; BATCH];
     cell_indices(simd, grid, xs, ys, &mut entries);
-    look_up(grid.collision_table(), &mut entries[..xs.len()]);
+    grid.collision_table().look_up(&mut entries[..xs.len()]);
     entries
 }
 

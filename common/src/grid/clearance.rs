@@ -1,16 +1,17 @@
 //! The distance from each cell to the nearest obstacle, by a two-pass chamfer distance transform.
 
 use super::Grid;
+use crate::geometry::CellBox;
 
 impl Grid {
-    /// Each cell's Chebyshev distance to the nearest unwalkable cell, capped at `limit`, in row-major order.
-    /// Cells outside the map count as unwalkable.
-    pub(super) fn clearances(&self, limit: u16) -> Vec<u16> {
+    /// The Chebyshev distance from each cell of `area` to the nearest unwalkable cell, capped at `limit`, in row-major
+    /// order. Cells outside `area` count as unwalkable.
+    pub(super) fn clearances(&self, area: CellBox, limit: u16) -> Vec<u16> {
         let mut distances: Vec<u16> =
-            self.terrain.iter().map(|&cell| if cell.is_walkable() { limit } else { 0 }).collect();
+            area.cells().map(|cell| if self.is_walkable(cell) { limit } else { 0 }).collect();
         // The backward pass is the forward pass on the map rotated by 180 degrees.
         for _ in 0..2 {
-            sweep(&mut distances, self.width as usize);
+            sweep(&mut distances, (area.max.x - area.min.x + 1) as usize);
             distances.reverse();
         }
         distances

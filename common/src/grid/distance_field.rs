@@ -8,6 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Grid;
 use crate::dijkstra::{DenseLabels, Dijkstra};
 use crate::geometry::Cell;
+use crate::units::Metres;
+
+/// A sound that goes into or out of a closed door, a locker or a vent weakens as if it had come this much further.
+const MUFFLING: Metres = Metres(3.0);
 
 /// What a signal travels through, which decides the cells that stop it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +23,12 @@ pub(crate) enum Medium {
 }
 
 impl Medium {
+    /// The cells of path length that a step costs besides its own, for going into or out of something enclosed.
+    fn muffling(self, grid: &Grid, from: Cell, to: Cell) -> f32 {
+        let is_muffled = self == Self::Air && grid.is_enclosed(from) != grid.is_enclosed(to);
+        if is_muffled { grid.scale().cells(MUFFLING) } else { 0.0 }
+    }
+
     fn includes(self, grid: &Grid, cell: Cell) -> bool {
         match self {
             Self::Ground => grid.is_walkable(cell),
@@ -84,7 +94,8 @@ impl DistanceField {
         while let Some((index, distance)) = search.settle_next() {
             distances[index] = distance;
             for (next, is_diagonal) in window.cell(index).steps(|cell| medium.includes(grid, cell)) {
-                let further = distance + if is_diagonal { SQRT_2 } else { 1.0 };
+                let length = if is_diagonal { SQRT_2 } else { 1.0 };
+                let further = distance + length + medium.muffling(grid, window.cell(index), next);
                 if further <= window.radius as f32
                     && let Some(next) = window.index(next)
                 {

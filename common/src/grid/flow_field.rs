@@ -76,7 +76,7 @@ impl FlowField {
 
 #[inline]
 fn index_in(bounds: CellBox, cell: Cell) -> Option<usize> {
-    bounds.contains(cell).then(|| (cell.y * (bounds.max.x + 1) + cell.x) as usize)
+    bounds.contains(cell).then(|| bounds.offset_of(cell))
 }
 
 impl std::fmt::Debug for FlowField {

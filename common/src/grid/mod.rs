@@ -1,13 +1,19 @@
 //! The map: an occupancy grid in which each cell also has an occlusion, with line of sight and collision tests.
 
 mod area_mask;
+mod areas;
 mod batch_collision;
 mod changes;
 mod clearance;
-mod derived_cache;
+mod cow_table;
 mod distance_field;
+mod fixture;
+mod fixture_table;
+mod fixtures;
 mod flow_field;
 mod horizon;
+mod light;
+mod lighting;
 mod play_area;
 mod rays;
 mod sector_mass;
@@ -18,21 +24,28 @@ mod sight_table;
 mod terrain;
 mod text;
 mod tile_graph;
+mod view;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use batch_collision::BATCH;
+pub use changes::LayoutChange;
 #[doc(hidden)]
 pub use distance_field::DistanceField;
 pub(crate) use distance_field::{DistanceFieldCache, Medium};
+pub use fixture::{Access, Fixture, FixtureId, FixtureKind, LOCKER_STAYS_OPEN};
 pub(crate) use flow_field::FlowField;
+pub use lighting::Lighting;
 pub use sectors::{Sector, SectorId, Sectors};
 pub use terrain::Terrain;
 #[doc(hidden)]
 pub use tile_graph::{Tile, TileGraph};
+pub use view::MapView;
 
 use self::area_mask::AreaMask;
-use self::derived_cache::DerivedGridCache;
+use self::cow_table::CowTable;
+use self::fixture_table::FixtureTable;
 use self::flow_field::FlowFieldCache;
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
@@ -53,18 +66,35 @@ use crate::units::Scale;
 pub struct Grid {
     width: u32,
     height: u32,
-    terrain: Vec<Terrain>,
+    terrain: CowTable<Terrain>,
     revision: u64,
+    layout_revision: u64,
     scale: Scale,
     play_area: Option<Arc<AreaMask>>,
+    fixtures: Arc<FixtureTable>,
+    /// Whether each fixture is on.
+    states: Vec<bool>,
+    lighting: Arc<Lighting>,
+    /// Each cell's light in percent, unless all are fully lit.
+    light: Option<CowTable<u8>>,
+    /// The map that this one is an overlay of.
+    plan: Option<Arc<Grid>>,
+    /// Boxes that hold every cell in which the overlay has ever differed from the plan.
+    changed: BTreeMap<Cell, CellBox>,
+    counts: OnceLock<CellCounts>,
     play_cells: OnceLock<Vec<Cell>>,
     sectors: OnceLock<Sectors>,
     tile_graph: OnceLock<TileGraph>,
     /// Per-cell lookup tables for the SIMD kernels, built on first use.
-    sight_table: OnceLock<Vec<u8>>,
-    collision_table: OnceLock<Vec<u16>>,
+    sight_table: OnceLock<CowTable<u8>>,
+    collision_table: OnceLock<CowTable<u16>>,
     flow_fields: FlowFieldCache,
-    derived: DerivedGridCache<Grid>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct CellCounts {
+    walkable: isize,
+    in_play: isize,
 }
 
 impl Grid {
@@ -82,18 +112,31 @@ impl Grid {
         Ok(Self {
             width,
             height,
-            terrain,
+            terrain: terrain.into(),
             revision,
+            layout_revision: revision,
             scale: Scale::DEFAULT,
             play_area: None,
+            fixtures: Arc::default(),
+            states: Vec::new(),
+            lighting: Arc::default(),
+            light: None,
+            plan: None,
+            changed: BTreeMap::new(),
+            counts: OnceLock::new(),
             play_cells: OnceLock::new(),
             sectors: OnceLock::new(),
             tile_graph: OnceLock::new(),
             sight_table: OnceLock::new(),
             collision_table: OnceLock::new(),
             flow_fields: FlowFieldCache::default(),
-            derived: DerivedGridCache::default(),
         })
+    }
+
+    /// A map of the same size and scale that is all floor, which is what a guard with no floor plan starts from.
+    pub fn blank(&self) -> Self {
+        let floor = vec![Terrain::FLOOR; self.terrain.len()];
+        Self::new(self.width, self.height, floor).expect("the size is that of a map").with_scale(self.scale)
     }
 
     /// Returns this map with another [scale](Self::scale).
@@ -101,9 +144,7 @@ impl Grid {
         if scale != self.scale {
             self.scale = scale;
             self.sectors.take();
-            self.play_cells.take();
-            self.tile_graph.take();
-            self.derived = DerivedGridCache::default();
+            self.forget_play_area();
         }
         self
     }
@@ -137,6 +178,11 @@ impl Grid {
     /// A hash of the map's terrain. Data derived from a map is valid for one revision only.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// As [`revision`](Self::revision), but a change that leaves the same cells walkable does not alter it.
+    pub fn layout_revision(&self) -> u64 {
+        self.layout_revision
     }
 
     /// The box of all cells.
@@ -201,12 +247,25 @@ impl Grid {
         self.tile_graph();
         self.sight_table();
         self.collision_table();
+        self.play_cell_count();
+        self.sectors().area(0);
     }
 
     /// The map's partition into small connected sectors, built on first use.
     pub fn sectors(&self) -> &Sectors {
-        let walkable_index = |cell| self.index(cell).filter(|&index| self.terrain[index].is_walkable());
-        self.sectors.get_or_init(|| Sectors::new(self.bounds(), Sectors::side_at(self.scale), walkable_index))
+        self.sectors.get_or_init(|| {
+            let changeable = self
+                .fixtures()
+                .iter()
+                .filter(|fixture| fixture.is_terrain())
+                .flat_map(|fixture| fixture.cells.cells());
+            Sectors::new(
+                self.bounds(),
+                Sectors::side_at(self.scale),
+                |cell| self.is_walkable(cell),
+                changeable,
+            )
+        })
     }
 
     /// The sector that contains `cell`, if `cell` is walkable.
@@ -223,13 +282,29 @@ impl Grid {
     /// The map's coarse tiles, built on first use.
     #[doc(hidden)]
     pub fn tile_graph(&self) -> &TileGraph {
-        self.tile_graph
-            .get_or_init(|| TileGraph::new(self.bounds().max, self.scale, |cell| self.is_in_play(cell)))
+        self.tile_graph.get_or_init(|| {
+            let is_in_play = |cell| self.is_in_play(cell);
+            let Some(plan) = &self.plan else {
+                return TileGraph::new(self.bounds().max, self.scale, is_in_play);
+            };
+            let mut graph = plan.tile_graph().clone();
+            self.changed.values().for_each(|&area| graph.repair(area, is_in_play));
+            graph
+        })
+    }
+
+    /// Drops all that depends on the play area. An overlay becomes a floor plan, since it no longer matches its own.
+    fn forget_play_area(&mut self) {
+        self.plan = None;
+        self.changed.clear();
+        self.counts.take();
+        self.play_cells.take();
+        self.tile_graph.take();
     }
 
     /// Whether a body can walk from one cell to the other.
     pub fn connects(&self, from: Cell, to: Cell) -> bool {
-        let area = |cell| self.sector_at(cell).map(|id| self.sectors()[id].area);
+        let area = |cell| self.sector_at(cell).map(|id| self.sectors().area(id));
         area(from).is_some() && area(from) == area(to)
     }
 }
@@ -237,7 +312,10 @@ impl Grid {
 impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {
         self.width == other.width
-            && self.terrain == other.terrain
+            && self.terrain.iter().eq(other.terrain.iter())
+            && self.fixtures() == other.fixtures()
+            && self.states == other.states
+            && self.lighting == other.lighting
             && self.scale == other.scale
             && self.play_area_seeds() == other.play_area_seeds()
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Grid;
 use super::area_mask::AreaMask;
+use super::{CellCounts, Grid};
 use crate::geometry::Cell;
 use crate::spec::Invalid;
 
@@ -23,9 +23,7 @@ impl Grid {
         let chosen = seeds.iter().filter_map(|&seed| self.sector_at(seed));
         self.play_area =
             if seeds.is_empty() { None } else { AreaMask::of(chosen, self.sectors()).map(Arc::new) };
-        self.play_cells.take();
-        self.tile_graph.take();
-        self.derived = Default::default();
+        self.forget_play_area();
         Ok(self)
     }
 
@@ -37,8 +35,29 @@ impl Grid {
     /// Whether an intruder can be in `cell`.
     #[inline]
     pub fn is_in_play(&self, cell: Cell) -> bool {
-        let is_left_out = |area: &Arc<AreaMask>| self.index(cell).is_some_and(|index| area.leaves_out(index));
-        self.is_walkable(cell) && !self.play_area.as_ref().is_some_and(is_left_out)
+        self.is_walkable(cell) && !self.is_left_out(cell)
+    }
+
+    /// The number of [play cells](Self::play_cells), which is known without listing them.
+    pub fn play_cell_count(&self) -> usize {
+        let CellCounts { walkable, in_play } = *self.counts();
+        if in_play > 0 { in_play as usize } else { walkable as usize }
+    }
+
+    #[inline]
+    pub(super) fn is_left_out(&self, cell: Cell) -> bool {
+        self.play_area.as_ref().zip(self.index(cell)).is_some_and(|(area, index)| area.leaves_out(index))
+    }
+
+    pub(super) fn counts(&self) -> &CellCounts {
+        self.counts.get_or_init(|| {
+            if let Some(plan) = &self.plan {
+                return *plan.counts();
+            }
+            let walkable = self.sectors().walkable();
+            let in_play = walkable.iter().filter(|&&cell| !self.is_left_out(cell)).count();
+            CellCounts { walkable: walkable.len() as isize, in_play: in_play as isize }
+        })
     }
 
     /// Every cell in which an intruder can be, grouped by sector. If changes to the map have walled up the whole play

@@ -58,6 +58,32 @@ impl Grid {
         visibility
     }
 
+    /// Whether an observer in `from` can see the near side of `to`, which may itself be opaque.
+    pub fn is_face_visible(&self, from: Cell, to: Cell) -> bool {
+        let mut reached = from;
+        self.trace_sight(from, to, |cell| reached = cell);
+        reached == to
+    }
+
+    /// Visits each cell whose near side is seen along Bresenham's line, up to the first that is opaque. Where the line
+    /// is stopped at a corner, it visits the two cells that meet there.
+    #[doc(hidden)]
+    #[inline]
+    pub fn trace_sight(&self, from: Cell, to: Cell, mut visit: impl FnMut(Cell)) {
+        let mut previous = from;
+        for cell in from.line_to(to) {
+            if self.is_corner_blocked(previous, cell) {
+                visit(Cell::new(previous.x, cell.y));
+                return visit(Cell::new(cell.x, previous.y));
+            }
+            visit(cell);
+            if self.terrain(cell).transparency() == 0.0 {
+                return;
+            }
+            previous = cell;
+        }
+    }
+
     /// Whether a diagonal step passes between two opaque cells that touch at a corner.
     #[inline]
     fn is_corner_blocked(&self, from: Cell, to: Cell) -> bool {

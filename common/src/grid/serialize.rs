@@ -1,9 +1,10 @@
-//! A [`Grid`] serialises as its size, cells, scale and play area. The tables that are derived from those are not stored.
+//! A [`Grid`] serialises as its size, cells, scale, play area, fixtures and lighting. The tables that are derived from those
+//! are not stored, and nor is the state of a fixture.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Grid, Terrain};
+use super::{Fixture, Grid, Lighting, Terrain};
 use crate::geometry::Cell;
 use crate::units::Scale;
 
@@ -17,6 +18,10 @@ struct StoredGrid {
     scale: Scale,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     play_area: Vec<Cell>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    fixtures: Vec<Fixture>,
+    #[serde(default, skip_serializing_if = "Lighting::is_daylight")]
+    lighting: Lighting,
 }
 
 impl Serialize for Grid {
@@ -25,8 +30,16 @@ impl Serialize for Grid {
         // A change may have put a wall on a seed.
         let play_area =
             self.play_area_seeds().iter().copied().filter(|&seed| self.is_walkable(seed)).collect();
-        StoredGrid { width: self.width(), height: self.height(), cells, scale: self.scale(), play_area }
-            .serialize(serializer)
+        StoredGrid {
+            width: self.width(),
+            height: self.height(),
+            cells,
+            scale: self.scale(),
+            play_area,
+            fixtures: self.fixtures().to_vec(),
+            lighting: self.lighting().clone(),
+        }
+        .serialize(serializer)
     }
 }
 
@@ -34,7 +47,8 @@ impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = StoredGrid::deserialize(deserializer)?;
         Grid::new(stored.width, stored.height, stored.cells)
-            .and_then(|grid| grid.with_scale(stored.scale).with_play_area(&stored.play_area))
+            .and_then(|grid| grid.with_scale(stored.scale).with_fixtures(stored.fixtures))
+            .and_then(|grid| grid.with_lighting(stored.lighting)?.with_play_area(&stored.play_area))
             .map_err(D::Error::custom)
     }
 }

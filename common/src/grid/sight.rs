@@ -3,10 +3,11 @@
 //! Hundreds of rays advance together, one jump each per pass, so that no table lookup depends on another. A jump skips
 //! the cells known to be clear. Whenever a quarter of the rays have ended, the rest are compacted (stream compaction).
 
+use super::cow_table::CowTable;
 use super::sight_table::{CORNER_BLOCKED, OPEN};
 use super::{BATCH, Grid};
 use crate::geometry::{Cell, Point};
-use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch, look_up, set_bits};
+use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch, set_bits};
 
 /// The maximum number of rays traced together.
 const RAYS: usize = 512;
@@ -61,8 +62,8 @@ fn attenuate<S: Simd>(
     values: &mut [f32],
 ) {
     let table = grid.sight_table();
-    let at_the_eye = table[origin..].iter().step_by(grid.terrain.len());
-    let first_jump = (at_the_eye.min().map_or(0, |&entry| i32::from(entry)) - OPEN).max(1);
+    let at_the_eye = (0..4).map(|quadrant| table[quadrant * grid.terrain.len() + origin]);
+    let first_jump = (at_the_eye.min().map_or(0, i32::from) - OPEN).max(1);
     let mut rays = None;
     let mut offsets = [0; BATCH];
     for first in (0..values.len()).step_by(BATCH) {
@@ -193,9 +194,9 @@ impl Rays {
     /// Takes each ray through its current cell and on to the next cell that may occlude it. On compaction, each ray
     /// that has ended multiplies its value by its visibility.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, table: &[u8], values: &mut [f32]) {
+    fn advance<S: Simd>(&mut self, simd: S, table: &CowTable<u8>, values: &mut [f32]) {
         self.locate(simd);
-        look_up(table, &mut self.entries[..self.count]);
+        table.look_up(&mut self.entries[..self.count]);
         let ray_results = self.pass_through(simd);
         let active: usize = ray_results.iter().map(|(active, _)| active.count_ones() as usize).sum();
         if 4 * active > 3 * self.count {

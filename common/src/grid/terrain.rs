@@ -19,6 +19,9 @@ impl Terrain {
     /// Blocks movement but not sight: water, a window or a railing.
     pub const SEE_THROUGH: Terrain = Terrain(Self::BLOCKED);
 
+    /// Blocks sight but not movement: a closed door that opens by hand, a locker or a vent.
+    pub const ENCLOSED: Terrain = Terrain(100);
+
     /// Walkable terrain that occludes `percent` of whatever is in or behind the cell.
     pub fn foliage(percent: u8) -> Terrain {
         Terrain(percent.min(100))

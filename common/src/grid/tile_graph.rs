@@ -1,5 +1,6 @@
 //! The map as coarse square tiles, with how much floor each has and how wide the openings between them are.
 
+use super::cow_table::CowTable;
 use crate::geometry::{Cell, CellBox};
 use crate::units::{Metres, Scale};
 
@@ -12,11 +13,11 @@ pub struct TileGraph {
     side: u16,
     bounds: CellBox,
     /// In row-major order.
-    tiles: Vec<Tile>,
+    tiles: CowTable<Tile, 64>,
 }
 
 /// One tile, in counts of cells.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tile {
     /// The cells that are in play.
     pub floor: u32,
@@ -31,14 +32,16 @@ impl TileGraph {
     pub(super) fn new(last: Cell, scale: Scale, is_in_play: impl Fn(Cell) -> bool) -> Self {
         let side = scale.cells(TILE_SIDE).round().clamp(1.0, 1024.0) as i32;
         let bounds = CellBox { min: Cell::new(0, 0), max: Cell::new(last.x / side, last.y / side) };
-        let mut tiles = vec![Tile::default(); bounds.area()];
-        for cell in (CellBox { min: bounds.min, max: last }).cells().filter(|&cell| is_in_play(cell)) {
-            let tile = &mut tiles[(cell.y / side * (bounds.max.x + 1) + cell.x / side) as usize];
-            tile.floor += 1;
-            tile.east += u16::from((cell.x + 1) % side == 0 && is_in_play(cell.shifted(1, 0)));
-            tile.south += u16::from((cell.y + 1) % side == 0 && is_in_play(cell.shifted(0, 1)));
+        let tiles: Vec<Tile> = bounds.cells().map(|at| measure(at, side, &is_in_play)).collect();
+        Self { side: side as u16, bounds, tiles: tiles.into() }
+    }
+
+    /// Measures again the tiles whose floor or openings depend on the cells of `area`.
+    pub(super) fn repair(&mut self, area: CellBox, is_in_play: impl Fn(Cell) -> bool) {
+        let tiles = CellBox { min: self.locate(area.min.shifted(-1, -1)), max: self.locate(area.max) };
+        for at in tiles.intersection(self.bounds).cells() {
+            self.tiles.set(self.bounds.offset_of(at), measure(at, self.side.into(), &is_in_play));
         }
-        Self { side: side as u16, bounds, tiles }
     }
 
     /// The side of a tile, in cells.
@@ -63,6 +66,18 @@ impl TileGraph {
         if !self.bounds.contains(at) {
             return Tile::default();
         }
-        self.tiles[(at.y * (self.bounds.max.x + 1) + at.x) as usize]
+        self.tiles[self.bounds.offset_of(at)]
     }
+}
+
+fn measure(at: Cell, side: i32, is_in_play: impl Fn(Cell) -> bool) -> Tile {
+    let min = Cell::new(at.x * side, at.y * side);
+    let max = min.shifted(side - 1, side - 1);
+    let mut tile = Tile::default();
+    for cell in (CellBox { min, max }).cells().filter(|&cell| is_in_play(cell)) {
+        tile.floor += 1;
+        tile.east += u16::from(cell.x == max.x && is_in_play(cell.shifted(1, 0)));
+        tile.south += u16::from(cell.y == max.y && is_in_play(cell.shifted(0, 1)));
+    }
+    tile
 }

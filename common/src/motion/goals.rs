@@ -48,7 +48,7 @@ impl BriefedGoals {
     }
 }
 
-/// The goals on one revision of the map. A goal's index is the same on every revision.
+/// The goals on one floor plan. The fields ignore what has changed since, because one door can alter the whole of a field.
 #[derive(Debug)]
 pub(super) struct Goals {
     grid_revision: u64,

@@ -47,6 +47,7 @@ impl JumpMarkovModel {
     }
 
     fn goals(&self, grid: &Grid) -> Arc<Goals> {
+        let grid = grid.floor_plan();
         let mut goals = self.goals.lock().unwrap_or_else(PoisonError::into_inner);
         goals.take_if(|goals| !goals.is_for(grid));
         goals.get_or_insert_with(|| Arc::new(Goals::new(grid, &self.briefed))).clone()
@@ -70,6 +71,17 @@ struct Mover<'a> {
 }
 
 impl Mover<'_> {
+    /// Whether the floor plan's way from `from` to `next` has been walled up, or the plan has no floor at `from`.
+    #[inline]
+    fn is_thwarted(&self, from: Cell, next: Option<Cell>) -> bool {
+        let plan = self.grid.floor_plan();
+        self.grid.layout_revision() != plan.layout_revision()
+            && next.map_or(!plan.is_walkable(from), |next| {
+                !self.grid.is_clear(from.centre(), next.centre())
+                    && plan.is_clear(from.centre(), next.centre())
+            })
+    }
+
     /// The offset by which a particle tries to move, and its mode afterwards.
     #[inline]
     fn offset(
@@ -98,7 +110,11 @@ impl Mover<'_> {
                 // A stride of several cells aims that far along the path, and stops at the goal.
                 let ahead =
                     std::iter::successors(step(&from.cell()), step).take((stride.ceil() as usize).max(1));
-                let Some(next) = ahead.last().map(Cell::centre) else {
+                let next = ahead.last();
+                if self.is_thwarted(from.cell(), next) {
+                    return (noise(1.0), self.chain.set_off(rng));
+                }
+                let Some(next) = next.map(Cell::centre) else {
                     return ((0.0, 0.0), self.chain.on_arrival(goal, rng));
                 };
                 let share = (stride / from.distance(next)).min(1.0);

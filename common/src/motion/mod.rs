@@ -3,6 +3,7 @@
 
 mod checked;
 mod goals;
+mod hiding;
 mod jump_markov;
 mod kinds;
 mod mode_switching;

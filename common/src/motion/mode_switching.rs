@@ -157,10 +157,13 @@ impl<'a> ModeChain<'a> {
     pub(super) fn on_arrival(&self, goal: usize, rng: &mut SimdRng) -> Mode {
         match self.goals.kind(goal) {
             GoalKind::Objective => Mode::Lingering(goal),
-            GoalKind::Entrance | GoalKind::Waypoint => {
-                self.any_goal(rng).map_or(Mode::Walking, Mode::Travelling)
-            }
+            GoalKind::Entrance | GoalKind::Waypoint => self.set_off(rng),
         }
+    }
+
+    /// The mode of a particle that makes for a new goal, as one does that finds its way closed.
+    pub(super) fn set_off(&self, rng: &mut SimdRng) -> Mode {
+        self.any_goal(rng).map_or(Mode::Walking, Mode::Travelling)
     }
 
     fn any_goal(&self, rng: &mut SimdRng) -> Option<usize> {

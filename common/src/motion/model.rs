@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::hiding::{HidingKernel, NearLockers};
 use super::transition::TransitionKernel;
 use crate::geometry::Point;
 use crate::grid::{BATCH, Grid};
@@ -66,10 +67,20 @@ impl Course {
 }
 
 impl dyn MotionModel {
-    /// Initialises any new particles, and moves all of them one tick on.
+    /// Initialises any new particles, and moves all of them one tick on. Some hide in the map's lockers.
     pub fn step(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         self.initialize(particles, rng);
+        let near_lockers = grid.has_lockers().then(|| NearLockers::find(grid, particles));
         self.advance(grid, particles, rng);
+        if let Some(near_lockers) = near_lockers {
+            near_lockers.apply(grid, particles, rng);
+        }
+    }
+
+    /// The same as [`step`](Self::step), as transition probabilities, if the model has a kernel.
+    pub fn step_kernel(&self, grid: &Grid) -> Option<Box<dyn TransitionKernel>> {
+        let kernel = self.transition_kernel(grid)?;
+        Some(if grid.has_lockers() { Box::new(HidingKernel::new(grid, kernel)) } else { kernel })
     }
 
     /// Gives new particles a history of `depth` ticks, by running the model backwards from where they are.

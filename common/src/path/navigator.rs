@@ -54,7 +54,7 @@ impl Navigator {
         }
         self.confirm_move(position);
         if !self.has_plan(grid, position, goal) {
-            self.planned_for = Some((grid.revision(), goal.cell()));
+            self.planned_for = Some((grid.layout_revision(), goal.cell()));
             self.search = Some(PathSearch::new(grid, position.cell(), goal.cell()));
         }
         match self.search.as_mut().map(|search| search.resume(grid, PLANNING_BUDGET)) {
@@ -84,6 +84,31 @@ impl Navigator {
             }
             self.waypoints.pop();
         }
+    }
+
+    /// Keeps a plan that was made before `grid` changed, unless it uses a cell that has closed. Without this call, any
+    /// change of the layout means a new plan.
+    pub fn carry_over(&mut self, grid: &Grid) {
+        if self.planned_for.is_none_or(|(revision, _)| revision == grid.layout_revision()) {
+            return;
+        }
+        let is_open = self.is_valid_on(grid);
+        match &mut self.planned_for {
+            Some((revision, _)) if is_open => *revision = grid.layout_revision(),
+            _ => *self = Self::default(),
+        }
+    }
+
+    /// Whether the plan, finished or not, uses no cell that is closed on `grid`.
+    pub fn is_valid_on(&self, grid: &Grid) -> bool {
+        self.waypoints.iter().all(|&cell| grid.is_walkable(cell))
+            && self.waypoints.windows(2).all(|pair| grid.is_clear(pair[0].centre(), pair[1].centre()))
+            && self.search.as_ref().is_none_or(|search| search.is_valid_on(grid))
+    }
+
+    /// The cells that are still to be visited, nearest first.
+    pub fn waypoints(&self) -> impl Iterator<Item = Cell> {
+        self.waypoints.iter().rev().copied()
     }
 
     /// The waypoint that the body is walking towards, if it is following a path.
@@ -128,7 +153,7 @@ impl Navigator {
         let Some((revision, end)) = self.planned_for else { return false };
         let near_enough = end.centre().distance(goal) <= GOAL_DRIFT * position.distance(goal);
         let on_path = self.waypoints.last().is_some_and(|next| grid.is_clear(position, next.centre()));
-        revision == grid.revision()
+        revision == grid.layout_revision()
             && (end == goal.cell() || near_enough && grid.connects(end, goal.cell()))
             && (self.search.is_some() || on_path)
     }

@@ -110,6 +110,12 @@ impl PathSearch {
         Some(search)
     }
 
+    /// Whether the goal and every cell that the search has reached are walkable on `grid`.
+    pub(super) fn is_valid_on(&self, grid: &Grid) -> bool {
+        grid.connects(self.start, self.goal)
+            && self.state().costs.iter().all(|&(cell, _)| grid.is_walkable(cell))
+    }
+
     /// Expands at most `budget` cells.
     pub fn resume(&mut self, grid: &Grid, budget: usize) -> Progress {
         for _ in 0..budget {

@@ -69,7 +69,7 @@ pub trait Sensor: Debug + Send + Sync {
         None
     }
 
-    /// The shape that the viewer draws for the sensor. It has no effect on any belief.
+    /// The shape that the viewer draws for the sensor. A guard also sees fixtures and unknown ground within a shape of sight.
     fn outline(&self) -> Option<Outline> {
         self.field_of_view().map(|view| Outline::Sight { view, fade: None })
     }
@@ -86,6 +86,8 @@ pub enum Outline {
         /// The distance at which the chance of detection has halved.
         fade: Option<f32>,
     },
+    /// The beam of a torch. A sensor with this outline gives readings only while its bearer has it lit.
+    Torch(FieldOfView),
     /// Noises within this path length.
     Earshot(f32),
     /// Everything within this distance.

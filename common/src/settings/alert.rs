@@ -97,6 +97,15 @@ pub struct StimulusWeights {
     /// A fallen peer, or the guard's own knock-out once it wakes.
     #[schemars(range(min = 0, max = 100))]
     pub body: f32,
+    /// A door that is not as it should be.
+    #[schemars(range(min = 0, max = 100))]
+    pub door: f32,
+    /// A lamp that is not as it should be.
+    #[schemars(range(min = 0, max = 100))]
+    pub lamp: f32,
+    /// Missing loot.
+    #[schemars(range(min = 0, max = 100))]
+    pub theft: f32,
     /// A radioed alarm. From 1 the guard takes it as it is, from 0.5 as merely suspicious, and below that not at all.
     #[schemars(range(min = 0, max = 100))]
     pub report: f32,
@@ -112,6 +121,9 @@ impl Default for StimulusWeights {
             silence: 1.5,
             glimpse: 1.5,
             body: 3.0,
+            door: 1.5,
+            lamp: 1.5,
+            theft: 3.0,
             report: 1.0,
         }
     }
@@ -125,6 +137,9 @@ impl StimulusWeights {
             StimulusKind::Scent => self.scent,
             StimulusKind::Signal => self.signal,
             StimulusKind::Tip => self.tip,
+            StimulusKind::Door => self.door,
+            StimulusKind::Lamp => self.lamp,
+            StimulusKind::Theft => self.theft,
             StimulusKind::Silence => self.silence,
             StimulusKind::Glimpse => self.glimpse,
             StimulusKind::Body | StimulusKind::Blow => self.body,
@@ -141,6 +156,9 @@ impl StimulusWeights {
             ("silence", self.silence),
             ("glimpse", self.glimpse),
             ("body", self.body),
+            ("door", self.door),
+            ("lamp", self.lamp),
+            ("theft", self.theft),
             ("report", self.report),
         ];
         weights.into_iter().try_for_each(|(key, weight)| within(key, weight, 0.0..=100.0))

@@ -1,5 +1,5 @@
 //! Checks that a guard's body does no more than its one action asked and keeps to its speed and turn rate, and that no
-//! body passes through a wall.
+//! body passes through a wall. No guard is ever in a vent, a locker or a closed door.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -60,7 +60,8 @@ impl Bodies {
             let from = self.poses.insert(guard.clone(), to).unwrap_or(to);
             let is_lawful = from.position.distance(to.position) <= kit.body.top_speed() + TOLERANCE
                 && angle(from.heading, to.heading) <= kit.body.turn_rate + TOLERANCE
-                && avoids_walls([last_map, world.grid()], from.position, to.position);
+                && avoids_walls([last_map, world.grid()], from.position, to.position)
+                && !world.grid().is_enclosed(to.position.cell());
             let what = || format!("{guard} went from {from:?} to {to:?}");
             require(is_lawful, Rule::PhysicsBroken, what)?;
             let action = actions.remove(guard).unwrap_or_default();

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use posse_agent_core::Event;
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, Grid};
 use posse_common::ids::GuardId;
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::message::{Payload, Teaming};
@@ -28,7 +28,7 @@ pub(super) struct Layers {
     known: BTreeMap<GuardId, [BTreeSet<String>; 2]>,
     /// Pairs of a guard and a peer that its failure detector has declared silent.
     suspicions: BTreeSet<(GuardId, GuardId)>,
-    map_revision: u64,
+
     pub(super) recovery: Recovery,
 }
 
@@ -58,6 +58,10 @@ struct Member {
     walks: bool,
     abilities: Abilities,
     cell: Cell,
+    /// The layout of the ground that the guard takes itself to have for its duties.
+    layout_revision: u64,
+    /// The layers that it takes to be within its reach.
+    reachable: BTreeSet<String>,
 }
 
 impl Layers {
@@ -82,7 +86,7 @@ impl Layers {
             present: BTreeMap::new(),
             known: BTreeMap::new(),
             suspicions: BTreeSet::new(),
-            map_revision: setup.grid.revision(),
+
             recovery,
         }
     }
@@ -105,15 +109,7 @@ impl Layers {
                 mark_in_doubt(&mut self.layers, guard);
                 self.recovery.disturb(world.tick());
             }
-            // A door that opens or closes changes who can reach what, and may leave a layer vacant in the middle of a
-            // hand-over.
-            Record::Opened if self.map_revision != world.grid().revision() => {
-                self.map_revision = world.grid().revision();
-                for layer in self.layers.values_mut() {
-                    layer.is_in_doubt = true;
-                }
-                self.recovery.disturb(world.tick());
-            }
+
             Record::Opened | Record::Acted { .. } => {}
         }
         Ok(())
@@ -121,7 +117,14 @@ impl Layers {
 
     fn track_guard(&mut self, world: &World, stepped: &GuardStep<'_>) {
         let guard = stepped.guard();
-        let member = Member::of(stepped);
+        let member = Member::of(stepped, &self.layers);
+        // News of a door changes who can reach what, and may leave a layer vacant in the middle of a hand-over.
+        if self.present.get(guard).is_some_and(|last| last.layout_revision != member.layout_revision) {
+            for layer in self.layers.values_mut() {
+                layer.is_in_doubt = true;
+            }
+            self.recovery.disturb(world.tick());
+        }
         let [known, _] = self.known.entry(guard.clone()).or_default();
         for (name, layer) in self.layers.iter_mut().filter(|(name, _)| member.holds.contains(name)) {
             known.insert(name.clone());
@@ -172,8 +175,7 @@ impl Layers {
         let awake = self.present.iter().filter(|(_, member)| member.is_awake);
         for (name, layer) in &mut self.layers {
             let holding = awake.clone().filter(|(_, member)| member.holds.contains(name));
-            let is_cut_off =
-                holding.clone().any(|(_, member)| layer.is_unreachable_for(member, world.grid()));
+            let is_cut_off = holding.clone().any(|(_, member)| layer.is_unreachable_for(member));
             let holders: Vec<&GuardId> = holding.map(|(guard, _)| guard).collect();
             require(holders.len() <= 1 || layer.is_in_doubt && !is_due, Rule::LayerRunTwice, || {
                 format!("{} and {} both run `{name}`", holders[0], holders[1])
@@ -224,8 +226,8 @@ fn mark_in_doubt(layers: &mut BTreeMap<String, Layer>, guard: &GuardId) {
 }
 
 impl Layer {
-    fn is_unreachable_for(&self, member: &Member, grid: &Grid) -> bool {
-        !self.places.is_empty() && !self.places.iter().any(|at| grid.connects(at.cell(), member.cell))
+    fn is_unreachable_for(&self, member: &Member) -> bool {
+        !self.places.is_empty() && !member.reachable.contains(&self.spec.name)
     }
 
     /// Whether `member` can surely run the layer: it meets the requirements, has every action of some past holder, and
@@ -236,7 +238,7 @@ impl Layer {
                 && if self.places.is_empty() {
                     grid.connects(past_holder.cell, member.cell)
                 } else {
-                    !self.is_unreachable_for(member, grid)
+                    !self.is_unreachable_for(member)
                 }
         };
         let mut needed =
@@ -262,18 +264,24 @@ fn places(params: &Params) -> Vec<Point> {
 }
 
 impl Member {
-    fn of(stepped: &GuardStep<'_>) -> Self {
+    fn of(stepped: &GuardStep<'_>, layers: &BTreeMap<String, Layer>) -> Self {
         let kit = &stepped.agent.briefing().kit;
         let observation = stepped.observation;
         let mut abilities = kit.abilities.clone();
         abilities.items.extend(observation.inventory.keys().cloned());
         let moving = stepped.agent.layers().filter(|layer| layer.transfer == Transfer::Move);
+        let cell = observation.pose.position.cell();
+        let ground = stepped.agent.map().ground(&Access::of_guard(&abilities).lasting());
+        let reachable =
+            layers.iter().filter(|(_, layer)| layer.places.iter().any(|at| ground.connects(at.cell(), cell)));
         Self {
+            layout_revision: ground.layout_revision(),
+            reachable: reachable.map(|(name, _)| name.clone()).collect(),
             holds: moving.map(|layer| layer.name.clone()).collect(),
             is_awake: !observation.knocked_out,
             walks: kit.body.has_legs(),
             abilities,
-            cell: observation.pose.position.cell(),
+            cell,
         }
     }
 }

@@ -30,7 +30,7 @@ pub struct ExactFilter {
 impl ExactFilter {
     /// Creates a uniform prior over the play area. Returns `None` if `motion` has no transition kernel.
     pub fn new(grid: &Grid, motion: Arc<dyn MotionModel>) -> Option<Self> {
-        let kernel = motion.transition_kernel(grid)?;
+        let kernel = motion.step_kernel(grid)?;
         let cells = grid.sectors().walkable().to_vec();
         let (xs, ys) = cells.iter().map(|cell| (cell.centre().x, cell.centre().y)).unzip();
         let per_cell = kernel.states_per_cell();
@@ -41,7 +41,7 @@ impl ExactFilter {
         Some(Self {
             motion,
             kernel: kernel.into(),
-            grid_revision: grid.revision(),
+            grid_revision: grid.layout_revision(),
             cells,
             xs,
             ys,
@@ -63,7 +63,7 @@ impl ExactFilter {
 
     /// Carries the belief over to `grid`, if the map has changed. Probability that is now inside a wall is dropped.
     pub fn follow_map(&mut self, grid: &Grid) {
-        if self.grid_revision == grid.revision() {
+        if self.grid_revision == grid.layout_revision() {
             return;
         }
         let mut next =

@@ -16,9 +16,9 @@ const BODIES: [&str; 3] = ["player", "enemy", "npc"];
 /// The first words of walls that a game lets the player through.
 const PASSABLE_WALLS: [&str; 3] = ["secret", "fake", "false"];
 
-/// The features of an entity layer. An entity that is a marker is never terrain.
+/// The features of an entity layer. An entity that places a guard, a route or the like is never terrain.
 pub(super) fn features(layer: &Layer) -> Result<Vec<Feature<'_>>, Invalid> {
-    let entities = layer.entities.iter().filter(|entity| Role::of(&entity.name).is_none());
+    let entities = layer.entities.iter().filter(|entity| Role::of(&entity.name).is_none_or(Role::is_scenery));
     let locate = |entity: &Entity, bad| Invalid::new(format!("{}: {bad}", entity.label()));
     entities.map(|entity| feature(layer, entity).map_err(|bad| locate(entity, bad))).collect()
 }

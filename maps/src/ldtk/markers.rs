@@ -33,7 +33,7 @@ fn marker(layer: &Layer, entity: &Entity, cell_size: f64) -> Option<Marker> {
     let name = name.as_str().unwrap_or_default();
     let corners =
         [to_cells(bounds.left, bounds.top), to_cells(bounds.left + bounds.width, bounds.top + bounds.height)];
-    let points = if role == Role::Prior { corners.to_vec() } else { vec![centre] };
+    let points = if role.is_box() { corners.to_vec() } else { vec![centre] };
     let mut marker = Marker::new(role, name, entity.iid.clone(), entity.label(), points);
     let waypoint = |point: &Value| {
         let x = (lenient::number(point.get("cx")?)? + 0.5) * layer.grid_size.0;

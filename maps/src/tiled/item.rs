@@ -38,7 +38,7 @@ impl<'a> LayerItem<'a> {
             class: object.source.class(),
             own: &object.properties,
             has_shapes: object.tile.as_ref().is_some_and(|tile| !tile.entry.shapes.is_empty()),
-            is_marker: object.source.role().is_some(),
+            is_marker: object.source.role().is_some_and(|role| !role.is_scenery()),
             is_text: object.source.text.is_some(),
         }
     }

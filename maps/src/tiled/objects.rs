@@ -36,9 +36,8 @@ impl FullObject {
         let object = &self.source;
         let role = object.role()?;
         let shape = layout.place(&self.outline(), offset);
-        let is_line = object.vertices().is_some()
-            || role == Role::Prior
-            || role == Role::Route && shape.points.len() == 4;
+        let is_line =
+            object.vertices().is_some() || role.is_box() || role == Role::Route && shape.points.len() == 4;
         let points = if is_line && !shape.points.is_empty() { shape.points } else { vec![shape.centre()] };
         let points = points.into_iter().map(|[x, y]| Point::new(x as f32, y as f32)).collect();
         let name = object.name.as_deref().unwrap_or_default();

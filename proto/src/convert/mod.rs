@@ -2,6 +2,7 @@
 
 mod belief;
 mod json;
+mod map;
 mod peer;
 mod reply;
 mod report;

@@ -3,6 +3,7 @@
 use posse_common::ids::{Incarnation, MessageId, Round, TargetId, Tick};
 use posse_common::layer::{HolderRecord, Stamp};
 use posse_common::limits::{MAX_LAYERS, MAX_RECORDS_PER_MESSAGE};
+use posse_common::map_news::MapRequest;
 use posse_common::message::{Message, OpaquePayload, Payload, Request, Teaming};
 use posse_common::spec::{Invalid, clipped, length_within, parse};
 
@@ -24,6 +25,10 @@ impl From<&Message> for v1::Message {
             Payload::Digest(digest) => Wire::Digest(digest.into()),
             Payload::Field(field) => Wire::Field(field.into()),
             Payload::Alarm(alarm) => Wire::Alarm(alarm.into()),
+            Payload::MapNews(news) => Wire::MapNews(news.into()),
+            &Payload::MapRequest(MapRequest { since, digest }) => {
+                Wire::MapRequest(v1::MapRequest { since, digest })
+            }
             Payload::Teaming(teaming) => teaming.into(),
         };
         let Message { from, sequence, round, tick, .. } = message;
@@ -98,6 +103,10 @@ impl TryFrom<Wire> for Payload {
             Wire::Digest(digest) => return digest.try_into().map(Self::Digest),
             Wire::Field(field) => return field.try_into().map(Self::Field),
             Wire::Alarm(alarm) => return alarm.try_into().map(Self::Alarm),
+            Wire::MapNews(news) => return news.try_into().map(Self::MapNews),
+            Wire::MapRequest(v1::MapRequest { since, digest }) => {
+                return Ok(Self::MapRequest(MapRequest { since, digest }));
+            }
             Wire::CheckIn(check_in) => return check_in.try_into().map(Self::CheckIn),
             Wire::Announcement(news) => return news.try_into().map(Self::Claim),
             Wire::Request(request) => Teaming::Request(request.try_into()?),

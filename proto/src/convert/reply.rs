@@ -40,9 +40,18 @@ impl From<&Action> for v1::Action {
             Some(Deed::PickUp(object)) => Some(v1::action::Deed::PickUp(object.0)),
             Some(Deed::Revive(guard)) => Some(v1::action::Deed::Revive(guard.to_string())),
             Some(Deed::Radio) => Some(v1::action::Deed::Radio(true)),
+            Some(Deed::Operate(fixture, on)) => {
+                Some(v1::action::Deed::Operate(v1::Operate { fixture: fixture.clone(), on: *on }))
+            }
             _ => None,
         };
-        Self { move_to: action.move_to.map(Into::into), face: action.face, deed, bark: action.bark.clone() }
+        Self {
+            move_to: action.move_to.map(Into::into),
+            face: action.face,
+            deed,
+            bark: action.bark.clone(),
+            torch: action.is_torch_lit,
+        }
     }
 }
 
@@ -58,9 +67,13 @@ impl TryFrom<v1::Action> for Action {
             Some(v1::action::Deed::PickUp(object)) => Some(Deed::PickUp(ObjectId(object))),
             Some(v1::action::Deed::Revive(guard)) => Some(Deed::Revive(required("revive", Some(guard))?)),
             Some(v1::action::Deed::Radio(true)) => Some(Deed::Radio),
+            Some(v1::action::Deed::Operate(v1::Operate { fixture, on })) => {
+                Some(Deed::Operate(name("operate", fixture)?, on))
+            }
             Some(v1::action::Deed::Radio(false)) | None => None,
         };
         action.bark = wire.bark.map(|cue| name("bark", cue)).transpose()?;
+        action.is_torch_lit = wire.torch;
         Ok(action)
     }
 }

@@ -8,7 +8,7 @@ use posse_common::reply::{BeliefReport, LayerReport, Note, Origin, Report};
 use posse_common::sketch::Sketch;
 use posse_common::spec::{Invalid, clipped, length_within, parse, within};
 
-use super::{all, bounded, names, optional};
+use super::{all, bounded, map, names, optional};
 use crate::v1;
 
 fn name_of(peer: Option<&GuardId>) -> String {
@@ -30,6 +30,8 @@ impl From<&Report> for v1::Report {
             beliefs: all(&report.beliefs),
             tau: report.tau,
             trust: report.trust,
+            unusual: report.map.unusual.clone(),
+            seen: map::pack_seen(&report.map.seen),
         }
     }
 }
@@ -55,6 +57,7 @@ impl TryFrom<v1::Report> for Report {
         within("trust", wire.trust, 0.0..=1.0)?;
         report.tau = wire.tau;
         report.trust = wire.trust;
+        report.map = map::map_report(wire.unusual, &wire.seen)?;
         Ok(report)
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::fault::Fault;
 use posse_common::geometry::{Cell, CellBox, Point, Pose};
-use posse_common::grid::{Grid, Terrain};
+use posse_common::grid::{Fixture, Grid, Terrain};
 use posse_common::ids::{GuardId, ObjectId, Round, TargetId, Tick};
 use posse_common::limits::{
-    MAX_CHANGED_CELLS, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH, MAX_SENSORS,
-    MAX_TARGETS, MAX_TIPS,
+    MAX_CHANGED_CELLS, MAX_FIXTURES, MAX_GUARDS, MAX_ITEM_KINDS, MAX_LAYERS, MAX_NOTICED, MAX_REACH,
+    MAX_REPORTED_BLOCKS, MAX_SENSORS, MAX_TARGETS, MAX_TIPS,
 };
 use posse_common::observation::{MeterLevel, Object, Observation, Reach, Reading, Tuning};
 use posse_common::prior::Prior;
@@ -44,6 +44,7 @@ impl From<&Briefing> for v1::Briefing {
             roster: names(&briefing.roster),
             seed: briefing.seed.0,
             radio_seed: briefing.radio_seed.0,
+            map_unknown: briefing.is_map_unknown,
             ..Self::default()
         }
     }
@@ -73,6 +74,7 @@ impl TryFrom<v1::Briefing> for Briefing {
         briefing.priors = bounded("priors", wire.priors, MAX_TARGETS)?;
         briefing.roster = bounded("roster", wire.roster, MAX_GUARDS)?;
         briefing.seed = Seed(wire.seed);
+        briefing.is_map_unknown = wire.map_unknown;
         briefing.radio_seed = Seed(wire.radio_seed);
         Ok(briefing)
     }
@@ -143,7 +145,16 @@ impl From<&Grid> for v1::Grid {
         let cells = grid.bounds().cells().map(|cell| grid.terrain(cell).byte()).collect();
         let play_area = grid.play_area_seeds().iter().map(|seed| seed.centre().into()).collect();
         let scale = (!grid.scale().is_default()).then(|| grid.scale().into());
-        Self { width: grid.width(), height: grid.height(), cells, play_area, scale }
+        let lighting = (!grid.lighting().is_daylight()).then(|| grid.lighting().into());
+        Self {
+            width: grid.width(),
+            height: grid.height(),
+            cells,
+            play_area,
+            scale,
+            fixtures: all(grid.fixtures()),
+            lighting,
+        }
     }
 }
 
@@ -169,6 +180,11 @@ impl TryFrom<v1::Grid> for Grid {
         let scale = optional("scale", wire.scale)?.unwrap_or_default();
         let seeds: Vec<Cell> = wire.play_area.iter().map(|seed| Point::new(seed.x, seed.y).cell()).collect();
         let grid = Grid::new(wire.width, wire.height, terrain)?.with_scale(scale);
+        let grid = grid
+            .with_fixtures(bounded::<_, Fixture>("fixtures", wire.fixtures, MAX_FIXTURES)?)
+            .map_err(|bad| bad.under("fixtures"))?;
+        let lighting = optional("lighting", wire.lighting)?.unwrap_or_default();
+        let grid = grid.with_lighting(lighting).map_err(|bad| bad.under("lighting"))?;
         grid.with_play_area(&seeds).map_err(|bad| bad.under("play_area"))
     }
 }
@@ -216,6 +232,9 @@ impl From<(Tick, &Observation)> for v1::Observation {
             bystanders: all(&observation.bystanders),
             fresh_start: observation.is_fresh_start,
             changed_cells: all(&observation.changed_cells),
+            fixtures: all(&observation.fixtures),
+            discovered: all(&observation.discovered),
+            blocks: all(&observation.blocks),
         }
     }
 }
@@ -260,6 +279,9 @@ impl TryFrom<v1::Observation> for Observation {
         observation.objects = bounded("objects", wire.objects, MAX_NOTICED)?;
         observation.fallen = wire.fallen.into_iter().map(fallen).collect::<Result<_, Invalid>>()?;
         observation.changed_cells = bounded("changed_cells", wire.changed_cells, MAX_CHANGED_CELLS)?;
+        observation.fixtures = bounded("fixtures", wire.fixtures, MAX_FIXTURES)?;
+        observation.discovered = bounded("discovered", wire.discovered, MAX_FIXTURES)?;
+        observation.blocks = bounded("blocks", wire.blocks, MAX_REPORTED_BLOCKS)?;
         Ok(observation)
     }
 }

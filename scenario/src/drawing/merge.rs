@@ -6,7 +6,8 @@ use posse_common::spec::{Params, nearest};
 use serde_json::{Value, json};
 
 use self::spelling::Spellings;
-use super::{Drawing, DrawnTable};
+use super::Drawing;
+use super::table::DrawnTable;
 use crate::squad::DEFAULT_SIZE;
 
 impl Drawing {
@@ -47,12 +48,17 @@ impl Drawing {
     }
 
     /// Each list of drawn tables, with its key in a scenario.
-    fn lists(&self) -> [(&'static str, &[DrawnTable]); 4] {
+    fn lists(&self) -> [(&'static str, &[DrawnTable]); 9] {
         [
             ("guards", &self.guards),
             ("routes", &self.routes),
             ("targets", &self.targets),
             ("priors", &self.priors),
+            ("doors", &self.scenery.doors),
+            ("lamps", &self.scenery.lamps),
+            ("lockers", &self.scenery.lockers),
+            ("vents", &self.scenery.vents),
+            ("light_regions", &self.scenery.light_regions),
         ]
     }
 

@@ -4,6 +4,8 @@
 
 mod merge;
 mod properties;
+mod scenery;
+mod table;
 
 use std::collections::BTreeSet;
 
@@ -11,20 +13,15 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::spec::{Invalid, Params, count_within};
 use posse_maps::{Marker, Role};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) use self::merge::take_list;
+use self::scenery::Scenery;
+use self::table::DrawnTable;
 
 const MAX_MARKERS: usize = 4096;
 /// The name of the target that unnamed intruder markers define.
 const DEFAULT_TARGET: &str = "intruder";
-
-/// A scenario table that was made from a marker, with a label that identifies the marker in errors.
-#[derive(Debug)]
-struct DrawnTable {
-    label: String,
-    table: Params,
-}
 
 /// The guards, routes, targets and muster point that are drawn on a map.
 #[derive(Debug, Default)]
@@ -33,10 +30,11 @@ pub(crate) struct Drawing {
     routes: Vec<DrawnTable>,
     targets: Vec<DrawnTable>,
     priors: Vec<DrawnTable>,
+    scenery: Scenery,
     muster: Option<Point>,
-    /// The points of all markers but priors. Each has been checked to be walkable.
+    /// The points of all markers but priors and scenery. Each has been checked to be walkable.
     pub(crate) points: Vec<Point>,
-    /// The corners of the priors, which may be in walls.
+    /// The corners of the priors and the positions of the scenery, which may be in walls.
     pub(crate) corners: Vec<Point>,
     /// The position of the first guard that is not a device.
     pub(crate) first_spawn: Option<Point>,
@@ -47,12 +45,19 @@ impl Drawing {
     pub(crate) fn new(mut markers: Vec<Marker>, grid: &Grid) -> Result<Self, Invalid> {
         count_within("guards, routes and so on that are drawn on it", markers.len(), 0..=MAX_MARKERS)?;
         assign_default_names(&mut markers);
+        let mut drawing = Self::default();
+        for marker in markers.extract_if(.., |marker| marker.role.is_scenery()) {
+            if let Err(problem) = drawing.add_scenery(&marker, grid) {
+                drawing.warnings.push(format!("ignoring {}", locate(&marker, problem)));
+            }
+        }
         for marker in markers.iter().filter(|marker| marker.role != Role::Prior) {
-            check_on_floor(marker, grid)?;
+            if !drawing.scenery.encloses(marker.points[0].cell()) || marker.role != Role::Intruder {
+                check_on_floor(marker, grid)?;
+            }
         }
         // Objectives go last, because each refers to an intruder that may come later in the file.
         markers.sort_by_key(|marker| marker.role == Role::Objective);
-        let mut drawing = Self::default();
         for marker in &markers {
             if marker.role != Role::Prior {
                 drawing.points.extend(&marker.points);
@@ -79,12 +84,12 @@ impl Drawing {
                     entries.push(json!(at));
                 }
             }
-            Role::Objective => self.add_objective(marker, table.get("target").map(properties::text))?,
+            Role::Objective => self.add_objective(marker, table)?,
             Role::Prior => self.add_prior(marker, table),
             Role::Muster if self.muster.is_some() => return Err(Invalid::new("a map can have only one")),
             Role::Muster => self.muster = Some(at),
-            // The importer has applied it already.
-            Role::Area => {}
+            // The importer has applied the first already, and the rest are taken out beforehand.
+            Role::Area | Role::Door | Role::Lamp | Role::Locker | Role::Vent | Role::LightRegion => {}
         }
         Ok(())
     }
@@ -107,16 +112,20 @@ impl Drawing {
         Ok(())
     }
 
-    /// Adds the box of the cells whose centres are within the marker's bounds, or the nearest cell if there are none.
+    fn add_scenery(&mut self, marker: &Marker, grid: &Grid) -> Result<(), Invalid> {
+        let table = properties::read(marker, &mut self.warnings)?;
+        let cells = self.scenery.add(
+            marker,
+            DrawnTable { label: describe(marker), table },
+            inner_corners(marker),
+            grid,
+        )?;
+        self.corners.extend([cells.min.centre(), cells.max.centre()]);
+        Ok(())
+    }
+
     fn add_prior(&mut self, marker: &Marker, mut table: Params) {
-        let span = |of: fn(&Point) -> f32| {
-            let least = marker.points.iter().map(of).fold(f32::INFINITY, f32::min);
-            let most = marker.points.iter().map(of).fold(f32::NEG_INFINITY, f32::max);
-            let inset = ((most - least) / 2.0).min(0.5);
-            (least + inset, most - inset)
-        };
-        let ((left, right), (top, bottom)) = (span(|point| point.x), span(|point| point.y));
-        for (key, corner) in [("at", Point::new(left, top)), ("to", Point::new(right, bottom))] {
+        for (key, corner) in ["at", "to"].into_iter().zip(inner_corners(marker)) {
             table.insert(key.to_owned(), json!(corner));
             self.corners.push(corner);
         }
@@ -124,7 +133,8 @@ impl Drawing {
         self.priors.push(DrawnTable { label: describe(marker), table });
     }
 
-    fn add_objective(&mut self, marker: &Marker, owner: Option<String>) -> Result<(), Invalid> {
+    fn add_objective(&mut self, marker: &Marker, mut table: Params) -> Result<(), Invalid> {
+        let owner = table.remove("target").as_ref().map(properties::text);
         let names: Vec<String> = self.targets.iter().map(|target| target.name().to_owned()).collect();
         let owner = match (owner, &names[..]) {
             (Some(owner), _) => {
@@ -137,6 +147,8 @@ impl Drawing {
                 return Err(Invalid::new("there are several intruders; name one in its `target` property"));
             }
         };
+        table.retain(|_, value| *value != "");
+        self.target(marker, &owner).extend(table);
         match self.target(marker, &owner).insert("objective".to_owned(), json!(marker.points[0])) {
             Some(_) => Err(Invalid::new(format!("`{owner}` has an objective already"))),
             None => Ok(()),
@@ -156,10 +168,16 @@ impl Drawing {
     }
 }
 
-impl DrawnTable {
-    fn name(&self) -> &str {
-        self.table.get("name").and_then(Value::as_str).unwrap_or_default()
-    }
+/// The corners of the box of the cells whose centres are within the marker's bounds, or the nearest cell if there are none.
+fn inner_corners(marker: &Marker) -> [Point; 2] {
+    let span = |of: fn(&Point) -> f32| {
+        let least = marker.points.iter().map(of).fold(f32::INFINITY, f32::min);
+        let most = marker.points.iter().map(of).fold(f32::NEG_INFINITY, f32::max);
+        let inset = ((most - least) / 2.0).min(0.5);
+        (least + inset, most - inset)
+    };
+    let ((left, right), (top, bottom)) = (span(|point| point.x), span(|point| point.y));
+    [Point::new(left, top), Point::new(right, bottom)]
 }
 
 /// Replaces an object id in the `guard` and `target` properties with that object's name. An editor writes 0 or an

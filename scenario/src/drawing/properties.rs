@@ -29,17 +29,20 @@ const GUARD_PROPERTIES: &[&str] = &[
 /// The properties that hold lists.
 const LIST_PROPERTIES: [&str; 5] = ["items", "actions", "sensors", "layers", "teaming.ask_when"];
 /// The properties that hold names, and so are not parsed as TOML even if they look like numbers.
-const NAME_PROPERTIES: [&str; 5] = ["role", "sensor", "sensor.kind", "guard", "target"];
+const NAME_PROPERTIES: [&str; 7] = ["role", "sensor", "sensor.kind", "guard", "target", "key", "loot"];
 
 /// Converts a marker's properties to a table. An unknown property is only a warning, since it may be the game's own.
 pub(super) fn read(marker: &Marker, warnings: &mut Vec<String>) -> Result<Params, Invalid> {
     let known = match marker.role {
         Role::Guard | Role::Device => GUARD_PROPERTIES,
         Role::Route => &["guard"],
-        Role::Intruder => &["speed", "linger", "evades"],
-        Role::Objective => &["target"],
+        Role::Intruder => &["speed", "linger", "evades", "items"],
+        Role::Objective => &["target", "loot"],
         Role::Prior => &["target", "weight"],
-        Role::Muster | Role::Area => &[],
+        Role::Door => &["open", "key", "by_hand", "swings"],
+        Role::Lamp => &["radius", "brightness", "on", "by_hand", "switches"],
+        Role::LightRegion => &["level"],
+        Role::Muster | Role::Area | Role::Locker | Role::Vent => &[],
     };
     let is_guard_or_device = matches!(marker.role, Role::Guard | Role::Device);
     let mut table = Params::new();

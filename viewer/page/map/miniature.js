@@ -17,6 +17,7 @@ import { cross, dot, gem } from "./symbols.js";
  */
 export function drawMiniature(canvas, level, frame, chosen) {
   const [pen, camera] = [freshPen(canvas), Camera.fitting(canvas, level)];
+  level.show(frame, null);
   const clouds = cloudsOf(frame.guards, chosen.guard, chosen.target);
   if (chosen.style === "particles") drawParticles(pen, camera, level, clouds);
   else drawHeat(pen, camera, level, clouds, Math.min(Math.max(camera.width / 2, 64), 192));

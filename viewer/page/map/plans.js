@@ -21,7 +21,7 @@ export function drawSensors(picture, sight) {
     if (!guard.up || guard.knocked_out) return;
     const [pose, isChosen] = [bodies.guards[index], guard.name === chosen.guard];
     guard.sensors.forEach((outline, place) => {
-      if (outline.shape === "sight")
+      if (outline.shape === "sight" || outline.shape === "torch")
         sight.draw(pen, camera, `${index}/${place}`, pose, outline, isChosen ? 0.36 : 0.24);
       else if (outline.shape !== "earshot" || isChosen || chosen.isMakingNoise)
         drawOutline(picture, pose, outline, level.guardColour(index));
@@ -99,11 +99,6 @@ function drawRoute({ pen, camera }, { places = [] }, colour) {
 
 /** @param {Picture} picture */
 export function drawThings({ pen, camera, level, scene, frame, chosen, radius }) {
-  for (const door of frame.doors) {
-    const corner = camera.toScreen(door);
-    pen.fillStyle = css(level.palette.door, door.open ? 0.25 : 1);
-    pen.fillRect(corner.x, corner.y, door.width * camera.scale, door.height * camera.scale);
-  }
   for (const { position } of frame.objects)
     dot(pen, camera.toScreen(position), 0.45 * radius, css(level.palette.light));
   frame.targets.forEach(({ loot, exits, player }, index) => {

@@ -6,12 +6,14 @@
 /** @typedef {{ left: number, top: number, width: number, height: number }} Box */
 /** @typedef {Box & { x: number, y: number, image: HTMLCanvasElement }} Glow all that can be seen from one cell */
 import { paint, pixel } from "./colour.js";
-import { TRANSPARENCY } from "./level.js";
+import { visibility } from "./visibility.js";
 
 /** Up to this many cells, each gets its own ray. With more, rays to the rim shade the cells that they cross. */
 const EXACT_CELLS = 20000;
 /** The time budget for computing cones in one picture. A cone that does not fit keeps its previous image. */
 const BUDGET_MS = 6;
+/** A cone over pitch darkness keeps this share of its opacity, so that it still shows which way its guard faces. */
+const FAINTEST = 0.3;
 
 export class Sight {
   /** @type {Map<string, Glow>} */
@@ -89,8 +91,10 @@ export class Sight {
     const fill = (/** @type {Uint32Array} */ pixels) =>
       light(level, x, y, box, (cellX, cellY, visibility) => {
         const dimming = outline.fade > 0 ? 1 + ((cellX - x) ** 2 + (cellY - y) ** 2) / outline.fade ** 2 : 1;
+        const distance = Math.hypot(cellX - x, cellY - y);
+        const shown = outline.shape === "torch" ? 1 : level.conspicuity(cellX, cellY, distance);
         pixels[(cellY - top) * box.width + cellX - left] =
-          this.shades[Math.floor((255 * visibility) / dimming)];
+          this.shades[Math.floor((255 * visibility * Math.max(shown, FAINTEST)) / dimming)];
       });
     const glow = { ...box, x, y, image: paint(box.width, box.height, fill, known?.image) };
     this.#glows.set(key, glow);
@@ -118,35 +122,4 @@ function light(level, x, y, { left, top, width, height }, report) {
     for (let column = left; column <= right; column += step) visibility(level, x, y, column, row, report);
   }
   report(x, y, 1);
-}
-
-/**
- * The product of the transparencies on Bresenham's line, excluding the first cell. Both ends must be on the map.
- * @param {Level} level
- * @param {number} x
- * @param {number} y
- * @param {number} endX
- * @param {number} endY
- * @param {(x: number, y: number, visibility: number) => void} [onTheWay]
- */
-export function visibility({ cells, width }, x, y, endX, endY, onTheWay) {
-  const run = Math.abs(endX - x);
-  const rise = Math.abs(endY - y);
-  const stepX = Math.sign(endX - x) | 0;
-  const stepY = Math.sign(endY - y) | 0;
-  let error = run - rise;
-  let product = 1;
-  while (x !== endX || y !== endY) {
-    const dx = 2 * error >= -rise ? stepX : 0;
-    const dy = 2 * error <= run ? stepY : 0;
-    const here = y * width + x;
-    if (dx && dy && TRANSPARENCY[cells[here + dx]] + TRANSPARENCY[cells[here + dy * width]] === 0) return 0;
-    error += (dy ? run : 0) - (dx ? rise : 0);
-    x += dx;
-    y += dy;
-    product *= TRANSPARENCY[cells[y * width + x]];
-    if (product === 0) return 0;
-    onTheWay?.(x, y, product);
-  }
-  return product;
 }

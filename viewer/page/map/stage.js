@@ -9,6 +9,7 @@ import { cloudsOf, drawHeat, drawParticles } from "./belief.js";
 import { drawBodies, drawNames } from "./bodies.js";
 import { Camera } from "./camera.js";
 import { Effects } from "./effects.js";
+import { drawFixtures } from "./fixtures.js";
 import { glide } from "./picture.js";
 import { drawRoutes, drawSensors, drawThings } from "./plans.js";
 import { Sight } from "./sight.js";
@@ -32,6 +33,8 @@ export class Stage {
   /** @type {{ start: Bodies | null, began: number, lasts: number }} */
   #glide = { start: null, began: 0, lasts: 1 };
   #stale = { ground: true, belief: true };
+  /** The look of the level that the ground canvas has. */
+  #look = "";
   #isScheduled = false;
   #isFitted = true;
 
@@ -132,7 +135,9 @@ export class Stage {
     this.bodies = bodies;
     this.#followPlayer(bodies.targets[frame.targets.findIndex((target) => target.player)]);
     const { camera } = this;
-    if (this.#stale.ground) {
+    level.show(frame, chosen.guard);
+    if (this.#stale.ground || this.#look !== level.look) {
+      this.#look = level.look;
       camera.cover(freshPen(find("ground", HTMLCanvasElement)), level.ground, level);
       level.drawDetail(freshPen(find("detail", HTMLCanvasElement)), camera);
     }
@@ -148,6 +153,7 @@ export class Stage {
     const picture = { pen: freshPen(this.canvas), camera, level, scene, frame, chosen, bodies, radius };
     const labels = new Labels(picture.pen, camera, camera.width > 1100 ? 13 : 11);
     this.#effects.advance(isStill ? frame.tick : null);
+    drawFixtures(picture.pen, camera, level);
     drawSensors(picture, sight);
     if (chosen.showsRoutes) drawRoutes(picture);
     drawThings(picture);

@@ -6,6 +6,7 @@ import { find, make, pen as penOf } from "../dom.js";
 import { heatColour, heatOpacity } from "../map/belief.js";
 import { METER_COLOURS } from "../map/bodies.js";
 import { css } from "../map/colour.js";
+import { drawFixture } from "../map/fixtures.js";
 import { drawGoal, GOLD } from "../map/plans.js";
 import { cross, dot, gauge, gem, line, ring, square, walker } from "../map/symbols.js";
 
@@ -42,6 +43,7 @@ export function showLegend(level) {
     sight: swatch((share) => css(palette.sight, 0.4 * share)),
     wall: plain(palette.wall),
     door: plain(palette.door),
+    ...fixtureEntries(level),
     foliage: plain(palette.foliage),
     "water, glass": plain(palette.water),
     route: (pen) => line(pen, ACROSS, guard, 1.25, [6, 5]),
@@ -61,4 +63,22 @@ export function showLegend(level) {
   });
   const signs = ["? suspicious", "?? searching", "! chasing"].map((sign) => make("li", "", sign));
   find("legend").replaceChildren(...items, ...signs);
+}
+
+/**
+ * An entry for each kind of fixture that the level has, besides plain doors.
+ * @param {Level} level
+ */
+function fixtureEntries({ fixtures, palette }) {
+  const area = { x: 6, y: 2, width: 12, height: 12 };
+  /** @type {Record<string, (pen: CanvasRenderingContext2D) => void>} */
+  const entries = {};
+  for (const fixture of fixtures) {
+    const name = fixture.key ? "locked door" : fixture.kind;
+    if (!["door", "remote-door", "loot"].includes(name))
+      entries[name] = (pen) => drawFixture(pen, area, fixture, name === "lamp", palette);
+  }
+  if (fixtures.length > 0)
+    entries["guard is mistaken"] = (pen) => ring(pen, MIDDLE, 6, css(palette.lock), 2, [3, 3]);
+  return entries;
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use posse_common::geometry::{Cell, Point, turn_between};
-use posse_common::grid::Grid;
+use posse_common::grid::{Grid, Terrain};
 use posse_proto::v1::{GuardState, Outline};
 
 use super::canvas::Canvas;
@@ -19,9 +19,13 @@ const MIN_PEAK: f32 = 4.0;
 /// The opacity of a view cone on a fully visible cell.
 const CONE_OPACITY: f32 = 0.22;
 
+/// A cone over pitch darkness keeps this share of its opacity, so that it still shows which way its guard faces.
+const FAINTEST_CONE: f32 = 0.3;
+
 pub(super) fn terrain(canvas: &mut Canvas, grid: &Grid) {
     canvas.shade(|point| {
-        let terrain = grid.terrain(point.cell());
+        let terrain =
+            if grid.fixture_at(point.cell()).is_some() { Terrain::FLOOR } else { grid.terrain(point.cell()) };
         let (clear, opaque) = if terrain.is_walkable() {
             (PALETTE.floor, PALETTE.foliage)
         } else {
@@ -33,7 +37,7 @@ pub(super) fn terrain(canvas: &mut Canvas, grid: &Grid) {
 
 pub(super) fn heatmap(canvas: &mut Canvas, grid: &Grid, points: &[Point]) {
     let Some(density) = Density::estimate(grid, points) else { return };
-    let uniform = 1.0 / grid.play_cells().len() as f32;
+    let uniform = 1.0 / grid.play_cell_count() as f32;
     let peak = density.values.iter().copied().fold(MIN_PEAK * uniform, f32::max);
     canvas.shade(|point| {
         let intensity =
@@ -51,7 +55,9 @@ pub(super) fn sight(canvas: &mut Canvas, grid: &Grid, guards: &[GuardState]) {
     let mut cones = Vec::new();
     for guard in guards.iter().filter(|guard| guard.up && !guard.knocked_out) {
         let Some(origin) = point(guard.position) else { continue };
-        for outline in guard.sensors.iter().filter(|outline| outline.shape == "sight") {
+        for outline in
+            guard.sensors.iter().filter(|outline| matches!(outline.shape.as_str(), "sight" | "torch"))
+        {
             cones.push(ViewCone { origin, heading: guard.heading, outline, visibility: BTreeMap::new() });
         }
     }
@@ -90,7 +96,12 @@ impl ViewCone<'_> {
         let attenuation = if fade > 0.0 { 1.0 + (distance / fade).powi(2) } else { 1.0 };
         // A 360-degree sensor is drawn faintly, or it would hide the rest of the picture.
         let strength = if angle < 360.0 { 1.0 } else { 0.15 };
-        visibility / attenuation * strength
+        let by_light = if self.outline.shape == "torch" {
+            1.0
+        } else {
+            grid.conspicuity(self.origin, point).max(FAINTEST_CONE)
+        };
+        visibility / attenuation * strength * by_light
     }
 }
 

@@ -2,15 +2,15 @@
 
 mod bodies;
 mod canvas;
-mod doors;
 mod file;
+mod fixtures;
 mod ground;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
+use posse_common::reply::{MapReport, Report};
 use posse_common::sketch::Sketch;
 use posse_common::spec::Invalid;
 use posse_proto::v1::{Frame, GuardState, Scene};
@@ -34,7 +34,7 @@ pub(crate) struct PictureArgs {
     /// How to draw beliefs
     #[arg(long, value_name = "STYLE", default_value = "heat", requires = "png")]
     belief: BeliefStyle,
-    /// Whose belief to draw; may be repeated [default: every guard's]
+    /// Whose belief to draw; may be repeated. With one name, the map is drawn as that guard takes it to be [default: every guard's]
     #[arg(long, value_name = "NAME", requires = "png")]
     guard: Vec<String>,
     /// The target that the beliefs are about [default: every target]
@@ -58,13 +58,16 @@ enum BeliefStyle {
 
 /// Draws `frame`, and returns the bytes of the PNG file.
 pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<u8>, Invalid> {
-    let grid = Arc::new(Grid::try_from(scene.grid.clone().unwrap_or_default())?);
-    let doors = doors::cells(&frame.doors);
-    let grid = grid.with_changes(&doors::closed(&doors));
+    let idea = idea_of_map(frame, args)?;
+    let grid = fixtures::map_of(scene, frame, idea.as_ref())?;
+    let idea_of_ground = idea.as_ref().filter(|_| scene.map_unknown);
     let clouds = particle_clouds(scene, frame, args)?;
     let mut canvas = Canvas::new(&grid, args.size);
     ground::terrain(&mut canvas, &grid);
-    doors::draw(&mut canvas, &doors);
+    fixtures::light(&mut canvas, &grid);
+    if let Some(idea) = idea_of_ground {
+        fixtures::unseen(&mut canvas, idea);
+    }
     ground::sight(&mut canvas, &grid, &frame.guards);
     match args.belief {
         BeliefStyle::Heat => {
@@ -80,6 +83,7 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
         }
         BeliefStyle::None => {}
     }
+    fixtures::draw(&mut canvas, &grid, idea_of_ground);
     bodies::guards(&mut canvas, &grid, &frame.guards);
     bodies::objects(&mut canvas, &frame.objects);
     if !args.hide_truth {
@@ -96,6 +100,13 @@ pub fn draw_map(grid: &Grid, caption: &str) -> Result<Vec<u8>, Invalid> {
     ground::terrain(&mut canvas, grid);
     canvas.caption(caption);
     canvas.encode()
+}
+
+/// The map as the guard that `args` selects takes it to be, if it selects just one.
+fn idea_of_map(frame: &Frame, args: &PictureArgs) -> Result<Option<MapReport>, Invalid> {
+    let [name] = &args.guard[..] else { return Ok(None) };
+    let report = frame.guards.iter().find(|guard| guard.name == *name).and_then(|guard| guard.report.clone());
+    report.map(|report| Ok(Report::try_from(report)?.map)).transpose()
 }
 
 /// The roster index and the particles of each guard that `args` selects.

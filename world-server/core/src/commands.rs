@@ -1,7 +1,5 @@
 //! The commands that observers and players send to the world, and the queue of those that wait for the next tick.
 
-use std::collections::BTreeMap;
-
 use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
 use posse_common::limits::{MAX_PENDING_NOISES, MAX_TIPS};
@@ -63,12 +61,21 @@ pub enum Order {
     Throw(Point),
     /// Makes the played target knock out a guard that it can reach from behind.
     Strike,
+    /// Makes the played target open or close the door, or switch the lamp, that is within its reach.
+    Operate,
     /// Opens or closes a door at the next tick. Closing waits until no body is in the doorway.
     Door {
         /// The door's name.
         name: String,
         /// True to open the door, and false to close it.
         open: bool,
+    },
+    /// Switches a lamp at the next tick.
+    Lamp {
+        /// The lamp's name.
+        name: String,
+        /// True to switch the lamp on, and false to switch it off.
+        is_lit: bool,
     },
     /// Ends the round at the next tick.
     Restart,
@@ -97,8 +104,7 @@ impl Refusal {
 pub(crate) struct PendingCommands {
     /// Each noise, with the index of the intruder that listeners attribute it to.
     noises: Vec<(Sound, usize)>,
-    /// By door index, whether the door should be open.
-    doors: BTreeMap<usize, bool>,
+
     tips: Vec<(GuardId, Tip)>,
     restart: bool,
 }
@@ -131,20 +137,12 @@ impl PendingCommands {
         std::mem::take(&mut self.tips)
     }
 
-    pub(crate) fn set_door(&mut self, door: usize, open: bool) {
-        self.doors.insert(door, open);
-    }
-
     pub(crate) fn set_restart(&mut self, restart: bool) {
         self.restart = restart;
     }
 
     pub(crate) fn take_noises(&mut self) -> Vec<(Sound, usize)> {
         std::mem::take(&mut self.noises)
-    }
-
-    pub(crate) fn take_doors(&mut self) -> BTreeMap<usize, bool> {
-        std::mem::take(&mut self.doors)
     }
 
     pub(crate) fn take_restart(&mut self) -> bool {

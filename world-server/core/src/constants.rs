@@ -13,7 +13,7 @@ pub(crate) const BYSTANDER_RANGE: Metres = Metres(3.0);
 pub(crate) const SPAWN_CLEARANCE: Metres = Metres(3.0);
 /// An intruder with entrances uses one that is further than this from every guard, if possible.
 pub(crate) const ENTRANCE_CLEARANCE: Metres = Metres(15.0);
-/// How near a player must come to the objective or an exit.
+/// How near a player must come to the objective or an exit, and any intruder to a door or a lamp.
 pub(crate) const PLAYER_REACH: Metres = Metres(1.0);
 /// The least speed of a played intruder, in metres a second. A slower one would be no fun to play.
 pub(crate) const MIN_PLAYED_SPEED: f64 = 3.0;
@@ -53,3 +53,12 @@ pub(crate) const WAIT_PER_EXPOSED_METRE: Seconds = Seconds(2.5);
 pub(crate) const FLIGHT_TIME: Seconds = Seconds(3.0);
 /// The bot throws a noise after this long without progress, and at most once in this time.
 pub(crate) const THROW_AFTER: Seconds = Seconds(3.0);
+
+// Light and fixtures
+
+/// A guard always knows the ground this near to it, whatever its `notice`.
+pub(crate) const MIN_MAPPING_RANGE: Metres = Metres(1.5);
+/// A guard this near to a fixture is seen to be at it.
+pub(crate) const ATTENDING_RANGE: Metres = Metres(1.5);
+/// The evading bot leaves a lamp alone while it knows of a guard this near.
+pub(crate) const LAMP_WITNESS_RANGE: Metres = Metres(8.0);

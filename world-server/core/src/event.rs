@@ -3,6 +3,7 @@
 use std::fmt;
 
 use posse_common::geometry::Point;
+use posse_common::grid::{Fixture, FixtureKind};
 use posse_common::ids::{GuardId, Incarnation, Round};
 use posse_common::observation::Tuning;
 
@@ -89,6 +90,41 @@ pub enum Event {
         at: Point,
         /// Whether the door is now open.
         open: bool,
+        /// The guard that moved it, if one did.
+        guard: Option<GuardId>,
+        /// The name of the target that moved it, if one did.
+        target: Option<String>,
+    },
+    /// A lamp was switched on or off.
+    Switched {
+        /// The lamp's name.
+        lamp: String,
+        /// The lamp's position.
+        at: Point,
+        /// Whether the lamp is now lit.
+        is_lit: bool,
+        /// The guard that switched it, if one did.
+        guard: Option<GuardId>,
+        /// The name of the target that switched it, if one did.
+        target: Option<String>,
+    },
+    /// A guard opened a locker.
+    LockerOpened {
+        /// The locker's name.
+        locker: String,
+        /// The locker's position.
+        at: Point,
+        /// The guard.
+        guard: GuardId,
+    },
+    /// A target took its loot.
+    Stolen {
+        /// The loot's name.
+        loot: String,
+        /// Where the loot was.
+        at: Point,
+        /// The target's name.
+        target: String,
     },
     /// An observer overrode guards' settings.
     Tuned {
@@ -130,9 +166,33 @@ impl Event {
             Self::Collected { .. } => "object.collected",
             Self::Swung { open: true, .. } => "door.opened",
             Self::Swung { open: false, .. } => "door.closed",
+            Self::Switched { is_lit: true, .. } => "lamp.on",
+            Self::Switched { is_lit: false, .. } => "lamp.off",
+            Self::LockerOpened { .. } => "locker.opened",
+            Self::Stolen { .. } => "loot.taken",
             Self::Tuned { .. } => "guard.tuned",
             Self::RoundStarted { .. } => "round.started",
             Self::RoundEnded { .. } => "round.ended",
+        }
+    }
+
+    /// The event of a fixture's change of state, with the guard or the target that caused it. A locker swings shut and
+    /// loot comes back without one.
+    pub(crate) fn of_switch(
+        fixture: &Fixture,
+        is_on: bool,
+        cause: Option<(Option<GuardId>, Option<String>)>,
+    ) -> Option<Self> {
+        let (name, at) = (fixture.name.clone(), fixture.centre());
+        let (guard, target) = cause.unwrap_or_default();
+        match fixture.kind {
+            FixtureKind::Door { .. } | FixtureKind::RemoteDoor => {
+                Some(Self::Swung { door: name, at, open: is_on, guard, target })
+            }
+            FixtureKind::Lamp { .. } => Some(Self::Switched { lamp: name, at, is_lit: is_on, guard, target }),
+            FixtureKind::Locker if is_on => Some(Self::LockerOpened { locker: name, at, guard: guard? }),
+            FixtureKind::Loot if !is_on => Some(Self::Stolen { loot: name, at, target: target? }),
+            FixtureKind::Locker | FixtureKind::Loot | FixtureKind::Vent => None,
         }
     }
 }

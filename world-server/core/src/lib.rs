@@ -26,6 +26,6 @@ pub use reports::{
     TargetView, TraceLine,
 };
 pub use setup::{
-    DoorSetup, Evasion, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, TipSetup, Until,
+    Evasion, FixtureSchedule, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, TipSetup, Until,
 };
 pub use world::World;

@@ -1,15 +1,19 @@
 //! Assembles each guard's [`Observation`] of one tick.
 
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::{Grid, Terrain};
+use posse_common::grid::{FixtureId, FixtureKind, Grid, Terrain};
 use posse_common::ids::{GuardId, Round, Tick};
-use posse_common::observation::{Observation, Reach};
+use posse_common::observation::{Observation, Reach, SeenFixture};
+use posse_common::sensor::{FieldOfView, Outline};
 
-use crate::constants::BYSTANDER_RANGE;
+use crate::constants::{ATTENDING_RANGE, BYSTANDER_RANGE, MIN_MAPPING_RANGE};
 use crate::event::Event;
-use crate::intruder::Intruders;
-use crate::physics::{Guard, Items, Squad};
-use crate::sensing::{SpatialIndex, in_radio_reach};
+use crate::intruder::{Intruders, off_axis};
+use crate::physics::{Fixtures, Guard, Items, Squad};
+use crate::sensing::{MapSight, SpatialIndex, in_radio_reach};
+
+/// A fallen guard that is less conspicuous than this goes unnoticed.
+const DIMMEST_BODY: f32 = 0.15;
 
 /// The state of the world at one tick, apart from the guards.
 pub(crate) struct Scene<'a> {
@@ -17,8 +21,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) round: Round,
     pub(crate) is_fresh_start: bool,
     pub(crate) grid: &'a Grid,
-    /// The cells in which `grid` differs from the base map.
-    pub(crate) changed_cells: Vec<(Cell, Terrain)>,
+    pub(crate) fixtures: &'a Fixtures,
+    pub(crate) is_map_unknown: bool,
     pub(crate) items: &'a Items,
     pub(crate) intruders: &'a Intruders,
 }
@@ -41,10 +45,14 @@ impl Scene<'_> {
                 self.add_noticed(&mut observation, guard, squad.guards(), &fallen);
                 observation.reach = self.reach(index, squad.guards(), &everyone);
                 observation.bystanders = self.bystanders(index, squad.guards(), &everyone);
+                for fixture in self.add_map(&mut observation, guard, squad.guards(), &everyone) {
+                    squad.guard_mut(index).note_seen(fixture, self.grid.is_on(fixture));
+                }
                 let sensors = squad.guard_mut(index).sensors_mut();
                 observation.readings = sensors.read(self.grid, observation.pose, self.tick, &targets, events);
                 observation.awareness = sensors.meter_levels(&targets);
             }
+            observation.changed_cells = self.barred_cells(&squad.guards()[index]);
             observations.push((id, observation));
         }
         observations
@@ -58,7 +66,7 @@ impl Scene<'_> {
         observation.knocked_out = !guard.is_conscious();
         observation.inventory = guard.inventory().clone();
         observation.tuning = squad.tuning_of(guard);
-        observation.changed_cells = self.changed_cells.clone();
+
         observation
     }
 
@@ -72,9 +80,101 @@ impl Scene<'_> {
     ) {
         let eye = observer.position();
         let range = observer.setup().kit.body.notice;
-        let noticed = fallen.noticed_from(self.grid, eye, range);
+        let is_made_out = |&(_, at): &(usize, Point)| {
+            let is_in_beam = observer.sensors().torch().is_some_and(|beam| {
+                off_axis(observer.pose(), at) <= beam.angle / 2.0 && eye.distance(at) <= beam.range
+            });
+            is_in_beam || self.grid.conspicuity(eye, at) >= DIMMEST_BODY
+        };
+        let noticed = fallen.noticed_from(self.grid, eye, range).filter(is_made_out);
         observation.fallen = noticed.map(|(index, at)| (guards[index].id().clone(), at)).collect();
         observation.objects = self.items.noticed_from(self.grid, eye, range);
+    }
+
+    /// Adds what `observer` sees of the map, and returns the fixtures among that.
+    fn add_map(
+        &self,
+        observation: &mut Observation,
+        observer: &Guard,
+        guards: &[Guard],
+        everyone: &SpatialIndex,
+    ) -> Vec<FixtureId> {
+        if !self.is_map_unknown && self.grid.fixtures().is_empty() {
+            return Vec::new();
+        }
+        let sight = MapSight::new(self.grid, observer.pose(), self.views(observer).into_iter());
+        let seen;
+        if self.is_map_unknown {
+            (observation.blocks, seen) = sight.ground();
+            observation.discovered = seen.iter().map(|&id| self.grid.fixtures()[id].clone()).collect();
+        } else {
+            seen = sight.fixtures();
+        }
+        for &id in seen.iter().filter(|&&id| self.grid.fixtures()[id].kind != FixtureKind::Vent) {
+            observation.fixtures.push(SeenFixture {
+                name: self.grid.fixtures()[id].name.clone(),
+                is_on: self.grid.is_on(id),
+                is_attended: self.is_attended(id, observer, guards, everyone),
+            });
+        }
+        seen
+    }
+
+    /// The wedges within which a guard sees the map. A fixed device with no eyes has none.
+    fn views(&self, observer: &Guard) -> Vec<FieldOfView> {
+        let mut views = Vec::new();
+        for outline in observer.sensors().outlines() {
+            if let Outline::Sight { view, .. } | Outline::Torch(view) = outline {
+                views.push(view);
+            }
+        }
+        let body = observer.setup().kit.body;
+        if body.has_legs() || !views.is_empty() {
+            // A guard must see whatever stops its next step.
+            let least = self.grid.scale().cells(MIN_MAPPING_RANGE).max(body.top_speed() + 1.0);
+            views.push(FieldOfView { angle: 360.0, range: body.notice.max(least) });
+        }
+        views
+    }
+
+    fn is_attended(
+        &self,
+        id: FixtureId,
+        observer: &Guard,
+        guards: &[Guard],
+        everyone: &SpatialIndex,
+    ) -> bool {
+        let fixture = &self.grid.fixtures()[id];
+        if self.grid.is_on(id) == fixture.usual_state() {
+            return false;
+        }
+        let range = self
+            .grid
+            .scale()
+            .cells(ATTENDING_RANGE)
+            .max(observer.reach() + observer.setup().kit.body.top_speed());
+        let half_diagonal = fixture.centre().distance(fixture.cells.min.centre()) + 1.0;
+        let near = everyone.within(fixture.centre(), half_diagonal + range).map(|(index, _)| &guards[index]);
+        near.filter(|guard| guard.is_standing() && fixture.is_within(range, guard.position())).any(|guard| {
+            let is_in_sight = self.grid.visibility(observer.position().cell(), guard.position().cell()) > 0.0;
+            is_in_sight && self.fixtures.was_worked_by(id, guard.id())
+        })
+    }
+
+    /// The cells of the fixtures that bar `guard`, as far as it has been told or has seen for itself.
+    fn barred_cells(&self, guard: &Guard) -> Vec<(Cell, Terrain)> {
+        let mut cells = Vec::new();
+        for (id, fixture) in self.grid.fixtures().iter().enumerate() {
+            let briefed = (!self.is_map_unknown).then(|| fixture.usual_state());
+            if guard
+                .last_seen(id)
+                .or(briefed)
+                .is_some_and(|is_on| guard.access().is_barred_by(fixture, is_on))
+            {
+                cells.extend(fixture.cells.cells().map(|cell| (cell, Terrain::WALL)));
+            }
+        }
+        cells
     }
 
     fn bystanders(

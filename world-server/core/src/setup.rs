@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use posse_common::briefing::Kit;
 use posse_common::fault::Fault;
-use posse_common::geometry::{Cell, CellBox, Point, Pose};
+use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, TargetId};
 use posse_common::limits::MAX_SQUAD_PARTICLES;
@@ -26,8 +26,10 @@ use crate::constants::{STRIKE_RANGE, THROW_RANGE};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Setup {
-    /// The map, with every door open.
+    /// The floor plan, with its fixtures in their usual states.
     pub grid: Arc<Grid>,
+    /// Whether guards are briefed with the map's size alone.
+    pub is_map_unknown: bool,
     /// The map's position and scale in metres, if known.
     pub survey: Option<Survey>,
     /// Whether results should be shown in metres and seconds, because the scenario is written in them.
@@ -44,8 +46,8 @@ pub struct Setup {
     pub muster: Option<Point>,
     /// The intruders that the squad hunts.
     pub targets: Vec<TargetSetup>,
-    /// The doors.
-    pub doors: Vec<DoorSetup>,
+    /// When doors and lamps change by themselves. One that is not listed starts each round in its usual state.
+    pub schedules: Vec<FixtureSchedule>,
     /// The noises scheduled in every round.
     pub noises: Vec<NoiseSetup>,
     /// The tip-offs scheduled in every round.
@@ -97,7 +99,8 @@ impl Setup {
             recruit,
             muster: None,
             targets: Vec::new(),
-            doors: Vec::new(),
+            schedules: Vec::new(),
+            is_map_unknown: false,
             noises: Vec::new(),
             tips: Vec::new(),
             objects: Vec::new(),
@@ -142,12 +145,24 @@ pub struct TargetSetup {
     pub evasion: Option<Evasion>,
     /// Where guards expect the intruder to start. It has no effect on where the intruder does start.
     pub prior: Prior,
+    /// The kinds of item that the intruder starts each round with, such as keys.
+    pub items: BTreeSet<String>,
+    /// The name of the loot fixture that is gone once the intruder has taken its objective.
+    pub loot: Option<String>,
 }
 
 impl TargetSetup {
     /// Creates an intruder that starts anywhere and does not evade.
     pub fn new(name: &str, plan: Plan) -> Self {
-        Self { name: name.to_owned(), entries: Vec::new(), plan, evasion: None, prior: Prior::default() }
+        Self {
+            name: name.to_owned(),
+            entries: Vec::new(),
+            plan,
+            evasion: None,
+            prior: Prior::default(),
+            items: BTreeSet::new(),
+            loot: None,
+        }
     }
 }
 
@@ -213,35 +228,28 @@ impl Evasion {
     }
 }
 
-/// The set-up of a door: a box of cells that are wall while the door is closed.
+/// When a door or a lamp changes by itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct DoorSetup {
-    /// The door's name.
-    pub name: String,
-    /// The cells that the door covers.
-    pub cells: CellBox,
-    /// Whether the door is open at the start of each round.
-    pub open: bool,
-    /// The ticks of each round, counting from 1, at which the door toggles between open and closed.
-    pub swings: BTreeSet<u64>,
+pub struct FixtureSchedule {
+    /// The fixture's name.
+    pub fixture: String,
+    /// Whether it is open or lit at the start of each round.
+    pub starts_on: bool,
+    /// The ticks of each round, counting from 1, at which it toggles.
+    pub toggles: BTreeSet<u64>,
 }
 
-impl DoorSetup {
-    /// Creates a door that stays closed until a command opens it.
-    pub fn new(name: &str, cells: CellBox) -> Self {
-        Self { name: name.to_owned(), cells, open: false, swings: BTreeSet::new() }
+impl FixtureSchedule {
+    /// Creates a schedule with no toggles.
+    pub fn new(fixture: &str, starts_on: bool) -> Self {
+        Self { fixture: fixture.to_owned(), starts_on, toggles: BTreeSet::new() }
     }
 
-    /// The scheduled state: the initial state, toggled once for each swing up to and including `round_tick`.
-    pub(crate) fn is_open_at(&self, round_tick: u64) -> bool {
-        self.open == self.swings.range(..=round_tick).count().is_multiple_of(2)
-    }
-
-    pub(crate) fn centre(&self) -> Point {
-        let first = self.cells.min.centre();
-        let last = self.cells.max.centre();
-        Point::new(first.x.midpoint(last.x), first.y.midpoint(last.y))
+    /// The state that the schedule sets at `round_tick`, if it sets one: the initial state, toggled once for each toggle so far.
+    pub(crate) fn change_at(&self, round_tick: u64) -> Option<bool> {
+        let is_due = round_tick == 1 || self.toggles.contains(&round_tick);
+        is_due.then(|| self.starts_on == self.toggles.range(..=round_tick).count().is_multiple_of(2))
     }
 }
 

@@ -19,12 +19,12 @@ use crate::commands::{Order, PendingCommands, Refusal};
 use crate::event::{Event, Outcome};
 use crate::intruder::{Intruder, IntruderCommand, IntruderObservation, Intruders, Strike};
 use crate::observation::Scene;
-use crate::physics::{Doors, Guard, Items, JoinError, Squad};
+use crate::physics::{Fixtures, Guard, Items, JoinError, Squad};
 use crate::reports::{GuardTrace, GuardView, ObjectTrace, ReadingTrace, TargetTrace, TargetView, TraceLine};
 use crate::round::RoundState;
-use crate::setup::{DoorSetup, Setup};
+use crate::setup::Setup;
 
-/// The ground truth of one run: the map, guards, intruders, doors and items.
+/// The ground truth of one run: the map, guards, intruders, fixtures and items.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -50,9 +50,9 @@ pub struct World {
     run: RunId,
     tick: Tick,
     round: RoundState,
-    /// The base map with the closed doors as walls.
-    grid: Arc<Grid>,
-    doors: Doors,
+    fixtures: Fixtures,
+    /// The map in a briefing.
+    briefed_grid: Arc<Grid>,
     items: Items,
     squad: Squad,
     intruders: Intruders,
@@ -71,8 +71,12 @@ impl World {
             run,
             tick: Tick::default(),
             round: RoundState::default(),
-            grid: setup.grid.clone(),
-            doors: Doors::new(&setup.doors),
+            fixtures: Fixtures::new(&setup.grid, &setup.schedules)?,
+            briefed_grid: if setup.is_map_unknown {
+                Arc::new(setup.grid.blank())
+            } else {
+                setup.grid.clone()
+            },
             items: Items::new(&setup.objects),
             intruders: Intruders::new(&setup.targets, &models.motion_models)?,
             pending: PendingCommands::default(),
@@ -85,17 +89,17 @@ impl World {
     /// that is up. A guard with no action stands still.
     pub fn step(&mut self, actions: &BTreeMap<GuardId, Action>) -> Vec<(GuardId, Observation)> {
         self.tick = self.tick + 1;
-        self.squad.move_all(&self.grid, actions);
-        self.squad.interact(&self.grid, actions, &mut self.items, &mut self.events);
+        self.squad.move_all(&mut self.fixtures, actions);
+        self.squad.interact(&mut self.fixtures, actions, &mut self.items, &mut self.events);
         self.squad.wake_due(self.tick, &mut self.events);
         if self.round.is_in_play() {
             self.move_intruders();
         } else {
             self.start_round();
         }
-        self.update_doors();
+        self.update_fixtures();
         self.emit_noises();
-        self.intruders.resolve_captures(&self.grid, &mut self.squad, self.tick, &mut self.events);
+        self.intruders.resolve_captures(self.fixtures.grid(), &mut self.squad, self.tick, &mut self.events);
         let mut observations = self.observe();
         self.deliver_tips(&mut observations);
         self.end_round_if_over();
@@ -114,7 +118,7 @@ impl World {
     /// A strike takes effect at once, so an intruder sees the result of an earlier intruder's strike in the same tick.
     fn move_intruders(&mut self) {
         for index in 0..self.intruders.current().len() {
-            let Some(action) = self.intruders.advance(index, &self.grid, self.squad.guards()) else {
+            let Some(action) = self.intruders.advance(index, &mut self.fixtures, self.squad.guards()) else {
                 continue;
             };
             if let Some(noise) = action.noise {
@@ -127,22 +131,22 @@ impl World {
     }
 
     fn apply_strike(&mut self, strike: Strike, attacker: usize) {
+        self.intruders.take_items(attacker, self.squad.guards()[strike.victim].inventory().keys());
         let name = self.intruders.current()[attacker].name();
         self.squad.knock_out(strike.victim, self.tick + strike.ticks, Some(name), &mut self.events);
     }
 
-    fn update_doors(&mut self) {
+    fn update_fixtures(&mut self) {
         let is_occupied = |cells: CellBox| {
             let guards = self.squad.guards().iter().map(Guard::position);
             let intruders =
                 self.intruders.at_large().filter_map(|(_, intruder)| intruder.position_if_present());
             guards.chain(intruders).any(|position| cells.contains(position.cell()))
         };
-        let commands = self.pending.take_doors();
-        let has_moved =
-            self.doors.update(self.round.ticks(self.tick), &commands, is_occupied, &mut self.events);
-        if has_moved {
-            self.grid = self.setup.grid.with_changes(&self.doors.changed_cells());
+        let now = (self.tick, self.round.ticks(self.tick));
+        let layouts = self.intruders.layouts(&self.fixtures);
+        self.fixtures.update(now, is_occupied, &mut self.events);
+        if layouts != self.intruders.layouts(&self.fixtures) {
             self.intruders.forget_paths();
         }
     }
@@ -167,8 +171,9 @@ impl World {
             tick: self.tick,
             round: self.round.number(),
             is_fresh_start: self.round.is_fresh_start(),
-            grid: &self.grid,
-            changed_cells: self.doors.changed_cells(),
+            grid: self.fixtures.grid(),
+            fixtures: &self.fixtures,
+            is_map_unknown: self.setup.is_map_unknown,
             items: &self.items,
             intruders: &self.intruders,
         };
@@ -222,7 +227,8 @@ impl World {
         let index = self.squad.join(id, &self.setup, &mut self.events)?;
         let guard = &self.squad.guards()[index];
         let identity = Identity { run: self.run, guard: id.clone(), incarnation: guard.incarnation() };
-        let mut briefing = Briefing::new(identity, self.setup.grid.clone(), guard.setup().kit.clone());
+        let mut briefing = Briefing::new(identity, self.briefed_grid.clone(), guard.setup().kit.clone());
+        briefing.is_map_unknown = self.setup.is_map_unknown;
         briefing.targets = self.setup.targets.iter().map(|target| target.name.clone()).collect();
         briefing.priors = self.setup.targets.iter().map(|target| target.prior.clone()).collect();
         briefing.roster = self.squad.guards().iter().map(|guard| guard.id().clone()).collect();
@@ -255,7 +261,7 @@ impl World {
             Order::Noise { sound, target } => self.order_noise(sound, target.as_deref())?,
             Order::Tip { guard, target, at, radius, confidence } => {
                 let target = TargetId(self.named_or_first(target.as_deref())? as u32);
-                let radius = radius.unwrap_or(self.grid.scale().cells(Tip::DEFAULT_RADIUS));
+                let radius = radius.unwrap_or(self.grid().scale().cells(Tip::DEFAULT_RADIUS));
                 self.order_tip(
                     &guard,
                     Tip::new(target, at, radius, confidence.unwrap_or(Tip::DEFAULT_CONFIDENCE))?,
@@ -268,7 +274,11 @@ impl World {
             Order::Steer { heading, running } => self.order_steer(heading, running)?,
             Order::Throw(aim) => self.throw(self.intruders.played()?, aim)?,
             Order::Strike => self.strike(self.intruders.played()?)?,
-            Order::Door { name, open } => self.pending.set_door(self.doors.find(&name)?, open),
+            Order::Operate => self.operate(self.intruders.played()?)?,
+            Order::Door { name, open } => self.fixtures.request(self.fixtures.find_door(&name)?, open, None),
+            Order::Lamp { name, is_lit } => {
+                self.fixtures.request(self.fixtures.find_lamp(&name)?, is_lit, None)
+            }
             Order::Restart => self.pending.set_restart(self.round.is_in_play()),
         }
         Ok(())
@@ -276,12 +286,12 @@ impl World {
 
     fn order_noise(&mut self, sound: Sound, target: Option<&str>) -> Result<(), Refusal> {
         within("loudness", sound.loudness, 0.0..=Sound::MAX_LOUDNESS)?;
-        self.grid.check_walkable(sound.at)?;
+        self.grid().check_walkable(sound.at)?;
         self.pending.try_add_noise(sound, self.named_or_first(target)?)
     }
 
     fn order_tip(&mut self, name: &str, tip: Tip) -> Result<(), Refusal> {
-        self.grid.check_inside(tip.at)?;
+        self.grid().check_inside(tip.at)?;
         let guard = &self.squad.guards()[self.squad.find(name)?];
         if !guard.is_conscious() {
             return Err(Refusal::not_now(format!("{name} is down or knocked out")));
@@ -324,16 +334,21 @@ impl World {
 
     fn throw(&mut self, index: usize, aim: Point) -> Result<(), Refusal> {
         let intruder = self.intruders.commanded(index, self.round.is_in_play())?;
-        let sound = intruder.player.throw(&self.grid, intruder.position, aim)?;
+        let sound = intruder.player.throw(self.fixtures.grid(), intruder.position, aim)?;
         self.pending.add_noise(sound, index);
         Ok(())
     }
 
     fn strike(&mut self, index: usize) -> Result<(), Refusal> {
         let intruder = self.intruders.commanded(index, self.round.is_in_play())?;
-        let strike = intruder.player.strike(&self.grid, intruder.position, self.squad.guards())?;
+        let strike = intruder.player.strike(self.fixtures.grid(), intruder.position, self.squad.guards())?;
         self.apply_strike(strike, index);
         Ok(())
+    }
+
+    fn operate(&mut self, index: usize) -> Result<(), Refusal> {
+        self.intruders.commanded(index, self.round.is_in_play())?;
+        self.intruders.current()[index].operate(&mut self.fixtures)
     }
 }
 
@@ -347,7 +362,7 @@ impl World {
     /// What the controlled target called `name` perceives now. There is no observation before the first tick.
     pub fn intruder_observation(&self, name: &str) -> Option<IntruderObservation> {
         let intruder = self.intruders.current().get(self.intruders.find(name).ok()?)?;
-        IntruderObservation::of(intruder, &self.grid, self.squad.guards())
+        IntruderObservation::of(intruder, self.fixtures.grid(), self.squad.guards())
     }
 
     /// Carries out as much of `command` as the controlled target called `name` can do now.
@@ -358,6 +373,9 @@ impl World {
         let _ = self.steer(index, command.heading, command.running);
         if let Some(aim) = command.throw {
             let _ = self.throw(index, aim);
+        }
+        if command.operate {
+            let _ = self.operate(index);
         }
         if command.strike {
             let _ = self.strike(index);
@@ -373,9 +391,9 @@ impl World {
         &self.setup
     }
 
-    /// The current map, in which closed doors are walls.
+    /// The current map, with the true state of every fixture.
     pub fn grid(&self) -> &Arc<Grid> {
-        &self.grid
+        self.fixtures.grid()
     }
 
     /// The current tick.
@@ -412,11 +430,6 @@ impl World {
     pub(crate) fn awareness(&self, guard: &GuardId) -> f32 {
         let targets = self.intruders.at_large().map(|(id, _)| id);
         self.squad.get(guard).map_or(0.0, |guard| guard.sensors().awareness(targets))
-    }
-
-    /// Each door, and whether it is open.
-    pub fn doors(&self) -> impl Iterator<Item = (&DoorSetup, bool)> {
-        self.doors.iter()
     }
 
     /// The objects still on the floor.
@@ -457,7 +470,7 @@ impl World {
         self.intruders
             .current()
             .iter()
-            .map(|intruder| TargetView::new(intruder, &self.grid, self.squad.guards()))
+            .map(|intruder| TargetView::new(intruder, self.fixtures.grid(), self.squad.guards()))
     }
 
     /// The trace of the current tick. `reports` has each guard's latest report.

@@ -2,17 +2,18 @@
 
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
+use posse_common::grid::{Access, Grid};
 use posse_common::observation::Observation;
 use posse_common::reply::Action;
 use posse_common::stimulus::StimulusKind;
-use posse_common::team::Alert;
+use posse_common::team::{Alert, Intent};
 
 use super::Agent;
 use crate::behavior::{Decision, Impulses, Purpose};
 use crate::constants::{HURRY_BEYOND, HURRY_FOR, ORIENTING_TIME};
 use crate::event::Event;
-use crate::locomotion::Gait;
-use crate::perception::{LeashArea, Outlook, Situation};
+use crate::locomotion::{Gait, Hands};
+use crate::perception::{LeashArea, Outlook, Reachability, Situation};
 
 impl Agent {
     /// The ground that the guard keeps to while it is not calm, if it is leashed.
@@ -29,7 +30,7 @@ impl Agent {
     pub(super) fn decide(
         &mut self,
         observation: &Observation,
-        abilities: &Abilities,
+        (abilities, ground): (&Abilities, &Grid),
         leash: Option<&LeashArea>,
         cue: Option<&'static str>,
         events: &mut Vec<Event>,
@@ -37,8 +38,9 @@ impl Agent {
         let kit = &self.briefing.kit;
         let at_large =
             self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
-        let outlooks: Vec<Outlook<'_>> =
-            at_large.map(|belief| Outlook::new(&self.grid, belief.filter(), &kit.settings.belief)).collect();
+        let outlooks: Vec<Outlook<'_>> = at_large
+            .map(|belief| Outlook::new(self.mapper.grid(), belief.filter(), &kit.settings.belief))
+            .collect();
         let alert = self.alert();
         let impulses = Impulses {
             bark: cue.filter(|_| kit.can(Ability::Speak) && !outlooks.is_empty()),
@@ -47,7 +49,7 @@ impl Agent {
         };
         let situation = Situation {
             tick: self.tick,
-            grid: &self.grid,
+            grid: self.mapper.grid(),
             me: &self.briefing.identity.guard,
             pose: observation.pose,
             body: kit.body,
@@ -69,6 +71,7 @@ impl Agent {
             course: self.locomotion.course(observation.pose.position),
             has_free_gaze: self.has_free_gaze(),
             leash,
+            reachability: Reachability::new(self.mapper.grid(), ground, observation.pose.position, abilities),
         };
         let mut decision = self.stack.arbitrate(&situation, impulses, observation.wanted.report);
         decision.bark = decision.bark.filter(|cue| self.barks.try_bark(cue, self.tick, &self.rules));
@@ -81,6 +84,7 @@ impl Agent {
     pub(super) fn act(
         &mut self,
         observation: &Observation,
+        (abilities, ground): (&Abilities, &Grid),
         decision: &Decision,
         leash: Option<&LeashArea>,
     ) -> Action {
@@ -96,7 +100,24 @@ impl Agent {
             bystanders: if is_calm && self.has_free_gaze() { &[] } else { &observation.bystanders },
             leash: leash.filter(|_| !is_calm && !is_on_duty),
         };
-        self.locomotion.act(&self.grid, observation.pose, decision, &gait)
+        let reachability =
+            Reachability::new(self.mapper.grid(), ground, observation.pose.position, abilities);
+        let mut action = self.locomotion.act(&reachability, observation.pose, decision, &gait);
+        if action.deed.is_none() && !self.mapper.grid().fixtures().is_empty() {
+            let hands = Hands {
+                map: self.mapper.view(),
+                access: Access::of_guard(abilities),
+                position: observation.pose.position,
+                reach: body.reach,
+                alert: self.alert(),
+                bystanders: &observation.bystanders,
+            };
+            let peers = || self.meta_layer.live_peers(self.tick);
+            self.locomotion.work_fixtures(&hands, peers, decision, &mut action);
+        }
+        let is_searching = decision.claim.is_some_and(|claim| claim.intent == Intent::Search);
+        action.is_torch_lit = self.mapper.grid().has_darkness() && (!is_calm || is_searching);
+        action
     }
 
     fn has_free_gaze(&self) -> bool {
@@ -106,9 +127,15 @@ impl Agent {
     /// What the guard has itself just seen or heard, or is radioing. A fixed device turns only if a layer tells it to.
     fn orienting_place(&self) -> Option<Point> {
         let stimulus = self.alerting.stimulus().filter(|_| self.briefing.kit.body.has_legs())?;
-        let has_direction =
-            matches!(stimulus.kind, StimulusKind::Noise | StimulusKind::Glimpse | StimulusKind::Sighting);
-        let is_recent = self.tick.since(stimulus.tick) <= self.grid.scale().ticks(ORIENTING_TIME);
+        let has_direction = matches!(
+            stimulus.kind,
+            StimulusKind::Noise
+                | StimulusKind::Glimpse
+                | StimulusKind::Sighting
+                | StimulusKind::Door
+                | StimulusKind::Lamp
+        );
+        let is_recent = self.tick.since(stimulus.tick) <= self.mapper.grid().scale().ticks(ORIENTING_TIME);
         let is_own = stimulus.witness == self.briefing.identity.guard;
         let is_calling = self.alerting.alarms.is_calling() && stimulus.kind != StimulusKind::Blow;
         (is_calling || (is_own && has_direction && is_recent && !self.has_free_gaze())).then_some(stimulus.at)
@@ -116,7 +143,7 @@ impl Agent {
 
     /// A guard runs in a chase, and while a fresh alarm sends it some way off.
     fn should_run(&self, observation: &Observation, decision: &Decision) -> bool {
-        let scale = self.grid.scale();
+        let scale = self.mapper.grid().scale();
         let is_urgent = self.alerting.stimulus().is_some_and(|stimulus| {
             stimulus.alert > Alert::Suspicious && self.tick.since(stimulus.tick) <= scale.ticks(HURRY_FOR)
         });

@@ -8,6 +8,7 @@ use super::alerting::Alerting;
 use crate::behavior::Stack;
 use crate::fusion::{GuardModel, Reliability};
 use crate::locomotion::Locomotion;
+use crate::mapping::Mapper;
 use crate::perception::Barks;
 use crate::radio::Radio;
 use crate::snapshot::{Snapshot, stored};
@@ -21,7 +22,7 @@ impl Agent {
             tick: self.tick,
             round: self.round,
             is_knocked_out: self.is_knocked_out,
-            changed_cells: self.changed_cells.clone(),
+            map: self.mapper.save(),
             tau: self.tuning.tau,
             trust: self.tuning.trust,
             counters: self.counters,
@@ -47,8 +48,8 @@ impl Agent {
         let is_same_incarnation = *snapshot.identity() == briefing.identity;
         let state = snapshot.into_state_for(&briefing.identity, briefing.grid.revision())?;
 
-        let grid = briefing.grid.with_changes(&state.changed_cells);
-        let guard = GuardModel::new(briefing, &grid, &self.sensors);
+        let mapper = Mapper::restore(state.map, briefing)?;
+        let guard = GuardModel::new(briefing, mapper.grid(), &self.sensors);
         let tuning = Tuning::new(state.tau, state.trust)?;
         let mut tracker = Tracker::new(briefing, &self.registries)?.restored(
             state.tracker,
@@ -57,7 +58,7 @@ impl Agent {
             guard,
         )?;
         let stack = Stack::restore(state.layers, self.registries.layer_factory(&briefing.grid))?;
-        let locomotion = Locomotion::restore(state.path, &grid)
+        let locomotion = Locomotion::restore(state.path, mapper.grid())
             .ok_or_else(|| Invalid::new("its path does not fit this map"))?;
         let alerting = Alerting::restore(state.alerting, state.tick, &self.rules)
             .ok_or_else(|| Invalid::new("its stimuli are later than its own tick"))?;
@@ -75,8 +76,7 @@ impl Agent {
         self.tick = state.tick;
         self.round = state.round;
         self.is_knocked_out = state.is_knocked_out;
-        self.changed_cells = state.changed_cells;
-        self.grid = grid;
+        self.mapper = mapper;
         self.tracker = tracker;
         self.reliability = Reliability::restore(state.reliability);
         self.alerting = alerting;

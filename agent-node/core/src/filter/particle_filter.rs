@@ -1,6 +1,6 @@
 //! The bootstrap particle filter: predict, update and resample.
 
-use posse_common::geometry::Point;
+use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::Grid;
 use posse_common::ids::Tick;
 use posse_common::limits::MAX_PARTICLES;
@@ -22,6 +22,9 @@ use crate::snapshot::stored;
 
 /// The share of the belief that is re-initialised when the filter diverges.
 const DIVERGED_SHARE: f32 = 0.5;
+
+/// The likelihood of finding nobody in a locker that a target is in. It is above 0 so that some belief always remains.
+const MISSED_IN_A_LOCKER: f32 = 0.01;
 
 /// Where one target may be. Between calls, the weights sum to 1 and every particle is on walkable ground.
 #[derive(Debug)]
@@ -286,8 +289,21 @@ impl ParticleFilter {
 
     /// Removes the particles that a change of the map has left inside walls.
     pub(crate) fn project_onto(&mut self, grid: &Grid) {
-        let is_walkable = |(point, _): (Point, f32)| f32::from(grid.is_walkable(point.cell()));
-        let mask: Vec<f32> = self.particles.iter().map(is_walkable).collect();
+        self.keep_where(grid, |cell| grid.is_walkable(cell));
+    }
+
+    /// Applies a look into a box of cells that all but proves it empty.
+    pub(crate) fn rule_out(&mut self, cells: CellBox) {
+        if self.particles.reweigh_within(cells, 0, |_| MISSED_IN_A_LOCKER) {
+            let likelihood = self.particles.normalise();
+            self.note_miss(likelihood);
+        }
+    }
+
+    /// Replaces the particles that are outside the cells which `is_kept` accepts by copies of the others.
+    pub(crate) fn keep_where(&mut self, grid: &Grid, is_kept: impl Fn(Cell) -> bool) {
+        let mask: Vec<f32> =
+            self.particles.iter().map(|(point, _)| f32::from(is_kept(point.cell()))).collect();
         if mask.contains(&0.0) {
             self.particles.reweigh(&mask);
             self.particles = self.particles.resampled(mask.len(), &mut self.stream);

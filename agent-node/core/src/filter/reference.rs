@@ -32,13 +32,13 @@ impl ReferenceFilter {
         let rng = SimdRng::new(seed.stream("motion"));
         let predictor = Predictor { model, rng, history_depth: 0, max_message_age: 1 };
         let filter = ParticleFilter::new(grid, prior, PARTICLES, predictor, Tick(1), seed.stream("resample"));
-        Self { filter, settings: BeliefSettings::default(), grid_revision: grid.revision() }
+        Self { filter, settings: BeliefSettings::default(), grid_revision: grid.layout_revision() }
     }
 
     /// Advances the belief by one tick, on the map as it is now.
     pub fn predict(&mut self, grid: &Grid) {
-        if self.grid_revision != grid.revision() {
-            self.grid_revision = grid.revision();
+        if self.grid_revision != grid.layout_revision() {
+            self.grid_revision = grid.layout_revision();
             self.filter.project_onto(grid);
         }
         self.filter.resample(grid, &self.settings, PARTICLES);

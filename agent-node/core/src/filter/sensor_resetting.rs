@@ -68,7 +68,7 @@ impl Proposals {
         stream: &mut Stream,
     ) -> Option<Particles> {
         let density = sector_density(grid, prior);
-        let floor = UNIFORM_PRIOR / grid.play_cells().len() as f32;
+        let floor = UNIFORM_PRIOR / grid.play_cell_count() as f32;
         let prior_at = |(point, _)| (1.0 - UNIFORM_PRIOR) * density(point) + floor;
         let priors: Vec<f32> = self.particles.iter().map(prior_at).collect();
         self.particles.reweigh(&priors);

@@ -31,12 +31,14 @@ pub struct GuardModel<'a> {
     pub grid: &'a Grid,
     /// The guard's settings.
     pub settings: &'a Settings,
-    /// The guard's sensors, as it believes them to be. One more follows those of its kit, and scores tip-offs.
+    /// The guard's sensors, as it believes them to be. Two more follow those of its kit, and score tip-offs and clues.
     pub sensors: &'a [Box<dyn Sensor>],
     /// The number of targets, and so of beliefs.
     pub target_count: usize,
     /// The number of guards in the briefing, this one included.
     pub squad_size: usize,
+    /// Whether the guard was briefed with the map's size alone.
+    pub(crate) is_map_unknown: bool,
 }
 
 impl<'a> GuardModel<'a> {
@@ -48,12 +50,23 @@ impl<'a> GuardModel<'a> {
             sensors,
             target_count: briefing.targets.len(),
             squad_size: briefing.roster.len(),
+            is_map_unknown: briefing.is_map_unknown,
         }
     }
 
     /// The index of the sensor that scores tip-offs.
     pub(crate) fn tip_sensor(self) -> usize {
+        self.sensors.len() - 2
+    }
+
+    /// The index of the sensor that scores clues.
+    pub(crate) fn clue_sensor(self) -> usize {
         self.sensors.len() - 1
+    }
+
+    /// Whether a reading of the sensor with this index is a tip-off or a clue, and so no detection of the target itself.
+    pub(crate) fn is_indirect(self, sensor: usize) -> bool {
+        sensor >= self.tip_sensor()
     }
 }
 

@@ -94,7 +94,7 @@ impl TentativeTrack {
     /// `prior` is the belief before the sighting.
     pub(super) fn new(claimed: Claimed, standing: Standing, prior: &Particles, grid: &Grid) -> Self {
         let Claimed { place, error, background, .. } = claimed;
-        let unsampled = UNSAMPLED_SHARE * PI * error * error / grid.play_cells().len() as f32;
+        let unsampled = UNSAMPLED_SHARE * PI * error * error / grid.play_cell_count() as f32;
         let mass = prior.mass_where(|point| point.distance(place) <= error) + unsampled;
         let admitted_doubt = background / (background + mass).max(f32::MIN_POSITIVE);
         Self { claimed, standing, admitted_doubt, likelihoods: [1.0; HYPOTHESES] }

@@ -1,16 +1,20 @@
 //! Locomotion: turns the winning goal and gaze into an action, by path following.
 
+mod fixtures;
 mod separation;
 
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
 use posse_common::path::{Navigator, NavigatorState, SearchState, Steering};
-use posse_common::reply::Action;
+use posse_common::reply::{Action, Deed};
+use posse_common::team::CheckIn;
+
+pub(crate) use self::fixtures::Hands;
 
 use crate::behavior::Decision;
 use crate::constants::{BODY_RADIUS, PATH_LOOKAHEAD};
-use crate::perception::LeashArea;
+use crate::perception::{LeashArea, Reachability};
 use crate::snapshot::stored;
 
 /// A walking guard turns its head at most this many degrees from its course.
@@ -44,9 +48,16 @@ pub(crate) struct Locomotion {
 
 impl Locomotion {
     /// If no layer wants the gaze, the guard looks where it is going.
-    pub(crate) fn act(&mut self, grid: &Grid, pose: Pose, decision: &Decision, gait: &Gait<'_>) -> Action {
-        let here = pose.position;
-        let step = decision.goal.and_then(|goal| self.next_step(grid, here, goal, gait));
+    pub(crate) fn act(
+        &mut self,
+        reachability: &Reachability<'_>,
+        pose: Pose,
+        decision: &Decision,
+        gait: &Gait<'_>,
+    ) -> Action {
+        let (grid, here) = (reachability.ground, pose.position);
+        let goal = decision.goal.map(|goal| standing_place(reachability, goal));
+        let step = goal.and_then(|goal| self.next_step(grid, here, goal, gait));
         let course = step.map(|next| here.bearing(next));
         let follows_course = gait.is_natural && (decision.gaze.is_none() || decision.is_glance);
         let face = match (decision.gaze, course) {
@@ -64,7 +75,7 @@ impl Locomotion {
         } else {
             self.pivoted_at.filter(|&at| at == pose.heading)
         };
-        let aim = self.navigator.next_waypoint().or(decision.goal);
+        let aim = self.navigator.next_waypoint().or(goal);
         let move_to = step
             .zip(aim)
             .filter(|_| !must_turn_first)
@@ -79,12 +90,47 @@ impl Locomotion {
         action
     }
 
+    /// Gives the guard's free hands to a fixture within reach, if one needs them. `peers` lists the live ones.
+    pub(crate) fn work_fixtures<'a, Peers: Iterator<Item = &'a CheckIn>>(
+        &self,
+        hands: &Hands<'_>,
+        peers: impl Fn() -> Peers,
+        decision: &Decision,
+        action: &mut Action,
+    ) {
+        if let Some(locker) = decision.goal.and_then(|goal| hands.locker_to_open(goal)) {
+            action.deed = Some(Deed::Operate(locker.name.clone(), true));
+            action.move_to = None;
+            action.face = Some(hands.position.bearing(locker.nearest_point(hands.position)));
+            return;
+        }
+        let way_on = self.navigator.waypoints().chain(decision.goal.map(Point::cell));
+        if let Some(fixture) =
+            hands.fixture_to_put_right(&way_on.collect::<Vec<_>>(), action.move_to.is_some(), peers)
+        {
+            action.deed = Some(Deed::Operate(fixture.name.clone(), fixture.usual_state()));
+        }
+    }
+
+    /// Cells have closed, and a path through them could not be restored from a snapshot.
+    pub(crate) fn drop_blocked_path(&mut self, grid: &Grid) {
+        if !self.navigator.is_valid_on(grid) {
+            self.forget_path();
+        }
+    }
+
+    /// A way has opened, which may be shorter.
+    pub(crate) fn forget_path(&mut self) {
+        self.navigator = Navigator::default();
+    }
+
     /// The heading of the path that the guard is following, if it is following one.
     pub(crate) fn course(&self, here: Point) -> Option<f32> {
         self.navigator.next_waypoint().map(|waypoint| here.bearing(waypoint))
     }
 
     fn next_step(&mut self, grid: &Grid, here: Point, goal: Point, gait: &Gait<'_>) -> Option<Point> {
+        self.navigator.carry_over(grid);
         // A guard that has stepped aside for another must not go back to a waypoint that it has passed.
         if gait.is_natural || !gait.bystanders.is_empty() {
             let scale = grid.scale();
@@ -124,6 +170,14 @@ impl Locomotion {
         let navigator =
             Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
         Some(Self { navigator, pivoted_at })
+    }
+}
+
+/// Where the guard must stand for a goal that may be in a locker, in a vent or behind a locked door.
+fn standing_place(reachability: &Reachability<'_>, goal: Point) -> Point {
+    match reachability.locker_at(goal) {
+        Some((_, front)) => front.centre(),
+        None => reachability.approach(goal).unwrap_or(goal),
     }
 }
 

@@ -41,7 +41,7 @@ impl<'a> Outlook<'a> {
     /// The mass of the peak, rescaled so that a uniform belief has 0 even on a small map, and a certain one has 1.
     pub(super) fn sharpness(&self) -> f32 {
         let disc = std::f32::consts::PI * self.peak_radius * self.peak_radius;
-        let uniform = (disc / self.grid.play_cells().len() as f32).min(0.9);
+        let uniform = (disc / self.grid.play_cell_count() as f32).min(0.9);
         self.peak().map_or(0.0, |peak| (peak.mass - uniform) / (1.0 - uniform))
     }
 

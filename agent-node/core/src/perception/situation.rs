@@ -13,6 +13,7 @@ use posse_common::units::Metres;
 
 use super::leash::LeashArea;
 use super::outlook::{Outlook, Peak};
+use super::reachability::Reachability;
 use crate::constants::{ARRIVAL, FLIGHT_SPEED, PEAK_RADIUS};
 
 /// A guard that faces within this many degrees of something does not turn further.
@@ -24,7 +25,7 @@ const NEAR_ENOUGH: f32 = 8.0;
 pub struct Situation<'a> {
     /// The present tick.
     pub tick: Tick,
-    /// The map.
+    /// The map as the guard takes it to be. It is walkable wherever a target could be, so ask [`can_reach`](Self::can_reach).
     pub grid: &'a Grid,
     /// The guard's name.
     pub me: &'a GuardId,
@@ -65,6 +66,7 @@ pub struct Situation<'a> {
     /// The setting `alert.free_gaze`.
     pub(crate) has_free_gaze: bool,
     pub(crate) leash: Option<&'a LeashArea>,
+    pub(crate) reachability: Reachability<'a>,
 }
 
 impl Situation<'_> {
@@ -75,7 +77,13 @@ impl Situation<'_> {
 
     /// Whether the guard can walk to `goal`.
     pub fn can_reach(&self, goal: Point) -> bool {
-        self.grid.connects(self.pose.position.cell(), goal.cell())
+        self.reachability.can_reach(goal)
+    }
+
+    /// The goal to walk to for something at `place`. That is the place itself if the guard can reach it, or if it is in a
+    /// locker that the guard will open on arrival. Otherwise it is the nearest way out of there, such as a vent's mouth.
+    pub fn approach(&self, place: Point) -> Option<Point> {
+        self.reachability.approach(place)
     }
 
     /// The peaks that hold at least `share` of their belief, nearest first.
@@ -127,7 +135,8 @@ impl Situation<'_> {
 
     /// Whether `point` is within the guard's arm's reach, with nothing in the way.
     pub fn can_touch(&self, point: Point) -> bool {
-        self.pose.position.distance(point) <= self.body.reach && self.grid.is_clear(self.pose.position, point)
+        self.pose.position.distance(point) <= self.body.reach
+            && self.grid.is_unobstructed(self.pose.position, point)
     }
 
     /// The peers that have claimed a place with `intent`, each with the place.

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use posse_common::evidence::{self, Patch};
 use posse_common::geometry::{Cell, CellBox, PackedPoint, Point, Pose};
-use posse_common::grid::Terrain;
+use posse_common::grid::{Fixture, FixtureId, Terrain};
 use posse_common::ids::{GuardId, Incarnation, MessageId, Round, TargetId, Tick};
 use posse_common::layer::{Effector, HolderRecord, LayerSpec};
+use posse_common::map_news::MapBlock;
 use posse_common::message::{Message, PastReading, SendReason};
 use posse_common::particles;
 use posse_common::random::{SimdRng, Stream};
@@ -29,7 +30,7 @@ pub(crate) struct Agent {
     pub(crate) tick: Tick,
     pub(crate) round: Round,
     pub(crate) is_knocked_out: bool,
-    pub(crate) changed_cells: Vec<(Cell, Terrain)>,
+    pub(crate) map: Map,
     /// Set if it has been tuned since the briefing.
     pub(crate) tau: Option<f32>,
     /// Set if it has been tuned since the briefing.
@@ -44,6 +45,61 @@ pub(crate) struct Agent {
     pub(crate) home: Option<Point>,
     pub(crate) layers: Vec<Layer>,
     pub(crate) path: Path,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Map {
+    pub(crate) knowledge: MapKnowledge,
+    pub(crate) clues: Vec<PendingClue>,
+    pub(crate) exchange: MapExchange,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct MapKnowledge {
+    /// The fixtures that follow those of the briefing.
+    pub(crate) discovered: Vec<Fixture>,
+    /// The state and the record of each fixture.
+    pub(crate) fixtures: Vec<(bool, FixtureRecord)>,
+    /// Each with its version.
+    pub(crate) blocks: Vec<(MapBlock, u64)>,
+    pub(crate) changed_cells: Vec<(Cell, Terrain)>,
+    pub(crate) added_sectors: Vec<Cell>,
+    pub(crate) version: u64,
+}
+
+/// How a guard knows the state of a fixture.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct FixtureRecord {
+    /// When some guard last saw it so.
+    pub(crate) tick: Tick,
+    /// Whether a guard is known to have left it so.
+    pub(crate) is_explained: bool,
+    pub(crate) version: u64,
+}
+
+/// A fixture that a guard has found out of its usual state.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct PendingClue {
+    pub(crate) fixture: FixtureId,
+    /// When it was last known to be in order.
+    pub(crate) since: Tick,
+    pub(crate) noticed: Tick,
+}
+
+/// One thing that a guard can know of the map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum MapEntry {
+    Fixture(FixtureId),
+    /// The block with this corner.
+    Block(Cell),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct MapExchange {
+    pub(crate) unsent: BTreeSet<MapEntry>,
+    pub(crate) cursors: BTreeMap<GuardId, u64>,
+    pub(crate) last_broadcast: Tick,
+    pub(crate) last_request: Option<(GuardId, Tick)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -333,7 +333,10 @@ pub(super) fn migrate(layers: Vec<Layer>, memory: Memory) -> stored::Agent {
         tick: memory.tick,
         round: memory.round,
         is_knocked_out: memory.knocked_out,
-        changed_cells: memory.changed_cells,
+        map: stored::Map {
+            knowledge: stored::MapKnowledge { changed_cells: memory.changed_cells, ..Default::default() },
+            ..Default::default()
+        },
         tau: None,
         trust: None,
         counters: memory.counters,

@@ -1,8 +1,10 @@
 //! What the meta-layer works with during one tick.
 
+use std::sync::Arc;
+
 use posse_common::ability::Abilities;
 use posse_common::geometry::Pose;
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, Grid, MapView};
 use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp};
 use posse_common::message::{Payload, Teaming};
@@ -20,6 +22,7 @@ pub(crate) struct TeamingContext<'a> {
     pub(crate) tick: Tick,
     pub(crate) me: &'a GuardId,
     pub(crate) grid: &'a Grid,
+    pub(crate) map: &'a MapView,
     pub(crate) seed: Seed,
     pub(crate) pose: Pose,
     pub(crate) abilities: &'a Abilities,
@@ -36,6 +39,11 @@ pub(crate) struct TeamingContext<'a> {
 impl TeamingContext<'_> {
     pub(super) fn send(&mut self, to: &GuardId, message: Teaming) -> MessageId {
         self.radio.send(to, Payload::Teaming(message)).id()
+    }
+
+    /// The ground that a guard with these abilities can count on for its duties.
+    pub(super) fn ground_of(&self, abilities: &Abilities) -> Arc<Grid> {
+        self.map.ground(&Access::of_guard(abilities).lasting())
     }
 
     pub(super) fn log(&mut self, exchange: Exchange) {

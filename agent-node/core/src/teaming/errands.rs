@@ -71,13 +71,13 @@ fn is_elected(
     membership: &Membership,
     checked_in_at: Point,
 ) -> bool {
-    let can_go = |from: Point| context.grid.connects(from.cell(), place.cell());
-    if !context.stack.answers_silence() || !can_go(context.pose.position) {
+    let can_go = |abilities, from: Point| context.ground_of(abilities).connects(from.cell(), place.cell());
+    if !context.stack.answers_silence() || !can_go(context.abilities, context.pose.position) {
         return false;
     }
     let own_rank = (checked_in_at.distance(place), context.me);
     let mut rivals = membership
         .live_peers(context.tick)
-        .filter(|(_, other)| other.answers_silence && can_go(other.pose.position));
+        .filter(|(_, other)| other.answers_silence && can_go(&other.abilities, other.pose.position));
     rivals.all(|(rival, other)| own_rank < (other.pose.position.distance(place), rival))
 }

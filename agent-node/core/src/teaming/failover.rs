@@ -147,7 +147,9 @@ fn rank(
     let own_cost = cost(context.me, &own_duties, candidacy.position);
     let fitter = membership.live_peers(context.tick).filter(|&(guard, other)| {
         *guard != record.holder
-            && profile.obstacle(context.grid, &other.abilities, Some(other.pose.position)).is_none()
+            && profile
+                .obstacle(&context.ground_of(&other.abilities), &other.abilities, Some(other.pose.position))
+                .is_none()
             && cost(guard, &other.duties, other.pose.position) < own_cost
     });
     let penalty = if candidacy.has_errand { ERRAND_PENALTY } else { 0 };

@@ -12,7 +12,7 @@ use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec};
 use posse_common::limits::MAX_RECORDS_PER_MESSAGE;
 use posse_common::message::{Message, Payload, Teaming};
-use posse_common::team::{Claim, Comrade};
+use posse_common::team::{CheckIn, Claim, Comrade};
 
 use super::context::TeamingContext;
 use super::donor::Donor;
@@ -93,6 +93,15 @@ impl MetaLayer {
             .live_peers(now)
             .filter(|(_, check_in)| check_in.abilities.actions.contains(&Ability::Walk));
         walkers.map(|(guard, check_in)| (guard, check_in.pose.position)).collect()
+    }
+
+    /// The latest check-in of each live peer.
+    pub(crate) fn live_peers(&self, now: Tick) -> impl Iterator<Item = &CheckIn> {
+        self.membership.live_peers(now).map(|(_, check_in)| check_in)
+    }
+
+    pub(crate) fn last_heard(&self, peer: &GuardId) -> Option<Tick> {
+        self.membership.detector().last_heard(peer)
     }
 
     /// Where this guard was at its last check-in.

@@ -43,6 +43,8 @@ struct Keys {
     #[schemars(range(min = 0, max = 1), extend("dimension" = Dimension::Chance))]
     #[serde(default)]
     false_alarm: f32,
+    /// Whether the sensor works as well in the dark as in the light.
+    night_vision: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -54,6 +56,29 @@ struct Cone {
     fade: Option<f32>,
     /// The ticks in which the awareness meter fills, if there is one.
     reaction: Option<f32>,
+    light: LightResponse,
+}
+
+/// How the light at a target bears on its exposure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LightResponse {
+    /// It does not.
+    None,
+    /// Darkness hides the target.
+    NeedsLight,
+    /// The sensor shows only what darkness hides from an eye, so that a target in the light does not count twice.
+    Torch,
+}
+
+impl LightResponse {
+    #[inline]
+    fn factor(self, vantage: Vantage<'_>, point: Point) -> f32 {
+        match self {
+            Self::None => 1.0,
+            Self::NeedsLight => vantage.grid.conspicuity(vantage.pose.position, point),
+            Self::Torch => 1.0 - vantage.grid.conspicuity(vantage.pose.position, point),
+        }
+    }
 }
 
 /// The default of `detection`.
@@ -66,10 +91,17 @@ struct Kind {
     cone: Cone,
 }
 
-const ALL_ROUND: Cone = Cone { angle: 360.0, range: None, fade: None, reaction: None };
-const EYES: Kind = Kind { measure: Measure::Position, noise: 0.5, cone: Cone { angle: 90.0, ..ALL_ROUND } };
+const ALL_ROUND: Cone =
+    Cone { angle: 360.0, range: None, fade: None, reaction: None, light: LightResponse::None };
+const EYES: Kind = Kind {
+    measure: Measure::Position,
+    noise: 0.5,
+    cone: Cone { angle: 90.0, light: LightResponse::NeedsLight, ..ALL_ROUND },
+};
 const CAMERA: Kind =
-    Kind { cone: Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0), ..ALL_ROUND }, ..EYES };
+    Kind { cone: Cone { angle: 60.0, range: Some(30.0), fade: Some(12.0), ..EYES.cone }, ..EYES };
+const TORCH: Kind =
+    Kind { cone: Cone { angle: 40.0, range: Some(8.0), light: LightResponse::Torch, ..ALL_ROUND }, ..EYES };
 const RANGE: Kind = Kind { measure: Measure::Range, noise: 1.0, cone: ALL_ROUND };
 const DIRECTION: Kind = Kind { measure: Measure::Bearing, noise: 4.0, cone: ALL_ROUND };
 
@@ -78,6 +110,11 @@ pub(super) fn register(registry: &mut SensorRegistry) {
     registry
         .register("camera", |params| CAMERA.build(params))
         .describe_by("Narrower than a cone, and poor at a distance", || CAMERA.schema());
+    registry
+        .register("torch", |params| TORCH.build(params))
+        .describe_by("Lights the dark for a guard who is searching, and gives the guard away", || {
+            TORCH.schema()
+        });
     registry
         .register("range", |params| RANGE.build(params))
         .describe_by("Measures the distance to a target, but not its bearing", || RANGE.schema());
@@ -94,6 +131,14 @@ impl Kind {
             range: keys.range.or(self.cone.range),
             fade: keys.fade.or(self.cone.fade),
             reaction: keys.reaction,
+            light: match (self.cone.light, keys.night_vision) {
+                (LightResponse::Torch, Some(_)) => {
+                    return Err(Invalid::new("a torch is its own light").under("night_vision"));
+                }
+                (_, Some(true)) => LightResponse::None,
+                (_, Some(false)) => LightResponse::NeedsLight,
+                (light, None) => light,
+            },
         };
         let errors = Errors {
             detection: if keys.reaction.is_some() { 1.0 } else { keys.detection.unwrap_or(DETECTION) },
@@ -118,6 +163,9 @@ impl Kind {
             if let Some(default) = default {
                 keys[key]["default"] = widen(default).into();
             }
+        }
+        if self.cone.light != LightResponse::Torch {
+            keys["night_vision"]["default"] = (self.cone.light == LightResponse::None).into();
         }
         if matches!(self.measure, Measure::Bearing) {
             keys["noise"]["dimension"] = json!(Dimension::Angle);
@@ -175,7 +223,9 @@ impl Coverage for Cone {
             let mut exposure = [1.0];
             cull(Portable, &wedge, &[point.x], &[point.y], &mut exposure);
             if exposure[0] > 0.0 {
-                exposure[0] * vantage.grid.visibility(wedge.eye.cell(), point.cell())
+                exposure[0]
+                    * self.light.factor(vantage, point)
+                    * vantage.grid.visibility(wedge.eye.cell(), point.cell())
             } else {
                 0.0
             }
@@ -196,6 +246,13 @@ impl Coverage for Cone {
         // A 360° cone with no range and no fade has nothing to cull.
         if self.angle < 360.0 || self.range.is_some() || self.fade.is_some() {
             dispatch!(cull(&wedge, xs, ys, values));
+        }
+        if self.light == LightResponse::Torch || vantage.grid.has_darkness() {
+            for (value, (&x, &y)) in
+                values.iter_mut().zip(xs.iter().zip(ys)).filter(|(value, _)| **value > 0.0)
+            {
+                *value *= self.light.factor(vantage, Point::new(x, y));
+            }
         }
         vantage.grid.attenuate_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }
@@ -230,6 +287,10 @@ impl Coverage for Cone {
 
     fn outline(&self) -> Option<Outline> {
         let view = FieldOfView { angle: self.angle, range: self.range.unwrap_or(f32::INFINITY) };
-        Some(Outline::Sight { view, fade: self.fade })
+        Some(if self.light == LightResponse::Torch {
+            Outline::Torch(view)
+        } else {
+            Outline::Sight { view, fade: self.fade }
+        })
     }
 }

@@ -70,8 +70,7 @@ impl ConnectedFloor {
     }
 
     fn index(&self, cell: Cell) -> Option<usize> {
-        let CellBox { min, max } = self.square;
-        self.square.contains(cell).then(|| ((cell.y - min.y) * (max.x - min.x + 1) + cell.x - min.x) as usize)
+        self.square.contains(cell).then(|| self.square.offset_of(cell))
     }
 }
 

@@ -1,6 +1,7 @@
 //! An intruder's action in one tick, and the limits that the evading bot and a player share.
 
 use posse_common::geometry::{Point, Pose, turn_between};
+use posse_common::grid::Grid;
 use posse_common::sensor::Sound;
 
 /// The speed of running, as a multiple of the intruder's own speed.
@@ -10,6 +11,13 @@ pub(super) const RUNNING_LOUDNESS: f64 = 0.5;
 
 /// A point is behind a guard if its bearing is more than this many degrees from the guard's heading.
 const BEHIND_ANGLE: f32 = 110.0;
+
+/// The map as it is now, and the ground on it that one intruder can walk.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub(super) grid: &'a Grid,
+    pub(super) ground: &'a Grid,
+}
 
 /// What an intruder does in one tick.
 #[derive(Debug)]
@@ -37,7 +45,7 @@ pub(crate) struct Strike {
 }
 
 /// The angle in degrees, from 0 to 180, between a guard's heading and the bearing of `point`.
-pub(super) fn off_axis(guard: Pose, point: Point) -> f32 {
+pub(crate) fn off_axis(guard: Pose, point: Point) -> f32 {
     turn_between(guard.heading, guard.position.bearing(point)).abs()
 }
 

@@ -1,5 +1,7 @@
 //! The interface of an intruder that a program controls: what the intruder perceives, and what it can do.
 
+use std::collections::BTreeSet;
+
 use posse_common::geometry::{Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
@@ -23,6 +25,9 @@ pub struct IntruderCommand {
     pub throw: Option<Point>,
     /// Whether to knock a guard out. Nothing happens unless [`IntruderObservation::victim`] names one.
     pub strike: bool,
+    /// Whether to work the door or the lamp that [`IntruderObservation::operable`] names.
+    #[serde(default)]
+    pub operate: bool,
 }
 
 impl IntruderCommand {
@@ -68,7 +73,14 @@ pub struct IntruderObservation {
     pub knock_outs: u32,
     /// The guard that a strike would knock out now.
     pub victim: Option<GuardId>,
-    /// The guards and devices that are in line of sight and within `evasion.sight`.
+    /// The door or the lamp that the intruder could work now.
+    pub operable: Option<String>,
+    /// The light where the intruder stands, from 0 to 1.
+    pub light: f32,
+    /// The kinds of item that the intruder carries, such as keys.
+    pub items: BTreeSet<String>,
+    /// The guards and devices that are in line of sight and within `evasion.sight`, which darkness shortens and a lit torch
+    /// lengthens.
     pub guards: Vec<SeenGuard>,
 }
 
@@ -91,7 +103,7 @@ impl IntruderObservation {
     pub(crate) fn of(intruder: &Intruder, grid: &Grid, guards: &[Guard]) -> Option<Self> {
         let player = intruder.player()?;
         let position = intruder.position();
-        let visible = guards.iter().filter(|guard| can_see(grid, position, guard.position(), player.sight()));
+        let visible = guards.iter().filter(|guard| can_see(grid, position, guard, player.sight()));
         Some(Self {
             position,
             at_large: intruder.is_at_large(),
@@ -101,6 +113,9 @@ impl IntruderObservation {
             throws: player.throws_left(),
             knock_outs: player.knock_outs_left(),
             victim: player.victim(grid, position, guards).map(|index| guards[index].id().clone()),
+            operable: intruder.operable(grid).map(|id| grid.fixtures()[id].name.clone()),
+            light: grid.light(position.cell()),
+            items: intruder.items().clone(),
             guards: visible.map(SeenGuard::new).collect(),
         })
     }

@@ -3,17 +3,17 @@
 //! Like the guards, the bot does not cheat. It plans only against guards that it has recently seen.
 
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::Grid;
+use posse_common::grid::{FixtureId, Grid};
 use posse_common::random::Stream;
 use posse_common::sensor::Sound;
 use posse_common::units::{Metres, Scale};
 
-use super::action::{IntruderAction, RUN_FACTOR, Strike};
+use super::action::{IntruderAction, RUN_FACTOR, Strike, Surroundings};
 use super::cost_field::CostField;
 use super::threat::Threats;
 use crate::constants::{
-    COVER_AREA, FLIGHT_TIME, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL, STOPPING_COST,
-    THROW_AFTER, WAIT_PER_EXPOSED_METRE,
+    COVER_AREA, FLIGHT_TIME, LAMP_WITNESS_RANGE, LOOKAHEAD, PLANNING_AREA, PLANNING_HORIZON, REPLAN_INTERVAL,
+    STOPPING_COST, THROW_AFTER, WAIT_PER_EXPOSED_METRE,
 };
 use crate::physics::Guard;
 use crate::setup::Evasion;
@@ -24,6 +24,8 @@ const MAX_EXPANSIONS: usize = 50_000;
 const CROSSING_COST: f32 = 6.0;
 /// A cell whose danger exceeds this is exposed.
 const EXPOSED_DANGER: f32 = 0.3;
+/// The danger of a fully lit cell that no known guard watches.
+const LIT_DANGER: f32 = 0.15;
 /// The number of random landing points considered for a throw.
 const THROW_ATTEMPTS: usize = 24;
 
@@ -87,34 +89,49 @@ impl Evader {
     /// Chooses this tick's action: towards `goal`, or into cover if there is no goal. `speed` is in cells per tick.
     pub(super) fn act(
         &mut self,
-        grid: &Grid,
+        map: Surroundings<'_>,
         here: Point,
         goal: Option<Point>,
         speed: f32,
     ) -> IntruderAction {
-        if let Some(action) = self.attack(grid, here, speed) {
+        let Surroundings { grid, ground } = map;
+        if let Some(action) = self.attack(map, here, speed) {
             return action;
         }
         if goal.is_some() && self.threats.is_in_plain_view(grid, here, self.ticks) {
             self.flight_ends = self.ticks + self.scale.ticks(FLIGHT_TIME);
         }
         let speed = if self.is_fleeing() { RUN_FACTOR * speed } else { speed };
-        self.track_progress(grid, here, goal);
+        self.track_progress(ground, here, goal);
         if self.ticks.is_multiple_of(self.scale.ticks(REPLAN_INTERVAL)) || self.path.is_empty() {
-            self.replan(grid, here.cell());
+            self.replan(map, here.cell());
         }
         let noise = if self.should_throw() { self.throw(grid, here) } else { None };
-        let position = self.follow_path(grid, here, goal, speed);
+        let position = self.follow_path(ground, here, goal, speed);
         IntruderAction { position, noise, strike: None }
     }
 
+    /// Whether the bot, at `here`, wants to shut a door that it has come through or to put out a lamp.
+    pub(super) fn would_turn_off(&self, grid: &Grid, id: FixtureId, here: Point) -> bool {
+        let fixture = &grid.fixtures()[id];
+        if !grid.is_on(id) {
+            return false;
+        }
+        if fixture.is_door() {
+            let is_ahead = self.path.iter().any(|&cell| fixture.cells.contains(cell));
+            return !fixture.usual_state() && !is_ahead && !self.path.is_empty() && !self.is_fleeing();
+        }
+        let nearest = self.threats.nearest_mobile(here);
+        nearest.is_none_or(|guard| guard.distance(here) > self.scale.cells(LAMP_WITNESS_RANGE))
+    }
+
     /// Approaches or strikes a nearby guard from behind, if no guard can see the intruder.
-    fn attack(&mut self, grid: &Grid, here: Point, speed: f32) -> Option<IntruderAction> {
+    fn attack(&mut self, map: Surroundings<'_>, here: Point, speed: f32) -> Option<IntruderAction> {
         if self.kit.knock_outs == 0 {
             return None;
         }
         let strike_range = self.kit.strike_range_at(self.scale);
-        let (victim, position) = self.threats.victim(grid, here, strike_range, self.ticks)?;
+        let (victim, position) = self.threats.victim(map.grid, here, strike_range, self.ticks)?;
         let distance = here.distance(position);
         if distance > strike_range {
             self.path.clear();
@@ -146,11 +163,11 @@ impl Evader {
         self.ticks - self.last_progress
     }
 
-    fn replan(&mut self, grid: &Grid, here: Cell) {
-        self.path = match self.route_to_goal(grid, here) {
+    fn replan(&mut self, map: Surroundings<'_>, here: Cell) {
+        self.path = match self.route_to_goal(map, here) {
             // Hiding is no use to an intruder that has been seen.
-            Some(route) if self.is_fleeing() || self.is_acceptable(grid, here, &route) => route,
-            _ => self.route_to_cover(grid, here),
+            Some(route) if self.is_fleeing() || self.is_acceptable(map.grid, here, &route) => route,
+            _ => self.route_to_cover(map, here),
         };
     }
 
@@ -158,9 +175,9 @@ impl Evader {
     ///
     /// This is A* as Dijkstra's algorithm on reduced costs: a step costs
     /// `length * (1 + CROSSING_COST * danger) + h(to) - h(from)`, where h is the walking distance to the goal.
-    fn route_to_goal(&mut self, grid: &Grid, here: Cell) -> Option<Vec<Cell>> {
+    fn route_to_goal(&mut self, map: Surroundings<'_>, here: Cell) -> Option<Vec<Cell>> {
         let heuristic = self.goal_distances.as_mut()?;
-        let remaining = heuristic.distance(grid, here);
+        let remaining = heuristic.distance(map.ground, here);
         // A closed door may have cut the intruder off from the goal.
         if !remaining.is_finite() {
             return None;
@@ -169,11 +186,12 @@ impl Evader {
         let mut costs = CostField::new(here);
         for _ in 0..self.scale.area(PLANNING_AREA).min(MAX_EXPANSIONS) {
             let reduced_cost = |from, to, length: f32| {
-                let cost = crossing_cost(length, self.threats.danger(grid, to));
-                cost + heuristic.distance(grid, to) - heuristic.distance(grid, from)
+                let cost =
+                    crossing_cost(length, self.threats.danger(map.grid, to) + light_danger(map.grid, to));
+                cost + heuristic.distance(map.ground, to) - heuristic.distance(map.ground, from)
             };
-            let (cell, _) = costs.expand(grid, reduced_cost)?;
-            if heuristic.distance(grid, cell) <= remaining_at_end {
+            let (cell, _) = costs.expand(map.ground, reduced_cost)?;
+            if heuristic.distance(map.ground, cell) <= remaining_at_end {
                 return Some(costs.path_to(cell));
             }
         }
@@ -197,11 +215,11 @@ impl Evader {
     }
 
     /// The route to the nearby cell that minimises `path cost + STOPPING_COST * danger`, last cell first.
-    fn route_to_cover(&self, grid: &Grid, here: Cell) -> Vec<Cell> {
-        let danger = |cell| self.threats.danger(grid, cell);
+    fn route_to_cover(&self, map: Surroundings<'_>, here: Cell) -> Vec<Cell> {
+        let danger = |cell| self.threats.danger(map.grid, cell);
         let step_cost = |_, to, length| crossing_cost(length, danger(to));
         let mut costs = CostField::new(here);
-        let candidates = std::iter::from_fn(|| costs.expand(grid, step_cost))
+        let candidates = std::iter::from_fn(|| costs.expand(map.ground, step_cost))
             .take(self.scale.area(COVER_AREA).min(MAX_EXPANSIONS));
         let stopping_cost = self.scale.cells(STOPPING_COST);
         let best = candidates.min_by_key(|&(cell, cost)| (cost + stopping_cost * danger(cell)).to_bits());
@@ -251,6 +269,11 @@ impl Evader {
         self.last_throw = self.ticks;
         Some(Sound { at, loudness: Sound::STONE })
     }
+}
+
+/// What light adds to the danger of a cell on a level that has darkness, for the guards that the bot has not seen.
+fn light_danger(grid: &Grid, cell: Cell) -> f32 {
+    if grid.has_darkness() && !grid.is_enclosed(cell) { LIT_DANGER * grid.light(cell) } else { 0.0 }
 }
 
 /// The cost of a step of `length` cells into a cell of the given danger.

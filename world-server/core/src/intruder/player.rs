@@ -96,7 +96,7 @@ impl Player {
             guard.is_standing()
                 && here.distance(guard.position()) <= self.kit.strike_range_at(grid.scale())
                 && (guard.is_radioing() || is_behind(guard.pose(), here))
-                && grid.is_clear(here, guard.position())
+                && grid.is_unobstructed(here, guard.position())
         };
         let candidates = (0..guards.len()).filter(|&index| can_be_struck(&guards[index]));
         candidates.min_by_key(|&index| here.distance(guards[index].position()).to_bits())

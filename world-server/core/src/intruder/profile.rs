@@ -1,5 +1,6 @@
 //! What stays the same about an intruder in every round: its set-up, with the motion model built.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use posse_common::geometry::Point;
@@ -15,6 +16,8 @@ pub(super) struct Profile {
     pub(super) entries: Vec<Point>,
     pub(super) behavior: Behavior,
     pub(super) evasion: Option<Evasion>,
+    pub(super) items: BTreeSet<String>,
+    pub(super) loot: Option<String>,
 }
 
 /// A [`Plan`] whose motion model has been built.
@@ -41,6 +44,8 @@ impl Profile {
             entries: setup.entries.clone(),
             behavior,
             evasion: setup.evasion,
+            items: setup.items.clone(),
+            loot: setup.loot.clone(),
         })
     }
 }

@@ -15,7 +15,7 @@ use super::profile::Profile;
 use super::target::Intruder;
 use crate::commands::Refusal;
 use crate::event::Event;
-use crate::physics::{Guard, Squad};
+use crate::physics::{Fixtures, Guard, Squad};
 use crate::sensing::SensedTarget;
 use crate::setup::{Setup, TargetSetup};
 
@@ -88,12 +88,30 @@ impl Intruders {
     }
 
     /// Moves the intruder at `index` and returns its action, if that intruder is at large.
-    pub(crate) fn advance(&mut self, index: usize, grid: &Grid, guards: &[Guard]) -> Option<IntruderAction> {
+    pub(crate) fn advance(
+        &mut self,
+        index: usize,
+        fixtures: &mut Fixtures,
+        guards: &[Guard],
+    ) -> Option<IntruderAction> {
         let intruder = &mut self.current[index];
         if !intruder.is_at_large() {
             return None;
         }
-        Some(intruder.advance(grid, guards))
+        Some(intruder.advance(fixtures, guards))
+    }
+
+    /// The layout revision of each intruder's ground.
+    pub(crate) fn layouts(&self, fixtures: &Fixtures) -> Vec<u64> {
+        self.current
+            .iter()
+            .map(|intruder| fixtures.view().ground(intruder.access()).layout_revision())
+            .collect()
+    }
+
+    /// Gives the intruder at `index` one of each kind of item that the guard it has struck carries.
+    pub(crate) fn take_items<'a>(&mut self, index: usize, items: impl Iterator<Item = &'a String>) {
+        self.current[index].take_items(items);
     }
 
     /// Discards the planned paths, which a change of the map invalidates.

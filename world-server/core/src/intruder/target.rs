@@ -1,7 +1,9 @@
 //! One intruder during one round: how it enters, follows its plan and escapes.
 
+use std::collections::BTreeSet;
+
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, FixtureId, Grid};
 use posse_common::ids::{GuardId, Round, TargetId};
 use posse_common::motion::MotionModel;
 use posse_common::particles::Particles;
@@ -10,12 +12,13 @@ use posse_common::random::{SimdRng, Stream};
 use posse_common::sensor::{Quarry, Sound};
 use posse_common::units::Scale;
 
-use super::action::{IntruderAction, RUNNING_LOUDNESS};
+use super::action::{IntruderAction, RUNNING_LOUDNESS, Surroundings};
 use super::evasion::Evader;
 use super::player::Player;
 use super::profile::{Behavior, Profile};
+use crate::commands::Refusal;
 use crate::constants::{ENTRANCE_CLEARANCE, MIN_PLAYED_SPEED, PLAYER_REACH, SPAWN_CLEARANCE};
-use crate::physics::{Guard, can_touch};
+use crate::physics::{Fixtures, Guard, Operator, can_touch};
 use crate::sensing::SensedTarget;
 use crate::setup::{Evasion, Setup};
 
@@ -45,6 +48,11 @@ pub(crate) struct Intruder {
     /// The exit that the plan takes, followed by all the entrances, which a player may also leave by.
     exits: Vec<Point>,
     ticks_at_objective: u64,
+    items: BTreeSet<String>,
+    /// Which fixtures the intruder can pass and work. It follows `items`.
+    access: Access,
+    /// The fixture that is gone once the intruder has taken its objective.
+    loot_fixture: Option<FixtureId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +84,9 @@ impl Intruder {
             player: None,
             exits: [&[planned_exit], &profile.entries[..]].concat(),
             ticks_at_objective: 0,
+            items: profile.items.clone(),
+            access: Access::of_intruder(&profile.items),
+            loot_fixture: profile.loot.as_ref().and_then(|name| setup.grid.fixture_named(name)),
         }
     }
 
@@ -146,6 +157,53 @@ impl Intruder {
         }
     }
 
+    pub(super) fn access(&self) -> &Access {
+        &self.access
+    }
+
+    pub(crate) fn items(&self) -> &BTreeSet<String> {
+        &self.items
+    }
+
+    pub(super) fn take_items<'a>(&mut self, items: impl Iterator<Item = &'a String>) {
+        let before = self.items.len();
+        self.items.extend(items.cloned());
+        if self.items.len() > before {
+            self.access = Access::of_intruder(&self.items);
+            self.forget_path();
+        }
+    }
+
+    /// The nearest door or lamp that the intruder could work from where it is. A door that it stands in is not one.
+    pub(crate) fn operable(&self, grid: &Grid) -> Option<FixtureId> {
+        let (here, fixtures) = (self.position(), grid.fixtures());
+        let is_operable = |&id: &FixtureId| {
+            self.access.can_operate(&fixtures[id])
+                && grid.fixture_at(here.cell()) != Some(id)
+                && grid.can_get_at(id, here, self.arm())
+        };
+        (0..fixtures.len())
+            .filter(is_operable)
+            .min_by_key(|&id| fixtures[id].nearest_point(here).distance(here).to_bits())
+    }
+
+    /// Toggles the fixture that [`Self::operable`] chooses.
+    pub(crate) fn operate(&self, fixtures: &mut Fixtures) -> Result<(), Refusal> {
+        let chosen = self.operable(fixtures.grid());
+        let fixture =
+            chosen.ok_or_else(|| Refusal::not_now("no door or lamp that it can work is within reach"))?;
+        fixtures.request(fixture, !fixtures.grid().is_on(fixture), Some(self.as_operator()));
+        Ok(())
+    }
+
+    fn arm(&self) -> f32 {
+        self.scale.cells(PLAYER_REACH)
+    }
+
+    fn as_operator(&self) -> Operator {
+        Operator::Intruder(self.name.clone())
+    }
+
     pub(crate) fn player(&self) -> Option<&Player> {
         self.player.as_ref()
     }
@@ -182,18 +240,35 @@ impl Intruder {
         }
     }
 
-    /// Makes this tick's move. The caller carries out the returned action's noise and strike.
-    pub(super) fn advance(&mut self, grid: &Grid, guards: &[Guard]) -> IntruderAction {
+    /// Makes this tick's move, and works the fixtures on the way. The caller carries out the returned noise and strike.
+    pub(super) fn advance(&mut self, fixtures: &mut Fixtures, guards: &[Guard]) -> IntruderAction {
+        let (from, had_loot) = (self.position(), self.loot() == 1.0);
+        let ground = fixtures.view().ground(&self.access);
+        let action = self.make_move(Surroundings { grid: fixtures.grid(), ground: &ground }, guards);
+        fixtures.push_doors(from, action.position, || self.as_operator());
+        if let Some(loot) = self.loot_fixture.filter(|_| !had_loot && self.loot() == 1.0) {
+            fixtures.request(loot, false, Some(self.as_operator()));
+        }
+        if let Some(evader) = self.evader.as_ref().filter(|_| self.player.is_none())
+            && let Some(fixture) = self.operable(fixtures.grid())
+            && evader.would_turn_off(fixtures.grid(), fixture, action.position)
+        {
+            fixtures.request(fixture, false, Some(self.as_operator()));
+        }
+        action
+    }
+
+    fn make_move(&mut self, map: Surroundings<'_>, guards: &[Guard]) -> IntruderAction {
         let here = self.position();
         if let Some(evader) = &mut self.evader {
-            evader.observe(grid, here, guards);
+            evader.observe(map.grid, here, guards);
         }
         let action = if let Some(player) = &mut self.player {
-            let position = player.step(grid, here);
-            self.update_played_heist(grid, position);
+            let position = player.step(map.ground, here);
+            self.update_played_heist(map.grid, position);
             IntruderAction::move_to(position)
         } else {
-            self.follow_plan(grid)
+            self.follow_plan(map)
         };
         self.quarry.noises.clear();
         let is_running = match &self.player {
@@ -206,32 +281,38 @@ impl Intruder {
         action
     }
 
-    fn follow_plan(&mut self, grid: &Grid) -> IntruderAction {
+    fn follow_plan(&mut self, map: Surroundings<'_>) -> IntruderAction {
         match self.behavior {
             Behavior::Absent => IntruderAction::move_to(ABSENT_POSITION),
-            Behavior::Wander(ref motion) => self.wander(grid, &*motion.clone()),
+            Behavior::Wander(ref motion) => self.wander(map, &*motion.clone()),
             Behavior::Heist { objective, speed, linger } => {
-                self.follow_heist(grid, objective, speed, linger.max(1))
+                self.follow_heist(map, objective, speed, linger.max(1))
             }
         }
     }
 
     /// Samples the motion model. An evading intruder that knows of a guard hides instead.
-    fn wander(&mut self, grid: &Grid, motion: &(dyn MotionModel + 'static)) -> IntruderAction {
+    fn wander(&mut self, map: Surroundings<'_>, motion: &(dyn MotionModel + 'static)) -> IntruderAction {
         let here = self.position();
         if let Some(evader) = &mut self.evader
             && evader.is_threatened()
         {
-            let action = evader.act(grid, here, None, motion.pace());
+            let action = evader.act(map, here, None, motion.pace());
             self.particle = Particles::at([action.position]);
             return action;
         }
-        motion.step(grid, &mut self.particle, &mut self.motion_rng);
+        motion.step(map.ground, &mut self.particle, &mut self.motion_rng);
         IntruderAction::move_to(self.particle.point(0))
     }
 
     /// Walks to the objective, stays for `linger` ticks, and then walks to the planned exit.
-    fn follow_heist(&mut self, grid: &Grid, objective: Point, speed: f32, linger: u64) -> IntruderAction {
+    fn follow_heist(
+        &mut self,
+        map: Surroundings<'_>,
+        objective: Point,
+        speed: f32,
+        linger: u64,
+    ) -> IntruderAction {
         let here = self.position();
         let has_loot = self.ticks_at_objective >= linger;
         if here == objective {
@@ -239,8 +320,8 @@ impl Intruder {
         }
         let goal = if has_loot { self.exits[0] } else { objective };
         let action = match &mut self.evader {
-            Some(evader) => evader.act(grid, here, Some(goal), speed),
-            None => IntruderAction::move_to(self.walk(grid, goal, speed)),
+            Some(evader) => evader.act(map, here, Some(goal), speed),
+            None => IntruderAction::move_to(self.walk(map.ground, goal, speed)),
         };
         if has_loot && action.position == goal {
             self.status = Status::Escaped;
@@ -251,7 +332,7 @@ impl Intruder {
     /// Scores a player's heist. A player need only come within touching range of the objective, and then of any exit.
     fn update_played_heist(&mut self, grid: &Grid, here: Point) {
         let Behavior::Heist { objective, .. } = self.behavior else { return };
-        let reach = self.scale.cells(PLAYER_REACH);
+        let reach = self.arm();
         if can_touch(grid, here, objective, reach) {
             self.ticks_at_objective += 1;
         }

@@ -20,9 +20,17 @@ const PLAIN_VIEW: f32 = 0.5;
 /// The danger that proximity adds at a guard's own position.
 const PROXIMITY_WEIGHT: f32 = 4.0;
 
-/// Whether an intruder at `here`, who sees `sight` cells in every direction, can see `there`.
-pub(super) fn can_see(grid: &Grid, here: Point, there: Point, sight: f32) -> bool {
-    here.distance(there) <= sight && grid.visibility(here.cell(), there.cell()) > 0.0
+/// The share of its usual range at which an intruder sees a guard in pitch darkness.
+const RANGE_IN_DARKNESS: f32 = 0.4;
+/// The same for a guard whose torch is lit, in any light.
+const RANGE_OF_A_TORCH: f32 = 2.0;
+
+/// Whether an intruder at `here`, who sees `sight` cells in every direction in full light, can see `guard`.
+pub(super) fn can_see(grid: &Grid, here: Point, guard: &Guard, sight: f32) -> bool {
+    let there = guard.position();
+    let by_light = 1.0 - (1.0 - RANGE_IN_DARKNESS) * (1.0 - grid.light(there.cell()));
+    let range = sight * if guard.sensors().torch().is_some() { RANGE_OF_A_TORCH } else { by_light };
+    here.distance(there) <= range && grid.visibility(here.cell(), there.cell()) > 0.0
 }
 
 /// The guards that the bot remembers, by their index in the squad.
@@ -33,7 +41,7 @@ impl Threats {
     /// Records the guards visible from `here`, and forgets those that are visibly harmless or long unseen.
     pub(super) fn update(&mut self, grid: &Grid, here: Point, guards: &[Guard], kit: &Evasion, now: u64) {
         for (index, guard) in guards.iter().enumerate() {
-            if !can_see(grid, here, guard.position(), kit.sight) {
+            if !can_see(grid, here, guard, kit.sight) {
                 continue;
             }
             let view = guard.sensors().field_of_view();
@@ -42,7 +50,14 @@ impl Threats {
                 let is_vulnerable = has_legs && kit.knock_outs > 0;
                 self.0.insert(
                     index,
-                    Threat { pose: guard.pose(), view, has_legs, is_vulnerable, last_seen: now },
+                    Threat {
+                        pose: guard.pose(),
+                        view,
+                        torch: guard.sensors().torch(),
+                        has_legs,
+                        is_vulnerable,
+                        last_seen: now,
+                    },
                 );
             } else {
                 self.0.remove(&index);
@@ -106,6 +121,8 @@ impl Threats {
 struct Threat {
     pose: Pose,
     view: Option<FieldOfView>,
+    /// The beam of its torch, if that was lit.
+    torch: Option<FieldOfView>,
     has_legs: bool,
     /// Whether the guard can walk and the bot had a knock-out left.
     is_vulnerable: bool,
@@ -125,23 +142,31 @@ impl Threat {
     fn can_be_stalked_from(&self, grid: &Grid, point: Point, strike_range: f32) -> bool {
         self.is_vulnerable_from(point)
             && point.distance(self.pose.position) <= strike_range + grid.scale().cells(STALK_DISTANCE)
-            && grid.is_clear(point, self.pose.position)
+            && grid.is_unobstructed(point, self.pose.position)
     }
 
-    /// The visibility of `point` if the guard faced it, from 0 to 1. Foliage lowers this, so the bot hides in foliage.
+    /// The visibility of `point` if the guard faced it, from 0 to 1. Foliage and darkness lower this, so the
+    /// bot hides in them.
     fn exposure(&self, grid: &Grid, point: Point) -> f32 {
         let in_range = self.view.is_some_and(|view| {
             self.pose.position.distance(point) <= view.range + grid.scale().cells(RANGE_MARGIN)
         });
-        if in_range { grid.visibility(self.pose.position.cell(), point.cell()) } else { 0.0 }
+        if !in_range {
+            return 0.0;
+        }
+        let eye = self.pose.position;
+        let is_in_beam = self.torch.is_some_and(|beam| eye.distance(point) <= beam.range);
+        grid.visibility(eye.cell(), point.cell())
+            * if is_in_beam { 1.0 } else { grid.conspicuity(eye, point) }
     }
 
     fn danger(&self, grid: &Grid, point: Point) -> f32 {
-        let proximity = if self.has_legs && !self.is_vulnerable_from(point) {
-            (1.0 - self.pose.position.distance(point) / grid.scale().cells(PROXIMITY_RANGE)).max(0.0)
-        } else {
-            0.0
-        };
+        let proximity =
+            if self.has_legs && !self.is_vulnerable_from(point) && !grid.is_hiding_place(point.cell()) {
+                (1.0 - self.pose.position.distance(point) / grid.scale().cells(PROXIMITY_RANGE)).max(0.0)
+            } else {
+                0.0
+            };
         let cone_weight = if self.faces(point) { 1.0 } else { OUTSIDE_CONE_WEIGHT };
         self.exposure(grid, point) * cone_weight + PROXIMITY_WEIGHT * proximity
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use posse_common::ability::Ability;
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
-use posse_common::grid::Grid;
+use posse_common::grid::{Access, FixtureId, Grid};
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::observation::Tuning;
 use posse_common::random::Seed;
@@ -12,6 +12,7 @@ use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
+use super::fixtures::{Fixtures, Operator};
 use super::movement::{can_touch, move_and_slide};
 use crate::sensing::SensorSuite;
 use crate::setup::GuardSetup;
@@ -33,6 +34,10 @@ pub(crate) struct Guard {
     is_radioing: bool,
     tuning: Tuning,
     sensors: SensorSuite,
+    /// Which fixtures the guard can pass and work. It follows the inventory.
+    access: Access,
+    /// The state in which the guard last saw each fixture in this round.
+    last_seen: BTreeMap<FixtureId, bool>,
 }
 
 impl Guard {
@@ -53,6 +58,8 @@ impl Guard {
             is_radioing: false,
             tuning: Tuning::default(),
             sensors: SensorSuite::new(&setup, registry, seed, targets)?,
+            access: Access::of_guard(&setup.kit.abilities),
+            last_seen: BTreeMap::new(),
             setup,
         })
     }
@@ -79,6 +86,18 @@ impl Guard {
 
     pub(crate) fn inventory(&self) -> &BTreeMap<String, u32> {
         &self.inventory
+    }
+
+    pub(crate) fn access(&self) -> &Access {
+        &self.access
+    }
+
+    pub(crate) fn last_seen(&self, fixture: FixtureId) -> Option<bool> {
+        self.last_seen.get(&fixture).copied()
+    }
+
+    pub(crate) fn note_seen(&mut self, fixture: FixtureId, is_on: bool) {
+        self.last_seen.insert(fixture, is_on);
     }
 
     pub(crate) fn bark(&self) -> Option<&str> {
@@ -133,7 +152,17 @@ impl Guard {
     /// Whether the guard captures an intruder at `position`. One that is radioing has its hands full, which gives a player
     /// who runs at it the time to strike.
     pub(super) fn can_capture(&self, grid: &Grid, position: Point) -> bool {
-        self.is_standing() && !self.is_radioing && can_touch(grid, self.position(), position, self.reach())
+        // The far side of an open locker may be beyond the reach with which the guard opened it.
+        let is_in_open_locker = || {
+            grid.fixture_at(position.cell()).is_some_and(|id| {
+                grid.fixtures()[id].is_hiding_place()
+                    && grid.is_on(id)
+                    && grid.can_get_at(id, self.position(), self.reach())
+            })
+        };
+        self.is_standing()
+            && !self.is_radioing
+            && (can_touch(grid, self.position(), position, self.reach()) || is_in_open_locker())
     }
 
     /// The distance in cells within which the guard can touch something.
@@ -153,11 +182,13 @@ impl Guard {
 
     pub(super) fn knock_out(&mut self, until: Tick) {
         self.wakes_at = Some(until);
+        self.sensors.set_torch(false);
         self.sensors.empty_meters();
     }
 
     /// Forgets the last round's intruders.
     pub(super) fn start_round(&mut self) {
+        self.last_seen.clear();
         self.bark = None;
         self.sensors.empty_meters();
         self.sensors.forget_detections();
@@ -167,6 +198,7 @@ impl Guard {
     pub(super) fn return_to_start(&mut self) {
         self.wakes_at = None;
         self.inventory = starting_inventory(&self.setup);
+        self.access = Access::of_guard(&self.setup.kit.abilities);
         if self.is_up {
             self.pose = self.setup.pose;
         }
@@ -182,6 +214,9 @@ impl Guard {
 
     pub(super) fn add_item(&mut self, kind: String) {
         *self.inventory.entry(kind).or_default() += 1;
+        let mut abilities = self.setup.kit.abilities.clone();
+        abilities.items.extend(self.inventory.keys().cloned());
+        self.access = Access::of_guard(&abilities);
     }
 
     /// Overrides the settings that `tuning` has values for, and keeps earlier overrides of the others.
@@ -190,10 +225,11 @@ impl Guard {
     }
 
     /// Applies the bark, turn and move of `action`, as far as abilities, turn rate, speed and walls allow.
-    pub(super) fn apply(&mut self, grid: &Grid, action: &Action) {
+    pub(super) fn apply(&mut self, fixtures: &mut Fixtures, action: &Action) {
         let body = self.setup.kit.body;
         self.bark = if self.setup.kit.can(Ability::Speak) { action.bark.clone() } else { None };
         self.is_radioing = action.deed == Some(Deed::Radio);
+        self.sensors.set_torch(action.is_torch_lit);
         if let Some(heading) = action.face
             && heading.is_finite()
         {
@@ -204,7 +240,10 @@ impl Guard {
             && goal.is_finite()
             && body.has_legs()
         {
-            self.pose.position = move_and_slide(grid, self.pose.position, goal, body.top_speed());
+            let from = self.pose.position;
+            self.pose.position =
+                move_and_slide(&fixtures.view().ground(&self.access), from, goal, body.top_speed());
+            fixtures.push_doors(from, self.pose.position, || Operator::Guard(self.id().clone()));
         }
     }
 }

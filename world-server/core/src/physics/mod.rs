@@ -1,12 +1,12 @@
-//! The physical state of the guards, doors and items, and the rules of movement and contact.
+//! The physical state of the guards, fixtures and items, and the rules of movement and contact.
 
-mod doors;
+mod fixtures;
 mod guard;
 mod items;
 mod movement;
 mod squad;
 
-pub(crate) use doors::Doors;
+pub(crate) use fixtures::{Fixtures, Operator};
 pub(crate) use guard::Guard;
 pub(crate) use items::Items;
 pub(crate) use movement::{can_touch, move_and_slide};

@@ -8,7 +8,7 @@ const SPEED_TOLERANCE: f32 = 1e-3;
 
 /// Whether `to` is within `reach` cells of `from`, with no obstacle between them.
 pub(crate) fn can_touch(grid: &Grid, from: Point, to: Point, reach: f32) -> bool {
-    from.distance(to) <= reach && grid.is_clear(from, to)
+    from.distance(to) <= reach && grid.is_unobstructed(from, to)
 }
 
 /// Moves a body at most `speed` cells towards `goal`, and returns its new position.

@@ -12,6 +12,7 @@ use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
 
+use super::fixtures::{Fixtures, Operator};
 use super::guard::{Guard, is_current_incarnation};
 use super::items::Items;
 use super::movement::can_touch;
@@ -136,20 +137,20 @@ impl Squad {
     }
 
     /// Moves every guard. A guard that is unconscious or has no action stands still.
-    pub(crate) fn move_all(&mut self, grid: &Grid, actions: &BTreeMap<GuardId, Action>) {
+    pub(crate) fn move_all(&mut self, fixtures: &mut Fixtures, actions: &BTreeMap<GuardId, Action>) {
         let stand_still = Action::default();
         for guard in &mut self.guards {
             match actions.get(guard.id()) {
-                Some(action) if guard.is_conscious() => guard.apply(grid, action),
-                _ => guard.apply(grid, &stand_still),
+                Some(action) if guard.is_conscious() => guard.apply(fixtures, action),
+                _ => guard.apply(fixtures, &stand_still),
             }
         }
     }
 
-    /// Carries out pick-ups and revivals in index order, so the lower index wins a contested object.
+    /// Carries out deeds in index order, so the lower index wins a contested object.
     pub(crate) fn interact(
         &mut self,
-        grid: &Grid,
+        fixtures: &mut Fixtures,
         actions: &BTreeMap<GuardId, Action>,
         items: &mut Items,
         events: &mut Vec<Event>,
@@ -168,10 +169,22 @@ impl Squad {
             let kit = &self.guards[actor].setup().kit;
             match deed {
                 Deed::PickUp(object) if kit.can(Ability::PickUp) => {
-                    self.pick_up(grid, actor, *object, items, events)
+                    self.pick_up(fixtures.grid(), actor, *object, items, events)
                 }
                 Deed::Revive(patient) if kit.can(Ability::Revive) => {
-                    self.revive(grid, actor, patient, events)
+                    self.revive(fixtures.grid(), actor, patient, events)
+                }
+                Deed::Operate(name, is_on) => {
+                    if let Some(fixture) = fixtures.grid().fixture_named(name) {
+                        let guard = &self.guards[actor];
+                        let arm = (guard.position(), guard.reach());
+                        fixtures.operate(
+                            (fixture, *is_on),
+                            arm,
+                            guard.access(),
+                            Operator::Guard(guard.id().clone()),
+                        );
+                    }
                 }
                 _ => {}
             }

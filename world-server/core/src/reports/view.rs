@@ -1,9 +1,9 @@
 //! Read-only views of the guards and targets, for observers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::geometry::{Point, Pose};
-use posse_common::grid::Grid;
+use posse_common::grid::{FixtureId, Grid};
 use posse_common::ids::GuardId;
 use posse_common::observation::Tuning;
 use posse_common::sensor::Outline;
@@ -63,6 +63,12 @@ pub struct PlayerView<'a> {
     pub running: bool,
     /// The guard that a strike would knock out now.
     pub victim: Option<&'a GuardId>,
+    /// The door or the lamp that the player could work now.
+    pub operable: Option<FixtureId>,
+    /// The kinds of item that the target carries, such as keys.
+    pub items: &'a BTreeSet<String>,
+    /// The light where the target stands, from 0 to 1.
+    pub light: f32,
 }
 
 impl<'a> GuardView<'a> {
@@ -86,6 +92,9 @@ impl<'a> TargetView<'a> {
             throws: player.throws_left(),
             knock_outs: player.knock_outs_left(),
             running: player.is_running(),
+            operable: intruder.operable(grid),
+            items: intruder.items(),
+            light: grid.light(intruder.position().cell()),
             victim: player.victim(grid, intruder.position(), guards).map(|index| guards[index].id()),
         });
         Self {

@@ -32,6 +32,7 @@ pub(crate) struct SensorSuite {
     meters: Vec<Vec<AwarenessMeter>>,
     stream: Stream,
     log: DetectionLog,
+    is_torch_lit: bool,
 }
 
 impl SensorSuite {
@@ -49,6 +50,7 @@ impl SensorSuite {
             kinds: setup.true_sensors.iter().map(|spec| spec.kind.clone()).collect(),
             stream: seed.stream(&format!("sensing/{}", setup.id)),
             log: DetectionLog { guard: setup.id.clone(), latest: vec![None; targets] },
+            is_torch_lit: false,
         })
     }
 
@@ -57,11 +59,22 @@ impl SensorSuite {
         self.sensors.iter().find_map(|sensor| sensor.field_of_view())
     }
 
+    /// The outlines of the sensors that are working, which leaves out a torch that is not lit.
     pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline> {
-        self.sensors.iter().filter_map(|sensor| sensor.outline())
+        let all = self.sensors.iter().filter_map(|sensor| sensor.outline());
+        all.filter(|outline| self.is_torch_lit || !matches!(outline, Outline::Torch(_)))
     }
 
-    /// Draws one reading for each of `targets` and each sensor.
+    /// The beam of the guard's torch, if it has one that is lit.
+    pub(crate) fn torch(&self) -> Option<FieldOfView> {
+        self.outlines().find_map(|outline| if let Outline::Torch(beam) = outline { Some(beam) } else { None })
+    }
+
+    pub(crate) fn set_torch(&mut self, is_lit: bool) {
+        self.is_torch_lit = is_lit;
+    }
+
+    /// Draws one reading for each of `targets` and each sensor that is working.
     pub(crate) fn read(
         &mut self,
         grid: &Grid,
@@ -76,6 +89,10 @@ impl SensorSuite {
                 // Each reading has its own fork, so that its number of draws cannot leak the target's position.
                 let mut stream = self.stream.fork();
                 let meter = &mut self.meters[target.id.index()][index];
+                if !self.is_torch_lit && matches!(sensor.outline(), Some(Outline::Torch(_))) {
+                    *meter = AwarenessMeter::default();
+                    continue;
+                }
                 let sensed = meter.read(&**sensor, Vantage::new(grid, pose), target.quarry, &mut stream);
                 if matches!(sensed, Sensed::Genuine(_)) {
                     self.log.record(grid, tick, target, &self.kinds[index], events);

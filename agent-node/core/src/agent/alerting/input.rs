@@ -14,7 +14,8 @@ use posse_common::team::Alert;
 use crate::behavior::Stack;
 use crate::event::Source;
 use crate::fusion::{Belief, GuardModel, Reliability};
-use crate::perception::{LeashArea, Outlook, Percept, infer_report};
+use crate::mapping::Clue;
+use crate::perception::{LeashArea, Outlook, Percept, Reachability, infer_report};
 use crate::response::ResponseContext;
 use crate::teaming::MetaLayer;
 use crate::tracker::Tracker;
@@ -28,6 +29,8 @@ pub(crate) struct AlertingInput<'a> {
     pub(crate) observation: &'a Observation,
     pub(crate) heard: &'a [Arc<Message>],
     pub(crate) abilities: &'a Abilities,
+    pub(crate) reachability: Reachability<'a>,
+    pub(crate) clues: &'a [Clue],
     pub(crate) leash: Option<&'a LeashArea>,
     /// In cells per tick.
     pub(crate) walking_speed: f32,
@@ -59,7 +62,7 @@ impl AlertingInput<'_> {
         !self.reliability.is_distrusted(&Source::Sensor(sensor))
     }
 
-    /// The guard's own detections and tip-offs. `gain` is its wariness.
+    /// The guard's own detections, tip-offs and clues. `gain` is its wariness.
     pub(super) fn detections(&self, gain: f32) -> Vec<Percept> {
         let Self { guard, observation, .. } = self;
         let vantage = Vantage::new(guard.grid, observation.pose);
@@ -83,6 +86,9 @@ impl AlertingInput<'_> {
             let at = guard.grid.floor_near(tip.at, tip.radius.min(MAX_TIP_SNAP)).unwrap_or(tip.at);
             percepts.push(Percept::new(StimulusKind::Tip, at));
         }
+        // A body is a stimulus too, but needs the name of the fallen guard.
+        let among_fixtures = self.clues.iter().filter(|clue| clue.kind != StimulusKind::Body);
+        percepts.extend(among_fixtures.map(|clue| Percept::new(clue.kind, clue.at)));
         percepts
     }
 
@@ -131,7 +137,7 @@ impl AlertingInput<'_> {
     pub(super) fn can_respond(&self, place: Point, level: Alert, distance: f32) -> bool {
         self.has_legs()
             && self.stack.responds(self.abilities, self.context.tick, level, distance)
-            && self.guard.grid.connects(self.context.position.cell(), place.cell())
+            && self.reachability.approach(place).is_some()
             && self.leash.is_none_or(|leash| leash.contains(place))
     }
 }

@@ -16,7 +16,7 @@ use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
 use crate::constants::{
     INVESTIGATION_RADIUS, LOOKING_DISTANCE, LOOKING_TIME, MAX_SEARCH_RADIUS, SAME_SPOT, SEARCH_SPREAD,
 };
-use crate::planning::{next_glance, next_spot};
+use crate::planning::{locker_to_open, next_glance, next_spot};
 use crate::snapshot::stored::{Glance, Investigation};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -52,7 +52,12 @@ impl Investigate {
         self.state.filter(is_current).unwrap_or_else(|| {
             let is_near =
                 |focus: &Point| focus.distance(centre) <= radius(situation) && situation.may_go_to(*focus);
-            let spot = situation.focus(self.confidence).filter(is_near).unwrap_or(centre);
+            // A guard goes to a door or a lamp itself, to put it right.
+            let is_fixture = situation
+                .stimulus
+                .is_some_and(|stimulus| matches!(stimulus.kind, StimulusKind::Door | StimulusKind::Lamp));
+            let peak = situation.focus(self.confidence).filter(|focus| is_near(focus) && !is_fixture);
+            let spot = peak.or_else(|| situation.approach(centre)).unwrap_or(centre);
             Investigation { centre, spot, arrived: None, glance: Glance::default() }
         })
     }
@@ -99,6 +104,12 @@ impl Layer for Investigate {
             return Proposal::new("a fallen comrade comes first");
         }
         let here = situation.pose.position;
+        // The stimulus itself comes first, unless the guard is searching and so has lost whatever caused it.
+        let has_looked =
+            self.state.is_some_and(|state| state.arrived.is_some()) || situation.alert > Alert::Suspicious;
+        if let Some(locker) = locker_to_open(situation).filter(|_| has_looked) {
+            return Proposal::new("checking a locker").walk_to(locker).claiming(Intent::Search);
+        }
         let mut state = self.investigation_of(centre, situation);
         if is_done_with_spot(&state, situation) {
             state.spot = next_spot(situation, state.centre, radius(situation), stream).unwrap_or(here);

@@ -126,7 +126,7 @@ pub(super) fn chase_goal(
         });
     }
     let goal = situation.focus(share).ok_or("no belief is sure enough")?;
-    if situation.can_reach(goal) { Ok(goal) } else { Err("the target is out of reach") }
+    situation.approach(goal).ok_or("the target is out of reach")
 }
 
 /// Where to meet the target on its expected course from `peak`, unless a nearer peer has claimed that place.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::behavior::{Layer, LayerRegistry, Proposal, Purpose, Situation};
-use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner, next_glance};
+use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner, locker_to_open, next_glance};
 use crate::snapshot::stored;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -102,6 +102,12 @@ impl Layer for Search {
         }
         if let Some(place) = situation.errand {
             return Proposal { reason: "looking for a silent comrade".into(), ..proposal.walk_to(place) };
+        }
+        if let Some(locker) = locker_to_open(situation) {
+            return Proposal {
+                reason: "checking a locker".into(),
+                ..proposal.walk_to(locker).claiming(Intent::Search)
+            };
         }
         if self.needs_planning(situation) {
             let status = self.planner.plan(situation, self.params.budget, stream);

@@ -41,7 +41,10 @@ impl Wander {
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
         let near = sectors.nearest_first(&[here]).take_while(|&(_, distance)| distance <= self.radius);
         let &(sector, _) = stream.choose(&near.collect::<Vec<_>>())?;
-        stream.choose(sectors.cells(sector)).map(|cell| cell.centre())
+        stream
+            .choose(sectors.cells(sector))
+            .map(|cell| cell.centre())
+            .filter(|&place| situation.can_reach(place))
     }
 }
 

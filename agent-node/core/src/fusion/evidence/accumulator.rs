@@ -64,7 +64,7 @@ impl EvidenceAccumulator {
         proposals: Vec<PackedPoint>,
     ) {
         let footprint = guard.sensors[sensor].footprint(Vantage::new(guard.grid, pose), reading);
-        if footprint.background < CLEAR_BACKGROUND && sensor != guard.tip_sensor() {
+        if footprint.background < CLEAR_BACKGROUND && !guard.is_indirect(sensor) {
             self.sightings.retain(|earlier| earlier.sensor != sensor);
             // Where the target is not stops mattering only once a sighting says precisely where it is.
             if footprint.bounds.area() <= guard.grid.scale().area(SHARP_SIGHTING) {

@@ -94,7 +94,8 @@ impl NegativeInformation {
         let mut tiles = Vec::new();
         for &(tile, nats) in &self.tiles {
             let likelihoods = nats.map(|nats| libm::expf(-nats));
-            let mean = mean_in_play(grid, sample_cells(tile, self.side).into_iter().zip(likelihoods));
+            let samples = sample_cells(tile, self.side).into_iter().zip(likelihoods);
+            let mean = mean_in_play(grid, samples.filter(|&(cell, _)| !grid.is_hiding_place(cell)));
             if let Some(level) = mean.map(Level::of).filter(|&level| level > Level(0)) {
                 tiles.push((tile, level));
             }

@@ -107,7 +107,7 @@ impl EvidenceReceiver {
         let applied_nats = news.tiles.iter().map(|(_, level)| level.nats()).sum();
         let fused = Fused::Field { origin: field.origin.clone(), end: field.end, applied_nats, gained_nats };
         self.fused_this_tick.push((field.target, fused));
-        apply_field(belief.filter_mut(), &news, trust);
+        apply_field(belief.filter_mut(), context.guard.grid, &news, trust);
 
         if let Some((sequence, patch)) = sighting {
             let patches = [patch.clone()].into();

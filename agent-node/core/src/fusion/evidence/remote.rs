@@ -73,7 +73,7 @@ impl RemoteEvidence {
             let age = filter.tick().since(self.tick) + u64::from(patch.age);
             match patch.kind() {
                 PatchKind::NegativeInformation => {
-                    apply_negative(filter, patch, age, self.trust);
+                    apply_negative(filter, grid, patch, age, self.trust);
                     let likelihood = LazyCell::new(|| Likelihood::new(patch, self.trust, NEGATIVE_FLOOR));
                     context.test_sightings(target, false, (first_miss, tick), filter, |point| {
                         likelihood.at(point)
@@ -112,24 +112,31 @@ impl RemoteEvidence {
 }
 
 /// Multiplies in the new part of a likelihood field. Its non-detections are old, so the divergence test is not told.
-pub(super) fn apply_field(filter: &mut ParticleFilter, news: &Patch, trust: f32) {
+pub(super) fn apply_field(filter: &mut ParticleFilter, grid: &Grid, news: &Patch, trust: f32) {
     let likelihood = Likelihood::new(news, trust, NEGATIVE_FLOOR);
     let particles = filter.particles_mut();
-    if particles.reweigh_within(likelihood.bounds, 0, |point| likelihood.at(point)) {
+    if particles.reweigh_within(likelihood.bounds, 0, |point| unless_hidden(&likelihood, grid, point)) {
         particles.normalise();
     }
 }
 
 /// Touches only the particles among the patch's tiles.
-fn apply_negative(filter: &mut ParticleFilter, patch: &Patch, age: u64, trust: f32) {
+fn apply_negative(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: u64, trust: f32) {
     let is_remembered = filter.particles().has_history(age);
     let exponent = if is_remembered { trust } else { trust * decay(filter.motion(), age, filter.scale()) };
     let ticks_ago = if is_remembered { age } else { 0 };
     let likelihood = Likelihood::new(patch, exponent, NEGATIVE_FLOOR);
     let particles = filter.particles_mut();
-    let is_changed = particles.reweigh_within(likelihood.bounds, ticks_ago, |point| likelihood.at(point));
+    let is_changed = particles
+        .reweigh_within(likelihood.bounds, ticks_ago, |point| unless_hidden(&likelihood, grid, point));
     let marginal_likelihood = if is_changed { particles.normalise() } else { 1.0 };
     filter.note_miss(marginal_likelihood);
+}
+
+/// A tile's non-detections are those of its open floor, and say nothing of a locker or a vent beside that.
+#[inline]
+fn unless_hidden(likelihood: &Likelihood, grid: &Grid, point: Point) -> f32 {
+    if grid.is_hiding_place(point.cell()) { 1.0 } else { likelihood.at(point) }
 }
 
 fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: u64, trust: f32) {

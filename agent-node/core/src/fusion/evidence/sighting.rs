@@ -64,7 +64,7 @@ impl Sighting {
             background,
             tiles,
             proposals,
-            is_tip: self.sensor == guard.tip_sensor(),
+            is_tip: guard.is_indirect(self.sensor),
         })
     }
 

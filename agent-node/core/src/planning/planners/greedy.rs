@@ -1,6 +1,8 @@
 //! Greedy utility-based search: the guard goes to the sector with the highest
 //! utility = share² · probability / (distance + offset), where the share falls near a teammate's claim.
 
+use std::borrow::Cow;
+
 use posse_common::geometry::Point;
 use posse_common::grid::SectorId;
 use posse_common::random::Stream;
@@ -14,6 +16,9 @@ use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner};
 
 /// Another sector must be this many times better than the present goal's, so that the guard does not dither.
 const HYSTERESIS: f32 = 1.5;
+
+/// What belief in a vent or a locked room is worth, since a guard can only watch the way out.
+const WATCHING_WORTH: f32 = 0.15;
 
 #[derive(Debug, Default)]
 struct Greedy {
@@ -35,8 +40,10 @@ impl Greedy {
         let offset = situation.cells(SEARCH_DISTANCE_OFFSET);
         let claim_reach = situation.cells(CLAIM_REACH);
         let softness = situation.cells(CLAIM_SOFTNESS);
-        let largest_mass = |outlook: &Outlook<'_>| outlook.masses().iter().copied().fold(0.0, f32::max);
-        let mass_bound = HYSTERESIS * situation.outlooks.iter().map(largest_mass).sum::<f32>();
+        let masses: Vec<Cow<'_, [f32]>> =
+            situation.outlooks.iter().map(|outlook| searchable_masses(outlook, situation)).collect();
+        let largest_mass = |masses: &Cow<'_, [f32]>| masses.iter().copied().fold(0.0, f32::max);
+        let mass_bound = HYSTERESIS * masses.iter().map(largest_mass).sum::<f32>();
         let mut from_claims = sectors.nearest_first(&self.claimed_sectors(situation)).take(budget).peekable();
         let mut claim_distances = vec![f32::INFINITY; sectors.count()];
         let mut best: Option<(SectorId, f32)> = None;
@@ -53,7 +60,7 @@ impl Greedy {
             let bonus =
                 if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
             let share = ((claim_distances[sector] + softness) / (distance + claim_reach + softness)).min(1.0);
-            let mass: f32 = situation.outlooks.iter().map(|outlook| outlook.masses()[sector]).sum();
+            let mass: f32 = masses.iter().map(|masses| masses[sector]).sum();
             let utility = bonus * share * share * mass / (distance + offset);
             if utility > best.map_or(0.0, |(_, utility)| utility) {
                 best = Some((sector, utility));
@@ -75,11 +82,26 @@ impl Greedy {
     }
 }
 
-/// The middle of the sector's mass, under the belief that has most there.
+/// The belief in each sector, with what the guard could only wait for discounted.
+fn searchable_masses<'a>(outlook: &'a Outlook<'_>, situation: &Situation<'_>) -> Cow<'a, [f32]> {
+    let mut masses = Cow::from(outlook.masses());
+    if situation.reachability.ground.layout_revision() != situation.grid.layout_revision() {
+        for (point, weight) in
+            outlook.particles().iter().filter(|&(point, _)| !situation.reachability.can_search(point))
+        {
+            if let Some(sector) = situation.grid.sector_at(point.cell()) {
+                masses.to_mut()[sector] -= (1.0 - WATCHING_WORTH) * weight;
+            }
+        }
+    }
+    masses
+}
+
+/// The middle of the sector's mass, under the belief that has most there, or else the way out of that place.
 fn goal_in(sector: SectorId, situation: &Situation<'_>) -> Option<Point> {
     let heaviest =
         situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
-    heaviest.centre_of(sector)
+    situation.approach(heaviest.centre_of(sector)?)
 }
 
 impl SearchPlanner for Greedy {

@@ -1,0 +1,154 @@
+//! The phases of a guard's tick that keep its map: taking in what it hears and sees, and passing that on.
+
+use std::sync::Arc;
+
+use posse_common::briefing::Briefing;
+use posse_common::grid::{Grid, LayoutChange, MapView};
+use posse_common::ids::Tick;
+use posse_common::map_news::MapNews;
+use posse_common::message::{Message, Payload};
+use posse_common::observation::{Observation, Reach, SeenFixture};
+use posse_common::reply::MapReport;
+use posse_common::spec::Invalid;
+
+use super::clues::{Clue, PendingClues};
+use super::exchange::MapExchange;
+use super::knowledge::Knowledge;
+use crate::radio::Radio;
+use crate::snapshot::stored::{self, MapEntry, PendingClue};
+
+#[derive(Debug)]
+pub(crate) struct Mapper {
+    knowledge: Knowledge,
+    pending: PendingClues,
+    exchange: MapExchange,
+}
+
+impl Mapper {
+    pub(crate) fn new(briefing: &Briefing) -> Self {
+        Self {
+            knowledge: Knowledge::new(briefing),
+            pending: PendingClues::default(),
+            exchange: MapExchange::default(),
+        }
+    }
+
+    pub(crate) fn view(&self) -> &MapView {
+        self.knowledge.view()
+    }
+
+    pub(crate) fn grid(&self) -> &Grid {
+        self.knowledge.grid()
+    }
+
+    /// `in_order_at` is when the fixtures were last known to be in their usual states.
+    pub(crate) fn start_round(&mut self, in_order_at: Tick) {
+        self.knowledge.start_round(in_order_at);
+        self.pending = PendingClues::default();
+    }
+
+    /// Takes in the peers' news, and then what the guard sees, which is newer.
+    pub(crate) fn update(
+        &mut self,
+        now: Tick,
+        observation: &Observation,
+        heard: &[Arc<Message>],
+        briefing: &Briefing,
+    ) -> LayoutChange {
+        self.knowledge.begin_tick(now);
+        for message in heard.iter().filter(|message| message.round == observation.round) {
+            if let Payload::MapNews(news) = &message.payload
+                && briefing.kit.settings.belief.trust_of(&message.from.guard) > 0.0
+            {
+                self.hear(news, briefing.identity.guard < message.from.guard);
+                self.exchange.note_answer(&message.from.guard, news.through);
+            }
+        }
+        self.see(now, observation);
+        self.knowledge.take_change()
+    }
+
+    /// The clues that nobody has explained within `grace` ticks. A guard that is knocked out forgets them.
+    pub(crate) fn take_clues(&mut self, now: Tick, grace: u64, is_knocked_out: bool) -> Vec<Clue> {
+        if is_knocked_out {
+            self.pending = PendingClues::default();
+        }
+        self.pending.take_due(now, grace, self.knowledge.grid())
+    }
+
+    /// Answers the peers' requests, and sends the guard's own news and request.
+    pub(crate) fn send(&mut self, now: Tick, heard: &[Arc<Message>], reach: &Reach, radio: &mut Radio) {
+        if reach.nearest.is_empty() || !self.knowledge.can_learn() {
+            return;
+        }
+        // One answer for each peer in a tick, however often it has asked.
+        for from_one_peer in heard.chunk_by(|one, other| one.from == other.from) {
+            let request = |message: &Arc<Message>| match message.payload {
+                Payload::MapRequest(request) => Some(request),
+                _ => None,
+            };
+            if let Some(request) = from_one_peer.iter().rev().find_map(request) {
+                MapExchange::answer(&from_one_peer[0].from.guard, request, &self.knowledge, radio);
+            }
+        }
+        self.exchange.send(now, &self.knowledge, reach, radio);
+    }
+
+    pub(crate) fn report(&self) -> MapReport {
+        self.knowledge.report()
+    }
+
+    pub(crate) fn save(&self) -> stored::Map {
+        stored::Map {
+            knowledge: self.knowledge.save(),
+            clues: self.pending.0.clone(),
+            exchange: self.exchange.save(),
+        }
+    }
+
+    pub(crate) fn restore(mut stored: stored::Map, briefing: &Briefing) -> Result<Self, Invalid> {
+        let knowledge = Knowledge::restore(stored.knowledge, briefing)?;
+        stored.clues.retain(|clue| knowledge.has_entry(MapEntry::Fixture(clue.fixture)));
+        let exchange = MapExchange::restore(stored.exchange, &knowledge);
+        Ok(Self { knowledge, pending: PendingClues(stored.clues), exchange })
+    }
+
+    fn hear(&mut self, news: &MapNews, wins_ties: bool) {
+        for fixture in &news.discovered {
+            self.knowledge.discover(fixture);
+        }
+        for block in &news.blocks {
+            self.knowledge.merge_block(block, false);
+        }
+        for fixture in &news.fixtures {
+            if let Some(id) = self.grid().fixture_named(&fixture.name) {
+                self.pending.hear(id, fixture, self.knowledge.grid(), wins_ties);
+                self.knowledge.merge_fixture(id, fixture.is_on, fixture.tick, fixture.is_explained);
+            }
+        }
+    }
+
+    fn see(&mut self, now: Tick, observation: &Observation) {
+        for fixture in &observation.discovered {
+            if let Some(id) = self.knowledge.discover(fixture) {
+                self.exchange.note_seen(MapEntry::Fixture(id));
+            }
+        }
+        self.knowledge.set_changed_cells(&observation.changed_cells);
+        for block in &observation.blocks {
+            if self.knowledge.merge_block(block, true) {
+                self.exchange.note_seen(MapEntry::Block(block.corner));
+            }
+        }
+        for SeenFixture { name, is_on, is_attended } in &observation.fixtures {
+            let Some(id) = self.grid().fixture_named(name) else { continue };
+            let since = self.knowledge.record(id).tick;
+            if self.knowledge.merge_fixture(id, *is_on, now, *is_attended) {
+                self.exchange.note_seen(MapEntry::Fixture(id));
+                if self.knowledge.is_unusual(id) && !is_attended {
+                    self.pending.add(PendingClue { fixture: id, since, noticed: now }, self.knowledge.grid());
+                }
+            }
+        }
+    }
+}

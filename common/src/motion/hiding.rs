@@ -1,0 +1,133 @@
+//! Hiding in lockers, which is added to every motion model on a map that has any.
+//!
+//! A target near a locker slips into it at a steady rate, and leaves it by the front at another. Its own motion never
+//! takes it inside.
+
+use super::transition::{TransitionKernel, walkable_indices};
+use crate::geometry::{Cell, Point};
+use crate::grid::{FixtureId, Grid};
+use crate::particles::{Columns, Particles};
+use crate::random::SimdRng;
+use crate::units::Seconds;
+
+/// The mean time that a target spends near a locker before it hides there.
+const TIME_TO_HIDE: Seconds = Seconds(4.0);
+/// The mean time for which it then stays inside.
+const HIDING_TIME: Seconds = Seconds(12.0);
+
+/// The particles in or near a locker, each with where it was before this tick's move.
+pub(super) struct NearLockers(Vec<(usize, FixtureId, Point)>);
+
+impl NearLockers {
+    pub(super) fn find(grid: &Grid, particles: &Particles) -> Self {
+        let points = particles.iter().map(|(point, _)| point).enumerate();
+        Self(
+            points
+                .filter_map(|(index, point)| Some((index, grid.locker_near(point.cell())?, point)))
+                .collect(),
+        )
+    }
+
+    /// Corrects the moves that the model has made.
+    pub(super) fn apply(self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
+        let mut draws = vec![0.0; self.0.len()];
+        rng.fill_uniform(&mut draws);
+        let (hide, leave) = (chance(grid, TIME_TO_HIDE), chance(grid, HIDING_TIME));
+        let Columns { xs, ys, .. } = particles.columns_mut(0);
+        for ((index, locker, before), draw) in self.0.into_iter().zip(draws) {
+            let after = Point::new(xs[index], ys[index]);
+            let cells = grid.fixtures()[locker].cells;
+            let end = if cells.contains(before.cell()) {
+                grid.locker_front(locker).filter(|_| draw < leave).map_or(before, Cell::centre)
+            } else if let Some(inside) = (draw < hide).then(|| way_in(grid, locker, before)).flatten() {
+                inside
+            } else if is_in_locker(grid, after.cell()) {
+                before
+            } else {
+                after
+            };
+            (xs[index], ys[index]) = (end.x, end.y);
+        }
+    }
+}
+
+fn chance(grid: &Grid, Seconds(mean): Seconds) -> f32 {
+    1.0 - libm::exp(-grid.scale().per_tick(1.0 / mean)) as f32
+}
+
+/// Where a target at `from` ends up if it hides, unless something is in the way.
+fn way_in(grid: &Grid, locker: FixtureId, from: Point) -> Option<Point> {
+    let inside = grid.fixtures()[locker].nearest_point(from);
+    let is_open_floor = |cell: Cell| cell == inside.cell() || grid.fixture_at(cell).is_none();
+    let is_clear = grid.is_clear(from, inside) && from.cell().line_to(inside.cell()).all(is_open_floor);
+    is_clear.then_some(inside)
+}
+
+fn is_in_locker(grid: &Grid, cell: Cell) -> bool {
+    grid.locker_near(cell).is_some_and(|locker| grid.fixtures()[locker].cells.contains(cell))
+}
+
+/// The same hiding for the exact filter. It is exact for a locker with one open side: what the model moves into any other
+/// goes to its front, and not back to where it came from.
+#[derive(Debug)]
+pub(super) struct HidingKernel {
+    motion: Box<dyn TransitionKernel>,
+    /// From a cell near a locker into it, by index among the walkable cells.
+    ways_in: Vec<(usize, usize)>,
+    /// From each cell of a locker to its front.
+    ways_out: Vec<(usize, usize)>,
+    hide: f64,
+    leave: f64,
+}
+
+impl HidingKernel {
+    pub(super) fn new(grid: &Grid, motion: Box<dyn TransitionKernel>) -> Self {
+        let index_of = walkable_indices(grid);
+        let pair = |from: Cell, to: Cell| (index_of(from) as usize, index_of(to) as usize);
+        let (mut ways_in, mut ways_out) = (Vec::new(), Vec::new());
+        for &cell in grid.sectors().walkable() {
+            let Some(locker) = grid.locker_near(cell) else { continue };
+            if is_in_locker(grid, cell) {
+                ways_out.push(pair(cell, grid.locker_front(locker).unwrap_or(cell)));
+            } else if let Some(inside) = way_in(grid, locker, cell.centre()) {
+                ways_in.push(pair(cell, inside.cell()));
+            }
+        }
+        let [hide, leave] = [TIME_TO_HIDE, HIDING_TIME].map(|time| chance(grid, time).into());
+        Self { motion, ways_in, ways_out, hide, leave }
+    }
+
+    /// The pairs of states that go with pairs of cells.
+    fn states<'a>(&self, ways: &'a [(usize, usize)]) -> impl Iterator<Item = (usize, usize)> + use<'a> {
+        let count = self.motion.states_per_cell();
+        ways.iter().flat_map(move |&(from, to)| {
+            (0..count).map(move |state| (from * count + state, to * count + state))
+        })
+    }
+}
+
+impl TransitionKernel for HidingKernel {
+    fn states_per_cell(&self) -> usize {
+        self.motion.states_per_cell()
+    }
+
+    fn apply(&self, probabilities: &mut Vec<f64>) {
+        // The probability that hides, stays or leaves is set aside, since the model does not move it.
+        let mut set_aside = Vec::new();
+        for (inside, front) in self.states(&self.ways_out) {
+            let mass = std::mem::take(&mut probabilities[inside]);
+            set_aside.extend([(inside, mass * (1.0 - self.leave)), (front, mass * self.leave)]);
+        }
+        for (near, inside) in self.states(&self.ways_in) {
+            set_aside.push((inside, probabilities[near] * self.hide));
+            probabilities[near] *= 1.0 - self.hide;
+        }
+        self.motion.apply(probabilities);
+        for (inside, front) in self.states(&self.ways_out) {
+            set_aside.push((front, std::mem::take(&mut probabilities[inside])));
+        }
+        for (state, mass) in set_aside {
+            probabilities[state] += mass;
+        }
+    }
+}

@@ -30,13 +30,19 @@ impl MapBlock {
         (cell.shifted(-x, -y), 1 << (Self::SIDE * y + x))
     }
 
+    /// The cells of the block at `corner` whose bits are set in `seen`.
+    pub fn cells_of(corner: Cell, seen: u64) -> impl Iterator<Item = Cell> {
+        let cell = move |bit: usize| corner.shifted(bit as i32 % Self::SIDE, bit as i32 / Self::SIDE);
+        crate::simd::set_bits(seen).map(cell)
+    }
+
     /// Describes the `seen` cells of the block of `grid` at `corner`. A fixture's cells are given as the floor beneath it.
     pub fn of(grid: &Grid, corner: Cell, seen: u64) -> Self {
         let look = |cell: Cell| {
             let terrain = if grid.fixture_at(cell).is_some() { Terrain::FLOOR } else { grid.terrain(cell) };
             (terrain, grid.light_percent(cell))
         };
-        let (terrain, mut light): (_, Vec<u8>) = cells_of(corner, seen).map(look).unzip();
+        let (terrain, mut light): (_, Vec<u8>) = Self::cells_of(corner, seen).map(look).unzip();
         if light.iter().all(|&percent| percent == 100) {
             light.clear();
         }
@@ -46,14 +52,14 @@ impl MapBlock {
     /// Each cell that has been seen, with its terrain and its light.
     pub fn cells(&self) -> impl Iterator<Item = (Cell, Terrain, u8)> {
         let light = self.light.iter().copied().chain(std::iter::repeat(100));
-        let cells = cells_of(self.corner, self.seen).zip(&self.terrain).zip(light);
+        let cells = Self::cells_of(self.corner, self.seen).zip(&self.terrain).zip(light);
         cells.map(|((cell, &terrain), light)| (cell, terrain, light))
     }
 
     /// Checks that the block is well formed, and that its cells are within `bounds`.
     pub fn validate(&self, bounds: CellBox) -> Result<(), Invalid> {
         let is_aligned = bounds.contains(self.corner) && Self::locate(self.corner).0 == self.corner;
-        if !is_aligned || !cells_of(self.corner, self.seen).all(|cell| bounds.contains(cell)) {
+        if !is_aligned || !Self::cells_of(self.corner, self.seen).all(|cell| bounds.contains(cell)) {
             return Err(Invalid::new("it is not a block of the map"));
         }
         let count = self.seen.count_ones() as usize;
@@ -62,11 +68,6 @@ impl MapBlock {
         }
         within("light", self.light.iter().copied().max().unwrap_or(0), 0..=100)
     }
-}
-
-fn cells_of(corner: Cell, seen: u64) -> impl Iterator<Item = Cell> {
-    let cell = move |bit: usize| corner.shifted(bit as i32 % MapBlock::SIDE, bit as i32 / MapBlock::SIDE);
-    crate::simd::set_bits(seen).map(cell)
 }
 
 /// The newest that a guard knows of one fixture.

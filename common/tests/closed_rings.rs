@@ -1,6 +1,7 @@
 //! No body, and no sensor that walls should stop, gets through a closed ring of wall.
 
 use posse_common::geometry::{Cell, Point, Pose};
+use posse_common::grid::Lighting;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::random::Seed;
 use posse_common::sensor::{Quarry, Sensed, Sound, Vantage, builtin_sensors};
@@ -84,7 +85,9 @@ proptest! {
 
 #[test]
 fn each_of_those_sensors_does_sense_on_open_ground() {
-    let grid: Grid = ".........".parse().unwrap();
+    // In half light, both an eye and a torch show something.
+    let dusk = Lighting { ambient: 0.5, ..Lighting::default() };
+    let grid = ".........".parse::<Grid>().unwrap().with_lighting(dusk).unwrap();
     let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
     for spec in sensors() {
         let mut score = [1.0];

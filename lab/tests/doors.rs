@@ -4,6 +4,7 @@ mod support;
 
 use posse_agent_core::Agent;
 use posse_common::geometry::Point;
+use posse_common::observation::SeenFixture;
 use posse_lab::Lab;
 use posse_scenario::Scenario;
 use posse_world_core::{Event, Order};
@@ -114,6 +115,7 @@ fn a_belief_that_is_all_in_a_doorway_spreads_when_that_closes() {
         posse_common::observation::Observation::new(agent.snapshot().round(), pose(&lab, "guard-1"));
     let far_side = agent.grid().bounds().cells().filter(|cell| cell.x >= 4);
     observation.changed_cells = far_side.map(|cell| (cell, posse_common::grid::Terrain::WALL)).collect();
+    observation.fixtures = vec![SeenFixture { name: "gate".to_owned(), is_on: false, is_attended: false }];
     twin.step(posse_common::ids::Tick(61), &observation, Vec::new());
     let belief = twin.belief(posse_common::ids::TargetId(0)).unwrap();
     assert!((belief.mass_where(|point| point.x < 4.0) - 1.0).abs() < 1e-3 && belief.len() == 500);

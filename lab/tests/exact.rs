@@ -163,3 +163,23 @@ fn a_budget_that_never_binds_leaves_room_for_repeats() {
         .map(|sets| coverage(2, sets, |sets| builtin("coverage", sets)).0);
     assert!(ample < 1.1 * free, "{ample} against {free}");
 }
+
+/// The guard faces a lamp, a locker and a door. A hatch behind him opens, and later the lamp goes out.
+#[test]
+fn a_belief_converges_to_the_exact_filter_with_light_a_door_and_a_locker() {
+    let level = [
+        "light.ambient=0.1",
+        "lamps=[{at=[18.5,3.5], by_hand=false, switches=[25]}]",
+        "doors=[{name='hatch', at=[10.5,2.5], to=[10.5,3.5], by_hand=false, swings=[10]}, {name='door', at=[20.5,3.5]}]",
+        "lockers=[{at=[17.5,5.5]}]",
+        "guards.0.sensors=[{kind='cone', detection=0.3, false_alarm=0.02}]",
+    ];
+    let error = |particles| {
+        mean(5, |seed| {
+            score(written(ROOMS, &[&level[..], &[seed, particles]].concat())).belief_error.unwrap()
+        })
+    };
+    let (few, many) = (error("belief.particles=300"), error("belief.particles=30000"));
+
+    assert!(many < 0.015 && many < few / 3.0, "{few}, then {many}");
+}

@@ -97,7 +97,11 @@ fn a_holder_who_is_cut_off_from_one_peer_alone_does_not_lose_his_layer_for_long(
 
 #[test]
 fn silence_is_weak_evidence_and_one_guard_goes_to_look() {
-    let mut lab = written(LINE, &["roles.blank.layers=[{kind='revive'}]", "teaming.takeover=false"]);
+    // The body is set to be no clue, which leaves the silence alone.
+    let mut lab = written(
+        LINE,
+        &["roles.blank.layers=[{kind='revive'}]", "teaming.takeover=false", "alert.weights.body=0"],
+    );
     play(&mut lab, 20);
     lab.kill(&id("a"));
     let before = mass_near(&lab, "d", [4.5, 25.5], 8.0);

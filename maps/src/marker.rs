@@ -58,8 +58,8 @@ const ROLES: [(Role, &str); 13] = [
 impl Role {
     pub(super) fn of(class: &str) -> Option<Self> {
         // An LDtk identifier cannot have a hyphen.
-        let class = class.replace('_', "-");
-        ROLES.into_iter().find(|(_, name)| names::same(name, &class)).map(|(role, _)| role)
+        let joined = |name: &str| name.replace(['-', '_', ' '], "");
+        ROLES.into_iter().find(|(_, name)| names::same(&joined(name), &joined(class))).map(|(role, _)| role)
     }
 
     /// Whether the marker covers a box of cells, and not a point or a line.

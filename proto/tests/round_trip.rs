@@ -6,13 +6,15 @@ use posse_common::ability::{Abilities, Ability};
 use posse_common::anti_entropy::{EvidenceDigest, EvidenceField};
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::evidence::{Evidence, Level, Patch, TileId};
-use posse_common::geometry::{PackedPoint, Point, Pose};
+use posse_common::geometry::{Cell, CellBox, PackedPoint, Point, Pose};
+use posse_common::grid::{Fixture, FixtureKind, Grid, Lighting, Terrain};
 use posse_common::ids::{Identity, Incarnation, MessageId, ObjectId, Round, RunId, TargetId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
+use posse_common::map_news::{FixtureNews, MapBlock, MapNews, MapRequest};
 use posse_common::message::{
     BeliefSample, CatchUp, Message, Motive, OpaquePayload, PastReading, Payload, Request, Teaming,
 };
-use posse_common::observation::{Object, Observation};
+use posse_common::observation::{Object, Observation, SeenFixture};
 use posse_common::reply::{Deed, LayerReport, Reply, Report};
 use posse_common::spec::Spec;
 use posse_common::stimulus::{Alarm, Responder, Stimulus, StimulusKind};
@@ -42,7 +44,8 @@ fn layer() -> LayerSpec {
 }
 
 fn abilities() -> Abilities {
-    let mut abilities = Abilities::to([Ability::Walk, Ability::PickUp, Ability::Revive, Ability::Speak]);
+    let mut abilities =
+        Abilities::to([Ability::Walk, Ability::PickUp, Ability::Revive, Ability::Speak, Ability::Open]);
     abilities.items.insert("keys".into());
     abilities
 }
@@ -54,8 +57,8 @@ fn presence() -> impl Strategy<Value = Payload> {
     (identity(), point(), claim, any::<u64>(), any::<[bool; 3]>()).prop_map(
         |(other, position, claim, number, flags)| {
             if flags[0] && flags[2] {
-                let kind =
-                    [StimulusKind::Noise, StimulusKind::Body, StimulusKind::Sighting][number as usize % 3];
+                use StimulusKind::{Body, Door, Lamp, Noise, Sighting, Theft};
+                let kind = [Noise, Body, Sighting, Door, Lamp, Theft][number as usize % 6];
                 let mut stimulus =
                     Stimulus::new(kind, Alert::Searching, position, Tick(number / 2), other.guard.clone());
                 stimulus.fallen = flags[1].then_some(other.guard);
@@ -197,8 +200,67 @@ fn teaming() -> impl Strategy<Value = Payload> {
     prop::sample::select(steps).prop_map(Payload::Teaming)
 }
 
+fn fixtures() -> Vec<Fixture> {
+    let kinds = [
+        FixtureKind::Door { key: Some("brass".into()), is_kept_open: true },
+        FixtureKind::Door { key: None, is_kept_open: false },
+        FixtureKind::RemoteDoor,
+        FixtureKind::Lamp { radius: 4.5, brightness: 0.5, has_switch: true, is_kept_on: false },
+        FixtureKind::Lamp { radius: 2.0, brightness: 0.0, has_switch: false, is_kept_on: true },
+        FixtureKind::Locker,
+        FixtureKind::Vent,
+        FixtureKind::Loot,
+    ];
+    let place = |(x, kind)| Fixture {
+        name: format!("é{x}"),
+        cells: CellBox { min: Cell::new(x, 0), max: Cell::new(x, i32::from(x < 2)) },
+        kind,
+    };
+    (0..).zip(kinds).map(place).collect()
+}
+
+fn map_block(column: i32, seen: u64, is_dark: bool) -> MapBlock {
+    let count = seen.count_ones() as usize;
+    MapBlock {
+        corner: Cell::new(8 * column, 8 * (column % 3)),
+        seen,
+        terrain: [Terrain::FLOOR, Terrain::WALL].into_iter().cycle().take(count).collect(),
+        light: vec![30; if is_dark { count } else { 0 }],
+    }
+}
+
+fn map_exchange() -> impl Strategy<Value = Payload> {
+    let state = ("[a-z]{1,20}", any::<[bool; 2]>(), small_or_huge()).prop_map(
+        |(name, [is_on, is_explained], tick)| FixtureNews { name, is_on, tick: Tick(tick), is_explained },
+    );
+    let block = (0..40, small_or_huge(), any::<bool>())
+        .prop_map(|(column, seen, is_dark)| map_block(column, seen, is_dark));
+    let news = (
+        prop::collection::vec(state, 0..4),
+        prop::sample::subsequence(fixtures(), 0..5),
+        prop::collection::vec(block, 0..4),
+        small_or_huge(),
+    );
+    prop_oneof![
+        news.prop_map(|(fixtures, discovered, blocks, through)| Payload::MapNews(MapNews {
+            fixtures,
+            discovered,
+            blocks,
+            through
+        })),
+        (small_or_huge(), small_or_huge())
+            .prop_map(|(since, digest)| Payload::MapRequest(MapRequest { since, digest })),
+    ]
+}
+
 fn message() -> impl Strategy<Value = Message> {
-    (identity(), small_or_huge(), 0u32..200, small_or_huge(), prop_oneof![belief(), teaming(), presence()])
+    (
+        identity(),
+        small_or_huge(),
+        0u32..200,
+        small_or_huge(),
+        prop_oneof![belief(), teaming(), presence(), map_exchange()],
+    )
         .prop_map(|(from, sequence, round, tick, payload)| Message {
             from,
             sequence,
@@ -215,7 +277,10 @@ fn a_briefing_survives_the_wire() {
     (kit.settings.belief.tau, kit.settings.radio.range) = (Some(0.985), Some(12.3));
     kit.abilities = abilities();
     let identity = Identity { run: RunId(0), guard: "ada".parse().unwrap(), incarnation: Incarnation(1) };
-    let briefing = Briefing::new(identity, Arc::new(".#~\n159".parse().unwrap()), kit);
+    let painted = vec![(CellBox { min: Cell::new(1, 0), max: Cell::new(3, 1) }, 0.75)];
+    let grid = "........#~\n.......159".parse::<Grid>().unwrap().with_fixtures(fixtures()).unwrap();
+    let grid = grid.with_lighting(Lighting { ambient: 0.25, regions: painted }).unwrap();
+    let briefing = Briefing::new(identity, Arc::new(grid), kit);
     let bytes = v1::Briefing::from(&briefing).encode_to_vec();
     assert_eq!(Briefing::try_from(v1::Briefing::decode(&*bytes).unwrap()).unwrap(), briefing);
 }
@@ -225,7 +290,9 @@ fn an_observation_and_a_reply_survive_the_wire() {
     let (mut observation, position) = (Observation::default(), Point::new(1.5, 2.5));
     (observation.knocked_out, observation.inventory) = (true, [("litter".to_owned(), 3)].into());
     observation.objects = vec![Object { id: ObjectId(4), kind: "litter".into(), position }];
-    observation.changed_cells = vec![(position.cell(), posse_common::grid::Terrain::WALL)];
+    observation.changed_cells = vec![(position.cell(), Terrain::WALL)];
+    observation.fixtures = vec![SeenFixture { name: "gate".into(), is_on: true, is_attended: true }];
+    (observation.discovered, observation.blocks) = (fixtures(), vec![map_block(1, 0b1011, true)]);
     observation.fallen = vec![("bob".parse().unwrap(), position)];
     assert_eq!(Observation::try_from(v1::Observation::from((Tick(1), &observation))).unwrap(), observation);
 
@@ -233,8 +300,13 @@ fn an_observation_and_a_reply_survive_the_wire() {
     group.parts = vec![LayerReport::default()];
     (report.layers, report.alert, report.claim) =
         (vec![group], Alert::Chasing, Some(Claim { intent: Intent::Cover, goal: position }));
+    report.map.unusual = vec!["gate".into()];
+    report.map.seen = vec![(Cell::new(8, 16), 0b101)];
+    reply.action.is_torch_lit = true;
     (reply.report, reply.action.bark) = (Some(report), Some("spotted".into()));
-    for deed in [Deed::PickUp(ObjectId(0)), Deed::Revive("bob".parse().unwrap())] {
+    for deed in
+        [Deed::PickUp(ObjectId(0)), Deed::Revive("bob".parse().unwrap()), Deed::Operate("gate".into(), true)]
+    {
         reply.action.deed = Some(deed);
         assert_eq!(Reply::try_from(v1::Reply::from((Tick(1), &reply))).unwrap(), reply);
     }

@@ -47,7 +47,7 @@ pub(crate) fn build_targets(
         count_within("items", target.items.len(), 0..=MAX_ITEM_KINDS)?;
         target.items.iter().try_for_each(|item| check_name(item)).map_err(|bad| bad.under("items"))?;
         setup.items = target.items.clone();
-        setup.loot = target.loot.clone();
+        setup.loot = target.loot.clone().filter(|_| !target.absent);
         setup.evasion = (target.evades == Some(true)).then_some(evasion);
         Ok(setup)
     })

@@ -255,3 +255,49 @@ fn a_drawn_prior_is_the_box_of_its_cells_and_may_overlap_a_wall() {
     let ldtk = drawn_in_ldtk(&[entity("Prior", [20, 0, 20, 20])], "");
     assert_eq!(corners(&ldtk.setup), [([2, 0, 3, 1], 1.0)]);
 }
+
+fn fixtures(setup: &Setup) -> Vec<String> {
+    let describe = |fixture: &posse_common::grid::Fixture| {
+        format!("{} {} {}", fixture.kind.name(), fixture.name, fixture.centre())
+    };
+    setup.grid.fixtures().iter().map(describe).collect()
+}
+
+#[test]
+fn doors_lamps_lockers_vents_and_light_can_be_drawn_in_tiled() {
+    let objects = "
+        <object type='door' name='vault' x='10' y='0' width='10' height='10'><properties><property name='key' value='brass'/></properties></object>
+        <object type='lamp' x='5' y='5'><properties><property name='radius' type='float' value='2'/></properties><point/></object>
+        <object type='locker' x='0' y='10' width='10' height='10'/>
+        <object type='vent' name='duct' x='20' y='10' width='10' height='10'/>
+        <object type='light-region' x='30' y='0' width='10' height='20'><properties><property name='level' type='float' value='0.25'/></properties></object>";
+    let setup = drawn(objects).unwrap().setup;
+    let expected = [
+        "door vault [1.5, 0.5]",
+        "locker locker-0-1 [0.5, 1.5]",
+        "vent duct [2.5, 1.5]",
+        "lamp lamp-0-0 [0.5, 0.5]",
+    ];
+    assert_eq!(fixtures(&setup), expected);
+    let locked = posse_common::grid::FixtureKind::Door { key: Some("brass".to_owned()), is_kept_open: false };
+    assert_eq!(
+        (&setup.grid.fixtures()[0].kind, setup.grid.light(Point::new(3.5, 0.5).cell())),
+        (&locked, 0.25)
+    );
+}
+
+#[test]
+fn doors_lamps_lockers_vents_and_light_can_be_drawn_in_ldtk() {
+    let drawn = [
+        ldtk_entity("Locker", 0, &[]),
+        ldtk_entity("Door", 1, &[("open", "Bool", json!(true)), ("key", "String", Value::Null)]),
+        ldtk_entity("Lamp", 2, &[("on", "Bool", json!(false))]),
+        ldtk_entity("LightRegion", 2, &[("level", "Float", json!(0.5))]),
+        ldtk_entity("Vent", 3, &[]),
+    ];
+    let setup = drawn_in_ldtk(&drawn, "").setup;
+    let kinds: Vec<_> =
+        setup.grid.fixtures().iter().map(|fixture| (fixture.kind.name(), fixture.usual_state())).collect();
+    assert_eq!(kinds, [("door", true), ("locker", false), ("vent", false), ("lamp", false)]);
+    assert_eq!(setup.grid.light(Point::new(2.5, 0.5).cell()), 0.5);
+}

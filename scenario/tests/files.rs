@@ -132,7 +132,10 @@ fn a_mistake_is_one_line_that_names_the_key() {
         assert_eq!(line, if expected.starts_with("map:") { 2 } else { 2 + body.lines().count() }, "{error}");
     }
     assert!(load("seed = = 1", &[]).unwrap_err().starts_with("s.toml: line 3, column 8: "));
-    assert_eq!(load("", &["version=2"]).unwrap_err(), "s.toml: version: this build reads version 1, not 2");
+    assert_eq!(
+        load("", &["version=3"]).unwrap_err(),
+        "s.toml: version: this build reads versions 1 and 2, not 3"
+    );
 }
 
 #[test]

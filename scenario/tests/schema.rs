@@ -54,7 +54,11 @@ fn least(shape: &Value) -> Value {
         _ if shape["properties"].get("radius").is_some() && shape["properties"].get("guard").is_some() => {
             json!({ "tick": 1, "guard": "guard-1", "at": [0, 0] })
         }
-        _ if shape["properties"].get("picture").is_some() => json!({ "at": [0, 0] }),
+        _ if ["picture", "brightness", "level"].iter().any(|key| shape["properties"].get(key).is_some())
+            && shape["properties"].get("at").is_some() =>
+        {
+            json!({ "at": [0, 0] })
+        }
         _ if shape["properties"].get("count").is_some() => json!({ "kind": "coin" }),
         _ => json!({}),
     };
@@ -137,6 +141,6 @@ fn a_commented_built_in_is_the_same_scenario() {
     for name in builtin_names() {
         let (plain, commented) = (builtin_text(name).unwrap(), annotated(builtin_text(name).unwrap()));
         assert_eq!(commented.parse::<toml::Table>().unwrap(), plain.parse().unwrap());
-        assert!(commented.contains("# The version of this file's format.\nversion = 1"));
+        assert!(commented.contains("# The version of this file's format.\nversion = 2"));
     }
 }

@@ -33,7 +33,7 @@ fn a_setting_that_would_do_nothing_is_refused() {
         (
             &format!("guards = [{keyed}, {{ items = ['kye'] }}]"),
             &[],
-            "guards[1].items: no layer has a use for `kye`",
+            "guards[1].items: no layer or door has a use for `kye`",
         ),
         (&format!("guards = [{keyed}]\nobjects = [{{ kind = 'keys' }}]"), &[], "did you mean `key`?"),
         (

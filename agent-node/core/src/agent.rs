@@ -145,7 +145,8 @@ impl Agent {
         tracker.predict(&incoming, &mut context);
         tracker.fuse(&incoming, &mut context);
         tracker.update(observation, &clues, remote, &mut context);
-        tracker.rule_out(observation.pose.position, &context);
+        self.tracker.rule_out(&self.mapper, observation.pose.position);
+        let (tracker, context) = self.tracking(observation, &mut events);
         tracker.resample(&context);
 
         let (decision, action) = if observation.knocked_out {

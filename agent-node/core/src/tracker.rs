@@ -24,6 +24,7 @@ use crate::fusion::{
     Belief, Claimed, Defended, FusionContext, FusionRule, GuardModel, OwnReading, Receipt, RuleProperties,
 };
 use crate::mapping::Clue;
+use crate::mapping::Mapper;
 use crate::registries::Registries;
 use crate::snapshot::{SavedState, stored};
 
@@ -207,20 +208,17 @@ impl Tracker {
     }
 
     /// Applies what the map itself says. Nobody is in a locker that stands open, since whoever opened it would have caught
-    /// them. And on an unknown map, ground that turns out to be walled off from the guard at `here` is no part of the level.
-    pub(crate) fn rule_out(&mut self, here: Point, context: &FusionContext<'_>) {
-        let GuardModel { grid, is_map_unknown, .. } = context.guard;
-        let mut is_shut_off = false;
+    /// them. And nobody is on ground that has turned out to be outside the level.
+    pub(crate) fn rule_out(&mut self, mapper: &Mapper, here: Point) {
+        let grid = mapper.grid();
         for (id, fixture) in grid.fixtures().iter().enumerate() {
-            is_shut_off |= fixture.kind == FixtureKind::RemoteDoor && !grid.is_on(id);
             if fixture.kind == FixtureKind::Locker && grid.is_on(id) {
                 self.beliefs.iter_mut().for_each(|belief| belief.filter_mut().rule_out(fixture.cells));
             }
         }
-        // Behind a closed door the level goes on.
-        if is_map_unknown && !is_shut_off && grid.is_walkable(here.cell()) {
+        if let Some(may_be_in_level) = mapper.extent_of_level(here.cell()) {
             for belief in &mut self.beliefs {
-                belief.filter_mut().keep_where(grid, |cell| grid.connects(here.cell(), cell));
+                belief.filter_mut().keep_where(grid, &may_be_in_level);
             }
         }
     }

@@ -67,8 +67,8 @@ fn is_in_locker(grid: &Grid, cell: Cell) -> bool {
     grid.locker_near(cell).is_some_and(|locker| grid.fixtures()[locker].cells.contains(cell))
 }
 
-/// The same hiding for the exact filter. It is exact for a locker with one open side: what the model moves into any other
-/// goes to its front, and not back to where it came from.
+/// The same hiding for the exact filter. What the model moves into a locker goes back to the cells beside it, in proportion
+/// to what they held, which is exact for the `step` model.
 #[derive(Debug)]
 pub(super) struct HidingKernel {
     motion: Box<dyn TransitionKernel>,
@@ -76,6 +76,8 @@ pub(super) struct HidingKernel {
     ways_in: Vec<(usize, usize)>,
     /// From each cell of a locker to its front.
     ways_out: Vec<(usize, usize)>,
+    /// Each cell of a locker, with the open cells beside it.
+    sides: Vec<(usize, Vec<usize>)>,
     hide: f64,
     leave: f64,
 }
@@ -84,17 +86,40 @@ impl HidingKernel {
     pub(super) fn new(grid: &Grid, motion: Box<dyn TransitionKernel>) -> Self {
         let index_of = walkable_indices(grid);
         let pair = |from: Cell, to: Cell| (index_of(from) as usize, index_of(to) as usize);
-        let (mut ways_in, mut ways_out) = (Vec::new(), Vec::new());
+        let (mut ways_in, mut ways_out, mut sides) = (Vec::new(), Vec::new(), Vec::new());
         for &cell in grid.sectors().walkable() {
             let Some(locker) = grid.locker_near(cell) else { continue };
             if is_in_locker(grid, cell) {
                 ways_out.push(pair(cell, grid.locker_front(locker).unwrap_or(cell)));
+                let open = cell
+                    .sides()
+                    .into_iter()
+                    .filter(|&side| grid.is_walkable(side) && !is_in_locker(grid, side));
+                sides.push((index_of(cell) as usize, open.map(|side| index_of(side) as usize).collect()));
             } else if let Some(inside) = way_in(grid, locker, cell.centre()) {
                 ways_in.push(pair(cell, inside.cell()));
             }
         }
         let [hide, leave] = [TIME_TO_HIDE, HIDING_TIME].map(|time| chance(grid, time).into());
-        Self { motion, ways_in, ways_out, hide, leave }
+        Self { motion, ways_in, ways_out, sides, hide, leave }
+    }
+
+    /// Each state in a locker and each beside it, with the share that the second takes back from the first.
+    fn returns(&self, probabilities: &[f64]) -> Vec<(usize, usize, f64)> {
+        let count = self.motion.states_per_cell();
+        let mut returns = Vec::new();
+        for (inside, sides) in &self.sides {
+            for state in 0..count {
+                let held = |side: &usize| probabilities[side * count + state] + f64::MIN_POSITIVE;
+                let total: f64 = sides.iter().map(held).sum();
+                returns.extend(
+                    sides
+                        .iter()
+                        .map(|side| (inside * count + state, side * count + state, held(side) / total)),
+                );
+            }
+        }
+        returns
     }
 
     /// The pairs of states that go with pairs of cells.
@@ -122,9 +147,11 @@ impl TransitionKernel for HidingKernel {
             set_aside.push((inside, probabilities[near] * self.hide));
             probabilities[near] *= 1.0 - self.hide;
         }
+        let returns = self.returns(probabilities);
         self.motion.apply(probabilities);
-        for (inside, front) in self.states(&self.ways_out) {
-            set_aside.push((front, std::mem::take(&mut probabilities[inside])));
+        set_aside.extend(returns.iter().map(|&(inside, side, share)| (side, probabilities[inside] * share)));
+        for (inside, ..) in returns {
+            probabilities[inside] = 0.0;
         }
         for (state, mass) in set_aside {
             probabilities[state] += mass;

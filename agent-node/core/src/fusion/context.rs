@@ -37,8 +37,6 @@ pub struct GuardModel<'a> {
     pub target_count: usize,
     /// The number of guards in the briefing, this one included.
     pub squad_size: usize,
-    /// Whether the guard was briefed with the map's size alone.
-    pub(crate) is_map_unknown: bool,
 }
 
 impl<'a> GuardModel<'a> {
@@ -50,7 +48,6 @@ impl<'a> GuardModel<'a> {
             sensors,
             target_count: briefing.targets.len(),
             squad_size: briefing.roster.len(),
-            is_map_unknown: briefing.is_map_unknown,
         }
     }
 

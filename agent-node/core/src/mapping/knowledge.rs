@@ -3,7 +3,8 @@
 //! Each entry has a version, which rises whenever the guard learns something that a peer may lack. A peer can then ask
 //! for all that is newer than its last answer, as in Scuttlebutt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use posse_common::briefing::Briefing;
 use posse_common::geometry::Cell;
@@ -35,6 +36,8 @@ pub(super) struct Knowledge {
     version: u64,
     /// What has opened or closed since [`Self::take_change`].
     change: LayoutChange,
+    /// The connected areas that have seen floor. It is worked out on first use after a change.
+    seen_areas: OnceLock<BTreeSet<u32>>,
 }
 
 impl Knowledge {
@@ -47,6 +50,7 @@ impl Knowledge {
             changed_cells: Vec::new(),
             version: 0,
             change: LayoutChange::default(),
+            seen_areas: OnceLock::new(),
         }
     }
 
@@ -67,7 +71,24 @@ impl Knowledge {
         self.is_map_unknown || self.grid().fixtures().iter().any(|fixture| fixture.kind != FixtureKind::Vent)
     }
 
+    pub(super) fn is_map_unknown(&self) -> bool {
+        self.is_map_unknown
+    }
+
+    /// Whether a walk from `cell` leads to any floor that has been seen.
+    pub(super) fn adjoins_seen_floor(&self, cell: Cell) -> bool {
+        let grid = self.grid();
+        let area = |cell: Cell| grid.sector_at(cell).map(|sector| grid.sectors().area(sector));
+        let seen = || self.blocks.iter().flat_map(|(&corner, &(seen, _))| MapBlock::cells_of(corner, seen));
+        area(cell).is_some_and(|own| {
+            self.seen_areas.get_or_init(|| seen().filter_map(area).collect()).contains(&own)
+        })
+    }
+
     pub(super) fn take_change(&mut self) -> LayoutChange {
+        if self.change.is_any() {
+            self.seen_areas.take();
+        }
         std::mem::take(&mut self.change)
     }
 
@@ -162,6 +183,7 @@ impl Knowledge {
         if is_news {
             let version = self.next_version();
             self.blocks.insert(block.corner, (known | block.seen, version));
+            self.seen_areas.take();
         }
         is_news
     }

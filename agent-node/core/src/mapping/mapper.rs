@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
-use posse_common::grid::{Grid, LayoutChange, MapView};
+use posse_common::geometry::Cell;
+use posse_common::grid::{Fixture, FixtureKind, Grid, LayoutChange, MapView};
 use posse_common::ids::Tick;
 use posse_common::map_news::MapNews;
 use posse_common::message::{Message, Payload};
@@ -39,6 +40,17 @@ impl Mapper {
 
     pub(crate) fn grid(&self) -> &Grid {
         self.knowledge.grid()
+    }
+
+    /// On an unknown map, a test of whether a cell may be part of the level. Ground is not if it is walled off from the guard
+    /// at `here`, and from all the floor that anybody has seen.
+    pub(crate) fn extent_of_level(&self, here: Cell) -> Option<impl Fn(Cell) -> bool> {
+        let grid = self.grid();
+        // Behind a closed door the level goes on.
+        let is_shut =
+            |(id, fixture): (usize, &Fixture)| fixture.kind == FixtureKind::RemoteDoor && !grid.is_on(id);
+        let is_bounded = self.knowledge.is_map_unknown() && !grid.fixtures().iter().enumerate().any(is_shut);
+        is_bounded.then_some(move |cell| grid.connects(here, cell) || self.knowledge.adjoins_seen_floor(cell))
     }
 
     /// `in_order_at` is when the fixtures were last known to be in their usual states.

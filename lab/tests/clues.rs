@@ -211,3 +211,24 @@ fn a_locked_door_stops_an_intruder_who_has_no_key() {
         assert_eq!(lab.referee().summary().escapes, escapes);
     }
 }
+
+#[test]
+fn the_start_of_a_round_locks_no_guard_in() {
+    let sets = ["doors.door.key=brass", "belief.particles=20", "guards.far.items=['brass']"];
+    let mut lab = written(YARD, &sets).checked();
+    let walk = |lab: &mut Lab, x: f32, ticks: usize| {
+        let action = posse_common::reply::Action::new(Some(Point::new(x, 1.5)), None);
+        for _ in 0..ticks {
+            lab.open_tick();
+            lab.close_tick(&[(id("near"), action.clone())].into());
+        }
+    };
+    play(&mut lab, 2);
+    swing(&mut lab, true);
+    walk(&mut lab, 38.5, 20);
+    lab.obey(Order::Restart).unwrap();
+    assert!(within(&mut lab, 50, |lab| lab.referee().world().round().0 == 2));
+    assert_eq!(alarms(&mut lab, 30), []);
+    walk(&mut lab, 27.5, 20);
+    assert!(pose(&lab, "near").position.x < 28.0 && !lab.referee().world().grid().is_on(0));
+}

@@ -262,3 +262,21 @@ fn a_guard_watches_the_mouth_of_the_vent_that_belief_has_gone_into() {
     assert!(ticks > 120, "{ticks}");
     assert_eq!(lab.findings().unwrap().violation, None);
 }
+
+#[test]
+fn only_one_guard_watches_a_mouth() {
+    let sets = [
+        "guards=[{at=[0.5,0.5]}, {at=[0.5,2.5]}]",
+        "targets=[{at=[20.5,1.5], motion={kind='walk', sigma=0}}]",
+    ];
+    let mut lab = written(DUCT, &sets);
+    play(&mut lab, 60);
+    let is_crowded = |_: &u32| {
+        lab.step();
+        ["guard-1", "guard-2"]
+            .iter()
+            .all(|guard| pose(&lab, guard).position.distance(Point::new(11.5, 1.5)) < 1.5)
+    };
+    let ticks = (0..300).filter(is_crowded).count();
+    assert!(ticks < 30, "{ticks}");
+}

@@ -1,5 +1,6 @@
 //! Furnishes a map with the doors, light, lamps, lockers, vents and loot that a scenario file lists, and checks them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use posse_common::geometry::{Cell, CellBox, Point};
@@ -15,6 +16,8 @@ use crate::roles::each;
 
 /// The default of a lamp's `radius`.
 const LAMP_RADIUS: Metres = Metres(6.0);
+/// The open sides of a locker must connect within this many cells of it.
+const WAY_ROUND: i32 = 3;
 
 /// Puts everything but the loot on the map of `setup`.
 pub(crate) fn furnish(file: &File, setup: &mut Setup) -> Result<(), Invalid> {
@@ -132,7 +135,10 @@ fn check_ways_in(file: &File, grid: &Grid) -> Result<(), Invalid> {
     let mut id = file.doors.len();
     each("lockers", &file.lockers, |_| {
         id += 1;
-        grid.locker_front(id - 1).ok_or_else(|| Invalid::new("it has no open floor beside it").under("at"))
+        grid.locker_front(id - 1)
+            .ok_or_else(|| Invalid::new("it has no open floor beside it").under("at"))?;
+        check_dead_end(grid.fixtures()[id - 1].cells, |cell| grid.is_walkable(cell))
+            .map_err(|bad| bad.under("at"))
     })?;
     each("vents", &file.vents, |_| {
         id += 1;
@@ -143,6 +149,25 @@ fn check_ways_in(file: &File, grid: &Grid) -> Result<(), Invalid> {
             .ok_or_else(|| Invalid::new("it leads nowhere").under("at"))
     })?;
     Ok(())
+}
+
+/// Refuses a locker that an intruder could enter on one side of a wall and leave on the other.
+pub(crate) fn check_dead_end(locker: CellBox, is_walkable: impl Fn(Cell) -> bool) -> Result<(), Invalid> {
+    let is_outside = |&cell: &Cell| !locker.contains(cell) && is_walkable(cell);
+    let sides: Vec<Cell> = locker.cells().flat_map(Cell::sides).filter(is_outside).collect();
+    let mut open = Vec::from_iter(sides.first().copied());
+    let mut reached = BTreeSet::new();
+    while let Some(cell) = open.pop() {
+        if locker.expanded(WAY_ROUND).contains(cell) && reached.insert(cell) {
+            open.extend(cell.sides().into_iter().filter(is_outside));
+        }
+    }
+    if sides.iter().all(|side| reached.contains(side)) {
+        return Ok(());
+    }
+    Err(Invalid::new(
+        "it would be a way through a wall; put it on the floor beside the wall, or make it a vent",
+    ))
 }
 
 /// The box of cells from `at` to `to`.

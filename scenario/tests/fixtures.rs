@@ -52,6 +52,7 @@ fn bad_fixtures_are_refused_with_the_cause() {
         ("lamps = [{ at = [0.5, 0.5], radius = 500 }]", "lamps[0].radius"),
         ("lamps = [{ at = [0.5, 0.5], switches = [5, 5] }]", "the ticks must rise"),
         ("lockers = [{ at = [5.5, 4.5] }]", "it has no open floor beside it"),
+        ("lockers = [{ at = [5.5, 1.5] }]", "it would be a way through a wall"),
         ("vents = [{ at = [2.5, 4.5], to = [6.5, 4.5] }]", "it leads nowhere"),
         (
             "doors = [{ name = 'd', at = [5.5, 1.5], by_hand = false, key = 'k' }]",

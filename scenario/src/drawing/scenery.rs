@@ -11,7 +11,7 @@ use posse_maps::{Marker, Role};
 use serde_json::json;
 
 use super::table::DrawnTable;
-use crate::fixtures::{default_name, doorway};
+use crate::fixtures::{check_dead_end, default_name, doorway};
 
 /// A lamp that is drawn on a wall hangs over the floor within this many cells.
 const BRACKET: f32 = 1.0;
@@ -105,6 +105,9 @@ impl Scenery {
                 .any(|cell| !cells.contains(cell) && grid.is_walkable(cell))
         {
             return Err(Invalid::new("it has no open floor beside it"));
+        }
+        if role == Role::Locker {
+            check_dead_end(cells, |cell| grid.is_walkable(cell) || self.covered.contains_key(&cell))?;
         }
         Ok(cells)
     }

@@ -148,6 +148,9 @@ impl Scene<'_> {
         if self.grid.is_on(id) == fixture.usual_state() {
             return false;
         }
+        if self.fixtures.is_held_over(id) {
+            return true;
+        }
         let range = self
             .grid
             .scale()

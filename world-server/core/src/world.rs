@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{CellBox, Point, Pose};
-use posse_common::grid::Grid;
+use posse_common::grid::{Fixture, Grid, MapView};
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
 use posse_common::limits::MAX_TIPS;
 use posse_common::models::Models;
@@ -145,7 +145,10 @@ impl World {
         };
         let now = (self.tick, self.round.ticks(self.tick));
         let layouts = self.intruders.layouts(&self.fixtures);
-        self.fixtures.update(now, is_occupied, &mut self.events);
+        let would_lock_in = |map: &MapView, door: &Fixture| {
+            self.squad.guards().iter().any(|guard| guard.is_shut_in_by(door, map))
+        };
+        self.fixtures.update(now, is_occupied, would_lock_in, &mut self.events);
         if layouts != self.intruders.layouts(&self.fixtures) {
             self.intruders.forget_paths();
         }

@@ -26,6 +26,11 @@ impl<'a> Reachability<'a> {
         Self { grid, ground, here: here.cell(), opens_lockers: abilities.actions.contains(&Ability::Open) }
     }
 
+    /// Whether a target could be anywhere that the guard could not.
+    pub(crate) fn has_barriers(&self) -> bool {
+        self.ground.layout_revision() != self.grid.layout_revision()
+    }
+
     pub(crate) fn can_reach(&self, goal: Point) -> bool {
         self.ground.connects(self.here, goal.cell())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::geometry::{CellBox, Point};
-use posse_common::grid::{Access, FixtureId, FixtureKind, Grid, LOCKER_STAYS_OPEN, MapView};
+use posse_common::grid::{Access, Fixture, FixtureId, FixtureKind, Grid, LOCKER_STAYS_OPEN, MapView};
 use posse_common::ids::{GuardId, Tick};
 use posse_common::spec::Invalid;
 
@@ -35,6 +35,8 @@ struct Control {
     should_be_on: bool,
     /// Who asked for that, and when.
     last_request: (Option<Operator>, Tick),
+    /// The round's start should have shut this door, and it stands open for a guard from the last round.
+    is_held_over: bool,
 }
 
 impl Fixtures {
@@ -47,6 +49,7 @@ impl Fixtures {
                 schedule,
                 should_be_on: fixture.usual_state(),
                 last_request: (None, Tick(0)),
+                is_held_over: false,
             });
         }
         for schedule in schedules {
@@ -68,6 +71,11 @@ impl Fixtures {
     /// Whether `guard` was the last to work a fixture.
     pub(crate) fn was_worked_by(&self, fixture: FixtureId, guard: &GuardId) -> bool {
         matches!(&self.controls[fixture].last_request.0, Some(Operator::Guard(last)) if last == guard)
+    }
+
+    /// Whether a door is still open from the last round, which is no intruder's doing.
+    pub(crate) fn is_held_over(&self, fixture: FixtureId) -> bool {
+        self.controls[fixture].is_held_over
     }
 
     /// The door called `name`.
@@ -112,11 +120,12 @@ impl Fixtures {
     }
 
     /// Applies the schedules and then the requests. A door does not close while its cells are occupied, so no body is
-    /// ever inside a closed one.
+    /// ever inside a closed one. Nor does the start of a round shut a door while `would_lock_in` a guard.
     pub(crate) fn update(
         &mut self,
         (now, round_tick): (Tick, u64),
         is_occupied: impl Fn(CellBox) -> bool,
+        would_lock_in: impl Fn(&MapView, &Fixture) -> bool,
         events: &mut Vec<Event>,
     ) {
         let locker_time = self.grid().scale().ticks(LOCKER_STAYS_OPEN);
@@ -130,11 +139,16 @@ impl Fixtures {
             if let Some((is_on, operator)) = requested.or(scheduled) {
                 control.should_be_on = is_on;
                 control.last_request = (operator, now);
+                control.is_held_over = round_tick == 1 && matches!(fixture.kind, FixtureKind::Door { .. });
             } else if fixture.kind == FixtureKind::Locker && now.since(control.last_request.1) >= locker_time
             {
                 control.should_be_on = false;
             }
-            let is_on = control.should_be_on || (fixture.is_door() && is_occupied(fixture.cells));
+            let is_obstructed = fixture.is_door() && is_occupied(fixture.cells);
+            control.is_held_over = control.is_held_over
+                && !control.should_be_on
+                && (is_obstructed || would_lock_in(&self.view, fixture));
+            let is_on = control.should_be_on || is_obstructed || control.is_held_over;
             if is_on != grid.is_on(id) {
                 events.extend(Event::of_switch(
                     fixture,

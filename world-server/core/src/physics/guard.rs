@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::ability::Ability;
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
 use posse_common::grid::{Access, FixtureId, Grid};
+use posse_common::grid::{Fixture, MapView};
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::observation::Tuning;
 use posse_common::random::Seed;
@@ -86,6 +87,16 @@ impl Guard {
 
     pub(crate) fn inventory(&self) -> &BTreeMap<String, u32> {
         &self.inventory
+    }
+
+    /// Whether the guard is behind `door`, which he cannot open, and has no other way back to where he started.
+    pub(crate) fn is_shut_in_by(&self, door: &Fixture, map: &MapView) -> bool {
+        if !self.setup().kit.body.has_legs() || self.access().can_operate(door) {
+            return false;
+        }
+        let (here, ground) = (self.position().cell(), map.ground(&self.access().clone().lasting()));
+        !ground.connects(here, self.setup().pose.position.cell())
+            && door.cells.expanded(1).cells().any(|cell| ground.connects(here, cell))
     }
 
     pub(crate) fn access(&self) -> &Access {

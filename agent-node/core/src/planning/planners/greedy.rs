@@ -10,7 +10,7 @@ use posse_common::spec::{Invalid, NoParams, parse, parse_params};
 use posse_common::team::{Comrade, Intent};
 use serde_json::{Value, json};
 
-use crate::constants::{CLAIM_REACH, CLAIM_SOFTNESS, SAME_GOAL, SEARCH_DISTANCE_OFFSET};
+use crate::constants::{CLAIM_REACH, CLAIM_SOFTNESS, SAME_GOAL, SAME_SPOT, SEARCH_DISTANCE_OFFSET};
 use crate::perception::{Outlook, Situation};
 use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner};
 
@@ -34,14 +34,17 @@ pub(super) fn register(registry: &mut PlannerRegistry) {
 
 impl Greedy {
     /// Weighs sectors nearest first, until none further off could win. It goes past `budget` only while all are empty.
-    fn best_sector(&self, situation: &Situation<'_>, budget: usize) -> Option<SectorId> {
+    fn best_sector(&self, situation: &Situation<'_>, budget: usize, watching_worth: f32) -> Option<SectorId> {
         let sectors = situation.grid.sectors();
         let here = situation.grid.sector_at(situation.pose.position.cell())?;
         let offset = situation.cells(SEARCH_DISTANCE_OFFSET);
         let claim_reach = situation.cells(CLAIM_REACH);
         let softness = situation.cells(CLAIM_SOFTNESS);
-        let masses: Vec<Cow<'_, [f32]>> =
-            situation.outlooks.iter().map(|outlook| searchable_masses(outlook, situation)).collect();
+        let masses: Vec<Cow<'_, [f32]>> = situation
+            .outlooks
+            .iter()
+            .map(|outlook| searchable_masses(outlook, situation, watching_worth))
+            .collect();
         let largest_mass = |masses: &Cow<'_, [f32]>| masses.iter().copied().fold(0.0, f32::max);
         let mass_bound = HYSTERESIS * masses.iter().map(largest_mass).sum::<f32>();
         let mut from_claims = sectors.nearest_first(&self.claimed_sectors(situation)).take(budget).peekable();
@@ -83,31 +86,45 @@ impl Greedy {
 }
 
 /// The belief in each sector, with what the guard could only wait for discounted.
-fn searchable_masses<'a>(outlook: &'a Outlook<'_>, situation: &Situation<'_>) -> Cow<'a, [f32]> {
+fn searchable_masses<'a>(
+    outlook: &'a Outlook<'_>,
+    situation: &Situation<'_>,
+    watching_worth: f32,
+) -> Cow<'a, [f32]> {
     let mut masses = Cow::from(outlook.masses());
-    if situation.reachability.ground.layout_revision() != situation.grid.layout_revision() {
-        for (point, weight) in
-            outlook.particles().iter().filter(|&(point, _)| !situation.reachability.can_search(point))
-        {
+    if situation.reachability.has_barriers() {
+        let masses = masses.to_mut();
+        masses.fill(0.0);
+        for (point, weight) in outlook.particles().iter() {
             if let Some(sector) = situation.grid.sector_at(point.cell()) {
-                masses.to_mut()[sector] -= (1.0 - WATCHING_WORTH) * weight;
+                masses[sector] +=
+                    if situation.reachability.can_search(point) { weight } else { watching_worth * weight };
             }
         }
     }
     masses
 }
 
-/// The middle of the sector's mass, under the belief that has most there, or else the way out of that place.
-fn goal_in(sector: SectorId, situation: &Situation<'_>) -> Option<Point> {
+/// The middle of the sector's mass, under the belief that has most there.
+fn centre_of(sector: SectorId, situation: &Situation<'_>) -> Option<Point> {
     let heaviest =
         situation.outlooks.iter().max_by(|a, b| a.masses()[sector].total_cmp(&b.masses()[sector]))?;
-    situation.approach(heaviest.centre_of(sector)?)
+    heaviest.centre_of(sector)
 }
 
 impl SearchPlanner for Greedy {
     fn plan(&mut self, situation: &Situation<'_>, budget: usize, _: &mut Stream) -> PlanStatus {
-        let sector = self.best_sector(situation, budget);
-        self.goal = sector.and_then(|sector| Some((sector, goal_in(sector, situation)?)));
+        let choose = |watching_worth| {
+            let sector = self.best_sector(situation, budget, watching_worth)?;
+            let place = centre_of(sector, situation)?;
+            let goal = situation.approach(place)?;
+            // A claim on a way out may be far from the belief behind it, so the shares do not keep two guards from one.
+            let is_taken = goal != place
+                && situation.is_left_to_a_peer(goal, Intent::Search, situation.cells(SAME_SPOT));
+            (!is_taken).then_some((sector, goal))
+        };
+        self.goal =
+            choose(WATCHING_WORTH).or_else(|| situation.reachability.has_barriers().then(|| choose(0.0))?);
         self.goal.map_or(PlanStatus::NoGoal, |(_, point)| PlanStatus::Goal(point))
     }
 

@@ -424,7 +424,10 @@ impl Agent {
             stack: &mut self.stack,
             briefing: &self.briefing,
             registries: &self.registries,
-            ground: &self.mapper.view().ground(&Access::of_guard(abilities).lasting()),
+            ground: &self
+                .mapper
+                .view()
+                .ground_for_duties(&Access::of_guard(abilities), observation.pose.position.cell()),
             abilities,
             position: observation.pose.position,
             tick: self.tick,

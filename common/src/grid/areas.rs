@@ -13,6 +13,8 @@ pub(super) struct Areas {
     regions: Arc<OnceLock<Vec<u32>>>,
     /// Each region that is or touches a changeable node, in order, with the least node of its area.
     merged: OnceLock<Vec<(u32, u32)>>,
+    /// The label of the area with the most cells.
+    pub(super) largest: OnceLock<u32>,
 }
 
 impl Areas {
@@ -25,6 +27,7 @@ impl Areas {
             }
         }
         self.merged.take();
+        self.largest.take();
     }
 
     /// The least node that is connected to `node`, in a graph of `count` nodes.

@@ -148,11 +148,13 @@ impl Sectors {
 
     /// The label of the largest connected area.
     pub fn largest_area_label(&self) -> u32 {
-        let mut sizes = vec![0; self.count()];
-        for id in 0..self.count() {
-            sizes[self.area(id) as usize] += self.cells(id).len();
-        }
-        (0..sizes.len()).max_by_key(|&area| (sizes[area], Reverse(area))).unwrap_or(0) as u32
+        *self.areas.largest.get_or_init(|| {
+            let mut sizes = vec![0; self.count()];
+            for id in 0..self.count() {
+                sizes[self.area(id) as usize] += self.cells(id).len();
+            }
+            (0..sizes.len()).max_by_key(|&area| (sizes[area], Reverse(area))).unwrap_or(0) as u32
+        })
     }
 
     /// The cells of one connected area.

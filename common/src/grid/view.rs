@@ -62,6 +62,23 @@ impl MapView {
         grounds.entry(access.clone()).or_insert(Arc::new(ground)).clone()
     }
 
+    /// The ground that a guard at `position` can count on for its duties. A locked door that happens to stand open is no way
+    /// in, but it is a way out for a guard who is behind it.
+    pub fn ground_for_duties(&self, access: &Access, position: Cell) -> Arc<Grid> {
+        let (present, lasting) = (self.ground(access), self.ground(&access.clone().lasting()));
+        let is_in_the_main_area = || {
+            let sectors = lasting.sectors();
+            lasting
+                .sector_at(position)
+                .is_some_and(|sector| sectors.area(sector) == sectors.largest_area_label())
+        };
+        if present.layout_revision() == lasting.layout_revision() || is_in_the_main_area() {
+            lasting
+        } else {
+            present
+        }
+    }
+
     /// Replaces the terrain of some cells. Those of doors, lockers and vents are left to [`switch`](Self::switch).
     pub fn set_cells(&mut self, changes: &[(Cell, Terrain)]) -> LayoutChange {
         let is_news = |&&(cell, terrain): &&(Cell, Terrain)| {

@@ -119,7 +119,9 @@ impl Layers {
         let guard = stepped.guard();
         let member = Member::of(stepped, &self.layers);
         // News of a door changes who can reach what, and may leave a layer vacant in the middle of a hand-over.
-        if self.present.get(guard).is_some_and(|last| last.layout_revision != member.layout_revision) {
+        if member.walks
+            && self.present.get(guard).is_some_and(|last| last.layout_revision != member.layout_revision)
+        {
             for layer in self.layers.values_mut() {
                 layer.is_in_doubt = true;
             }
@@ -271,7 +273,7 @@ impl Member {
         abilities.items.extend(observation.inventory.keys().cloned());
         let moving = stepped.agent.layers().filter(|layer| layer.transfer == Transfer::Move);
         let cell = observation.pose.position.cell();
-        let ground = stepped.agent.map().ground(&Access::of_guard(&abilities).lasting());
+        let ground = stepped.agent.map().ground_for_duties(&Access::of_guard(&abilities), cell);
         let reachable =
             layers.iter().filter(|(_, layer)| layer.places.iter().any(|at| ground.connects(at.cell(), cell)));
         Self {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::ability::Abilities;
+use posse_common::geometry::Point;
 use posse_common::geometry::Pose;
 use posse_common::grid::{Access, Grid, MapView};
 use posse_common::ids::{GuardId, MessageId, Tick};
@@ -42,8 +43,8 @@ impl TeamingContext<'_> {
     }
 
     /// The ground that a guard with these abilities can count on for its duties.
-    pub(super) fn ground_of(&self, abilities: &Abilities) -> Arc<Grid> {
-        self.map.ground(&Access::of_guard(abilities).lasting())
+    pub(super) fn ground_of(&self, abilities: &Abilities, position: Point) -> Arc<Grid> {
+        self.map.ground_for_duties(&Access::of_guard(abilities), position.cell())
     }
 
     pub(super) fn log(&mut self, exchange: Exchange) {

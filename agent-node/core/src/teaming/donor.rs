@@ -199,9 +199,11 @@ fn offer_cost(
         return Ok(Default::default());
     }
     let profile = context.stack.profile(layer.spec).map_err(|problem| problem.to_string())?;
-    if let Some(obstacle) =
-        profile.obstacle(&context.ground_of(&request.abilities), &request.abilities, request.position)
-    {
+    if let Some(obstacle) = profile.obstacle(
+        &context.ground_of(&request.abilities, request.position.unwrap_or_default()),
+        &request.abilities,
+        request.position,
+    ) {
         return Err(obstacle);
     }
     let is_wrong_sort = profile.is_reflex != (request.motive == Motive::Alarm);

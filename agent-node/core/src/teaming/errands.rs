@@ -71,7 +71,8 @@ fn is_elected(
     membership: &Membership,
     checked_in_at: Point,
 ) -> bool {
-    let can_go = |abilities, from: Point| context.ground_of(abilities).connects(from.cell(), place.cell());
+    let can_go =
+        |abilities, from: Point| context.ground_of(abilities, from).connects(from.cell(), place.cell());
     if !context.stack.answers_silence() || !can_go(context.abilities, context.pose.position) {
         return false;
     }

@@ -148,7 +148,11 @@ fn rank(
     let fitter = membership.live_peers(context.tick).filter(|&(guard, other)| {
         *guard != record.holder
             && profile
-                .obstacle(&context.ground_of(&other.abilities), &other.abilities, Some(other.pose.position))
+                .obstacle(
+                    &context.ground_of(&other.abilities, other.pose.position),
+                    &other.abilities,
+                    Some(other.pose.position),
+                )
                 .is_none()
             && cost(guard, &other.duties, other.pose.position) < own_cost
     });

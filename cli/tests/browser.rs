@@ -116,6 +116,50 @@ fn keys_move_the_intruder_and_a_thrown_noise_moves_a_belief() {
     assert_eq!(browser.errors(), [Value::Null; 0]);
 }
 
+/// A lamp, a door and a vent in a row, with a guard who can see none of them.
+const CELLAR: &str = r#"
+version = 2
+map.text = """
+..........#####.....
+####################
+...................."""
+light.ambient = 0
+run.round_ticks = 100000
+lamps = [{ name = "bulb", at = [1.5, 0.5] }]
+doors = [{ name = "hatch", at = [6.5, 0.5] }]
+vents = [{ at = [10.5, 0.5], to = [14.5, 0.5] }]
+guards = [{ name = "porter", at = [0.5, 2.5], layers = [] }]
+targets = [{ at = [1.5, 0.5], objective = [1.5, 0.5], speed = 0.01, linger = 100000 }]
+"#;
+
+#[test]
+#[ignore = "needs chromedriver"]
+fn a_player_puts_out_a_lamp_and_takes_a_door_and_a_vent_unknown_to_the_guard() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("cellar.toml"), CELLAR).unwrap();
+    let mut squad = sandbox.start(&format!("{UP} cellar.toml --paused"));
+    let page = squad.page();
+    let browser = Browser::open(&page);
+    browser.click("#play");
+    browser.await_text("#use", "switch off bulb");
+    browser.await_text("#cover", "In the open");
+    browser.key('q', true);
+    browser.key('q', false);
+    squad.expect(json!({ "event": "lamp.off", "lamp": "bulb", "target": "intruder" }));
+    browser.await_text("#cover", "In shadow: 100% hidden");
+
+    browser.key('d', true);
+    squad.expect(json!({ "event": "door.opened", "door": "hatch" }));
+    browser.await_text("#cover", "In a vent");
+    browser.key('d', false);
+    let frame = page.await_frame("the guard reports", |frame| !frame["guards"][0]["report"].is_null());
+    assert_eq!(
+        (&frame["unusual"], &frame["guards"][0]["report"]["unusual"]),
+        (&json!(["hatch", "bulb"]), &json!([]))
+    );
+    assert_eq!(browser.errors(), [Value::Null; 0]);
+}
+
 #[test]
 #[ignore = "needs chromedriver"]
 fn scrubbing_a_replay_shows_that_tick() {

@@ -216,7 +216,10 @@ function concealment(level, here, light) {
   const cover = inside ? 1 : level.transparencyAt(here);
   const hidden = Math.round(100 * (1 - cover * light));
   if (hidden === 0) return ["In the open", "wary"];
-  return [`${cover < light ? "In foliage" : "In shadow"}: ${hidden}% hidden`, light < 0.5 || cover < 1 ? "good" : "wary"];
+  return [
+    `${cover < light ? "In foliage" : "In shadow"}: ${hidden}% hidden`,
+    light < 0.5 || cover < 1 ? "good" : "wary",
+  ];
 }
 
 /**

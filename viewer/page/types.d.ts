@@ -34,7 +34,15 @@ export interface Scale {
 export interface Scene {
   name: string;
   run: string;
-  grid: { width: number; height: number; cells: string; play_area: Point[]; scale: Scale | null; fixtures: Fixture[]; lighting: Lighting | null };
+  grid: {
+    width: number;
+    height: number;
+    cells: string;
+    play_area: Point[];
+    scale: Scale | null;
+    fixtures: Fixture[];
+    lighting: Lighting | null;
+  };
   map_unknown: boolean;
   shows_units: boolean;
   survey: { resolution: number; x: number; y: number; yaw: number } | null;
@@ -147,7 +155,15 @@ export interface Target {
   captor: string;
   loot: number;
   exits: Point[];
-  player: { throws: number; knock_outs: number; running: boolean; victim: string; operable: string; items: string[]; light: number } | null;
+  player: {
+    throws: number;
+    knock_outs: number;
+    running: boolean;
+    victim: string;
+    operable: string;
+    items: string[];
+    light: number;
+  } | null;
 }
 
 /** The schema's `Event`, a name that the browser has taken. */

@@ -46,8 +46,10 @@ export class Level {
     this.light = null;
     /** 1 for each cell that the chosen guard has seen, if it has no floor plan. @type {Uint8Array | null} */
     this.seen = null;
-    /** The fixtures that are shown out of their usual state, and those that truly are. */
-    [this.unusual, this.trulyUnusual] = [new Set(), new Set()];
+    /** The fixtures that are shown out of their usual state. @type {Set<string>} */
+    this.unusual = new Set();
+    /** Those that truly are. @type {Set<string>} */
+    this.trulyUnusual = new Set();
     /** Data derived from `cells` and `light` is valid for one revision only. @type {string | null} */
     this.revision = null;
     /** The same for `ground`. */
@@ -226,7 +228,8 @@ export class Level {
   #paintGround() {
     const { palette, plan, light, seen } = this;
     const colourOf = (/** @type {number} */ byte, /** @type {number} */ level) => {
-      const [clear, opaque] = byte >= BLOCKED ? [palette.water, palette.wall] : [palette.floor, palette.foliage];
+      const [clear, opaque] =
+        byte >= BLOCKED ? [palette.water, palette.wall] : [palette.floor, palette.foliage];
       const bare = blend(clear, opaque, 1 - TRANSPARENCY[byte]);
       return pixel(blend(bare, palette.lamplight, byte === WALL ? 0 : 0.7 * level), 1);
     };

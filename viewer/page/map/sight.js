@@ -19,7 +19,8 @@ export class Sight {
   /** @type {Map<string, Glow>} */
   #glows = new Map();
   #deadline = 0;
-  #revision = "";
+  /** @type {string | null} */
+  #revision = null;
   /** Whether the last picture ran out of time. */
   isBehind = false;
 

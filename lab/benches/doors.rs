@@ -11,8 +11,8 @@ use posse_world_core::Order;
 const SIDES: [u32; 2] = [128, 1024];
 const ROOM: u32 = 16;
 const GUARDS: u32 = 16;
-const TICKS: u32 = 200;
-const REPEATS: usize = 9;
+const TICKS: u32 = 10;
+const REPEATS: usize = 200;
 /// The most that a swing may cost on the large map, as a multiple of its cost on the small one.
 const TARGET: f64 = 2.0;
 
@@ -28,7 +28,9 @@ fn main() -> std::process::ExitCode {
     println!("{:28} {:>22} {:>22} {:>6}", "microseconds", "128: tick, swing", "1024: tick, swing", "ratio");
     let mut worst: f64 = 0.0;
     for (name, keys, is_only_way) in CASES {
-        let [small, large] = SIDES.map(|side| costs(side, keys, is_only_way));
+        // With one thread, the time of that thread is the time of the whole squad.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let [small, large] = pool.install(|| costs(keys, is_only_way));
         let ratio = large.1 / small.1;
         println!("{name:28} {:14.0} {:7.0} {:14.0} {:7.0} {ratio:6.2}", small.0, small.1, large.0, large.1);
         worst = worst.max(ratio);
@@ -37,45 +39,54 @@ fn main() -> std::process::ExitCode {
     u8::from(worst > TARGET).into()
 }
 
-/// The time of a tick in which the door stays shut, and what a swing in each tick adds to it. Each is the least of
-/// several runs.
-fn costs(side: u32, keys: &str, is_only_way: bool) -> (f64, f64) {
-    let text = scenario(side, keys, is_only_way);
-    let setup = Scenario::from_toml(&text, "doors.toml".as_ref(), &Overrides::default(), &Default::default())
-        .unwrap()
-        .setup;
-    let time = |swings: bool| {
-        let mut lab = Lab::new(setup.clone(), Default::default(), Default::default()).unwrap();
-        play(&mut lab, swings);
-        let start = ThreadTime::now();
-        play(&mut lab, swings);
-        let elapsed = start.elapsed();
-        if swings {
-            lab.obey(Order::Door { name: "door".to_owned(), open: !is_open_for_the_far_guards(&lab) })
-                .unwrap();
-            lab.step();
-            let believers = lab.agents().filter(|(_, agent)| agent.grid().is_on(0)).count();
-            assert_eq!(believers, GUARDS as usize / 2, "the guards must disagree");
-        }
-        elapsed.as_secs_f64() * 1e6 / f64::from(TICKS)
-    };
-    // With one thread, the time of this thread is that of the whole squad.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let runs: Vec<_> = pool.install(|| (0..REPEATS).map(|_| [time(false), time(true)]).collect());
-    let [still, swinging] =
-        [0, 1].map(|index| runs.iter().map(|run| run[index]).fold(f64::INFINITY, f64::min));
-    (still, swinging - still)
-}
-
-fn is_open_for_the_far_guards(lab: &Lab) -> bool {
-    lab.agent(&"far-0".parse().unwrap()).unwrap().grid().is_on(0)
-}
-
-fn play(lab: &mut Lab, swings: bool) {
-    for tick in 0..TICKS {
-        lab.obey(Order::Door { name: "door".to_owned(), open: swings && tick % 2 == 0 }).unwrap();
-        lab.step();
+/// For each size, the median time of a tick in which the door stays shut, and of what a swing in each tick adds to it.
+/// The four squads take short turns, so that a drift in the machine's speed affects them alike.
+fn costs(keys: &str, is_only_way: bool) -> [(f64, f64); 2] {
+    let mut labs = SIDES.map(|side| {
+        let text = scenario(side, keys, is_only_way);
+        let loaded =
+            Scenario::from_toml(&text, "doors.toml".as_ref(), &Overrides::default(), &Default::default());
+        let setup = loaded.unwrap().setup;
+        [false, true]
+            .map(|swings| (Lab::new(setup.clone(), Default::default(), Default::default()).unwrap(), swings))
+    });
+    let turn = |_| labs.each_mut().map(|pair| pair.each_mut().map(|(lab, swings)| time(lab, *swings)));
+    let turns: Vec<[[f64; 2]; 2]> = (0..REPEATS).map(turn).collect();
+    for [_, (swinging, _)] in &mut labs {
+        assert_disagree(swinging);
     }
+    [0, 1].map(|size| {
+        let times = turns.iter().map(|turn| turn[size]);
+        (
+            median(times.clone().map(|[still, _]| still)),
+            median(times.map(|[still, swinging]| swinging - still)),
+        )
+    })
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The microseconds of one tick.
+fn time(lab: &mut Lab, swings: bool) -> f64 {
+    let start = ThreadTime::now();
+    for tick in 0..TICKS {
+        step(lab, swings && tick % 2 == 0);
+    }
+    start.elapsed().as_secs_f64() * 1e6 / f64::from(TICKS)
+}
+
+fn step(lab: &mut Lab, open: bool) {
+    lab.obey(Order::Door { name: "door".to_owned(), open }).unwrap();
+    lab.step();
+}
+
+fn assert_disagree(lab: &mut Lab) {
+    step(lab, !lab.agent(&"far-0".parse().unwrap()).unwrap().grid().is_on(0));
+    assert_eq!(lab.agents().filter(|(_, agent)| agent.grid().is_on(0)).count(), GUARDS as usize / 2);
 }
 
 fn scenario(side: u32, keys: &str, is_only_way: bool) -> String {

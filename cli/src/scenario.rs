@@ -1,5 +1,7 @@
 //! `posse scenario`.
 
+use std::collections::BTreeMap;
+
 use posse_agent_core::Registries;
 use posse_runtime::exit::{AlreadyReported, BadInput, print_line, remark};
 use posse_scenario::{MapReport, ScenarioArgs, ScenarioSource, annotated, builtin_names, builtin_text};
@@ -39,10 +41,21 @@ fn check(source: &ScenarioSource) -> anyhow::Result<()> {
         AlreadyReported(2)
     })?;
     scenario.map.iter().flat_map(MapReport::remarks).for_each(remark);
+    for warning in scenario.warnings() {
+        remark(format!("warning: {}: {warning}", scenario.name));
+    }
     let setup = &scenario.setup;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for fixture in setup.grid.fixtures() {
+        *counts.entry(fixture.kind.name()).or_default() += 1;
+    }
+    let mut fixtures: String = counts.iter().map(|(kind, count)| format!("; {kind} {count}")).collect();
+    if setup.grid.has_darkness() {
+        fixtures.push_str("; has darkness");
+    }
     let walkers = setup.guards.iter().filter(|guard| guard.kit.body.has_legs()).count();
     print_line(format!(
-        "{} is ok: {} x {} cells; guards {walkers}, devices {}, targets {}",
+        "{} is ok: {} x {} cells; guards {walkers}, devices {}, targets {}{fixtures}",
         scenario.name,
         setup.grid.width(),
         setup.grid.height(),

@@ -155,7 +155,7 @@ fn a_player_puts_out_a_lamp_and_takes_a_door_and_a_vent_unknown_to_the_guard() {
     let frame = page.await_frame("the guard reports", |frame| !frame["guards"][0]["report"].is_null());
     assert_eq!(
         (&frame["unusual"], &frame["guards"][0]["report"]["unusual"]),
-        (&json!(["hatch", "bulb"]), &json!([]))
+        (&json!(["hatch", "bulb"]), &Value::Null)
     );
     assert_eq!(browser.errors(), [Value::Null; 0]);
 }

@@ -232,3 +232,52 @@ fn the_start_of_a_round_locks_no_guard_in() {
     walk(&mut lab, 27.5, 20);
     assert!(pose(&lab, "near").position.x < 28.0 && !lab.referee().world().grid().is_on(0));
 }
+
+#[test]
+fn a_key_holder_shuts_his_door_on_a_comrade_who_belongs_outside() {
+    let text = "version = 2
+        map.text = '...................................'
+        doors = [{ name = 'door', at = [4.5, 0.5], key = 'brass' }]
+        belief.particles = 20
+        guards = [{ at = [0.5, 0.5], layers = [] }, { at = [2.5, 0.5], items = ['brass'], speed = 0.2, layers = [{ kind = 'hold', at = [20.5, 0.5] }] }]
+        targets = [{ absent = true }]";
+    let mut lab = written(text, &[]);
+    let is_open = |lab: &Lab| lab.referee().world().grid().is_on(0);
+    assert!(within(&mut lab, 40, is_open) && within(&mut lab, 40, |lab| !is_open(lab)));
+}
+
+#[test]
+fn the_start_of_a_round_opens_no_locked_door_that_is_not_in_a_guards_way() {
+    let text = "version = 2
+        map.text = '....................'
+        run.round_ticks = 50
+        doors = [{ name = 'vault', at = [15.5, 0.5], key = 'brass' }, { name = 'gate', at = [5.5, 0.5], by_hand = false, swings = [5] }]
+        belief.particles = 20
+        guards = [{ at = [0.5, 0.5], sensors = [{ kind = 'cone' }], layers = [{ kind = 'hold', at = [10.5, 0.5] }] }]
+        targets = [{ absent = true, items = ['brass'] }]";
+    let mut lab = written(text, &[]);
+    assert!(!within(&mut lab, 120, |lab| lab.referee().world().grid().is_on(0)));
+    assert!(pose(&lab, "guard-1").position.x > 10.0);
+}
+
+#[test]
+fn a_device_with_no_eyes_does_not_notice_a_lamp() {
+    let mut lab = written(YARD, &["guards.near.speed=0", "guards.near.sensors=[{kind='pad'}]"]);
+    lab.obey(Order::Lamp { name: "lamp".to_owned(), is_lit: false }).unwrap();
+    assert_eq!(alarms(&mut lab, 20), []);
+    assert!(believes_on(&lab, "near", "lamp"));
+}
+
+#[test]
+fn a_body_that_two_guards_find_together_counts_once() {
+    let belief_at_the_body = |second: &str| {
+        let more = format!("heading = 180 }}, {{ name = 'victim', at = [29.5, 1.5] }}, {{ at = {second} }}");
+        let mut lab = written(&YARD.replace("heading = 180 }", &more), &["light.ambient=1"]);
+        play(&mut lab, 20);
+        lab.obey(Order::KnockOut { guard: "victim".to_owned(), ticks: 500 }).unwrap();
+        play(&mut lab, 8);
+        mass_near(&lab, "far", [29.5, 1.5], 4.0)
+    };
+    let (alone, together) = (belief_at_the_body("[5.5, 1.5]"), belief_at_the_body("[26.5, 0.5]"));
+    assert!(alone > 0.3 && (together - alone).abs() < 0.06, "{alone} and {together}");
+}

@@ -214,3 +214,14 @@ fn a_busy_guard_takes_the_post_that_only_he_can_reach() {
     assert!(within(&mut lab, 100, |lab| holders(lab, "west-post") == ["east"]));
     assert_eq!(lab.findings().unwrap().violation, None);
 }
+
+#[test]
+fn a_guard_goes_back_to_try_a_door_that_he_last_saw_closed() {
+    let text = "version = 1
+        map.text = '..............................'
+        doors = [{ name = 'gate', at = [20.5, 0.5], swings = [200] }]
+        belief.particles = 20
+        guards = [{ at = [0.5, 0.5], sensors = [], layers = [{ kind = 'patrol', route = [[28.5, 0.5], [0.5, 0.5]] }] }]
+        targets = [{ absent = true }]";
+    assert!(within(&mut written(text, &[]), 500, |lab| pose(lab, "guard-1").position.x > 27.0));
+}

@@ -207,6 +207,12 @@ fn the_locker_beside_the_last_sighting_is_opened_first_and_gives_him_up() {
 }
 
 #[test]
+fn a_guard_with_short_arms_opens_a_locker_too() {
+    let mut lab = written(HALL, &["guards.0.reach=0.2", "targets.0.absent=true", "belief.particles=500"]);
+    assert!((0..1000).any(|_| lab.step().world.iter().any(|(_, event)| event.name() == "locker.opened")));
+}
+
+#[test]
 fn a_guard_with_no_hands_never_finds_whoever_is_in_a_locker() {
     let sets = [
         "guards.0.actions=['walk']",
@@ -255,11 +261,12 @@ fn a_guard_watches_the_mouth_of_the_vent_that_belief_has_gone_into() {
     let is_watching = |_: &u32| {
         lab.step();
         let pose = pose(&lab, "guard-1");
-        pose.position.distance(mouth) < 6.0 && (pose.heading < 60.0 || pose.heading > 300.0)
+        pose.position.distance(mouth) < 6.0 && (pose.heading < 30.0 || pose.heading > 330.0)
     };
     let ticks = (0..200).filter(is_watching).count();
 
-    assert!(ticks > 120, "{ticks}");
+    assert!(ticks > 180, "{ticks}");
+    assert_eq!(reason(&lab, "guard-1", "search"), "watching a way out");
     assert_eq!(lab.findings().unwrap().violation, None);
 }
 

@@ -128,4 +128,13 @@ fn unseen_ground_leaves_no_mark_on_an_unknown_map() {
         assert!(beyond == unknown(with_fixture(kind.clone(), 12)), "{kind:?}");
     }
     assert!(beyond != unknown(with_fixture(HAND_DOOR, 5)), "a door in view must show");
+
+    let with_vent_to = |x| {
+        let cells = CellBox { min: Cell::new(8, 0), max: Cell::new(x, 0) };
+        let vent = Fixture { name: format!("to-{x}"), cells, kind: FixtureKind::Vent };
+        let mut setup = setup(MAP.parse::<Grid>().unwrap().with_fixtures([vent]).unwrap());
+        setup.targets[0].plan = Plan::Absent;
+        unknown(setup)
+    };
+    assert!(with_vent_to(9) == with_vent_to(16), "only its mouth is in view");
 }

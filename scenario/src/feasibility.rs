@@ -157,7 +157,9 @@ impl Context<'_> {
                 );
                 Err(Invalid::new(problem).under(format!("[{index}]")))
             }
-            None => self.check_reach(first).map_err(|bad| bad.under("[0]")),
+            None => (0..).zip(route).try_for_each(|(index, waypoint): (usize, _)| {
+                self.check_reach(waypoint).map_err(|bad| bad.under(format!("[{index}]")))
+            }),
         }
     }
 

@@ -137,8 +137,10 @@ fn check_ways_in(file: &File, grid: &Grid) -> Result<(), Invalid> {
         id += 1;
         grid.locker_front(id - 1)
             .ok_or_else(|| Invalid::new("it has no open floor beside it").under("at"))?;
-        check_dead_end(grid.fixtures()[id - 1].cells, |cell| grid.is_walkable(cell))
-            .map_err(|bad| bad.under("at"))
+        let is_locker =
+            |cell| grid.fixture_at(cell).is_some_and(|id| grid.fixtures()[id].kind == FixtureKind::Locker);
+        let is_floor = |cell| grid.is_walkable(cell) && grid.fixture_at(cell).is_none();
+        check_dead_end(grid.fixtures()[id - 1].cells, is_locker, is_floor).map_err(|bad| bad.under("at"))
     })?;
     each("vents", &file.vents, |_| {
         id += 1;
@@ -152,22 +154,35 @@ fn check_ways_in(file: &File, grid: &Grid) -> Result<(), Invalid> {
 }
 
 /// Refuses a locker that an intruder could enter on one side of a wall and leave on the other.
-pub(crate) fn check_dead_end(locker: CellBox, is_walkable: impl Fn(Cell) -> bool) -> Result<(), Invalid> {
-    let is_outside = |&cell: &Cell| !locker.contains(cell) && is_walkable(cell);
-    let sides: Vec<Cell> = locker.cells().flat_map(Cell::sides).filter(is_outside).collect();
-    let mut open = Vec::from_iter(sides.first().copied());
-    let mut reached = BTreeSet::new();
-    while let Some(cell) = open.pop() {
-        if locker.expanded(WAY_ROUND).contains(cell) && reached.insert(cell) {
-            open.extend(cell.sides().into_iter().filter(is_outside));
-        }
-    }
-    if sides.iter().all(|side| reached.contains(side)) {
+/// Lockers that touch count as one.
+pub(crate) fn check_dead_end(
+    locker: CellBox,
+    is_locker: impl Fn(Cell) -> bool,
+    is_floor: impl Fn(Cell) -> bool,
+) -> Result<(), Invalid> {
+    let group = flood(locker.min, |cell| locker.contains(cell) || is_locker(cell));
+    let bounds = group.iter().fold(locker, |bounds, &cell| bounds.union(CellBox { min: cell, max: cell }));
+    let is_way_round =
+        |cell: Cell| bounds.expanded(WAY_ROUND).contains(cell) && !group.contains(&cell) && is_floor(cell);
+    let mut sides = group.iter().flat_map(|cell| cell.sides()).filter(|&cell| is_way_round(cell));
+    let reached = sides.next().map(|first| flood(first, is_way_round)).unwrap_or_default();
+    if sides.all(|side| reached.contains(&side)) {
         return Ok(());
     }
     Err(Invalid::new(
         "it would be a way through a wall; put it on the floor beside the wall, or make it a vent",
     ))
+}
+
+/// The cells that can be walked to from `start`.
+pub(crate) fn flood(start: Cell, can_enter: impl Fn(Cell) -> bool) -> BTreeSet<Cell> {
+    let (mut reached, mut open) = (BTreeSet::new(), vec![start]);
+    while let Some(cell) = open.pop() {
+        if can_enter(cell) && reached.insert(cell) {
+            open.extend(cell.sides());
+        }
+    }
+    reached
 }
 
 /// The box of cells from `at` to `to`.

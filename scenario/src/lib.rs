@@ -25,6 +25,7 @@ mod goals;
 mod keys;
 mod level;
 mod load;
+mod locks;
 mod map_table;
 mod migration;
 mod objects;

@@ -85,6 +85,12 @@ impl Scenario {
         }
     }
 
+    /// What the scenario may do, but probably does by mistake.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        crate::locks::warnings(&self.setup)
+    }
+
     /// A scenario file that needs no other file and no flag to play the same run.
     pub fn to_toml(&self) -> String {
         export::to_toml(&self.setup, self.tick_rate)

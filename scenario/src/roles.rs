@@ -4,17 +4,19 @@
 use posse_agent_core::Registries;
 use posse_common::ability::Ability;
 use posse_common::briefing::Kit;
-use posse_common::layer::LayerSpec;
+use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::limits::MAX_SPEED;
 use posse_common::schema::widen;
 use posse_common::settings::{BeliefSettings, Settings};
 use posse_common::spec::{Invalid, Params, Spec, parse, parse_params};
 use posse_common::units::{Dimension, Scale};
+use posse_common::waypoint::Waypoint;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::file::{File, LayerKeys, Member, SensorKeys};
+use crate::locks;
 use crate::placement::Placer;
 use crate::units::PhysicalDefaults;
 
@@ -111,6 +113,10 @@ impl ResolvedRole {
 
     /// These concern only guards that walk. A fixed device stays as it is.
     fn apply_squad_choices(&mut self, file: &File, scale: Scale, registries: &Registries) {
+        // With no layer for it, a guard on a route would walk past every clue.
+        if self.layers_key.is_empty() && file.has_work_for_hands() {
+            self.kit.layers.insert(2, LayerSpec::new(Spec::new("investigate")));
+        }
         file.squad.tactics.unwrap_or_default().apply(&mut self.kit);
         if !self.has_actions {
             self.kit.abilities.actions = [Ability::PickUp, Ability::Revive, Ability::Speak].into();
@@ -221,6 +227,11 @@ pub(crate) fn layer(
     layer.copies = keys.copies;
     placer.refit(&mut layer.behavior.params, &layer.name);
     registries.check_layer(&layer, placer.grid)?;
+    if layer.transfer != Transfer::Never
+        && let Some(route) = layer.behavior.params.get("route")
+    {
+        layer.requires.items.extend(locks::keys_between(&Waypoint::positions(route), placer.map));
+    }
     Ok(layer)
 }
 

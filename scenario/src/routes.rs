@@ -52,7 +52,7 @@ fn assign_route(
         .with("route", serde_json::json!(route.points));
     let layer = roles::layer(&patrol, placer, registries)
         .map_err(|bad| Invalid::new(bad.problem()).under(bad.key().replacen("route", "points", 1)))?;
-    let holder = &mut entries[holder(route, entries, placer)?];
+    let holder = &mut entries[holder(route, &layer, entries, placer)?];
     let layers = &mut holder.setup.kit.layers;
     let place = layers.iter().rposition(is_below_routes).map_or(0, |below| below + 1);
     layers.insert(place, layer);
@@ -62,7 +62,12 @@ fn assign_route(
 
 /// The index of the route's first holder: the guard that it names, or else the first that can walk to it, or else the
 /// first that can walk at all.
-fn holder(route: &Route, entries: &[RosterEntry], placer: &Placer<'_>) -> Result<usize, Invalid> {
+fn holder(
+    route: &Route,
+    layer: &LayerSpec,
+    entries: &[RosterEntry],
+    placer: &Placer<'_>,
+) -> Result<usize, Invalid> {
     if let Some(name) = &route.guard {
         return Invalid::find("guard", name, entries.iter().map(|guard| guard.setup.id.as_str()))
             .map_err(|bad| bad.under("guard"));
@@ -70,6 +75,7 @@ fn holder(route: &Route, entries: &[RosterEntry], placer: &Placer<'_>) -> Result
     let walkers = entries.iter().enumerate().filter(|(_, guard)| guard.setup.kit.body.has_legs());
     let is_cut_off = |guard: &RosterEntry| {
         !placer.grid.connects(guard.setup.pose.position.cell(), route.points[0].0.at.cell())
+            || !layer.requires.items.is_subset(&guard.setup.kit.abilities.items)
     };
     walkers
         .min_by_key(|(_, guard)| is_cut_off(guard))

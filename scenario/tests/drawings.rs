@@ -268,13 +268,13 @@ fn doors_lamps_lockers_vents_and_light_can_be_drawn_in_tiled() {
     let objects = "
         <object type='door' name='vault' x='10' y='0' width='10' height='10'><properties><property name='key' value='brass'/></properties></object>
         <object type='lamp' x='5' y='5'><properties><property name='radius' type='float' value='2'/></properties><point/></object>
-        <object type='locker' x='0' y='10' width='10' height='10'/>
+        <object type='locker' x='30' y='0' width='10' height='10'/>
         <object type='vent' name='duct' x='20' y='10' width='10' height='10'/>
         <object type='light-region' x='30' y='0' width='10' height='20'><properties><property name='level' type='float' value='0.25'/></properties></object>";
     let setup = drawn(objects).unwrap().setup;
     let expected = [
         "door vault [1.5, 0.5]",
-        "locker locker-0-1 [0.5, 1.5]",
+        "locker locker-3-0 [3.5, 0.5]",
         "vent duct [2.5, 1.5]",
         "lamp lamp-0-0 [0.5, 0.5]",
     ];

@@ -53,6 +53,14 @@ fn bad_fixtures_are_refused_with_the_cause() {
         ("lamps = [{ at = [0.5, 0.5], switches = [5, 5] }]", "the ticks must rise"),
         ("lockers = [{ at = [5.5, 4.5] }]", "it has no open floor beside it"),
         ("lockers = [{ at = [5.5, 1.5] }]", "it would be a way through a wall"),
+        (
+            "lockers = [{ at = [4.5, 1.5] }, { at = [5.5, 1.5] }, { at = [6.5, 1.5] }]",
+            "it would be a way through a wall",
+        ),
+        (
+            "doors = [{ name = 'd', at = [5.5, 1.5] }]\nlockers = [{ at = [4.5, 0.5], to = [6.5, 0.5] }]",
+            "it would be a way through a wall",
+        ),
         ("vents = [{ at = [2.5, 4.5], to = [6.5, 4.5] }]", "it leads nowhere"),
         (
             "doors = [{ name = 'd', at = [5.5, 1.5], by_hand = false, key = 'k' }]",
@@ -69,4 +77,30 @@ fn bad_fixtures_are_refused_with_the_cause() {
         let error = in_two_rooms(2, tables).err().unwrap_or_else(|| panic!("{tables} was taken"));
         assert!(error.contains(cause), "{error}");
     }
+}
+
+const LOCKED: &str = "doors = [{ name = 'd', at = [5.5, 1.5], key = 'brass' }]";
+
+#[test]
+fn a_route_that_passes_a_locked_door_requires_its_key() {
+    let route = "routes = [{ name = 'r', points = [[0.5, 0.5], [10.5, 0.5]] }]";
+    let guards = "guards = [{ at = [1.5, 1.5] }, { at = [2.5, 1.5], items = ['brass'] }]";
+    let setup = in_two_rooms(2, &[LOCKED, route, guards].join("\n")).unwrap().setup;
+    let layers = &setup.guards[1].kit.layers;
+    let names: Vec<_> = layers.iter().map(|layer| &*layer.name).collect();
+    assert_eq!(names, ["wander", "search", "r", "investigate", "pursue"]);
+    assert_eq!(layers[2].requires.items, ["brass".to_owned()].into());
+
+    let error = in_two_rooms(2, &[LOCKED, route].join("\n")).unwrap_err();
+    assert!(error.contains("nobody has `brass`"), "{error}");
+}
+
+#[test]
+fn a_door_that_closes_nothing_and_a_thief_with_no_way_in_are_warned_of() {
+    let warnings = |tables: &str| in_two_rooms(2, tables).unwrap().warnings().concat();
+    assert_eq!(warnings(LOCKED), "");
+    assert!(warnings("doors = [{ name = 'd', at = [1.5, 1.5] }]").contains("`d` can be walked round"));
+    let thief = "targets = [{ at = [0.5, 0.5], objective = [10.5, 0.5], evades = true }]";
+    assert!(warnings(&[LOCKED, thief].join("\n")).contains("only with a key taken from a guard"));
+    assert_eq!(Scenario::load("heist", &Overrides::default()).unwrap().warnings(), [""; 0]);
 }

@@ -178,6 +178,8 @@ pub(crate) const BACK_ON_DUTY: Metres = Metres(2.0);
 pub(crate) const MAP_REQUEST_INTERVAL: Timeout = Timeout(1.0);
 /// The interval at which a guard radios the ground that it has newly seen.
 pub(crate) const MAP_NEWS_INTERVAL: Seconds = Seconds(0.5);
+/// A remote door that nobody has seen closed for this long is taken to be open again, so that somebody goes to try it.
+pub(crate) const CLOSED_DOOR_MEMORY: Seconds = Seconds(30.0);
 /// A guard goes at most this far out of its way to open a locker.
 pub(crate) const LOCKER_RANGE: Metres = Metres(12.0);
 /// A locker at this distance needs twice as much belief to be worth opening as one at hand.

@@ -9,6 +9,9 @@ use super::{Grid, Terrain};
 use crate::geometry::{Cell, Point};
 use crate::spec::Invalid;
 
+/// However short its arms, a body in the middle of the next cell can get at a fixture.
+const LEAST_REACH: f32 = 0.75;
+
 impl Grid {
     /// Returns this map with more fixtures, each in its usual state. Set the [scale](Self::with_scale) first.
     ///
@@ -94,7 +97,7 @@ impl Grid {
     /// Whether a body at `from` with arms `reach` cells long can get at a fixture.
     pub fn can_get_at(&self, fixture: FixtureId, from: Point, reach: f32) -> bool {
         let fixture = &self.fixtures()[fixture];
-        fixture.is_within(reach, from)
+        fixture.is_within(reach.max(LEAST_REACH), from)
             && self.is_face_visible(from.cell(), fixture.nearest_point(from).cell())
     }
 

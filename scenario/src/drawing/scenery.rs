@@ -107,7 +107,10 @@ impl Scenery {
             return Err(Invalid::new("it has no open floor beside it"));
         }
         if role == Role::Locker {
-            check_dead_end(cells, |cell| grid.is_walkable(cell) || self.covered.contains_key(&cell))?;
+            let is_locker = |cell| self.covered.get(&cell) == Some(&Role::Locker);
+            check_dead_end(cells, is_locker, |cell| {
+                grid.is_walkable(cell) && !self.covered.contains_key(&cell)
+            })?;
         }
         Ok(cells)
     }

@@ -54,13 +54,19 @@ export class Level {
     this.revision = null;
     /** The same for `ground`. */
     this.look = "";
-    const inPlay = this.#playArea(grid.play_area);
-    this.cellsInPlay = inPlay.reduce((count, cell) => count + cell, 0);
+    this.inPlay = this.#playArea(grid.play_area);
+    this.cellsInPlay = this.inPlay.reduce((count, cell) => count + cell, 0);
     this.ground = this.#paintGround();
     /** An image that is opaque wherever an intruder cannot be. */
-    this.outOfPlay = paint(this.width, this.height, (pixels) => {
-      const opaque = pixel(palette.wall, 1);
-      for (let index = 0; index < pixels.length; index++) pixels[index] = inPlay[index] ? 0 : opaque;
+    this.outOfPlay = this.#paintOutOfPlay();
+  }
+
+  /** For all that a guard knows, an intruder can be on any ground that it has not seen. */
+  #paintOutOfPlay() {
+    return paint(this.width, this.height, (pixels) => {
+      const opaque = pixel(this.palette.wall, 1);
+      for (let index = 0; index < pixels.length; index++)
+        pixels[index] = this.inPlay[index] || this.seen?.[index] === 0 ? 0 : opaque;
     });
   }
 
@@ -104,6 +110,7 @@ export class Level {
     if (look === this.look) return;
     this.look = look;
     this.seen = seen === null ? null : this.#unpackSeen(decode(seen));
+    if (this.isUnknown) this.outOfPlay = this.#paintOutOfPlay();
     this.ground = this.#paintGround();
   }
 

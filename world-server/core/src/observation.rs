@@ -105,8 +105,8 @@ impl Scene<'_> {
         let sight = MapSight::new(self.grid, observer.pose(), self.views(observer).into_iter());
         let seen;
         if self.is_map_unknown {
-            (observation.blocks, seen) = sight.ground();
-            observation.discovered = seen.iter().map(|&id| self.grid.fixtures()[id].clone()).collect();
+            (observation.blocks, seen, observation.discovered) = sight.ground();
+            observation.discovered.extend(seen.iter().map(|&id| self.grid.fixtures()[id].clone()));
         } else {
             seen = sight.fixtures();
         }

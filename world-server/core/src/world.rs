@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{CellBox, Point, Pose};
-use posse_common::grid::{Fixture, Grid, MapView};
+use posse_common::grid::{FixtureId, Grid, MapView};
 use posse_common::ids::{GuardId, Identity, Round, RunId, TargetId, Tick};
 use posse_common::limits::MAX_TIPS;
 use posse_common::models::Models;
@@ -145,7 +145,7 @@ impl World {
         };
         let now = (self.tick, self.round.ticks(self.tick));
         let layouts = self.intruders.layouts(&self.fixtures);
-        let would_lock_in = |map: &MapView, door: &Fixture| {
+        let would_lock_in = |map: &MapView, door: FixtureId| {
             self.squad.guards().iter().any(|guard| guard.is_shut_in_by(door, map))
         };
         self.fixtures.update(now, is_occupied, would_lock_in, &mut self.events);

@@ -112,7 +112,11 @@ impl Agent {
                 alert: self.alert(),
                 bystanders: &observation.bystanders,
             };
-            let peers = || self.meta_layer.live_peers(self.tick);
+            let peers = || {
+                self.meta_layer
+                    .live_peers(self.tick)
+                    .filter_map(|(peer, check_in)| Some((check_in, self.mapper.home_of(peer)?)))
+            };
             self.locomotion.work_fixtures(&hands, peers, decision, &mut action);
         }
         let is_searching = decision.claim.is_some_and(|claim| claim.intent == Intent::Search);

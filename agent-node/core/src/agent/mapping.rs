@@ -1,6 +1,7 @@
 //! The phases of a guard's tick that pass what it learns of the map to the rest of the guard.
 
-use posse_common::ids::Tick;
+use posse_common::geometry::Point;
+use posse_common::ids::{GuardId, Tick};
 use posse_common::observation::Observation;
 use posse_common::stimulus::StimulusKind;
 
@@ -39,7 +40,7 @@ impl Agent {
         let can_notice =
             self.briefing.kit.body.has_legs() || self.sensors.iter().any(|sensor| sensor.is_visual());
         for (peer, at) in observation.fallen.iter().filter(|_| can_notice) {
-            if !self.alerting.knows_fallen(peer) {
+            if !self.alerting.knows_fallen(peer) && !self.has_nearer_witness(peer, *at, observation) {
                 let since = self.meta_layer.last_heard(peer).unwrap_or_default();
                 clues.push(Clue { kind: StimulusKind::Body, at: *at, since });
             }
@@ -47,5 +48,16 @@ impl Agent {
         // A kind of stimulus that the guard is set to ignore does not move its belief either.
         clues.retain(|clue| self.rules.weights.of(clue.kind) != Some(0.0));
         clues
+    }
+
+    /// Whether a peer is better placed to notice the body of `fallen`. A body must count once, however many find it.
+    fn has_nearer_witness(&self, fallen: &GuardId, body: Point, observation: &Observation) -> bool {
+        let own_rank = (observation.pose.position.distance(body), &self.briefing.identity.guard);
+        self.meta_layer.walking_peers(self.tick).into_iter().any(|(peer, at)| {
+            let is_standing = peer != fallen && observation.fallen.iter().all(|(other, _)| other != peer);
+            is_standing
+                && (at.distance(body), peer) < own_rank
+                && self.mapper.grid().visibility(at.cell(), body.cell()) > 0.0
+        })
     }
 }

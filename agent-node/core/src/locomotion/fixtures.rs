@@ -26,7 +26,7 @@ impl Hands<'_> {
     }
 
     /// A door or a lamp that the guard should put back in its usual state. `way_on` has the cells of its path.
-    pub(super) fn fixture_to_put_right<'p, Peers: Iterator<Item = &'p CheckIn>>(
+    pub(super) fn fixture_to_put_right<'p, Peers: Iterator<Item = (&'p CheckIn, Point)>>(
         &self,
         way_on: &[Cell],
         is_moving: bool,
@@ -64,17 +64,16 @@ impl Hands<'_> {
         has_time && !is_in_use
     }
 
-    /// Whether a comrade who cannot open the door is cut off from the main part of the level once it is shut.
-    fn would_lock_in<'p>(&self, door: &Fixture, peers: impl Iterator<Item = &'p CheckIn>) -> bool {
-        peers.filter(|peer| peer.abilities.actions.contains(&Ability::Walk)).any(|peer| {
+    /// Whether a comrade who cannot open the door is cut off from its home once that is shut. Each comes with its home.
+    fn would_lock_in<'p>(&self, door: &Fixture, peers: impl Iterator<Item = (&'p CheckIn, Point)>) -> bool {
+        peers.filter(|(peer, _)| peer.abilities.actions.contains(&Ability::Walk)).any(|(peer, home)| {
             let access = Access::of_guard(&peer.abilities);
             if access.can_operate(door) {
                 return false;
             }
             let (there, ground) = (peer.pose.position.cell(), self.map.ground(&access.lasting()));
             let is_behind_it = door.cells.expanded(1).cells().any(|cell| ground.connects(there, cell));
-            let area = ground.sector_at(there).map(|sector| ground.sectors().area(sector));
-            is_behind_it && area != Some(ground.sectors().largest_area_label())
+            is_behind_it && !ground.connects(there, home.cell())
         })
     }
 }

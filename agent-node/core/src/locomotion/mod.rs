@@ -91,7 +91,7 @@ impl Locomotion {
     }
 
     /// Gives the guard's free hands to a fixture within reach, if one needs them. `peers` lists the live ones.
-    pub(crate) fn work_fixtures<'a, Peers: Iterator<Item = &'a CheckIn>>(
+    pub(crate) fn work_fixtures<'a, Peers: Iterator<Item = (&'a CheckIn, Point)>>(
         &self,
         hands: &Hands<'_>,
         peers: impl Fn() -> Peers,

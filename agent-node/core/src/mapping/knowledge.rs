@@ -18,6 +18,7 @@ use posse_common::reply::MapReport;
 use posse_common::spec::Invalid;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::constants::CLOSED_DOOR_MEMORY;
 use crate::snapshot::stored::{self, FixtureRecord, MapEntry};
 
 /// The tick is the high part of a version, so versions keep rising across a restart.
@@ -92,16 +93,18 @@ impl Knowledge {
         std::mem::take(&mut self.change)
     }
 
-    /// Shuts the lockers that must have swung shut by now.
+    /// Shuts the lockers that must have swung shut by now, and hopes again for the remote doors that may have opened.
     pub(super) fn begin_tick(&mut self, now: Tick) {
         self.version = self.version.max(now.0.saturating_mul(VERSIONS_PER_TICK));
         let open_for = self.grid().scale().ticks(LOCKER_STAYS_OPEN);
+        let shut_for = self.grid().scale().ticks(CLOSED_DOOR_MEMORY);
         for id in 0..self.records.len() {
-            if self.grid().fixtures()[id].kind == FixtureKind::Locker
-                && now.since(self.records[id].tick) >= open_for
-            {
-                self.view.switch(id, false);
-            }
+            let age = now.since(self.records[id].tick);
+            self.change |= match self.grid().fixtures()[id].kind {
+                FixtureKind::Locker if age >= open_for => self.view.switch(id, false),
+                FixtureKind::RemoteDoor if age >= shut_for => self.view.switch(id, true),
+                _ => LayoutChange::default(),
+            };
         }
     }
 
@@ -149,8 +152,16 @@ impl Knowledge {
         let record = self.records[id];
         let is_same = is_on == self.grid().is_on(id);
         let is_newer = tick >= record.tick;
-        let is_news =
-            if is_same { is_explained && !record.is_explained && self.is_unusual(id) } else { is_newer };
+        // That a remote door is still closed is news now and then, or peers would forget it.
+        let period = (self.grid().scale().ticks(CLOSED_DOOR_MEMORY) / 3).max(1);
+        let is_renewed = !is_on
+            && self.grid().fixtures()[id].kind == FixtureKind::RemoteDoor
+            && tick.0 / period > record.tick.0 / period;
+        let is_news = if is_same {
+            is_renewed || is_explained && !record.is_explained && self.is_unusual(id)
+        } else {
+            is_newer
+        };
         if is_newer {
             self.change |= self.view.switch(id, is_on);
             self.records[id].tick = tick;

@@ -1,11 +1,13 @@
 //! The phases of a guard's tick that keep its map: taking in what it hears and sees, and passing that on.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
-use posse_common::geometry::Cell;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{Fixture, FixtureKind, Grid, LayoutChange, MapView};
-use posse_common::ids::Tick;
+use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::MAX_GUARDS;
 use posse_common::map_news::MapNews;
 use posse_common::message::{Message, Payload};
 use posse_common::observation::{Observation, Reach, SeenFixture};
@@ -23,6 +25,8 @@ pub(crate) struct Mapper {
     knowledge: Knowledge,
     pending: PendingClues,
     exchange: MapExchange,
+    /// On a level with fixtures, where each peer was when the guard first heard it check in.
+    homes: BTreeMap<GuardId, Point>,
 }
 
 impl Mapper {
@@ -31,6 +35,7 @@ impl Mapper {
             knowledge: Knowledge::new(briefing),
             pending: PendingClues::default(),
             exchange: MapExchange::default(),
+            homes: BTreeMap::new(),
         }
     }
 
@@ -51,6 +56,11 @@ impl Mapper {
             |(id, fixture): (usize, &Fixture)| fixture.kind == FixtureKind::RemoteDoor && !grid.is_on(id);
         let is_bounded = self.knowledge.is_map_unknown() && !grid.fixtures().iter().enumerate().any(is_shut);
         is_bounded.then_some(move |cell| grid.connects(here, cell) || self.knowledge.adjoins_seen_floor(cell))
+    }
+
+    /// The side of any locked door on which `peer` belongs.
+    pub(crate) fn home_of(&self, peer: &GuardId) -> Option<Point> {
+        self.homes.get(peer).copied()
     }
 
     /// `in_order_at` is when the fixtures were last known to be in their usual states.
@@ -76,6 +86,7 @@ impl Mapper {
                 self.exchange.note_answer(&message.from.guard, news.through);
             }
         }
+        self.note_homes(heard);
         self.see(now, observation);
         self.knowledge.take_change()
     }
@@ -115,6 +126,7 @@ impl Mapper {
             knowledge: self.knowledge.save(),
             clues: self.pending.0.clone(),
             exchange: self.exchange.save(),
+            homes: self.homes.clone(),
         }
     }
 
@@ -122,7 +134,18 @@ impl Mapper {
         let knowledge = Knowledge::restore(stored.knowledge, briefing)?;
         stored.clues.retain(|clue| knowledge.has_entry(MapEntry::Fixture(clue.fixture)));
         let exchange = MapExchange::restore(stored.exchange, &knowledge);
-        Ok(Self { knowledge, pending: PendingClues(stored.clues), exchange })
+        Ok(Self { knowledge, pending: PendingClues(stored.clues), exchange, homes: stored.homes })
+    }
+
+    fn note_homes(&mut self, heard: &[Arc<Message>]) {
+        for message in heard.iter().filter(|_| self.knowledge.can_learn()) {
+            if let Payload::CheckIn(check_in) = &message.payload
+                && self.homes.len() < MAX_GUARDS
+                && !self.homes.contains_key(&message.from.guard)
+            {
+                self.homes.insert(message.from.guard.clone(), check_in.pose.position);
+            }
+        }
     }
 
     fn hear(&mut self, news: &MapNews, wins_ties: bool) {

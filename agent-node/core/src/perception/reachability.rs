@@ -53,6 +53,16 @@ impl<'a> Reachability<'a> {
         self.can_reach(place) || self.locker_at(place).is_some()
     }
 
+    /// The mouth of a vent or the locked door that is beside `place`, if the guard cannot pass it.
+    pub(crate) fn barrier_beside(&self, place: Point) -> Option<Point> {
+        let is_barrier = |&cell: &Cell| {
+            self.grid.is_walkable(cell)
+                && !self.ground.is_walkable(cell)
+                && self.locker_at(cell.centre()).is_none()
+        };
+        place.cell().sides().into_iter().find(is_barrier).map(Cell::centre)
+    }
+
     /// The goal for a guard that is after something at `place`. That is the place itself if the guard can search it, and
     /// otherwise the nearest way out of there, such as the mouth of a vent.
     pub(crate) fn approach(&self, place: Point) -> Option<Point> {

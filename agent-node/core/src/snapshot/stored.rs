@@ -52,6 +52,7 @@ pub(crate) struct Map {
     pub(crate) knowledge: MapKnowledge,
     pub(crate) clues: Vec<PendingClue>,
     pub(crate) exchange: MapExchange,
+    pub(crate) homes: BTreeMap<GuardId, Point>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

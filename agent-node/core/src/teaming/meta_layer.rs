@@ -96,8 +96,8 @@ impl MetaLayer {
     }
 
     /// The latest check-in of each live peer.
-    pub(crate) fn live_peers(&self, now: Tick) -> impl Iterator<Item = &CheckIn> {
-        self.membership.live_peers(now).map(|(_, check_in)| check_in)
+    pub(crate) fn live_peers(&self, now: Tick) -> impl Iterator<Item = (&GuardId, &CheckIn)> {
+        self.membership.live_peers(now)
     }
 
     pub(crate) fn last_heard(&self, peer: &GuardId) -> Option<Tick> {

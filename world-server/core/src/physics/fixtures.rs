@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::geometry::{CellBox, Point};
-use posse_common::grid::{Access, Fixture, FixtureId, FixtureKind, Grid, LOCKER_STAYS_OPEN, MapView};
+use posse_common::grid::{Access, FixtureId, FixtureKind, Grid, LOCKER_STAYS_OPEN, MapView};
 use posse_common::ids::{GuardId, Tick};
 use posse_common::spec::Invalid;
 
@@ -125,7 +125,7 @@ impl Fixtures {
         &mut self,
         (now, round_tick): (Tick, u64),
         is_occupied: impl Fn(CellBox) -> bool,
-        would_lock_in: impl Fn(&MapView, &Fixture) -> bool,
+        would_lock_in: impl Fn(&MapView, FixtureId) -> bool,
         events: &mut Vec<Event>,
     ) {
         let locker_time = self.grid().scale().ticks(LOCKER_STAYS_OPEN);
@@ -147,7 +147,7 @@ impl Fixtures {
             let is_obstructed = fixture.is_door() && is_occupied(fixture.cells);
             control.is_held_over = control.is_held_over
                 && !control.should_be_on
-                && (is_obstructed || would_lock_in(&self.view, fixture));
+                && (is_obstructed || would_lock_in(&self.view, id));
             let is_on = control.should_be_on || is_obstructed || control.is_held_over;
             if is_on != grid.is_on(id) {
                 events.extend(Event::of_switch(

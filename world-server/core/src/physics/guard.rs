@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use posse_common::ability::Ability;
 use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
-use posse_common::grid::{Access, FixtureId, Grid};
-use posse_common::grid::{Fixture, MapView};
+use posse_common::grid::{Access, FixtureId, Grid, MapView};
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::observation::Tuning;
 use posse_common::random::Seed;
@@ -89,14 +88,22 @@ impl Guard {
         &self.inventory
     }
 
-    /// Whether the guard is behind `door`, which he cannot open, and has no other way back to where he started.
-    pub(crate) fn is_shut_in_by(&self, door: &Fixture, map: &MapView) -> bool {
-        if !self.setup().kit.body.has_legs() || self.access().can_operate(door) {
+    /// Whether the guard, who cannot open `door`, may need it open to get back to where he started.
+    pub(crate) fn is_shut_in_by(&self, door: FixtureId, map: &MapView) -> bool {
+        let fixture = &map.grid().fixtures()[door];
+        if !self.setup().kit.body.has_legs() || self.access().can_operate(fixture) {
             return false;
         }
-        let (here, ground) = (self.position().cell(), map.ground(&self.access().clone().lasting()));
-        !ground.connects(here, self.setup().pose.position.cell())
-            && door.cells.expanded(1).cells().any(|cell| ground.connects(here, cell))
+        let (here, start) = (self.position().cell(), self.setup().pose.position.cell());
+        let (present, lasting) = (map.ground(self.access()), map.ground(&self.access().clone().lasting()));
+        let borders =
+            |ground: &Grid, place| fixture.cells.expanded(1).cells().any(|cell| ground.connects(place, cell));
+        let is_on_the_way = if present.connects(here, start) {
+            map.grid().is_on(door) && borders(&present, here)
+        } else {
+            borders(&present, here) && borders(&present, start)
+        };
+        is_on_the_way && !lasting.connects(here, start)
     }
 
     pub(crate) fn access(&self) -> &Access {

@@ -41,10 +41,10 @@ impl<'a> MapSight<'a> {
         (0..fixtures.len()).filter(|&id| self.sees(&fixtures[id])).collect()
     }
 
-    /// The ground that the guard sees, with the doors, lockers and vents on it.
+    /// The ground that the guard sees, with the doors and lockers on it, and each cell of a vent as a vent of its own.
     ///
     /// Each line of sight is known as far as whatever stops it, so the guard's own map hides all that the true one does.
-    pub(crate) fn ground(&self) -> (Vec<MapBlock>, Vec<FixtureId>) {
+    pub(crate) fn ground(&self) -> (Vec<MapBlock>, Vec<FixtureId>, Vec<Fixture>) {
         let window = CellBox::around(self.eye, self.reach() + 2.0).intersection(self.grid.bounds());
         let mut is_seen = vec![false; window.area()];
         let mut mark = |cell: Cell| is_seen[window.offset_of(cell)] = true;
@@ -63,21 +63,30 @@ impl<'a> MapSight<'a> {
                 || (!self.grid.is_walkable(cell) && cell.sides().into_iter().any(is_seen_floor))
         };
         let mut masks: BTreeMap<Cell, u64> = BTreeMap::new();
-        let mut fixtures = BTreeSet::new();
+        let (mut fixtures, mut mouths) = (BTreeSet::new(), Vec::new());
         for cell in window.cells().filter(is_known) {
             let (corner, bit) = MapBlock::locate(cell);
             *masks.entry(corner).or_default() |= bit;
-            fixtures.extend(self.grid.fixture_at(cell));
+            match self.grid.fixture_at(cell) {
+                // A vent's own box and name would tell the guard where it leads.
+                Some(id) if self.grid.fixtures()[id].kind == FixtureKind::Vent => mouths.push(Fixture {
+                    name: format!("mouth-{}-{}", cell.x, cell.y),
+                    cells: CellBox { min: cell, max: cell },
+                    kind: FixtureKind::Vent,
+                }),
+                other => fixtures.extend(other),
+            }
         }
 
         let blocks = masks.into_iter().map(|(corner, seen)| MapBlock::of(self.grid, corner, seen));
-        (blocks.collect(), fixtures.into_iter().collect())
+        (blocks.collect(), fixtures.into_iter().collect(), mouths)
     }
 
     fn sees(&self, fixture: &Fixture) -> bool {
         let distance = self.eye.distance(fixture.nearest_point(self.eye));
         // Whoever stands where a lamp shines can tell whether it is lit, whichever way they face.
-        let is_felt = matches!(fixture.kind, FixtureKind::Lamp { radius, .. } if distance < radius);
+        let is_felt = !self.wedges.is_empty()
+            && matches!(fixture.kind, FixtureKind::Lamp { radius, .. } if distance < radius);
         let is_in_sight =
             |cell: Cell| (is_felt || self.covers(cell)) && self.grid.is_face_visible(self.eye.cell(), cell);
         (is_felt || distance <= self.reach() + HALF_DIAGONAL) && fixture.cells.cells().any(is_in_sight)

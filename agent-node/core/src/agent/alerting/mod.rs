@@ -165,9 +165,9 @@ impl Alerting {
         if self.incident.consider_report(&stimulus, is_engaged, context) {
             self.election.note_news(context.tick);
             self.alarms.note_report(&stimulus, hops_left, context);
-            if let Some(fallen) = &stimulus.fallen {
-                self.known_bodies.insert(fallen);
-            }
+        }
+        if let Some(fallen) = &stimulus.fallen {
+            self.known_bodies.insert(fallen);
         }
     }
 

@@ -118,6 +118,16 @@ impl Layer for Search {
                 PlanStatus::Unfinished => {}
             }
         }
+        if let Some((goal, _)) = self.goal
+            && situation.is_at(goal)
+            && let Some(way_out) = situation.reachability.barrier_beside(goal)
+        {
+            let mut watching = Proposal::new("watching a way out").walk_to(goal).claiming(Intent::Search);
+            if free.contains(&Effector::Gaze) {
+                watching = watching.face(situation.pose.position.bearing(way_out));
+            }
+            return watching;
+        }
         match self.goal {
             Some((goal, _)) => {
                 Proposal { reason: "searching".into(), ..proposal.walk_to(goal).claiming(Intent::Search) }

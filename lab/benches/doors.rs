@@ -99,7 +99,8 @@ fn scenario(side: u32, keys: &str, is_only_way: bool) -> String {
     let row = |y| (0..side).map(move |x| if is_floor(x, y) { '.' } else { '#' }).chain(['\n']);
     let map: String = (0..side).flat_map(row).collect();
     let guard = |index: u32| {
-        let (name, x) = if index % 2 == 0 { ("near", middle - 5) } else { ("far", middle - 5 - 2 * ROOM) };
+        let (name, x) =
+            if index.is_multiple_of(2) { ("near", middle - 5) } else { ("far", middle - 5 - 2 * ROOM) };
         let (x, y) = (f64::from(x + index / 2 % 4) + 0.5, f64::from(middle + 6 + index / 8 * 3) + 0.5);
         let route = format!("{{ kind = 'patrol', route = [[{x}, {y}], [{x}, {}]] }}", y + 2.0);
         format!("{{ name = '{name}-{}', at = [{x}, {y}], layers = [{route}] }}", index / 2)

@@ -120,6 +120,7 @@ impl Layers {
         let member = Member::of(stepped, &self.layers);
         // News of a door changes who can reach what, and may leave a layer vacant in the middle of a hand-over.
         if member.walks
+            && !self.layers.is_empty()
             && self.present.get(guard).is_some_and(|last| last.layout_revision != member.layout_revision)
         {
             for layer in self.layers.values_mut() {

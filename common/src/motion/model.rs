@@ -77,7 +77,7 @@ impl dyn MotionModel {
         }
     }
 
-    /// The same as [`step`](Self::step), as transition probabilities, if the model has a kernel.
+    /// The same as `step`, as transition probabilities, if the model has a kernel.
     pub fn step_kernel(&self, grid: &Grid) -> Option<Box<dyn TransitionKernel>> {
         let kernel = self.transition_kernel(grid)?;
         Some(if grid.has_lockers() { Box::new(HidingKernel::new(grid, kernel)) } else { kernel })

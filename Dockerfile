@@ -21,7 +21,7 @@ RUN find . -path ./target -prune -o -type f -exec touch {} + \
  && cargo build --profile "$PROFILE" --locked \
  && cp target/*/posse /usr/local/bin
 
-FROM ${RUNTIME_IMAGE}
+FROM ${RUNTIME_IMAGE} AS posse
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/posse --shell /usr/sbin/nologin posse \
  && install --directory --owner posse --mode 700 /run/posse/key /run/posse/token
 COPY --from=build /usr/local/bin/posse /usr/local/bin/posse

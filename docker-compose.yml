@@ -1,10 +1,11 @@
-# The demo squad: a world, a container for each guard, and the viewer, whose link is in the log.
+# A world, a container for each guard, and the viewer, whose link is in the log.
+# `posse compose` wrote this file.
 #
 #   docker compose up
-#   docker compose exec viewer posse ctl link
+#   POSSE_FUSION=mixture POSSE_PRESET=hard POSSE_SEED=7 docker compose up
 #   docker compose kill guard-2
-#   docker compose start guard-2
-#   docker compose up -d --scale recruit=8
+#   docker compose up --no-recreate --no-deps guard-2
+#   docker compose logs | docker run --rm -i posse:local traffic
 
 x-posse: &posse
   image: ${POSSE_IMAGE:-posse:local}
@@ -14,7 +15,7 @@ x-posse: &posse
   stop_grace_period: 2s
   environment: &environment
     POSSE_WORLD: world
-    # Every guard answers to this name, so any one who is alive can introduce a newcomer.
+    # Every guard answers to this name, so any that is alive can introduce a newcomer.
     POSSE_PEERS: squad
     POSSE_LISTEN: 0.0.0.0:7401
     # The networks below are private to these containers.
@@ -29,7 +30,7 @@ x-health: &health
   timeout: 3s
   start_period: 20s
 
-# There is no restart policy: a guard whom you kill stays down until you start him.
+# There is no restart policy: a guard that you kill stays down until you start it.
 x-guard: &guard
   <<: *posse
   depends_on: [world]
@@ -67,12 +68,18 @@ services:
     networks: [default, watchers]
     volumes: [key:/run/posse/key:ro, token:/run/posse/token:ro]
     build:
-      context: .
+      context: ${POSSE_SOURCE:-.}
+      # No other project's Dockerfile has this stage, so none can be built in its place.
+      target: posse
       args:
         BUILD_IMAGE: ${POSSE_BUILD_IMAGE:-rust:1.95-slim-bookworm}
         RUNTIME_IMAGE: ${POSSE_RUNTIME_IMAGE:-debian:bookworm-slim}
         PROFILE: ${POSSE_PROFILE:-release}
-    command: [world, demo, --listen, "0.0.0.0:7400", --observer-listen, "0.0.0.0:7402"]
+    command: "world --listen=0.0.0.0:7400 --observer-listen=0.0.0.0:7402
+      ${POSSE_FUSION:+--fusion=$POSSE_FUSION}
+      ${POSSE_PRESET:+--preset=$POSSE_PRESET}
+      ${POSSE_SEED:+--seed=$POSSE_SEED}
+      -- demo"
     # A free port unless you name one, so that nothing on the host can be in the way.
     ports: ["127.0.0.1:${POSSE_WORLD_PORT:-}:7400"]
     healthcheck:

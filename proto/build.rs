@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use prost::Message;
 
 /// The messages that the viewer's page is sent as JSON.
-const SHOWN: &str = "BeliefReport Claim ControlResponse DoorState Event Fixture Frame Grid GuardState Item LayerReport LightRegion Lighting Mark Note Object \
+const SHOWN: &str = "BeliefReport Claim ControlResponse DoorState Event Fixture Frame Grid GuardState Item LayerReport LightRegion Lighting Mark MessageNote Note Object \
                      Origin Outline Particles PlayerState Point Report Scale Scene Survey TargetPlan TargetState";
 /// Those that it sends.
 const ORDERED: &str = "KnockOut MakeNoise Point Release Restart Steer Strike TipOff Tune Tuning Use";
@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (path, attribute) in [
         ("LayerReport", omit_empty),
         ("Note", omit_empty),
+        ("MessageNote", omit_empty),
         ("Report.unusual", omit_empty),
         ("Report.seen", omit_empty),
         ("Report.seen", r#"#[serde(serialize_with = "crate::compact_json::bytes")]"#),

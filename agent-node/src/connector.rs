@@ -9,6 +9,7 @@ use posse_runtime::exit::BadInput;
 use posse_runtime::net::{self, Address, WORLD_PORT};
 use posse_runtime::registry::WorldFinder;
 use posse_runtime::tls::{PlaintextArgs, TrustArgs};
+use posse_runtime::topic;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Code, Status};
@@ -63,7 +64,7 @@ impl Connector {
                 has_logged = true;
                 let address = self.locate()?.map(|address| address.to_string());
                 tracing::info!(
-                    event = "world.awaited",
+                    target: topic::PROCESS, event = "world.awaited",
                     guard = self.name,
                     tick = 0,
                     address,
@@ -100,7 +101,7 @@ impl Connector {
                     has_logged = true;
                     let tick = *latest_tick.borrow();
                     tracing::warn!(
-                        event = "world.silent",
+                        target: topic::PROCESS, event = "world.silent",
                         guard = self.name,
                         tick,
                         reason = net::cause(&status)

@@ -16,7 +16,7 @@ pub use args::AgentArgs;
 #[doc(hidden)]
 pub use checkpoint::{decode_checkpoint, encode_checkpoint, forget_checkpoint};
 #[doc(hidden)]
-pub use log::log_event;
+pub use log::{log_event, logs_every_message};
 pub use node::serve;
 #[doc(hidden)]
 pub use state_dir::StateDirLock;

@@ -8,7 +8,7 @@ use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::Briefing;
 use posse_common::fault::Fault;
 use posse_common::fault_injector::FaultInjector;
-use posse_common::ids::{GuardId, RunId};
+use posse_common::ids::{GuardId, Identity, RunId};
 use posse_proto::PROTOCOL_VERSION;
 use posse_proto::v1::{self, join::Who};
 use posse_runtime::access::{BearerInterceptor, EndpointConnector};
@@ -16,6 +16,7 @@ use posse_runtime::exit::{BadInput, print_after_log};
 use posse_runtime::net::{self, GUARD_PORT};
 use posse_runtime::registry::WorldFinder;
 use posse_runtime::stderr::{self, Overflow};
+use posse_runtime::topic;
 use posse_runtime::{local_guards, stop};
 use tracing::{info, warn};
 
@@ -141,6 +142,8 @@ impl Node {
         if self.args.recruit && self.session.is_none() {
             self.log_started(&guard);
         }
+        let Identity { run, incarnation, .. } = briefing.identity;
+        info!(target: topic::PROCESS, event = "guard.briefed", %guard, tick = 0, run = format!("{:016x}", run.0), incarnation = incarnation.0);
         let advertised = match &self.args.advertise {
             Some(address) => address.clone(),
             None => advertise::choose(self.bound, &world_address, &self.args.peers).await?.into(),
@@ -158,10 +161,14 @@ impl Node {
         let tick = session.tick.0;
         match &end {
             SessionEnd::RunFinished => {}
-            SessionEnd::WorldStopped => tracing::debug!(event = "world.stopped", %guard, tick),
-            SessionEnd::WorldLost(reason) => warn!(event = "world.lost", %guard, tick, reason),
+            SessionEnd::WorldStopped => {
+                tracing::debug!(target: topic::PROCESS, event = "world.stopped", %guard, tick)
+            }
+            SessionEnd::WorldLost(reason) => {
+                warn!(target: topic::PROCESS, event = "world.lost", %guard, tick, reason)
+            }
             SessionEnd::Rejoined(_) => {
-                warn!(event = "world.lost", %guard, tick, reason = "his stream went dead")
+                warn!(target: topic::PROCESS, event = "world.lost", %guard, tick, reason = "his stream went dead")
             }
         }
         session.finish().await;
@@ -200,14 +207,14 @@ impl Node {
         let restored_from = saved.and_then(|saved| resume(&mut agent, saved)).unwrap_or_else(|problem| {
             let file = checkpoint.as_ref().map(|checkpoint| checkpoint.path.display().to_string());
             let reason = format!("{problem:#}, so he starts blank");
-            warn!(event = "checkpoint.unusable", guard = %identity.guard, tick = 0, file, reason);
+            warn!(target: topic::PROCESS, event = "checkpoint.unusable", guard = %identity.guard, tick = 0, file, reason);
             None
         });
         Ok((agent, checkpoint, restored_from))
     }
 
     fn log_started(&self, guard: &GuardId) {
-        info!(event = "guard.started", %guard, tick = 0, pid = std::process::id(), address = %self.bound);
+        info!(target: topic::PROCESS, event = "guard.started", %guard, tick = 0, pid = std::process::id(), address = %self.bound);
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use posse_agent_core::{Agent, Step};
 use posse_common::fault_injector::FaultInjector;
+use posse_runtime::topic;
 
 use posse_common::ids::{Round, Tick};
 use posse_common::observation::Observation;
@@ -15,7 +16,7 @@ use tokio::task::JoinHandle;
 
 use crate::checkpoint::Checkpoint;
 use crate::connector::Joined;
-use crate::log::log_event;
+use crate::log::{log_event, logs_every_message};
 use crate::mesh::PeerLinks;
 use crate::world_link::WorldLink;
 
@@ -90,12 +91,13 @@ impl Session {
             };
             let is_late = *world.latest_tick.borrow() > wire.tick;
             self.tick = Tick(wire.tick);
-            let observation = match Observation::try_from(wire) {
+            let mut observation = match Observation::try_from(wire) {
                 Ok(observation) => observation,
                 Err(problem) => {
                     return SessionEnd::WorldLost(format!("it sent a bad observation: {problem}"));
                 }
             };
+            observation.wanted.messages |= logs_every_message();
             if let Some(saved_at) = restored_from.take() {
                 self.log_restored(saved_at, observation.round);
             }
@@ -112,8 +114,10 @@ impl Session {
 
     fn step(&mut self, observation: &Observation, peers: &mut PeerLinks) -> Step {
         let delivery = self.fault_injector.pass(self.tick, peers.take_inbox(self.tick));
-        self.agent.count_lost(delivery.lost);
-        self.agent.count_dropped(peers.take_dropped());
+        self.agent.report_lost(&delivery.lost);
+        for (batch, cause) in peers.take_undelivered() {
+            self.agent.report_undelivered(&batch, cause);
+        }
         let step = self.agent.step(self.tick, observation, delivery.delivered);
         for event in &step.events {
             log_event(self.agent.briefing(), self.tick, event);
@@ -126,7 +130,7 @@ impl Session {
         if skipped > 0 && self.warned_of_lag.is_none_or(|warned| warned.elapsed() >= LAG_WARNING_INTERVAL) {
             self.warned_of_lag = Some(Instant::now());
             let guard = &self.agent.briefing().identity.guard;
-            tracing::warn!(event = "guard.lagged", %guard, tick = self.tick.0, skipped);
+            tracing::warn!(target: topic::PROCESS, event = "guard.lagged", %guard, tick = self.tick.0, skipped);
         }
     }
 
@@ -148,7 +152,7 @@ impl Session {
         let belief = if saved_round == round { "kept" } else { "outdated" };
         let guard = &self.agent.briefing().identity.guard;
         let layers = self.layer_names().join(",");
-        tracing::info!(event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);
+        tracing::info!(target: topic::PROCESS, event = "guard.restored", %guard, tick = self.tick.0, age = self.tick.since(from), belief, layers);
     }
 
     /// Starts a checkpoint if one is due and no write is in progress. A slow disk therefore makes checkpoints rarer and
@@ -183,7 +187,7 @@ impl Session {
             && !self.write_failed
         {
             let guard = &self.agent.briefing().identity.guard;
-            tracing::warn!(event = "checkpoint.failed", %guard, tick = self.tick.0, reason = format!("{error:#}"));
+            tracing::warn!(target: topic::PROCESS, event = "checkpoint.failed", %guard, tick = self.tick.0, reason = format!("{error:#}"));
         }
         self.write_failed = failure.is_some();
     }

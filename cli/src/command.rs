@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use posse_agent_core::Registries;
 
-use crate::{ctl, examples, map, run, scenario, secrets, sweep, up};
+use crate::{compose, ctl, examples, map, run, scenario, secrets, sweep, traffic, up};
 
 /// A squad of guards who hunt an intruder without cheating. With no command, it is `posse up`.
 #[derive(Parser)]
@@ -15,12 +15,16 @@ use crate::{ctl, examples, map, run, scenario, secrets, sweep, up};
 enum Command {
     /// Start the world, the viewer and one process for each guard
     Up(up::UpArgs),
+    /// Print a Compose file that gives each guard of a scenario its own container
+    Compose(compose::ComposeArgs),
     /// Play the same squad in one process, as fast as it goes
     Run(run::RunArgs),
     /// Play many seeds with some keys varied, and write a report
     Sweep(sweep::SweepArgs),
     /// Open a recording in the viewer, print its summary or draw one frame
     Replay(posse_viewer::ReplayArgs),
+    /// Count, follow or draw the messages in a log or a recording
+    Traffic(traffic::TrafficArgs),
     /// Show, describe or measure a map file
     Map(map::MapArgs),
     /// List, print or check scenarios
@@ -53,6 +57,8 @@ pub fn main(registries: Registries) -> ExitCode {
             Command::Sweep(args) => sweep::sweep(args, &registries).await,
             Command::Replay(args) => posse_viewer::replay(args, posse_scenario::upgrade_resolved).await,
             Command::View(args) => posse_viewer::view(args).await,
+            Command::Compose(args) => compose::compose(&args, &registries),
+            Command::Traffic(args) => traffic::traffic(args).await,
             Command::Map(args) => map::map(args),
             Command::Scenario(job) => scenario::scenario(job, &registries),
             Command::Ctl(args) => ctl::ctl(args).await,

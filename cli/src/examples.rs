@@ -13,6 +13,21 @@ const EXAMPLES: &[(&str, &[&str])] = &[
         ],
     ),
     ("replay", &["posse replay run.mcap", "posse replay run.mcap --tick 60 --png frame.png"]),
+    (
+        "compose",
+        &[
+            "posse compose level.toml > level.yml",
+            "posse compose search --guards 12 --fusion mixture > search.yml",
+        ],
+    ),
+    (
+        "traffic",
+        &[
+            "docker compose logs | posse traffic",
+            "posse traffic squad.log --id guard-2/1/4",
+            "posse traffic run.mcap --ticks 100..160 --svg traffic.svg",
+        ],
+    ),
     ("map", &["posse map info level.tmx", "posse map show office.yaml --cell-size 0.25"]),
     ("scenario", &["posse scenario show demo > mine.toml", "posse scenario check mine.toml"]),
     (
@@ -54,6 +69,7 @@ mod tests {
             assert!(subcommand.get_after_help().unwrap().to_string().contains(subcommand.get_name()));
         }
         for line in EXAMPLES.iter().flat_map(|(_, lines)| *lines) {
+            let line = line.rsplit("| ").next().unwrap();
             let words = line.split_whitespace().filter(|&word| word != "\\");
             let words = words.take_while(|&word| word != ">").map(Into::into).collect();
             let error =

@@ -12,6 +12,7 @@
 mod certificates;
 mod checking;
 mod command;
+mod compose;
 mod ctl;
 mod examples;
 mod map;
@@ -19,6 +20,7 @@ mod run;
 mod scenario;
 mod secrets;
 mod sweep;
+mod traffic;
 mod up;
 
 pub use command::main;

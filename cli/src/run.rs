@@ -4,11 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::bail;
 use posse_agent_core::Registries;
+use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
 use posse_lab::{Actions, Findings, Lab, Observer, ObserverError, Results, Scorer, Simulation, TickEvents};
 use posse_runtime::exit::{BadInput, remark};
 use posse_runtime::log::LogArgs;
 use posse_runtime::stderr::{self, Overflow};
+use posse_runtime::topic;
 use posse_scenario::ScenarioArgs;
 use posse_world_server::{Files, OutputArgs};
 
@@ -44,9 +46,11 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
     simulation.attach(Logger)?;
     simulation.attach(Output { args: args.output, files: Some(files) })?;
 
+    let seed = simulation.scenario().setup.seed.0;
+    tracing::info!(target: topic::WORLD, event = "run.started", guard = GuardId::WORLD, tick = 0, seed);
     posse_world_server::log_map(simulation.scenario());
     for (guard, _) in simulation.lab().agents() {
-        tracing::info!(event = "guard.started", %guard, tick = 0, pid = std::process::id());
+        tracing::info!(target: topic::PROCESS, event = "guard.started", %guard, tick = 0, pid = std::process::id());
     }
     while !simulation.is_over() && !stop.is_cancelled() {
         step(&mut simulation)?;
@@ -86,6 +90,10 @@ fn step(simulation: &mut Simulation) -> anyhow::Result<()> {
 struct Logger;
 
 impl Observer for Logger {
+    fn request(&self, wanted: &mut Wanted) {
+        wanted.messages |= posse_agent_node::logs_every_message();
+    }
+
     fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {
         for fault in &events.faults {
             posse_world_server::log_fault(fault);
@@ -116,6 +124,7 @@ impl Observer for Output {
         wanted.particles |= needed.particles;
         wanted.beliefs |= needed.beliefs;
         wanted.notes |= needed.notes;
+        wanted.messages |= needed.messages;
         wanted.readings |= needed.readings;
     }
 

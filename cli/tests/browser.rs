@@ -237,3 +237,32 @@ fn the_link_logs_in_and_a_new_viewer_needs_its_own() {
         browser.await_text("#status", status);
     }
 }
+
+#[test]
+#[ignore = "needs chromedriver"]
+fn the_live_diagram_shows_messages_and_what_each_did_to_its_receiver() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("moat.toml"), MOAT).unwrap();
+    let mut squad = sandbox.start(&format!("{UP} moat.toml"));
+    let browser = Browser::open(&squad.page());
+    browser.await_text("#status", "Live");
+    browser.click("#show-traffic");
+    browser.await_true("$('#traffic svg') !== null");
+
+    assert!(sandbox.run("ctl noise 18 1").status.success());
+    let id = squad.expect(json!({ "event": "belief.received", "guard": "deaf" }))["id"].clone();
+    let head = format!(".arrow[data-id={id}] .head");
+    browser.await_true(&format!("$({}) !== null", json!(head)));
+    browser.click(&head);
+    browser.await_text("#message-title", &format!("From {HOSTILE} to deaf: belief"));
+    browser.await_text("#message-effects", &format!("deaf heard from {HOSTILE}"));
+    assert_ne!(browser.eval("$('#before').toDataURL()"), browser.eval("$('#after').toDataURL()"));
+    browser.click("#message-close");
+
+    browser.click("#kind-routine");
+    browser.await_true("$('.arrow[data-label*=check-in]') !== null");
+    assert!(sandbox.run("ctl kill deaf").status.success());
+    browser.await_true("$('#traffic').textContent.includes('deaf dies')");
+    assert_eq!(browser.eval("$('#traffic img')"), Value::Null);
+    assert_eq!(browser.errors(), [Value::Null; 0]);
+}

@@ -36,7 +36,9 @@ fn the_cores_have_no_runtime_network_or_ambient_randomness() {
 
 #[test]
 fn the_headless_libraries_have_no_command_line_or_grpc_beneath_them() {
-    for library in ["posse-lab", "posse-scenario", "posse-recording", "posse-maps", "posse-sweep"] {
+    for library in
+        ["posse-lab", "posse-scenario", "posse-recording", "posse-maps", "posse-sweep", "posse-traffic"]
+    {
         assert_free_of(library, &["clap", "tokio", "tonic"]);
     }
 }

@@ -17,8 +17,10 @@ pub struct FaultInjector {
     faults: Vec<Fault>,
     seed: Seed,
     receiver: GuardId,
-    /// Each pending message with the tick at which it is delivered. `None` is a loss that is counted at that tick.
-    held: Vec<(Tick, Option<Arc<Message>>)>,
+    /// Each pending message with the tick at which it is delivered.
+    held: Vec<(Tick, Arc<Message>)>,
+    /// Each lost message with the tick at which it would have been usable, and at which the loss is reported.
+    lost: Vec<(Tick, Arc<Message>)>,
 }
 
 /// The result of applying the faults at one tick.
@@ -27,8 +29,8 @@ pub struct FaultInjector {
 pub struct Delivery {
     /// The messages that the guard receives now.
     pub delivered: Vec<Arc<Message>>,
-    /// The number of messages that the guard will never receive.
-    pub lost: u64,
+    /// The messages that the guard will never receive.
+    pub lost: Vec<Arc<Message>>,
     /// The arrivals that were lost, duplicated or delayed.
     pub struck: Vec<Arc<Message>>,
 }
@@ -37,7 +39,7 @@ impl FaultInjector {
     /// Creates an injector for the messages to `receiver`. It ignores the process faults in `faults`.
     pub fn new(faults: &[Fault], radio_seed: Seed, receiver: GuardId) -> Self {
         let faults = faults.iter().filter(|fault| fault.victim().is_none()).cloned().collect();
-        Self { faults, seed: radio_seed, receiver, held: Vec::new() }
+        Self { faults, seed: radio_seed, receiver, held: Vec::new(), lost: Vec::new() }
     }
 
     /// Applies the faults to `arrived`, and returns every message that is due at `now`.
@@ -52,19 +54,18 @@ impl FaultInjector {
             if delays != [0] {
                 delivery.struck.push(message.clone());
             }
-            if self.held.len() >= MAX_INBOX {
-                delivery.lost += 1;
+            if self.held.len() + self.lost.len() >= MAX_INBOX {
+                delivery.lost.push(message);
             } else if delays.is_empty() {
-                self.held.push((usable, None));
+                self.lost.push((usable, message));
             } else {
-                self.held.extend(delays.into_iter().map(|delay| (usable + delay, Some(message.clone()))));
+                self.held.extend(delays.into_iter().map(|delay| (usable + delay, message.clone())));
             }
         }
-        for (_, message) in self.held.extract_if(.., |(due, _)| *due <= now) {
-            match message {
-                Some(message) => delivery.delivered.push(message),
-                None => delivery.lost += 1,
-            }
+        for (pending, due) in
+            [(&mut self.held, &mut delivery.delivered), (&mut self.lost, &mut delivery.lost)]
+        {
+            due.extend(pending.extract_if(.., |(tick, _)| *tick <= now).map(|(_, message)| message));
         }
         delivery
     }

@@ -49,6 +49,7 @@ pub mod stimulus;
 pub mod survey;
 pub mod team;
 pub mod tip;
+pub mod traffic;
 pub mod units;
 mod validation;
 #[doc(hidden)]

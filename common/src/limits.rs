@@ -73,7 +73,7 @@ pub const SKETCH_PARTICLES: usize = 1000;
 /// Points of one route that a report shows.
 pub const MAX_PLACES: usize = 256;
 /// Notes in one reply.
-pub const MAX_NOTES: usize = 64;
+pub const MAX_NOTES: usize = 2000;
 
 /// Messages in one batch, and messages waiting to be batched.
 pub const MAX_BATCH: usize = 256;
@@ -152,3 +152,12 @@ pub const MAX_FRAME_EVENTS: usize = 4096;
 pub const MAX_KEPT_FRAMES: usize = 3000;
 /// Bytes in the frames that a live viewer keeps.
 pub const MAX_KEPT_FRAME_BYTES: usize = 100_663_296;
+
+/// Names of guards in the logs that `posse traffic` reads at once.
+pub const MAX_TRAFFIC_NAMES: usize = 4096;
+/// Events that `posse traffic` follows or draws at once.
+pub const MAX_TRAFFIC_EVENTS: usize = 100_000;
+/// Bytes in a line that `posse traffic` reads. A longer line is skipped.
+pub const MAX_LOG_LINE_BYTES: usize = 65_536;
+/// Bytes in the scenario and map files that `posse compose` puts into a Compose file.
+pub const MAX_COMPOSE_INPUT_BYTES: usize = 33_554_432;

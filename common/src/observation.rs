@@ -147,6 +147,9 @@ pub struct Wanted {
     /// The guard's readings, in the trace. The world keeps those itself, so this adds nothing to a reply.
     #[serde(default)]
     pub readings: bool,
+    /// An event for every message that the guard sends or receives, of whatever kind, and a note of it if notes are wanted.
+    #[serde(default)]
+    pub messages: bool,
 }
 
 /// Settings that can be changed while a guard runs.

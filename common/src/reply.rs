@@ -177,6 +177,32 @@ pub struct Note {
     pub subject: String,
     /// Any further detail, as text.
     pub detail: String,
+    /// The message, if the event is one of `message.*`.
+    pub message: Option<Box<MessageNote>>,
+}
+
+/// The fields of a `message.*` event that a [`Note`] has no other place for. `docs/logs.md` describes them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MessageNote {
+    /// What the message is for, such as `belief`.
+    pub kind: String,
+    /// What it holds, such as `evidence`.
+    pub payload: String,
+    /// Its encoded size.
+    pub bytes: u64,
+    /// Ticks since it was sent.
+    pub age: u64,
+    /// For `message.sent`, which of the message's receivers this is, counting from 1.
+    pub copy: u32,
+    /// The id of the request that began the hand-over.
+    pub request: String,
+    /// Whether the message repeats a request that was refused.
+    pub repeat: bool,
+    /// The guard whose readings the message holds, unless that is the sender.
+    pub origin: Option<GuardId>,
+    /// The tick at which the origin began to gather the evidence.
+    pub since: Option<u64>,
 }
 
 /// How a guard acquired a layer that was not in its briefing.

@@ -13,6 +13,7 @@ use posse_common::observation::{Observation, Wanted};
 use posse_common::reply::{Action, Note, Reply};
 use posse_common::sensor::Sensor;
 use posse_common::spec::Invalid;
+use posse_common::traffic::Discard;
 use posse_world_core::{Order, Referee, Refusal, Setup, Summary, World};
 
 use crate::check::{Checker, Findings, GuardStep, Record, forged_reply, stale_identities};
@@ -165,13 +166,13 @@ impl Lab {
 
     /// A batch that finds no receiver counts against its sender, as a failed call does.
     fn deliver(&mut self) {
-        for Batch { to, messages } in self.in_flight.drain(..) {
-            if let Some(receiver) = self.processes.get_mut(&to).filter(|receiver| receiver.has_room()) {
-                receiver.mailbox.push(messages);
-            } else if let Some(first) = messages.first()
+        for batch in self.in_flight.drain(..) {
+            if let Some(receiver) = self.processes.get_mut(&batch.to).filter(|receiver| receiver.has_room()) {
+                receiver.mailbox.push(batch.messages);
+            } else if let Some(first) = batch.messages.first()
                 && let Some(sender) = self.processes.get_mut(&first.from.guard)
             {
-                sender.agent.count_dropped(messages.len() as u64);
+                sender.agent.report_undelivered(&batch, Discard::Unanswered);
             }
         }
     }

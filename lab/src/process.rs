@@ -35,7 +35,7 @@ impl Process {
     /// Empties the mailbox through the fault injector, and adds the lost messages to the guard's counters.
     pub(crate) fn open_mailbox(&mut self, now: Tick) -> Delivery {
         let delivery = self.fault_injector.pass(now, self.mailbox.drain(..).flatten().collect());
-        self.agent.count_lost(delivery.lost);
+        self.agent.report_lost(&delivery.lost);
         delivery
     }
 }

@@ -34,12 +34,39 @@ struct Cache {
     nearest: BTreeMap<(PathBuf, String), Vec<PathBuf>>,
 }
 
+/// The version of [`Packed`]. Users keep that form, inside the files that `posse compose` writes.
+const PACKED_VERSION: u32 = 1;
+
 /// The serialised form of [`Cache`], with the file contents in base64.
 #[derive(Serialize, Deserialize)]
 struct Packed {
-    contents: Vec<(OsString, String)>,
-    exists: Vec<(OsString, bool)>,
-    nearest: Vec<(OsString, String, Vec<OsString>)>,
+    version: u32,
+    contents: Vec<(PackedPath, String)>,
+    exists: Vec<(PackedPath, bool)>,
+    nearest: Vec<(PackedPath, String, Vec<PackedPath>)>,
+}
+
+/// A path as text, which every platform reads, unless it is not Unicode.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum PackedPath {
+    Text(String),
+    Native(OsString),
+}
+
+impl From<&PathBuf> for PackedPath {
+    fn from(path: &PathBuf) -> Self {
+        path.to_str().map_or_else(|| Self::Native(path.into()), |text| Self::Text(text.to_owned()))
+    }
+}
+
+impl From<PackedPath> for PathBuf {
+    fn from(path: PackedPath) -> Self {
+        match path {
+            PackedPath::Text(text) => text.into(),
+            PackedPath::Native(native) => native.into(),
+        }
+    }
 }
 
 impl Inputs {
@@ -53,10 +80,16 @@ impl Inputs {
         self.cache().contents.keys().cloned().collect()
     }
 
-    /// Serialises the cache, for a child process to [`unpack`](Self::unpack).
-    pub fn pack(&self) -> Vec<u8> {
+    /// The size of the files that have been read so far.
+    pub fn total_bytes(&self) -> usize {
+        self.cache().contents.values().map(|bytes| bytes.len()).sum()
+    }
+
+    /// Serialises the cache, for another process to [`unpack`](Self::unpack).
+    pub fn pack(&self) -> String {
         let Cache { contents, exists, nearest } = &*self.cache();
         let packed = Packed {
+            version: PACKED_VERSION,
             contents: contents
                 .iter()
                 .map(|(path, bytes)| (path.into(), BASE64_STANDARD.encode(bytes)))
@@ -69,13 +102,19 @@ impl Inputs {
                 })
                 .collect(),
         };
-        serde_json::to_vec(&packed).expect("it is plain data")
+        serde_json::to_string(&packed).expect("it is plain data")
     }
 
     /// Restores a cache that another process serialised with [`pack`](Self::pack).
     pub fn unpack(bytes: &[u8]) -> Result<Self, Invalid> {
         let packed: Packed =
             serde_json::from_slice(bytes).map_err(|error| Invalid::new(error.to_string()))?;
+        if packed.version != PACKED_VERSION {
+            let version = packed.version;
+            return Err(Invalid::new(format!(
+                "it has version {version}, and this build reads version {PACKED_VERSION}; upgrade Posse"
+            )));
+        }
         let mut cache = Cache::default();
         cache.exists.extend(packed.exists.into_iter().map(|(path, exists)| (path.into(), exists)));
         for (owner, suffix, files) in packed.nearest {

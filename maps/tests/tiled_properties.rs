@@ -162,7 +162,7 @@ fn the_project_is_an_input_and_stays_the_same_over_a_batch() {
 
     folder.write("maps/nearer.tiled-project", with_speed(3.0));
     assert_eq!(speed(&inputs), 2.0);
-    assert_eq!(speed(&Inputs::unpack(&inputs.pack()).unwrap()), 2.0);
+    assert_eq!(speed(&Inputs::unpack(inputs.pack().as_bytes()).unwrap()), 2.0);
     assert_eq!(speed(&Inputs::default()), 3.0);
 }
 

@@ -24,6 +24,10 @@ pub use writer::Recorder;
 /// The version of the format that this build writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// How every MCAP file begins.
+#[doc(hidden)]
+pub const MAGIC: &[u8] = mcap::MAGIC;
+
 /// How the header's library begins. The build's version follows.
 const LIBRARY: &str = "posse ";
 

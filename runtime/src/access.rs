@@ -15,6 +15,7 @@ use crate::connections::Caller;
 use crate::net::{Address, KEEPALIVE_TIMEOUT};
 use crate::secret::Secret;
 use crate::tls::{CertificateArgs, Trust, TrustArgs};
+use crate::topic;
 
 const HEADER: &str = "authorization";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -126,7 +127,7 @@ fn record_refusal(request: &Request<()>, reason: &str) {
         *last = Some(Instant::now());
         let caller = request.extensions().get::<Caller>().map(|caller| caller.address.to_string());
         tracing::warn!(
-            event = "access.refused",
+            target: topic::PROCESS, event = "access.refused",
             guard = GuardId::WORLD,
             tick = 0,
             pid = std::process::id(),

@@ -21,3 +21,4 @@ pub mod stderr;
 mod stdio;
 pub mod stop;
 pub mod tls;
+pub mod topic;

@@ -9,6 +9,7 @@ use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gau
 use metrics_exporter_prometheus::PrometheusBuilder;
 use posse_common::reply::Counters;
 
+use crate::topic;
 use crate::{http, net};
 
 const TICK_BUCKETS: [f64; 12] =
@@ -47,7 +48,7 @@ impl MetricsArgs {
         };
         let router = axum::Router::new().route("/metrics", axum::routing::get(render));
         tokio::spawn(http::serve(listener, router, None));
-        tracing::info!(event = "metrics.started", guard = owner, tick = 0, pid = std::process::id(), url);
+        tracing::info!(target: topic::PROCESS, event = "metrics.started", guard = owner, tick = 0, pid = std::process::id(), url);
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ use posse_common::ids::GuardId;
 use posse_common::limits::MAX_QUEUED_LOG_BYTES;
 
 use crate::stdio::Stream;
+use crate::topic;
 
 /// How long one write may block before the reader counts as stalled and is no longer waited for. A pipe frees space a
 /// page at a time, so a slow reader can block a write for seconds.
@@ -127,7 +128,7 @@ fn write_forever() {
         // Warn before the line counts as written, so that a flush also waits for the warning.
         if dropped > 0 {
             let pid = std::process::id();
-            tracing::warn!(event = "log.dropped", guard = GuardId::WORLD, tick = 0, pid, lines = dropped);
+            tracing::warn!(target: topic::PROCESS, event = "log.dropped", guard = GuardId::WORLD, tick = 0, pid, lines = dropped);
         }
         queue().bytes -= line.len();
         CHANGED.notify_all();

@@ -45,6 +45,16 @@ export const fetchFrame = (tick) => call(`frame?tick=${Math.max(0, tick)}`);
  */
 export const fetchStory = (guard, tick) => call(`story?tick=${tick}&guard=${encodeURIComponent(guard)}`);
 
+/**
+ * The sequence diagram up to `tick`, as SVG.
+ * @param {string} guard
+ * @param {string[]} kinds
+ * @param {number} tick
+ * @returns {Promise<string>}
+ */
+export const fetchTraffic = (guard, kinds, tick) =>
+  call(`traffic?tick=${tick}&kinds=${kinds.join(",")}&guard=${encodeURIComponent(guard)}`);
+
 /** @param {unknown} error */
 export function complain(error) {
   toast(

@@ -8,7 +8,7 @@
  * @property {boolean} showsTruth
  * @property {boolean} showsRoutes
  * @property {boolean} showsRadio
- * @property {boolean} isComparing
+ * @property {"map" | "beliefs" | "traffic"} view
  * @property {boolean} isMakingNoise
  */
 
@@ -21,7 +21,7 @@ export class Choices extends EventTarget {
     showsTruth: true,
     showsRoutes: true,
     showsRadio: true,
-    isComparing: false,
+    view: "map",
     isMakingNoise: false,
   };
 

@@ -12,6 +12,7 @@ import { Roster } from "./panels/roster.js";
 import { StoryPanel } from "./panels/story.js";
 import { Timeline } from "./panels/timeline.js";
 import { wireToolbar } from "./panels/toolbar.js";
+import { TrafficPanel } from "./panels/traffic.js";
 import { Transport } from "./panels/transport.js";
 import { Play } from "./play.js";
 import { Session } from "./session.js";
@@ -46,8 +47,9 @@ new Roster(session, choices);
 new Inspector(session, choices);
 new Timeline(session);
 new StoryPanel(session, choices, (happening) => {
-  if (happening.note.event?.startsWith("belief.")) message.open(happening);
+  if (happening.note.event?.startsWith("belief.")) message.openEvent(happening);
   else session.seek(happening.tick);
 });
+new TrafficPanel(session, choices, (delivery) => message.openDelivery(delivery));
 session.on(["scene"], () => session.level && showLegend(session.level));
 session.run();

@@ -76,7 +76,7 @@ export class Play {
     order({ play: scene?.targets[current >= 0 ? current : (this.choices.now.target ?? -1)]?.name ?? "" });
     order({ pause: false });
     this.session.goLive();
-    this.choices.set({ isComparing: false, isMakingNoise: false });
+    this.choices.set({ view: "map", isMakingNoise: false });
   }
 
   #stop() {
@@ -90,7 +90,7 @@ export class Play {
     if (!newest) return;
     this.session.seek(Math.max(newest.round_start, newest.tick - REWIND_TICKS));
     this.session.playBack();
-    this.choices.set({ isComparing: true, showsTruth: true });
+    this.choices.set({ view: "beliefs", showsTruth: true });
   }
 
   /** @param {KeyboardEvent} event */

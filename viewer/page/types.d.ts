@@ -170,8 +170,30 @@ export interface Target {
 export interface Happening {
   tick: number;
   guard: string;
-  note: { event?: string; peer?: string; id?: string; subject?: string; detail?: string };
+  note: {
+    event?: string;
+    peer?: string;
+    id?: string;
+    subject?: string;
+    detail?: string;
+    message?: { kind?: string } | null;
+  };
   position: Point | null;
+}
+
+/** One arrow of the sequence diagram, as far as one of its receivers. */
+export interface Delivery {
+  /** A takeover has none. */
+  id: string;
+  label: string;
+  from: string;
+  to: string;
+  sent: number;
+  /** When it arrived or was given up. */
+  tick: number;
+  fate: "arrived" | "undelivered" | "unknown";
+  /** Why it was not delivered. */
+  problem: string;
 }
 
 export interface Mark {

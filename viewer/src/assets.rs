@@ -11,9 +11,9 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = &embed![
     "api.js" "choices.js" "dom.js" "icon.svg" "index.html" "main.js" "map/belief.js" "map/bodies.js"
     "map/camera.js" "map/colour.js" "map/effects.js" "map/fixtures.js" "map/level.js" "map/light.js" "map/miniature.js" "map/picture.js"
-    "map/plans.js" "map/pointer.js" "map/sight.js" "map/stage.js" "map/symbols.js" "map/visibility.js" "panels/inspector.js"
+    "map/plans.js" "map/pointer.js" "map/sight.js" "map/stage.js" "map/symbols.js" "map/visibility.js" "panels/effect.js" "panels/inspector.js"
     "panels/legend.js" "panels/message.js" "panels/roster.js" "panels/story.js" "panels/surprise.js"
-    "panels/timeline.js" "panels/toolbar.js" "panels/transport.js" "play.js" "session.js" "style/base.css"
+    "panels/timeline.js" "panels/toolbar.js" "panels/traffic.js" "panels/transport.js" "play.js" "session.js" "style/base.css"
     "style/layout.css" "style/panels.css" "units.js" "words.js"
 ];
 

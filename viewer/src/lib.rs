@@ -15,6 +15,7 @@ mod replay;
 mod routes;
 mod server;
 mod source;
+mod traffic;
 
 pub use live::{ViewArgs, view};
 pub use picture::{PICTURE, draw_map};

@@ -17,6 +17,7 @@ use posse_runtime::registry::WorldFinder;
 use posse_runtime::stderr::Overflow;
 use posse_runtime::stop;
 use posse_runtime::tls::TrustArgs;
+use posse_runtime::topic;
 use tokio::sync::watch;
 use tonic::{Code, Status};
 
@@ -72,7 +73,7 @@ pub async fn view(args: ViewArgs) -> anyhow::Result<()> {
             .await?;
     args.metrics.serve(GuardId::WORLD).await?;
     tracing::info!(
-        event = "viewer.started",
+        target: topic::PROCESS, event = "viewer.started",
         guard = GuardId::WORLD,
         tick = 0,
         pid = std::process::id(),
@@ -154,9 +155,9 @@ fn log_failure(status: &Status, has_warned: &mut bool) {
             || reason.contains("certificate");
     if is_refusal && !*has_warned {
         *has_warned = true;
-        tracing::warn!(event = "viewer.refused", guard, tick = 0, reason);
+        tracing::warn!(target: topic::PROCESS, event = "viewer.refused", guard, tick = 0, reason);
     } else {
-        tracing::debug!(event = "viewer.retrying", guard, tick = 0, reason);
+        tracing::debug!(target: topic::PROCESS, event = "viewer.retrying", guard, tick = 0, reason);
     }
 }
 

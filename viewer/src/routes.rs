@@ -21,6 +21,7 @@ use tonic::{Code, Status};
 use crate::live::{Live, POLL_TIMEOUT};
 use crate::palette::{PALETTE, Palette};
 use crate::source::Source;
+use crate::traffic::{self, TrafficQuery};
 
 /// The number of past ticks that an [`EventLog`] covers.
 const EVENT_LOG_TICKS: u64 = 200;
@@ -33,6 +34,7 @@ pub(crate) fn api(source: Source) -> Router {
         .route("/api/news", get(poll))
         .route("/api/frame", get(frame))
         .route("/api/story", get(event_log))
+        .route("/api/traffic", get(diagram))
         .route("/api/control", post(control))
         .route("/api/process", post(process))
         .with_state(Arc::new(source))
@@ -162,6 +164,7 @@ async fn frame(
 }
 
 /// One guard's recent events and surprise. For the whole squad, every recent event except the `belief.*` ones.
+/// The `message.*` events are left to the diagram.
 #[derive(Default, Serialize)]
 struct EventLog {
     surprise: Vec<SurpriseSample>,
@@ -176,8 +179,12 @@ async fn event_log(
     Query(FrameQuery { tick, guard }): Query<FrameQuery>,
 ) -> Result<Json<EventLog>, ApiError> {
     let mut log = EventLog::default();
-    let is_belief = |event: &Event| event.note.as_ref().is_some_and(|note| note.event.starts_with("belief."));
-    let is_wanted = |event: &Event| if guard.is_empty() { !is_belief(event) } else { event.guard == guard };
+    let is_of =
+        |event: &Event, family: &str| event.note.as_ref().is_some_and(|note| note.event.starts_with(family));
+    let is_wanted = |event: &Event| {
+        !is_of(event, "message.")
+            && if guard.is_empty() { !is_of(event, "belief.") } else { event.guard == guard }
+    };
     source.each_frame(tick.saturating_sub(EVENT_LOG_TICKS)..=tick, |frame| {
         let state = frame.guards.iter().find(|state| state.name == guard);
         if let Some(report) = state.and_then(|state| state.report.as_ref()) {
@@ -187,6 +194,13 @@ async fn event_log(
         log.events.extend(frame.events.iter().filter(|event| is_wanted(event)).cloned());
     })?;
     Ok(Json(log))
+}
+
+async fn diagram(
+    State(source): SharedSource,
+    Query(query): Query<TrafficQuery>,
+) -> Result<Json<String>, ApiError> {
+    Ok(Json(traffic::draw(&source, query)?))
 }
 
 /// The answer to an order. A refusal is not an HTTP error, since a player gets one for every attack that misses.

@@ -39,7 +39,7 @@ pub struct WorldArgs {
     /// Print its record first and then each tick at which a process is due a fault, and stop when standard input closes
     #[arg(long, hide = true)]
     pub(crate) supervised: bool,
-    /// The scenario's files, as the launcher read them
+    /// The scenario's files, as `posse up` or `posse compose` read them
     #[arg(long, hide = true)]
     pub(crate) inputs: Option<PathBuf>,
 }

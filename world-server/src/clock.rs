@@ -5,6 +5,7 @@ use std::time::Duration;
 use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
 use posse_runtime::metrics::TickMeter;
+use posse_runtime::topic;
 use posse_world_core::{Order, Outcome};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
@@ -69,7 +70,7 @@ impl Clock {
         while !self.connections.missing().is_empty() {
             if timeout_at(deadline, self.serve_between_ticks()).await != Ok(true) {
                 let missing = self.connections.missing().join(",");
-                tracing::warn!(event = "squad.incomplete", guard = GuardId::WORLD, tick = 0, missing);
+                tracing::warn!(target: topic::WORLD, event = "squad.incomplete", guard = GuardId::WORLD, tick = 0, missing);
                 return;
             }
         }
@@ -94,7 +95,7 @@ impl Clock {
 
     fn open_tick(&mut self) {
         self.rate.count_tick();
-        let wanted = self.observers.plan_tick(&self.rate, self.wanted);
+        let wanted = self.observers.plan_tick(&self.rate, self.connections.count(), self.wanted);
         self.connections.referee.want(wanted);
         self.connections.open_tick();
         let world = self.connections.referee.world();

@@ -11,6 +11,7 @@ use posse_proto::v1;
 use posse_recording::{Recorder, frame, is_start_of_recording, is_start_of_trace, write_trace_line};
 use posse_runtime::exit::BadInput;
 use posse_runtime::output::{Kind, Output};
+use posse_runtime::topic;
 use posse_scenario::Scenario;
 use posse_world_core::{Event, Referee};
 
@@ -129,7 +130,7 @@ impl Recording {
         let Some(Ok(recorder)) = &mut self.recorder else { return Ok(()) };
         if let Err(error) = recorder.append_tick(referee, std::mem::take(&mut self.events)) {
             let tick = referee.world().tick().0;
-            tracing::warn!(event = "recording.failed", guard = GuardId::WORLD, tick, reason = %error);
+            tracing::warn!(target: topic::PROCESS, event = "recording.failed", guard = GuardId::WORLD, tick, reason = %error);
             self.recorder = Some(Err(error));
         }
         Ok(())
@@ -138,5 +139,5 @@ impl Recording {
 
 fn warn_unwritten(output: &Output) {
     let (file, reason) = (output.path().display(), "no tick was played, so it is left as it was");
-    tracing::warn!(event = "output.unwritten", guard = GuardId::WORLD, tick = 0, %file, reason);
+    tracing::warn!(target: topic::PROCESS, event = "output.unwritten", guard = GuardId::WORLD, tick = 0, %file, reason);
 }

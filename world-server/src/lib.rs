@@ -23,4 +23,4 @@ pub use files::Files;
 pub use log::{log_event, log_fault, log_map};
 pub use output::OutputArgs;
 pub use server::serve;
-pub use supervisor_signals::parse_supervisor_signal;
+pub use supervisor_signals::{check_faults_possible, parse_supervisor_signal};

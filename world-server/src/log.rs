@@ -4,6 +4,7 @@ use posse_common::fault::Fault;
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
 use posse_runtime::log::tenths;
+use posse_runtime::topic::WORLD;
 use posse_scenario::{MapReport, Scenario};
 use posse_world_core::Event;
 use tracing::{debug, info, warn};
@@ -13,57 +14,59 @@ pub fn log_event(Tick(tick): Tick, what: &Event) {
     let event = what.name();
     match what {
         Event::Joined { guard, incarnation } => {
-            info!(event, %guard, tick, incarnation = incarnation.0)
+            info!(target: WORLD, event, %guard, tick, incarnation = incarnation.0)
         }
         Event::Down { guard, at } => {
             let (x, y) = rounded(*at);
-            warn!(event, %guard, tick, x, y);
+            warn!(target: WORLD, event, %guard, tick, x, y);
         }
         Event::Detected { guard, target, sensor, at } => {
             let (x, y) = rounded(*at);
-            info!(event, %guard, tick, target, sensor, x, y);
+            info!(target: WORLD, event, %guard, tick, target, sensor, x, y);
         }
         Event::Captured { guard, target } => {
-            info!(event, %guard, tick, target)
+            info!(target: WORLD, event, %guard, tick, target)
         }
         Event::Noise { at } => {
             let (x, y) = rounded(*at);
-            info!(event, guard = GuardId::WORLD, tick, x, y);
+            info!(target: WORLD, event, guard = GuardId::WORLD, tick, x, y);
         }
         Event::TippedOff { guard, target, at } => {
             let (x, y) = rounded(*at);
-            info!(event, %guard, tick, target, x, y);
+            info!(target: WORLD, event, %guard, tick, target, x, y);
         }
         Event::KnockedOut { guard, target, at } => {
             let (x, y) = rounded(*at);
-            info!(event, %guard, tick, target, x, y);
+            info!(target: WORLD, event, %guard, tick, target, x, y);
         }
         Event::Woke { guard, reviver } => {
-            info!(event, %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
+            info!(target: WORLD, event, %guard, tick, peer = reviver.as_ref().map(GuardId::as_str))
         }
-        Event::Collected { guard, kind, left } => info!(event, %guard, tick, kind, left),
+        Event::Collected { guard, kind, left } => info!(target: WORLD, event, %guard, tick, kind, left),
         Event::Swung { door, guard, target, .. } => {
-            info!(event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, door, target)
+            info!(target: WORLD, event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, door, target)
         }
         Event::Switched { lamp, guard, target, .. } => {
-            info!(event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, lamp, target)
+            info!(target: WORLD, event, guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str), tick, lamp, target)
         }
-        Event::LockerOpened { locker, guard, .. } => info!(event, %guard, tick, locker),
-        Event::Stolen { loot, target, .. } => info!(event, guard = GuardId::WORLD, tick, loot, target),
+        Event::LockerOpened { locker, guard, .. } => info!(target: WORLD, event, %guard, tick, locker),
+        Event::Stolen { loot, target, .. } => {
+            info!(target: WORLD, event, guard = GuardId::WORLD, tick, loot, target)
+        }
         Event::Tuned { guard, tuning } => {
             let guard = guard.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
             // Converted through text, so that an `f32` of 0.9 is not logged as 0.8999999761581421.
             let [tau, trust] = [tuning.tau, tuning.trust].map(|value| value?.to_string().parse::<f64>().ok());
-            info!(event, guard, tick, tau, trust);
+            info!(target: WORLD, event, guard, tick, tau, trust);
         }
         Event::RoundStarted { round } => {
-            info!(event, guard = GuardId::WORLD, tick, round = round.0)
+            info!(target: WORLD, event, guard = GuardId::WORLD, tick, round = round.0)
         }
         Event::RoundEnded { round, outcome, captor, ticks } => {
             let guard = captor.as_ref().map_or(GuardId::WORLD, GuardId::as_str);
-            info!(event, guard, tick, round = round.0, %outcome, ticks);
+            info!(target: WORLD, event, guard, tick, round = round.0, %outcome, ticks);
         }
-        other => debug!(event, guard = GuardId::WORLD, tick, detail = ?other),
+        other => debug!(target: WORLD, event, guard = GuardId::WORLD, tick, detail = ?other),
     }
 }
 
@@ -77,8 +80,7 @@ pub fn log_fault(fault: &Fault) {
         }
         _ => None,
     };
-    info!(
-        event = "fault.began",
+    info!(target: WORLD, event = "fault.began",
         guard,
         tick = fault.span().0.0,
         kind = keys["kind"].as_str(),
@@ -95,12 +97,12 @@ pub fn log_map(scenario: &Scenario) {
     let file = file.display();
     let guard = GuardId::WORLD;
     let grid = &scenario.setup.grid;
-    info!(event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), cells_in_play = grid.play_cells().len(), walls, drawn, coarsened);
+    info!(target: WORLD, event = "map.loaded", guard, tick = 0, %file, width = grid.width(), height = grid.height(), cells_in_play = grid.play_cells().len(), walls, drawn, coarsened);
     for reason in warnings {
-        warn!(event = "map.doubtful", guard, tick = 0, %file, reason);
+        warn!(target: WORLD, event = "map.doubtful", guard, tick = 0, %file, reason);
     }
     for what in dropped {
-        info!(event = "map.dropped", guard, tick = 0, %file, what);
+        info!(target: WORLD, event = "map.dropped", guard, tick = 0, %file, what);
     }
 }
 

@@ -19,6 +19,9 @@ use crate::tick_rate::TickRate;
 /// The minimum time between frames, and so between the guards' reports in them, at any tick rate.
 const FRAME_INTERVAL: Duration = Duration::from_millis(100);
 
+/// Watchers get every message of a squad up to this size. A larger squad's would crowd the other events out of a frame.
+const MAX_GUARDS_WATCHED_IN_FULL: usize = 32;
+
 /// The current frame, and a receiver for the frames that follow.
 pub(crate) type Subscription = (Frame, broadcast::Receiver<Arc<Frame>>);
 
@@ -53,7 +56,7 @@ impl ObserverHub {
     }
 
     /// Decides whether the next tick gets a frame, and returns `wanted` plus what the watchers need from the guards.
-    pub(crate) fn plan_tick(&mut self, rate: &TickRate, mut wanted: Wanted) -> Wanted {
+    pub(crate) fn plan_tick(&mut self, rate: &TickRate, guards: usize, mut wanted: Wanted) -> Wanted {
         let is_slow = rate.is_paused() || rate.period() >= FRAME_INTERVAL;
         self.is_frame_due = self.has_watchers()
             && (is_slow || self.last_due.is_none_or(|last| last.elapsed() >= FRAME_INTERVAL));
@@ -63,6 +66,7 @@ impl ObserverHub {
         wanted.report |= self.is_frame_due;
         wanted.beliefs |= self.is_frame_due;
         wanted.notes |= self.has_watchers();
+        wanted.messages |= self.has_watchers() && guards <= MAX_GUARDS_WATCHED_IN_FULL;
         wanted
     }
 

@@ -50,6 +50,7 @@ impl OutputArgs {
         wanted.readings = self.trace_readings;
         wanted.beliefs = is_recorded;
         wanted.notes = is_recorded;
+        wanted.messages = is_recorded;
         wanted
     }
 

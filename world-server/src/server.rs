@@ -12,6 +12,7 @@ use posse_runtime::net::reachable;
 use posse_runtime::registry::{Registration, Squad};
 use posse_runtime::stderr::Overflow;
 use posse_runtime::stop;
+use posse_runtime::topic;
 use posse_scenario::ScenarioSource;
 use posse_world_core::{Referee, World};
 
@@ -34,7 +35,7 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let source = scenario_source(&args, &registries)?;
     let mut scenario = source.load().map_err(BadInput::error)?;
     scenario.check_playable_by_processes().map_err(BadInput::error)?;
-    supervisor_signals::check_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
+    supervisor_signals::check_faults_possible(&scenario.setup.faults, args.supervised, args.clock.lockstep)?;
     scenario.tick_rate = args.clock.tick_rate.unwrap_or(scenario.tick_rate);
     let (for_guards, for_watchers) = Listener::bind_both(&args).await?;
     args.metrics.serve(GuardId::WORLD).await?;
@@ -75,7 +76,7 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     let registration = if args.supervised { None } else { Registration::of(&record).ok() };
     crate::log::log_map(&scenario);
     let map_revision = format!("{:016x}", grid.revision());
-    tracing::info!(event = "world.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), %address, %observer, seed, map_revision);
+    tracing::info!(target: topic::WORLD, event = "world.started", guard = GuardId::WORLD, tick = 0, pid = std::process::id(), %address, %observer, seed, map_revision, run = format!("{:016x}", run.0));
     if args.supervised {
         print_after_log(serde_json::to_string(&record)?)?;
     }
@@ -89,8 +90,7 @@ pub async fn serve(args: WorldArgs, registries: Registries) -> anyhow::Result<()
     args.output.finish(clock.files, &clock.connections.referee.summary(), Default::default())
 }
 
-/// Returns the scenario's source. Under a launcher the files come from `--inputs`, since the launcher has already read
-/// them and one may have been a pipe.
+/// Returns the scenario's source. Its files may come from `--inputs`, since one may have been a pipe or on another machine.
 fn scenario_source(args: &WorldArgs, registries: &Registries) -> anyhow::Result<ScenarioSource> {
     let source = args.scenario.source(registries);
     let Some(file) = &args.inputs else { return Ok(source) };
@@ -106,8 +106,11 @@ async fn await_disconnects(clock: &mut Clock) {
     while connected > 0
         && let Some(request) = clock.guard_requests.recv().await
     {
-        if matches!(request, GuardRequest::Left { .. }) {
-            connected -= 1;
+        match request {
+            GuardRequest::Left { .. } => connected -= 1,
+            // The guard has logged this tick, so the summary must have its totals.
+            GuardRequest::Reply { .. } => clock.connections.handle(request),
+            GuardRequest::Join { .. } => {}
         }
     }
 }

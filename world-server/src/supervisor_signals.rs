@@ -27,7 +27,7 @@ pub(crate) fn emit(faults: &[Fault], now: Tick) -> anyhow::Result<()> {
 }
 
 /// Rejects a fault that this world cannot inject.
-pub(crate) fn check_possible(faults: &[Fault], has_launcher: bool, lockstep: bool) -> anyhow::Result<()> {
+pub fn check_faults_possible(faults: &[Fault], has_launcher: bool, lockstep: bool) -> anyhow::Result<()> {
     for (index, fault) in faults.iter().enumerate() {
         let problem = match fault {
             _ if fault.victim().is_some() && !has_launcher => {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use posse_common::ids::{GuardId, Tick};
 use posse_common::spec::{Invalid, within};
+use posse_runtime::topic;
 use posse_scenario::Scenario;
 
 #[derive(Debug)]
@@ -51,7 +52,7 @@ impl TickRate {
 
     pub(crate) fn log(&self, Tick(tick): Tick) {
         tracing::info!(
-            event = "clock.changed",
+            target: topic::WORLD, event = "clock.changed",
             guard = GuardId::WORLD,
             tick,
             paused = self.is_paused(),

@@ -1,5 +1,6 @@
 //! One guard, and its tick. The tick passes values between tracking, teaming and behaviour, which do not import one another.
 
+mod accounting;
 mod acting;
 mod alerting;
 mod mapping;
@@ -31,7 +32,7 @@ use crate::fusion::{FusionContext, GuardModel, Reliability, RuleProperties, Tran
 use crate::locomotion::Locomotion;
 use crate::mapping::{Clue, Mapper};
 use crate::perception::{AlertRules, Barks, LeashArea, Reachability};
-use crate::radio::Radio;
+use crate::radio::{Accounts, Radio};
 use crate::registries::Registries;
 use crate::reply::Reporter;
 use crate::response::ResponseContext;
@@ -83,6 +84,8 @@ pub struct Agent {
     counters: Counters,
     /// What the radio let through in this tick.
     heard: Vec<Arc<Message>>,
+    /// The discards that the transport has reported since the last step.
+    pending_events: Vec<Event>,
 }
 
 impl Agent {
@@ -114,6 +117,7 @@ impl Agent {
             locomotion: Locomotion::default(),
             counters: Counters::default(),
             heard: Vec::new(),
+            pending_events: Vec::new(),
             briefing,
             registries,
         })
@@ -134,8 +138,9 @@ impl Agent {
         inbox: Vec<Arc<Message>>,
         remote: &[RemoteMeasurement<'_>],
     ) -> Step {
-        let mut events = Vec::new();
-        self.receive(tick, observation, inbox);
+        let mut events = std::mem::take(&mut self.pending_events);
+        self.receive(tick, observation, inbox, &mut events);
+        let radio_events = events.len();
         self.update_map(tick, observation);
         self.begin_tick(tick, observation);
         let clues = self.find_clues(observation);
@@ -166,7 +171,11 @@ impl Agent {
             let action = self.act(observation, (&abilities, &ground), &decision, leash.as_ref());
             (decision, action)
         };
-        let outbox = self.radio.flush(self.radio.reach(observation), &mut self.counters, &mut events);
+        let accounts = &mut Accounts { counters: &mut self.counters, events: &mut events };
+        let outbox = self.radio.flush(self.radio.reach(observation), accounts);
+        if observation.wanted.messages {
+            self.report_messages(&outbox, &mut events, radio_events);
+        }
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
     }
 
@@ -242,17 +251,6 @@ impl Agent {
         self.counters
     }
 
-    /// Adds to the count of dropped messages those that the transport could not carry.
-    pub fn count_dropped(&mut self, messages: u64) {
-        self.counters.dropped_messages += messages;
-    }
-
-    /// Adds to the count of lost messages those that injected faults kept from the guard.
-    #[doc(hidden)]
-    pub fn count_lost(&mut self, messages: u64) {
-        self.counters.lost_messages += messages;
-    }
-
     /// What the guard did in its last step, and how full its tables are.
     #[doc(hidden)]
     pub fn audit(&self) -> Audit {
@@ -264,9 +262,16 @@ impl Agent {
         audit
     }
 
-    fn receive(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) {
+    fn receive(
+        &mut self,
+        tick: Tick,
+        observation: &Observation,
+        inbox: Vec<Arc<Message>>,
+        events: &mut Vec<Event>,
+    ) {
         self.radio.begin_tick(tick, observation);
-        self.heard = self.radio.receive(inbox, &self.briefing, &mut self.counters);
+        self.heard =
+            self.radio.receive(inbox, &self.briefing, &mut Accounts { counters: &mut self.counters, events });
     }
 
     /// Applies any tuning, starts the beliefs afresh in a new round, and tells the fusion rule of an absence.
@@ -470,6 +475,6 @@ impl Agent {
             call: self.alerting.alarms.call_progress(self.tick, self.rules.call_takes),
             counters: self.counters,
         };
-        reporter.reply(observation, action, decision, events)
+        reporter.reply(self.tick, observation, action, decision, events)
     }
 }

@@ -1,12 +1,14 @@
 //! What a guard did in one tick that is worth a line in the log.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, MessageId, TargetId};
-use posse_common::message::{CatchUp, Payload, SendReason};
+use posse_common::message::{CatchUp, Message, Payload, SendReason};
 use posse_common::stimulus::StimulusKind;
 use posse_common::team::Alert;
+use posse_common::traffic::{Discard, MessageKind};
 use serde::{Deserialize, Serialize};
 
 /// Something that a guard did or learned in one tick.
@@ -121,9 +123,15 @@ pub enum Event {
         /// The message.
         id: MessageId,
     },
+    /// A message of any kind left, arrived or went no further.
+    Message(MessageEvent),
 }
 
 impl Event {
+    pub(crate) fn message(message: &Arc<Message>, peer: Option<&GuardId>, step: MessageStep) -> Self {
+        Self::Message(MessageEvent { message: message.clone(), peer: peer.cloned(), step })
+    }
+
     /// The event's name in the log, such as `belief.sent`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -149,6 +157,12 @@ impl Event {
             Self::AlarmAnswered { .. } => "alarm.answered",
             Self::Barked { .. } => "guard.barked",
             Self::CheckedIn { .. } => "check_in.sent",
+            Self::Message(event) => match event.step {
+                MessageStep::Sent { .. } => "message.sent",
+                MessageStep::Received => "message.received",
+                MessageStep::Discarded(cause) if cause.is_loss() => "message.lost",
+                MessageStep::Discarded(_) => "message.dropped",
+            },
         }
     }
 
@@ -161,6 +175,51 @@ impl Event {
             _ => None,
         }
     }
+}
+
+/// What became of one message between this guard and one peer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MessageEvent {
+    /// The message.
+    pub message: Arc<Message>,
+    /// The guard at the other end. A broadcast that never left has none.
+    pub peer: Option<GuardId>,
+    /// What happened.
+    pub step: MessageStep,
+}
+
+impl MessageEvent {
+    /// Whether the event is of interest only to somebody who asks for every message. Beliefs are logged by default, so
+    /// the fate of one that went no further is too.
+    pub fn is_routine(&self) -> bool {
+        self.cause().is_none() || self.message.payload.class().0 != MessageKind::Belief
+    }
+
+    /// Why the message went no further.
+    pub fn cause(&self) -> Option<Discard> {
+        if let MessageStep::Discarded(cause) = self.step { Some(cause) } else { None }
+    }
+
+    /// For a message that was sent, which of its receivers the peer is.
+    pub fn copy(&self) -> Option<u32> {
+        if let MessageStep::Sent { copy } = self.step { Some(copy) } else { None }
+    }
+}
+
+/// A step in the life of a message. The first two are reported only if the observation wants `messages`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MessageStep {
+    /// It left for the peer.
+    Sent {
+        /// Which of the message's receivers the peer is, counting from 1.
+        copy: u32,
+    },
+    /// The guard let it in.
+    Received,
+    /// It was lost or dropped.
+    Discarded(Discard),
 }
 
 /// Where a sighting came from.
@@ -183,6 +242,8 @@ pub struct Load {
     pub tiles: Option<usize>,
     /// The guard that sensed the evidence, if the message is relayed.
     pub origin: Option<GuardId>,
+    /// The tick at which the evidence began to be gathered. It is the same in every relay.
+    pub since: Option<u64>,
 }
 
 impl Load {
@@ -195,6 +256,7 @@ impl Load {
                 particles: evidence.particle_count(),
                 tiles: Some(evidence.tile_count()),
                 origin: evidence.origin.clone(),
+                since: Some(evidence.sequence),
             },
             Payload::Field(field) => {
                 let sighting_tiles = field.sighting.as_ref().map_or(0, |(_, patch)| patch.tiles.len());
@@ -202,6 +264,7 @@ impl Load {
                     particles: 0,
                     tiles: Some(field.negative.tiles.len() + sighting_tiles),
                     origin: Some(field.origin.clone()),
+                    since: None,
                 }
             }
             _ => Self::default(),

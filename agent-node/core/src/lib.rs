@@ -42,7 +42,7 @@ mod teaming;
 mod tracker;
 
 pub use agent::{Agent, Step};
-pub use event::{Event, Exchange, ExchangeStep, Load, Source};
+pub use event::{Event, Exchange, ExchangeStep, Load, MessageEvent, MessageStep, Source};
 pub use posse_common as common;
 pub use registries::Registries;
 pub use snapshot::{SavedState, Snapshot};

@@ -2,17 +2,17 @@
 
 use posse_common::briefing::Briefing;
 
-use posse_common::ids::TargetId;
+use posse_common::ids::{TargetId, Tick};
 use posse_common::limits::{MAX_NOTES, SKETCH_PARTICLES};
 use posse_common::observation::Observation;
-use posse_common::reply::{Action, BeliefReport, Counters, Note, Reply, Report};
+use posse_common::reply::{Action, BeliefReport, Counters, MessageNote, Note, Reply, Report};
 use posse_common::sketch::Sketch;
 use posse_common::stimulus::StimulusKind;
 use posse_common::team::Alert;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::behavior::{Decision, Stack};
-use crate::event::{Event, Load, Source};
+use crate::event::{Event, Load, MessageEvent, Source};
 use crate::fusion::Belief;
 use crate::mapping::Mapper;
 use crate::tracker::Tracker;
@@ -35,6 +35,7 @@ impl Reporter<'_> {
     /// The action, with whatever else the observation asks for.
     pub(crate) fn reply(
         &self,
+        tick: Tick,
         observation: &Observation,
         action: Action,
         decision: Decision,
@@ -46,7 +47,14 @@ impl Reporter<'_> {
         reply.digest = wanted.digest.then(|| self.digest());
         reply.report = wanted.report.then(|| self.report(observation, decision));
         if wanted.notes {
-            reply.notes = events.iter().filter_map(|event| self.note(event)).take(MAX_NOTES).collect();
+            let is_wanted =
+                |event: &&Event| wanted.messages || !matches!(event, Event::Message(it) if it.is_routine());
+            reply.notes = events
+                .iter()
+                .filter(is_wanted)
+                .filter_map(|event| self.note(event, tick))
+                .take(MAX_NOTES)
+                .collect();
         }
         reply
     }
@@ -93,7 +101,7 @@ impl Reporter<'_> {
     }
 
     /// The viewer's note for `event`. A routine event gets none.
-    fn note(&self, event: &Event) -> Option<Note> {
+    fn note(&self, event: &Event, tick: Tick) -> Option<Note> {
         let name = |target: &TargetId| self.briefing.targets.get(target.index()).cloned().unwrap_or_default();
         let mut note = Note::default();
         note.event = event.name().to_owned();
@@ -144,6 +152,15 @@ impl Reporter<'_> {
                 note.detail = stimulus.to_string();
             }
             Event::Barked { cue, .. } => note.detail = cue.to_string(),
+            Event::Message(event) => {
+                let payload = &event.message.payload;
+                let layer = payload.references().layer.map(str::to_owned);
+                note.id = event.message.id().to_string();
+                note.peer = event.peer.clone();
+                note.subject = layer.or(payload.target().as_ref().map(name)).unwrap_or_default();
+                note.detail = event.cause().map_or("", |cause| cause.name()).to_owned();
+                note.message = Some(Box::new(message_note(event, tick)));
+            }
             Event::Exchange(_) | Event::AlertChanged { .. } | Event::CheckedIn { .. } => return None,
         }
         Some(note)
@@ -163,7 +180,24 @@ impl Reporter<'_> {
     }
 }
 
-fn describe(Load { particles, tiles, origin }: &Load) -> String {
+fn message_note(event: &MessageEvent, tick: Tick) -> MessageNote {
+    let message = &event.message;
+    let (kind, payload) = message.payload.class();
+    let references = message.payload.references();
+    let mut note = MessageNote::default();
+    note.kind = kind.name().to_owned();
+    note.payload = payload.to_owned();
+    note.bytes = message.encoded_size() as u64;
+    note.age = tick.since(message.tick);
+    note.copy = event.copy().unwrap_or_default();
+    note.request = references.request.map(ToString::to_string).unwrap_or_default();
+    note.repeat = references.is_repeat;
+    note.origin = references.origin.cloned();
+    note.since = references.since;
+    note
+}
+
+fn describe(Load { particles, tiles, origin, .. }: &Load) -> String {
     let parts = [
         tiles.map(|tiles| format!("{tiles} tiles")),
         (*particles > 0).then(|| format!("{particles} particles")),

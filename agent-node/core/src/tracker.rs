@@ -15,6 +15,7 @@ use posse_common::random::{Seed, SimdRng};
 use posse_common::sensor::{Sensor, Vantage};
 use posse_common::spec::Invalid;
 use posse_common::tip::Tip;
+use posse_common::traffic::Discard;
 
 use crate::audit::Audit;
 use crate::constants::{ATTACKER_RADIUS, MAX_ATTACKER_RADIUS};
@@ -41,7 +42,7 @@ pub struct RemoteMeasurement<'a> {
 }
 
 /// A message for the fusion rule, with the target that it is about.
-pub(crate) type Incoming<'m> = (TargetId, &'m Message);
+pub(crate) type Incoming<'m> = (TargetId, &'m Arc<Message>);
 
 #[derive(Debug)]
 pub(crate) struct Tracker {
@@ -85,7 +86,7 @@ impl Tracker {
             let is_for_another_rule =
                 matches!(&message.payload, Payload::Opaque(opaque) if opaque.rule != settings.fusion.kind);
             if is_for_another_rule {
-                context.transmitter.counters.dropped_messages += 1;
+                context.transmitter.discard(message, Discard::OtherRule);
                 continue;
             }
             if !self.rule.accepts(&message.payload) {
@@ -98,9 +99,9 @@ impl Tracker {
             if message.round == context.round
                 && context.tick.since(message.tick) + relayed_for <= settings.max_age
             {
-                selected.push((target, &**message));
+                selected.push((target, message));
             } else {
-                context.transmitter.counters.stale_messages += 1;
+                context.transmitter.discard(message, Discard::Stale);
             }
         }
         // Samples are mixed in before prediction, and so come before everything else.
@@ -117,7 +118,7 @@ impl Tracker {
                 continue;
             }
             let about_target = incoming.iter().filter(|(target, _)| *target == belief.target());
-            let messages: Vec<&Message> = about_target.map(|&(_, message)| message).collect();
+            let messages: Vec<&Message> = about_target.map(|&(_, message)| &**message).collect();
             belief.filter_mut().predict(grid, Tick(context.tick.0 - 1));
             self.rule.before_prediction(belief, &messages, context);
             belief.filter_mut().predict(grid, context.tick);
@@ -141,7 +142,7 @@ impl Tracker {
                     };
                     context.transmitter.events.insert(log_position, event);
                 }
-                Receipt::Dropped => context.transmitter.counters.dropped_messages += 1,
+                Receipt::Dropped => context.transmitter.discard(message, Discard::Refused),
                 Receipt::Ignored => {}
             }
         }

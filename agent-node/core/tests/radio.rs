@@ -92,7 +92,9 @@ fn a_peer_keeps_his_place_while_he_is_near_unless_one_of_the_two_nearest_needs_i
 fn a_silent_guard_neither_sends_nor_hears() {
     let mut bench = guard(json!({ "belief": { "fusion": "silent" } }));
     let steps: Vec<Step> = (0..30).map(|tick| bench.step(&[], &[news("bob", tick)])).collect();
-    assert!(steps.iter().all(|step| step.outbox.is_empty() && step.events.is_empty()));
+    assert!(steps.iter().all(|step| step.outbox.is_empty()));
+    let events: Vec<&str> = steps.iter().flat_map(|step| &step.events).map(|event| event.name()).collect();
+    assert_eq!(events, ["message.lost"; 30]);
 }
 
 #[test]

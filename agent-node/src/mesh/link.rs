@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use posse_common::ids::GuardId;
 use posse_common::limits::MAX_QUEUED_BATCHES;
-use posse_common::message::Message;
+use posse_common::message::Batch;
+use posse_common::traffic::Discard;
 use posse_proto::v1::{DeliverRequest, peer_service_client::PeerServiceClient};
 use posse_runtime::access::AuthChannel;
 use posse_runtime::metrics;
 use posse_runtime::net::cause;
+use posse_runtime::topic;
 use prost::Message as _;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
@@ -32,7 +34,7 @@ const ADDRESS_RETRY_INTERVAL: Duration = Duration::from_millis(25);
 
 /// A batch that is queued for a peer.
 struct Outgoing {
-    messages: Vec<Arc<Message>>,
+    batch: Batch,
     /// Dropped when the batch is delivered or given up, which resolves the receipt.
     _done: oneshot::Sender<()>,
 }
@@ -54,15 +56,10 @@ impl Link {
 
     /// Queues a batch. In lockstep, unless the peer has stalled, returns a receipt that resolves when the batch is
     /// delivered or given up.
-    pub(super) fn enqueue(
-        &self,
-        shared: &Shared,
-        messages: Vec<Arc<Message>>,
-    ) -> Option<oneshot::Receiver<()>> {
+    pub(super) fn enqueue(&self, shared: &Shared, batch: Batch) -> Option<oneshot::Receiver<()>> {
         let (done, receipt) = oneshot::channel();
-        let count = messages.len();
-        if self.queue.try_send(Outgoing { messages, _done: done }).is_err() {
-            shared.count_dropped(count);
+        if let Err(refused) = self.queue.try_send(Outgoing { batch, _done: done }) {
+            shared.undelivered().push((refused.into_inner().batch, Discard::Full));
         }
         let should_wait = shared.lockstep && !self.stalled.load(Ordering::Relaxed);
         should_wait.then_some(receipt)
@@ -149,7 +146,7 @@ impl SenderTask {
         let (requests, request_stream) = mpsc::channel(1);
         let sending = async move {
             while let Some(latest) = unconfirmed.last() {
-                let sent = requests.send(request(shared, peer, &latest.messages)).await;
+                let sent = requests.send(request(shared, &latest.batch)).await;
                 if sent.is_err() || Instant::now() >= close_at {
                     break;
                 }
@@ -170,20 +167,22 @@ impl SenderTask {
     /// Counts `batches` as dropped and closes the connection. Every failure closes the connection, since timeouts and
     /// keepalive failures have several status codes.
     fn give_up(&mut self, batches: &[Outgoing], reason: &str) {
-        let sent = || batches.iter().flat_map(|batch| &batch.messages);
+        let sent = || batches.iter().flat_map(|outgoing| &outgoing.batch.messages);
         let messages = sent().count();
         let tick = sent().next_back().map_or(0, |message| message.tick.0);
         self.connection = None;
-        self.shared.count_dropped(messages);
+        self.shared
+            .undelivered()
+            .extend(batches.iter().map(|outgoing| (outgoing.batch.clone(), Discard::Unanswered)));
         self.shared.address_wanted.notify_one();
         let guard = &self.shared.me.identity.guard;
-        tracing::debug!(event = "batch.dropped", %guard, tick, peer = %self.peer, messages, reason);
+        tracing::debug!(target: topic::RADIO, event = "batch.dropped", %guard, tick, peer = %self.peer, messages, reason);
     }
 }
 
-fn request(shared: &Shared, peer: &GuardId, messages: &[Arc<Message>]) -> DeliverRequest {
+fn request(shared: &Shared, Batch { to, messages }: &Batch) -> DeliverRequest {
     let messages = messages.iter().map(|message| (&**message).into()).collect();
-    let request = DeliverRequest { sender: Some((&shared.me).into()), receiver: peer.to_string(), messages };
+    let request = DeliverRequest { sender: Some((&shared.me).into()), receiver: to.to_string(), messages };
     metrics::record_traffic("sent", request.messages.len(), request.encoded_len());
     request
 }

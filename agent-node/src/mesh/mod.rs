@@ -10,7 +10,7 @@ mod thread;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::atomic::{AtomicU64, Ordering};
+
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::{MAX_GUARDS, MAX_PEER_MESSAGE_BYTES};
 use posse_common::message::{Batch, Message};
+use posse_common::traffic::Discard;
 use posse_proto::v1::peer_service_client::PeerServiceClient;
 use posse_proto::v1::peer_service_server::{PeerServiceServer, SERVICE_NAME};
 use posse_runtime::access::{self, AuthChannel, AuthInterceptor, BearerInterceptor, EndpointConnector};
@@ -27,6 +28,7 @@ use posse_runtime::local_guards::LocalGuards;
 use posse_runtime::lock_file::LockFile;
 use posse_runtime::net::{self, Address, GUARD_PORT};
 use posse_runtime::secret::Secret;
+use posse_runtime::topic;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
@@ -60,7 +62,8 @@ struct Shared {
     local_guards: Option<LocalGuards>,
     /// Tells the discovery task that a peer's address is missing or no longer answers.
     address_wanted: Notify,
-    dropped: AtomicU64,
+    /// The batches that were given up since the guard's last tick.
+    undelivered: Mutex<Vec<(Batch, Discard)>>,
     warned_alone: Once,
 }
 
@@ -83,12 +86,14 @@ impl Shared {
         if self.book.borrow().others().len() == 0 {
             let guard = &self.me.identity.guard;
             let reason = "he has met no other guard yet; is --peer the address of one?";
-            self.warned_alone.call_once(|| tracing::warn!(event = "guard.alone", %guard, tick = 0, reason));
+            self.warned_alone.call_once(
+                || tracing::warn!(target: topic::PEERS, event = "guard.alone", %guard, tick = 0, reason),
+            );
         }
     }
 
-    fn count_dropped(&self, messages: usize) {
-        self.dropped.fetch_add(messages as u64, Ordering::Relaxed);
+    fn undelivered(&self) -> MutexGuard<'_, Vec<(Batch, Discard)>> {
+        self.undelivered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -167,7 +172,7 @@ impl Mesh {
             bearer: self.bearer.clone(),
             local_guards,
             address_wanted: Notify::new(),
-            dropped: AtomicU64::new(0),
+            undelivered: Mutex::default(),
             warned_alone: Once::new(),
         });
         self.current.send_replace(Some(shared.clone()));
@@ -205,22 +210,25 @@ impl PeerLinks {
         self.shared.mailbox().drain(now)
     }
 
-    /// Returns the number of messages dropped since the last call.
-    pub(crate) fn take_dropped(&self) -> u64 {
-        self.shared.dropped.swap(0, Ordering::Relaxed)
+    /// Returns the batches that have been given up since the last call.
+    pub(crate) fn take_undelivered(&self) -> Vec<(Batch, Discard)> {
+        std::mem::take(&mut self.shared.undelivered())
     }
 
     /// Queues one tick's batches. In lockstep, also waits until each batch is delivered or dropped.
     pub(crate) async fn send(&mut self, outbox: Vec<Batch>) {
         let mut receipts = Vec::new();
-        for Batch { to, messages } in outbox {
-            if self.links.len() >= MAX_GUARDS && !self.links.contains_key(&to) {
-                self.shared.count_dropped(messages.len());
+        for batch in outbox {
+            let to = &batch.to;
+            if self.links.len() >= MAX_GUARDS && !self.links.contains_key(to) {
+                self.shared.undelivered().push((batch, Discard::Full));
                 continue;
             }
-            let link =
-                self.links.entry(to.clone()).or_insert_with(|| Link::open(&self.shared, to, &mut self.tasks));
-            if let Some(receipt) = link.enqueue(&self.shared, messages) {
+            let link = self
+                .links
+                .entry(to.clone())
+                .or_insert_with(|| Link::open(&self.shared, to.clone(), &mut self.tasks));
+            if let Some(receipt) = link.enqueue(&self.shared, batch) {
                 receipts.push(receipt);
             }
         }

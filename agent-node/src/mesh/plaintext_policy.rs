@@ -7,6 +7,7 @@ use std::sync::Once;
 use posse_common::ids::GuardId;
 use posse_runtime::net::{Address, GUARD_PORT};
 use posse_runtime::tls::{PlaintextArgs, TrustArgs};
+use posse_runtime::topic;
 
 use crate::args::AgentArgs;
 
@@ -34,7 +35,9 @@ impl PlaintextPolicy {
             return Ok(());
         }
         let reason = refusal.to_string();
-        self.warned.call_once(|| tracing::warn!(event = "peer.uncalled", %guard, tick = 0, reason));
+        self.warned.call_once(
+            || tracing::warn!(target: topic::PEERS, event = "peer.uncalled", %guard, tick = 0, reason),
+        );
         Err(reason)
     }
 }

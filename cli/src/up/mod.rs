@@ -22,6 +22,7 @@ use posse_runtime::registry::{Registration, Squad};
 use posse_runtime::secret::{Secret, Source};
 use posse_runtime::stderr::Overflow;
 use posse_runtime::tls::PlaintextArgs;
+use posse_runtime::topic;
 use posse_runtime::{local_guards, net};
 use posse_scenario::{ScenarioArgs, ScenarioSource};
 use posse_world_server::{ClockArgs, OutputArgs, parse_supervisor_signal};
@@ -245,6 +246,6 @@ fn reap_viewer(viewer: &mut Option<Child>) {
     let Some(status) = child.status() else { return };
     let pid = child.pid;
     let reason = format!("it ended with {status}; `posse view` starts another");
-    tracing::warn!(event = "viewer.down", guard = GuardId::WORLD, tick = 0, pid, reason);
+    tracing::warn!(target: topic::PROCESS, event = "viewer.down", guard = GuardId::WORLD, tick = 0, pid, reason);
     *viewer = None;
 }

@@ -57,13 +57,11 @@ impl Sandbox {
     }
 
     pub(crate) fn start_logging(&self, line: &str, filter: &str) -> Process {
-        let mut child = self
-            .command(line)
-            .env("RUST_LOG", filter)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        self.start_command(self.command(line).env("RUST_LOG", filter))
+    }
+
+    pub(crate) fn start_command(&self, command: &mut Command) -> Process {
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (log, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), channel());
         std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Process { child, lines, events: Vec::new() }

@@ -29,6 +29,7 @@ impl<W: Write + Send + Sync + 'static> Observer for Recorder<W> {
         wanted.report = true;
         wanted.beliefs = true;
         wanted.notes = true;
+        wanted.messages = true;
     }
 
     fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {

@@ -4,7 +4,7 @@ use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::limits::{MAX_LAYERS, MAX_PARTICLES, MAX_PARTS, MAX_PLACES, MAX_TARGETS, SKETCH_PARTICLES};
 use posse_common::particles::Particles;
-use posse_common::reply::{BeliefReport, LayerReport, Note, Origin, Report};
+use posse_common::reply::{BeliefReport, LayerReport, MessageNote, Note, Origin, Report};
 use posse_common::sketch::Sketch;
 use posse_common::spec::{Invalid, clipped, length_within, parse, within};
 
@@ -157,6 +157,7 @@ impl From<&Note> for v1::Note {
             id: note.id.clone(),
             subject: note.subject.clone(),
             detail: note.detail.clone(),
+            message: note.message.as_deref().map(Into::into),
         }
     }
 }
@@ -171,6 +172,39 @@ impl TryFrom<v1::Note> for Note {
         note.peer = wire.peer.parse().ok();
         note.subject = clipped(wire.subject);
         note.detail = clipped(wire.detail);
+        note.message = wire.message.map(|message| Box::new(message.into()));
         Ok(note)
+    }
+}
+
+impl From<&MessageNote> for v1::MessageNote {
+    fn from(note: &MessageNote) -> Self {
+        Self {
+            kind: note.kind.clone(),
+            payload: note.payload.clone(),
+            bytes: note.bytes,
+            age: note.age,
+            copy: note.copy,
+            request: note.request.clone(),
+            repeat: note.repeat,
+            origin: name_of(note.origin.as_ref()),
+            since: note.since,
+        }
+    }
+}
+
+impl From<v1::MessageNote> for MessageNote {
+    fn from(wire: v1::MessageNote) -> Self {
+        let mut note = Self::default();
+        note.kind = clipped(wire.kind);
+        note.payload = clipped(wire.payload);
+        note.bytes = wire.bytes;
+        note.age = wire.age;
+        note.copy = wire.copy;
+        note.request = clipped(wire.request);
+        note.repeat = wire.repeat;
+        note.origin = wire.origin.parse().ok();
+        note.since = wire.since;
+        note
     }
 }

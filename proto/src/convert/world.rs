@@ -222,6 +222,7 @@ impl From<(Tick, &Observation)> for v1::Observation {
             wants_particles: observation.wanted.particles,
             wants_beliefs: observation.wanted.beliefs,
             wants_notes: observation.wanted.notes,
+            wants_messages: observation.wanted.messages,
             tuning: (observation.tuning != Tuning::default())
                 .then_some(v1::Tuning { tau: observation.tuning.tau, trust: observation.tuning.trust }),
             knocked_out: observation.knocked_out,
@@ -255,6 +256,7 @@ impl TryFrom<v1::Observation> for Observation {
         wanted.digest = wire.wants_digest;
         wanted.report = wire.wants_report;
         wanted.notes = wire.wants_notes;
+        wanted.messages = wire.wants_messages;
         wanted.particles = wire.wants_particles;
         wanted.beliefs = wire.wants_beliefs;
         observation.tuning = optional("tuning", wire.tuning)?.unwrap_or_default();

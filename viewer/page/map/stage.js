@@ -129,7 +129,7 @@ export class Stage {
   /** Returns whether anything is still moving. */
   #draw() {
     const [{ level, scene, frame, isStill }, chosen, sight] = [this.session, this.choices.now, this.#sight];
-    if (!level || !scene || !frame || !sight || chosen.isComparing) return false;
+    if (!level || !scene || !frame || !sight || chosen.view !== "map") return false;
     const share = Math.min(1, (performance.now() - this.#glide.began) / this.#glide.lasts);
     const bodies = glide(this.#glide.start, frame, share);
     this.bodies = bodies;

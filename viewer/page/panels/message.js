@@ -1,16 +1,25 @@
-// A guard's belief before and after one message.
+// What one message did to a guard, with the guard's belief before and after.
 
-/** @import { Frame, Happening } from "../types.js" */
+/** @import { Delivery, Frame, Happening } from "../types.js" */
 /** @import { Choices } from "../choices.js" */
 /** @import { Session } from "../session.js" */
 import { complain, fetchFrame } from "../api.js";
-import { find, onClick, setText } from "../dom.js";
+import { find, make, onClick, setText } from "../dom.js";
 import { drawMiniature } from "../map/miniature.js";
 import { deed } from "../words.js";
+import { effects, journey } from "./effect.js";
+
+/**
+ * @typedef {object} Account
+ * @property {string} title
+ * @property {string} detail
+ * @property {string[]} effects
+ * @property {string | undefined} target the name of the target that the message is about
+ */
 
 export class MessageCard {
   #card = find("message");
-  /** @type {{ happening: Happening, frames: (Frame | null)[] } | null} */
+  /** @type {{ guard: string, account: Account, frames: (Frame | null)[] } | null} */
   #shown = null;
 
   /**
@@ -37,15 +46,42 @@ export class MessageCard {
   }
 
   /** @param {Happening} happening */
-  async open(happening) {
+  openEvent(happening) {
+    const { guard, tick, note } = happening;
+    this.#open(guard, tick, () => ({
+      title: `${guard} ${deed({ ...happening, note: { ...note, detail: "" } }, this.#hasSeveralTargets)}`,
+      detail: `Message ${note.id}, ${note.detail}.`,
+      effects: [],
+      target: note.subject,
+    }));
+  }
+
+  /** @param {Delivery} delivery */
+  openDelivery(delivery) {
+    const { id, label, from, to, tick } = delivery;
+    this.#open(to, tick, (frames) => ({
+      title: `From ${from} to ${to}: ${label}`,
+      detail: journey(delivery),
+      effects: effects(delivery, frames, this.#hasSeveralTargets).map((phrase) => `${to} ${phrase}.`),
+      target: frames[1]?.events.find(({ note }) => note.id === id)?.note.subject,
+    }));
+  }
+
+  get #hasSeveralTargets() {
+    return (this.session.scene?.targets.length ?? 0) > 1;
+  }
+
+  /**
+   * @param {string} guard
+   * @param {number} tick
+   * @param {(frames: (Frame | null)[]) => Account} describe
+   */
+  async #open(guard, tick, describe) {
     try {
-      const frames = await Promise.all([
-        fetchFrame(happening.tick - 1),
-        this.#firstFrameFrom(happening.tick),
-      ]);
-      this.#shown = { happening, frames };
+      const frames = await Promise.all([fetchFrame(tick - 1), this.#firstFrameFrom(tick)]);
+      this.#shown = { guard, account: describe(frames), frames };
       this.#card.hidden = false;
-      this.choices.set({ isComparing: false });
+      this.choices.set(this.choices.now.view === "beliefs" ? { view: "map" } : {});
     } catch (error) {
       complain(error);
     }
@@ -65,22 +101,17 @@ export class MessageCard {
   #draw() {
     const { level, scene } = this.session;
     if (!this.#shown || !level || !scene) return;
-    const { happening, frames } = this.#shown;
-    const { guard, note } = happening;
-    setText(
-      find("message-title"),
-      `${guard} ${deed({ ...happening, note: { ...note, detail: "" } }, scene.targets.length > 1)}`,
-    );
-    setText(
-      find("message-detail"),
-      `Message ${note.id}, ${note.detail}. The change includes what he himself sensed meanwhile.`,
-    );
-    const target = scene.targets.findIndex(({ name }) => name === note.subject);
+    const { guard, account, frames } = this.#shown;
+    setText(find("message-title"), account.title);
+    setText(find("message-detail"), `${account.detail} The pictures include what ${guard} sensed meanwhile.`);
+    find("message-effects").replaceChildren(...account.effects.map((text) => make("li", "", text)));
+    const index = scene.targets.findIndex(({ name }) => name === account.target);
+    const target = index < 0 ? null : index;
     ["before", "after"].forEach((id, index) => {
       const frame = frames[index];
       if (frame)
         drawMiniature(find(id, HTMLCanvasElement), level, frame, { ...this.choices.now, guard, target });
-      setText(find(`${id}-caption`), `His belief ${id}, at tick ${frame?.tick}`);
+      setText(find(`${id}-caption`), `${guard}'s belief ${id}, at tick ${frame?.tick}`);
     });
   }
 }

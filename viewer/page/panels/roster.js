@@ -52,9 +52,9 @@ export class Roster {
       setText(tile.children[3], state);
       tile.children[3].setAttribute("data-tone", tone);
     });
-    const aspect = Math.min(Math.max(level.width / level.height, chosen.isComparing ? 0.6 : 1.3), 2.5);
+    const aspect = Math.min(Math.max(level.width / level.height, chosen.view === "beliefs" ? 0.6 : 1.3), 2.5);
     this.#list.style.setProperty("--aspect", String(aspect));
-    if (chosen.isComparing) this.#layOutWall(names.length, aspect);
+    if (chosen.view === "beliefs") this.#layOutWall(names.length, aspect);
     this.#invalidate(this.#visible);
   }
 
@@ -120,7 +120,7 @@ export class Roster {
 
   #drawSome() {
     const [{ frame, level }, chosen] = [this.session, this.choices.now];
-    const deadline = performance.now() + BUDGET_MS * (chosen.isComparing ? 3 : 1);
+    const deadline = performance.now() + BUDGET_MS * (chosen.view === "beliefs" ? 3 : 1);
     for (const canvas of this.#stale) {
       this.#stale.delete(canvas);
       if (frame && level && canvas.clientWidth > 0)

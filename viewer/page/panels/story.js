@@ -58,10 +58,11 @@ export class StoryPanel {
   }
 
   /**
-   * The squad's list leaves out routine traffic.
+   * Single messages are left to the diagram, and the squad's list leaves out all routine traffic.
    * @param {Happening} happening
    */
   #concerns({ guard, note }) {
+    if (note.event?.startsWith("message.")) return false;
     return this.#name
       ? guard === this.#name
       : !/^belief\.|^layer\.(requested|offered|refused|released)|^peer\./.test(note.event ?? "");

@@ -5,6 +5,7 @@
 /** @import { Session } from "../session.js" */
 import { find, make, onClick, onKey, press, setText } from "../dom.js";
 
+const VIEWS = /** @type {const} */ (["map", "beliefs", "traffic"]);
 const STYLES = /** @type {const} */ (["heat", "particles", "none"]);
 /** @type {[string, "showsTruth" | "showsRoutes" | "showsRadio" | "isMakingNoise"][]} */
 const SWITCHES = [
@@ -23,8 +24,7 @@ export function wireToolbar(session, choices, stage) {
   const targets = find("target", HTMLSelectElement);
   for (const style of STYLES) onClick(`style-${style}`, () => choices.set({ style }));
   for (const [id, key] of SWITCHES) onClick(id, () => choices.set({ [key]: !choices.now[key] }));
-  onClick("show-map", () => choices.set({ isComparing: false }));
-  onClick("show-beliefs", () => choices.set({ isComparing: true }));
+  for (const view of VIEWS) onClick(`show-${view}`, () => choices.set({ view }));
   onClick("fit", () => stage.fit());
   targets.addEventListener("change", () => {
     choices.set({ target: targets.selectedIndex === 0 ? null : targets.selectedIndex - 1 });
@@ -34,7 +34,8 @@ export function wireToolbar(session, choices, stage) {
     const act = {
       t: () => find("truth").click(),
       n: () => find("noise").click(),
-      c: () => choices.set({ isComparing: !choices.now.isComparing }),
+      c: () => choices.set({ view: choices.now.view === "beliefs" ? "map" : "beliefs" }),
+      m: () => choices.set({ view: choices.now.view === "traffic" ? "map" : "traffic" }),
       0: () => stage.fit(),
       "+": () => stage.zoom(1.4),
       "=": () => stage.zoom(1.4),
@@ -62,9 +63,13 @@ export function wireToolbar(session, choices, stage) {
 function show(chosen) {
   for (const style of STYLES) press(`style-${style}`, chosen.style === style);
   for (const [id, key] of SWITCHES) press(id, chosen[key]);
-  press("show-map", !chosen.isComparing);
-  press("show-beliefs", chosen.isComparing);
-  document.body.classList.toggle("comparing", chosen.isComparing);
-  const whose = chosen.guard === null ? "The squad's beliefs" : `${chosen.guard}'s belief`;
-  setText(find("whose"), chosen.isComparing ? "Each guard's own belief" : whose);
+  for (const view of VIEWS) press(`show-${view}`, chosen.view === view);
+  document.body.classList.toggle("traffic", chosen.view === "traffic");
+  document.body.classList.toggle("comparing", chosen.view === "beliefs");
+  const whose = {
+    map: chosen.guard === null ? "The squad's beliefs" : `${chosen.guard}'s belief`,
+    beliefs: "Each guard's own belief",
+    traffic: chosen.guard === null ? "The squad's messages" : `Messages from and to ${chosen.guard}`,
+  };
+  setText(find("whose"), whose[chosen.view]);
 }

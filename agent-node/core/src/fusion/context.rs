@@ -12,6 +12,7 @@ use posse_common::observation::Reach;
 use posse_common::reply::Counters;
 use posse_common::sensor::Sensor;
 use posse_common::settings::Settings;
+use posse_common::traffic::Discard;
 
 use super::properties::RuleProperties;
 use super::reliability::Reliability;
@@ -19,7 +20,7 @@ use super::send_trigger::TriggerSettings;
 use super::tentative_track::Claimed;
 use crate::event::Event;
 use crate::filter::ParticleFilter;
-use crate::radio::Radio;
+use crate::radio::{Accounts, Radio};
 
 /// What a guard knows of itself and of the map.
 #[derive(Clone, Copy, Debug)]
@@ -213,6 +214,13 @@ impl FusionContext<'_> {
 
     fn record(&mut self, message: &Message, reason: SendReason) {
         let Transmitter { radio, counters, events } = &mut self.transmitter;
-        radio.record_belief(message, reason, counters, events);
+        radio.record_belief(message, reason, &mut Accounts { counters, events });
+    }
+}
+
+impl Transmitter<'_> {
+    /// Counts and logs a message that the radio let in and the fusion rule will not use.
+    pub(crate) fn discard(&mut self, message: &Arc<Message>, cause: Discard) {
+        Accounts { counters: self.counters, events: self.events }.discard_incoming(message, cause);
     }
 }

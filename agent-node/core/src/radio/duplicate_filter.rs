@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_MESSAGES, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
-use posse_common::reply::Counters;
+use posse_common::traffic::Discard;
 
 use super::replay_window::ReplayWindow;
 use crate::audit::{Audit, Table};
@@ -25,12 +25,11 @@ struct Sender {
 }
 
 impl DuplicateFilter {
-    /// Whether `message` is new and current. One that is not is counted.
-    pub(super) fn admit(&mut self, message: &Message, now: Tick, counters: &mut Counters) -> bool {
+    /// Lets `message` in if it is new and current.
+    pub(super) fn admit(&mut self, message: &Message, now: Tick) -> Result<(), Discard> {
         let Identity { guard, incarnation, .. } = &message.from;
         if self.senders.len() >= MAX_GUARDS && !self.senders.contains_key(guard) {
-            counters.dropped_messages += 1;
-            return false;
+            return Err(Discard::Full);
         }
         let sender = self.senders.entry(guard.clone()).or_default();
         // After a message's lifetime, all that is known of the sender has expired, including any number that was forged.
@@ -39,15 +38,13 @@ impl DuplicateFilter {
             sender.window = ReplayWindow::default();
         }
         if *incarnation < sender.incarnation || now.since(message.tick) > MESSAGE_LIFETIME_TICKS {
-            counters.stale_messages += 1;
-            return false;
+            return Err(Discard::Stale);
         }
         if !sender.window.insert(message.sequence) {
-            counters.repeated_messages += 1;
-            return false;
+            return Err(Discard::Duplicate);
         }
         sender.latest = sender.latest.max(message.tick);
-        true
+        Ok(())
     }
 
     pub(super) fn audit(&self, audit: &mut Audit) {

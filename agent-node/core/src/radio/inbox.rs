@@ -7,22 +7,28 @@ use posse_common::briefing::Briefing;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::{MAX_INBOX, MAX_INBOX_PER_SENDER, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
-use posse_common::reply::Counters;
+use posse_common::traffic::Discard;
 
+use super::accounts::Accounts;
 use super::simulated_channel::SimulatedChannel;
 use crate::snapshot::stored::HeldMessage;
 
 #[derive(Debug)]
 pub(super) struct Inbox {
     channel: SimulatedChannel,
-    /// Each with the tick at which it is due. A lost message is `None`, and keeps its place until then, so that the tick
-    /// in which it is counted does not depend on when it arrived.
     held: Vec<HeldMessage>,
+    /// A lost message keeps its place until it would have been usable, so that the tick in which it is counted does not
+    /// depend on when it arrived.
+    lost: Vec<HeldMessage>,
 }
 
 impl Inbox {
     pub(super) fn new(briefing: &Briefing, held: Vec<HeldMessage>) -> Self {
-        Self { channel: SimulatedChannel::new(briefing.radio_seed, &briefing.kit.settings.radio), held }
+        Self {
+            channel: SimulatedChannel::new(briefing.radio_seed, &briefing.kit.settings.radio),
+            held,
+            lost: Vec::new(),
+        }
     }
 
     /// Queues the messages that have arrived, and counts those that it refuses. A sender who floods fills only its own share.
@@ -31,7 +37,7 @@ impl Inbox {
         arrived: Vec<Arc<Message>>,
         now: Tick,
         briefing: &Briefing,
-        counters: &mut Counters,
+        accounts: &mut Accounts<'_>,
     ) {
         let me = &briefing.identity;
         let may_be_flooded = self.held.len() + arrived.len() > MAX_INBOX_PER_SENDER;
@@ -45,28 +51,29 @@ impl Inbox {
             }
             let is_far_ahead = message.tick.since(now) > MESSAGE_LIFETIME_TICKS;
             if message.from.run != me.run || message.from.guard == me.guard || is_far_ahead {
-                counters.stale_messages += 1;
-            } else if self.held.len() >= MAX_INBOX || is_over_share || !is_valid(&message, briefing) {
-                counters.dropped_messages += 1;
+                accounts.discard_incoming(&message, Discard::Stale);
+            } else if self.len() >= MAX_INBOX || is_over_share {
+                accounts.discard_incoming(&message, Discard::Full);
+            } else if !is_valid(&message, briefing) {
+                accounts.discard_incoming(&message, Discard::Invalid);
             } else if let Some(delay) = self.channel.sample_delay(&message, &me.guard) {
-                self.held.push((message.tick + 1 + delay, Some(message)));
+                self.held.push((message.tick + 1 + delay, message));
             } else {
-                self.held.push((message.tick + 1, None));
+                self.lost.push((message.tick + 1, message));
             }
         }
     }
 
     /// The messages that are due, sorted by sender and sequence so that the order of arrival has no effect.
-    pub(super) fn take_due(&mut self, now: Tick, counters: &mut Counters) -> Vec<Arc<Message>> {
-        let mut due = Vec::new();
-        for (_, message) in self.held.extract_if(.., |(due, _)| *due <= now) {
-            match message {
-                Some(message) => due.push(message),
-                None => counters.lost_messages += 1,
-            }
+    pub(super) fn take_due(&mut self, now: Tick, accounts: &mut Accounts<'_>) -> Vec<Arc<Message>> {
+        for message in extract_due(&mut self.lost, now) {
+            accounts.discard_incoming(&message, Discard::Radio);
         }
-        due.sort_by(|a, b| (&a.from, a.sequence).cmp(&(&b.from, b.sequence)));
-        due
+        extract_due(&mut self.held, now)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.held.len() + self.lost.len()
     }
 
     pub(super) fn held(&self) -> &[HeldMessage] {
@@ -75,11 +82,18 @@ impl Inbox {
 
     fn count_by_sender(&self) -> BTreeMap<GuardId, usize> {
         let mut counts = BTreeMap::new();
-        for message in self.held.iter().filter_map(|(_, message)| message.as_ref()) {
+        for (_, message) in &self.held {
             *counts.entry(message.from.guard.clone()).or_default() += 1;
         }
         counts
     }
+}
+
+fn extract_due(messages: &mut Vec<HeldMessage>, now: Tick) -> Vec<Arc<Message>> {
+    let mut due: Vec<_> =
+        messages.extract_if(.., |(due, _)| *due <= now).map(|(_, message)| message).collect();
+    due.sort_by(|a, b| (&a.from, a.sequence).cmp(&(&b.from, b.sequence)));
+    due
 }
 
 pub(super) fn is_valid(message: &Message, briefing: &Briefing) -> bool {

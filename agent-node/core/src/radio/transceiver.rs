@@ -8,9 +8,10 @@ use posse_common::ids::{GuardId, Identity, Round, Tick};
 use posse_common::limits::{MAX_BATCH, MAX_OPAQUE_BYTES, MAX_OPAQUE_BYTES_PER_TICK};
 use posse_common::message::{Batch, Message, Payload, SendReason};
 use posse_common::observation::{Observation, Reach};
-use posse_common::reply::Counters;
 use posse_common::settings::RadioSettings;
+use posse_common::traffic::Discard;
 
+use super::accounts::Accounts;
 use super::batching;
 use super::duplicate_filter::DuplicateFilter;
 use super::inbox::{Inbox, is_valid};
@@ -86,17 +87,20 @@ impl Radio {
         &mut self,
         arrived: Vec<Arc<Message>>,
         briefing: &Briefing,
-        counters: &mut Counters,
+        accounts: &mut Accounts<'_>,
     ) -> Vec<Arc<Message>> {
         if !self.is_switched_on {
-            counters.lost_messages += arrived.len() as u64;
+            arrived.iter().for_each(|message| accounts.discard_incoming(message, Discard::OffAir));
             return Vec::new();
         }
-        self.inbox.accept(arrived, self.tick, briefing, counters);
-        let mut due = self.inbox.take_due(self.tick, counters);
-        due.retain(|message| self.duplicates.admit(message, self.tick, counters));
+        self.inbox.accept(arrived, self.tick, briefing, accounts);
+        let mut due = self.inbox.take_due(self.tick, accounts);
+        due.retain(|message| {
+            let verdict = self.duplicates.admit(message, self.tick);
+            verdict.map_err(|cause| accounts.discard_incoming(message, cause)).is_ok()
+        });
         if !self.is_on_air() {
-            counters.lost_messages += due.len() as u64;
+            due.iter().for_each(|message| accounts.discard_incoming(message, Discard::OffAir));
             return Vec::new();
         }
         for from_one_sender in due.chunk_by(|a, b| a.from == b.from) {
@@ -120,34 +124,32 @@ impl Radio {
     }
 
     /// This tick's batches. A message that can neither leave nor wait is counted as dropped.
-    pub(crate) fn flush(
-        &mut self,
-        reach: &Reach,
-        counters: &mut Counters,
-        events: &mut Vec<Event>,
-    ) -> Vec<Batch> {
+    pub(crate) fn flush(&mut self, reach: &Reach, accounts: &mut Accounts<'_>) -> Vec<Batch> {
         self.overflow.expire(self.tick);
-        let mut batches = self.batch_queued(reach, counters);
-        self.batch_overflow(&mut batches, reach, counters, events);
+        let mut batches = self.batch_queued(reach, accounts);
+        self.batch_overflow(&mut batches, reach, accounts);
         batches.into_iter().map(|(to, messages)| Batch { to, messages }).collect()
     }
 
     fn batch_queued(
         &mut self,
         reach: &Reach,
-        counters: &mut Counters,
+        accounts: &mut Accounts<'_>,
     ) -> BTreeMap<GuardId, Vec<Arc<Message>>> {
-        self.drop_excess_opaque(counters);
+        self.drop_excess_opaque(accounts);
         let mut broadcasts = self.take_broadcasts(reach);
         if broadcasts.is_empty() && self.addressed.is_empty() {
             return BTreeMap::new();
         }
         let addressees = self.addressed.iter().map(|(to, _)| to);
         let peers = self.peers.choose(reach, !broadcasts.is_empty(), addressees);
-        let capacity = if peers.is_empty() { 0 } else { MAX_BATCH };
-        counters.dropped_messages += broadcasts.len().saturating_sub(capacity) as u64;
-        broadcasts.truncate(capacity);
-        counters.radio_bytes += broadcasts.iter().map(|message| message.encoded_size() as u64).sum::<u64>();
+        let (capacity, cause) =
+            if peers.is_empty() { (0, Discard::OutOfRange) } else { (MAX_BATCH, Discard::Full) };
+        for message in broadcasts.drain(capacity.min(broadcasts.len())..) {
+            accounts.discard(&message, None, cause);
+        }
+        accounts.counters.radio_bytes +=
+            broadcasts.iter().map(|message| message.encoded_size() as u64).sum::<u64>();
         if self.settings.hops > 1 && self.is_crowded(reach) {
             self.overflow.add(&broadcasts, &self.peers.unreached(reach, &peers));
         }
@@ -159,11 +161,12 @@ impl Radio {
                 Some(messages) if messages.len() < MAX_BATCH => {
                     // With its old tick it would be due at once, and its effect would depend on which guard steps first.
                     Arc::make_mut(&mut message).tick = self.tick;
-                    counters.radio_bytes += message.encoded_size() as u64;
+                    accounts.counters.radio_bytes += message.encoded_size() as u64;
                     messages.push(message);
                 }
-                _ if may_wait && reach.includes(&to) => self.addressed.push((to, message)),
-                _ => counters.dropped_messages += 1,
+                _ if !reach.includes(&to) => accounts.discard(&message, Some(&to), Discard::OutOfRange),
+                _ if may_wait => self.addressed.push((to, message)),
+                _ => accounts.discard(&message, Some(&to), Discard::Full),
             }
         }
         batches.retain(|_, messages| !messages.is_empty());
@@ -175,8 +178,7 @@ impl Radio {
         &mut self,
         batches: &mut BTreeMap<GuardId, Vec<Arc<Message>>>,
         reach: &Reach,
-        counters: &mut Counters,
-        events: &mut Vec<Event>,
+        accounts: &mut Accounts<'_>,
     ) {
         for (original, mut receivers) in std::mem::take(&mut self.overflow.waiting) {
             receivers.retain(|guard| reach.includes(guard));
@@ -193,8 +195,8 @@ impl Radio {
             let mut aged = Message::clone(&original);
             batching::restamp(&mut aged, self.tick);
             let message = self.stamp(aged.payload);
-            counters.radio_bytes += message.encoded_size() as u64;
-            self.record_belief(&message, SendReason::Overflow, counters, events);
+            accounts.counters.radio_bytes += message.encoded_size() as u64;
+            self.record_belief(&message, SendReason::Overflow, accounts);
             for guard in receivers {
                 batches.entry(guard).or_default().push(message.clone());
             }
@@ -221,16 +223,21 @@ impl Radio {
     }
 
     /// Drops what a rule has queued in spite of [`Self::has_bytes`], so that a headless run loses what a real one would.
-    fn drop_excess_opaque(&mut self, counters: &mut Counters) {
+    fn drop_excess_opaque(&mut self, accounts: &mut Accounts<'_>) {
         let mut room = MAX_OPAQUE_BYTES_PER_TICK;
-        let mut fits = |message: &Message| {
-            let left = room.checked_sub(opaque_bytes(message));
-            room = left.unwrap_or(room);
-            counters.dropped_messages += u64::from(left.is_none());
-            left.is_some()
-        };
-        self.broadcasts.retain(|message| fits(message));
-        self.addressed.retain(|(_, message)| fits(message));
+        let mut fits =
+            |message: &Arc<Message>, to: Option<&GuardId>| match room.checked_sub(opaque_bytes(message)) {
+                Some(left) => {
+                    room = left;
+                    true
+                }
+                None => {
+                    accounts.discard(message, to, Discard::Full);
+                    false
+                }
+            };
+        self.broadcasts.retain(|message| fits(message, None));
+        self.addressed.retain(|(to, message)| fits(message, Some(to)));
     }
 
     pub(crate) fn has_spare_bytes(&self) -> bool {
@@ -242,17 +249,16 @@ impl Radio {
         &mut self,
         message: &Message,
         reason: SendReason,
-        counters: &mut Counters,
-        events: &mut Vec<Event>,
+        accounts: &mut Accounts<'_>,
     ) {
         let Some(target) = message.payload.target() else { return };
         let bytes = message.encoded_size();
         if let Some(budget) = &mut self.budget {
             budget.spend(bytes);
         }
-        counters.belief_messages += 1;
-        counters.belief_bytes += bytes as u64;
-        events.push(Event::BeliefSent {
+        accounts.counters.belief_messages += 1;
+        accounts.counters.belief_bytes += bytes as u64;
+        accounts.events.push(Event::BeliefSent {
             id: message.id(),
             target,
             reason,
@@ -294,7 +300,7 @@ impl Radio {
     pub(crate) fn audit(&self, audit: &mut Audit) {
         audit.written = self.sequence;
         audit.waiting = self.addressed.len() + self.broadcasts.len();
-        audit.held = self.inbox.held().len();
+        audit.held = self.inbox.len();
         audit.note(Table::Guards, self.peers.known().len());
         self.duplicates.audit(audit);
     }
@@ -315,7 +321,7 @@ impl Radio {
 
     pub(crate) fn restore(&mut self, mut stored: stored::Radio, briefing: &Briefing) {
         // A snapshot is outside data, as a message is.
-        stored.held.retain(|(_, message)| message.as_ref().is_none_or(|message| is_valid(message, briefing)));
+        stored.held.retain(|(_, message)| is_valid(message, briefing));
         let balance = stored.balance.unwrap_or(0.0);
         self.tick = stored.tick;
         self.sequence = stored.sequence;

@@ -322,8 +322,8 @@ pub(crate) struct Radio {
     pub(crate) overflow: Vec<(Arc<Message>, Vec<GuardId>)>,
 }
 
-/// When a message is due, and the message unless it was lost.
-pub(crate) type HeldMessage = (Tick, Option<Arc<Message>>);
+/// When a message is due, and the message.
+pub(crate) type HeldMessage = (Tick, Arc<Message>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Sender {

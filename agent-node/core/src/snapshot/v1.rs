@@ -471,7 +471,8 @@ fn radio(old: Radio) -> stored::Radio {
         tick: old.tick,
         sequence: old.sequence,
         balance: old.budget.map(|(_, savings)| savings),
-        held: old.inbox.held,
+        // A lost message left only its tick.
+        held: old.inbox.held.into_iter().filter_map(|(due, message)| Some((due, message?))).collect(),
         senders: old.inbox.senders.into_iter().map(sender).collect(),
         peers: stored::Peers {
             known: old.peers.known,

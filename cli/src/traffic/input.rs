@@ -1,0 +1,172 @@
+//! Reads a log or a recording, from a file or a pipe.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use encoding_rs_io::DecodeReaderBytes;
+use posse_common::limits::MAX_LOG_LINE_BYTES;
+use posse_recording::{MAGIC, Recording};
+use posse_runtime::exit::{BadInput, remark};
+
+use super::{Shared, classify};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(super) struct Input {
+    name: String,
+    source: Source,
+}
+
+enum Source {
+    File(File),
+    GrowingFile(File),
+    Pipe(Box<dyn Read + Send>),
+}
+
+impl Input {
+    /// Opens every input, so that a wrong name is reported before anything is read. No paths means standard input.
+    pub(super) fn open_all(paths: &[PathBuf], follow: bool) -> anyhow::Result<Vec<Self>> {
+        if follow && paths.len() > 1 {
+            return Err(BadInput::error(
+                "--follow reads one log; for several, use `tail -qf -n +1 FILE... | posse traffic`",
+            ));
+        }
+        if paths.is_empty() && io::stdin().is_terminal() {
+            return Err(BadInput::error(
+                "name a log or a recording, or pipe one in, as in `docker compose logs | posse traffic`",
+            ));
+        }
+        if paths.is_empty() {
+            return Ok(vec![Self::standard()]);
+        }
+        paths.iter().map(|path| Self::open(path, follow)).collect()
+    }
+
+    fn standard() -> Self {
+        Self { name: "standard input".to_owned(), source: Source::Pipe(Box::new(io::stdin())) }
+    }
+
+    fn open(path: &Path, follow: bool) -> anyhow::Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::standard());
+        }
+        let file =
+            File::open(path).map_err(|error| BadInput::in_file(path, format!("cannot read it: {error}")))?;
+        let source = match (path.is_file(), follow) {
+            (true, true) => Source::GrowingFile(file),
+            (true, false) => Source::File(file),
+            (false, _) => Source::Pipe(Box::new(file)),
+        };
+        Ok(Self { name: path.display().to_string(), source })
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn is_pipe(&self) -> bool {
+        matches!(self.source, Source::Pipe(_))
+    }
+
+    /// Reads to the end. A growing file has none.
+    pub(super) fn read_into(self, analysis: &Shared) -> anyhow::Result<()> {
+        let Self { name, source } = self;
+        let outcome = match source {
+            Source::File(file) => read_file(file, &name, analysis),
+            Source::GrowingFile(file) => follow_file(file, analysis),
+            Source::Pipe(pipe) => read_pipe(pipe, &name, analysis),
+        };
+        outcome.map_err(|error| match error.downcast::<posse_traffic::Error>() {
+            Ok(error) => classify(error),
+            Err(error) if error.is::<io::Error>() => {
+                BadInput::error(format!("{name}: cannot read it: {error}"))
+            }
+            Err(error) => BadInput::error(format!("{name}: {error}")),
+        })
+    }
+}
+
+fn read_file(mut file: File, name: &str, analysis: &Shared) -> anyhow::Result<()> {
+    let head = head_of(&mut file)?;
+    if head == MAGIC { read_recording(file, name, analysis) } else { read_log(head.chain(file), analysis) }
+}
+
+fn read_pipe(mut pipe: impl Read, name: &str, analysis: &Shared) -> anyhow::Result<()> {
+    let head = head_of(&mut pipe)?;
+    if head != MAGIC {
+        return read_log(head.chain(pipe), analysis);
+    }
+    // A recording is read by seeking.
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut head.chain(pipe), &mut copy)?;
+    read_recording(copy, name, analysis)
+}
+
+/// Starts afresh whenever the file is emptied, as it is when a shell redirects another run to it.
+fn follow_file(mut file: File, analysis: &Shared) -> anyhow::Result<()> {
+    loop {
+        let head = head_of(Growing(&file))?;
+        if head == MAGIC {
+            anyhow::bail!(
+                "--follow is for logs; without it, a recording is read as far as it has been written"
+            );
+        }
+        read_log(head.chain(Growing(&file)), analysis)?;
+        analysis.lock().clear()?;
+        file.rewind()?;
+    }
+}
+
+fn head_of(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(MAGIC.len() as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn read_log(input: impl Read, analysis: &Shared) -> anyhow::Result<()> {
+    let mut input = BufReader::new(DecodeReaderBytes::new(input));
+    let mut line = Vec::new();
+    while input.by_ref().take(MAX_LOG_LINE_BYTES as u64).read_until(b'\n', &mut line)? > 0 {
+        // A longer line is not ours, so it counts as one that was skipped.
+        if line.len() == MAX_LOG_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            line.clear();
+        }
+        analysis.lock().add_line(&String::from_utf8_lossy(&line))?;
+        line.clear();
+    }
+    Ok(())
+}
+
+fn read_recording(file: File, name: &str, analysis: &Shared) -> anyhow::Result<()> {
+    let mut recording = Recording::open(file)?;
+    if !recording.is_whole() {
+        remark(format!(
+            "warning: {name}: the recording is unfinished, and is read up to tick {}",
+            recording.ticks().end()
+        ));
+    }
+    for tick in recording.ticks() {
+        for event in recording.frame(tick)?.iter().flat_map(|frame| &frame.events) {
+            analysis.lock().add_event(event)?;
+        }
+    }
+    Ok(())
+}
+
+/// A file at whose end a read waits for more. It ends only if the file shrinks.
+struct Growing<'a>(&'a File);
+
+impl Read for Growing<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.0.read(buffer)?;
+            if count > 0 || buffer.is_empty() || self.0.metadata()?.len() < self.0.stream_position()? {
+                return Ok(count);
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+}

@@ -66,7 +66,9 @@ services:
       secrets:
         condition: service_completed_successfully
     networks: [default, watchers]
-    volumes: [key:/run/posse/key:ro, token:/run/posse/token:ro]
+    volumes:
+      - key:/run/posse/key:ro
+      - token:/run/posse/token:ro
     build:
       context: ${POSSE_SOURCE:-.}
       # No other project's Dockerfile has this stage, so none can be built in its place.
@@ -76,9 +78,9 @@ services:
         RUNTIME_IMAGE: ${POSSE_RUNTIME_IMAGE:-debian:bookworm-slim}
         PROFILE: ${POSSE_PROFILE:-release}
     command: "world --listen=0.0.0.0:7400 --observer-listen=0.0.0.0:7402
-      ${POSSE_FUSION:+--fusion=$POSSE_FUSION}
-      ${POSSE_PRESET:+--preset=$POSSE_PRESET}
-      ${POSSE_SEED:+--seed=$POSSE_SEED}
+      ${POSSE_FUSION:+--fusion=${POSSE_FUSION:-}}
+      ${POSSE_PRESET:+--preset=${POSSE_PRESET:-}}
+      ${POSSE_SEED:+--seed=${POSSE_SEED:-}}
       -- demo"
     # A free port unless you name one, so that nothing on the host can be in the way.
     ports: ["127.0.0.1:${POSSE_WORLD_PORT:-}:7400"]

@@ -27,6 +27,7 @@ use crate::connector::{Connector, Joined};
 use crate::mesh::Mesh;
 use crate::session::{SavedAt, Session, SessionEnd};
 use crate::state_dir::{self, StateDirLock};
+use crate::world_link::WorldLink;
 
 /// The delay before joining again. A world may keep listening briefly after its farewell, and a world that keeps
 /// failing should not be flooded with joins.
@@ -53,6 +54,9 @@ pub async fn serve(args: AgentArgs, registries: Registries) -> anyhow::Result<()
     let stop = if args.supervised { stop::with_launcher() } else { stop::on_signal() }?;
     let mut node = Node::start(args, registries).await?;
     let outcome = stop.run_until_cancelled(node.run()).await;
+    if let Some(world) = node.world.take() {
+        world.close().await;
+    }
     if let Some(session) = &mut node.session {
         session.finish().await;
     }
@@ -69,6 +73,8 @@ struct Node {
     bound: SocketAddr,
     /// The current session, or the previous one while the guard is disconnected.
     session: Option<Session>,
+    /// The stream of the current session. It outlives a stop signal, so that it can be closed in good order.
+    world: Option<WorldLink>,
 }
 
 impl Node {
@@ -101,7 +107,7 @@ impl Node {
         connector.locate()?;
         let mesh = Mesh::serve(listener, &args, &key, EndpointConnector::for_guards(&args.trust)?).await?;
         args.metrics.serve(args.name()).await?;
-        let node = Self { args, registries, mesh, connector, bound, session: None };
+        let node = Self { args, registries, mesh, connector, bound, session: None, world: None };
         if let Some(guard) = &node.args.guard {
             node.log_started(guard);
         }
@@ -143,7 +149,8 @@ impl Node {
             self.log_started(&guard);
         }
         let Identity { run, incarnation, .. } = briefing.identity;
-        info!(target: topic::PROCESS, event = "guard.briefed", %guard, tick = 0, run = format!("{:016x}", run.0), incarnation = incarnation.0);
+        let (run, omits) = (format!("{:016x}", run.0), topic::omitted());
+        info!(target: topic::PROCESS, event = "guard.briefed", %guard, tick = 0, run, incarnation = incarnation.0, omits);
         let advertised = match &self.args.advertise {
             Some(address) => address.clone(),
             None => advertise::choose(self.bound, &world_address, &self.args.peers).await?.into(),
@@ -153,11 +160,16 @@ impl Node {
         let (agent, checkpoint, restored_from) = self.create_agent(briefing)?;
         let session = self.session.insert(Session::new(agent, checkpoint, fault_injector));
         let latest_tick = world.latest_tick.clone();
+        let world = self.world.insert(world);
         let end = tokio::select! {
             biased;
             end = session.run(world, peers, restored_from) => end,
             joined = self.connector.rejoin_if_dropped(latest_tick) => SessionEnd::Rejoined(Box::new(joined?)),
         };
+        let has_said_farewell = matches!(end, SessionEnd::RunFinished | SessionEnd::WorldStopped);
+        if let Some(world) = self.world.take().filter(|_| has_said_farewell) {
+            world.close().await;
+        }
         let tick = session.tick.0;
         match &end {
             SessionEnd::RunFinished => {}

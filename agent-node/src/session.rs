@@ -5,13 +5,12 @@ use std::time::{Duration, Instant};
 
 use posse_agent_core::{Agent, Step};
 use posse_common::fault_injector::FaultInjector;
-use posse_runtime::topic;
-
 use posse_common::ids::{Round, Tick};
 use posse_common::observation::Observation;
 use posse_proto::v1::{self, play_response::Kind};
 use posse_runtime::metrics::TickMeter;
 use posse_runtime::net::cause;
+use posse_runtime::topic;
 use tokio::task::JoinHandle;
 
 use crate::checkpoint::Checkpoint;
@@ -73,7 +72,7 @@ impl Session {
     /// was saved.
     pub(crate) async fn run(
         &mut self,
-        mut world: WorldLink,
+        world: &mut WorldLink,
         mut peers: PeerLinks,
         mut restored_from: Option<SavedAt>,
     ) -> SessionEnd {
@@ -106,8 +105,10 @@ impl Session {
 
             let step = self.step(&observation, &mut peers);
             self.meter.record(began.elapsed(), skipped + u64::from(is_late), step.reply.counters);
+            // In lockstep the reply ends the tick, so it follows the messages.
+            world.hold_reply((self.tick, &step.reply).into());
             peers.send(step.outbox).await;
-            world.reply((self.tick, &step.reply).into());
+            world.release_reply();
             self.save_if_due().await;
         }
     }

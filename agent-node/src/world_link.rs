@@ -18,9 +18,13 @@ const TOLERATED_BACKLOG: usize = 5;
 /// Long enough for the largest map to cross a slow network.
 const BRIEFING_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// How long a guard that is leaving waits for the world to read its last reply.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
+
 /// An open stream to the world. Dropping the link tells the world that the guard is down.
 pub(crate) struct WorldLink {
     replies: mpsc::Sender<v1::PlayRequest>,
+    held_reply: Option<v1::Reply>,
     incoming: mpsc::Receiver<Result<Kind, Status>>,
     /// The tick of the latest observation to arrive.
     pub(crate) latest_tick: watch::Receiver<u64>,
@@ -45,7 +49,7 @@ impl WorldLink {
         let (tick_sender, latest_tick) = watch::channel(0);
         let mut reader = JoinSet::new();
         reader.spawn(relay(stream, queue, tick_sender));
-        Ok((Self { replies, incoming, latest_tick, _reader: reader }, briefing))
+        Ok((Self { replies, held_reply: None, incoming, latest_tick, _reader: reader }, briefing))
     }
 
     /// Returns the next message that is not stale, and the number of observations that were skipped to reach it.
@@ -67,10 +71,24 @@ impl WorldLink {
         Ok((next, skipped))
     }
 
-    /// Queues a reply. Errors are ignored: a reply that finds the queue full would be late anyway, and `next` reports a
-    /// broken stream.
-    pub(crate) fn reply(&self, reply: v1::Reply) {
-        let _ = self.replies.try_send(v1::PlayRequest { kind: Some(play_request::Kind::Reply(reply)) });
+    /// Keeps a reply until it is released or the link is closed.
+    pub(crate) fn hold_reply(&mut self, reply: v1::Reply) {
+        self.held_reply = Some(reply);
+    }
+
+    /// Queues the held reply. Errors are ignored: a reply that finds the queue full would be late anyway, and `next`
+    /// reports a broken stream.
+    pub(crate) fn release_reply(&mut self) {
+        if let Some(reply) = self.held_reply.take() {
+            let _ = self.replies.try_send(v1::PlayRequest { kind: Some(play_request::Kind::Reply(reply)) });
+        }
+    }
+
+    /// Ends the stream after the last reply, whose counters the summary needs if it is to agree with the guard's log.
+    pub(crate) async fn close(mut self) {
+        self.release_reply();
+        drop(self.replies);
+        let _ = timeout(CLOSE_TIMEOUT, async { while self.incoming.recv().await.is_some() {} }).await;
     }
 }
 

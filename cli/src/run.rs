@@ -1,9 +1,11 @@
 //! `posse run`: a [`Simulation`] whose observers are the log and the output files.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::bail;
 use posse_agent_core::Registries;
+use posse_common::briefing::Briefing;
 use posse_common::ids::GuardId;
 use posse_common::observation::Wanted;
 use posse_lab::{Actions, Findings, Lab, Observer, ObserverError, Results, Scorer, Simulation, TickEvents};
@@ -43,11 +45,13 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
     if args.score {
         simulation.attach(Scorer::default())?;
     }
-    simulation.attach(Logger)?;
+    let mut logger = Logger::default();
+    logger.note_guards(simulation.lab());
+    simulation.attach(logger)?;
     simulation.attach(Output { args: args.output, files: Some(files) })?;
 
     let seed = simulation.scenario().setup.seed.0;
-    tracing::info!(target: topic::WORLD, event = "run.started", guard = GuardId::WORLD, tick = 0, seed);
+    tracing::info!(target: topic::WORLD, event = "run.started", guard = GuardId::WORLD, tick = 0, seed, omits = topic::omitted());
     posse_world_server::log_map(simulation.scenario());
     for (guard, _) in simulation.lab().agents() {
         tracing::info!(target: topic::PROCESS, event = "guard.started", %guard, tick = 0, pid = std::process::id());
@@ -87,7 +91,21 @@ fn step(simulation: &mut Simulation) -> anyhow::Result<()> {
 }
 
 /// Logs the events that the world's and the guards' processes would log.
-struct Logger;
+#[derive(Default)]
+struct Logger {
+    /// A guard that is killed at the end of a tick has left the lab by the time that its events are logged.
+    briefings: BTreeMap<GuardId, Briefing>,
+}
+
+impl Logger {
+    fn note_guards(&mut self, lab: &Lab) {
+        for (guard, agent) in lab.agents() {
+            if !self.briefings.contains_key(guard) {
+                self.briefings.insert(guard.clone(), agent.briefing().clone());
+            }
+        }
+    }
+}
 
 impl Observer for Logger {
     fn request(&self, wanted: &mut Wanted) {
@@ -101,9 +119,10 @@ impl Observer for Logger {
         for (tick, event) in &events.world {
             posse_world_server::log_event(*tick, event);
         }
+        self.note_guards(lab);
         for (guard, event) in &events.guards {
-            if let Some(agent) = lab.agent(guard) {
-                posse_agent_node::log_event(agent.briefing(), lab.referee().world().tick(), event);
+            if let Some(briefing) = self.briefings.get(guard) {
+                posse_agent_node::log_event(briefing, lab.referee().world().tick(), event);
             }
         }
         Ok(())

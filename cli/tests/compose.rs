@@ -22,6 +22,8 @@ fn compose(sandbox: &Sandbox, args: &[&str]) -> Value {
 /// The text as Compose reads it when no variable is set.
 fn interpolated(text: &Value) -> String {
     let expand = |part: &str| {
+        let inner = ["FUSION", "PRESET", "SEED"].map(|name| format!("${{POSSE_{name}:-}}"));
+        let part = inner.iter().fold(part.to_owned(), |part, variable| part.replace(variable, ""));
         let mut pieces = part.split("${");
         let mut expanded = pieces.next().unwrap().to_owned();
         for piece in pieces {
@@ -38,11 +40,10 @@ fn interpolated(text: &Value) -> String {
 /// Plays the world of `file` with its guards, in a folder that has none of the scenario's files.
 fn play_elsewhere(file: &Value) -> Value {
     let elsewhere = Sandbox::new();
-    for (name, config) in file["configs"].as_object().unwrap() {
-        std::fs::write(elsewhere.path(name), interpolated(&config["content"])).unwrap();
-    }
+    let config = &file["configs"][file["services"]["files"]["configs"][0].as_str().unwrap()];
+    std::fs::write(elsewhere.path("scenario"), interpolated(&config["content"])).unwrap();
     let on_loopback = |word: String| {
-        word.replace("--inputs=/", "--inputs=").replace("0.0.0.0:7400", "0").replace("0.0.0.0:7402", "0")
+        word.replace("/run/posse/files/", "").replace("0.0.0.0:7400", "0").replace("0.0.0.0:7402", "0")
     };
     let words = shlex::split(&interpolated(&file["services"]["world"]["command"])).unwrap();
     let mut world = elsewhere
@@ -107,7 +108,8 @@ fn every_guard_has_a_service_whatever_its_name() {
 
     let services: Vec<&str> = file["services"].as_object().unwrap().keys().map(String::as_str).collect();
     let expected = [
-        "HOME-X", "Old-Tom", "a-b-c", "guard", "no", "recruit", "secrets", "v", "viewer", "viewer-2", "world",
+        "HOME-X", "Old-Tom", "a-b-c", "files", "guard", "no", "recruit", "secrets", "v", "viewer",
+        "viewer-2", "world",
     ];
     assert_eq!(services, expected);
     let summary = play_elsewhere(&file);
@@ -115,11 +117,11 @@ fn every_guard_has_a_service_whatever_its_name() {
 }
 
 #[test]
-fn a_changed_file_changes_the_worlds_command_so_that_compose_recreates_it() {
+fn a_changed_file_changes_the_worlds_service_so_that_compose_recreates_it() {
     let sandbox = Sandbox::new();
     let [before, after] = ["......\n......\n", "......\n..#...\n"].map(|map| {
         std::fs::write(sandbox.path("map.txt"), map).unwrap();
-        compose(&sandbox, &["search", "--map", "map.txt"])["services"]["world"]["command"].clone()
+        compose(&sandbox, &["search", "--map", "map.txt"])["services"]["world"].clone()
     });
     assert_ne!(before, after);
 }

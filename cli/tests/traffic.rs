@@ -79,6 +79,57 @@ fn a_log_of_every_message_and_a_recording_account_for_all_traffic_on_a_bad_radio
 }
 
 #[test]
+fn a_guard_that_is_killed_in_the_tick_in_which_it_sends_has_that_tick_logged() {
+    let sandbox = Sandbox::new();
+    play(&sandbox, RUN, "");
+    let sent = events(&sandbox).into_iter().find(|event| event["event"] == "belief.sent").unwrap();
+    let kill = format!("faults=[{{kind='kill',guard={},tick={}}}]", sent["guard"], sent["tick"]);
+    let summary = play(&sandbox, &format!("{RUN} --set {kill}"), "");
+    assert_same(&BASIC_TOTALS, &sandbox.summary("traffic log"), &summary);
+}
+
+#[test]
+fn what_a_filter_left_out_is_unknown_and_what_did_not_happen_is_zero() {
+    let sandbox = Sandbox::new();
+    let known = |flags: &str, filter: &str| {
+        play(&sandbox, &format!("run demo --particles 30 --ticks 100 {flags}"), filter);
+        let figures = sandbox.summary("traffic log");
+        let beliefs = &figures["by_kind"]["belief"];
+        [&figures["belief_messages"], &figures["transfers"], &beliefs["received"], &beliefs["lost"]]
+            .map(Value::is_u64)
+    };
+    assert_eq!(known("", ""), [true; 4]);
+    assert_eq!(known("--fusion silent", ""), [true, true, false, false]);
+    assert_eq!(known("", "posse::layers=info"), [false, true, false, false]);
+    assert_eq!(known("", "posse::belief=info"), [true, false, true, false]);
+    assert_eq!(known("", "info,posse::belief::received=off,posse::layers=off"), [true, false, false, true]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_guard_that_is_told_to_stop_first_reports_what_it_has_logged() {
+    let sandbox = Sandbox::new();
+    let scenario = "search --guards 2 --particles 20 --fusion mixture --set belief.period=1 --set belief.min_interval=1 --until never";
+    let mut world = sandbox
+        .start(&format!("world {scenario} --port 0 --observer-listen 0 --lockstep --tick-rate 1000 --json"));
+    let address = world.address("world.started");
+    let mut guards = ["guard-1", "guard-2"]
+        .map(|name| sandbox.start(&format!("agent {name} --world {address} --listen 0")));
+    guards[0].expect_where("the run is under way", |event| event["tick"].as_u64() > Some(30));
+    let mut logged = 0;
+    for guard in &mut guards {
+        support::signal(guard.child.id().into(), rustix::process::Signal::TERM);
+        guard.finish();
+        guard.drain();
+        logged += guard.seen(&["belief.sent"]).len();
+    }
+    support::signal(world.child.id().into(), rustix::process::Signal::TERM);
+    let summary: Value = serde_json::from_str(&world.finish().1).unwrap();
+    assert!(logged > 30);
+    assert_eq!(summary["belief_messages"], logged);
+}
+
+#[test]
 fn real_processes_log_what_the_summary_counts() {
     let sandbox = Sandbox::new();
     let up = "up demo --particles 60 --ticks 200 --lockstep --tick-rate 1000 --no-viewer --port 0 --observer-listen 0";
@@ -178,7 +229,12 @@ fn a_log_gives_the_same_figures_however_it_was_saved_or_passed() {
     let (log, clean) = (read(&sandbox, "log"), sandbox.summary("traffic log"));
     let prefixed: String = log.lines().map(|line| format!("guard-1-1  | {line}\r\n")).collect();
     let utf16: Vec<u8> = format!("\u{feff}{prefixed}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for input in [prefixed.as_bytes(), &utf16, format!("\u{feff}{}", log.trim_end()).as_bytes()] {
+    for input in [
+        log.replace('\n', "\n \n").as_bytes(),
+        prefixed.as_bytes(),
+        &utf16,
+        format!("\u{feff}{}", log.trim_end()).as_bytes(),
+    ] {
         assert_eq!(piped(&sandbox, "traffic --json", input), clean);
     }
 
@@ -191,7 +247,7 @@ fn a_log_gives_the_same_figures_however_it_was_saved_or_passed() {
 }
 
 #[test]
-fn a_growing_log_is_followed_through_a_half_written_line_and_a_truncation() {
+fn a_growing_log_is_followed_through_a_half_written_line_and_an_overwrite() {
     let sandbox = Sandbox::new();
     let line = |bytes: u64| {
         format!("INFO tick=1 guard=ada event=belief.sent id=ada/1/1 reason=period bytes={bytes}\n")
@@ -208,9 +264,9 @@ fn a_growing_log_is_followed_through_a_half_written_line_and_a_truncation() {
     assert_eq!(next(), 100);
     write!(log, "{end}").unwrap();
     assert_eq!(next(), 2100);
-    std::fs::write(sandbox.path("log"), line(7)).unwrap();
-    // A report may come between the truncation and the new line.
-    assert!(next() == 7 || next() == 7);
+    std::fs::write(sandbox.path("log"), line(7).repeat(3)).unwrap();
+    // A report may come between the truncation and the new lines.
+    assert!(next() == 21 || next() == 21);
 }
 
 #[test]
@@ -229,7 +285,7 @@ fn a_released_recording_gives_its_own_totals() {
 #[test]
 fn bad_input_is_named_and_nothing_is_overwritten() {
     let sandbox = Sandbox::new();
-    play(&sandbox, "run demo --particles 20 --ticks 20", "");
+    play(&sandbox, "run demo --particles 20 --ticks 20 --record run.mcap", "");
     std::fs::write(sandbox.path("notes.txt"), "mine").unwrap();
     let cases = [
         ("missing.log", "missing.log: cannot read it"),
@@ -237,6 +293,8 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
         ("log --id ada/9/9", "no event has the id"),
         ("log --ticks 500.. --svg new.svg", "the events are of ticks 1 to"),
         ("log --guard nobody --svg new.svg", "no event names the guard"),
+        ("log run.mcap", "read without other files"),
+        ("log --svg new.png", "is SVG"),
         ("log --svg log", "would overwrite the log"),
         ("log --svg notes.txt", "not a diagram of Posse's"),
     ];

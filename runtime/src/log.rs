@@ -52,6 +52,7 @@ impl LogArgs {
         };
         if installed.is_ok() {
             stderr::start(overflow);
+            asked.as_deref().and_then(crate::topic::check).into_iter().for_each(crate::exit::remark);
         }
     }
 

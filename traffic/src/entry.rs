@@ -35,6 +35,8 @@ pub struct Entry {
     pub target: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub run: String,
+    #[serde(skip)]
+    pub omits: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,6 +71,11 @@ impl Entry {
     /// The part of the event's name before the dot.
     pub(crate) fn family(&self) -> &str {
         self.event.split('.').next().unwrap_or_default()
+    }
+
+    /// Whether the event is that a guard's process has ended or started.
+    pub(crate) fn is_life_change(&self) -> bool {
+        matches!(self.event.as_str(), "guard.down" | "guard.joined")
     }
 
     /// The guard that a message was for: the peer if the sender logged the event, and otherwise the guard itself.

@@ -6,12 +6,15 @@ use posse_common::traffic::MessageKind;
 use serde::Serialize;
 
 use crate::tally::{Counts, Link, Tally, Volume};
+use crate::topics::Topics;
 
 /// What `posse traffic --json` prints. Its `Display` is the same as tables.
 #[derive(Debug, Default, Serialize)]
 pub struct Figures {
     #[serde(skip)]
     pub(crate) is_recording: bool,
+    #[serde(skip)]
+    topics: Topics,
     pub(crate) lines: u64,
     pub(crate) skipped_lines: u64,
     pub(crate) earlier_run_lines: u64,
@@ -41,11 +44,11 @@ pub struct Figures {
 pub(crate) struct Flow {
     pub(crate) sent: Option<u64>,
     pub(crate) bytes: Option<u64>,
-    pub(crate) received: u64,
-    pub(crate) lost: u64,
-    pub(crate) dropped: u64,
-    pub(crate) stale: u64,
-    pub(crate) repeated: u64,
+    pub(crate) received: Option<u64>,
+    pub(crate) lost: Option<u64>,
+    pub(crate) dropped: Option<u64>,
+    pub(crate) stale: Option<u64>,
+    pub(crate) repeated: Option<u64>,
     pub(crate) mean_delay: Option<f64>,
     pub(crate) max_delay: Option<u64>,
 }
@@ -65,39 +68,13 @@ pub(crate) struct LinkFlow {
     pub(crate) flow: Flow,
 }
 
-impl Flow {
-    /// Counts a broadcast once.
-    fn from_senders(counts: &Counts) -> Self {
-        Self::new(Some(counts.sent), counts)
-    }
-
-    /// Counts a broadcast once for each receiver, which only a log of every message allows.
-    fn to_receivers(counts: &Counts, has_every_message: bool) -> Self {
-        Self::new(has_every_message.then_some(counts.copies), counts)
-    }
-
-    fn new(sent: Option<Volume>, counts: &Counts) -> Self {
-        let &Counts { received, lost, dropped, stale, repeated, timed, total_delay, max_delay, .. } = counts;
-        Self {
-            sent: sent.map(|sent| sent.messages),
-            bytes: sent.map(|sent| sent.bytes),
-            received,
-            lost,
-            dropped,
-            stale,
-            repeated,
-            mean_delay: (timed > 0).then(|| total_delay as f64 / timed as f64),
-            max_delay: (timed > 0).then_some(max_delay),
-        }
-    }
-}
-
 impl Figures {
-    pub(crate) fn of<'a>(tallies: impl Iterator<Item = &'a Tally>) -> Self {
-        let tallies: Vec<&Tally> = tallies.collect();
+    pub(crate) fn of(tallies: Vec<&Tally>, is_recording: bool) -> Self {
         let every_message = tallies.iter().any(|tally| tally.is_complete())
             && !tallies.iter().any(|tally| tally.is_partial());
-        let mut figures = Self { every_message, ..Self::default() };
+        let given = if is_recording { Topics::RECORDED } else { Topics::default() };
+        let topics = tallies.iter().fold(given, |topics, tally| topics.union(tally.topics));
+        let mut figures = Self { every_message, is_recording, topics, ..Self::default() };
         let mut links = BTreeMap::<&Link, Counts>::new();
         let mut reasons = BTreeMap::<&String, Volume>::new();
         for tally in tallies {
@@ -119,6 +96,33 @@ impl Figures {
         figures
     }
 
+    /// Counts a broadcast once.
+    fn flow_from_senders(&self, counts: &Counts) -> Flow {
+        self.flow((self.every_message || self.topics.sent_beliefs).then_some(counts.sent), counts)
+    }
+
+    /// Counts a broadcast once for each receiver, which only a log of every message allows.
+    fn flow_to_receivers(&self, counts: &Counts) -> Flow {
+        self.flow(self.every_message.then_some(counts.copies), counts)
+    }
+
+    fn flow(&self, sent: Option<Volume>, counts: &Counts) -> Flow {
+        let &Counts { received, lost, dropped, stale, repeated, timed, total_delay, max_delay, .. } = counts;
+        let [lost, dropped, stale, repeated] =
+            [lost, dropped, stale, repeated].map(|count| self.topics.discards.then_some(count));
+        Flow {
+            sent: sent.map(|sent| sent.messages),
+            bytes: sent.map(|sent| sent.bytes),
+            received: (self.every_message || self.topics.received_beliefs).then_some(received),
+            lost,
+            dropped,
+            stale,
+            repeated,
+            mean_delay: (timed > 0).then(|| total_delay as f64 / timed as f64),
+            max_delay: (timed > 0).then_some(max_delay),
+        }
+    }
+
     fn add_links(&mut self, links: &BTreeMap<&Link, Counts>) {
         let mut total = Counts::default();
         let mut kinds = BTreeMap::<MessageKind, Counts>::new();
@@ -130,18 +134,18 @@ impl Figures {
             senders.entry(from).or_default().add(counts);
             if !to.is_empty() {
                 receivers.entry(to).or_default().add(counts);
-                let flow = Flow::to_receivers(counts, self.every_message);
+                let flow = self.flow_to_receivers(counts);
                 self.links.push(LinkFlow { from: from.clone(), to: to.clone(), kind: *kind, flow });
             }
         }
         for (kind, counts) in kinds {
-            self.by_kind.insert(kind, Flow::from_senders(&counts));
+            self.by_kind.insert(kind, self.flow_from_senders(&counts));
         }
         for (guard, counts) in senders {
-            self.by_sender.insert(guard.clone(), Flow::from_senders(&counts));
+            self.by_sender.insert(guard.clone(), self.flow_from_senders(&counts));
         }
         for (guard, counts) in receivers {
-            self.by_receiver.insert(guard.clone(), Flow::to_receivers(&counts, self.every_message));
+            self.by_receiver.insert(guard.clone(), self.flow_to_receivers(&counts));
         }
         if self.every_message {
             self.radio_bytes = Some(total.sent.bytes);
@@ -152,8 +156,7 @@ impl Figures {
         }
     }
 
-    /// Sets the summary's three totals. A total is unknown, and not 0, if messages of its kind were sent and the log's
-    /// filter left out its topic.
+    /// Sets the summary's three totals.
     fn add_beliefs(&mut self, reasons: &BTreeMap<&String, Volume>) {
         let mut total = Volume::default();
         for (&reason, &volume) in reasons {
@@ -161,12 +164,11 @@ impl Figures {
             self.beliefs_by_reason
                 .insert(reason.clone(), Sent { sent: volume.messages, bytes: volume.bytes });
         }
-        if total.messages > 0 || !self.by_kind.contains_key(&MessageKind::Belief) {
+        if self.topics.sent_beliefs {
             self.belief_messages = Some(total.messages);
             self.belief_bytes = Some(total.bytes);
         }
-        let has_layer_topic = self.events.keys().any(|event| event.starts_with("layer."));
-        if has_layer_topic || !self.by_kind.contains_key(&MessageKind::Layer) {
+        if self.topics.layers {
             self.transfers = Some(self.count("layer.accepted"));
         }
     }

@@ -16,6 +16,7 @@ mod runs;
 mod spool;
 mod table;
 mod tally;
+mod topics;
 mod trail;
 mod words;
 

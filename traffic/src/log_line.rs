@@ -13,7 +13,7 @@ impl Entry {
     pub fn from_line(line: &str) -> Option<Self> {
         let line = without_colour(line);
         let text_start = line.find(" tick=").unwrap_or(usize::MAX);
-        let fields = match line.find('{') {
+        let fields = match line.find("{\"") {
             Some(start) if start < text_start => json_fields(&line[start..])?,
             _ => text_fields(&line, text_start)?,
         };
@@ -21,7 +21,14 @@ impl Entry {
     }
 }
 
-fn without_colour(line: &str) -> Cow<'_, str> {
+/// The container that Compose's prefix names, or nothing if `line` has no such prefix.
+pub(crate) fn container(line: &str) -> &str {
+    let Some((prefix, _)) = line.split_once("| ") else { return "" };
+    let is_in_event = prefix.contains(" tick=") || prefix.contains("{\"");
+    if is_in_event { "" } else { prefix.split_whitespace().next_back().unwrap_or_default() }
+}
+
+pub(crate) fn without_colour(line: &str) -> Cow<'_, str> {
     if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() }
 }
 
@@ -54,6 +61,7 @@ impl Fields {
             "origin" => entry.origin = value.into(),
             "target" => entry.target = value.into(),
             "run" => entry.run = value.into(),
+            "omits" => entry.omits = value.into(),
             "bytes" => entry.bytes = Some(value.parse().ok()?),
             "age" => entry.age = Some(value.parse().ok()?),
             "copy" => entry.copy = Some(value.parse().ok()?),

@@ -17,9 +17,11 @@ type Pairs<'a> = BTreeMap<(&'a str, &'a str), (u64, u64)>;
 impl fmt::Display for Figures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_totals(f)?;
-        write!(f, "{}", flows("By kind", &self.by_kind))?;
-        write!(f, "{}", flows("By sender", &self.by_sender))?;
-        write!(f, "{}", flows("By receiver", &self.by_receiver))?;
+        // A default log has no line for a belief that told its receiver nothing new.
+        let arrivals = if self.every_message { "received" } else { "fused" };
+        write!(f, "{}", flows("By kind", &self.by_kind, arrivals))?;
+        write!(f, "{}", flows("By sender", &self.by_sender, arrivals))?;
+        write!(f, "{}", flows("By receiver", &self.by_receiver, arrivals))?;
         write!(f, "{}", self.who_heard_whom())?;
         let mut reasons = Table::new(&["Beliefs by reason", "sent", "bytes"], &[0]);
         for (reason, sent) in &self.beliefs_by_reason {
@@ -56,7 +58,7 @@ impl Figures {
         };
         if self.transfers.is_some() {
             let layer_steps = ["requested", "refused", "offered", "declined", "accepted", "reclaimed"];
-            writeln!(f, "layers      {}", steps("layer", &layer_steps))?;
+            writeln!(f, "hand-overs  {}", steps("layer", &layer_steps))?;
         }
         if self.count("alarm.raised") > 0 {
             writeln!(f, "alarms      {}", steps("alarm", &["raised", "answered"]))?;
@@ -69,17 +71,18 @@ impl Figures {
         if !self.by_kind.is_empty() {
             remarks.push("A broadcast is sent once, and is received or lost once for each receiver. Delays are in ticks.".to_owned());
         }
-        if !self.every_message && self.is_recording {
-            remarks
-                .push("The tables have only beliefs, since the recording has no other messages.".to_owned());
-        } else if !self.every_message {
-            remarks.push("The tables have only beliefs. For every kind of message, run with RUST_LOG=info,posse::radio=debug.".to_owned());
+        if !self.every_message && !self.by_kind.is_empty() {
+            remarks.push("The tables have only beliefs. Those that arrived with nothing new are not counted as fused, so this gives no rate of loss.".to_owned());
+        }
+        if !self.every_message && !self.is_recording {
+            remarks.push(
+                "For every message of every kind, run with RUST_LOG=info,posse::radio=debug.".to_owned(),
+            );
         }
         if self.earlier_run_lines > 0 {
             let lines = counted(self.earlier_run_lines, "line");
-            remarks.push(format!(
-                "The log has more than one run. This is the latest, which leaves out {lines}."
-            ));
+            remarks
+                .push(format!("The log has more than one run. This is the last, which leaves out {lines}."));
         }
         if self.count("log.dropped") > 0 {
             remarks.push(
@@ -92,25 +95,30 @@ impl Figures {
     fn who_heard_whom(&self) -> Table {
         let mut pairs = Pairs::new();
         for link in &self.links {
+            let Flow { received: Some(count), lost, dropped, stale, .. } = link.flow else { continue };
             let (received, missed) = pairs.entry((&link.from, &link.to)).or_default();
-            *received += link.flow.received;
-            *missed += link.flow.lost + link.flow.dropped + link.flow.stale;
+            *received += count;
+            if self.every_message {
+                *missed += [lost, dropped, stale].into_iter().flatten().sum::<u64>();
+            }
         }
-        if self.by_receiver.len() <= MAX_MATRIX_GUARDS { matrix(&pairs) } else { busiest(pairs) }
+        let title = if self.every_message { "Arrived" } else { "Fused" };
+        if self.by_receiver.len() <= MAX_MATRIX_GUARDS {
+            matrix(title, &pairs, self.every_message)
+        } else {
+            busiest(title, pairs, self.every_message)
+        }
     }
 }
 
-fn flows(title: &str, flows: &BTreeMap<impl fmt::Display, Flow>) -> Table {
+fn flows(title: &str, flows: &BTreeMap<impl fmt::Display, Flow>, arrivals: &str) -> Table {
     let heading =
-        [title, "sent", "bytes", "received", "lost", "dropped", "stale", "repeated", "delay", "longest"];
+        [title, "sent", "bytes", arrivals, "lost", "dropped", "stale", "repeated", "delay", "longest"];
     let mut table = Table::new(&heading, &[0]);
     let shown = |figure: Option<u64>| figure.map_or("-".to_owned(), |figure| figure.to_string());
     for (name, flow) in flows {
         let mut cells = vec![name.to_string(), shown(flow.sent), shown(flow.bytes)];
-        cells.extend(
-            [flow.received, flow.lost, flow.dropped, flow.stale, flow.repeated]
-                .map(|count| count.to_string()),
-        );
+        cells.extend([flow.received, flow.lost, flow.dropped, flow.stale, flow.repeated].map(shown));
         cells.push(flow.mean_delay.map_or("-".to_owned(), |delay| format!("{delay:.1}")));
         cells.push(shown(flow.max_delay));
         table.push(cells);
@@ -118,32 +126,34 @@ fn flows(title: &str, flows: &BTreeMap<impl fmt::Display, Flow>) -> Table {
     table
 }
 
-/// A row for each sender and a column for each receiver. `9/12` means that 9 of 12 messages arrived.
-fn matrix(pairs: &Pairs<'_>) -> Table {
+/// A row for each sender and a column for each receiver.
+fn matrix(title: &str, pairs: &Pairs<'_>, has_totals: bool) -> Table {
     let senders: BTreeSet<&str> = pairs.keys().map(|&(from, _)| from).collect();
     let receivers: BTreeSet<&str> = pairs.keys().map(|&(_, to)| to).collect();
-    let heading: Vec<&str> = ["Arrived, from \\ to"].into_iter().chain(receivers.iter().copied()).collect();
+    let title = format!("{title}, from \\ to");
+    let heading: Vec<&str> = [title.as_str()].into_iter().chain(receivers.iter().copied()).collect();
     let mut table = Table::new(&heading, &[0]);
     for from in senders {
         let mut cells = vec![from.to_owned()];
         for &to in &receivers {
-            cells.push(match pairs.get(&(from, to)) {
-                None => "-".to_owned(),
-                Some((received, 0)) => received.to_string(),
-                Some((received, missed)) => format!("{received}/{}", received + missed),
-            });
+            cells.push(pairs.get(&(from, to)).map_or("-".to_owned(), |&pair| share(pair, has_totals)));
         }
         table.push(cells);
     }
     table
 }
 
-fn busiest(pairs: Pairs<'_>) -> Table {
+/// `9/12` means that 9 of 12 messages arrived.
+fn share((received, missed): (u64, u64), has_total: bool) -> String {
+    if has_total { format!("{received}/{}", received + missed) } else { received.to_string() }
+}
+
+fn busiest(title: &str, pairs: Pairs<'_>, has_totals: bool) -> Table {
     let mut pairs: Vec<_> = pairs.into_iter().collect();
     pairs.sort_by_key(|&(_, (received, missed))| std::cmp::Reverse(received + missed));
-    let mut table = Table::new(&["Busiest links, from", "to", "received", "not delivered"], &[0, 1]);
-    for ((from, to), (received, missed)) in pairs.into_iter().take(LISTED_LINKS) {
-        table.push(vec![from.to_owned(), to.to_owned(), received.to_string(), missed.to_string()]);
+    let mut table = Table::new(&["Busiest links, from", "to", &title.to_lowercase()], &[0, 1]);
+    for ((from, to), pair) in pairs.into_iter().take(LISTED_LINKS) {
+        table.push(vec![from.to_owned(), to.to_owned(), share(pair, has_totals)]);
     }
     table
 }

@@ -6,72 +6,97 @@ use std::collections::BTreeMap;
 use posse_common::ids::GuardId;
 
 use crate::entry::Entry;
+use crate::tally::Tally;
 
-/// Counts the runs that one process has logged, from 0.
+/// Identifies one process's part in one run.
 pub(crate) type Epoch = u64;
+
+/// A process's name and its container. Recruits are named in order of joining, so over several runs one name may be in
+/// several containers.
+type ProcessKey = (String, String);
 
 #[derive(Debug, Default)]
 pub(crate) struct Runs {
-    processes: BTreeMap<String, Process>,
+    processes: BTreeMap<ProcessKey, Process>,
+    last_epoch: Epoch,
+    /// The events of the epochs that have ended.
+    ended_events: u64,
 }
 
+/// What one process has logged of its latest run.
 #[derive(Debug, Default)]
-struct Process {
+pub(crate) struct Process {
+    pub(crate) epoch: Epoch,
+    pub(crate) tally: Tally,
+    /// Whether its ticks went backwards with no line to say that a run had begun.
+    pub(crate) is_disordered: bool,
     /// Empty until the process has logged which run it is in.
     run: String,
-    epoch: Epoch,
-    /// The events in this epoch, and in those before it.
+    incarnation: Option<u64>,
+    latest_tick: u64,
     events: u64,
-    earlier_events: u64,
 }
 
 impl Process {
-    fn begin_epoch(&mut self) {
-        self.epoch += 1;
-        self.earlier_events += std::mem::take(&mut self.events);
+    /// Whether `entry`, which names its run, is the first of another epoch.
+    fn is_restarted_by(&self, entry: &Entry) -> bool {
+        match entry.incarnation {
+            // The same line again means that a log was given twice.
+            Some(_) if entry.run == self.run => entry.incarnation == self.incarnation,
+            // A log may begin partway through a run, in which the guard then rejoins.
+            Some(incarnation) if self.run.is_empty() => incarnation == 1,
+            _ => true,
+        }
     }
 }
 
 impl Runs {
-    /// Returns the epoch of `entry`. The lines of one process must come in order.
-    pub(crate) fn place(&mut self, entry: &Entry) -> Epoch {
+    /// Returns the process that logged `entry` in `container`. The lines of one process must come in order.
+    pub(crate) fn place(&mut self, container: &str, entry: &Entry) -> &mut Process {
         // A headless run is one process, so its first line ends every guard's earlier run.
         if entry.event == "run.started" {
-            for process in self.processes.values_mut() {
-                process.begin_epoch();
-                process.run.clear();
-            }
+            self.ended_events +=
+                std::mem::take(&mut self.processes).values().map(|process| process.events).sum::<u64>();
         }
-        let process = self.processes.entry(entry.process().to_owned()).or_default();
-        if !entry.run.is_empty() && entry.run != process.run {
-            // If the log begins partway through, what precedes a guard's first briefing in it is of an earlier run only
-            // if the guard has just joined for the first time.
-            if !process.run.is_empty() || entry.incarnation.is_none_or(|incarnation| incarnation == 1) {
-                process.begin_epoch();
-            }
+        let container = if entry.process() == GuardId::WORLD { "" } else { container };
+        let process = self.processes.entry((entry.process().to_owned(), container.to_owned())).or_default();
+        let names_run = !entry.run.is_empty();
+        if process.epoch == 0 || names_run && process.is_restarted_by(entry) {
+            self.ended_events += process.events;
+            self.last_epoch += 1;
+            *process = Process { epoch: self.last_epoch, ..Process::default() };
+        }
+        if names_run {
             process.run.clone_from(&entry.run);
+            process.incarnation = entry.incarnation;
+            process.latest_tick = 0;
+        }
+        // Other events may be logged a little after their tick.
+        if matches!(entry.family(), "belief" | "layer" | "message" | "round") {
+            process.is_disordered |= entry.tick < process.latest_tick;
+            process.latest_tick = entry.tick;
         }
         // What a process logs before it has seen a tick is no traffic, so leaving it out is not worth a remark.
         process.events += u64::from(entry.tick > 0);
-        process.epoch
+        process
     }
 
-    pub(crate) fn is_latest(&self, process: &str, epoch: Epoch) -> bool {
+    pub(crate) fn process_count(&self) -> usize {
+        self.processes.len()
+    }
+
+    /// The processes that are in the world's latest run.
+    pub(crate) fn latest(&self) -> impl Iterator<Item = &Process> {
+        let world = self.processes.get(&(GuardId::WORLD.to_owned(), String::new()));
+        let run = world.map_or("", |world| &world.run);
         self.processes
-            .get(process)
-            .is_some_and(|process| process.epoch == epoch && self.is_in_worlds_run(process))
+            .values()
+            .filter(move |process| run.is_empty() || process.run.is_empty() || process.run == run)
     }
 
     /// The number of events that are not of the latest run.
     pub(crate) fn earlier_events(&self) -> u64 {
-        let count = |process: &Process| {
-            process.earlier_events + if self.is_in_worlds_run(process) { 0 } else { process.events }
-        };
-        self.processes.values().map(count).sum()
-    }
-
-    fn is_in_worlds_run(&self, process: &Process) -> bool {
-        let world = self.processes.get(GuardId::WORLD).map_or("", |world| &world.run);
-        world.is_empty() || process.run.is_empty() || process.run == world
+        let held: u64 = self.processes.values().map(|process| process.events).sum();
+        self.ended_events + held - self.latest().map(|process| process.events).sum::<u64>()
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use posse_common::traffic::{Discard, MessageKind};
 
 use crate::entry::Entry;
+use crate::topics::Topics;
 
 /// A guard has a dozen reasons to send a belief. The bound is for logs that Posse did not write.
 const MAX_REASONS: usize = 64;
@@ -91,6 +92,7 @@ impl Counts {
 pub(crate) struct Tally {
     /// The first and last tick of any event, counted or not.
     pub(crate) ticks: Option<(u64, u64)>,
+    pub(crate) topics: Topics,
     /// From `message.sent` and `message.received`, which a log has only on request.
     messages: BTreeMap<Link, Counts>,
     /// From `belief.sent` and `belief.received`. They stand in for `messages` if that is empty.
@@ -102,8 +104,11 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Tick 0 stands for a process that has not yet seen a tick.
-    pub(crate) fn note_tick(&mut self, tick: u64) {
+    /// Notes which ticks and topics the log covers.
+    pub(crate) fn note_coverage(&mut self, entry: &Entry) {
+        self.topics = self.topics.union(Topics::shown_by(entry));
+        let tick = entry.tick;
+        // Tick 0 stands for a process that has not yet seen a tick.
         if tick > 0 {
             let (first, last) = self.ticks.unwrap_or((tick, tick));
             self.ticks = Some((first.min(tick), last.max(tick)));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use posse_common::ids::GuardId;
 use serde::Serialize;
 
 use crate::analysis::{Analysis, Error};
@@ -60,10 +61,12 @@ fn release(analysis: &mut Analysis, events: &[Entry]) -> Result<Option<Entry>, E
 }
 
 /// Puts events in the order in which they happened, however the processes' lines were interleaved. Within a tick the
-/// world acts first, and each process's events keep their order.
+/// world acts, then the guards do, and then processes end and start. Each process's events keep their order.
 pub(crate) fn sort(events: &mut [Entry]) {
-    fn place(entry: &Entry) -> (u64, bool, &str) {
-        (entry.tick, entry.process() != posse_common::ids::GuardId::WORLD, entry.process())
+    fn place(entry: &Entry) -> (u64, bool, bool, &str) {
+        let ends_tick = entry.is_life_change()
+            || entry.event == "fault.began" && matches!(&*entry.kind, "kill" | "restart");
+        (entry.tick, ends_tick, entry.process() != GuardId::WORLD, entry.process())
     }
     events.sort_by(|a, b| place(a).cmp(&place(b)));
 }

@@ -103,6 +103,30 @@ INFO tick=0 guard=world event=world.started run=bb";
 }
 
 #[test]
+fn a_recruits_name_may_have_been_another_containers_in_an_earlier_run() {
+    let log = "\
+world-1   | INFO tick=0 guard=world event=world.started run=bb
+recruit-1 | INFO tick=0 guard=recruit-2 event=guard.briefed run=bb incarnation=1
+recruit-2 | INFO tick=0 guard=recruit-2 event=guard.briefed run=aa incarnation=1
+recruit-1 | INFO tick=5 guard=recruit-2 event=belief.sent id=recruit-2/1/1 bytes=10
+recruit-2 | INFO tick=3 guard=recruit-2 event=belief.sent id=recruit-2/1/1 bytes=700";
+    assert_eq!(figures(&analysed(log.lines()))["belief_bytes"], 10);
+    assert_eq!(figures(&analysed(log.lines().chain(log.lines())))["belief_bytes"], 10);
+}
+
+#[test]
+fn runs_that_nothing_tells_apart_are_refused() {
+    assert!(matches!(analysed(RELAY.lines().chain(RELAY.lines())).figures(), Err(Error::MixedRuns)));
+}
+
+#[test]
+fn only_a_log_of_every_message_gives_the_share_that_arrived() {
+    let report = |analysis: Analysis| analysis.figures().unwrap().to_string();
+    assert!(report(analysed(RELAY.lines())).contains("0/1"));
+    assert!(!report(analysed(RELAY.lines().filter(|line| line.starts_with("INFO")))).contains("0/1"));
+}
+
+#[test]
 fn a_name_with_markup_stays_text() {
     let name = r#"</text><script>alert("&")</script><a b='"#;
     let line = |tick: u64, guard: &str, event: &str, peer: &str| {

@@ -74,15 +74,15 @@ impl ObserverHub {
         self.is_frame_due
     }
 
-    /// Buffers events for the next frame. A very fast clock produces more events than a frame holds, and the earliest
-    /// are dropped.
+    /// Buffers events for the next frame. A very fast clock produces more events than a frame holds. Single
+    /// messages are then dropped, and if that is not enough, the earliest events.
     pub(crate) fn buffer_events(&mut self, world: &[(Tick, WorldEvent)], notes: &[(Tick, GuardId, Note)]) {
         if !self.has_watchers() {
             self.events.clear();
             return;
         }
         self.events.extend(frame::events(world, notes));
-        self.events.drain(..self.events.len().saturating_sub(MAX_FRAME_EVENTS));
+        fit_into_frame(&mut self.events);
     }
 
     pub(crate) fn publish_frame(&mut self, referee: &Referee, rate: &TickRate) {
@@ -95,6 +95,30 @@ impl ObserverHub {
     }
 }
 
+fn fit_into_frame(events: &mut Vec<Event>) {
+    if events.len() > MAX_FRAME_EVENTS {
+        events.retain(|event| event.note.as_ref().is_none_or(|note| note.message.is_none()));
+        events.drain(..events.len().saturating_sub(MAX_FRAME_EVENTS));
+    }
+}
+
 fn build_frame(referee: &Referee, pace: &TickRate, events: Vec<Event>) -> Frame {
     Frame { paused: pace.is_paused(), tick_rate: pace.tick_rate(), ..frame::frame(referee, events) }
+}
+
+#[cfg(test)]
+mod tests {
+    use posse_proto::v1;
+
+    use super::*;
+
+    #[test]
+    fn a_flood_of_messages_does_not_push_a_death_out_of_a_frame() {
+        let event = |note: v1::Note| Event { note: Some(note), ..Event::default() };
+        let death = event(v1::Note { event: "guard.down".to_owned(), ..Default::default() });
+        let message = event(v1::Note { message: Some(Default::default()), ..Default::default() });
+        let mut events = [vec![death.clone()], vec![message; MAX_FRAME_EVENTS]].concat();
+        fit_into_frame(&mut events);
+        assert_eq!(events, [death]);
+    }
 }

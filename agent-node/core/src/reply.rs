@@ -197,6 +197,7 @@ fn message_note(event: &MessageEvent, tick: Tick) -> MessageNote {
     note
 }
 
+/// `posse traffic` reads the origin back out of this text in a recording.
 fn describe(Load { particles, tiles, origin, .. }: &Load) -> String {
     let parts = [
         tiles.map(|tiles| format!("{tiles} tiles")),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// The template's own services, and the name that every guard answers to.
-const RESERVED: [&str; 5] = ["world", "viewer", "secrets", "recruit", "squad"];
+const RESERVED: [&str; 6] = ["world", "viewer", "secrets", "files", "recruit", "squad"];
 
 /// A service for each guard. Services are host names too, so no two differ only in case.
 pub(super) fn services(guards: &[&str]) -> Vec<String> {

@@ -1,5 +1,6 @@
 # A world, a container for each guard, and the viewer, whose link is in the log.
-# `posse compose` wrote this file.{remark}
+# `posse compose` wrote this file.
+?files # It holds a copy of the scenario's files, so write it again when they change.
 #
 #   docker compose{file} up
 #   POSSE_FUSION=mixture POSSE_PRESET=hard POSSE_SEED=7 docker compose{file} up
@@ -7,7 +8,9 @@
 #   docker compose{file} up --no-recreate --no-deps {victim}
 #   docker compose{file} logs | docker run --rm -i posse:local traffic
 
-{name}x-posse: &posse
+?project name: {project}
+?project
+x-posse: &posse
   image: ${POSSE_IMAGE:-posse:local}
   # The image is built here, by the world service, and is in no registry.
   pull_policy: never
@@ -46,6 +49,7 @@ x-guard: &guard
 volumes:
   key:
   token:
+?files   files:
 
 networks:
   default:
@@ -60,14 +64,30 @@ services:
     network_mode: none
     volumes: [key:/run/posse/key, token:/run/posse/token]
 
+?files   # Copies the scenario's files for the world, and exits. Some engines can give a config only to a container of root's.
+?files   files:
+?files     <<: *posse
+?files     user: "0"
+?files     entrypoint: [install, --mode=644, /scenario-{hash}, /run/posse/files/scenario]
+?files     network_mode: none
+?files     configs: [scenario-{hash}]
+?files     volumes: [files:/run/posse/files]
+?files
   world:
     <<: *posse
     depends_on:
       secrets:
         condition: service_completed_successfully
+?files       files:
+?files         condition: service_completed_successfully
+?files     # It changes with the files, so that Compose replaces the container.
+?files     labels: [posse.scenario={hash}]
     networks: [default, watchers]
-    volumes: [key:/run/posse/key:ro, token:/run/posse/token:ro]
-{world_configs}    build:
+    volumes:
+      - key:/run/posse/key:ro
+      - token:/run/posse/token:ro
+?files       - files:/run/posse/files:ro
+    build:
       context: ${POSSE_SOURCE:-.}
       # No other project's Dockerfile has this stage, so none can be built in its place.
       target: posse
@@ -90,7 +110,7 @@ services:
       <<: *environment
       POSSE_OBSERVER: world
       POSSE_LOGIN: ${POSSE_LOGIN:-always}
-      POSSE_LINK_COMMAND: docker compose{project} exec viewer posse ctl link
+      POSSE_LINK_COMMAND: docker compose{project_flag} exec viewer posse ctl link
     networks: [watchers]
     volumes: [token:/run/posse/token:ro]
     ports: ["127.0.0.1:${POSSE_VIEWER_PORT:-8080}:8080"]
@@ -100,4 +120,7 @@ services:
     command: [agent, --recruit]
     deploy:
       replicas: 0
-{configs}
+?files
+?files configs:
+?files   scenario-{hash}:
+?files     content: {packed}

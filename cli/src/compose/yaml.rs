@@ -3,6 +3,15 @@
 /// The words that some version of YAML takes for a value other than text.
 const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
+/// Keeps a line that begins with one of the `markers` only if that marker is on, and then without the marker.
+pub(super) fn select(template: &str, markers: &[(&str, bool)]) -> String {
+    let selected = template.lines().filter_map(|line| {
+        let marked = markers.iter().find_map(|&(marker, is_on)| Some((line.strip_prefix(marker)?, is_on)));
+        marked.map_or(Some(line), |(rest, is_on)| is_on.then(|| rest.strip_prefix(' ').unwrap_or(rest)))
+    });
+    selected.flat_map(|line| [line, "\n"]).collect()
+}
+
 /// Replaces each `{key}` of `template` in one pass, so that a value is never searched for keys.
 pub(super) fn fill(template: &str, fields: &[(&str, String)]) -> String {
     let mut pieces = template.split('{');

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use posse_common::traffic::MessageKind;
 use posse_traffic::{Analysis, Filter};
 
@@ -26,8 +26,8 @@ pub(crate) struct TrafficArgs {
     /// Print one JSON object
     #[arg(long)]
     pub(super) json: bool,
-    /// Draw a sequence diagram of --ticks or --id, or else of the latest kill and its takeover
-    #[arg(long, value_name = "FILE", help_heading = "Diagram")]
+    /// Draw a sequence diagram of --ticks or --id, or else of the latest kill and its takeover; - is standard output
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path), help_heading = "Diagram")]
     pub(super) svg: Option<PathBuf>,
     /// The kinds of message to draw, separated by commas [default: belief,layer,alarm]
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
@@ -61,6 +61,16 @@ impl TrafficArgs {
 
 fn kinds() -> PossibleValuesParser {
     PossibleValuesParser::new(MessageKind::ALL.map(MessageKind::name).into_iter().chain([ALL_KINDS]))
+}
+
+fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if ["png", "pdf", "jpg"]
+        .iter()
+        .any(|other| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(other)))
+    {
+        return Err("the diagram is SVG, and no other format");
+    }
+    Ok(if path.as_os_str() == "-" { "/dev/stdout".into() } else { path })
 }
 
 fn tick_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {

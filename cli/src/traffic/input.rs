@@ -3,16 +3,14 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytes;
 use posse_common::limits::MAX_LOG_LINE_BYTES;
 use posse_recording::{MAGIC, Recording};
 use posse_runtime::exit::{BadInput, remark};
 
+use super::growing_file::GrowingFile;
 use super::{Shared, classify};
-
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Input {
     name: String,
@@ -70,13 +68,13 @@ impl Input {
         matches!(self.source, Source::Pipe(_))
     }
 
-    /// Reads to the end. A growing file has none.
-    pub(super) fn read_into(self, analysis: &Shared) -> anyhow::Result<()> {
+    /// Reads to the end. A growing file has none. A recording is refused unless it `is_alone`.
+    pub(super) fn read_into(self, analysis: &Shared, is_alone: bool) -> anyhow::Result<()> {
         let Self { name, source } = self;
         let outcome = match source {
-            Source::File(file) => read_file(file, &name, analysis),
+            Source::File(file) => read_file(file, &name, analysis, is_alone),
             Source::GrowingFile(file) => follow_file(file, analysis),
-            Source::Pipe(pipe) => read_pipe(pipe, &name, analysis),
+            Source::Pipe(pipe) => read_pipe(pipe, &name, analysis, is_alone),
         };
         outcome.map_err(|error| match error.downcast::<posse_traffic::Error>() {
             Ok(error) => classify(error),
@@ -88,14 +86,18 @@ impl Input {
     }
 }
 
-fn read_file(mut file: File, name: &str, analysis: &Shared) -> anyhow::Result<()> {
+fn read_file(mut file: File, name: &str, analysis: &Shared, is_alone: bool) -> anyhow::Result<()> {
     let head = head_of(&mut file)?;
-    if head == MAGIC { read_recording(file, name, analysis) } else { read_log(head.chain(file), analysis) }
+    if is_recording(&head, is_alone)? {
+        read_recording(file, name, analysis)
+    } else {
+        read_log(head.chain(file), analysis)
+    }
 }
 
-fn read_pipe(mut pipe: impl Read, name: &str, analysis: &Shared) -> anyhow::Result<()> {
+fn read_pipe(mut pipe: impl Read, name: &str, analysis: &Shared, is_alone: bool) -> anyhow::Result<()> {
     let head = head_of(&mut pipe)?;
-    if head != MAGIC {
+    if !is_recording(&head, is_alone)? {
         return read_log(head.chain(pipe), analysis);
     }
     // A recording is read by seeking.
@@ -104,19 +106,28 @@ fn read_pipe(mut pipe: impl Read, name: &str, analysis: &Shared) -> anyhow::Resu
     read_recording(copy, name, analysis)
 }
 
-/// Starts afresh whenever the file is emptied, as it is when a shell redirects another run to it.
+/// Starts afresh whenever the file is overwritten, as it is when a shell redirects another run to it.
 fn follow_file(mut file: File, analysis: &Shared) -> anyhow::Result<()> {
     loop {
-        let head = head_of(Growing(&file))?;
+        let mut growing = GrowingFile::new(&file);
+        let head = head_of(&mut growing)?;
         if head == MAGIC {
             anyhow::bail!(
                 "--follow is for logs; without it, a recording is read as far as it has been written"
             );
         }
-        read_log(head.chain(Growing(&file)), analysis)?;
+        read_log(head.chain(growing), analysis)?;
         analysis.lock().clear()?;
         file.rewind()?;
     }
+}
+
+fn is_recording(head: &[u8], is_alone: bool) -> anyhow::Result<bool> {
+    anyhow::ensure!(
+        head != MAGIC || is_alone,
+        "a recording holds a whole run, so it is read without other files"
+    );
+    Ok(head == MAGIC)
 }
 
 fn head_of(input: impl Read) -> io::Result<Vec<u8>> {
@@ -129,12 +140,13 @@ fn read_log(input: impl Read, analysis: &Shared) -> anyhow::Result<()> {
     let mut input = BufReader::new(DecodeReaderBytes::new(input));
     let mut line = Vec::new();
     while input.by_ref().take(MAX_LOG_LINE_BYTES as u64).read_until(b'\n', &mut line)? > 0 {
-        // A longer line is not ours, so it counts as one that was skipped.
+        // A longer line is not ours.
         if line.len() == MAX_LOG_LINE_BYTES && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
-            line.clear();
+            analysis.lock().skip_line();
+        } else {
+            analysis.lock().add_line(&String::from_utf8_lossy(&line))?;
         }
-        analysis.lock().add_line(&String::from_utf8_lossy(&line))?;
         line.clear();
     }
     Ok(())
@@ -154,19 +166,4 @@ fn read_recording(file: File, name: &str, analysis: &Shared) -> anyhow::Result<(
         }
     }
     Ok(())
-}
-
-/// A file at whose end a read waits for more. It ends only if the file shrinks.
-struct Growing<'a>(&'a File);
-
-impl Read for Growing<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let count = self.0.read(buffer)?;
-            if count > 0 || buffer.is_empty() || self.0.metadata()?.len() < self.0.stream_position()? {
-                return Ok(count);
-            }
-            std::thread::sleep(POLL_INTERVAL);
-        }
-    }
 }

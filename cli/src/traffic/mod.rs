@@ -1,13 +1,15 @@
 //! `posse traffic`: reads on one thread, and reports on another, so that a log may still be growing.
 
 mod args;
+mod growing_file;
 mod input;
 mod view;
 
+use std::io::ErrorKind;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use posse_runtime::exit::{BadInput, print_line};
 use posse_runtime::output::{Kind, Output};
 use posse_traffic::{Analysis, Diagram, Error, Theme, is_start_of_diagram};
@@ -59,9 +61,16 @@ pub(crate) async fn traffic(args: TrafficArgs) -> anyhow::Result<()> {
             }
             _ = refresh.tick(), if view.is_on() => {
                 let mut analysis = analysis.lock();
-                // The id or the ticks that were asked for may be yet to come.
-                if view.is_behind(analysis.lines()) && let Ok(text) = report(&mut analysis, &args) {
-                    view.show(analysis.lines(), &text)?;
+                if view.is_behind(analysis.lines()) {
+                    match report(&mut analysis, &args) {
+                        Ok(text) => match view.show(analysis.lines(), &text) {
+                            Err(error) if error.kind() == ErrorKind::BrokenPipe => return Ok(()),
+                            shown => shown.context("cannot write to standard output")?,
+                        },
+                        // The id or the ticks that were asked for may be yet to come.
+                        Err(Error::UnknownId(_) | Error::NoSuchTicks(_)) => {}
+                        Err(error) => return Err(classify(error)),
+                    }
                 }
             }
         }
@@ -79,7 +88,8 @@ pub(crate) async fn traffic(args: TrafficArgs) -> anyhow::Result<()> {
 }
 
 fn read_in_background(inputs: Vec<Input>, analysis: Shared) -> JoinHandle<anyhow::Result<()>> {
-    spawn_blocking(move || inputs.into_iter().try_for_each(|input| input.read_into(&analysis)))
+    let is_alone = inputs.len() == 1;
+    spawn_blocking(move || inputs.into_iter().try_for_each(|input| input.read_into(&analysis, is_alone)))
 }
 
 fn report(analysis: &mut Analysis, args: &TrafficArgs) -> Result<String, Error> {
@@ -100,9 +110,15 @@ fn draw(analysis: &mut Analysis, args: &TrafficArgs) -> Result<Diagram, Error> {
 }
 
 fn no_events(lines: u64, is_from_pipe: bool) -> String {
-    let found = if lines == 0 { "it is empty" } else { "none of its lines is an event of Posse's" };
     let redirection = if is_from_pipe { "posse up 2>&1 | posse traffic" } else { "posse up 2> squad.log" };
-    format!("{found}; Posse logs to standard error, as in `{redirection}`")
+    let hint = format!("Posse logs to standard error, as in `{redirection}`");
+    if lines == 0 {
+        format!("it is empty; {hint}, unless RUST_LOG selects nothing")
+    } else {
+        format!(
+            "none of its lines is an event of Posse's; {hint}, and the log must not be compressed or reformatted"
+        )
+    }
 }
 
 /// Every failure but that of the temporary file comes from the input or the flags.

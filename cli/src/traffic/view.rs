@@ -2,7 +2,6 @@
 
 use std::io::{IsTerminal, Write};
 
-use anyhow::Context;
 use terminal_size::{Height, terminal_size};
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
@@ -44,7 +43,7 @@ impl LiveView {
     }
 
     /// Fails if the reader has gone, which is what ends `--follow` in a pipeline.
-    pub(super) fn show(&mut self, lines: u64, report: &str) -> anyhow::Result<()> {
+    pub(super) fn show(&mut self, lines: u64, report: &str) -> std::io::Result<()> {
         self.shown_lines = lines;
         let text = if self.mode == Mode::Redraw {
             let rows = terminal_size().map_or(usize::MAX, |(_, Height(rows))| usize::from(rows));
@@ -53,7 +52,7 @@ impl LiveView {
         } else {
             report.to_owned()
         };
-        writeln!(std::io::stdout(), "{text}").context("cannot write to standard output")
+        writeln!(std::io::stdout(), "{text}")
     }
 
     /// What to print before the final report.

@@ -44,24 +44,29 @@ pub(super) enum Fate {
 }
 
 /// The events of each message.
+#[derive(Default)]
 pub(super) struct Messages<'a> {
     by_id: BTreeMap<&'a str, Vec<&'a Entry>>,
     /// The guards whose every message is in the log.
     complete: BTreeSet<&'a str>,
     /// The requests that repeat a refused one.
     repeats: BTreeSet<&'a str>,
+    /// The tick of each step of each hand-over, by its id and its event.
+    steps: BTreeMap<(&'a str, &'a str), u64>,
 }
 
 impl<'a> Messages<'a> {
     pub(super) fn new(events: &'a [Entry]) -> Self {
-        let mut messages =
-            Self { by_id: BTreeMap::new(), complete: BTreeSet::new(), repeats: BTreeSet::new() };
+        let mut messages = Self::default();
         for entry in events {
             if matches!(entry.family(), "message" | "belief") {
                 messages.by_id.entry(&entry.id).or_default().push(entry);
             }
             if matches!(entry.event.as_str(), "message.sent" | "message.received") {
                 messages.complete.insert(&entry.guard);
+            }
+            if entry.family() == "layer" {
+                messages.steps.entry((&entry.id, &entry.event)).or_insert(entry.tick);
             }
             if entry.repeat {
                 messages.repeats.insert(&entry.id);
@@ -72,6 +77,20 @@ impl<'a> Messages<'a> {
 
     pub(super) fn has_all_of(&self, guard: &str) -> bool {
         self.complete.contains(guard)
+    }
+
+    /// The head of a step of a hand-over, in a log without single messages. The next step shows that it arrived.
+    pub(super) fn head_of_step(&self, step: &Entry) -> Head {
+        let tick_of = |event: &str| self.steps.get(&(step.id.as_str(), event)).copied();
+        let soonest = step.tick.saturating_add(1);
+        let arrival = match step.event.as_str() {
+            "layer.requested" => tick_of("layer.offered").or(tick_of("layer.refused")),
+            // The requester logs its acceptance only once the donor has confirmed it.
+            "layer.offered" => tick_of("layer.declined").or(tick_of("layer.accepted").map(|_| soonest)),
+            _ => None,
+        };
+        let fate = if arrival.is_some() { Fate::Arrived } else { Fate::Unknown };
+        Head { to: step.peer.clone(), tick: arrival.unwrap_or(soonest), fate }
     }
 
     /// Whether `entry` is about a repeated request, or about the refusal of one.
@@ -113,7 +132,9 @@ impl<'a> Messages<'a> {
 fn label(events: &[&Entry]) -> String {
     let named = |event: &str| events.iter().find(|entry| entry.event == event);
     let what = match (named("belief.sent"), events.iter().find(|entry| entry.family() == "message")) {
-        (Some(sent), _) if sent.origin.is_empty() => format!("belief: {}", sent.reason),
+        (Some(sent), _) if sent.origin.is_empty() || sent.origin == sent.guard => {
+            format!("belief: {}", sent.reason)
+        }
         (Some(sent), _) => format!("{}'s belief: {}", sent.origin, sent.reason),
         (None, Some(message)) => contents(message),
         (None, None) => "belief".to_owned(),

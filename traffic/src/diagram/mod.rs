@@ -27,7 +27,9 @@ const MAX_IDLE_LIFELINES: usize = 12;
 /// A diagram that is ready to be drawn.
 #[derive(Debug)]
 pub struct Diagram {
-    title: String,
+    /// Without one, the title gives the ticks.
+    title: Option<String>,
+    ticks: RangeInclusive<u64>,
     /// Each guard, and whether its process is down when the diagram begins.
     squad: BTreeMap<String, bool>,
     rows: Vec<Row>,
@@ -46,27 +48,34 @@ impl Diagram {
         sort(&mut events);
         let mut rows = rows::build(&events, filter);
         rows.retain(|row| ticks.contains(&row.tick));
-        let title = takeover_title(&events, ticks)
-            .unwrap_or_else(|| format!("Messages from tick {} to tick {}", ticks.start(), ticks.end()));
-        Self { title, squad, rows }
+        Self { title: takeover_title(&events, ticks), ticks: ticks.clone(), squad, rows }
     }
 
     /// The diagram of one message or hand-over.
     pub fn of_trail(trail: &Trail) -> Self {
         let filter = Filter::everything();
         let mut diagram = Self::new(trail.events.clone(), BTreeMap::new(), &(0..=u64::MAX), &filter);
-        diagram.title = format!("The events of {}", trail.id);
+        diagram.title = Some(format!("The events of {}", trail.id));
         diagram.keep_last_rows(MAX_ROWS);
         diagram
     }
 
     /// Leaves out all but the last `count` rows.
     pub fn keep_last_rows(&mut self, count: usize) {
-        for row in self.rows.drain(..self.rows.len().saturating_sub(count)) {
+        let excess = self.rows.len().saturating_sub(count);
+        if let Some(first_kept) = self.rows.get(excess).filter(|_| excess > 0) {
+            self.ticks = first_kept.tick..=*self.ticks.end();
+        }
+        for row in self.rows.drain(..excess) {
             for (guard, is_down) in row.life_changes() {
                 self.squad.insert(guard.to_owned(), is_down);
             }
         }
+    }
+
+    fn title(&self) -> String {
+        let (first, last) = (self.ticks.start(), self.ticks.end());
+        self.title.clone().unwrap_or_else(|| format!("Messages from tick {first} to tick {last}"))
     }
 
     /// The guards that have a lifeline, from left to right, so that `guard-10` follows `guard-9`.
@@ -82,7 +91,7 @@ impl Diagram {
                     guards.extend(arrow.heads.iter().map(|head| head.to.as_str()));
                 }
                 Content::Notes(notes) => guards.extend(notes.iter().map(|note| note.guard.as_str())),
-                Content::Banner(_) | Content::Folded(_) => {}
+                Content::Banner(_) | Content::Remark(_) => {}
             }
         }
         let mut guards: Vec<&str> = guards.into_iter().collect();

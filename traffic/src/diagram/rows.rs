@@ -1,5 +1,7 @@
 //! Turns events into the rows of a diagram.
 
+use std::ops::RangeInclusive;
+
 use posse_common::traffic::MessageKind;
 
 use super::Filter;
@@ -20,8 +22,8 @@ pub(super) enum Content {
     Notes(Vec<Note>),
     /// Something that concerns the whole squad.
     Banner(String),
-    /// Stands for several rows that were left out.
-    Folded(String),
+    /// A remark on the diagram itself.
+    Remark(String),
 }
 
 #[derive(Debug)]
@@ -29,6 +31,8 @@ pub(super) struct Note {
     pub(super) guard: String,
     pub(super) text: String,
     pub(super) tone: Tone,
+    /// Whether it is about the hunt, and not about the squad and its work.
+    is_of_hunt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +51,14 @@ impl Row {
         changes.map(|note| (note.guard.as_str(), note.tone == Tone::Death))
     }
 
-    fn is_belief(&self) -> bool {
-        matches!(self.content, Content::Arrow(Arrow { style: Style::Message(MessageKind::Belief), .. }))
+    fn is_of_hunt(&self) -> bool {
+        match &self.content {
+            Content::Arrow(arrow) => {
+                matches!(arrow.style, Style::Message(MessageKind::Belief | MessageKind::Alarm))
+            }
+            Content::Notes(notes) => notes.iter().all(|note| note.is_of_hunt),
+            Content::Banner(_) | Content::Remark(_) => false,
+        }
     }
 }
 
@@ -70,7 +80,7 @@ pub(super) fn build(events: &[Entry], filter: &Filter) -> Vec<Row> {
             {
                 rows.push(Row { tick, content: Content::Arrow(arrow) });
             }
-        } else if let Some(content) = content(entry, messages.has_all_of(&entry.guard)) {
+        } else if let Some(content) = content(entry, &messages) {
             rows.push(Row { tick: entry.tick, content });
         }
     }
@@ -78,14 +88,14 @@ pub(super) fn build(events: &[Entry], filter: &Filter) -> Vec<Row> {
     share_rows(rows)
 }
 
-/// What the diagram shows of an event that is not about one message. If the log has `every_message` of the guard, those
+/// What the diagram shows of an event that is not about one message. If the log has every message of the guard, those
 /// have their own arrows, and the events that only report them are left out.
-fn content(entry: &Entry, every_message: bool) -> Option<Content> {
+fn content(entry: &Entry, messages: &Messages<'_>) -> Option<Content> {
+    let every_message = messages.has_all_of(&entry.guard);
     let Entry { guard, peer, layer, reason, .. } = entry;
-    let note = |tone: Tone| Content::Notes(vec![Note { guard: guard.clone(), text: describe(entry), tone }]);
+    let note = |tone: Tone| note(entry, tone);
     let step = |label: String| {
-        let head = Head { to: peer.clone(), tick: entry.tick.saturating_add(1), fate: Fate::Unknown };
-        arrow(entry, guard, label, Style::Message(MessageKind::Layer), head)
+        arrow(entry, guard, label, Style::Message(MessageKind::Layer), messages.head_of_step(entry))
     };
     let gain = |label: String, style: Style| {
         arrow(entry, peer, label, style, Head { to: guard.clone(), tick: entry.tick, fate: Fate::Arrived })
@@ -99,7 +109,7 @@ fn content(entry: &Entry, every_message: bool) -> Option<Content> {
         "layer.requested" => step("a request for work".to_owned()),
         "layer.offered" => step(format!("an offer of {layer}")),
         "layer.refused" => step("a refusal".to_owned()),
-        "layer.declined" => step(format!("a no to {layer}")),
+        "layer.declined" => step(format!("a rejection of {layer}")),
         "layer.accepted" => gain(format!("{guard} takes {layer}"), Style::Transfer),
         "layer.reclaimed" => gain(format!("{guard} takes over {layer}"), Style::Takeover),
         "guard.down" => note(Tone::Death),
@@ -114,14 +124,15 @@ fn content(entry: &Entry, every_message: bool) -> Option<Content> {
     })
 }
 
+fn note(entry: &Entry, tone: Tone) -> Content {
+    let is_of_hunt = matches!(entry.family(), "alarm" | "target");
+    Content::Notes(vec![Note { guard: entry.guard.clone(), text: describe(entry), tone, is_of_hunt }])
+}
+
 fn arrow(entry: &Entry, from: &str, label: String, style: Style, head: Head) -> Content {
     // A holder that is not known has no lifeline for an arrow to leave.
     if from.is_empty() || head.to.is_empty() || from == head.to {
-        return Content::Notes(vec![Note {
-            guard: entry.guard.clone(),
-            text: describe(entry),
-            tone: Tone::Plain,
-        }]);
+        return note(entry, Tone::Plain);
     }
     Content::Arrow(Arrow { id: entry.id.clone(), from: from.to_owned(), label, style, heads: vec![head] })
 }
@@ -139,7 +150,7 @@ fn share_rows(rows: Vec<Row>) -> Vec<Row> {
             let before_own_event = same_tick.take_while(|earlier| match &earlier.content {
                 Content::Notes(others) => others.iter().all(|other| other.guard != note.guard),
                 Content::Arrow(arrow) => arrow.from != note.guard && matches!(arrow.style, Style::Message(_)),
-                Content::Banner(_) | Content::Folded(_) => false,
+                Content::Banner(_) | Content::Remark(_) => false,
             });
             let places = before_own_event.filter_map(|earlier| match &mut earlier.content {
                 Content::Notes(others) => Some(others),
@@ -154,21 +165,23 @@ fn share_rows(rows: Vec<Row>) -> Vec<Row> {
     shared
 }
 
-/// Keeps the first of each unbroken series of beliefs, and puts one row in place of the rest.
-pub(super) fn fold_beliefs(rows: Vec<Row>) -> Vec<Row> {
-    let mut folded = Vec::new();
-    let mut rows = rows.into_iter().peekable();
-    while let Some(row) = rows.next() {
-        let is_belief = row.is_belief();
-        folded.push(row);
-        let rest: Vec<Row> =
-            std::iter::from_fn(|| rows.next_if(|next| is_belief && next.is_belief())).collect();
-        if let [first, .., last] = rest.as_slice() {
-            let text = format!("{}, up to tick {}", counted(rest.len() as u64, "more belief"), last.tick);
-            folded.push(Row { tick: first.tick, content: Content::Folded(text) });
-        } else {
-            folded.extend(rest);
-        }
+/// Leaves out the beliefs, alarms and detections of `ticks`, and says so in a last row. The first broadcast after each
+/// death or restart is kept, to show whom it reaches.
+pub(super) fn leave_out_hunt(rows: &mut Vec<Row>, ticks: &RangeInclusive<u64>) {
+    let count = rows.len();
+    let mut wants_broadcast = false;
+    rows.retain(|row| {
+        wants_broadcast |= row.life_changes().next().is_some();
+        let is_broadcast = matches!(&row.content, Content::Arrow(arrow) if arrow.heads.len() > 1);
+        !row.is_of_hunt() || is_broadcast && std::mem::take(&mut wants_broadcast)
+    });
+    if let Some(last) = rows.last().filter(|_| rows.len() < count) {
+        let left_out = counted((count - rows.len()) as u64, "row");
+        let text = format!(
+            "Not shown: {left_out} of beliefs, alarms and detections. --ticks {}..{} shows all",
+            ticks.start(),
+            ticks.end()
+        );
+        rows.push(Row { tick: last.tick, content: Content::Remark(text) });
     }
-    folded
 }

@@ -18,7 +18,7 @@ const START: &str = r#"<svg class="posse-traffic""#;
 /// Lengths are in pixels.
 const MARGIN: i64 = 56;
 const COLUMN: i64 = 112;
-const MIN_WIDTH: i64 = 800;
+const MIN_WIDTH: i64 = 890;
 const TITLE_HEIGHT: i64 = 38;
 const NAMES_HEIGHT: i64 = 40;
 const LEGEND_HEIGHT: i64 = 44;
@@ -35,7 +35,8 @@ impl Diagram {
     /// The diagram as an SVG document.
     pub fn to_svg(&self, theme: &Theme) -> String {
         let guards = self.lifelines();
-        let title_width = self.title.width() as i64 * (CHARACTER + 2) + 2 * 16;
+        let title = self.title();
+        let title_width = title.width() as i64 * (CHARACTER + 2) + 2 * 16;
         let width = (MARGIN + COLUMN * guards.len() as i64 + 16).max(MIN_WIDTH).max(title_width);
         let spacing = (width - MARGIN - 16) / (guards.len() as i64).max(1);
         let columns =
@@ -53,9 +54,9 @@ impl Diagram {
         let document = html! {
             svg class="posse-traffic" xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
                 viewBox={ "0 0 " (width) " " (height) } font-family="Helvetica, Arial, sans-serif" font-size="12"
-                fill=(theme.text) aria-label=(self.title) {
+                fill=(theme.text) aria-label=(title) {
                 rect width=(width) height=(height) fill=(theme.background) {}
-                text x="16" y="25" font-size="16" font-weight="bold" { (self.title) }
+                text x="16" y="25" font-size="16" font-weight="bold" { (title) }
                 (canvas.lifelines(&self.squad, &placed, bottom))
                 @for (index, &(row, top)) in placed.iter().enumerate() {
                     (canvas.row(row, top, index == 0 || placed[index - 1].0.tick != row.tick))
@@ -74,13 +75,24 @@ impl Diagram {
 fn height_of(row: &Row) -> i64 {
     match &row.content {
         Content::Arrow(Arrow { style: Style::Takeover | Style::Transfer, .. }) => 34,
-        Content::Arrow(_) | Content::Banner(_) => 26,
-        Content::Folded(_) => 20,
+        Content::Arrow(_) | Content::Banner(_) => 26 + room_for_delays(row),
+        Content::Remark(_) => 20,
         Content::Notes(notes) => {
             let lines = notes.iter().map(|note| wrap(&note.text).len()).max().unwrap_or(1);
             LINE_HEIGHT * lines as i64 + 14
         }
     }
+}
+
+/// The room under an arrow for the delays that are written there.
+fn room_for_delays(row: &Row) -> i64 {
+    let Content::Arrow(arrow) = &row.content else { return 0 };
+    if arrow.heads.iter().any(|head| shown_delay(head, row.tick).is_some()) { 9 } else { 0 }
+}
+
+/// One tick is the usual delay, so only a longer one is written.
+fn shown_delay(head: &Head, sent: u64) -> Option<u64> {
+    Some(head.tick.saturating_sub(sent)).filter(|&delay| head.fate == Fate::Arrived && delay > 1)
 }
 
 struct Canvas<'a> {
@@ -147,7 +159,11 @@ impl Canvas<'_> {
     fn row(&self, row: &Row, top: i64, shows_tick: bool) -> Markup {
         let theme = self.theme;
         let height = height_of(row);
-        let y = if let Content::Arrow(_) = row.content { top + height - 8 } else { top + height / 2 };
+        let y = if let Content::Arrow(_) = row.content {
+            top + height - 8 - room_for_delays(row)
+        } else {
+            top + height / 2
+        };
         let centre = (MARGIN + self.width) / 2;
         html! {
             @if shows_tick {
@@ -160,12 +176,12 @@ impl Canvas<'_> {
                     rect x=(MARGIN) y=(y - 10) width=(self.width - MARGIN - 16) height="20" rx="4" fill=(theme.panel) {}
                     text x=(centre) y=(y + 4) text-anchor="middle" { (text) }
                 },
-                Content::Folded(text) => g font-style="italic" { (self.label(centre, y + 4, "middle", theme.dim, text)) },
+                Content::Remark(text) => g font-style="italic" { (self.label(centre, y + 4, "middle", theme.dim, text)) },
             }
         }
     }
 
-    fn note(&self, Note { guard, text, tone }: &Note, y: i64) -> Markup {
+    fn note(&self, Note { guard, text, tone, .. }: &Note, y: i64) -> Markup {
         let theme = self.theme;
         let (fill, edge, ink) = match tone {
             Tone::Plain => (theme.panel, theme.line, theme.text),
@@ -214,7 +230,9 @@ impl Canvas<'_> {
                 @if ends.is_empty() {
                     (self.shaft(arrow.style, &Fate::Unknown, from, from + COLUMN / 3, y))
                 }
-                circle cx=(from) cy=(y) r="3.5" fill=(colour) {}
+                @if arrow.style != Style::Takeover {
+                    circle cx=(from) cy=(y) r="3.5" fill=(colour) {}
+                }
                 g font-weight=[is_bold.then_some("bold")] font-size=[is_bold.then_some(13)] pointer-events="none" {
                     (self.label(label_x, y - 6, anchor, colour, &label))
                 }
@@ -232,13 +250,12 @@ impl Canvas<'_> {
             Fate::Unknown => ("unknown", ": not known to have arrived".to_owned()),
         };
         let problem = if let Fate::Undelivered(reason) = &head.fate { Some(reason) } else { None };
-        let delay = head.tick.saturating_sub(sent);
         html! {
             g class="head" data-to=(head.to) data-tick=(head.tick) data-fate=(fate) data-problem=[problem] {
                 title { (arrow.label) ", from " (arrow.from) " to " (head.to) (outcome) @if !arrow.id.is_empty() { " (" (arrow.id) ")" } }
                 rect x=(start.min(end) + 4 * (end - start).signum()) y=(y - 17) width=((end - start).abs()) height="24" fill-opacity="0" {}
                 (self.shaft(arrow.style, &head.fate, start, end, y))
-                @if head.fate == Fate::Arrived && delay > 1 {
+                @if let Some(delay) = shown_delay(head, sent) {
                     text x=(end + 3) y=(y + 12) font-size="9" fill=(self.theme.dim) { (delay) " ticks" }
                 }
             }
@@ -275,9 +292,9 @@ impl Canvas<'_> {
         let keys = [
             (16, message, Fate::Arrived, "received"),
             (122, message, Fate::Undelivered(String::new()), "not delivered"),
-            (254, message, Fate::Unknown, "sent"),
-            (336, Style::Transfer, Fate::Arrived, "layer handed over"),
-            (496, Style::Takeover, Fate::Arrived, "layer taken over"),
+            (254, message, Fate::Unknown, "receipt not logged"),
+            (414, Style::Transfer, Fate::Arrived, "handed over"),
+            (542, Style::Takeover, Fate::Arrived, "taken over, with no message"),
         ];
         html! {
             g fill=(self.theme.dim) {
@@ -285,8 +302,8 @@ impl Canvas<'_> {
                     (self.shaft(style, &fate, x, x + 34, y))
                     text x=(x + 43) y=(y + 4) { (text) }
                 }
-                (self.lifeline(660, y - 10, y + 10, true))
-                text x="676" y=(y + 4) { "process is dead" }
+                (self.lifeline(766, y - 10, y + 10, true))
+                text x="782" y=(y + 4) { "process is dead" }
             }
         }
     }

@@ -11,8 +11,9 @@ use super::{Diagram, Filter, MAX_ROWS, rows};
 use crate::analysis::{Analysis, Error};
 use crate::entry::Entry;
 
-/// The ticks that a log with no takeover is drawn for.
+/// The most ticks and rows that are drawn of a log with no takeover.
 const LAST_TICKS: u64 = 100;
+const LAST_ROWS: usize = 60;
 /// The ticks that are shown before a death, and after a takeover or a return.
 const TICKS_BEFORE: u64 = 5;
 const TICKS_AFTER: u64 = 15;
@@ -35,7 +36,7 @@ pub(crate) fn of_ticks(
     }
 }
 
-/// The diagram of the latest takeover from a guard that had died, with the beliefs folded so that the takeover stands
+/// The diagram of the latest takeover from a guard that had died, with the hunt left out so that the takeover stands
 /// out. Without one, it is the diagram of the last of `covered`.
 pub(crate) fn of_latest_takeover(
     analysis: &mut Analysis,
@@ -47,18 +48,20 @@ pub(crate) fn of_latest_takeover(
     let (start, end) = takeover.unwrap_or((last.saturating_sub(LAST_TICKS), last));
     let mut diagram = gather(analysis, &(start.max(first)..=end.min(last)), filter)?;
     if takeover.is_some() && filter.shows(MessageKind::Layer) {
-        diagram.rows = rows::fold_beliefs(diagram.rows);
-        diagram.rows.truncate(MAX_ROWS);
+        rows::leave_out_hunt(&mut diagram.rows, &diagram.ticks);
     }
-    diagram.keep_last_rows(MAX_ROWS);
+    match takeover {
+        Some(_) => diagram.rows.truncate(MAX_ROWS),
+        None => diagram.keep_last_rows(LAST_ROWS),
+    }
     Ok(diagram)
 }
 
 /// The first and last tick to show of it.
 fn latest_takeover(analysis: &mut Analysis, filter: &Filter) -> Result<Option<(u64, u64)>, Error> {
-    let events = analysis.select(&mut |entry| is_life_change(entry) || entry.event == "layer.reclaimed")?;
+    let events = analysis.select(&mut |entry| entry.is_life_change() || entry.event == "layer.reclaimed")?;
     let mut lives = BTreeMap::<(&str, u64), Vec<&Entry>>::new();
-    for entry in events.iter().filter(|entry| is_life_change(entry)) {
+    for entry in events.iter().filter(|entry| entry.is_life_change()) {
         lives.entry((&entry.guard, entry.tick)).or_default().push(entry);
     }
     let span = |takeover: &Entry| {
@@ -78,15 +81,11 @@ fn latest_takeover(analysis: &mut Analysis, filter: &Filter) -> Result<Option<(u
     Ok(events.iter().filter(is_wanted).filter_map(span).max())
 }
 
-fn is_life_change(entry: &Entry) -> bool {
-    matches!(entry.event.as_str(), "guard.down" | "guard.joined")
-}
-
 fn gather(analysis: &mut Analysis, ticks: &RangeInclusive<u64>, filter: &Filter) -> Result<Diagram, Error> {
     let mut squad = BTreeMap::new();
     let events = analysis.select(&mut |entry| {
         // The world logs both changes, so they come in order.
-        if entry.tick < *ticks.start() && is_life_change(entry) {
+        if entry.tick < *ticks.start() && entry.is_life_change() {
             squad.insert(entry.guard.clone(), entry.event == "guard.down");
         } else if entry.process() != GuardId::WORLD && ticks.contains(&entry.tick) {
             squad.entry(entry.guard.clone()).or_default();

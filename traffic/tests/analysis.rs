@@ -140,7 +140,8 @@ fn a_name_with_markup_stays_text() {
         line(40, "bob", "peer.silent", name),
         line(41, "bob", "layer.reclaimed", name),
     ];
-    let svg = drawn(&mut analysed(log.iter().map(String::as_str)));
+    let mut analysis = analysed(log.iter().map(String::as_str));
+    let svg = analysis.diagram(Some(&(1..=50)), &Filter::default()).unwrap().to_svg(&Theme::LIGHT);
 
     let mut reader = quick_xml::Reader::from_str(&svg);
     let mut senders = Vec::new();

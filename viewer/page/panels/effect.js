@@ -19,13 +19,14 @@ export function journey({ id, sent, tick, fate, problem }) {
 /**
  * The receiver's events that name the message or its sender, and how the receiver changed in the same tick.
  * @param {Delivery} delivery
- * @param {(Frame | null)[]} frames the frames before and after
+ * @param {(Frame | null)[]} frames the frames before and after, and any later ones
  * @param {boolean} hasSeveralTargets
  * @returns {string[]} phrases that follow the receiver's name
  */
 export function effects({ id, from, to, tick, fate }, frames, hasSeveralTargets) {
   if (fate !== "arrived") return [];
-  const own = frames[1]?.events.filter((event) => event.guard === to && event.tick === tick) ?? [];
+  const distinct = new Map(frames.slice(1).map((frame) => [frame?.tick, frame?.events ?? []]));
+  const own = [...distinct.values()].flat().filter((event) => event.guard === to && event.tick === tick);
   const isCaused = (/** @type {Happening} */ { note }) =>
     note.event?.startsWith("belief.")
       ? note.id === id

@@ -17,6 +17,9 @@ import { effects, journey } from "./effect.js";
  * @property {string | undefined} target the name of the target that the message is about
  */
 
+/** The events of a guard whose reply was late are in a later frame, so this many more are read. */
+const LATE_TICKS = 6;
+
 export class MessageCard {
   #card = find("message");
   /** @type {{ guard: string, account: Account, frames: (Frame | null)[] } | null} */
@@ -78,7 +81,8 @@ export class MessageCard {
    */
   async #open(guard, tick, describe) {
     try {
-      const frames = await Promise.all([fetchFrame(tick - 1), this.#firstFrameFrom(tick)]);
+      const later = Array.from({ length: LATE_TICKS }, (_, index) => fetchFrame(tick + 1 + index));
+      const frames = await Promise.all([fetchFrame(tick - 1), this.#firstFrameFrom(tick), ...later]);
       this.#shown = { guard, account: describe(frames), frames };
       this.#card.hidden = false;
       this.choices.set(this.choices.now.view === "beliefs" ? { view: "map" } : {});

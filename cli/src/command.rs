@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use posse_agent_core::Registries;
 
+use crate::up::Launcher;
 use crate::{compose, ctl, examples, map, run, scenario, secrets, sweep, traffic, up};
 
 /// A squad of guards who hunt an intruder without cheating. With no command, it is `posse up`.
@@ -48,11 +49,23 @@ enum Command {
 ///
 /// `up` starts the running executable again for the world and for each guard, so those processes have the same kinds.
 pub fn main(registries: Registries) -> ExitCode {
-    let matches = command(&registries).get_matches_from(with_default_command(std::env::args_os().collect()));
+    execute(registries, std::env::args_os().collect(), Launcher::ThisExecutable).into()
+}
+
+/// As [`main`], for a program that an interpreter runs. `args` starts with the command's name, and `launcher` is the
+/// interpreter with the arguments that start the program again. Returns the exit status.
+#[doc(hidden)]
+pub fn main_with(registries: Registries, args: Vec<OsString>, launcher: (OsString, Vec<OsString>)) -> u8 {
+    let (program, leading_args) = launcher;
+    execute(registries, args, Launcher::Interpreter { program, leading_args })
+}
+
+fn execute(registries: Registries, args: Vec<OsString>, launcher: Launcher) -> u8 {
+    let matches = command(&registries).get_matches_from(with_default_command(args));
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     posse_runtime::exit::run(async {
         match command {
-            Command::Up(args) => up::up(args, &registries).await,
+            Command::Up(args) => up::up(args, &registries, &launcher).await,
             Command::Run(args) => run::run(args, &registries).await,
             Command::Sweep(args) => sweep::sweep(args, &registries).await,
             Command::Replay(args) => posse_viewer::replay(args, posse_scenario::upgrade_resolved).await,

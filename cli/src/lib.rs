@@ -23,5 +23,5 @@ mod sweep;
 mod traffic;
 mod up;
 
-pub use command::main;
+pub use command::{main, main_with};
 pub use posse_agent_core::Registries;

@@ -152,6 +152,17 @@ pub struct Wanted {
     pub messages: bool,
 }
 
+impl Wanted {
+    /// Adds what a recording holds.
+    #[doc(hidden)]
+    pub fn add_for_recording(&mut self) {
+        self.report = true;
+        self.beliefs = true;
+        self.notes = true;
+        self.messages = true;
+    }
+}
+
 /// Settings that can be changed while a guard runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -43,6 +43,11 @@ impl Stream {
         unit_interval(self.0.next_u64() >> 32)
     }
 
+    /// 64 random bits, as for the seed of another library's generator.
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
     /// True with the given probability.
     pub fn chance(&mut self, probability: f32) -> bool {
         self.uniform() < probability

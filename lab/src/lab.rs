@@ -2,19 +2,20 @@
 
 mod process_faults;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use posse_agent_core::{Agent, Registries, RemoteMeasurement, Snapshot};
+use posse_agent_core::{Agent, Directive, Perceived, Registries, RemoteMeasurement, Snapshot};
 use posse_common::fault::Fault;
 use posse_common::fault_injector::Delivery;
 use posse_common::ids::{GuardId, Identity, Round, RunId, Tick};
-use posse_common::message::Batch;
+use posse_common::message::{Batch, Message};
 use posse_common::observation::{Observation, Wanted};
-use posse_common::reply::{Action, Note, Reply};
+use posse_common::reply::{Action, Counters, Note, Reply};
 use posse_common::sensor::Sensor;
 use posse_common::spec::Invalid;
 use posse_common::traffic::Discard;
-use posse_world_core::{Order, Referee, Refusal, Setup, Summary, World};
+use posse_world_core::{Limits, Order, Referee, Refusal, Setup, Summary, World};
 
 use crate::check::{Checker, Findings, GuardStep, Record, forged_reply, stale_identities};
 use crate::process::Process;
@@ -37,6 +38,8 @@ pub struct Lab {
     observations: Vec<(GuardId, Observation)>,
     /// What the guards have produced in the open tick. It is `None` between ticks.
     open_tick: Option<OpenTick>,
+    /// The guards that wait in each tick for a directive.
+    directed: BTreeSet<GuardId>,
     checker: Option<Checker>,
 }
 
@@ -44,6 +47,20 @@ pub struct Lab {
 struct OpenTick {
     replies: Vec<(Identity, Reply)>,
     events: Vec<(GuardId, posse_agent_core::Event)>,
+    /// The steps of the directed guards.
+    waiting: Vec<HalfStep>,
+}
+
+/// A guard's step, between perceiving and responding.
+#[derive(Debug)]
+struct HalfStep {
+    /// An index into the tick's observations.
+    index: usize,
+    perceived: Perceived,
+    /// For the checker: the number of messages that arrived, the counters before them, and the faults that struck.
+    arrived: usize,
+    counted: Counters,
+    struck: Vec<Arc<Message>>,
 }
 
 /// The events of one tick.
@@ -77,6 +94,7 @@ impl Lab {
             sensors: BTreeMap::new(),
             observations: Vec::new(),
             open_tick: None,
+            directed: BTreeSet::new(),
             checker: None,
         };
         for guard in &squad {
@@ -88,6 +106,14 @@ impl Lab {
     /// Also checks every tick against the rules of `docs/faults.md`. Call it before the first tick.
     pub fn checked(self) -> Self {
         Self { checker: Some(Checker::new(self.referee.world().setup(), &self.registries)), ..self }
+    }
+
+    /// Makes `guard` wait in each tick for [`Lab::follow`], and raise no alarm of its own accord.
+    pub(crate) fn direct(&mut self, guard: GuardId) {
+        if let Some(process) = self.processes.get_mut(&guard) {
+            process.agent.set_directed();
+        }
+        self.directed.insert(guard);
     }
 
     /// What the checker has found so far, if there is one.
@@ -107,22 +133,32 @@ impl Lab {
     ///
     /// A run that has no limit is one round long. Under the checker it lasts until the recovery has been watched.
     pub fn is_over(&self) -> bool {
+        self.has_reached(self.referee.world().setup().limits)
+    }
+
+    /// Whether the run would be [over](Self::is_over) if it had these limits.
+    pub fn has_reached(&self, limits: Limits) -> bool {
         if self.open_tick.is_some() {
             return false;
         }
         let world = self.referee.world();
-        let limits = world.setup().limits;
+
         let has_no_limit = limits.is_open_ended() && limits.rounds.is_none();
         let has_ended_early = match self.findings() {
             Some(findings) => findings.violation.is_some() || has_no_limit && findings.is_final,
             None => has_no_limit && (world.outcome().is_some() || world.round() > Round(1)),
         };
-        has_ended_early || self.referee.is_over()
+        has_ended_early || self.referee.has_reached(limits)
     }
 
     /// Plays one tick.
     pub fn step(&mut self) -> TickEvents {
         self.close_tick(&BTreeMap::new())
+    }
+
+    /// Whether a tick has been opened and not yet closed.
+    pub(crate) fn is_tick_open(&self) -> bool {
+        self.open_tick.is_some()
     }
 
     /// Moves the world on by one tick, and lets every guard think. It does nothing if a tick is already open.
@@ -134,9 +170,26 @@ impl Lab {
         let observations = self.referee.open_tick();
         self.record(Record::Opened);
         let mut open_tick = OpenTick::default();
-        for (guard, observation) in &observations {
+        for (index, (guard, observation)) in observations.iter().enumerate() {
             self.inject_stale_replies(guard, observation);
-            self.step_guard(guard, observation, &observations, &mut open_tick);
+            let Some(step) = self.begin_step(index, &observations) else { continue };
+            if self.directed.contains(guard) {
+                open_tick.waiting.push(step);
+            } else {
+                self.finish_step(step, None, &observations, &mut open_tick);
+            }
+        }
+        self.observations = observations;
+        self.open_tick = Some(open_tick);
+    }
+
+    /// Lets each directed guard that is waiting in the open tick finish its step.
+    pub(crate) fn follow(&mut self, directive_for: impl Fn(&GuardId) -> Directive) {
+        let Some(mut open_tick) = self.open_tick.take() else { return };
+        let observations = std::mem::take(&mut self.observations);
+        for step in std::mem::take(&mut open_tick.waiting) {
+            let directive = directive_for(&observations[step.index].0);
+            self.finish_step(step, Some(directive), &observations, &mut open_tick);
         }
         self.observations = observations;
         self.open_tick = Some(open_tick);
@@ -146,7 +199,7 @@ impl Lab {
     /// A guard that is named in `overrides` takes that action in place of its own.
     pub fn close_tick(&mut self, overrides: &BTreeMap<GuardId, Action>) -> TickEvents {
         self.open_tick();
-        let OpenTick { replies, events } = self.open_tick.take().unwrap_or_default();
+        let OpenTick { replies, events, .. } = self.open_tick.take().unwrap_or_default();
         for (identity, mut reply) in replies {
             if let Some(action) = overrides.get(&identity.guard) {
                 reply.action = action.clone();
@@ -177,27 +230,34 @@ impl Lab {
         }
     }
 
-    fn step_guard(
-        &mut self,
-        guard: &GuardId,
-        observation: &Observation,
-        all_observations: &[(GuardId, Observation)],
-        open_tick: &mut OpenTick,
-    ) {
-        let Some(process) = self.processes.get_mut(guard).filter(|process| process.frozen.is_none()) else {
-            return;
-        };
+    /// Returns `None` if the guard of that observation has no process, or a frozen one.
+    fn begin_step(&mut self, index: usize, observations: &[(GuardId, Observation)]) -> Option<HalfStep> {
+        let (guard, observation) = &observations[index];
+        let process = self.processes.get_mut(guard).filter(|process| process.frozen.is_none())?;
         let tick = self.referee.world().tick();
         let Delivery { delivered, struck, .. } = process.open_mailbox(tick);
         let agent = &mut process.agent;
         let remote = if agent.rule_properties().is_oracle {
-            measurements(&self.sensors, all_observations, Some(guard))
+            measurements(&self.sensors, observations, Some(guard))
         } else {
             Vec::new()
         };
         let arrived = delivered.len();
         let counted = agent.counters();
-        let step = agent.step_with(tick, observation, delivered, &remote);
+        let perceived = agent.perceive(tick, observation, delivered, &remote);
+        Some(HalfStep { index, perceived, arrived, counted, struck })
+    }
+
+    fn finish_step(
+        &mut self,
+        HalfStep { index, perceived, arrived, counted, struck }: HalfStep,
+        directive: Option<Directive>,
+        observations: &[(GuardId, Observation)],
+        open_tick: &mut OpenTick,
+    ) {
+        let (guard, observation) = &observations[index];
+        let Some(Process { agent, .. }) = self.processes.get_mut(guard) else { return };
+        let step = agent.respond(perceived, observation, directive);
         if let Some(checker) = &mut self.checker {
             let audit = &agent.audit();
             let record =
@@ -305,6 +365,9 @@ impl Lab {
         let started = Agent::new(briefing, self.registries.clone()).and_then(|mut agent| {
             if let Some(snapshot) = checkpoint {
                 agent.restore(snapshot)?;
+            }
+            if self.directed.contains(guard) {
+                agent.set_directed();
             }
             Ok(agent)
         });

@@ -29,6 +29,7 @@ pub use faults::{Campaign, chaos, checked_run, panic_text, shrink_faults};
 pub use lab::{Lab, TickEvents};
 pub use observer::{Observer, ObserverError, Results};
 pub use observers::{Recorder, Tracer};
+pub use posse_agent_core::Directive;
 pub use posse_scenario::ScenarioSource;
 pub use posse_world_core::{IntruderCommand, IntruderObservation, Summary};
 pub use score::{ExactFilter, Score, Scorer, by_block, total_variation};

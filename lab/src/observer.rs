@@ -17,7 +17,13 @@ pub trait Observer: Any + Send + Sync {
     /// Switches on what the observer needs the guards to send with their actions.
     fn request(&self, _wanted: &mut Wanted) {}
 
-    /// Every guard has updated its beliefs and chosen an action. This tick's faults have not yet struck.
+    /// Whether the observer may be attached to a run that has started.
+    fn can_join_late(&self) -> bool {
+        false
+    }
+
+    /// Every guard has updated its beliefs, and all but the directed ones have chosen an action.
+    /// This tick's faults have not yet struck.
     fn after_guards(&mut self, _lab: &Lab) {}
 
     /// The tick is over.

@@ -1,7 +1,6 @@
 //! Runs a command, prints its output, and turns its result into an error line and an exit status.
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use crate::stderr;
 
@@ -30,7 +29,7 @@ pub struct AlreadyReported(pub u8);
 
 /// Runs `work` on a single-threaded runtime and returns the exit status. One thread per process keeps a hundred guards
 /// affordable on a small machine.
-pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
+pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> u8 {
     posse_common::Kernels::restrict_to_portable(
         std::env::var_os("POSSE_KERNELS").is_some_and(|level| level == "portable"),
     );
@@ -41,7 +40,7 @@ pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
         Err(error) => report(error),
     };
     stderr::flush();
-    ExitCode::from(status)
+    status
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {

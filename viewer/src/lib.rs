@@ -1,6 +1,6 @@
 //! The web viewer for a live world or a recording, and PNG pictures of recorded frames.
 //!
-//! This crate is internal to the `posse` command, and its API is not stable.
+//! This crate is internal to the `posse` command and the Python package, and its API is not stable.
 #![doc(hidden)]
 
 mod access;
@@ -18,5 +18,5 @@ mod source;
 mod traffic;
 
 pub use live::{ViewArgs, view};
-pub use picture::{PICTURE, draw_map};
+pub use picture::{PICTURE, Picture, draw_map};
 pub use replay::{ReplayArgs, replay};

@@ -40,7 +40,8 @@ struct Recording {
 }
 
 impl Files {
-    pub(crate) fn claim(
+    /// Checks that the files may be written. None may be one of `inputs`, or a file of another kind.
+    pub fn claim(
         trace: Option<&Path>,
         record: Option<&Path>,
         inputs: &[PathBuf],
@@ -94,7 +95,8 @@ impl Files {
         self.recording.as_ref().is_some_and(|recording| recording.output.is_standard_output())
     }
 
-    pub(crate) fn finish(self, summary: String) -> anyhow::Result<()> {
+    /// Ends the recording with `summary`, which is JSON.
+    pub fn finish(self, summary: String) -> anyhow::Result<()> {
         if let Some(Trace { output, file: None }) = &self.trace {
             warn_unwritten(output);
         }

@@ -11,5 +11,5 @@ struct Cli {
 }
 
 fn main() -> std::process::ExitCode {
-    posse_runtime::exit::run(posse_world_server::serve(Cli::parse().args, Default::default()))
+    posse_runtime::exit::run(posse_world_server::serve(Cli::parse().args, Default::default())).into()
 }

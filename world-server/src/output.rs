@@ -42,15 +42,14 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// What guards must add to their replies for these outputs, and for the state hash under `lockstep`.
     pub fn wanted(&self, lockstep: bool) -> Wanted {
-        let is_recorded = self.record.is_some();
         let mut wanted = Wanted::default();
         wanted.digest = lockstep;
-        wanted.report = self.trace.is_some() || is_recorded;
+        wanted.report = self.trace.is_some();
         wanted.particles = self.trace_particles;
         wanted.readings = self.trace_readings;
-        wanted.beliefs = is_recorded;
-        wanted.notes = is_recorded;
-        wanted.messages = is_recorded;
+        if self.record.is_some() {
+            wanted.add_for_recording();
+        }
         wanted
     }
 

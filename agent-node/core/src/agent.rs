@@ -3,8 +3,10 @@
 mod accounting;
 mod acting;
 mod alerting;
+mod directive;
 mod mapping;
 mod save;
+mod view;
 
 use std::sync::Arc;
 
@@ -12,23 +14,24 @@ use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
 use posse_common::clue::ClueSensor;
 use posse_common::geometry::Point;
-use posse_common::grid::{Access, Grid, MapView};
-use posse_common::ids::{Round, TargetId, Tick};
-use posse_common::layer::LayerSpec;
+use posse_common::grid::{Access, Grid};
+use posse_common::ids::{Round, Tick};
+
 use posse_common::message::{Batch, Message};
 use posse_common::observation::{Observation, Tuning};
-use posse_common::particles::Particles;
+
 use posse_common::reply::{Action, Counters, Origin, Reply};
 use posse_common::sensor::Sensor;
 use posse_common::spec::Invalid;
-use posse_common::team::Alert;
+
 use posse_common::tip::TipSensor;
 
 use self::alerting::{Alerting, AlertingInput};
-use crate::audit::{Audit, Table};
+pub use self::directive::Directive;
+
 use crate::behavior::{Decision, Stack};
 use crate::event::Event;
-use crate::fusion::{FusionContext, GuardModel, Reliability, RuleProperties, Transmitter};
+use crate::fusion::{FusionContext, GuardModel, Reliability, Transmitter};
 use crate::locomotion::Locomotion;
 use crate::mapping::{Clue, Mapper};
 use crate::perception::{AlertRules, Barks, LeashArea, Reachability};
@@ -52,6 +55,25 @@ pub struct Step {
     pub events: Vec<Event>,
 }
 
+/// A tick in which the guard has updated its beliefs and its alert level, and has yet to radio and to act.
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Perceived {
+    events: Vec<Event>,
+    /// How many of `events` came of receiving.
+    radio_events: usize,
+    /// It is `None` while the guard is knocked out.
+    reaction: Option<Reaction>,
+}
+
+#[derive(Debug)]
+struct Reaction {
+    abilities: Abilities,
+    ground: Arc<Grid>,
+    leash: Option<LeashArea>,
+    cue: Option<&'static str>,
+}
+
 /// One guard.
 #[derive(Debug)]
 pub struct Agent {
@@ -68,6 +90,8 @@ pub struct Agent {
     /// The round that the beliefs are about.
     round: Round,
     is_knocked_out: bool,
+    /// A program decides what the guard radios, so the guard raises no alarm of its own accord.
+    is_directed: bool,
     mapper: Mapper,
 
     radio: Radio,
@@ -104,6 +128,7 @@ impl Agent {
             tick: Tick::default(),
             round: Round::default(),
             is_knocked_out: false,
+            is_directed: false,
             mapper: Mapper::new(&briefing),
             radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
             tracker,
@@ -126,18 +151,19 @@ impl Agent {
     /// Plays one tick. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last call, in any
     /// order; a message is held until the tick after it was sent.
     pub fn step(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) -> Step {
-        self.step_with(tick, observation, inbox, &[])
+        let perceived = self.perceive(tick, observation, inbox, &[]);
+        self.respond(perceived, observation, None)
     }
 
-    /// As [`Agent::step`], and the guard also updates its beliefs with the `remote` readings of an oracle rule.
+    /// The first half of [`Agent::step`]. The guard also updates its beliefs with the `remote` readings of an oracle rule.
     #[doc(hidden)]
-    pub fn step_with(
+    pub fn perceive(
         &mut self,
         tick: Tick,
         observation: &Observation,
         inbox: Vec<Arc<Message>>,
         remote: &[RemoteMeasurement<'_>],
-    ) -> Step {
+    ) -> Perceived {
         let mut events = std::mem::take(&mut self.pending_events);
         self.receive(tick, observation, inbox, &mut events);
         let radio_events = events.len();
@@ -154,22 +180,42 @@ impl Agent {
         let (tracker, context) = self.tracking(observation, &mut events);
         tracker.resample(&context);
 
-        let (decision, action) = if observation.knocked_out {
+        let reaction = if observation.knocked_out {
             self.alerting.knock_out();
-            (self.stack.suspend(), Action::default())
+            None
         } else {
             let abilities = self.abilities(observation);
             let leash = self.leash(observation);
             let ground = self.mapper.view().ground(&Access::of_guard(&abilities));
             let cue = self.react(observation, (&abilities, &ground), &clues, leash.as_ref(), &mut events);
-            self.send_beliefs(observation, &mut events);
-            self.mapper.send(tick, &self.heard, self.radio.reach(observation), &mut self.radio);
+            Some(Reaction { abilities, ground, leash, cue })
+        };
+        Perceived { events, radio_events, reaction }
+    }
+
+    /// The second half of [`Agent::step`], with the same observation. A `directive` takes the place of the layers.
+    #[doc(hidden)]
+    pub fn respond(
+        &mut self,
+        perceived: Perceived,
+        observation: &Observation,
+        directive: Option<Directive>,
+    ) -> Step {
+        let Perceived { mut events, radio_events, reaction } = perceived;
+        let (decision, action) = if let Some(Reaction { abilities, ground, leash, cue }) = reaction {
+            self.send_beliefs(observation, directive.and_then(|directive| directive.radio), &mut events);
+            self.mapper.send(self.tick, &self.heard, self.radio.reach(observation), &mut self.radio);
             // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
             self.team(observation, &abilities, &mut events);
-            let decision = self.decide(observation, (&abilities, &ground), leash.as_ref(), cue, &mut events);
+            let decision = match directive {
+                Some(directive) => directive.decision(),
+                None => self.decide(observation, (&abilities, &ground), leash.as_ref(), cue, &mut events),
+            };
             self.announce(&decision, observation, &abilities, &mut events);
             let action = self.act(observation, (&abilities, &ground), &decision, leash.as_ref());
             (decision, action)
+        } else {
+            (self.stack.suspend(), Action::default())
         };
         let accounts = &mut Accounts { counters: &mut self.counters, events: &mut events };
         let outbox = self.radio.flush(self.radio.reach(observation), accounts);
@@ -177,6 +223,12 @@ impl Agent {
             self.report_messages(&outbox, &mut events, radio_events);
         }
         Step { reply: self.reply(observation, action, decision, &events), outbox, events }
+    }
+
+    /// Prepares the guard for a [`Directive`] in every tick.
+    #[doc(hidden)]
+    pub fn set_directed(&mut self) {
+        self.is_directed = true;
     }
 
     /// Limits the particles of all the guard's beliefs together, from the end of its next tick. A game can call this
@@ -195,71 +247,6 @@ impl Agent {
     /// ```
     pub fn set_particle_budget(&mut self, budget: Option<usize>) {
         self.tracker.set_particle_budget(budget);
-    }
-
-    /// What the guard was told on joining, with any settings that have been tuned since.
-    pub fn briefing(&self) -> &Briefing {
-        &self.briefing
-    }
-
-    /// The map as the guard takes it to be: that of its briefing, with all that it has seen or been told since.
-    ///
-    /// ```
-    /// # use posse_agent_core::prelude::*;
-    /// # let identity = Identity { run: RunId(1), guard: "ada".parse()?, incarnation: Incarnation(1) };
-    /// # let briefing = Briefing::new(identity, std::sync::Arc::new("........".parse()?), Kit::default());
-    /// # let mut agent = Agent::new(briefing.clone(), Registries::default())?;
-    /// # let observation = Observation::new(Round(1), Pose { position: Point::new(0.5, 0.5), heading: 0.0 });
-    /// let mut observation = observation;
-    /// let door = Cell::new(4, 0);
-    /// observation.changed_cells.push((door, Terrain::WALL));
-    /// agent.step(Tick(1), &observation, Vec::new());
-    /// assert!(!agent.grid().is_walkable(door));
-    /// # Ok::<(), Invalid>(())
-    /// ```
-    pub fn grid(&self) -> &Grid {
-        self.mapper.grid()
-    }
-
-    /// The same map, with the ground that each kind of body can walk on it.
-    pub fn map(&self) -> &MapView {
-        self.mapper.view()
-    }
-
-    /// The guard's belief about `target`, once it has taken a step.
-    pub fn belief(&self, target: TargetId) -> Option<&Particles> {
-        self.tracker.beliefs().get(target.index()).map(|belief| belief.filter().particles())
-    }
-
-    /// The guard's alert level.
-    pub fn alert(&self) -> Alert {
-        self.alerting.alert.level()
-    }
-
-    /// The guard's stack, lowest layer first.
-    pub fn layers(&self) -> impl Iterator<Item = &LayerSpec> {
-        self.stack.slots().iter().map(|slot| slot.spec())
-    }
-
-    /// The properties of the guard's fusion rule.
-    pub fn rule_properties(&self) -> RuleProperties {
-        self.tracker.rule_properties()
-    }
-
-    /// The guard's running totals.
-    pub fn counters(&self) -> Counters {
-        self.counters
-    }
-
-    /// What the guard did in its last step, and how full its tables are.
-    #[doc(hidden)]
-    pub fn audit(&self) -> Audit {
-        let mut audit = Audit { heard: self.heard.clone(), ..Audit::default() };
-        audit.note(Table::Layers, self.stack.slots().len());
-        self.radio.audit(&mut audit);
-        self.meta_layer.audit(&mut audit);
-        self.tracker.audit(&mut audit);
-        audit
     }
 
     fn receive(
@@ -366,6 +353,7 @@ impl Agent {
             clues,
             leash,
             walking_speed: self.briefing.kit.body.speed,
+            may_raise_alarms: !self.is_directed,
             tracker: &self.tracker,
             reliability: &self.reliability,
             meta_layer: &self.meta_layer,
@@ -375,9 +363,13 @@ impl Agent {
     }
 
     /// Beliefs wait for the end of a call, or a guard who is silenced in time would have given the target away anyhow.
-    fn send_beliefs(&mut self, observation: &Observation, events: &mut Vec<Event>) {
-        if !self.alerting.alarms.is_calling() {
+    /// `is_wanted` overrules the send trigger.
+    fn send_beliefs(&mut self, observation: &Observation, is_wanted: Option<bool>, events: &mut Vec<Event>) {
+        if !self.alerting.alarms.is_calling() && is_wanted != Some(false) {
             let (tracker, mut context) = self.tracking(observation, events);
+            if is_wanted == Some(true) {
+                tracker.request_messages(&context);
+            }
             tracker.send(&mut context);
         }
     }
@@ -446,6 +438,7 @@ impl Agent {
             pose: observation.pose,
             abilities,
             alert: self.alerting.alert.level(),
+            raises_alarms: !self.is_directed,
             settings: &self.briefing.kit.settings,
             reach: self.radio.reach(observation),
             radio: &mut self.radio,

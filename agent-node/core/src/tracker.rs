@@ -256,6 +256,15 @@ impl Tracker {
         self.rule.finish_sending(context);
     }
 
+    /// Makes a message due about each target, unless the last was too recent or no peer is in range.
+    pub(crate) fn request_messages(&mut self, context: &FusionContext<'_>) {
+        if !context.reach.nearest.is_empty() {
+            for belief in &mut self.beliefs {
+                belief.request_message(context.guard.settings.belief.min_interval);
+            }
+        }
+    }
+
     /// Replaces every belief by its prior, for a round whose first tick for this guard is `tick`. A target that is not
     /// in `priors` may be anywhere.
     pub(crate) fn start_round(&mut self, round: Round, tick: Tick, priors: &[Prior], guard: GuardModel<'_>) {

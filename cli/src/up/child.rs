@@ -11,6 +11,26 @@ use posse_world_server::parse_supervisor_signal;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
+/// How to start the `posse` command again.
+#[derive(Clone)]
+pub(crate) enum Launcher {
+    ThisExecutable,
+    Interpreter { program: OsString, leading_args: Vec<OsString> },
+}
+
+impl Launcher {
+    fn command(&self) -> anyhow::Result<Command> {
+        match self {
+            Self::ThisExecutable => Ok(Command::new(own_executable()?)),
+            Self::Interpreter { program, leading_args } => {
+                let mut command = Command::new(program);
+                command.args(leading_args);
+                Ok(command)
+            }
+        }
+    }
+}
+
 pub(super) struct Child {
     role: &'static str,
     pub(super) pid: u32,
@@ -25,8 +45,12 @@ pub(super) struct Child {
 
 impl Child {
     /// Starts `posse ROLE ARGS`, and waits until the child prints where it listens.
-    pub(super) async fn start(role: &'static str, args: Vec<OsString>) -> anyhow::Result<Self> {
-        let mut command = Command::new(own_executable()?);
+    pub(super) async fn start(
+        launcher: &Launcher,
+        role: &'static str,
+        args: Vec<OsString>,
+    ) -> anyhow::Result<Self> {
+        let mut command = launcher.command()?;
         command
             .args([role, "--supervised"])
             .args(args)

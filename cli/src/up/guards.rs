@@ -13,7 +13,7 @@ use posse_proto::v1::GuardProcess;
 use tokio::task::JoinSet;
 use tonic::Status;
 
-use super::child::Child;
+use super::child::{Child, Launcher};
 use super::ports::MetricsPorts;
 
 /// How many running guards a new guard gets as discovery seeds.
@@ -22,6 +22,7 @@ const SEEDS: usize = 3;
 const PANIC_STATUS: i32 = 101;
 
 pub(super) struct Guards {
+    launcher: Launcher,
     /// The flags that every guard is started with.
     flags: Vec<OsString>,
     state_dir: PathBuf,
@@ -33,12 +34,14 @@ pub(super) struct Guards {
 
 impl Guards {
     pub(super) fn new(
+        launcher: Launcher,
         roster: Vec<GuardId>,
         flags: Vec<OsString>,
         state_dir: PathBuf,
         metrics: MetricsPorts,
     ) -> Self {
         Self {
+            launcher,
             flags,
             state_dir,
             metrics,
@@ -163,7 +166,7 @@ impl Guards {
         args.extend(self.metrics.for_guard(index));
         args.push(["--state-dir=".as_ref(), self.state_dir.as_os_str()].into_iter().collect());
         args.extend(["--".into(), self.roster[index].0.as_str().into()]);
-        let child = Child::start("agent", args).await?;
+        let child = Child::start(&self.launcher, "agent", args).await?;
         let pid = child.pid;
         self.roster[index].1 = Some(child);
         Ok(pid)

@@ -29,6 +29,7 @@ use posse_world_server::{ClockArgs, OutputArgs, parse_supervisor_signal};
 use tokio::net::TcpListener;
 
 use self::child::Child;
+pub(crate) use self::child::Launcher;
 use self::guards::Guards;
 use self::ports::MetricsPorts;
 use self::supervisor::RequestQueue;
@@ -143,7 +144,7 @@ impl UpArgs {
     }
 }
 
-pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<()> {
+pub(crate) async fn up(args: UpArgs, registries: &Registries, launcher: &Launcher) -> anyhow::Result<()> {
     args.log.install(Overflow::Drop);
     let stop = posse_runtime::stop::on_signal()?;
     args.check()?;
@@ -160,15 +161,23 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
     let state_dir = args.state_dir.clone().unwrap_or_else(|| registration.directory().to_owned());
     let _state_dir_lock = StateDirLock::for_launcher(&state_dir)?;
 
-    let (mut world, record) = start_world(&args, &source, &key, &token, registration.directory()).await?;
+    let (mut world, record) =
+        start_world(launcher, &args, &source, &key, &token, registration.directory()).await?;
     let record = Squad { pid: std::process::id(), supervisor: Some(supervisor), ..record };
     registration.announce(&record)?;
-    let mut guards =
-        Guards::new(roster, args.for_guards(record.world, &key), state_dir, args.metrics_ports());
+    let mut guards = Guards::new(
+        launcher.clone(),
+        roster,
+        args.for_guards(record.world, &key),
+        state_dir,
+        args.metrics_ports(),
+    );
     let mut viewer = None;
     let play = async {
         if !args.no_viewer {
-            viewer = Some(Child::start("view", args.for_viewer(record.observer, supervisor, &token)).await?);
+            viewer = Some(
+                Child::start(launcher, "view", args.for_viewer(record.observer, supervisor, &token)).await?,
+            );
         }
         let requests = RequestQueue::serve(listener, &token)?;
         supervise(&mut world, &mut viewer, &mut guards, requests, &scenario.setup.faults).await
@@ -196,6 +205,7 @@ pub(crate) async fn up(args: UpArgs, registries: &Registries) -> anyhow::Result<
 /// Starts the world, and returns the child and the registry record that it prints. The world gets the scenario's files
 /// as the launcher read them.
 async fn start_world(
+    launcher: &Launcher,
     args: &UpArgs,
     source: &ScenarioSource,
     key: &Secret,
@@ -205,7 +215,7 @@ async fn start_world(
     let inputs = scratch.join("inputs.json");
     std::fs::write(&inputs, source.inputs().pack())
         .with_context(|| format!("cannot write {}", inputs.display()))?;
-    let world = Child::start("world", args.for_world(source, key, token, &inputs)).await?;
+    let world = Child::start(launcher, "world", args.for_world(source, key, token, &inputs)).await?;
     let record = serde_json::from_str(&world.first_line).context("the world did not say where it listens")?;
     Ok((world, record))
 }

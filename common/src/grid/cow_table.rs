@@ -45,6 +45,14 @@ impl<T: Clone, const PAGE: usize> CowTable<T, PAGE> {
         is_different
     }
 
+    /// Whether both are clones of one table, with the same changes.
+    pub(super) fn is_unchanged_copy_of(&self, other: &Self) -> bool
+    where
+        T: PartialEq,
+    {
+        Arc::ptr_eq(&self.base, &other.base) && self.pages == other.pages
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
         (0..self.len()).map(|index| &self[index])
     }

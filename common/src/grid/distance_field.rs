@@ -111,6 +111,30 @@ impl DistanceField {
     }
 }
 
+impl Grid {
+    /// The walking distance in cells from the nearest of `sources` to every cell, in row-major order.
+    /// It is infinite where there is no way.
+    pub fn walking_distances(&self, sources: &[Cell]) -> Vec<f32> {
+        let bounds = self.bounds();
+        let on_floor = sources.iter().filter(|&&cell| self.is_walkable(cell));
+        let sources: Vec<usize> = on_floor.map(|&cell| bounds.offset_of(cell)).collect();
+        let mut distances = vec![f32::INFINITY; bounds.area()];
+        let mut search = Dijkstra::new(DenseLabels::new(distances.len()), &sources);
+        while let Some((index, distance)) = search.settle_next() {
+            distances[index] = distance;
+            let cell = Cell::new((index as u32 % self.width) as i32, (index as u32 / self.width) as i32);
+            for (next, is_diagonal) in cell.steps(|cell| self.is_walkable(cell)) {
+                search.relax(
+                    index,
+                    bounds.offset_of(next),
+                    distance + if is_diagonal { SQRT_2 } else { 1.0 },
+                );
+            }
+        }
+        distances
+    }
+}
+
 /// Caches the latest distance field, since a guard stays in one cell for several calls.
 #[derive(Debug, Default)]
 pub(crate) struct DistanceFieldCache(Mutex<Option<Arc<DistanceField>>>);

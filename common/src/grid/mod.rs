@@ -185,6 +185,21 @@ impl Grid {
         self.layout_revision
     }
 
+    /// Whether this map is a clone of `other` and still equal to it. Unlike `==`, it does not visit every cell.
+    #[doc(hidden)]
+    pub fn is_unchanged_copy_of(&self, other: &Self) -> bool {
+        let has_same_light = match (&self.light, &other.light) {
+            (Some(own), Some(theirs)) => own.is_unchanged_copy_of(theirs),
+            (own, theirs) => own.is_none() && theirs.is_none(),
+        };
+        self.revision == other.revision
+            && Arc::ptr_eq(&self.fixtures, &other.fixtures)
+            && self.states == other.states
+            && self.scale == other.scale
+            && self.play_area_seeds() == other.play_area_seeds()
+            && has_same_light
+    }
+
     /// The box of all cells.
     pub fn bounds(&self) -> CellBox {
         CellBox { min: Cell::new(0, 0), max: Cell::new(self.width as i32 - 1, self.height as i32 - 1) }

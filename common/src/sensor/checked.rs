@@ -56,6 +56,10 @@ impl Sensor for CheckedSensor {
         self.sensor.footprint(vantage, reading)
     }
 
+    fn reading_len(&self) -> Option<usize> {
+        self.sensor.reading_len()
+    }
+
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.sensor.field_of_view()
     }

@@ -268,6 +268,13 @@ impl<C: Coverage> Sensor for Detector<C> {
         Footprint { bounds, background: self.false_share(vantage) }
     }
 
+    fn reading_len(&self) -> Option<usize> {
+        Some(match self.measure {
+            Measure::Position => 2,
+            Measure::Range | Measure::Bearing | Measure::Presence => 1,
+        })
+    }
+
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.view
     }

@@ -46,6 +46,11 @@ pub trait Sensor: Debug + Send + Sync {
     /// The box of cells in which the score of `reading` can differ from a constant background.
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint;
 
+    /// How many numbers a detection has, if that is fixed. Readings from a log are checked against it.
+    fn reading_len(&self) -> Option<usize> {
+        None
+    }
+
     /// What the sensor covers, if that depends on which way its bearer faces.
     fn field_of_view(&self) -> Option<FieldOfView> {
         None

@@ -26,10 +26,7 @@ impl<W: Write> Recorder<W> {
 
 impl<W: Write + Send + Sync + 'static> Observer for Recorder<W> {
     fn request(&self, wanted: &mut Wanted) {
-        wanted.report = true;
-        wanted.beliefs = true;
-        wanted.notes = true;
-        wanted.messages = true;
+        wanted.add_for_recording();
     }
 
     fn after_tick(&mut self, lab: &Lab, events: &TickEvents) -> Result<(), ObserverError> {

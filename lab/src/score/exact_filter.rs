@@ -87,6 +87,11 @@ impl ExactFilter {
     pub fn update(&mut self, sensor: &dyn Sensor, vantage: Vantage<'_>, reading: &[f32]) {
         let mut likelihoods = vec![0.0; self.cells.len()];
         sensor.score(vantage, reading, &self.xs, &self.ys, &mut likelihoods);
+        self.reweigh(&likelihoods);
+    }
+
+    /// As [`update`](Self::update), with one likelihood for each cell, in the order of [`iter`](Self::iter).
+    pub fn reweigh(&mut self, likelihoods: &[f32]) {
         let per_cell = self.kernel.states_per_cell();
         let likelihood = |state: usize| {
             f64::from(likelihoods[state / per_cell]) * f64::from(self.is_in_play[state / per_cell])

@@ -80,6 +80,12 @@ impl Scorer {
         }
     }
 
+    /// The positions and probabilities of the filter that beliefs about `target` are compared with.
+    /// There is none before the first tick.
+    pub fn reference(&self, target: TargetId) -> Option<impl Iterator<Item = (Point, f32)>> {
+        Some(self.filters.get(target.index())?.as_ref()?.iter())
+    }
+
     fn add_belief(&mut self, agent: &Agent, target: TargetId, exact: Option<&[f32]>, truth: Option<Point>) {
         let Some(belief) = agent.belief(target) else { return };
         let grid = &agent.briefing().grid;

@@ -16,6 +16,7 @@ pub struct SimulationBuilder {
     pub(super) controlled: Controlled,
     is_checked: bool,
     has_chaos: bool,
+    pub(super) has_limits: bool,
 }
 
 impl From<ScenarioSource> for SimulationBuilder {
@@ -27,7 +28,13 @@ impl From<ScenarioSource> for SimulationBuilder {
 impl SimulationBuilder {
     /// Starts with nobody controlled and no checker.
     pub fn new(source: ScenarioSource) -> Self {
-        Self { source, controlled: Controlled::default(), is_checked: false, has_chaos: false }
+        Self {
+            source,
+            controlled: Controlled::default(),
+            is_checked: false,
+            has_chaos: false,
+            has_limits: true,
+        }
     }
 
     /// Replaces a guard's behaviour stack by the actions that each step is given. The guard still filters its
@@ -37,10 +44,22 @@ impl SimulationBuilder {
         self
     }
 
+    /// Replaces a guard's behaviour stack by the [`Directive`](crate::Directive)s that each step is given. The guard
+    /// finds its own path and opens doors. It radios its beliefs when it is told to, and raises no alarms.
+    pub fn direct_guard(mut self, name: &str) -> Self {
+        self.controlled.directed.insert(name.to_owned());
+        self
+    }
+
     /// Replaces an intruder's plan by the commands that each step is given.
     pub fn control_intruder(mut self, name: &str) -> Self {
         self.controlled.intruders.insert(name.to_owned());
         self
+    }
+
+    /// Lets a run go on past the scenario's limits, so that it is never over.
+    pub fn without_limits(self) -> Self {
+        Self { has_limits: false, ..self }
     }
 
     /// Checks every tick against the rules of `docs/faults.md`, as `posse run --check` does.
@@ -61,6 +80,9 @@ impl SimulationBuilder {
             scenario.setup.faults.extend(chaos(&scenario.setup));
         }
         let mut lab = Lab::new(scenario.setup.clone(), self.source.registries().clone(), Wanted::default())?;
+        for name in &self.controlled.directed {
+            lab.direct(name.parse()?);
+        }
         for name in &self.controlled.intruders {
             lab.referee_mut().control_intruder(name)?;
         }

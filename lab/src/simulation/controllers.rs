@@ -1,5 +1,6 @@
 //! Outside controllers: which guards and intruders a program controls, what it sees of them and what it tells them.
 
+use posse_agent_core::Directive;
 use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::ids::{GuardId, Tick};
@@ -28,6 +29,8 @@ pub struct Observations {
 pub struct Actions {
     /// The guards' actions.
     pub guards: BTreeMap<String, Action>,
+    /// What the directed guards are told.
+    pub directives: BTreeMap<String, Directive>,
     /// The intruders' commands.
     pub intruders: BTreeMap<String, IntruderCommand>,
 }
@@ -36,6 +39,12 @@ impl Actions {
     /// Adds a guard's action.
     pub fn guard(mut self, name: &str, action: Action) -> Self {
         self.guards.insert(name.to_owned(), action);
+        self
+    }
+
+    /// Adds what a directed guard is told.
+    pub fn direct(mut self, name: &str, directive: Directive) -> Self {
+        self.directives.insert(name.to_owned(), directive);
         self
     }
 
@@ -50,6 +59,7 @@ impl Actions {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Controlled {
     pub(super) guards: BTreeSet<String>,
+    pub(super) directed: BTreeSet<String>,
     pub(super) intruders: BTreeSet<String>,
 }
 
@@ -57,7 +67,7 @@ impl Controlled {
     /// Empties the stack of each controlled guard, and stops it taking layers. It would otherwise claim goals and hold
     /// duties that its controller knows nothing about.
     pub(super) fn remove_stacks(&self, setup: &mut Setup) -> Result<(), Invalid> {
-        for name in &self.guards {
+        for name in self.guards.union(&self.directed) {
             let index = Invalid::find("guard", name, setup.guards.iter().map(|guard| guard.id.as_str()))?;
             let kit = &mut setup.guards[index].kit;
             kit.layers.clear();
@@ -70,7 +80,7 @@ impl Controlled {
     pub(super) fn observe(&self, lab: &Lab) -> Observations {
         let world = lab.referee().world();
         let mut observations = Observations { tick: world.tick(), ..Observations::default() };
-        for guard in self.guard_ids() {
+        for guard in guard_ids(&self.guards).chain(guard_ids(&self.directed)) {
             if let Some(observation) = lab.observation(&guard) {
                 observations.guards.insert(guard.to_string(), observation.clone());
             }
@@ -88,6 +98,10 @@ impl Controlled {
         for (name, action) in &actions.guards {
             check_controlled(&self.guards, name, "control_guard")?;
             check_finite(action).map_err(|problem| problem.under(name))?;
+        }
+        for (name, directive) in &actions.directives {
+            check_controlled(&self.directed, name, "direct_guard")?;
+            directive.validate().map_err(|problem| problem.under(name))?;
         }
         for (name, command) in &actions.intruders {
             check_controlled(&self.intruders, name, "control_intruder")?;
@@ -107,13 +121,13 @@ impl Controlled {
     /// An action for every controlled guard.
     pub(super) fn guard_actions(&self, actions: &Actions) -> BTreeMap<GuardId, Action> {
         let action_of = |guard: &GuardId| actions.guards.get(guard.as_str()).cloned().unwrap_or_default();
-        self.guard_ids().map(|guard| (guard.clone(), action_of(&guard))).collect()
+        guard_ids(&self.guards).map(|guard| (guard.clone(), action_of(&guard))).collect()
     }
+}
 
-    /// Every name parses, since [`Self::remove_stacks`] found it in the squad.
-    fn guard_ids(&self) -> impl Iterator<Item = GuardId> {
-        self.guards.iter().filter_map(|name| name.parse().ok())
-    }
+/// Every name parses, since [`Controlled::remove_stacks`] found it in the squad.
+fn guard_ids(names: &BTreeSet<String>) -> impl Iterator<Item = GuardId> {
+    names.iter().filter_map(|name| name.parse().ok())
 }
 
 fn check_controlled(controlled: &BTreeSet<String>, name: &str, method: &str) -> Result<(), Invalid> {

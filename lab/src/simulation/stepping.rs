@@ -61,9 +61,10 @@ impl Simulation {
         Ok(())
     }
 
-    /// Lets `observer` watch the present run, which must not have started. The next run starts with no observers.
+    /// Lets `observer` watch the present run, which must not have started unless the observer
+    /// [can join late](Observer::can_join_late). The next run starts with no observers.
     pub fn attach(&mut self, observer: impl Observer) -> Result<(), SimulationError> {
-        if self.lab.referee().world().tick().0 > 0 {
+        if self.lab.referee().world().tick().0 > 0 && !observer.can_join_late() {
             return Err(SimulationError::Started);
         }
         self.observers.push(Box::new(observer));
@@ -76,12 +77,31 @@ impl Simulation {
         self.observers.iter().find_map(|observer| (&**observer as &dyn Any).downcast_ref())
     }
 
+    /// Lets each observer of type `T` complete its output, and detaches it. The run goes on.
+    pub fn detach<T: Observer>(&mut self) -> Result<(), SimulationError> {
+        let results = self.results();
+        let mut leaving: Vec<_> =
+            self.observers.extract_if(.., |observer| (&**observer as &dyn Any).is::<T>()).collect();
+        self.update_wanted();
+        tell_all(&mut leaving, |observer| observer.finish(&results))
+    }
+
+    /// Moves the world on to the tick that the next step decides, and lets the guards update their beliefs.
+    /// It does nothing if that has been done, or if the run is over.
+    pub fn open_tick(&mut self) {
+        if self.is_over() || self.lab.is_tick_open() {
+            return;
+        }
+        self.lab.open_tick();
+        for observer in &mut self.observers {
+            observer.after_guards(&self.lab);
+        }
+    }
+
     /// What the controlled guards and intruders perceive at the tick that the next step decides. The guards' beliefs
     /// then include that tick's readings. Once the run is over, this returns the observations of its last tick.
     pub fn observe(&mut self) -> Observations {
-        if !self.is_over() {
-            self.lab.open_tick();
-        }
+        self.open_tick();
         self.builder.controlled.observe(&self.lab)
     }
 
@@ -93,12 +113,10 @@ impl Simulation {
         if self.is_over() {
             return Err(SimulationError::Over);
         }
+        self.builder.controlled.check(actions)?;
+        self.open_tick();
+        self.lab.follow(|guard| actions.directives.get(guard.as_str()).copied().unwrap_or_default());
         let controlled = &self.builder.controlled;
-        controlled.check(actions)?;
-        self.lab.open_tick();
-        for observer in &mut self.observers {
-            observer.after_guards(&self.lab);
-        }
         controlled.command_intruders(actions, &mut self.lab)?;
         let events = self.lab.close_tick(&controlled.guard_actions(actions));
         tell_all(&mut self.observers, |observer| observer.after_tick(&self.lab, &events))?;
@@ -115,7 +133,7 @@ impl Simulation {
 
     /// Whether the run has reached one of its limits. A run that has no limit is one round long.
     pub fn is_over(&self) -> bool {
-        self.lab.is_over()
+        self.builder.has_limits && self.lab.is_over()
     }
 
     /// The results so far.

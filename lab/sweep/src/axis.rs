@@ -14,14 +14,16 @@ pub struct Axis {
 
 /// One value of an axis.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Variant {
-    pub(crate) name: String,
+pub struct Variant {
+    /// The name of the value in tables and plots.
+    pub name: String,
     /// The scenario overrides that select this value, each as `KEY=VALUE`.
-    pub(crate) assignments: Vec<String>,
+    pub assignments: Vec<String>,
 }
 
 impl Axis {
-    pub(crate) fn new(key: &str, variants: Vec<Variant>) -> Result<Self, String> {
+    /// Creates an axis. Its values must have names that differ.
+    pub fn new(key: &str, variants: Vec<Variant>) -> Result<Self, String> {
         if key.is_empty() {
             return Err("the key to vary is empty".to_owned());
         }

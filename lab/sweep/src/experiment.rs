@@ -1,5 +1,6 @@
 //! The definition of an experiment, from command-line flags or a TOML file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use posse_scenario::{Assignment, ScenarioSource, full_key};
@@ -29,6 +30,8 @@ pub struct Experiment {
     pub score: bool,
     /// The metrics in the table. The ranking uses the first. If the list is empty, metrics are chosen from the results.
     pub metrics: Vec<String>,
+    /// A hash of the code of each kind that may be edited between two starts of a sweep, by its name.
+    pub fingerprints: BTreeMap<String, String>,
 }
 
 /// The schema of an experiment file.
@@ -80,6 +83,7 @@ impl Experiment {
             seeds: DEFAULT_SEEDS,
             score: true,
             metrics: Vec::new(),
+            fingerprints: BTreeMap::new(),
         };
         let Some(text) = text else { return Ok(defaults) };
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -126,6 +130,7 @@ impl Experiment {
             seeds: file.seeds.unwrap_or(self.seeds),
             score: file.score.unwrap_or(self.score),
             metrics: file.metrics,
+            fingerprints: self.fingerprints,
         })
     }
 }

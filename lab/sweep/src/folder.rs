@@ -40,8 +40,13 @@ impl Folder {
             return Err(SweepError::in_file(path, "another sweep is writing there"));
         }
         // Checked again under the lock, in case another sweep was starting at the same time.
-        check_compatible(path, manifest)?;
+        let held = check_compatible(path, manifest)?;
         let runs = read_journal(&journal, manifest).map_err(unusable)?;
+        if let Some(problem) =
+            held.and_then(|held| manifest.edited_kind(&held, runs.keys().map(|&(arm, _)| arm)))
+        {
+            return Err(SweepError::in_file(path, format!("{problem}; delete it, or choose another --out")));
+        }
         terminate_last_line(&mut journal).map_err(unusable)?;
         let folder = Self { path: path.to_owned(), journal };
         folder.save(MANIFEST, serde_json::to_vec_pretty(manifest).expect("it is plain data"))?;
@@ -86,16 +91,17 @@ pub(crate) fn read(path: &Path) -> Result<(Manifest, Runs), SweepError> {
     Ok((manifest, runs))
 }
 
-fn check_compatible(path: &Path, wanted: &Manifest) -> Result<(), SweepError> {
+/// Returns the manifest that the folder holds, if it has one.
+fn check_compatible(path: &Path, wanted: &Manifest) -> Result<Option<Manifest>, SweepError> {
     let problem = match read_manifest(path)? {
         Some(held) => match wanted.difference(&held) {
             Some(difference) => format!("it holds another experiment: {difference}"),
             None if held.shard != wanted.shard => {
                 format!("it holds shard {}, and not {}", held.shard, wanted.shard)
             }
-            None => return Ok(()),
+            None => return Ok(Some(held)),
         },
-        None if is_unused(path) => return Ok(()),
+        None if is_unused(path) => return Ok(None),
         None => "it is not empty, and holds no sweep".to_owned(),
     };
     Err(SweepError::in_file(path, format!("{problem}; choose another --out")))

@@ -5,7 +5,7 @@
 //! [`Experiment`] becomes a [`Plan`] once the scenario of every arm has loaded. A [`Sweep`] plays the plan's runs
 //! into a folder, and [`Results`] writes the statistics and the report.
 //!
-//! This crate is internal to the `posse` command, and its API is not stable.
+//! This crate is internal to the `posse` command and the Python package, and its API is not stable.
 #![doc(hidden)]
 
 mod analysis;
@@ -32,7 +32,7 @@ mod sweep;
 mod table;
 mod text;
 
-pub use axis::Axis;
+pub use axis::{Axis, Variant};
 pub use error::SweepError;
 pub use experiment::Experiment;
 pub use merge::merge;

@@ -2,6 +2,8 @@
 //!
 //! The manifest holds everything that the report needs, so no scenario or map file is read again.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::shard::Shard;
@@ -61,6 +63,9 @@ pub(crate) struct Arm {
     /// The size of a cell and the length of a tick, if the scenario is written in metres or seconds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) scale: Option<Scale>,
+    /// A hash of the code of each of the user's Python classes that the scenario names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) fingerprints: BTreeMap<String, String>,
 }
 
 impl Manifest {
@@ -100,6 +105,15 @@ impl Manifest {
             return Some("its scenario differs".to_owned());
         }
         None
+    }
+
+    /// Names a kind whose code was not the same when `other`, which is the same experiment, played one of `arms`.
+    pub(crate) fn edited_kind(&self, other: &Self, mut arms: impl Iterator<Item = usize>) -> Option<String> {
+        arms.find_map(|arm| {
+            let (ours, theirs) = (&self.arms[arm].fingerprints, &other.arms[arm].fingerprints);
+            let kind = ours.keys().chain(theirs.keys()).find(|&kind| ours.get(kind) != theirs.get(kind))?;
+            Some(format!("it has runs of another version of `{kind}`"))
+        })
     }
 
     /// The varied keys, the seeds, the scoring and the Posse version, each as a phrase for an error message.

@@ -17,8 +17,11 @@ pub fn merge(parts: &[PathBuf], out: &Path) -> Result<Results, SweepError> {
     let (mut manifest, mut runs) = folder::read(first)?;
     for part in rest {
         let (part_manifest, part_runs) = folder::read(part)?;
-        if let Some(difference) = manifest.difference(&part_manifest).or_else(|| conflict(&runs, &part_runs))
-        {
+        let difference = manifest
+            .difference(&part_manifest)
+            .or_else(|| manifest.edited_kind(&part_manifest, part_runs.keys().map(|&(arm, _)| arm)))
+            .or_else(|| conflict(&runs, &part_runs));
+        if let Some(difference) = difference {
             let problem = format!("it is from another experiment than {}: {difference}", first.display());
             return Err(SweepError::in_file(part, problem));
         }

@@ -15,7 +15,7 @@ use crate::shard::Shard;
 const MAX_ARMS: usize = 10_000;
 
 /// A validated experiment that is ready to be played.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub(crate) manifest: Manifest,
     /// Each arm's scenario. The sources share a cache of the files read, so no run sees a later edit to a file.
@@ -40,8 +40,8 @@ impl Plan {
         };
         for arm in 0..arm_count(&experiment.axes) {
             let source = arm_source(experiment, &plan.manifest, arm);
-            if let Err(problem) = plan.add_arm(source, experiment.score) {
-                let values = plan.manifest.describe(arm, |_| true);
+            if let Err(problem) = plan.add_arm(source, experiment) {
+                let values = plan.describe(arm);
                 let message = if values.is_empty() { problem } else { format!("with {values}: {problem}") };
                 return Err(SweepError::bad(message));
             }
@@ -57,7 +57,12 @@ impl Plan {
         self.remarks.iter()
     }
 
-    fn add_arm(&mut self, mut source: ScenarioSource, score: bool) -> Result<(), String> {
+    /// The varied keys' values in `arm`, as in `fusion=silent, belief.tau=0.5`.
+    pub fn describe(&self, arm: usize) -> String {
+        self.manifest.describe(arm, |_| true)
+    }
+
+    fn add_arm(&mut self, mut source: ScenarioSource, experiment: &Experiment) -> Result<(), String> {
         let scenario = source.load().map_err(|error| error.to_string())?;
         check_terminates(&scenario)?;
         let limits = scenario.setup.limits;
@@ -67,9 +72,13 @@ impl Plan {
         let mut resolved: toml::Table = scenario.to_toml().parse().expect("a scenario writes TOML");
         let map_table = toml::Table::from_iter(resolved.remove_entry("map"));
         let map = self.intern_map(map_table.to_string());
+        let resolved = resolved.to_string();
+        let mut fingerprints = experiment.fingerprints.clone();
+        fingerprints.retain(|kind, _| resolved.contains(&format!("\"{kind}\"")));
         self.manifest.arms.push(Arm {
-            arguments: run_arguments(&source, score),
-            scenario: resolved.to_string(),
+            arguments: run_arguments(&source, experiment.score),
+            scenario: resolved,
+            fingerprints,
             map,
             round_ticks: limits.is_open_ended().then_some(limits.round_ticks),
             stops_at_detection: limits.until == Some(Until::Detection),

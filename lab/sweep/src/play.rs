@@ -9,14 +9,16 @@ use crate::heatmap::{HEATMAP_SEEDS, HeatmapCollector};
 use crate::plan::Plan;
 use crate::run::Run;
 
+impl Plan {
+    /// Plays one run, for [`Sweep::add`](crate::Sweep::add). Returns `None` if `is_stopped` returns true before it ends.
+    pub fn play(&self, arm: usize, seed: u64, is_stopped: &impl Fn() -> bool) -> Option<String> {
+        play(self, arm, seed, is_stopped).map(|run| serde_json::to_string(&run).expect("it is plain data"))
+    }
+}
+
 /// Plays `arm` on `seed`. An error or a panic gives a failed run. Returns `None` if `is_stopped` returns true
 /// before the run ends.
-pub(crate) fn play(
-    plan: &Plan,
-    arm: usize,
-    seed: u64,
-    is_stopped: &(impl Fn() -> bool + Sync),
-) -> Option<Run> {
+pub(crate) fn play(plan: &Plan, arm: usize, seed: u64, is_stopped: &impl Fn() -> bool) -> Option<Run> {
     let source = plan.arguments[arm].with_seed(seed);
     let manifest = &plan.manifest;
     let has_heat = seed - manifest.first_seed < HEATMAP_SEEDS;

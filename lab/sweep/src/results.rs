@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use posse_common::spec::Params;
+
 use crate::analysis::Analysis;
 use crate::error::SweepError;
 use crate::folder::Folder;
@@ -12,6 +14,8 @@ use crate::run::Runs;
 use crate::shard::Shard;
 use crate::table::{self, Table};
 use crate::{csv, report};
+
+type Row<'a> = (u64, Vec<(&'a str, &'a str)>, &'a Params, Option<&'a str>);
 
 /// All the runs of an experiment, or of one shard. `Display` prints the table of means and the ranking.
 #[derive(Debug)]
@@ -34,6 +38,17 @@ impl Results {
         }
         self.folder.save("means.csv", csv::means(&self.analysis))?;
         report::save(&self.analysis, &self.folder).map(Some)
+    }
+
+    /// Each run's seed, the values of the varied keys, its summary and its error.
+    pub fn rows(&self) -> Vec<Row<'_>> {
+        let manifest = self.analysis.manifest();
+        let keys = || manifest.varied.iter().map(|varied| varied.key.as_str());
+        let runs = self.analysis.runs();
+        runs.map(|run| {
+            (run.seed, keys().zip(manifest.values(run.arm)).collect(), &run.summary, run.error.as_deref())
+        })
+        .collect()
     }
 
     /// The number of runs played, including those that failed.

@@ -10,7 +10,7 @@ use crate::folder::Folder;
 use crate::plan::Plan;
 use crate::play::play;
 use crate::results::Results;
-use crate::run::Runs;
+use crate::run::{Run, Runs};
 
 /// A plan that is being played into a folder.
 #[derive(Debug)]
@@ -38,6 +38,19 @@ impl Sweep {
         self.plan.manifest.runs().count() as u64
     }
 
+    /// The arm and the seed of each run that the folder does not hold.
+    pub fn missing(&self) -> Vec<(usize, u64)> {
+        self.plan.manifest.runs().filter(|key| !self.runs.contains_key(key)).collect()
+    }
+
+    /// Saves a run that [`Plan::play`] returned, perhaps in another process.
+    pub fn add(&mut self, played: &str) -> Result<(), SweepError> {
+        let run: Run = serde_json::from_str(played).map_err(SweepError::bad)?;
+        self.folder.append(&run)?;
+        self.runs.insert(run.key(), run);
+        Ok(())
+    }
+
     /// Plays the missing runs on the current rayon thread pool, until `is_stopped` returns true.
     /// `on_run` is called after each run has been saved.
     pub fn play(
@@ -45,7 +58,7 @@ impl Sweep {
         is_stopped: impl Fn() -> bool + Sync,
         on_run: impl Fn() + Sync,
     ) -> Result<(), SweepError> {
-        let missing: Vec<_> = self.plan.manifest.runs().filter(|key| !self.runs.contains_key(key)).collect();
+        let missing = self.missing();
         let plan = &self.plan;
         let output = Mutex::new((&mut self.folder, &mut self.runs));
         let queue = missing.into_iter().take_while(|_| !is_stopped());

@@ -118,6 +118,10 @@ impl Canvas {
         self.write(6, self.map_height as i32 + 4, text, PALETTE.light);
     }
 
+    pub(super) fn pixmap(&self) -> &Pixmap {
+        &self.pixmap
+    }
+
     pub(super) fn encode(&self) -> Result<Vec<u8>, Invalid> {
         super::file::encode(&self.pixmap).map_err(|error| Invalid::new(error.to_string()))
     }

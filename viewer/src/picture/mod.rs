@@ -6,6 +6,7 @@ mod file;
 mod fixtures;
 mod ground;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use posse_common::geometry::Point;
@@ -45,7 +46,7 @@ pub(crate) struct PictureArgs {
     hide_truth: bool,
     /// The picture's longer side
     #[arg(long, value_name = "PIXELS", default_value_t = DEFAULT_SIZE, requires = "png")]
-    #[arg(value_parser = clap::value_parser!(u32).range(64..=8192))]
+    #[arg(value_parser = clap::value_parser!(u32).range(i64::from(*Picture::SIZES.start())..=i64::from(*Picture::SIZES.end())))]
     size: u32,
 }
 
@@ -58,10 +59,62 @@ enum BeliefStyle {
 
 /// Draws `frame`, and returns the bytes of the PNG file.
 pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<Vec<u8>, Invalid> {
+    paint(scene, frame, args, &particle_clouds(scene, frame, args)?)?.encode()
+}
+
+/// A frame that has been drawn.
+pub struct Picture(Canvas);
+
+impl Picture {
+    /// The lengths that a picture's longer side may have, in pixels.
+    pub const SIZES: RangeInclusive<u32> = 64..=8192;
+
+    /// Draws `frame` with a heat map of `particles`, which have equal weights, in place of the beliefs in its reports.
+    pub fn of_beliefs(
+        scene: &Scene,
+        frame: &Frame,
+        particles: Vec<Point>,
+        size: u32,
+    ) -> Result<Self, Invalid> {
+        let args = PictureArgs {
+            png: None,
+            tick: None,
+            belief: BeliefStyle::Heat,
+            guard: Vec::new(),
+            target: None,
+            hide_truth: false,
+            size,
+        };
+        paint(scene, frame, &args, &[(0, particles)]).map(Self)
+    }
+
+    /// The bytes of a PNG file.
+    pub fn png(&self) -> Result<Vec<u8>, Invalid> {
+        self.0.encode()
+    }
+
+    /// The width and the height, in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        (self.0.pixmap().width(), self.0.pixmap().height())
+    }
+
+    /// The red, green and blue of each pixel, row by row.
+    pub fn rgb(&self) -> Vec<u8> {
+        self.0.pixmap().pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]).collect()
+    }
+}
+
+/// `clouds` has the roster index and the particles of each guard whose belief is drawn.
+fn paint(
+    scene: &Scene,
+    frame: &Frame,
+    args: &PictureArgs,
+    clouds: &[(usize, Vec<Point>)],
+) -> Result<Canvas, Invalid> {
     let idea = idea_of_map(frame, args)?;
     let grid = fixtures::map_of(scene, frame, idea.as_ref())?;
     let idea_of_ground = idea.as_ref().filter(|_| scene.map_unknown);
-    let clouds = particle_clouds(scene, frame, args)?;
+
     let mut canvas = Canvas::new(&grid, args.size);
     ground::terrain(&mut canvas, &grid);
     fixtures::light(&mut canvas, &grid);
@@ -75,7 +128,7 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
             ground::heatmap(&mut canvas, &grid, &particles);
         }
         BeliefStyle::Particles => {
-            for (guard_index, particles) in &clouds {
+            for (guard_index, particles) in clouds {
                 for &particle in particles {
                     canvas.disc(particle, 1.7, guard_colour(*guard_index), 0.85);
                 }
@@ -90,7 +143,7 @@ pub(crate) fn draw(scene: &Scene, frame: &Frame, args: &PictureArgs) -> Result<V
         bodies::targets(&mut canvas, scene, frame);
     }
     canvas.caption(&format!("{}, tick {}", scene.name, frame.tick));
-    canvas.encode()
+    Ok(canvas)
 }
 
 /// Draws a bare map as a PNG, with a whole number of pixels per cell so that no thin wall is lost.

@@ -13,6 +13,7 @@ use crate::event::Event;
 use crate::intruder::IntruderCommand;
 use crate::physics::JoinError;
 use crate::reports::{RunStats, Summary, TraceLine};
+use crate::setup::Limits;
 use crate::world::World;
 
 /// A [`World`] with the bookkeeping of a run.
@@ -164,7 +165,12 @@ impl Referee {
 
     /// Whether a limit of the run has been reached.
     pub fn is_over(&self) -> bool {
-        self.stats.has_reached(self.world.setup().limits)
+        self.has_reached(self.world.setup().limits)
+    }
+
+    /// Whether the run has reached one of `limits`.
+    pub fn has_reached(&self, limits: Limits) -> bool {
+        self.stats.has_reached(limits)
     }
 
     /// Removes and returns the events since the last call, each with its tick.

@@ -71,6 +71,11 @@ impl Belief {
         self.trigger.add_reading(likelihood, is_detection);
     }
 
+    /// Makes the trigger fire at the next poll, if the last message was at least `min_interval` ticks ago.
+    pub(crate) fn request_message(&mut self, min_interval: u64) {
+        self.trigger.request(self.filter.tick(), min_interval);
+    }
+
     /// The surprise that the send trigger reached in this tick, in nats.
     pub(crate) fn surprise(&self) -> f64 {
         self.trigger.surprise_at(self.filter.tick())

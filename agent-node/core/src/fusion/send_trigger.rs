@@ -43,6 +43,12 @@ impl SendTrigger {
         self.forced.get_or_insert(reason);
     }
 
+    pub(super) fn request(&mut self, tick: Tick, min_interval: u64) {
+        if self.has_waited(tick, min_interval) {
+            self.force(self.news());
+        }
+    }
+
     /// Why a message is due, if one is. Firing resets the sum.
     pub(super) fn poll(&mut self, tick: Tick, settings: TriggerSettings) -> Option<SendReason> {
         let reason = self.forced.or(self.cause(tick, settings))?;
@@ -51,15 +57,21 @@ impl SendTrigger {
     }
 
     fn cause(&self, tick: Tick, settings: TriggerSettings) -> Option<SendReason> {
-        let has_waited = |interval| self.last_sent.is_none_or(|last| tick.since(last) >= interval);
         match settings {
-            TriggerSettings::Periodic(period) => has_waited(period).then_some(SendReason::Period),
+            TriggerSettings::Periodic(period) => self.has_waited(tick, period).then_some(SendReason::Period),
             TriggerSettings::OnSurprise { tau, min_interval } => {
                 let is_surprised = self.surprise > ROUNDING - libm::log(tau.into());
-                let reason = if self.has_detection { SendReason::Sighting } else { SendReason::Surprise };
-                (is_surprised && has_waited(min_interval)).then_some(reason)
+                (is_surprised && self.has_waited(tick, min_interval)).then_some(self.news())
             }
         }
+    }
+
+    fn has_waited(&self, tick: Tick, interval: u64) -> bool {
+        self.last_sent.is_none_or(|last| tick.since(last) >= interval)
+    }
+
+    fn news(&self) -> SendReason {
+        if self.has_detection { SendReason::Sighting } else { SendReason::Surprise }
     }
 
     pub(super) fn save(&self) -> stored::SendTrigger {

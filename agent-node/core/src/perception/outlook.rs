@@ -33,7 +33,8 @@ pub struct Peak {
 }
 
 impl<'a> Outlook<'a> {
-    pub(crate) fn new(grid: &'a Grid, filter: &'a ParticleFilter, settings: &BeliefSettings) -> Self {
+    /// The belief of `filter`, which is on `grid`.
+    pub fn new(grid: &'a Grid, filter: &'a ParticleFilter, settings: &BeliefSettings) -> Self {
         let peak_radius = settings.peak_radius.unwrap_or(grid.scale().cells(PEAK_RADIUS));
         Self { grid, filter, peak_radius, masses: OnceCell::new(), peak: OnceCell::new() }
     }

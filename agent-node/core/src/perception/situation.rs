@@ -75,6 +75,11 @@ impl Situation<'_> {
         self.grid.scale().cells(length)
     }
 
+    /// The map on which only the ground that this guard can walk is walkable.
+    pub fn ground(&self) -> &Grid {
+        self.reachability.ground
+    }
+
     /// Whether the guard can walk to `goal`.
     pub fn can_reach(&self, goal: Point) -> bool {
         self.reachability.can_reach(goal)

@@ -28,6 +28,7 @@ pub(crate) struct TeamingContext<'a> {
     pub(crate) pose: Pose,
     pub(crate) abilities: &'a Abilities,
     pub(crate) alert: Alert,
+    pub(crate) raises_alarms: bool,
     pub(crate) settings: &'a Settings,
     /// Empty while the guard is off the air.
     pub(crate) reach: &'a Reach,

@@ -108,7 +108,7 @@ impl Heartbeat {
         check_in.duties = context.duties().take(MAX_CHECK_IN_ENTRIES).collect();
         check_in.abilities = context.abilities.clone();
         check_in.answers_silence = context.stack.answers_silence();
-        check_in.raises_alarms = true;
+        check_in.raises_alarms = context.raises_alarms;
         check_in.records_digest = ownership.digest();
         if !context.reach.unlimited {
             let vouch = |holder: &GuardId| Some((holder.clone(), membership.detector().last_heard(holder)?));

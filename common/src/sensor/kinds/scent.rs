@@ -135,7 +135,9 @@ impl Sensor for Scent {
         }
     }
 
-    fn stimulus(&self) -> StimulusKind {
+    fn reading_len(&self) -> Option<usize> { Some(1) }
+
+fn stimulus(&self) -> StimulusKind {
         StimulusKind::Scent
     }
 

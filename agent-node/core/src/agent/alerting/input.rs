@@ -34,6 +34,7 @@ pub(crate) struct AlertingInput<'a> {
     pub(crate) leash: Option<&'a LeashArea>,
     /// In cells per tick.
     pub(crate) walking_speed: f32,
+    pub(crate) may_raise_alarms: bool,
     pub(crate) tracker: &'a Tracker,
     pub(crate) reliability: &'a Reliability,
     pub(crate) meta_layer: &'a MetaLayer,

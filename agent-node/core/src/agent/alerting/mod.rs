@@ -65,7 +65,9 @@ impl Alerting {
         self.alarms.advance_call(!context.reach.nearest.is_empty(), context);
         self.elect(input);
         self.update_level(input, events);
-        self.send_alarm(input, radio, events);
+        if input.may_raise_alarms {
+            self.send_alarm(input, radio, events);
+        }
 
         let has_answered = self.election.is_responding() && !was_responding && !self.is_witness(context.me);
         if has_answered && let Some(stimulus) = self.incident.stimulus() {
@@ -182,7 +184,9 @@ impl Alerting {
             let mut stimulus = Stimulus::new(kind, appraisal.alert, at, context.tick, context.me.clone());
             stimulus.fallen = fallen;
             self.alert.arouse(&stimulus, context.rules);
-            self.alarms.note_own(&stimulus, was_alarmed, context);
+            if input.may_raise_alarms {
+                self.alarms.note_own(&stimulus, was_alarmed, context);
+            }
             self.incident.consider_own(stimulus, context);
             self.election.note_news(context.tick);
             let is_lost_in_a_chase = self.alert.level() == Alert::Chasing && kind != StimulusKind::Sighting;

@@ -2,7 +2,7 @@
 //!
 //! Evidence does not depend on the sensor behind it, so no guard needs another's sensor model.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +74,7 @@ impl TileId {
     }
 
     /// The tile's cells, some of which may be off the map.
+    #[inline]
     pub fn cells(self, side: u16) -> CellBox {
         let side = i32::from(side);
         let min = Cell::new((self.0 % Self::ROW) as i32 * side, (self.0 / Self::ROW) as i32 * side);
@@ -95,7 +96,16 @@ impl Level {
         Self(((-libm::logf(likelihood)).max(0.0).sqrt() * Self::SCALE).round() as u8)
     }
 
+    /// The likelihood, from a table, since a guard needs one for every tile that it receives.
+    #[inline]
+    pub fn likelihood(self) -> f32 {
+        static TABLE: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|level| libm::expf(-Level(level as u8).nats())));
+        TABLE[usize::from(self.0)]
+    }
+
     /// The negative log-likelihood, in nats.
+    #[inline]
     pub fn nats(self) -> f32 {
         (f32::from(self.0) / Self::SCALE).powi(2)
     }

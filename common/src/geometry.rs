@@ -146,6 +146,7 @@ impl Cell {
     }
 
     /// The four cells that share a side with this one.
+    #[inline]
     pub fn sides(self) -> [Cell; 4] {
         [self.shifted(1, 0), self.shifted(0, 1), self.shifted(-1, 0), self.shifted(0, -1)]
     }
@@ -162,12 +163,14 @@ pub struct CellBox {
 
 impl CellBox {
     /// The smallest box that contains every point within `radius` cells of `centre`.
+    #[inline]
     pub fn around(centre: Point, radius: f32) -> Self {
         let corner = |by: f32| Point::new(centre.x + by, centre.y + by).cell();
         Self { min: corner(-radius), max: corner(radius) }
     }
 
     /// The cells in both boxes, which may be none.
+    #[inline]
     pub fn intersection(self, other: CellBox) -> CellBox {
         CellBox {
             min: Cell::new(self.min.x.max(other.min.x), self.min.y.max(other.min.y)),
@@ -176,6 +179,7 @@ impl CellBox {
     }
 
     /// The smallest box that contains both boxes.
+    #[inline]
     pub fn union(self, other: CellBox) -> CellBox {
         CellBox {
             min: Cell::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
@@ -196,6 +200,7 @@ impl CellBox {
     }
 
     /// The number of cells in the box.
+    #[inline]
     pub fn area(self) -> usize {
         let length = |min: i32, max: i32| (i64::from(max) - i64::from(min) + 1).max(0) as usize;
         length(self.min.x, self.max.x) * length(self.min.y, self.max.y)
@@ -208,6 +213,7 @@ impl CellBox {
     }
 
     /// Every cell of the box, in row-major order.
+    #[inline]
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Cell::new(x, y)))
     }

@@ -44,12 +44,20 @@ def stepping() -> float:
     return TICKS / (time.perf_counter() - start)
 
 
-def parallel(env: Any, steps: int) -> float:
-    """Steps a second, with resets. The random actions are drawn beforehand, since they are the policy's work."""
+def parallel(env: Any, steps: int, radio_share: float = 0) -> float:
+    """Steps a second with random actions, of which a further share are to radio. 
+
+    Resets count. The actions are drawn beforehand, since choosing them is the policy's work.
+    """
     env.reset(seed=1)
     for number, agent in enumerate(env.agents):
         env.action_space(agent).seed(number)
-    plan = [{agent: env.action_space(agent).sample() for agent in env.agents} for _ in range(steps)]
+    rng = np.random.default_rng(1)
+
+    def draw(agent: str) -> Any:
+        return GuardsEnv.RADIO if rng.random() < radio_share else env.action_space(agent).sample()
+
+    plan = [{agent: draw(agent) for agent in env.agents} for _ in range(steps)]
     start = time.perf_counter()
     for actions in plan:
         env.step(actions)
@@ -66,7 +74,7 @@ def batched(threads: int) -> float:
     start = time.perf_counter()
     for actions in plan:
         env.step(actions)
-    return env.num_envs * len(plan) / (time.perf_counter() - start)
+    return int(env.num_envs) * len(plan) / (time.perf_counter() - start)
 
 
 def intruder() -> float:
@@ -91,6 +99,7 @@ def main() -> None:
         "Simulation.step": stepping,
         "pursuit": lambda: parallel(pursuit_v6.parallel_env(), 500),
         "GuardsEnv": lambda: parallel(GuardsEnv("search", set=SETTINGS), 10_000),
+        "GuardsEnv, much radio": lambda: parallel(GuardsEnv("search", set=SETTINGS), 10_000, radio_share=0.5),
         "GuardsVectorEnv, 1 thread": lambda: batched(1),
         "GuardsVectorEnv, 2 threads": lambda: batched(2),
         "IntruderEnv on demo": intruder,
@@ -101,6 +110,7 @@ def main() -> None:
     pairs = [
         ("Simulation.step", "posse run"),
         ("GuardsEnv", "pursuit"),
+        ("GuardsEnv, much radio", "pursuit"),
         ("GuardsVectorEnv, 2 threads", "GuardsVectorEnv, 1 thread"),
     ]
     for ours, theirs in pairs:

@@ -21,6 +21,10 @@ mod survey;
 mod sweep;
 mod views;
 
+/// A tick makes many small allocations, at which this allocator is quicker than the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]

@@ -201,6 +201,7 @@ impl Grid {
     }
 
     /// The box of all cells.
+    #[inline]
     pub fn bounds(&self) -> CellBox {
         CellBox { min: Cell::new(0, 0), max: Cell::new(self.width as i32 - 1, self.height as i32 - 1) }
     }
@@ -267,6 +268,7 @@ impl Grid {
     }
 
     /// The map's partition into small connected sectors, built on first use.
+    #[inline]
     pub fn sectors(&self) -> &Sectors {
         self.sectors.get_or_init(|| {
             let changeable = self

@@ -45,6 +45,7 @@ impl TileGraph {
     }
 
     /// The side of a tile, in cells.
+    #[inline]
     pub fn side(&self) -> u16 {
         self.side
     }

@@ -41,6 +41,22 @@ impl Particles {
         found.map(|index| (self.point(index), self.weights[index]))
     }
 
+    /// Those of the particles [`within`](Self::within) `area` that `is_wanted` accepts, for a caller that goes over them
+    /// more than once.
+    #[doc(hidden)]
+    pub fn select(&self, area: CellBox, is_wanted: impl Fn(Point) -> bool) -> Vec<(Point, f32)> {
+        let mut selected = Vec::with_capacity(WORD);
+        for start in (0..self.len()).step_by(WORD) {
+            for index in self.find(area, 0, start) {
+                let point = self.point(index);
+                if is_wanted(point) {
+                    selected.push((point, self.weights[index]));
+                }
+            }
+        }
+        selected
+    }
+
     /// Multiplies the weight of each particle that was inside `area` `ticks` ticks ago by `factor` of its position
     /// then.
     ///

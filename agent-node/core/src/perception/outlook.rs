@@ -74,15 +74,14 @@ impl<'a> Outlook<'a> {
             let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
             let start = self.centre_of(densest)?;
             let near = |centre: Point| {
-                let around = self.particles().within(CellBox::around(centre, self.peak_radius));
-                around.filter(move |(point, _)| {
+                self.particles().select(CellBox::around(centre, self.peak_radius), |point| {
                     point.distance_squared(centre) <= self.peak_radius * self.peak_radius
                 })
             };
-            let position = nearest_to_mean(near(start))?;
+            let position = nearest_to_mean(near(start).iter().copied())?;
             Some(Peak {
                 position,
-                mass: near(position).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32,
+                mass: near(position).iter().map(|&(_, weight)| f64::from(weight)).sum::<f64>() as f32,
             })
         })
     }
@@ -94,8 +93,10 @@ impl<'a> Outlook<'a> {
 
     /// The particle nearest to the centre of the mass in one sector.
     pub fn centre_of(&self, sector: SectorId) -> Option<Point> {
-        let in_block = self.particles().within(self.grid.sectors().block(sector));
-        nearest_to_mean(in_block.filter(|(point, _)| self.grid.sector_at(point.cell()) == Some(sector)))
+        let is_in_sector = |point: Point| self.grid.sector_at(point.cell()) == Some(sector);
+        nearest_to_mean(
+            self.particles().select(self.grid.sectors().block(sector), is_in_sector).iter().copied(),
+        )
     }
 }
 
@@ -110,7 +111,6 @@ pub(super) fn nearest_to_mean(members: impl Iterator<Item = (Point, f32)> + Clon
         y += point.y * weight;
         mass += weight;
     }
-    members
-        .map(|(point, _)| point)
-        .min_by_key(|point| point.distance_squared(Point::new(x / mass, y / mass)).to_bits())
+    let mean = Point::new(x / mass, y / mass);
+    members.map(|(point, _)| point).min_by_key(|point| point.distance_squared(mean).to_bits())
 }

@@ -59,7 +59,7 @@ else:
         "sweeps": "Rows sweep",
     }
     _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
-    __all__ = sorted(_MODULES)
+    __all__ = list(_MODULES)
 
     def __getattr__(name: str) -> object:
         if name in ("envs", "lab"):

@@ -243,7 +243,7 @@ class BuiltinSensor(Sensor):
     """What `Sensor.builtin` returns."""
 
     def __init__(self, kind: str, **parameters: float) -> None:
-        self.spec = {"kind": kind, **parameters}
+        self.spec: dict[str, Any] = {"kind": kind, **parameters}
         self._sensor = _native.BuiltinSensor(json.dumps(self.spec, default=float))
         self.angle, self.range = self._sensor.view() or (None, parameters.get("range", math.inf))
 

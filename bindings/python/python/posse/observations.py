@@ -45,8 +45,9 @@ class GuardObservation:
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> Self:
-        readings = [Reading(*reading) for reading in fields["readings"]]
-        return cls(**fields | {"pose": Pose(*fields["pose"]), "readings": readings})
+        fields["pose"] = Pose(*fields["pose"])
+        fields["readings"] = [Reading(*reading) for reading in fields["readings"]]
+        return cls(**fields)
 
 
 class SeenGuard(NamedTuple):
@@ -79,8 +80,8 @@ class IntruderObservation:
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> Self:
-        guards = [SeenGuard(name, Pose(*pose), conscious) for name, pose, conscious in fields["guards"]]
-        return cls(**fields | {"guards": guards})
+        fields["guards"] = [SeenGuard(name, Pose(*pose), conscious) for name, pose, conscious in fields["guards"]]
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

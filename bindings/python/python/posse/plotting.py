@@ -81,4 +81,4 @@ def _terrain(grid: Grid) -> Floats:
     occlusion = grid.occlusion[..., None]
     ground = _FLOOR + occlusion * (_FOLIAGE - _FLOOR)
     barrier = _WATER + occlusion * (_WALL - _WATER)
-    return np.where(grid.walkable[..., None], ground * (0.75 + 0.25 * grid.light[..., None]), barrier)
+    return np.asarray(np.where(grid.walkable[..., None], ground * (0.75 + 0.25 * grid.light[..., None]), barrier))

@@ -97,7 +97,7 @@ def sweep(
                 bar.update()
         report, table, runs = folder.finish()
     assert report, "only a shard has no report"
-    rows = Rows((_row(*run, originals) for run in json.loads(runs)), report, table)
+    rows = Rows((_row(originals, *run) for run in json.loads(runs)), report, table)
     if errors := [row["error"] for row in rows if row["error"]]:
         warn_of([f"{len(errors)} of {len(rows)} runs failed, and their rows say why; the first: {errors[0]}"])
     return rows
@@ -133,13 +133,7 @@ def _name_of(base: Scenario, key: str, value: object) -> str:
     return f"{value.kind}({parameters})" if parameters else value.kind
 
 
-def _row(
-    seed: int,
-    varied: list[tuple[str, str]],
-    summary: dict[str, Any],
-    error: str | None,
-    originals: dict[str, dict[str, object]],
-) -> dict[str, Any]:
+def _row(originals: dict[str, dict[str, object]], seed: int, varied: list[tuple[str, str]], summary: dict[str, Any], error: str | None) -> dict[str, Any]:
     # The summary has a field `ticks`, so a varied one is called `run.ticks`.
     values = {
         key: originals.get(key, originals.get(key.removeprefix("run."), {})).get(name, name) for key, name in varied

@@ -16,13 +16,16 @@ pub(super) trait Side: Send + Sync {
     /// The parts of one agent's observation, in order.
     fn fields(&self) -> &'static [Field];
 
+    /// The number of actions that an agent chooses from.
+    fn action_count(&self) -> u8;
+
     fn take_control(&self, builder: SimulationBuilder) -> SimulationBuilder;
 
     /// An episode begins.
     fn start(&mut self) {}
 
     /// What the agents do in one tick of a step. `choices` is the action of each.
-    fn actions(&self, simulation: &Simulation, choices: &[u8], is_first_tick: bool) -> Actions;
+    fn actions(&mut self, simulation: &Simulation, choices: &[u8], is_first_tick: bool) -> Actions;
 
     /// Every agent's observation, one after the other.
     fn observe(&mut self, simulation: &Simulation) -> Vec<f32>;

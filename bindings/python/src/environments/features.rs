@@ -19,8 +19,8 @@ pub(super) fn length_of(fields: &[Field]) -> usize {
     fields.iter().map(|(_, shape)| shape.iter().product::<usize>()).sum()
 }
 
-pub(super) fn compass(direction: usize) -> f32 {
-    direction as f32 * COMPASS_STEP
+pub(super) fn compass(direction: u8) -> f32 {
+    f32::from(direction) * COMPASS_STEP
 }
 
 /// Maps 0 to 0, `half` to 0.5 and infinity to 1.

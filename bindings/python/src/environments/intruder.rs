@@ -12,6 +12,13 @@ use super::route::Route;
 use crate::belief::find_target;
 use crate::errors::bad_input;
 
+// The actions, of which the first three are followed by one for each further direction. 0 stands still.
+const SNEAK: u8 = 1;
+const RUN: u8 = 9;
+const THROW: u8 = 17;
+const STRIKE: u8 = 25;
+const OPERATE: u8 = 26;
+
 /// The observation has this many of the guards in sight, nearest first.
 const GUARDS: usize = 4;
 const GUARD_LENGTH: usize = 8;
@@ -73,22 +80,26 @@ impl Side for Intruder {
         &FIELDS
     }
 
+    fn action_count(&self) -> u8 {
+        OPERATE + 1
+    }
+
     fn take_control(&self, builder: SimulationBuilder) -> SimulationBuilder {
         builder.control_intruder(&self.agents[0])
     }
 
-    fn actions(&self, simulation: &Simulation, choices: &[u8], is_first_tick: bool) -> Actions {
+    fn actions(&mut self, simulation: &Simulation, choices: &[u8], is_first_tick: bool) -> Actions {
         let world = simulation.lab().referee().world();
         let mut command = IntruderCommand::default();
-        match usize::from(choices[0]) {
-            choice @ 1..=8 => command = IntruderCommand::sneak(compass(choice - 1)),
-            choice @ 9..=16 => command = IntruderCommand::run(compass(choice - 9)),
-            choice @ 17..=24 if is_first_tick => {
-                command.throw =
-                    Some(self.perceive(world).position.offset(compass(choice - 17), world.grid().diagonal()));
+        match choices[0] {
+            choice @ SNEAK..RUN => command = IntruderCommand::sneak(compass(choice - SNEAK)),
+            choice @ RUN..THROW => command = IntruderCommand::run(compass(choice - RUN)),
+            choice @ THROW..STRIKE if is_first_tick => {
+                let here = self.perceive(world).position;
+                command.throw = Some(here.offset(compass(choice - THROW), world.grid().diagonal()));
             }
-            25 => command.strike = is_first_tick,
-            26 => command.operate = is_first_tick,
+            STRIKE => command.strike = is_first_tick,
+            OPERATE => command.operate = is_first_tick,
             _ => {}
         }
         Actions::default().intruder(&self.agents[0], command)

@@ -6,6 +6,7 @@ mod guards;
 mod intruder;
 mod route;
 
+use numpy::PyReadonlyArrayDyn;
 use posse_lab::Simulation;
 use posse_world_core::Setup;
 use pyo3::exceptions::PyRuntimeError;
@@ -63,13 +64,14 @@ impl Worlds {
     }
 
     /// Starts an episode in each world that has a seed, and steps the others.
-    /// `actions` has the same number of entries for each world, and they are in range.
+    /// `actions` has the same number of entries for each world.
     fn step<'py>(
         &mut self,
         py: Python<'py>,
-        actions: &[u8],
+        actions: PyReadonlyArrayDyn<'py, i64>,
         seeds: Vec<Option<u64>>,
     ) -> PyResult<RawStep<'py>> {
+        let actions = check_actions(&actions, self.episodes[0].side().action_count())?;
         let count = self.episodes.len();
         let per_world = actions.len() / count;
         let advance = |(index, episode): (usize, &mut Episode)| match seeds[index] {
@@ -100,6 +102,10 @@ impl Worlds {
 
     fn agents(&self) -> Vec<String> {
         self.episodes[0].side().agents().to_vec()
+    }
+
+    fn action_count(&self) -> u8 {
+        self.episodes[0].side().action_count()
     }
 
     fn fields(&self) -> Vec<Field> {
@@ -165,4 +171,12 @@ impl Worlds {
             || bad_input(format!("there are {} worlds, and none has the index {world}", self.episodes.len()));
         self.episodes.get(world).map(Episode::simulation).ok_or_else(missing)
     }
+}
+
+fn check_actions(actions: &PyReadonlyArrayDyn<'_, i64>, count: u8) -> PyResult<Vec<u8>> {
+    let check = |&action: &i64| {
+        let checked = u8::try_from(action).ok().filter(|&action| action < count);
+        checked.ok_or_else(|| bad_input(format!("{action} is no action; it must be from 0 to {}", count - 1)))
+    };
+    actions.as_array().iter().map(check).collect()
 }

@@ -80,7 +80,7 @@ impl LikelihoodField {
         let mut field = Self::empty(tick);
         field.set_window(limit_around(covered, covered));
         for &(tile, level) in &patch.tiles {
-            let deficit = 1.0 - libm::expf(-level.nats());
+            let deficit = 1.0 - level.likelihood();
             if patch.side > 2 * graph.side() {
                 // Going cell by cell would let a peer's one huge tile cost a pass over the map.
                 let CellBox { min, max } = cells_of(tile);
@@ -91,12 +91,37 @@ impl LikelihoodField {
                 }
                 continue;
             }
-            for cell in cells_of(tile).cells().filter(|&cell| grid.is_in_play(cell)) {
-                let at = graph.locate(cell);
-                field.set(at, field.at(at) + deficit / graph.tile(at).floor as f32);
-            }
+            field.add_mean(grid, graph, cells_of(tile), deficit);
         }
         field
+    }
+
+    /// Adds `deficit` in each of `cells` that is in play to the mean of its coarse tile.
+    fn add_mean(&mut self, grid: &Grid, graph: &TileGraph, cells: CellBox, deficit: f32) {
+        let side = i32::from(graph.side());
+        let first = graph.locate(cells.min);
+        let mut at = first;
+        while at.y * side <= cells.max.y {
+            if let Some(index) = self.index(at) {
+                let min = Cell::new(at.x * side, at.y * side);
+                let overlap = cells.intersection(CellBox { min, max: min.shifted(side - 1, side - 1) });
+                let floor = graph.tile(at).floor;
+                let is_all_floor = floor == (side * side) as u32;
+                let share = deficit / floor as f32;
+                for y in overlap.min.y..overlap.max.y + 1 {
+                    for x in overlap.min.x..overlap.max.x + 1 {
+                        if is_all_floor || grid.is_in_play(Cell::new(x, y)) {
+                            self.deficits[index] += share;
+                        }
+                    }
+                }
+            }
+            at = if (at.x + 1) * side <= cells.max.x {
+                at.shifted(1, 0)
+            } else {
+                Cell::new(first.x, at.y + 1)
+            };
+        }
     }
 
     /// The field as a patch, without its insignificant tiles.
@@ -170,7 +195,7 @@ impl LikelihoodField {
             let deficit = survival * (own + inflows.iter().sum::<f32>());
             if deficit < NEGLIGIBLE { 0.0 } else { deficit.min(MAX_DEFICIT) }
         };
-        self.deficits = window.cells().map(next).collect();
+        self.deficits = by_tile(window, next);
         self.window = window;
         let occupied =
             self.iter().filter(|&(_, deficit)| deficit > 0.0).map(|(at, _)| CellBox { min: at, max: at });
@@ -179,7 +204,7 @@ impl LikelihoodField {
 
     fn set_window(&mut self, window: CellBox) {
         if window != self.window {
-            self.deficits = window.cells().map(|at| self.at(at)).collect();
+            self.deficits = by_tile(window, |at| self.at(at));
             self.window = window;
         }
     }
@@ -224,6 +249,15 @@ impl LikelihoodField {
             && field.deficits.iter().all(|deficit| (0.0..=MAX_DEFICIT).contains(deficit));
         is_valid.then_some(field)
     }
+}
+
+/// A value for each tile of `window`, in row-major order.
+fn by_tile(window: CellBox, value: impl Fn(Cell) -> f32) -> Vec<f32> {
+    let mut values = Vec::with_capacity(window.area());
+    for y in window.min.y..window.max.y + 1 {
+        values.extend((window.min.x..window.max.x + 1).map(|x| value(Cell::new(x, y))));
+    }
+    values
 }
 
 /// The part of `window` that is at most [`MAX_WINDOW`] tiles a side, and as near as it can be to the middle of `focus`.

@@ -29,6 +29,9 @@ impl<'a> Likelihood<'a> {
     }
 
     pub(super) fn of(&self, level: Level) -> f32 {
+        if self.exponent == 1.0 {
+            return level.likelihood().max(self.floor);
+        }
         let value = &self.values[usize::from(level.0)];
         if value.get() == 0.0 {
             value.set(libm::expf(-self.exponent * level.nats()).max(self.floor));

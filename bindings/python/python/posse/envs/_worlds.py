@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium.spaces import Box
-from numpy.typing import ArrayLike, NDArray
+from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
 
 from posse import _native
 from posse._checks import MAX_SEED, whole_number
@@ -17,6 +17,7 @@ from posse._scenario import warn_of
 from posse._typing import Floats
 
 Features: TypeAlias = NDArray[np.float32]
+Choices: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Info: TypeAlias = dict[str, Any]
 
@@ -43,23 +44,26 @@ def next_seed(generator: np.random.Generator) -> int:
 
 
 class Worlds:
-    """The engine, with the spaces that follow from it. `limits` is the number of choices in each part of an action."""
+    """The engine, with the spaces that follow from it. """
 
-    def __init__(self, engine: _native.Worlds, limits: ArrayLike, render_mode: str | None, ticks_per_step: int) -> None:
+    def __init__(self, engine: _native.Worlds,  render_mode: str | None, ticks_per_step: int) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise InputError(f"render_mode must be one of {RENDER_MODES} or None, not {render_mode!r}")
         self.engine = engine
         self.agents = engine.agents()
         self.count, state_length = engine.state().shape
         self.state_space = Box(-1, 1, (state_length,), np.float32)
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 1 / (engine.tick_seconds() * ticks_per_step)}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 1 / (engine.tick_seconds() * ticks_per_step)}
         self._fields = engine.fields()
-        self._limits = np.asarray(limits, np.uint64)
+        
         self._render_mode = render_mode
         self._window: Any = None
         warn_of(engine.remarks(), stacklevel=4)
 
-    def observation_space(self) -> Box:
+    def action_space(self) -> "Discrete[np.int64]":
+        return Discrete(self.engine.action_count())
+
+    def observation_space(self) -> "Box[np.float32]":
         return Box(-1, 1, (sum(math.prod(shape) for _, shape in self._fields),), np.float32)
 
     def unpack(self, observation: Features) -> dict[str, Features]:
@@ -71,20 +75,21 @@ class Worlds:
             start = end
         return parts
 
-    def encode(self, actions: object, shape: tuple[int, ...]) -> bytes:
+    def check(self, actions: object, shape: tuple[int, ...]) -> Choices:
+        """The engine checks the ranges."""
         try:
             choices = np.asarray(actions)
         except ValueError:
             choices = np.asarray(None)
-        # As unsigned numbers, negative choices are too large.
-        if (
-            choices.shape != shape
-            or choices.dtype.kind not in "iu"
-            or (choices.astype(np.uint64) >= self._limits).any()
-        ):
-            expected = f"whole numbers from 0 to {self._limits - 1}, in the shape {shape}"
-            raise InputError(f"the actions must be {expected}, not {reprlib.repr(actions)}")
-        return choices.astype(np.uint8).tobytes()
+        if choices.shape != shape or choices.dtype.kind not in "iu":
+            raise InputError(f"the actions must be whole numbers in the shape {shape}, not {reprlib.repr(actions)}")
+        return choices.astype(np.int64, copy=False)
+
+    def start(self, seeds: list[int]) -> Features:
+        """Starts an episode in every world."""
+        observations, _, _ = self.engine.step(np.zeros(0, np.int64), seeds)
+        self.show()
+        return observations
 
     def info(self, world: int, ending: str | None) -> Info:
         """Nothing until an episode ends, since the summary knows the truth."""
@@ -141,11 +146,10 @@ class Batch:
             if len(seeds) != count:
                 raise InputError(f"there are {len(seeds)} seeds for {count} worlds")
             self._generators = [np.random.default_rng(each) for each in seeds]
-        observations, _, self._endings = self._worlds.engine.step(b"", seeds)
-        self._worlds.show()
-        return observations
+        self._endings = [None] * count
+        return self._worlds.start(seeds)
 
-    def step(self, actions: bytes) -> tuple[Features, Floats, Flags, Flags, Info]:
+    def step(self, actions: Choices) -> tuple[Features, Floats, Flags, Flags, Info]:
         seeds = [next_seed(self._generators[world]) if ending else None for world, ending in enumerate(self._endings)]
         observations, rewards, self._endings = self._worlds.engine.step(actions, seeds)
         self._worlds.show()

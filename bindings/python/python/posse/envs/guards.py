@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, MultiDiscrete
+from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv
@@ -18,8 +18,7 @@ from posse.beliefs import Belief
 from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, Worlds, is_termination, next_seed, sizes
 from posse.methods import Method
 
-# The number of moves, and of things to do with the radio.
-_CHOICES = [10, 2]
+
 
 
 def _engine(
@@ -32,8 +31,9 @@ def _engine(
 class GuardsEnv(ParallelEnv):  # type: ignore[misc]
     """The guards against the scenario's intruders. Each keeps its own filter, and a policy replaces its layers.
 
-    An action is a move and whether to radio. The move is `STAND`, `GO_TO_PEAK`, or `WALK` plus a direction from 0 to
-    7, in steps of 45 degrees. Every guard gets 1 for a capture and -1 for an escape, divided by the number of targets.
+    An action is `STAND`, `GO_TO_PEAK`, `WALK` plus a direction from 0 to 7 in steps of 45 degrees, or `RADIO`, which
+    sends the guard's news while its last move goes on. Every guard gets 1 for a capture and -1 for an escape, divided
+    by the number of targets.
 
     Args:
         scenario, set, methods: As for `posse.Simulation`.
@@ -46,6 +46,7 @@ class GuardsEnv(ParallelEnv):  # type: ignore[misc]
     STAND = 0
     WALK = 1
     GO_TO_PEAK = 9
+    RADIO = 10
 
     metadata: dict[str, Any] = {"name": "posse_guards_v0", "render_modes": RENDER_MODES}
 
@@ -61,20 +62,20 @@ class GuardsEnv(ParallelEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         engine = _engine(Scenario(scenario, None, set, methods), guards, radio_cost, sizes(ticks_per_step))
-        self._worlds = Worlds(engine, _CHOICES, render_mode, ticks_per_step)
+        self._worlds = Worlds(engine, render_mode, ticks_per_step)
         self._generator = np.random.default_rng()
         self.metadata = self.metadata | self._worlds.metadata
         self.render_mode = render_mode
         self.possible_agents: list[str] = list(self._worlds.agents)
         self.agents: list[str] = []
-        self.action_spaces = {agent: MultiDiscrete(_CHOICES) for agent in self.possible_agents}
+        self.action_spaces = {agent: self._worlds.action_space() for agent in self.possible_agents}
         self.observation_spaces = {agent: self._worlds.observation_space() for agent in self.possible_agents}
         self.state_space = self._worlds.state_space
 
-    def action_space(self, agent: str) -> MultiDiscrete:
+    def action_space(self, agent: str) -> "Discrete[np.int64]":
         return self.action_spaces[agent]
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> "Box[np.float32]":
         return self.observation_spaces[agent]
 
     def reset(
@@ -86,20 +87,19 @@ class GuardsEnv(ParallelEnv):  # type: ignore[misc]
         else:
             seed = whole_number("seed", seed, 0)
             self._generator = np.random.default_rng(seed)
-        observations, _, _ = self._worlds.engine.step(b"", [seed])
-        self._worlds.show()
+        observations = self._worlds.start([seed])
         self.agents = list(self._worlds.agents)
         return dict(zip(self.agents, observations[0], strict=True)), {agent: {} for agent in self.agents}
 
     def step(
-        self, actions: Mapping[str, ArrayLike]
+        self, actions: Mapping[str, int | np.integer[Any]]
     ) -> tuple[dict[str, Features], dict[str, float], dict[str, bool], dict[str, bool], dict[str, Info]]:
         agents = self._worlds.agents
         if not self.agents:
             raise RuntimeError("no episode is under way; call reset()")
         if actions.keys() != self.action_spaces.keys():
             raise InputError(f"there must be an action for each of {agents}, and there is one for {list(actions)}")
-        choices = self._worlds.encode([actions[agent] for agent in agents], (len(agents), 2))
+        choices = self._worlds.check([actions[agent] for agent in agents], (len(agents),))
         observations, rewards, (ending,) = self._worlds.engine.step(choices, [None])
         self._worlds.show()
         if ending:
@@ -156,16 +156,16 @@ class GuardsVectorEnv:
         engine = _engine(
             Scenario(scenario, None, set, methods), guards, radio_cost, sizes(ticks_per_step, num_envs, threads)
         )
-        self._worlds = Worlds(engine, _CHOICES, render_mode, ticks_per_step)
+        self._worlds = Worlds(engine, render_mode, ticks_per_step)
         self._batch = Batch(self._worlds)
         self.metadata = self._worlds.metadata
         self.render_mode = render_mode
         self.num_envs = self._worlds.count
         self.agents: list[str] = list(self._worlds.agents)
-        self.single_action_space = MultiDiscrete(_CHOICES)
+        self.single_action_space = self._worlds.action_space()
         self.single_observation_space = self._worlds.observation_space()
         self.single_state_space = self._worlds.state_space
-        self.action_space = MultiDiscrete(np.tile(_CHOICES, (self.num_envs, len(self.agents), 1)))
+        self.action_space = MultiDiscrete(np.full((self.num_envs, len(self.agents)), self.single_action_space.n))
         self.observation_space = batch_space(
             batch_space(self.single_observation_space, len(self.agents)), self.num_envs
         )
@@ -177,7 +177,7 @@ class GuardsVectorEnv:
         return self._batch.reset(seed), {}
 
     def step(self, actions: ArrayLike) -> tuple[Features, Floats, Flags, Flags, Info]:
-        return self._batch.step(self._worlds.encode(actions, (self.num_envs, len(self.agents), 2)))
+        return self._batch.step(self._worlds.check(actions, (self.num_envs, len(self.agents))))
 
     def unpack(self, observations: Features) -> dict[str, Features]:
         """The parts of the observations by name."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
-from gymnasium.spaces import Discrete
+
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from posse._typing import Floats, Path, Settings
 from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, Worlds, is_termination, next_seed, sizes
 from posse.methods import Method
 
-_ACTION_COUNT = 27
+
 
 
 class IntruderEnv(gymnasium.Env[Features, Any]):
@@ -53,10 +53,10 @@ class IntruderEnv(gymnasium.Env[Features, Any]):
     ) -> None:
         source = Scenario(scenario, None, set, methods).source()
         engine = _native.Worlds.of_intruder(source, target, *sizes(ticks_per_step))
-        self._worlds = Worlds(engine, _ACTION_COUNT, render_mode, ticks_per_step)
+        self._worlds = Worlds(engine, render_mode, ticks_per_step)
         self.metadata = self._worlds.metadata
         self.render_mode = render_mode
-        self.action_space = Discrete(_ACTION_COUNT)
+        self.action_space = self._worlds.action_space()
         self.observation_space = self._worlds.observation_space()
         self.state_space = self._worlds.state_space
 
@@ -64,12 +64,10 @@ class IntruderEnv(gymnasium.Env[Features, Any]):
         """Starts the run that has this seed. Without one, the seed is drawn from the last that was given."""
         seed = None if seed is None else whole_number("seed", seed, 0)
         super().reset(seed=seed)
-        observations, _, _ = self._worlds.engine.step(b"", [next_seed(self.np_random) if seed is None else seed])
-        self._worlds.show()
-        return observations[0, 0], {}
+        return self._worlds.start([next_seed(self.np_random) if seed is None else seed])[0, 0], {}
 
     def step(self, action: Any) -> tuple[Features, float, bool, bool, Info]:
-        observations, rewards, (ending,) = self._worlds.engine.step(self._worlds.encode(action, ()), [None])
+        observations, rewards, (ending,) = self._worlds.engine.step(self._worlds.check(action, ()), [None])
         self._worlds.show()
         info = self._worlds.info(0, ending)
         return observations[0, 0], rewards.item(), is_termination(ending), ending == "timeout", info
@@ -109,12 +107,12 @@ class IntruderVectorEnv(VectorEnv[Features, Any, Any]):
     ) -> None:
         source = Scenario(scenario, None, set, methods).source()
         engine = _native.Worlds.of_intruder(source, target, *sizes(ticks_per_step, num_envs, threads))
-        self._worlds = Worlds(engine, _ACTION_COUNT, render_mode, ticks_per_step)
+        self._worlds = Worlds(engine, render_mode, ticks_per_step)
         self._batch = Batch(self._worlds)
         self.metadata = self.metadata | self._worlds.metadata
         self.render_mode = render_mode
         self.num_envs = self._worlds.count
-        self.single_action_space = Discrete(_ACTION_COUNT)
+        self.single_action_space = self._worlds.action_space()
         self.single_observation_space = self._worlds.observation_space()
         self.single_state_space = self._worlds.state_space
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -128,7 +126,7 @@ class IntruderVectorEnv(VectorEnv[Features, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Features, Floats, Flags, Flags, Info]:
         observations, rewards, terminated, truncated, info = self._batch.step(
-            self._worlds.encode(actions, (self.num_envs,))
+            self._worlds.check(actions, (self.num_envs,))
         )
         return observations[:, 0], rewards[:, 0], terminated, truncated, info
 

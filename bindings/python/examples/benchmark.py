@@ -45,7 +45,7 @@ def stepping() -> float:
 
 
 def parallel(env: Any, steps: int, radio_share: float = 0) -> float:
-    """Steps a second with random actions, of which a further share are to radio. 
+    """Steps a second with random actions, of which a further share are to radio.
 
     Resets count. The actions are drawn beforehand, since choosing them is the policy's work.
     """

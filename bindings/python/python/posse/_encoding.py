@@ -14,7 +14,10 @@ from posse._native import InputError
 # The limit of the protocol.
 MAX_BYTES = 1 << 20
 # The index of a type is its code on the wire.
-_TYPES = [np.dtype(f"<{code}") for code in ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]]
+_TYPES = [
+    np.dtype(f"<{code}")
+    for code in ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16"]
+]
 
 
 def encode(what: str, value: object) -> bytes:

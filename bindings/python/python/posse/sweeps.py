@@ -31,10 +31,11 @@ class Rows(list[dict[str, Any]]):
         super().__init__(rows)
         self.report = report
         """The path of the HTML report."""
-        self._table = table
+        self.table = table
+        """The means and the ranking, as text."""
 
     def __str__(self) -> str:
-        return f"{self._table}\n\nThe report is {self.report}"
+        return f"{self.table}\n\nThe report is {self.report}"
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(str(self))}</pre>"
@@ -133,7 +134,13 @@ def _name_of(base: Scenario, key: str, value: object) -> str:
     return f"{value.kind}({parameters})" if parameters else value.kind
 
 
-def _row(originals: dict[str, dict[str, object]], seed: int, varied: list[tuple[str, str]], summary: dict[str, Any], error: str | None) -> dict[str, Any]:
+def _row(
+    originals: dict[str, dict[str, object]],
+    seed: int,
+    varied: list[tuple[str, str]],
+    summary: dict[str, Any],
+    error: str | None,
+) -> dict[str, Any]:
     # The summary has a field `ticks`, so a varied one is called `run.ticks`.
     values = {
         key: originals.get(key, originals.get(key.removeprefix("run."), {})).get(name, name) for key, name in varied

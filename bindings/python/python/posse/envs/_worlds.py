@@ -44,18 +44,21 @@ def next_seed(generator: np.random.Generator) -> int:
 
 
 class Worlds:
-    """The engine, with the spaces that follow from it. """
+    """The engine, with the spaces that follow from it."""
 
-    def __init__(self, engine: _native.Worlds,  render_mode: str | None, ticks_per_step: int) -> None:
+    def __init__(self, engine: _native.Worlds, render_mode: str | None, ticks_per_step: int) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise InputError(f"render_mode must be one of {RENDER_MODES} or None, not {render_mode!r}")
         self.engine = engine
         self.agents = engine.agents()
         self.count, state_length = engine.state().shape
         self.state_space = Box(-1, 1, (state_length,), np.float32)
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 1 / (engine.tick_seconds() * ticks_per_step)}
+        self.metadata: dict[str, Any] = {
+            "render_modes": RENDER_MODES,
+            "render_fps": 1 / (engine.tick_seconds() * ticks_per_step),
+        }
         self._fields = engine.fields()
-        
+
         self._render_mode = render_mode
         self._window: Any = None
         warn_of(engine.remarks(), stacklevel=4)

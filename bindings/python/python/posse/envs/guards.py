@@ -19,8 +19,6 @@ from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, World
 from posse.methods import Method
 
 
-
-
 def _engine(
     scenario: Scenario, guards: str | Iterable[str] | None, radio_cost: float, sizes: tuple[int, int, int]
 ) -> _native.Worlds:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
-
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
@@ -15,8 +14,6 @@ from posse._scenario import Scenario
 from posse._typing import Floats, Path, Settings
 from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, Worlds, is_termination, next_seed, sizes
 from posse.methods import Method
-
-
 
 
 class IntruderEnv(gymnasium.Env[Features, Any]):

@@ -6,7 +6,7 @@ use posse_common::geometry::Point;
 use posse_common::ids::TargetId;
 use posse_common::reply::Action;
 use posse_lab::{
-    Actions, IntruderCommand, Recorder, ScenarioSource, Scorer, Simulation, SimulationBuilder,
+    Actions, Directive, IntruderCommand, Recorder, ScenarioSource, Scorer, Simulation, SimulationBuilder,
     SimulationError, Tracer,
 };
 
@@ -142,4 +142,27 @@ fn a_move_shows_in_the_next_observation_and_its_capture_in_the_next_step() {
     // A binding may hand the simulation to another thread, or share it with one.
     std::thread::scope(|scope| scope.spawn(|| simulation.is_over()).join().unwrap());
     assert!(simulation.step(&Actions::default()).unwrap().world.iter().any(is_capture));
+}
+
+#[test]
+fn a_directed_guard_finds_its_path_and_radios_only_when_it_is_told_to() {
+    let messages = |radio| {
+        let source = ScenarioSource::new("search")
+            .with("particles=50")
+            .with("guards=2")
+            .with("targets=[{absent=true}]");
+        let builder = SimulationBuilder::new(source).direct_guard("guard-1").checked();
+        let mut simulation = Simulation::new(builder).unwrap();
+        let mut directive = Directive::walk_to(Point::new(31.5, 21.5));
+        directive.radio = Some(radio);
+        for _ in 0..90 {
+            simulation.step(&Actions::default().direct("guard-1", directive)).unwrap();
+        }
+        assert_eq!(Some(simulation.observe().guards["guard-1"].pose.position), directive.goal);
+        assert!(simulation.lab().findings().unwrap().violation.is_none());
+        simulation.agent("guard-1").unwrap().counters().belief_messages
+    };
+    assert_eq!(messages(false), 0);
+    // One in each `min_interval` of 3 ticks.
+    assert_eq!(messages(true), 30);
 }

@@ -245,7 +245,7 @@ def returning(value):
         ("fusion", Drift, "unknown fusion rule"),
         ("planner", subclass(posse.Planner, plan=returning((900, 1))), "outside the 64x40 map"),
         ("roles.blank.layers", [subclass(posse.Layer, propose=returning((1, 1)))], "must be a Proposal"),
-        ("roles.blank.layers", [subclass(posse.Layer, propose=returning(posse.Proposal(say="a b")))], "say"),
+        ("roles.blank.layers", [subclass(posse.Layer, propose=returning(posse.Proposal(say="")))], "say"),
         ("belief.motion", subclass(posse.MotionModel, sample=returning(0.1)), r"the shape \(50, 2\)"),
         (
             "roles.blank.sensors",

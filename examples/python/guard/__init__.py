@@ -1,1 +1,1 @@
-"""A Posse guard, written from the schema and the docs. See docs/python.md."""
+"""A Posse guard, written from the schema and the docs. See docs/python-guard.md."""

@@ -125,6 +125,34 @@ impl Grid {
         Ok(self.by_cell(py, |cell| distances[self.0.bounds().offset_of(cell)].into()))
     }
 
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        // A map serialises as a floor plan, with each fixture in its usual state.
+        let grid = &*self.0;
+        let states: Vec<bool> = (0..grid.fixtures().len()).map(|id| grid.is_on(id)).collect();
+        let light: Vec<u8> = grid.bounds().cells().map(|cell| grid.light_percent(cell)).collect();
+        let json = serde_json::to_string(&(grid, states, light)).expect("it is plain data");
+        Ok((py.get_type::<Self>().getattr("_from_json")?, (json,)))
+    }
+
+    #[staticmethod]
+    fn _from_json(json: &str) -> PyResult<Self> {
+        let (plan, states, light): (Arc<grid::Grid>, Vec<bool>, Vec<u8>) =
+            serde_json::from_str(json).map_err(bad_input)?;
+        let mut view = grid::MapView::new(plan.clone());
+        for (id, is_on) in (0..plan.fixtures().len()).zip(states) {
+            view.switch(id, is_on);
+        }
+        for (cell, percent) in plan.bounds().cells().zip(light) {
+            view.set_light_percent(cell, percent);
+        }
+        Ok(Self(view.grid().clone()))
+    }
+
+    #[pyo3(signature = (_memo, /))]
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+        Self(self.0.clone())
+    }
+
     fn __repr__(&self) -> String {
         format!("<Grid of {} x {} cells>", self.0.width(), self.0.height())
     }

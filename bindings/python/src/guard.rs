@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use posse_agent_core::{Agent, Registries};
 use posse_common::briefing::Briefing;
-use posse_common::geometry::Pose;
+use posse_common::geometry::{Cell, Pose};
 use posse_common::ids::{Round, Tick};
 use posse_common::message::Message;
 use posse_common::observation::{Observation, Reading};
-use posse_common::sensor::Sensor;
+use posse_common::sensor::{Footprint, Sensor, Vantage};
 use posse_common::spec::Invalid;
 use posse_common::units::Metres;
 use posse_lab::Lab;
@@ -26,6 +26,11 @@ use crate::survey::Survey;
 
 /// A logged pose may be this far inside a wall, as a robot's estimate of its own pose can be.
 const POSE_TOLERANCE: Metres = Metres(1.0);
+
+/// A likelihood below this is over five standard deviations from the reading.
+const IMPOSSIBLE: f32 = 1e-6;
+/// Where a cell is sampled, along each axis.
+const OFFSETS: [f32; 4] = [0.375, 0.625, 0.125, 0.875];
 
 /// The sensor's index, the target's name, and the values.
 type RawReading = (usize, Option<String>, Vec<f32>);
@@ -74,7 +79,7 @@ impl Guard {
         }
         let mut observation = Observation::new(Round(1), self.on_floor(to_pose(pose)?).map_err(bad_input)?);
         observation.readings =
-            readings.into_iter().map(|raw| self.check_reading(raw)).collect::<PyResult<_>>()?;
+            guarded(|| readings.into_iter().map(|raw| self.check_reading(raw, observation.pose)).collect())?;
         observation.reach.nearest =
             peers.iter().map(|peer| peer.agent.briefing().identity.guard.clone()).collect();
 
@@ -131,12 +136,39 @@ impl Guard {
         Ok(Pose { position: position.ok_or_else(|| problem.under("pose"))?, ..pose })
     }
 
-    fn check_reading(&self, (sensor, target, values): RawReading) -> PyResult<Reading> {
+    fn check_reading(&self, (sensor, target, values): RawReading, pose: Pose) -> PyResult<Reading> {
         let briefing = self.agent.briefing();
         let kind = &briefing.kit.sensors[sensor].kind;
         check_values(kind, &*self.sensors[sensor], &values)?;
+        if !values.is_empty()
+            && !is_possible(&*self.sensors[sensor], Vantage::new(self.agent.grid(), pose), &values)
+        {
+            return Err(bad_input(format!(
+                "`{kind}` cannot read {values:?} from {} with the heading {}, wherever the target is; \
+                 give cells and degrees, or give the sensor a `false_alarm` if it errs so",
+                pose.position, pose.heading
+            )));
+        }
         Ok(Reading { sensor, target: find_target(&briefing.targets, target.as_deref())?, values })
     }
+}
+
+/// Whether a target anywhere would explain a detection. A filter that was given one which none does would invent a place.
+fn is_possible(sensor: &dyn Sensor, vantage: Vantage<'_>, values: &[f32]) -> bool {
+    let Footprint { bounds, background } = sensor.footprint(vantage, values);
+    let floor =
+        bounds.intersection(vantage.grid.bounds()).cells().filter(|&cell| vantage.grid.is_walkable(cell));
+    let corners: Vec<Cell> = floor.collect();
+    let mut scores = vec![0.0; corners.len()];
+    // A precise sensor's likelihood can fall between the middles of the cells.
+    let mut offsets = OFFSETS.into_iter().flat_map(|dx| OFFSETS.map(|dy| (dx, dy)));
+    background > IMPOSSIBLE
+        || offsets.any(|(dx, dy)| {
+            let (xs, ys): (Vec<f32>, Vec<f32>) =
+                corners.iter().map(|cell| (cell.x as f32 + dx, cell.y as f32 + dy)).unzip();
+            sensor.score(vantage, values, &xs, &ys, &mut scores);
+            scores.iter().any(|&score| score > IMPOSSIBLE)
+        })
 }
 
 /// What the scenario's world would tell the guard.

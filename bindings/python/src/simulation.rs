@@ -8,9 +8,9 @@ use numpy::IntoPyArray;
 use numpy::ndarray::Array2;
 use posse_agent_core::Agent;
 use posse_common::spec::{Invalid, parse};
-use posse_lab::{Actions, Scorer, SimulationBuilder, TickEvents};
+use posse_lab::{Actions, Directive, Scorer, SimulationBuilder, TickEvents};
 use posse_scenario::ScenarioSource;
-use posse_world_core::{Event, Until, World};
+use posse_world_core::{Event, Plan, Until, World};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -36,6 +36,8 @@ pub(crate) struct Simulation {
     engine: posse_lab::Simulation,
     controlled: Vec<String>,
     is_scored: bool,
+    /// A tick has been played after the run was over.
+    has_played_on: bool,
     /// An exception has cut a tick short.
     is_broken: bool,
 }
@@ -48,7 +50,8 @@ impl Simulation {
         let start = || {
             let builder = builder_for(&source, &controlled)?;
             let engine = posse_lab::Simulation::new(builder).map_err(from_simulation)?;
-            let mut simulation = Self { source, engine, controlled, is_scored, is_broken: false };
+            let mut simulation =
+                Self { source, engine, controlled, is_scored, has_played_on: false, is_broken: false };
             simulation.attach_scorer()?;
             Ok(simulation)
         };
@@ -58,12 +61,14 @@ impl Simulation {
     fn reset(&mut self, py: Python<'_>, seed: u64) -> PyResult<()> {
         py.detach(|| guarded(|| self.engine.reset(seed).map_err(from_simulation)))?;
         self.is_broken = false;
+        self.has_played_on = false;
         self.attach_scorer()
     }
 
     /// Plays one tick. `actions` is a JSON object with a key for each controlled name.
     fn step(&mut self, py: Python<'_>, actions: Option<&str>) -> PyResult<Vec<RawEvent>> {
         let actions = actions.map(|json| self.parse_actions(json)).transpose().map_err(bad_input)?;
+        self.has_played_on = self.is_over();
         let events = self.advance(py, |engine| engine.step(&actions.unwrap_or_default()))?;
         Ok(raw_events(&events.map_err(from_simulation)?.world))
     }
@@ -81,6 +86,12 @@ impl Simulation {
             awaited = until.or(limits.until);
             limits.until = Some(Until::Never);
         }
+        let is_empty = self.world().setup().targets.iter().all(|target| target.plan == Plan::Absent);
+        if is_empty && limits.ticks.is_none() && matches!(awaited, Some(Until::Capture | Until::Detection)) {
+            return Err(bad_input("the run would never end, since no target is on the map; give `ticks`"));
+        }
+        let was_over = self.is_over();
+        let before = self.ticks();
         let play_a_while = |engine: &mut posse_lab::Simulation| {
             let start = Instant::now();
             while !engine.lab().has_reached(limits) {
@@ -96,11 +107,12 @@ impl Simulation {
         while !self.advance(py, play_a_while)?.map_err(from_simulation)? {
             py.check_signals()?;
         }
+        self.has_played_on |= was_over && self.ticks() > before;
         Ok(())
     }
 
     fn is_over(&self) -> bool {
-        self.engine.lab().is_over()
+        self.has_played_on || self.engine.lab().is_over()
     }
 
     fn ticks(&self) -> u64 {
@@ -237,9 +249,10 @@ impl Simulation {
         outcome
     }
 
-    /// A controller must see the tick that its next step decides. Anyone else sees the last tick that was played.
+    /// A controller must see the tick that its next step decides. Anyone else sees the last tick that was played, and so
+    /// does a controller whose run has just ended.
     fn catch_up(&mut self, py: Python<'_>) -> PyResult<()> {
-        if self.controlled.is_empty() || self.is_over() {
+        if self.controlled.is_empty() || (self.is_over() && !self.has_played_on) {
             return Ok(());
         }
         self.advance(py, posse_lab::Simulation::open_tick)
@@ -254,7 +267,11 @@ impl Simulation {
             actions = if self.targets().contains(&name) {
                 actions.intruder(&name, parse(action).map_err(blame)?)
             } else {
-                actions.direct(&name, parse(action).map_err(blame)?)
+                let directive: Directive = parse(action).map_err(blame)?;
+                if let Some(goal) = directive.goal {
+                    self.world().grid().check_inside(goal).map_err(|problem| blame(problem.under("goal")))?;
+                }
+                actions.direct(&name, directive)
             };
         }
         Ok(actions)

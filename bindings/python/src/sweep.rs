@@ -119,7 +119,10 @@ fn to_axis((key, values): RawAxis) -> PyResult<Axis> {
 
 fn from_sweep(error: SweepError) -> PyErr {
     match error {
-        SweepError::BadInput(_) => bad_input(error),
+        // The command's flags are arguments here.
+        SweepError::BadInput(problem) => bad_input(
+            problem.replace("another --out", "another `out`").replace("it --ticks", "it `ticks` in `set`"),
+        ),
         _ => PyOSError::new_err(error.to_string()),
     }
 }

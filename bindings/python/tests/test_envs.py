@@ -1,3 +1,6 @@
+import multiprocessing
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -82,14 +85,31 @@ def test_a_guard_learns_of_a_peer_s_sighting_only_when_the_peer_radios():
     assert returns == {"ada": 0, "bob": pytest.approx(-0.03)}
 
 
-def test_the_intruder_observes_the_same_wherever_an_unseen_guard_or_door_is():
-    def play(x, y, is_open):
-        door = f'[[doors]]\nname = "gate"\nat = [29.5, 5.5]\nby_hand = false\nopen = {is_open}\nswings = [900]\n'
-        return trajectory(heist(guard("ada", x, y) + door), lambda step: [1, 3, 17][step % 3])
+def test_the_intruder_observes_the_same_wherever_an_unseen_guard_is():
+    def play(x, y):
+        return trajectory(heist(guard("ada", x, y)), lambda step: [1, 3, 17][step % 3])
 
-    (first, first_state), (second, second_state) = play(3.5, 9.5, "true"), play(20.5, 8.5, "false")
+    (first, first_state), (second, second_state) = play(3.5, 9.5), play(20.5, 8.5)
     assert np.array_equal(first, second) and not np.array_equal(first_state, second_state)
-    assert not np.array_equal(first, play(12.5, 0.5, "true")[0])
+    assert not np.array_equal(first, play(12.5, 0.5)[0])
+
+
+@pytest.mark.parametrize(
+    ("rows", "more", "is_seen"),
+    [
+        (["......", "......", "......"], "", True),
+        (["......", "..#...", ".#...."], "", False),
+        (["......", "......", "......"], '[[doors]]\nname = "screen"\nat = [0.5, 2.5]\nto = [5.5, 2.5]', False),
+    ],
+)
+def test_the_intruder_knows_a_remote_door_s_state_only_by_sight(rows, more, is_seen):
+    def observe(is_open):
+        door = f'[[doors]]\nname = "gate"\nat = [4.5, 4.5]\nby_hand = false\nopen = {is_open}\n{more}\n'
+        path = level("\n".join(rows + ["......"] * 5), guard("ada", 0.5, 7.5) + door + "[[targets]]\nat = [1.5, 1.5]")
+        env = IntruderEnv(path, set=SMALL)
+        return env.unpack(env.reset(seed=1)[0])["walls"]
+
+    assert np.array_equal(observe("true"), observe("false")) != is_seen
 
 
 def follow_route(env):
@@ -101,6 +121,7 @@ def follow_route(env):
             env.SNEAK + round(np.degrees(np.arctan2(y, x)) / 45) % 8
         )
         total += reward
+    assert info["summary"]["capture_tick"] in (None, info["summary"]["ticks"])
     return info["outcome"], round(total, 3), terminated, truncated
 
 
@@ -145,10 +166,13 @@ def test_each_world_of_a_batch_plays_the_episodes_of_a_single_environment(thread
     assert np.array_equal(batch.reset(seed=10)[0][2], list(single.reset(seed=12)[0].values()))
     for _ in range(20):
         actions = batch.action_space.sample()
-        observations, rewards, _, truncated, _ = batch.step(actions)
+        observations, rewards, _, truncated, info = batch.step(actions)
         if single.agents:
-            expected, own_rewards, _, own_truncated, _ = single.step(dict(zip(single.agents, actions[2], strict=True)))
+            expected, own_rewards, _, own_truncated, own = single.step(
+                dict(zip(single.agents, actions[2], strict=True))
+            )
             assert rewards[2].tolist() == list(own_rewards.values()) and truncated[2] == own_truncated["guard-1"]
+            assert not truncated[2] or info["summary"][2] == own["guard-1"]["summary"]
         else:
             expected, _ = single.reset()
         assert np.array_equal(observations[2], list(expected.values()))
@@ -203,3 +227,20 @@ def test_a_method_s_exception_comes_back_from_a_worker_thread():
     with pytest.raises(ZeroDivisionError):
         for _ in range(5):
             env.step([0] * 4)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_batch_works_in_a_forked_child():
+    env = IntruderVectorEnv("search", 2, threads=2, set=SMALL)
+    env.reset(seed=1)
+    child = multiprocessing.get_context("fork").Process(target=env.step, args=([0, 0],), daemon=True)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("kind", [IntruderEnv, GuardsEnv, IntruderVectorEnv, GuardsVectorEnv])
+def test_a_pickled_environment_plays_the_same_episodes(kind):
+    env = kind("search", set=SMALL | {"guards": 2})
+    copy = pickle.loads(pickle.dumps(env))
+    np.testing.assert_equal(copy.reset(seed=1), env.reset(seed=1))

@@ -41,6 +41,9 @@ def test_none_is_evidence_and_a_sensor_that_is_left_out_is_not():
     [
         ({"readings": {"cone": [1.0]}}, "has the length 2"),
         ({"readings": {"cone": [math.nan, 1]}}, "finite"),
+        ({"readings": {"cone": [-40, 900]}}, "wherever the target is"),
+        ({"readings": {"cone": [15, 2.5]}}, "wherever the target is"),
+        ({"pose": (2.5, 2.5, math.pi / 2), "readings": {"cone": [2.5, 9]}}, "cells and degrees"),
         ({"readings": {"lidar": None}}, "it has cone"),
         ({"readings": {("cone", "cat"): None}}, "unknown target"),
         ({"pose": (99, 1, 0)}, "pose: .*outside"),

@@ -63,6 +63,8 @@ def test_a_student_s_notebook_is_never_overwritten():
         ("likelihood", "1 - detected", "np.ones(len(positions))", "evidence too"),
         ("likelihood", "1 - detected", "detected", "and not hidden ones"),
         ("likelihood", "1 - detected", "1 - detected / detection", "can miss"),
+        ("likelihood", "reading is None", "not reading", "distance too"),
+        ("weigh", "total > 0", "total > 1e-9", "Tiny likelihoods"),
         ("weigh", "weights * likelihoods", "likelihoods", "old weights are lost"),
         ("weigh", "weights * likelihoods", "weights + likelihoods", "does not add"),
         ("weigh", "product / total if", "product if", "Divide them by their sum"),

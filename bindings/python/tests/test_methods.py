@@ -246,6 +246,10 @@ def returning(value):
         ("planner", subclass(posse.Planner, plan=returning((900, 1))), "outside the 64x40 map"),
         ("roles.blank.layers", [subclass(posse.Layer, propose=returning((1, 1)))], "must be a Proposal"),
         ("roles.blank.layers", [subclass(posse.Layer, propose=returning(posse.Proposal(say="")))], "say"),
+        ("fusion", subclass(Product, fuse=lambda _, belief, message: belief.weights.fill(1)), "only a copy"),
+        ("belief.motion", subclass(posse.MotionModel, sample=lambda *given: given[2] + 1), "new position"),
+        ("roles.blank.sensors", [subclass(Beacon, read=returning(False))], "use None"),
+        ("roles.blank.sensors", [subclass(Beacon, likelihood=lambda *given: given[-1][:, 0] / 64)], "its `range`"),
         ("belief.motion", subclass(posse.MotionModel, sample=returning(0.1)), r"the shape \(50, 2\)"),
         (
             "roles.blank.sensors",
@@ -286,3 +290,63 @@ def test_a_message_arrives_as_it_was_sent(array):
 def test_any_bytes_are_refused_or_are_an_encoding(data):
     array = decode(data)
     assert array is None or encode("it", array) == data
+
+
+def test_a_constructor_gets_its_own_copy_of_the_very_values_that_were_given():
+    received = []
+
+    class Fussy(Mute):
+        def __init__(self, gain=0.5, count=1, extra=0):
+            received.append((gain, count, extra))
+
+    def arguments(value, **more):
+        posse.Simulation("search", set={"fusion": value, "particles": 50} | more).run(ticks=3)
+        return received[-1]
+
+    for extra in (1.0, None, (1, 2.0), {1: 2.0}, np.minimum, float("inf"), "3 m", 2**70):
+        assert repr(arguments(Fussy(extra=extra))[2]) == repr(extra)
+    table = np.eye(3)
+    assert np.array_equal(arguments(Fussy(extra=table))[2], table) and received[-1][2] is not received[-2][2]
+    assert repr(arguments(Fussy, **{"belief.fusion.gain": 2.0, "belief.fusion.count": 2})) == "(2.0, 2, 0)"
+
+
+@pytest.mark.parametrize(("base", "key"), [(Mute, "fusion"), (posse.Planner, "planner")])
+def test_a_constructor_s_draws_differ_between_guards_and_seeds_and_repeat(base, key):
+    def draws(seed):
+        used = set()
+
+        class Biased(base):
+            def __init__(self):
+                self.bias = self.rng.random()
+
+            def plan(self, _):
+                used.add(self.bias)
+
+            send = plan
+
+        posse.Simulation("search", seed, {key: Biased, "particles": 200, "belief.period": 1}).run(ticks=2)
+        return used
+
+    assert len(draws(1)) == 4 and draws(1) == draws(1) and not draws(1) & draws(2)
+
+
+@pytest.mark.parametrize(("width", "height"), [(12, 11), (11, 12)])
+def test_a_sensor_is_asked_only_about_positions_on_the_map(width, height):
+    class Indexing(Beacon):
+        range = 6
+
+        def likelihood(self, grid, pose, reading, positions):
+            columns, rows = positions.astype(int).T
+            return super().likelihood(grid, pose, reading, positions) * grid.light[rows, columns]
+
+    path = level("\n".join(["." * width] * height), "")
+    assert posse.Simulation(path, set={"roles.blank.sensors": [Indexing], "particles": 50}).run(ticks=30)["ticks"] == 30
+
+
+def test_a_changed_instance_is_refused_and_a_misspelt_hook_is_remarked():
+    rule = Product(2)
+    rule.side = 8
+    with pytest.raises(posse.InputError, match="Product.side has changed"):
+        posse.Simulation("search", set={"fusion": rule})
+    with pytest.warns(UserWarning, match="did you mean `on_reading`"):
+        posse.Simulation("search", set={"fusion": subclass(Product, on_readings=print)})

@@ -1,4 +1,6 @@
 import _thread
+import copy
+import pickle
 import threading
 import warnings
 from pathlib import Path
@@ -125,6 +127,8 @@ def test_bad_input_raises_the_message_of_the_command(setting):
         (lambda each: each.step({"guard-1": posse.IntruderAction()}), "must be a posse.GuardAction"),
         (lambda each: each.step({"guard-1": posse.GuardAction(face=np.nan)}), "finite"),
         (lambda each: each.step({"guard-1": posse.GuardAction(goal=(1, 2, 3))}), "guard-1.goal"),
+        (lambda each: each.step({"guard-1": posse.GuardAction(goal=(300, 3))}), "outside the 64x40 map"),
+        (lambda _: posse.Simulation("coverage").run(until="capture"), "never end"),
         (lambda each: each.grid.is_walkable([1, 2, 3]), "x and y"),
     ],
 )
@@ -187,3 +191,26 @@ def test_it_draws_itself():
     ax = simulation.plot("guard-2")
     assert np.allclose(ax.images[1].get_array(), simulation.belief("guard-2").histogram(), atol=1e-5)
     plt.close("all")
+
+
+def test_a_controller_that_plays_on_still_sees_the_tick_that_it_decides():
+    simulation = posse.Simulation("search", set=SMALL | {"ticks": 2}, control="guard-1")
+    seen = []
+    for _ in range(4):
+        simulation.step()
+        seen.append((simulation.belief("guard-1").tick, simulation.is_over))
+    assert seen == [(2, False), (2, True), (4, True), (5, True)]
+
+
+def test_a_map_can_be_copied_and_pickled_as_it_is_now():
+    fixtures = '[light]\nambient = 0.2\n[[lamps]]\nat = [1.5, 1.5]\nswitches = [2]\n[[doors]]\nname = "gate"\nat = [4.5, 1.5]\nby_hand = false\nopen = true\nswings = [2]\n[[doors]]\nname = "door"\nat = [6.5, 1.5]\nswings = [2]'
+    path = level("........\n" * 8, fixtures)
+    simulation = posse.Simulation(
+        path, set=SMALL | {"guards": 1, "roles.blank.layers": [], "targets": [{"absent": True}]}
+    )
+    simulation.run(ticks=3)
+    assert not simulation.grid.walkable[1, 4] and simulation.grid.light.max() == 0.2
+    for original in (simulation.belief("guard-1").grid, simulation.grid):
+        for grid in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
+            for name in ("walkable", "in_play", "occlusion", "light"):
+                assert np.array_equal(getattr(grid, name), getattr(original, name))

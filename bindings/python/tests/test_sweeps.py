@@ -1,3 +1,4 @@
+import importlib
 import sys
 import traceback
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from conftest import PACKAGE, REFERENCE, run
 
 import posse
+from posse._fingerprint import Fingerprint
 
 QUICK = {"set": {"particles": 50, "ticks": 20}, "seeds": 3, "progress": False}
 
@@ -104,3 +106,68 @@ def test_a_bad_design_is_refused_before_a_folder_is_made(vary, message):
     with pytest.raises(posse.InputError, match=message):
         posse.sweep("search", vary, out="out", **QUICK)
     assert not Path("out").exists()
+
+
+def test_workers_play_a_module_as_it_is_in_memory(monkeypatch):
+    Path("own_gain.py").write_text("GAIN = 0")
+    Path("own_rule.py").write_text(
+        "import own_gain, posse\n"
+        "class Mine(posse.FusionRule):\n"
+        "    def send(self, belief): return [0]\n"
+        "    def fuse(self, belief, message): return belief.positions[:, 0] ** own_gain.GAIN\n"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    module = importlib.import_module("own_rule")
+
+    def play(out, workers):
+        return posse.sweep("search", {"fusion": [module.Mine]}, out=out, workers=workers, **QUICK)
+
+    before = play("before", 2)
+    module.own_gain.GAIN = 2
+    assert play("two", 2) == play("one", 1) != before
+
+
+def test_an_exception_that_cannot_be_pickled_keeps_its_story():
+    body = "raise type('Odd', (Exception,), {'__init__': lambda self, a, b: Exception.__init__(self, a + b)})('x', 'y')"
+    with pytest.raises(RuntimeError, match="Odd: xy") as caught:
+        posse.sweep("search", {"fusion": [rule(body)]}, out="out", workers=2, **QUICK)
+    story = "".join(traceback.format_exception(caught.value))
+    assert "in helper" in story and "fusion=mine" in story
+
+
+def fingerprint(member, before=""):
+    namespace = {"__name__": "__main__"}
+    imports = "import dataclasses, functools, math, pathlib, types, numpy as np, pandas as pd, posse"
+    exec(f"{imports}\n{before}\nclass Mine(posse.Planner):\n    {member}", namespace)  # noqa: S102
+    return Fingerprint(namespace["Mine"]).text
+
+
+@pytest.mark.parametrize(
+    ("member", "before", "first", "second"),
+    [
+        ("combine = np.EDIT", "", "minimum", "maximum"),
+        ("def plan(self, f=np.EDIT): pass", "", "minimum", "maximum"),
+        ("def plan(self): return f", "from math import EDIT as f", "exp", "log"),
+        ("size = functools.cached_property(lambda self: EDIT)", "", "1", "2"),
+        ("f = np.vectorize(lambda x: EDIT)", "", "1", "2"),
+        ("def plan(self): return [f() for _ in 'a']", "f = functools.cache(lambda: EDIT)", "1", "2"),
+        ("f = C().get", "class C:\n    def get(self): return EDIT", "1", "2"),
+        ("config = types.SimpleNamespace(gain=EDIT)", "", "1", "2"),
+        ("config = C(EDIT)", "@dataclasses.dataclass(slots=True)\nclass C:\n    gain: int", "1", "2"),
+        ("file = pathlib.Path('EDIT')", "", "a", "b"),
+        ("table = pd.Series([EDIT])", "", "1", "2"),
+        ("table = np.array([{EDIT}])", "", "'a', 'b'", "'a', 'c'"),
+        ("sensor = posse.Sensor.builtin('cone', range=EDIT)", "", "1", "2"),
+        ("grid = posse.Grid('.EDIT')", "", ".", "#"),
+    ],
+)
+def test_a_fingerprint_repeats_and_shows_each_kind_of_edit(member, before, first, second):
+    prints = [
+        fingerprint(member.replace("EDIT", each), before.replace("EDIT", each)) for each in (first, first, second)
+    ]
+    assert prints[0] == prints[1] != prints[2]
+
+
+def test_a_fingerprint_ignores_a_global_that_only_shares_an_attribute_s_name():
+    member = "def plan(self, situation): return situation.tick"
+    assert fingerprint(member) == fingerprint(member, "tick = 5")

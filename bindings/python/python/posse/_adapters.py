@@ -1,9 +1,10 @@
 """Stand between Rust and a user's method: they give it Python objects, and check all that it returns."""
 
+import difflib
 import functools
-import inspect
 import json
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -12,6 +13,7 @@ import numpy as np
 from posse._checks import names, numbers, reading_values, scaled_scores, whole_number
 from posse._encoding import decode, encode
 from posse._native import Grid, InputError
+from posse._parameters import Parameters
 from posse._typing import Floats
 from posse.beliefs import Belief, Particles
 from posse.methods import (
@@ -40,22 +42,40 @@ About: TypeAlias = tuple[int, Fields, int]
 _MAX_STATE_SIZE = 64
 # A likelihood may pass 1 by this much, through rounding.
 _ROUNDING = 1e-6
+# A sensor's range may cut off a tail that is this thin.
+_TAIL = 0.1
+# With fewer particles, moves may resemble positions by chance.
+_ENOUGH_TO_JUDGE = 20
 
 
 class Adapter(Generic[M]):
-    def __init__(self, method_class: type[M], parameters: str) -> None:
-        arguments = json.loads(parameters)
-        try:
-            inspect.signature(method_class.__init__).bind(None, **arguments)
-        except TypeError as error:
-            raise InputError(f"{method_class.__name__}: {error}") from None
-        self.make: Callable[[], M] = lambda: method_class(**json.loads(parameters))
-        self.method = self.make()
+    def __init__(self, make_arguments: Callable[[], dict[str, Any]], method_class: type[M]) -> None:
+        self.make_arguments = make_arguments
+        self.method_class = method_class
         self.name = method_class.__name__
+        self.method = self.make(0)
+        self.draws_when_made = isinstance(vars(self.method)["_rng"], np.random.Generator)
+        self.check()
+
+    def check(self) -> None:
+        """Fails if an attribute of the method is out of its range."""
+
+    def make(self, seed: int | list[int]) -> M:
+        arguments = self.make_arguments()
+        method = self.method_class.__new__(self.method_class, **arguments)
+        vars(method)["_rng"] = seed
+        self.method_class.__init__(method, **arguments)
+        return method
 
     def seeded(self, seed: int | list[int]) -> M:
         vars(self.method)["_rng"] = seed
         return self.method
+
+    def check_is_not_random(self) -> None:
+        if self.draws_when_made:
+            raise InputError(
+                f"{self.name} must not use `rng` in its constructor, since all its instances must be alike"
+            )
 
     def result_of(self, function: str) -> str:
         return f"what {self.name}.{function} returns"
@@ -81,8 +101,7 @@ def to_plain(value: object) -> object:
 
 
 class RuleAdapter(Adapter[FusionRule]):
-    def __init__(self, method_class: type[FusionRule], parameters: str) -> None:
-        super().__init__(method_class, parameters)
+    def check(self) -> None:
         self.setting("tau", 0, 1)
         self.start_round()
 
@@ -99,7 +118,7 @@ class RuleAdapter(Adapter[FusionRule]):
         target, fields, seed = about
         belief = Belief(**fields)
         if target not in self.rules:
-            self.rules[target] = self.make()
+            self.rules[target] = self.make(seed)
         self.method = self.rules[target]
         self.calls_in_tick = self.calls_in_tick + 1 if belief.tick == self.tick else 0
         self.tick = belief.tick
@@ -117,9 +136,12 @@ class RuleAdapter(Adapter[FusionRule]):
             return None
         rule, belief = self.prepare(about)
         message = Message(array, sender, age, trust)
+        weights = belief.weights.copy()
         result = rule.fuse(belief, message)
         what = self.result_of("fuse")
         if result is None:
+            if not np.array_equal(weights, belief.weights):
+                raise InputError(f"{self.name}.fuse has changed only a copy of the belief; return the factors")
             return None, None, False
         if not isinstance(result, Particles):
             return scaled_scores(what, result, len(belief)), None, bool(rule.locates(message))
@@ -136,11 +158,18 @@ class RuleAdapter(Adapter[FusionRule]):
 
     def restore(self, states: str) -> None:
         for target, state in json.loads(states):
-            self.rules[target] = self.make()
+            self.rules[target] = self.make(0)
             self.rules[target].restore(state)
 
 
 class BehaviourAdapter(Adapter[S]):
+    def seeded(self, seed: int | list[int]) -> S:
+        if self.draws_when_made:
+            # The guard's own seed comes only with the first call.
+            self.draws_when_made = False
+            self.method = self.make(np.random.default_rng(seed).integers(2**63, size=2).tolist())
+        return super().seeded(seed)
+
     def situation(self, fields: Fields) -> Situation:
         fields["pose"] = Pose(*fields["pose"])
         fields["beliefs"] = [Belief(**belief) for belief in fields["beliefs"]]
@@ -159,6 +188,7 @@ class BehaviourAdapter(Adapter[S]):
         return self.to_json(self.method.save())
 
     def restore(self, state: str) -> None:
+        self.draws_when_made = False
         self.method.restore(json.loads(state))
 
 
@@ -197,8 +227,8 @@ class LayerAdapter(BehaviourAdapter[Layer]):
 
 
 class MotionAdapter(Adapter[MotionModel]):
-    def __init__(self, method_class: type[MotionModel], parameters: str) -> None:
-        super().__init__(method_class, parameters)
+    def check(self) -> None:
+        self.check_is_not_random()
         self.pace = self.setting("pace", 0, 1000)
         self.state_size = whole_number(f"{self.name}.state_size", self.method.state_size, 0, _MAX_STATE_SIZE)
 
@@ -211,6 +241,11 @@ class MotionAdapter(Adapter[MotionModel]):
 
     def sample(self, grid: Grid, positions: Floats, state: Floats, seed: list[int]) -> tuple[Floats, Floats]:
         moves = numbers(self.result_of("sample"), self.seeded(seed).sample(grid, positions, state), positions.shape)
+        is_far = len(moves) >= _ENOUGH_TO_JUDGE and np.abs(moves).mean() > 2 * self.pace
+        if is_far and np.abs(moves - positions).sum() < np.abs(moves).sum() / 3:
+            raise InputError(
+                f"{self.result_of('sample')} must be each particle's move, and looks like its new position"
+            )
         return moves, numbers(f"the state after {self.name}.sample", state)
 
     def reverse(self, state: Floats) -> Floats:
@@ -218,8 +253,8 @@ class MotionAdapter(Adapter[MotionModel]):
 
 
 class SensorAdapter(Adapter[Sensor]):
-    def __init__(self, method_class: type[Sensor], parameters: str) -> None:
-        super().__init__(method_class, parameters)
+    def check(self) -> None:
+        self.check_is_not_random()
         self.range = self.setting("range", 0, math.inf)
         self.angle = None if self.method.angle is None else self.setting("angle", 0, 360)
 
@@ -242,10 +277,17 @@ class SensorAdapter(Adapter[Sensor]):
                 f"{what} must be from 0 to 1, and is from {scores.min():g} to {scores.max():g}; "
                 "divide a density by its greatest possible value"
             )
+        if self.range < math.inf:
+            far = scores[np.abs(positions - pose[:2]).max(axis=1) > self.range]
+            if far.size and np.ptp(far) > _TAIL:
+                raise InputError(
+                    f"{what} must be constant beyond its `range` of {self.range:g}, and is from {far.min():.2g} to "
+                    f"{far.max():.2g} there; make the range longer, or leave it out"
+                )
         return scores
 
 
-_ROLES: list[tuple[type[Method], str, Callable[[Any, str], object]]] = [
+_ROLES: list[tuple[type[Method], str, Callable[[Any, Any], object]]] = [
     (FusionRule, "fusion rule", RuleAdapter),
     (Planner, "planner", PlannerAdapter),
     (Layer, "layer", LayerAdapter),
@@ -254,11 +296,25 @@ _ROLES: list[tuple[type[Method], str, Callable[[Any, str], object]]] = [
 ]
 
 
-def registration(method_class: type[Method]) -> tuple[str, str, Callable[[str], object]]:
+def registration(method_class: type[Method], parameters: Parameters) -> tuple[str, str, Callable[[str], object]]:
     """The role, the kind, and a function that makes an adapter from parameters in JSON."""
     for base, role, adapter in _ROLES:
         if isinstance(method_class, type) and issubclass(method_class, base):
             if missing := sorted(method_class.__abstractmethods__):
                 raise InputError(f"the {role} {method_class.__name__} must define {' and '.join(missing)}")
-            return role, method_class.kind, functools.partial(adapter, method_class)
+            _warn_of_misspellings(method_class, base)
+            return role, method_class.kind, functools.partial(_make_adapter, adapter, method_class, parameters)
     raise InputError(f"{method_class!r} is no subclass of posse.FusionRule, Planner, Layer, MotionModel or Sensor")
+
+
+def _make_adapter(
+    adapter: Callable[[Any, Any], object], method_class: type[Method], parameters: Parameters, plain: str
+) -> object:
+    return adapter(functools.partial(parameters.from_plain, method_class, json.loads(plain)), method_class)
+
+
+def _warn_of_misspellings(method_class: type[Method], base: type[Method]) -> None:
+    unused = [name for name in dir(base) if name[0] != "_" and name not in vars(method_class)]
+    for name in vars(method_class).keys() - set(dir(base)):
+        for meant in difflib.get_close_matches(name, unused, cutoff=0.87) if name[0] != "_" else ():
+            warnings.warn(f"Posse does not use {method_class.__name__}.{name}; did you mean `{meant}`?", stacklevel=1)

@@ -43,6 +43,8 @@ def numbers(what: str, value: object, shape: tuple[int, ...] | None = None, larg
 
 def reading_values(what: str, reading: object) -> list[float]:
     """A reading as Posse holds it, in which a non-detection has no numbers."""
+    if reading is False or reading is np.False_:
+        raise InputError(f"{what} is False, which would be a detection of 0; use None for no detection")
     return [] if reading is None else numbers(what, reading).ravel().tolist()
 
 

@@ -1,6 +1,5 @@
 """Turns a scenario, Python values for its keys and the user's classes into what the command line would give."""
 
-import inspect
 import json
 import os
 import warnings
@@ -12,6 +11,7 @@ from posse import _native
 from posse._adapters import registration
 from posse._checks import whole_number
 from posse._native import InputError
+from posse._parameters import Parameters, parameters_of
 from posse._typing import Path, Settings
 from posse.methods import BuiltinSensor, Method
 
@@ -25,10 +25,11 @@ class Scenario:
         self.name = os.fspath(name)
         self.seed = None if seed is None else whole_number("seed", seed, 0)
         self.methods = list(methods)
+        self.parameters = Parameters()
         self.assignments = self.assignments_of(settings or {})
 
     def source(self, inputs: str | None = None) -> _native.Source:
-        return _native.Source(self.name, self.assignments, self.seed, register(self.methods), inputs)
+        return _native.Source(self.name, self.assignments, self.seed, register(self.methods, self.parameters), inputs)
 
     def assignments_of(self, settings: Settings) -> list[str]:
         """Each setting as `KEY=VALUE`. The classes that the values name are added to the methods."""
@@ -63,6 +64,15 @@ class Scenario:
                 return self._toml(value.spec)
             case Method():
                 return self._toml({"kind": type(value), **parameters_of(value)})
+            case {"kind": type() as method_class, **parameters}:
+                return self._toml(
+                    {
+                        "kind": self._kind_of(method_class),
+                        **self.parameters.to_plain(
+                            method_class, {str(name): item for name, item in parameters.items()}
+                        ),
+                    }
+                )
             case Mapping():
                 return "{" + ", ".join(self._entry(str(key), item) for key, item in value.items()) + "}"
             case list() | tuple() | range():
@@ -71,25 +81,18 @@ class Scenario:
                 raise TypeError(f"a scenario cannot hold {value!r}")
 
     def _entry(self, key: str, value: object) -> str:
-        if key == "kind" and isinstance(value, type):
-            value = self._kind_of(value)
         return f"{key if key.isascii() and key.isidentifier() else self._toml(key)} = {self._toml(value)}"
 
     def _kind_of(self, method_class: type[Method]) -> str:
-        _, kind, _ = registration(method_class)
+        _, kind, _ = registration(method_class, self.parameters)
         self.methods.append(method_class)
         return kind
 
 
-def parameters_of(method: Method) -> dict[str, object]:
-    """The arguments that `method` was constructed with, by name."""
-    args, kwargs = method._arguments
-    names = list(inspect.signature(type(method).__init__).parameters)[1:]
-    return dict(zip(names, args, strict=False)) | kwargs
-
-
-def register(methods: Iterable[type[Method]]) -> list[tuple[str, str, Callable[[str], object]]]:
-    registrations = [registration(method) for method in dict.fromkeys(methods)]
+def register(
+    methods: Iterable[type[Method]], parameters: Parameters | None = None
+) -> list[tuple[str, str, Callable[[str], object]]]:
+    registrations = [registration(method, parameters or Parameters()) for method in dict.fromkeys(methods)]
     kinds = [(role, kind) for role, kind, _ in registrations]
     for role, kind in kinds:
         if kinds.count((role, kind)) > 1:

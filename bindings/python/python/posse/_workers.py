@@ -2,7 +2,9 @@
 
 import functools
 import itertools
+import pickle
 import signal
+import sys
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
@@ -10,6 +12,7 @@ import cloudpickle
 import loky
 
 from posse import _native
+from posse._native import InputError
 
 # A worker whose parent has been killed ends after this many idle seconds.
 _IDLE_SECONDS = 10
@@ -33,12 +36,24 @@ def play(plan: _native.Plan, arm: int, seed: int) -> str:
         raise
 
 
-def play_in_processes(
-    make_plan: Callable[[], _native.Plan], runs: Iterable[tuple[int, int]], workers: int
-) -> Generator[str, None, None]:
+def pickle_by_value(make_plan: Callable[[], _native.Plan], own_modules: Iterable[str]) -> bytes:
+    """A worker that imported the user's modules would miss what has been changed in memory, or on disk, since."""
+    modules = [sys.modules[name] for name in {*own_modules} - cloudpickle.list_registry_pickle_by_value()]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(make_plan))
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(f"a method names something that no worker can be sent ({error}); pass workers=1") from error
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def play_in_processes(make_plan: bytes, runs: Iterable[tuple[int, int]], workers: int) -> Generator[str, None, None]:
     """Yields each run as it ends. Closing the generator ends the workers at once."""
     executor = loky.ProcessPoolExecutor(
-        workers, timeout=_IDLE_SECONDS, initializer=_start, initargs=(cloudpickle.dumps(make_plan),), env=_ONE_THREAD
+        workers, timeout=_IDLE_SECONDS, initializer=_start, initargs=(make_plan,), env=_ONE_THREAD
     )
     queue = iter(runs)
     pending: set[Future[str]] = set()
@@ -63,7 +78,15 @@ def _start(pickled: bytes) -> None:
 
 
 def _play(arm: int, seed: int) -> str:
-    return play(_plan(), arm, seed)
+    try:
+        return play(_plan(), arm, seed)
+    except Exception as error:
+        try:
+            cloudpickle.loads(cloudpickle.dumps(error))
+        except Exception:  # noqa: BLE001
+            # The parent could not rebuild this exception, and would lose its traceback too.
+            raise RuntimeError(f"{type(error).__name__}: {error}") from error
+        raise
 
 
 @functools.cache

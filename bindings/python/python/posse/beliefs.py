@@ -1,5 +1,7 @@
 """Weighted particles, and a guard's belief."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,12 +18,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Particles:
-    """Weighted samples of a target's position."""
+    """Weighted samples of a target's position.
+
+    Attributes:
+        positions: One row of x and y for each particle, in cells.
+        weights: One weight for each particle. Those that Posse gives sum to 1.
+    """
 
     positions: Floats
-    """One row of x and y for each particle, in cells."""
     weights: Floats
-    """One weight for each particle. Those that Posse gives sum to 1."""
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -42,16 +47,19 @@ class Particles:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Belief(Particles):
-    """A copy of what one guard believes about one target."""
+    """A copy of what one guard believes about one target.
+
+    Attributes:
+        grid: The map as the guard takes it to be.
+        peak: The position at which the belief is densest.
+        peak_mass: The share of the belief within `belief.peak_radius` of the peak.
+    """
 
     grid: Grid
-    """The map as the guard takes it to be."""
     guard: str
     tick: int
     peak: Floats
-    """The position at which the belief is densest."""
     peak_mass: float
-    """The share of the belief within `belief.peak_radius` of the peak."""
 
     def __repr__(self) -> str:
         x, y = self.peak
@@ -70,7 +78,7 @@ class Belief(Particles):
         masses = np.bincount(rows * width + columns, self.weights, minlength=height * width)
         return masses.astype(np.float64, copy=False).reshape(height, width)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draws the belief on its map, with Matplotlib."""
         from posse.plotting import plot
 

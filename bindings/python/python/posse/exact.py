@@ -1,5 +1,7 @@
 """The exact filter, on its own."""
 
+from __future__ import annotations
+
 import json
 
 import numpy as np
@@ -7,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from posse import _native
 from posse._checks import numbers, scaled_scores
-from posse._native import Grid
+from posse._native import Grid, InputError
 from posse._typing import Floats
 from posse.methods import Sensor
 from posse.observations import Pose
@@ -23,6 +25,8 @@ class ExactFilter:
     """
 
     def __init__(self, grid: Grid, motion: str = "walk", **parameters: float) -> None:
+        if not isinstance(motion, str):
+            raise InputError(f"only a built-in motion model has an exact filter, so give its name, not {motion!r}")
         self.grid = grid
         self._engine = _native.ExactFilter(grid, json.dumps({"kind": motion, **parameters}, default=float))
         self.positions: Floats = self._engine.positions()

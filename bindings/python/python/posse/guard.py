@@ -1,5 +1,7 @@
 """One guard with no world, for poses and readings from a log or a robot."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 
 from numpy.typing import ArrayLike
@@ -49,7 +51,7 @@ class Guard:
         readings: Mapping[str | int | tuple[str | int, str], ArrayLike | None] | None = None,
         *,
         tick: int | None = None,
-        peers: Iterable["Guard"] = (),
+        peers: Iterable[Guard] = (),
     ) -> GuardAction:
         """Predicts, fuses and updates for one tick. Returns the step that the guard's layers would take next.
 

@@ -1,5 +1,7 @@
 """The base classes of a user's own methods. A subclass's constructor arguments are its parameters in a scenario."""
 
+from __future__ import annotations
+
 import functools
 import json
 import math
@@ -21,10 +23,13 @@ from posse.observations import Pose
 
 
 class Method(ABC):
-    """What the five kinds of method share."""
+    """What the five kinds of method share.
+
+    Attributes:
+        kind: The name in scenarios and reports. The default for a class `MyRule` is `my-rule`.
+    """
 
     kind: ClassVar[str]
-    """The name in scenarios and reports. The default for a class `MyRule` is `my-rule`."""
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -69,27 +74,32 @@ class StatefulMethod(Method):
 
 @dataclass(frozen=True, eq=False)
 class Message:
-    """What a peer's rule sent."""
+    """What a peer's rule sent.
+
+    Attributes:
+        data: The array, with the shape and the type that it was sent with.
+        age: The ticks since it was sent, which is at least 1.
+        trust: The receiver's `belief.trust` in the sender, for the rule to apply. At 0 no message is delivered.
+    """
 
     data: NDArray[Any]
-    """The array, with the shape and the type that it was sent with."""
     sender: str
     age: int
-    """The ticks since it was sent, which is at least 1."""
     trust: float
-    """The receiver's `belief.trust` in the sender. A message is not delivered if that is 0."""
 
 
 class FusionRule(StatefulMethod):
     """Decides what a guard radios about a target, and how it uses what its peers radio.
 
     Each guard has one instance for each target, and a new one in each round.
+
+    Attributes:
+        tau: The default of `belief.tau`. `send` is called when the guard's readings have become less likely than this.
+        defences: The default of `belief.defences`.
     """
 
     tau: float = 0.995
-    """The default of `belief.tau`. `send` is called when the guard's readings have become less likely than this."""
     defences: bool = True
-    """The default of `belief.defences`."""
 
     @abstractmethod
     def send(self, belief: Belief) -> ArrayLike | None:
@@ -108,37 +118,43 @@ class FusionRule(StatefulMethod):
 
 
 class Peer(NamedTuple):
-    """What a guard last heard from another."""
+    """What a guard last heard from another.
+
+    Attributes:
+        claim: The goal that the peer wants left to it.
+    """
 
     name: str
     position: tuple[float, float]
     claim: tuple[float, float] | None
-    """The goal that the peer wants left to it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
-    """All that a planner or a layer may know in one tick."""
+    """All that a planner or a layer may know in one tick.
+
+    Attributes:
+        speed: The guard's walking speed, in cells a tick.
+        view: The angle and the range of the guard's first directed sensor.
+        grid: The map as the guard takes it to be. It is walkable wherever a target could be.
+        ground: The same map, walkable only where this guard could be.
+        beliefs: One for each target at large.
+        stimulus: The kind and the place of what the guard is attending to.
+        is_responding: Whether the guard is one of those that leave their duties for that stimulus.
+    """
 
     guard: str
     tick: int
     pose: Pose
     speed: float
-    """The guard's walking speed, in cells a tick."""
     view: tuple[float, float] | None
-    """The angle and the range of the guard's first directed sensor."""
     grid: Grid
-    """The map as the guard takes it to be. It is walkable wherever a target could be."""
     ground: Grid
-    """The same map, walkable only where this guard could be."""
     beliefs: list[Belief]
-    """One for each target at large."""
     peers: list[Peer]
     alert: str
     stimulus: tuple[str, tuple[float, float]] | None
-    """The kind and the place of what the guard is attending to."""
     is_responding: bool
-    """Whether the guard is one of those that leave their duties for that stimulus."""
     has_target_in_sight: bool
 
     def can_reach(self, positions: ArrayLike) -> NDArray[np.bool_]:
@@ -159,27 +175,33 @@ class Planner(StatefulMethod):
 
 @dataclass(frozen=True)
 class Proposal:
-    """What a layer wants in one tick. An effector that it leaves alone goes to the layers below."""
+    """What a layer wants in one tick. An effector that it leaves alone goes to the layers below.
+
+    Attributes:
+        goal: Where the legs should walk, by the shortest path.
+        face: The heading for the gaze.
+        say: A cue for the voice.
+        claim: Whether to ask peers to search elsewhere than the goal.
+        reason: What the viewer and the trace show.
+    """
 
     goal: Point | None = None
-    """Where the legs should walk, by the shortest path."""
     face: float | None = None
-    """The heading for the gaze."""
     say: str | None = None
-    """A cue for the voice."""
     claim: bool = False
-    """Whether to ask peers to search elsewhere than the goal."""
     reason: str = ""
-    """What the viewer and the trace show."""
 
 
 class Layer(StatefulMethod):
-    """One behaviour in a guard's stack."""
+    """One behaviour in a guard's stack.
+
+    Attributes:
+        effectors: Those that the layer may ask for. It is not consulted while higher layers hold them all.
+        purpose: A guard with a duty is not idle, and asks for no other work.
+    """
 
     effectors: Sequence[Literal["legs", "gaze", "voice"]] = ("legs", "gaze", "voice")
-    """Those that the layer may ask for. It is not consulted while higher layers hold them all."""
     purpose: Literal["pastime", "duty", "reflex"] = "duty"
-    """A guard with a duty is not idle, and asks for no other work."""
 
     @abstractmethod
     def propose(self, situation: Situation) -> Proposal | None:
@@ -190,12 +212,15 @@ class Layer(StatefulMethod):
 
 
 class MotionModel(Method):
-    """Samples how a target moves in one tick. It must keep nothing between calls but the particles' `state`."""
+    """Samples how a target moves in one tick. It must keep nothing between calls but the particles' `state`.
+
+    Attributes:
+        pace: The speed that a target could sustain, in cells a tick.
+        state_size: How many numbers of its own the model keeps for each particle, such as 2 for a velocity.
+    """
 
     pace: float = 1.0
-    """The speed that a target could sustain, in cells a tick."""
     state_size: int = 0
-    """How many numbers of its own the model keeps for each particle, such as 2 for a velocity."""
 
     @abstractmethod
     def sample(self, grid: Grid, positions: Floats, state: Floats) -> ArrayLike:
@@ -218,12 +243,17 @@ class FalseAlarm:
 
 
 class Sensor(Method):
-    """One way of sensing a target. The world calls `read`, and guards call `likelihood`."""
+    """One way of sensing a target. The world calls `read`, and guards call `likelihood`.
+
+    Attributes:
+        range: The likelihood is the same everywhere beyond this many cells. A finite range makes evidence cheaper to
+            radio.
+        angle: The opening angle in degrees, if the sensor is an eye. A detection is then a sighting, and starts a
+            chase.
+    """
 
     range: float = math.inf
-    """The likelihood is the same everywhere beyond this many cells. A finite range makes evidence cheaper to radio."""
     angle: float | None = None
-    """The opening angle in degrees, if the sensor is an eye. A detection is then a sighting, and starts a chase."""
 
     @abstractmethod
     def read(self, grid: Grid, pose: Pose, target: Floats) -> ArrayLike | FalseAlarm | None:
@@ -234,7 +264,7 @@ class Sensor(Method):
         """Returns the likelihood of `reading` at each position, scaled so that the best conceivable one scores 1."""
 
     @staticmethod
-    def builtin(kind: str, **parameters: float) -> "BuiltinSensor":
+    def builtin(kind: str, **parameters: float) -> BuiltinSensor:
         """One of Posse's own sensors, such as `cone`, with its parameters in cells and ticks."""
         return BuiltinSensor(kind, **parameters)
 

@@ -1,5 +1,7 @@
 """What guards and intruders perceive and do, and what happens in the world."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -22,24 +24,30 @@ class Pose(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """What one sensor returned about one target. A false alarm looks like any other reading."""
+    """What one sensor returned about one target. A false alarm looks like any other reading.
+
+    Attributes:
+        sensor: The sensor's index in the guard's list.
+        values: `None` if the sensor detected nothing, which is evidence too.
+    """
 
     kind: str
     sensor: int
-    """The sensor's index in the guard's list."""
     target: str
     values: Floats | None
-    """`None` if the sensor detected nothing, which is evidence too."""
 
 
 @dataclass(frozen=True, eq=False)
 class GuardObservation:
-    """One tick, as a guard perceives it."""
+    """One tick, as a guard perceives it.
+
+    Attributes:
+        peers: Up to 16 guards in radio range, nearest first.
+    """
 
     pose: Pose
     readings: list[Reading]
     peers: list[str]
-    """Up to 16 guards in radio range, nearest first."""
     knocked_out: bool
     alert: str
 
@@ -60,20 +68,23 @@ class SeenGuard(NamedTuple):
 
 @dataclass(frozen=True)
 class IntruderObservation:
-    """One tick, as an intruder perceives it."""
+    """One tick, as an intruder perceives it.
+
+    Attributes:
+        loot: The share of the objective that the intruder has taken.
+        victim: The guard that a strike would knock out now.
+        operable: The door or the lamp that the intruder could work now.
+    """
 
     position: tuple[float, float]
     at_large: bool
     objective: tuple[float, float] | None
     loot: float
-    """The share of the objective that the intruder has taken."""
     exits: list[tuple[float, float]]
     throws: int
     knock_outs: int
     victim: str | None
-    """The guard that a strike would knock out now."""
     operable: str | None
-    """The door or the lamp that the intruder could work now."""
     light: float
     items: list[str]
     guards: list[SeenGuard]
@@ -86,25 +97,32 @@ class IntruderObservation:
 
 @dataclass(frozen=True)
 class GuardAction:
-    """What a guard does in one tick. The default is to stand still, and to radio as usual."""
+    """What a guard does in one tick. The default is to stand still, and to radio as usual.
+
+    Attributes:
+        goal: Where to walk, by the shortest path.
+        face: The heading to turn to. Without one, the guard looks where it is going.
+        radio: Whether to send the guard's news, at most once in `belief.min_interval`. With `None`, its surprise
+            decides.
+    """
 
     goal: Point | None = None
-    """Where to walk, by the shortest path."""
     face: float | None = None
-    """The heading to turn to. Without one, the guard looks where it is going."""
     radio: bool | None = None
-    """Whether to send the guard's news, at most once in `belief.min_interval`. With `None`, its surprise decides."""
 
 
 @dataclass(frozen=True)
 class IntruderAction:
-    """What an intruder does in one tick. The default is to stand still."""
+    """What an intruder does in one tick. The default is to stand still.
+
+    Attributes:
+        heading: The direction to move in, from -360 to 360 degrees.
+        throw: A point to throw a noise towards.
+    """
 
     heading: float | None = None
-    """The direction to move in, from -360 to 360 degrees."""
     running: bool = False
     throw: Point | None = None
-    """A point to throw a noise towards."""
     strike: bool = False
     operate: bool = False
 
@@ -122,9 +140,12 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """Where everybody is. A controller that reads this is cheating."""
+    """Where everybody is. A controller that reads this is cheating.
+
+    Attributes:
+        at_large: The targets that have neither been caught nor escaped.
+    """
 
     guards: dict[str, Pose]
     targets: dict[str, Floats]
     at_large: list[str]
-    """The targets that have neither been caught nor escaped."""

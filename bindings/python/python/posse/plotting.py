@@ -1,6 +1,8 @@
 """Maps and beliefs in Matplotlib."""
 
-from collections.abc import Iterable, Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,12 +14,13 @@ from posse._checks import numbers
 from posse._native import Grid
 from posse._typing import Floats, Point
 from posse.beliefs import Particles
-from posse.observations import Pose
 
 _FLOOR = np.array([1.0, 1.0, 1.0])
 _FOLIAGE = np.array([0.55, 0.75, 0.55])
 _WALL = np.array([0.25, 0.27, 0.3])
 _WATER = np.array([0.7, 0.82, 0.92])
+# A closed door, a locker or a vent.
+_ENCLOSED = np.array([0.55, 0.4, 0.6])
 _GUARD = "#1f5fbf"
 _TARGET = "#111111"
 
@@ -26,8 +29,8 @@ def plot(
     grid: Grid,
     belief: Particles | ArrayLike | None = None,
     *,
-    guards: Mapping[str, Pose] | None = None,
-    targets: Iterable[Point] = (),
+    guards: Mapping[str, Point] | None = None,
+    targets: Mapping[str, Point] | None = None,
     ax: Axes | None = None,
     title: str | None = None,
     most: float | None = None,
@@ -37,8 +40,8 @@ def plot(
     Args:
         grid: The map.
         belief: Particles, or a probability for each cell, to draw as a heat map.
-        guards: Poses by name.
-        targets: Positions.
+        guards: Positions or poses, by name.
+        targets: Positions by name.
         ax: Where to draw. The default is a new figure.
         title: The title of the axes.
         most: The probability of a cell that gets the darkest colour. The default is the greatest.
@@ -52,15 +55,14 @@ def plot(
         norm = PowerNorm(0.5, vmin=0, vmax=most or masses.max() or 1)
         opacity = np.clip(3 * np.asarray(norm(masses)), 0, 0.9)
         ax.imshow(masses, extent=extent, cmap="YlOrRd", norm=norm, alpha=opacity, interpolation="nearest")
-    for name, pose in (guards or {}).items():
-        ax.plot(pose.x, pose.y, marker="o", markersize=5, color=_GUARD)
-        heading = np.radians(pose.heading)
-        ax.quiver(pose.x, pose.y, np.cos(heading), -np.sin(heading), color=_GUARD, units="inches", scale=5, width=0.02)
-        backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
-        offset = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-        ax.annotate(name, pose[:2], color=_GUARD, fontsize=8, bbox=backing, parse_math=False, **offset)  # type: ignore[arg-type]
-    for x, y in targets:
+    for name, (x, y, *headings) in (guards or {}).items():
+        ax.plot(x, y, marker="o", markersize=5, color=_GUARD)
+        for angle in np.radians(headings):
+            ax.quiver(x, y, np.cos(angle), -np.sin(angle), color=_GUARD, units="inches", scale=5, width=0.02)
+        _label(ax, name, (x, y), _GUARD)
+    for name, (x, y) in (targets or {}).items():
         ax.plot(x, y, marker="X", markersize=9, color=_TARGET, markeredgecolor="white")
+        _label(ax, name, (x, y), _TARGET)
     if title:
         ax.set_title(title, parse_math=False)
     return ax
@@ -77,8 +79,23 @@ def cell_masses(grid: Grid, belief: Particles | ArrayLike) -> Floats:
     return np.asarray(masses / (masses.sum() or 1))
 
 
+def _label(ax: Axes, name: str, at: tuple[float, float], colour: str) -> None:
+    backing = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}
+    ax.annotate(
+        name,
+        at,
+        (0, 7),
+        textcoords="offset points",
+        ha="center",
+        color=colour,
+        fontsize=8,
+        bbox=backing,
+        parse_math=False,
+    )
+
+
 def _terrain(grid: Grid) -> Floats:
     occlusion = grid.occlusion[..., None]
-    ground = _FLOOR + occlusion * (_FOLIAGE - _FLOOR)
+    ground = np.where(occlusion < 1, _FLOOR + occlusion * (_FOLIAGE - _FLOOR), _ENCLOSED)
     barrier = _WATER + occlusion * (_WALL - _WATER)
     return np.asarray(np.where(grid.walkable[..., None], ground * (0.75 + 0.25 * grid.light[..., None]), barrier))

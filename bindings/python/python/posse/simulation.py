@@ -1,5 +1,7 @@
 """A whole squad in this process, played tick by tick."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -157,7 +159,7 @@ class Simulation:
         """The viewer's picture as rows of RGB pixels, with one guard's belief or everyone's."""
         return self._engine.pixels(guard, whole_number("size", size, 64, 8192))
 
-    def plot(self, guard: str | None = None, target: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, guard: str | None = None, target: str | None = None, ax: Axes | None = None) -> Axes:
         """Draws the map, everybody on it and one guard's belief or the mean of all, with Matplotlib."""
         from posse.plotting import plot
 
@@ -165,8 +167,9 @@ class Simulation:
         histograms = [self.belief(name, target).histogram() for name in believers if guard or self.targets]
         masses = np.mean(histograms, axis=0) if histograms else None
         truth = self.truth()
-        title = f"{guard or self._engine.name()}, tick {self.ticks}"
-        return plot(self.grid, masses, guards=truth.guards, targets=truth.targets.values(), ax=ax, title=title)
+        about = f" on {target or self.targets[0]}" if len(self.targets) > 1 else ""
+        title = f"{guard or self._engine.name()}{about}, tick {self.ticks}"
+        return plot(self.grid, masses, guards=truth.guards, targets=truth.targets, ax=ax, title=title)
 
     def __repr__(self) -> str:
         return f"<Simulation of {self._engine.name()} with seed {self.seed}, after {self.ticks} ticks>"

@@ -1,5 +1,7 @@
 """Experiments: a scenario played on many seeds, with some of its keys varied."""
 
+from __future__ import annotations
+
 import contextlib
 import functools
 import html
@@ -14,9 +16,10 @@ from tqdm import tqdm
 
 from posse import _native, _workers
 from posse._checks import names, whole_number
-from posse._fingerprint import fingerprint
+from posse._fingerprint import Fingerprint
 from posse._native import InputError
-from posse._scenario import Scenario, parameters_of, warn_of
+from posse._parameters import parameters_of, plain_value
+from posse._scenario import Scenario, warn_of
 from posse._typing import Path, Settings
 from posse.methods import BuiltinSensor, Method
 
@@ -80,7 +83,7 @@ def sweep(
     seeds = None if seeds is None else whole_number("seeds", seeds, 1)
     workers = _workers.core_count() if workers is None else whole_number("workers", workers, 1, 1024)
     source = base.source()
-    design = (axes, seeds, score, names(metrics), {method.kind: fingerprint(method) for method in base.methods})
+    design = (axes, seeds, score, names(metrics), {method.kind: Fingerprint(method).text for method in base.methods})
     plan = _native.Plan(source, *design)
     warn_of(plan.remarks())
 
@@ -90,12 +93,18 @@ def sweep(
             played = (_workers.play(plan, *run) for run in missing)
         else:
             make_plan = functools.partial(_plan_again, base, source.inputs(), design)
-            played = _workers.play_in_processes(make_plan, missing, max(1, min(workers, len(missing))))
+            own_modules = Fingerprint([base.methods, base.parameters.given]).own_modules
+            pickled = _workers.pickle_by_value(make_plan, own_modules)
+            played = _workers.play_in_processes(pickled, missing, max(1, min(workers, len(missing))))
         bar = tqdm(total=folder.total(), initial=folder.total() - len(missing), unit="run", disable=not progress)
         with bar, contextlib.closing(played):
-            for line in played:
-                folder.add(line)
-                bar.update()
+            try:
+                for line in played:
+                    folder.add(line)
+                    bar.update()
+            except KeyboardInterrupt as interrupt:
+                interrupt.add_note(f"The runs so far are in {out}, and the same call carries on.")
+                raise
         report, table, runs = folder.finish()
     assert report, "only a shard has no report"
     rows = Rows((_row(originals, *run) for run in json.loads(runs)), report, table)
@@ -130,7 +139,7 @@ def _name_of(base: Scenario, key: str, value: object) -> str:
         return str(value)
     if not isinstance(value, Method) or isinstance(value, BuiltinSensor):
         return base.text_of(key, value)
-    parameters = ", ".join(f"{name}={base.text_of(key, item)}" for name, item in parameters_of(value).items())
+    parameters = ", ".join(f"{name}={plain_value(item)}" for name, item in parameters_of(value).items())
     return f"{value.kind}({parameters})" if parameters else value.kind
 
 

@@ -94,8 +94,14 @@ impl Episode {
         let returns = self.side.returns(&self.simulation);
         let rewards = returns.iter().zip(paid).map(|(total, paid)| total - paid).collect();
         let ending = self.ending();
-        self.paid = ending.is_none().then_some(returns);
-        Ok(Transition { observations: self.side.observe(&self.simulation), rewards, ending })
+        let observations = self.side.observe(&self.simulation);
+        if ending.is_some() {
+            // Closing the last tick moves nobody, and completes the summary.
+            self.simulation.step(&Actions::default()).map_err(from_simulation)?;
+        } else {
+            self.paid = Some(returns);
+        }
+        Ok(Transition { observations, rewards, ending })
     }
 
     fn ending(&self) -> Option<&'static str> {

@@ -56,19 +56,19 @@ pub(super) fn time(world: &World) -> f32 {
     (world.tick().0 as f32 / limits.round_ticks.min(limits.ticks.unwrap_or(u64::MAX)) as f32).min(1.0)
 }
 
-/// The free share of a ray in each compass direction. `free_cells` counts the cells of a ray before its first obstacle.
-pub(super) fn rays(
-    grid: &Grid,
-    from: Point,
-    free_cells: impl Fn(&mut dyn Iterator<Item = Cell>) -> usize,
-) -> [f32; DIRECTIONS] {
+/// The share of a ray in each compass direction that a body could walk. It cuts no corner.
+pub(super) fn rays(grid: &Grid, from: Point, is_free: impl Fn(Cell) -> bool) -> [f32; DIRECTIONS] {
     const STEPS: [(i32, i32); DIRECTIONS] =
         [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)];
     let count = grid.scale().cells(NEAR).ceil() as i32;
     let start = from.cell();
     STEPS.map(|(dx, dy)| {
-        let mut cells = (1..=count).map(|step| start.shifted(dx * step, dy * step));
-        free_cells(&mut cells) as f32 / count as f32
+        let can_enter = |&cell: &Cell| {
+            let is_straight = dx == 0 || dy == 0;
+            is_free(cell) && (is_straight || is_free(cell.shifted(-dx, 0)) && is_free(cell.shifted(0, -dy)))
+        };
+        let cells = (1..=count).map(|step| start.shifted(dx * step, dy * step));
+        cells.take_while(can_enter).count() as f32 / count as f32
     })
 }
 

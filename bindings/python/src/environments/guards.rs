@@ -228,7 +228,7 @@ fn describe(agent: &Agent, observation: &Observation, peak: Option<Peak>, elapse
     out.extend(peak.map_or([0.0; 2], |peak| offset(&ground, here, peak.position)));
     out.push(peak.map_or(0.0, |peak| peak.mass.min(1.0)));
     out.extend(belief_around(agent, &at_large, &ground, here));
-    out.extend(rays(&ground, here, |cells| cells.take_while(|&cell| ground.is_walkable(cell)).count()));
+    out.extend(rays(&ground, here, |cell| ground.is_walkable(cell)));
 
     let mut peers = agent.comrades();
     peers.sort_by_key(|peer| here.distance_squared(peer.position).to_bits());

@@ -1,6 +1,6 @@
 //! The learner as the intruder. It knows the floor plan, and sees guards as the evading bot does.
 
-use posse_common::geometry::{Cell, Point, turn_between};
+use posse_common::geometry::{Point, turn_between};
 use posse_common::grid::{Access, Grid, MapView};
 use posse_lab::{Actions, IntruderCommand, IntruderObservation, Simulation, SimulationBuilder};
 use posse_world_core::{Plan, SeenGuard, Setup, TargetView, World};
@@ -120,7 +120,11 @@ impl Side for Intruder {
             time(world),
         ]);
         observation.extend(self.route(&plan, &me));
-        observation.extend(rays(&plan, me.position, |cells| free_cells(&plan, world.grid(), cells)));
+        // A remote door that has closed counts only if nothing hides it.
+        let truth = world.grid();
+        let is_seen_closed =
+            |cell| !truth.is_walkable(cell) && truth.is_face_visible(me.position.cell(), cell);
+        observation.extend(rays(&plan, me.position, |cell| plan.is_walkable(cell) && !is_seen_closed(cell)));
         me.guards.sort_by_key(|guard| me.position.distance(guard.pose.position).to_bits());
         for slot in 0..GUARDS {
             let seen = me.guards.get(slot).map(|guard| describe_guard(&plan, me.position, guard));
@@ -143,17 +147,6 @@ impl Side for Intruder {
         let me = self.truth(world);
         (!me.at_large).then_some(if me.captor.is_some() { "capture" } else { "escape" })
     }
-}
-
-/// The cells of a ray before a wall. A remote door that has closed counts only if nothing hides it.
-fn free_cells(plan: &Grid, truth: &Grid, cells: &mut dyn Iterator<Item = Cell>) -> usize {
-    let mut is_in_sight = true;
-    let is_free = |&cell: &Cell| {
-        let is_seen_blocked = is_in_sight && !truth.is_walkable(cell);
-        is_in_sight &= truth.terrain(cell).transparency() > 0.0;
-        plan.is_walkable(cell) && !is_seen_blocked
-    };
-    cells.take_while(is_free).count()
 }
 
 fn describe_guard(grid: &Grid, here: Point, guard: &SeenGuard) -> [f32; GUARD_LENGTH] {

@@ -5,19 +5,20 @@ mod features;
 mod guards;
 mod intruder;
 mod route;
+mod threads;
 
 use numpy::PyReadonlyArrayDyn;
 use posse_lab::Simulation;
 use posse_world_core::Setup;
-use pyo3::exceptions::PyRuntimeError;
+
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::episode::{Episode, Side, Transition};
 use self::features::{Field, length_of};
 use self::guards::Guards;
 use self::intruder::Intruder;
+use self::threads::Threads;
 use crate::arrays::{Array, shaped};
 use crate::belief::RawBelief;
 use crate::errors::{bad_input, guarded};
@@ -31,8 +32,7 @@ type RawStep<'py> = (Array<'py, f32>, Array<'py>, Vec<Option<&'static str>>);
 #[pyclass(module = "posse._native")]
 pub(crate) struct Worlds {
     episodes: Vec<Episode>,
-    /// There is none if one thread is enough.
-    pool: Option<ThreadPool>,
+    threads: Threads,
 }
 
 #[pymethods]
@@ -78,7 +78,8 @@ impl Worlds {
             Some(seed) => guarded(|| episode.reset(seed)),
             None => guarded(|| episode.step(&actions[index * per_world..][..per_world])),
         };
-        let Self { episodes, pool } = self;
+        let pool = self.threads.pool()?;
+        let episodes = &mut self.episodes;
         // Every world takes its step even if one fails, so that the outcome does not depend on the threads.
         let outcomes: Vec<PyResult<Transition>> = py.detach(|| match pool {
             Some(pool) => {
@@ -159,11 +160,7 @@ impl Worlds {
             let setup = source.0.load().map_err(bad_input)?.setup;
             (0..count).map(|_| Episode::new(&source.0, side(&setup)?, ticks_per_step)).collect()
         })?;
-        let pool = (count > 1 && threads != 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
-        Ok(Self {
-            episodes,
-            pool: pool.transpose().map_err(|error| PyRuntimeError::new_err(error.to_string()))?,
-        })
+        Ok(Self { episodes, threads: Threads::new(if count == 1 { 1 } else { threads }) })
     }
 
     fn simulation(&self, world: usize) -> PyResult<&Simulation> {

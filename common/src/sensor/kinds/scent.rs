@@ -135,9 +135,11 @@ impl Sensor for Scent {
         }
     }
 
-    fn reading_len(&self) -> Option<usize> { Some(1) }
+    fn reading_len(&self) -> Option<usize> {
+        Some(1)
+    }
 
-fn stimulus(&self) -> StimulusKind {
+    fn stimulus(&self) -> StimulusKind {
         StimulusKind::Scent
     }
 

@@ -1,10 +1,11 @@
 """What the environments share: the worlds, their seeds, and the views of them."""
 
+import functools
 import json
 import math
 import reprlib
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
@@ -41,6 +42,21 @@ def is_termination(ending: str | None) -> bool:
 
 def next_seed(generator: np.random.Generator) -> int:
     return int(generator.integers(2**63))
+
+
+class PickledByArguments:
+    """A copy is a new environment with the same arguments, as wrappers that spread one over processes expect."""
+
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        env = super().__new__(cls)
+        env._arguments = (args, kwargs)
+        return env
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        args, kwargs = self._arguments
+        return functools.partial(type(self), **kwargs), args
 
 
 class Worlds:
@@ -160,5 +176,8 @@ class Batch:
         truncated = np.array([ending == "timeout" for ending in self._endings])
         info = {}
         if any(self._endings):
-            info = {"outcome": np.array(self._endings, object), "_outcome": terminated | truncated}
+            infos = [self._worlds.info(world, ending) for world, ending in enumerate(self._endings)]
+            for key in ("outcome", "summary"):
+                info[key] = np.array([each.get(key) for each in infos], object)
+                info[f"_{key}"] = terminated | truncated
         return observations, rewards, terminated, truncated, info

@@ -1,5 +1,7 @@
 """The guards as a PettingZoo environment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,7 +17,18 @@ from posse._native import InputError
 from posse._scenario import Scenario
 from posse._typing import Floats, Path, Settings
 from posse.beliefs import Belief
-from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, Worlds, is_termination, next_seed, sizes
+from posse.envs._worlds import (
+    RENDER_MODES,
+    Batch,
+    Features,
+    Flags,
+    Info,
+    PickledByArguments,
+    Worlds,
+    is_termination,
+    next_seed,
+    sizes,
+)
 from posse.methods import Method
 
 
@@ -26,7 +39,7 @@ def _engine(
     return _native.Worlds.of_guards(scenario.source(), played, float(numbers("radio_cost", radio_cost, ())), *sizes)
 
 
-class GuardsEnv(ParallelEnv):  # type: ignore[misc]
+class GuardsEnv(PickledByArguments, ParallelEnv):  # type: ignore[misc]
     """The guards against the scenario's intruders. Each keeps its own filter, and a policy replaces its layers.
 
     An action is `STAND`, `GO_TO_PEAK`, `WALK` plus a direction from 0 to 7 in steps of 45 degrees, or `RADIO`, which
@@ -70,10 +83,10 @@ class GuardsEnv(ParallelEnv):  # type: ignore[misc]
         self.observation_spaces = {agent: self._worlds.observation_space() for agent in self.possible_agents}
         self.state_space = self._worlds.state_space
 
-    def action_space(self, agent: str) -> "Discrete[np.int64]":
+    def action_space(self, agent: str) -> Discrete[np.int64]:
         return self.action_spaces[agent]
 
-    def observation_space(self, agent: str) -> "Box[np.float32]":
+    def observation_space(self, agent: str) -> Box[np.float32]:
         return self.observation_spaces[agent]
 
     def reset(
@@ -131,7 +144,7 @@ class GuardsEnv(ParallelEnv):  # type: ignore[misc]
         self._worlds.close()
 
 
-class GuardsVectorEnv:
+class GuardsVectorEnv(PickledByArguments):
     """`num_envs` copies of `GuardsEnv`, which one call steps on `threads` threads, or on every core.
 
     Observations, actions and rewards are arrays by world and then by agent. `terminated` and `truncated` are by world.

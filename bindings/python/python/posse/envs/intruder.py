@@ -1,5 +1,7 @@
 """The intruder as a Gymnasium environment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,11 +14,22 @@ from posse import _native
 from posse._checks import whole_number
 from posse._scenario import Scenario
 from posse._typing import Floats, Path, Settings
-from posse.envs._worlds import RENDER_MODES, Batch, Features, Flags, Info, Worlds, is_termination, next_seed, sizes
+from posse.envs._worlds import (
+    RENDER_MODES,
+    Batch,
+    Features,
+    Flags,
+    Info,
+    PickledByArguments,
+    Worlds,
+    is_termination,
+    next_seed,
+    sizes,
+)
 from posse.methods import Method
 
 
-class IntruderEnv(gymnasium.Env[Features, Any]):
+class IntruderEnv(PickledByArguments, gymnasium.Env[Features, Any]):
     """One intruder against the scenario's guards. An episode is one round.
 
     An action is `STAND`, `STRIKE`, `OPERATE`, or `SNEAK`, `RUN` or `THROW` plus a direction from 0 to 7, in steps of
@@ -85,7 +98,7 @@ class IntruderEnv(gymnasium.Env[Features, Any]):
         self._worlds.close()
 
 
-class IntruderVectorEnv(VectorEnv[Features, Any, Any]):
+class IntruderVectorEnv(PickledByArguments, VectorEnv[Features, Any, Any]):
     """`num_envs` copies of `IntruderEnv`, which one call steps on `threads` threads, or on every core."""
 
     metadata = {**IntruderEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}

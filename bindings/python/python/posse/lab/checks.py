@@ -46,7 +46,7 @@ def check_predict(predict: Callable[..., Any]) -> None:
 
 
 def _check_moves(moves: Floats, sigma: float) -> None:
-    _require(moves.any(), "Nothing moved. Return the new positions.")
+    _require(moves.any(), "Nothing moved on open ground. Return the new positions where `can_move` is true.")
     spread = moves.std(axis=0)
     _require(spread.max() > 1e-6, "Every particle made the same move. Draw one move for each.")
     _require(spread.min() > 1e-6, "The particles move along one axis only. Draw a move in x and one in y.")
@@ -87,6 +87,9 @@ def check_likelihood(likelihood: Callable[..., Any]) -> None:
         _require(not _is_close(scores, right**power), f"The ring is too thin. {advice}")
     _require(_is_close(scores, right), "The ring is in the right place, but is no Gaussian with this `noise`.")
 
+    is_zero_a_range = _is_close(answer(0.0), sensor.likelihood(GRID, ADA, 0.0, positions))
+    _require(is_zero_a_range, "A reading of 0 is a distance too. Test for `reading is None`.")
+
     scores, right = answer(None), sensor.likelihood(GRID, ADA, None, positions)
     _require(np.ptp(scores) > 0, "Seeing nothing is evidence too: it makes the places in sight less likely.")
     _require(scores[~is_seen].min() > 0.99, "Seeing nothing must count against places in sight, and not hidden ones.")
@@ -105,6 +108,8 @@ def check_weigh(weigh: Callable[..., Any]) -> None:
     _require(not np.allclose(shares, _normalised(prior + likelihoods)), "Bayes' rule multiplies. It does not add.")
     _require(np.allclose(shares, _normalised(prior * likelihoods)), "Multiply each weight by its own likelihood.")
     _require(np.isclose(result.sum(), 1), f"The weights sum to {result.sum():.3f}. Divide them by their sum.")
+    is_scale_free = np.allclose(_call(weigh, prior.shape, prior, likelihoods * 1e-30), result)
+    _require(is_scale_free, "Tiny likelihoods are evidence too, since only their ratios count. Compare the sum with 0.")
     advice = "If every likelihood is 0, there is nothing to divide by. Keep the old weights then."
     with np.errstate(all="ignore"):
         _require(np.allclose(_call(weigh, prior.shape, prior, np.zeros(4), if_nan=advice), prior), advice)
@@ -128,9 +133,7 @@ def check_resample(resample: Callable[..., Any]) -> None:
     )
     _require(np.ptp(counts.mean(axis=0)) > 0.3, "Every particle is as likely to be drawn. Use the weights.")
     _require(not counts[:, weights == 0].any(), "A particle with no weight was drawn. Is an index off by one?")
-    _require(
-        np.ptp(counts, axis=0).any(), "The result is always the same, so light particles never survive. Use `rng`."
-    )
+    _require(np.ptp(counts, axis=0).any(), "The result is always the same. Draw u from 0 to 1, and divide u + k by N.")
     _require(
         np.allclose(counts.mean(axis=0), expected, atol=0.12),
         "On average, a particle must get `len(weights) * weight` copies. Yours get "

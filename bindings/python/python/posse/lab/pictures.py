@@ -32,7 +32,10 @@ def compare(
     """Draws the particles and the exact filter side by side, on one scale of colour."""
     masses = cell_masses(GRID, Particles(positions, weights))
     most = max(masses.max(), exact.probabilities.max())
+    # The range finder sees all round, so a heading would mislead.
+    places = {name: pose.position for name, pose in (guards or {}).items()}
+    targets = {} if truth is None else {"intruder": truth}
     _, axes = plt.subplots(1, 2, figsize=(11, 3.7), layout="constrained")
     titles = [f"{title}: {len(weights)} particles, error {error(positions, weights, exact):.2f}", "Exact"]
     for ax, belief, heading in zip(axes, [masses, exact.probabilities], titles, strict=True):
-        plot(GRID, belief, guards=guards, targets=[] if truth is None else [truth], ax=ax, title=heading, most=most)
+        plot(GRID, belief, guards=places, targets=targets, ax=ax, title=heading, most=most)

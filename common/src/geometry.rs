@@ -3,6 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::simd::set_bits;
+
 /// A continuous position, written `[x, y]` in files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "[f32; 2]", into = "[f32; 2]")]
@@ -136,13 +138,13 @@ impl Cell {
     #[doc(hidden)]
     pub fn steps(self, open: impl Fn(Cell) -> bool) -> impl Iterator<Item = (Cell, bool)> {
         const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
-        MOVES.into_iter().filter_map(move |(dx, dy)| {
-            let next = self.shifted(dx, dy);
-            let is_diagonal = dx != 0 && dy != 0;
-            let is_legal =
-                open(next) && (!is_diagonal || open(self.shifted(dx, 0)) && open(self.shifted(0, dy)));
-            is_legal.then_some((next, is_diagonal))
-        })
+        // One bit for each move. A diagonal one lies between two consecutive sides.
+        let mut legal = 0_u8;
+        for (index, (dx, dy)) in MOVES.into_iter().enumerate() {
+            let sides = if index < 4 { 0 } else { 1 << (index % 4) | 1 << ((index + 1) % 4) };
+            legal |= u8::from(legal & sides == sides && open(self.shifted(dx, dy))) << index;
+        }
+        set_bits(legal.into()).map(move |index| (self.shifted(MOVES[index].0, MOVES[index].1), index >= 4))
     }
 
     /// The four cells that share a side with this one.

@@ -1,11 +1,12 @@
 //! Newtypes for names and counters, so that they cannot be mixed up.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Add;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::limits::MAX_NAME_BYTES;
 use crate::spec::Invalid;
@@ -74,11 +75,24 @@ impl TargetId {
 }
 
 /// A guard's name, unique within a run.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub struct GuardId(Arc<str>);
+pub struct GuardId {
+    /// The first bytes of the name, padded with zeros, as a number that sorts as they do. Guards look one another up in
+    /// every tick, and this settles most comparisons.
+    prefix: u64,
+    name: Arc<str>,
+}
 
 impl GuardId {
+    const PREFIX_BYTES: usize = 8;
+
+    /// `name` has no control character, and so no zero byte.
+    fn new(name: &str) -> Self {
+        let byte = |index| name.as_bytes().get(index).copied().unwrap_or(0);
+        Self { prefix: u64::from_be_bytes(std::array::from_fn(byte)), name: name.into() }
+    }
+
     /// The name that stands in the `guard` field of log events about no guard in particular.
     #[doc(hidden)]
     pub const WORLD: &'static str = "world";
@@ -86,18 +100,55 @@ impl GuardId {
     /// The names that recruits take, in order.
     #[doc(hidden)]
     pub fn recruits() -> impl Iterator<Item = GuardId> {
-        (1_u32..).map(|number| Self(format!("recruit-{number}").into()))
+        (1_u32..).map(|number| Self::new(&format!("recruit-{number}")))
     }
 
     /// Whether this is a recruit's name, `recruit-N`, under which any process may join.
     #[doc(hidden)]
     pub fn is_recruit(&self) -> bool {
-        self.0.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
+        self.name.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
     }
 
     /// The name as text.
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.name
+    }
+}
+
+impl Ord for GuardId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.prefix.cmp(&other.prefix).then_with(|| {
+            if self.name.len() < Self::PREFIX_BYTES { Ordering::Equal } else { self.name.cmp(&other.name) }
+        })
+    }
+}
+
+impl PartialOrd for GuardId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for GuardId {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for GuardId {}
+
+impl Serialize for GuardId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.name)
+    }
+}
+
+impl fmt::Debug for GuardId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("GuardId").field(&self.name).finish()
     }
 }
 
@@ -109,7 +160,7 @@ impl FromStr for GuardId {
         if name == Self::WORLD {
             return Err(Invalid::new("the name `world` is reserved for the world's own log events"));
         }
-        Ok(Self(name.into()))
+        Ok(Self::new(name))
     }
 }
 
@@ -123,7 +174,7 @@ impl TryFrom<String> for GuardId {
 
 impl fmt::Display for GuardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        self.name.fmt(f)
     }
 }
 
@@ -164,5 +215,23 @@ pub struct MessageId {
 impl fmt::Display for MessageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}/{}", self.guard, self.incarnation, self.sequence)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::GuardId;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn guards_sort_as_their_names_do(first in "a{5,8}[aé]{0,2}", second in "a{5,8}[aé]{0,2}") {
+            let [one, other] = [&first, &second].map(|name| name.parse::<GuardId>().unwrap());
+            prop_assert_eq!((one.cmp(&other), one == other), (first.cmp(&second), first == second));
+        }
     }
 }

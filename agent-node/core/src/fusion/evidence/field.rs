@@ -183,6 +183,10 @@ impl LikelihoodField {
         let next = |at: Cell| {
             let (tile, own) = (graph.tile(at), self.at(at));
             let [east, south, west, north] = at.sides();
+            // Much of a window has no deficit in reach.
+            if own == 0.0 && [east, south, west, north].iter().all(|&side| self.at(side) == 0.0) {
+                return 0.0;
+            }
             let openings = [
                 (east, tile.east),
                 (south, tile.south),

@@ -13,8 +13,8 @@ pub(super) struct Likelihood<'a> {
     pub(super) bounds: CellBox,
     exponent: f32,
     floor: f32,
-    /// The value of each level, or 0 until it is first needed.
-    values: [Memo<f32>; 256],
+    /// The value of each level, or 0 until it is first needed. With an exponent of 1, the levels' own table serves.
+    values: Option<Box<[Memo<f32>; 256]>>,
 }
 
 impl<'a> Likelihood<'a> {
@@ -22,17 +22,15 @@ impl<'a> Likelihood<'a> {
         let empty = CellBox { min: Cell::new(0, 0), max: Cell::new(-1, -1) };
         let tile_cells = patch.tiles.iter().map(|(tile, _)| tile.cells(patch.side));
         let bounds = tile_cells.reduce(CellBox::union).unwrap_or(empty);
-        let mut likelihood =
-            Self { patch, background: 0.0, bounds, exponent, floor, values: [const { Memo::new(0.0) }; 256] };
+        let values = (exponent != 1.0).then(|| Box::new([const { Memo::new(0.0) }; 256]));
+        let mut likelihood = Self { patch, background: 0.0, bounds, exponent, floor, values };
         likelihood.background = likelihood.of(patch.background);
         likelihood
     }
 
     pub(super) fn of(&self, level: Level) -> f32 {
-        if self.exponent == 1.0 {
-            return level.likelihood().max(self.floor);
-        }
-        let value = &self.values[usize::from(level.0)];
+        let Some(values) = &self.values else { return level.likelihood().max(self.floor) };
+        let value = &values[usize::from(level.0)];
         if value.get() == 0.0 {
             value.set(libm::expf(-self.exponent * level.nats()).max(self.floor));
         }

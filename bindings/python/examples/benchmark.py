@@ -1,6 +1,6 @@
 """Measures the package against the command and against PettingZoo's `pursuit`, as ratios from one run.
 
-It needs pygame for `pursuit`. The timings take turns, and each figure is the median of the repeats.
+It needs `pip install pygame scipy` for `pursuit`. The timings take turns, and each figure is the median of the repeats.
 """
 
 import argparse

@@ -15,16 +15,18 @@ import posse
 COLUMNS = ["time", "robot", "x", "y", "yaw", "seen_x", "seen_y"]
 
 
-def replay(scenario: Path, log: Path) -> None:
+def replay(scenario: Path, log: Path, delimiter: str) -> None:
     guards: dict[str, posse.Guard] = {}
     start: float | None = None
     output = csv.writer(sys.stdout, lineterminator="\n")
     with log.open(newline="", encoding="utf-8-sig") as file:
-        rows = csv.DictReader(file, restval="", skipinitialspace=True)
-        if missing := [column for column in COLUMNS if column not in (rows.fieldnames or [])]:
-            raise ValueError(f"{log} has no column {', '.join(missing)}")
+        rows = csv.DictReader(file, restval="", delimiter=delimiter)
+        rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or []]
+        if missing := [column for column in COLUMNS if column not in rows.fieldnames]:
+            raise ValueError(f"{log} has no column {', '.join(missing)}, if its --delimiter is {delimiter!r}")
         output.writerow(["time", "robot", "peak_x", "peak_y", "peak_mass", "alert"])
-        for row in rows:
+        for fields in rows:
+            row = {column: fields[column].strip() for column in COLUMNS}
             if not any(row.values()):
                 continue
             try:
@@ -55,8 +57,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("log", nargs="?", type=Path, default=here / "robots.csv")
     parser.add_argument("--scenario", type=Path, default=here / "robots.toml")
+    parser.add_argument("--delimiter", default=",")
     args = parser.parse_args()
     try:
-        replay(args.scenario, args.log)
+        replay(args.scenario, args.log, args.delimiter)
     except (OSError, ValueError) as error:
         parser.exit(2, f"error: {error}\n")

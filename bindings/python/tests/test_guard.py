@@ -83,7 +83,9 @@ def test_the_example_follows_the_person_in_a_log_however_it_was_saved():
         peak = float(row["peak_x"]), float(row["peak_y"])
         assert math.dist(peak, (float(last_seen["seen_x"]), float(last_seen["seen_y"]))) < 0.6
 
-    Path("excel.csv").write_text(log.read_text() + ",,,,,,\n\n", encoding="utf-8-sig", newline="\r\n")
+    Path("excel.csv").write_text(
+        log.read_text().replace(",", " , ").replace("time", "Time") + ",,,,,,\n\n", encoding="utf-8-sig", newline="\r\n"
+    )
     assert run(sys.executable, script, "excel.csv").stdout == printed
 
 

@@ -119,7 +119,8 @@ impl Session {
         for (batch, cause) in peers.take_undelivered() {
             self.agent.report_undelivered(&batch, cause);
         }
-        let step = self.agent.step(self.tick, observation, delivery.delivered);
+        let perceived = self.agent.perceive(self.tick, observation, delivery.delivered, &[]);
+        let step = self.agent.respond(perceived, observation, None);
         for event in &step.events {
             log_event(self.agent.briefing(), self.tick, event);
         }

@@ -41,10 +41,12 @@ pub struct Briefing {
 }
 
 impl Briefing {
-    /// Creates the briefing of a lone guard with one target. Set the other fields as needed.
+    /// Creates the briefing of a lone guard with one target. Its seed follows from its run and its name. Set the other
+    /// fields as needed.
     pub fn new(identity: Identity, grid: Arc<Grid>, kit: Kit) -> Self {
         let targets = vec!["intruder".to_owned()];
         let roster = vec![identity.guard.clone()];
+        let seed = Seed(identity.run.0).derive(identity.guard.as_str());
         Self {
             identity,
             grid,
@@ -53,14 +55,14 @@ impl Briefing {
             targets,
             priors: Vec::new(),
             roster,
-            seed: Seed::default(),
+            seed,
             radio_seed: Seed::default(),
         }
     }
 }
 
 /// What a guard starts with.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kit {
     /// The limits of the guard's body.
@@ -73,6 +75,19 @@ pub struct Kit {
     pub layers: Vec<LayerSpec>,
     /// The guard's belief, radio and teaming settings.
     pub settings: Settings,
+}
+
+impl Default for Kit {
+    /// A guard who can walk and speak, and has no sensor and no layer.
+    fn default() -> Self {
+        Self {
+            body: Body::default(),
+            abilities: Abilities::to([Ability::Speak]),
+            sensors: Vec::new(),
+            layers: Vec::new(),
+            settings: Settings::default(),
+        }
+    }
 }
 
 impl Kit {

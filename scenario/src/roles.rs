@@ -37,6 +37,8 @@ impl ResolvedRole {
     /// A guard that can wander, search and pursue, and has no duties.
     pub(crate) fn blank(defaults: PhysicalDefaults<'_>) -> Self {
         let mut kit = Kit::default();
+        // A fixed device has none, and those of a guard who walks are chosen last.
+        kit.abilities.actions.clear();
         let body = &mut kit.body;
         body.speed = defaults.real(Dimension::Speed, body.speed).min(MAX_SPEED);
         body.turn_rate = defaults.real(Dimension::AngleRate, body.turn_rate).min(180.0);

@@ -4,6 +4,7 @@ mod accounting;
 mod acting;
 mod alerting;
 mod directive;
+mod input;
 mod mapping;
 mod save;
 mod view;
@@ -62,6 +63,8 @@ pub struct Perceived {
     events: Vec<Event>,
     /// How many of `events` came of receiving.
     radio_events: usize,
+    /// What stands for the observation, if the guard was in a wall.
+    moved: Option<Box<Observation>>,
     /// It is `None` while the guard is knocked out.
     reaction: Option<Reaction>,
 }
@@ -149,10 +152,34 @@ impl Agent {
     }
 
     /// Plays one tick. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last call, in any
-    /// order; a message is held until the tick after it was sent.
-    pub fn step(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) -> Step {
+    /// order; a message is held until the tick after it was sent. A guard whose pose is in a wall or off the map takes
+    /// itself to be on the nearest floor.
+    ///
+    /// # Errors
+    ///
+    /// If the tick does not rise, the pose is not finite, or a reading does not fit the briefing. Nothing changes then.
+    pub fn try_step(
+        &mut self,
+        tick: Tick,
+        observation: &Observation,
+        inbox: Vec<Arc<Message>>,
+    ) -> Result<Step, Invalid> {
+        self.check_input(tick, observation)?;
         let perceived = self.perceive(tick, observation, inbox, &[]);
-        self.respond(perceived, observation, None)
+        Ok(self.respond(perceived, observation, None))
+    }
+
+    /// As [`Agent::try_step`], for a caller whose input is known to be right.
+    ///
+    /// # Panics
+    ///
+    /// If it is not.
+    #[track_caller]
+    pub fn step(&mut self, tick: Tick, observation: &Observation, inbox: Vec<Arc<Message>>) -> Step {
+        match self.try_step(tick, observation, inbox) {
+            Ok(step) => step,
+            Err(problem) => panic!("{} cannot take this step: {problem}", self.briefing.identity.guard),
+        }
     }
 
     /// The first half of [`Agent::step`]. The guard also updates its beliefs with the `remote` readings of an oracle rule.
@@ -168,6 +195,8 @@ impl Agent {
         self.receive(tick, observation, inbox, &mut events);
         let radio_events = events.len();
         self.update_map(tick, observation);
+        let moved = self.moved_to_ground(observation).map(Box::new);
+        let observation = moved.as_deref().unwrap_or(observation);
         self.begin_tick(tick, observation);
         let clues = self.find_clues(observation);
 
@@ -190,7 +219,7 @@ impl Agent {
             let cue = self.react(observation, (&abilities, &ground), &clues, leash.as_ref(), &mut events);
             Some(Reaction { abilities, ground, leash, cue })
         };
-        Perceived { events, radio_events, reaction }
+        Perceived { events, radio_events, moved, reaction }
     }
 
     /// The second half of [`Agent::step`], with the same observation. A `directive` takes the place of the layers.
@@ -201,7 +230,8 @@ impl Agent {
         observation: &Observation,
         directive: Option<Directive>,
     ) -> Step {
-        let Perceived { mut events, radio_events, reaction } = perceived;
+        let Perceived { mut events, radio_events, moved, reaction } = perceived;
+        let observation = moved.as_deref().unwrap_or(observation);
         let (decision, action) = if let Some(Reaction { abilities, ground, leash, cue }) = reaction {
             self.send_beliefs(observation, directive.and_then(|directive| directive.radio), &mut events);
             self.mapper.send(self.tick, &self.heard, self.radio.reach(observation), &mut self.radio);

@@ -76,10 +76,14 @@ fn impossible_readings_leave_a_valid_belief() {
     let all_seeing = Spec::new("cone").with("angle", 360).with("detection", 1.0);
     for particles in [1, 2, 500] {
         let mut bench = watcher(json!({ "particles": particles }), all_seeing.clone());
-        for reading in [&[][..], &[-500.0, 1e30], &[30.0, 10.0], &[1.0], &[]] {
+        for reading in [&[][..], &[-500.0, 1e30], &[30.0, 10.0], &[]] {
             bench.step(reading, &[]);
             assert_eq!(bench.belief().len(), particles);
         }
+        // A guard's process steps in two halves, which check nothing.
+        bench.observation.readings[0].values = vec![1.0];
+        bench.agent.perceive(posse_common::ids::Tick(5), &bench.observation, Vec::new(), &[]);
+        assert!(bench.belief().len() == particles && bench.belief().is_valid_on(bench.agent.grid()));
     }
 }
 

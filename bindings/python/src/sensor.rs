@@ -68,17 +68,6 @@ fn vantage(grid: &Grid, pose: [f32; 3]) -> PyResult<Vantage<'_>> {
     Ok(Vantage::new(&grid.0, pose))
 }
 
-/// Fails unless a sensor of this kind could have returned `values`. It would otherwise take them for no information.
-pub(crate) fn check_values(kind: &str, sensor: &dyn Sensor, values: &[f32]) -> PyResult<()> {
-    if !values.iter().all(|value| value.is_finite()) {
-        return Err(bad_input(format!(
-            "`{kind}` cannot read {values:?}; use None where it detected nothing"
-        )));
-    }
-    match sensor.reading_len() {
-        Some(length) if !values.is_empty() && values.len() != length => {
-            Err(bad_input(format!("a reading of `{kind}` has the length {length}, and {values:?} does not")))
-        }
-        _ => Ok(()),
-    }
+pub(crate) fn check_values(kind: &str, sensor: &(dyn Sensor + 'static), values: &[f32]) -> PyResult<()> {
+    sensor.check_reading(values).map_err(|problem| bad_input(problem.under(kind)))
 }

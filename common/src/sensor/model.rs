@@ -8,6 +8,7 @@ use crate::grid::Grid;
 use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::registry::Registry;
+use crate::spec::Invalid;
 use crate::stimulus::StimulusKind;
 use crate::units::Scale;
 
@@ -46,7 +47,7 @@ pub trait Sensor: Debug + Send + Sync {
     /// The box of cells in which the score of `reading` can differ from a constant background.
     fn footprint(&self, vantage: Vantage<'_>, reading: &[f32]) -> Footprint;
 
-    /// How many numbers a detection has, if that is fixed. Readings from a log are checked against it.
+    /// How many numbers a detection has, if that is fixed. A caller's readings are checked against it.
     fn reading_len(&self) -> Option<usize> {
         None
     }
@@ -77,6 +78,21 @@ pub trait Sensor: Debug + Send + Sync {
     /// The shape that the viewer draws for the sensor. A guard also sees fixtures and unknown ground within a shape of sight.
     fn outline(&self) -> Option<Outline> {
         self.field_of_view().map(|view| Outline::Sight { view, fade: None })
+    }
+}
+
+impl dyn Sensor {
+    /// Fails unless `values` has the form of one of this sensor's readings. A filter would take it for no information.
+    pub fn check_reading(&self, values: &[f32]) -> Result<(), Invalid> {
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(Invalid::new(format!("{values:?} is not finite")));
+        }
+        match self.reading_len() {
+            Some(length) if !values.is_empty() && values.len() != length => {
+                Err(Invalid::new(format!("a detection has the length {length}, and {values:?} does not")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -55,9 +55,7 @@ fn guard(name: &str, map: &Arc<Grid>) -> Result<Agent, Invalid> {
     kit.sensors.push(Spec::new("lantern"));
     kit.layers.extend(["search", "lurk"].map(|kind| LayerSpec::new(Spec::new(kind))));
     let identity = Identity { run: RunId(1), guard: name.parse()?, incarnation: Incarnation(1) };
-    let mut briefing = Briefing::new(identity, map.clone(), kit);
-    briefing.seed = Seed(7).derive(name);
-    Agent::new(briefing, registries)
+    Agent::new(Briefing::new(identity, map.clone(), kit), registries)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -81,11 +79,12 @@ fn main() -> Result<(), Box<dyn Error>> {
                 SQUAD.iter().filter(|&&peer| peer != name).flat_map(|peer| peer.parse()).collect();
             seen.changed_cells = changed_cells.clone();
             let inbox = arrived.iter().filter(|batch| batch.to.as_str() == name);
-            let step =
-                agent.step(Tick(tick), &seen, inbox.flat_map(|batch| batch.messages.clone()).collect());
+            let messages = inbox.flat_map(|batch| batch.messages.clone()).collect();
+            let step = agent.try_step(Tick(tick), &seen, messages)?;
             step.events.iter().for_each(|event| println!("{tick} {name} {}", event.name()));
             air.extend(step.outbox);
             pose.position = step.reply.action.move_to.unwrap_or(pose.position);
+            pose.heading = step.reply.action.face.unwrap_or(pose.heading);
             if pose.position.distance(THIEF) <= Body::ARM {
                 println!("{tick} {name} catches the thief");
                 return Ok(());

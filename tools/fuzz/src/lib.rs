@@ -49,9 +49,20 @@ pub fn observation(tick: u64) -> Observation {
     observation
 }
 
+/// Steps the guard as its process does, which is without the checks of `Agent::step`.
+pub fn step_unchecked(
+    agent: &mut Agent,
+    tick: u64,
+    observation: &Observation,
+    inbox: Vec<Arc<Message>>,
+) -> Step {
+    let perceived = agent.perceive(Tick(tick), observation, inbox, &[]);
+    agent.respond(perceived, observation, None)
+}
+
 /// Steps the guard, and asserts that its belief is still a distribution over the walkable cells.
 pub fn step(agent: &mut Agent, tick: u64, inbox: Vec<Arc<Message>>) -> Step {
-    let step = agent.step(Tick(tick), &observation(tick), inbox);
+    let step = step_unchecked(agent, tick, &observation(tick), inbox);
     let belief = agent.belief(TargetId(0)).unwrap();
     let grid = &agent.briefing().grid;
     assert!(

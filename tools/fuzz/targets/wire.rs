@@ -6,7 +6,6 @@ use std::sync::Arc;
 use posse_agent_core::Agent;
 use posse_common::briefing::Briefing;
 use posse_common::fault::Fault;
-use posse_common::ids::Tick;
 use posse_common::message::{Message, Payload};
 use posse_common::observation::Observation;
 use posse_common::reply::Reply;
@@ -28,7 +27,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(Ok(observation)) = decode::<v1::Observation>(bytes()).map(Observation::try_from) {
         let mut agent = guard("ada");
         for tick in 1..4 {
-            drop(agent.step(Tick(tick), &observation, Vec::new()));
+            drop(posse_fuzz::step_unchecked(&mut agent, tick, &observation, Vec::new()));
         }
     }
     let batch = decode::<v1::DeliverRequest>(bytes()).map(|request| request.messages).unwrap_or_default();

@@ -64,7 +64,9 @@ impl Bench {
     /// One tick in which his first sensor, if he has one, returns `values`. His body then does as he asks.
     pub(crate) fn step(&mut self, values: &[f32], inbox: &[Arc<Message>]) -> Step {
         self.tick += 1;
-        self.observation.readings = vec![Reading { sensor: 0, target: TargetId(0), values: values.to_vec() }];
+        let reading = Reading { sensor: 0, target: TargetId(0), values: values.to_vec() };
+        self.observation.readings =
+            if self.agent.briefing().kit.sensors.is_empty() { Vec::new() } else { vec![reading] };
         let step = self.agent.step(Tick(self.tick), &self.observation, inbox.to_vec());
         let pose = &mut self.observation.pose;
         pose.position = step.reply.action.move_to.unwrap_or(pose.position);

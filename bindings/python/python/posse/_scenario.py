@@ -65,23 +65,19 @@ class Scenario:
             case Method():
                 return self._toml({"kind": type(value), **parameters_of(value)})
             case {"kind": type() as method_class, **parameters}:
-                return self._toml(
-                    {
-                        "kind": self._kind_of(method_class),
-                        **self.parameters.to_plain(
-                            method_class, {str(name): item for name, item in parameters.items()}
-                        ),
-                    }
-                )
+                kind = self._kind_of(method_class)
+                named = {str(name): item for name, item in parameters.items()}
+                return self._toml({"kind": kind, **self.parameters.to_plain(method_class, named)})
             case Mapping():
-                return "{" + ", ".join(self._entry(str(key), item) for key, item in value.items()) + "}"
+                entries = (f"{self._key(str(key))} = {self._toml(item)}" for key, item in value.items())
+                return "{" + ", ".join(entries) + "}"
             case list() | tuple() | range():
                 return "[" + ", ".join(self._toml(item) for item in value) + "]"
             case _:
                 raise TypeError(f"a scenario cannot hold {value!r}")
 
-    def _entry(self, key: str, value: object) -> str:
-        return f"{key if key.isascii() and key.isidentifier() else self._toml(key)} = {self._toml(value)}"
+    def _key(self, key: str) -> str:
+        return key if key.isascii() and key.isidentifier() else self._toml(key)
 
     def _kind_of(self, method_class: type[Method]) -> str:
         _, kind, _ = registration(method_class, self.parameters)

@@ -91,6 +91,18 @@ impl Default for Kit {
 }
 
 impl Kit {
+    /// This kit with one more sensor.
+    pub fn with_sensor(mut self, sensor: Spec) -> Self {
+        self.sensors.push(sensor);
+        self
+    }
+
+    /// This kit with one more layer, above the others.
+    pub fn with_layer(mut self, layer: Spec) -> Self {
+        self.layers.push(LayerSpec::new(layer));
+        self
+    }
+
     /// Whether the guard can take `action`.
     pub fn can(&self, action: Ability) -> bool {
         if action == Ability::Walk { self.body.has_legs() } else { self.abilities.actions.contains(&action) }

@@ -11,6 +11,7 @@ pub mod briefing;
 pub mod clue;
 #[doc(hidden)]
 pub mod condition;
+pub mod detection;
 #[doc(hidden)]
 pub mod dijkstra;
 #[doc(hidden)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::detection::Detection;
 use crate::geometry::{Cell, Point, Pose};
 use crate::grid::{Fixture, Terrain};
 use crate::ids::{GuardId, ObjectId, Round, TargetId};
@@ -24,6 +25,9 @@ pub struct Observation {
     /// The awareness meters that have reached a glimpse, of the sensors that take time to notice a target.
     #[serde(default)]
     pub awareness: Vec<MeterLevel>,
+    /// What a game says that the guard saw or heard, apart from its readings. Posse's world gives none.
+    #[serde(default)]
+    pub detections: Vec<Detection>,
     /// The tip-offs that the guard gets in this tick.
     #[serde(default)]
     pub tips: Vec<Tip>,

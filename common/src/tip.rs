@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{CellBox, Point};
 use crate::ids::TargetId;
-use crate::random::Stream;
-use crate::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
+use crate::sensor::{Footprint, Sensor, Vantage};
 use crate::spec::{Invalid, within};
 
 use crate::units::Metres;
@@ -71,10 +70,6 @@ impl TipSensor {
 }
 
 impl Sensor for TipSensor {
-    fn read(&self, _: Vantage<'_>, _: &Quarry, _: &mut Stream) -> Sensed {
-        Sensed::Nothing
-    }
-
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         let Some((centre, radius, outside)) = Self::disc(vantage, reading) else { return out.fill(1.0) };
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {

@@ -42,24 +42,35 @@ pub fn frame(referee: &Referee, events: Vec<v1::Event>) -> v1::Frame {
     let world = referee.world();
     let summary = referee.summary();
     let grid = world.grid();
-    let fixtures = || grid.fixtures().iter().enumerate().map(|(id, fixture)| (fixture, grid.is_on(id)));
-    v1::Frame {
+    let mut frame = v1::Frame {
         tick: world.tick().0,
         round: world.round().0,
         round_start: world.round_start().0,
         guards: world.guard_views().map(|view| guard(referee, view)).collect(),
         targets: world.target_views().map(|view| target(view, grid)).collect(),
         objects: world.objects().map(Into::into).collect(),
-        doors: fixtures().filter(|(fixture, _)| fixture.is_door()).map(door).collect(),
-        unusual: fixtures()
-            .filter(|&(fixture, is_on)| is_on != fixture.usual_state())
-            .map(|(fixture, _)| fixture.name.clone())
-            .collect(),
         events,
         outcome: world.outcome().map(|outcome| outcome.to_string()).unwrap_or_default(),
         captures: summary.captures,
         escapes: summary.escapes,
         ..v1::Frame::default()
+    };
+    add_fixtures(
+        &mut frame,
+        grid.fixtures().iter().enumerate().map(|(id, fixture)| (fixture, grid.is_on(id))),
+    );
+    frame
+}
+
+/// Adds the doors, and the fixtures that are out of their usual state. Each fixture comes with whether it is on.
+pub fn add_fixtures<'a>(frame: &mut v1::Frame, fixtures: impl Iterator<Item = (&'a Fixture, bool)>) {
+    for (fixture, is_on) in fixtures {
+        if fixture.is_door() {
+            frame.doors.push(door((fixture, is_on)));
+        }
+        if is_on != fixture.usual_state() {
+            frame.unusual.push(fixture.name.clone());
+        }
     }
 }
 
@@ -92,7 +103,8 @@ fn guard(referee: &Referee, view: GuardView<'_>) -> v1::GuardState {
     }
 }
 
-fn outline(grid: &Grid, outline: Outline) -> Option<v1::Outline> {
+/// The shape that a viewer draws for a sensor.
+pub fn outline(grid: &Grid, outline: Outline) -> Option<v1::Outline> {
     let (shape, size, angle, fade) = match outline {
         Outline::Sight { view, fade } => ("sight", view.range.min(grid.diagonal()), view.angle, fade),
         Outline::Torch(beam) => ("torch", beam.range.min(grid.diagonal()), beam.angle, None),

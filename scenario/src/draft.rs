@@ -7,17 +7,17 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::spec::{Invalid, parse};
 use posse_common::units::Scale;
+use posse_config::document::{check_version, explain_stray_key, read_document};
+use posse_config::error::{LoadError, lookup};
+use posse_config::file::File;
+use posse_config::units::{Converter, MapFrame, Usage, fill_defaults};
 use posse_maps::{Inputs, Map, MapOptions};
 use serde_json::{Value, json};
 
-use crate::document::{check_version, explain_stray_key, read_document};
 use crate::drawing::{Drawing, take_list, with_terrain_only_hint};
-use crate::error::{LoadError, lookup};
-use crate::file::File;
 use crate::level;
 use crate::map_table::{self, Opened};
 use crate::overrides::Overrides;
-use crate::units::{Converter, PhysicalDefaults, Usage};
 
 /// A scenario document under construction: the file's text, merged with the map's drawing and then the overrides.
 pub(crate) struct Draft<'a> {
@@ -40,6 +40,22 @@ pub(crate) struct Converted {
     pub(crate) shows_units: bool,
     /// The positions that the scenario gives for this map.
     pub(crate) placed: Vec<Point>,
+}
+
+struct ImportedFrame<'a>(&'a Map);
+
+impl MapFrame for ImportedFrame<'_> {
+    fn to_cells(&self, metres: [f64; 2]) -> Point {
+        self.0.survey.to_cells(metres)
+    }
+
+    fn to_metres(&self, point: Point) -> Option<[f64; 2]> {
+        self.0.survey.to_metres(point)
+    }
+
+    fn uncovered(&self, point: Point) -> Point {
+        self.0.uncovered(point)
+    }
 }
 
 impl<'a> Draft<'a> {
@@ -76,7 +92,10 @@ impl<'a> Draft<'a> {
             }
         };
         match opened {
-            Opened::File(file) => Ok((Map::read_from(inputs, &file, &options)?, Some(file))),
+            Opened::File(file) => {
+                let map = Map::read_from(inputs, &file, &options);
+                Ok((map.map_err(|error| LoadError::new(error.file.display(), error.problem))?, Some(file)))
+            }
             Opened::Inline(map) => Ok((*map, None)),
         }
     }
@@ -150,16 +169,17 @@ impl<'a> Draft<'a> {
         let for_another_map = self.positions_for_another_map(overrides, map, registries);
         let fixed = &[&drawing.points[..], &drawing.corners, &for_another_map].concat();
         let mut document = self.document.clone();
-        Converter { scale: true_scale, grid, map, is_foreign: overrides.map.is_some(), chosen_factor, fixed }
-            .convert(&mut document, registries)?;
-        for target in document.get_mut("targets").and_then(Value::as_array_mut).into_iter().flatten() {
-            if let Some(evasion) = target.get_mut("evasion") {
-                PhysicalDefaults::new(scale, registries).fill("evasion", evasion);
-            }
-        }
-        if let Some(planner) = document.pointer_mut("/squad/planner") {
-            PhysicalDefaults::new(scale, registries).fill("planner", planner);
-        }
+        let converter = Converter {
+            scale: true_scale,
+            grid,
+            frame: &ImportedFrame(map),
+            is_foreign: overrides.map.is_some(),
+            needs_units: false,
+            chosen_factor,
+            fixed,
+        };
+        converter.convert(&mut document, registries)?;
+        fill_defaults(&mut document, scale, registries);
         let mut placed = Usage::of(&document, registries).positions(None);
         placed.retain(|point| !for_another_map.contains(point));
         Ok(Converted { file: parse(document)?, scale, shows_units, placed })

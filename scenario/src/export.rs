@@ -7,18 +7,18 @@ use posse_common::grid::{Fixture, FixtureKind};
 use posse_common::layer::LayerSpec;
 use posse_common::spec::{Params, Spec};
 use posse_common::units::Scale;
-use posse_world_core::{FixtureSchedule, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup, TipSetup};
-use serde::Serialize;
-use serde_json::Value;
-
-use crate::file::{
+use posse_config::file::{
     FIRST_VERSION, File, FileSeed, LayerKeys, LengthUnit, Member, Noise, Objects, PriorPart, Run, SensorKeys,
     Squad, Target, TipOff,
 };
-use crate::fixture_tables::{Door, Enclosure, Lamp, Light, LightRegion};
+use posse_config::fixture_tables::{Door, Enclosure, Lamp, Light, LightRegion};
+use posse_config::play_area;
+use posse_config::squad::BLANK;
+use posse_scene::{FixtureSchedule, GuardSetup, NoiseSetup, Plan, Setup, TargetSetup, TipSetup};
+use serde::Serialize;
+use serde_json::Value;
+
 use crate::map_table;
-use crate::play_area;
-use crate::squad::BLANK;
 
 /// The text of a file that plays the same run as `setup`.
 pub(crate) fn to_toml(setup: &Setup, tick_rate: f64) -> String {

@@ -3,15 +3,15 @@
 use posse_agent_core::Registries;
 use posse_common::spec::{Invalid, parse};
 use posse_common::units::Scale;
+use posse_config::file::LengthUnit;
+use posse_config::play_area::{ALL, Choice};
+use posse_config::units::{Usage, read_position, read_tick};
 use posse_maps::Map;
 use serde_json::Value;
 
 use crate::draft::Draft;
-use crate::file::LengthUnit;
 use crate::map_table::AREA;
 use crate::overrides::Overrides;
-use crate::play_area::{ALL, Choice};
-use crate::units::{Usage, read_position, read_tick};
 
 /// The largest cell that the loader chooses, in metres. A default guard in cells then sees 7 m.
 const LARGEST_CELL: f64 = 0.5;
@@ -56,7 +56,7 @@ fn name_area(map: &mut Map, area: &Value) -> Result<(), Invalid> {
         Value::Null => Ok(()),
         Value::String(word) if word == ALL => Ok(()),
         Value::String(_) => Err(Invalid::new(format!("expected a position [x, y], or \"{ALL}\""))),
-        position => map.set_play_area(read_position(position, map.survey)?),
+        position => map.set_play_area(read_position(position, &map.survey)?),
     }
 }
 

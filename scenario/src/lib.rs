@@ -9,46 +9,23 @@
 //! ```
 
 mod builtin;
-mod document;
 mod draft;
 mod drawing;
-mod error;
 mod export;
-mod faults;
-mod feasibility;
-mod file;
-mod fixture_tables;
-mod fixtures;
 #[cfg(feature = "clap")]
 mod flags;
-mod goals;
 mod keys;
 mod level;
 mod load;
-mod locks;
 mod map_table;
 mod migration;
-mod objects;
 mod overrides;
-mod placement;
-mod planner;
-mod play_area;
-mod preset;
-mod priors;
-mod roles;
-mod roster;
-mod routes;
+mod picture;
 mod schema;
 mod source;
-mod squad;
-mod tactics;
-mod targets;
-mod tips;
-mod units;
 mod unused;
 
 pub use builtin::{builtin_names, builtin_text};
-pub use error::LoadError;
 #[cfg(feature = "clap")]
 pub use flags::ScenarioArgs;
 #[doc(hidden)]
@@ -57,5 +34,6 @@ pub use load::{MapReport, Scenario};
 #[doc(hidden)]
 pub use migration::upgrade_resolved;
 pub use overrides::Overrides;
+pub use posse_config::error::LoadError;
 pub use schema::{annotated, schema};
 pub use source::ScenarioSource;

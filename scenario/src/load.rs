@@ -4,24 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posse_agent_core::Registries;
-use posse_common::geometry::Point;
-use posse_common::grid::MapView;
 use posse_common::random::Seed;
 use posse_common::spec::{Invalid, within};
+use posse_config::assembly::Assembly;
+use posse_config::error::LoadError;
+use posse_config::file::{TICK_RATES, VERSION};
+use posse_config::{fixtures, locks, squad};
 use posse_maps::{Format, Inputs};
-use posse_world_core::{Limits, Setup};
+use posse_scene::Setup;
 
 use crate::draft::{Converted, Draft};
 use crate::drawing::{Drawing, with_terrain_only_hint};
-use crate::error::LoadError;
-use crate::file::{File, Run, TICK_RATES, VERSION};
 use crate::overrides::Overrides;
-use crate::placement::Placer;
-use crate::units::PhysicalDefaults;
-use crate::{
-    builtin, export, faults, feasibility, fixtures, goals, level, map_table, objects, placement, planner,
-    priors, squad, targets, tips, unused,
-};
+use crate::{builtin, export, level, map_table, picture, unused};
 
 /// A scenario that has passed every check.
 #[derive(Clone, Debug)]
@@ -88,7 +83,7 @@ impl Scenario {
     /// What the scenario may do, but probably does by mistake.
     #[doc(hidden)]
     pub fn warnings(&self) -> Vec<String> {
-        crate::locks::warnings(&self.setup)
+        locks::warnings(&self.setup)
     }
 
     /// A scenario file that needs no other file and no flag to play the same run.
@@ -168,7 +163,8 @@ impl Scenario {
         setup.shows_units = shows_units;
         setup.is_map_unknown =
             !map_table::is_known(&draft.document["map"]).map_err(|bad| draft.locate(bad))?;
-        fixtures::furnish(&file, &mut setup).map_err(|problem| draft.locate(problem))?;
+        fixtures::furnish(&file, &mut setup, map.survey.is_some())
+            .map_err(|problem| draft.locate(problem))?;
         let spawn = if is_foreign {
             drawing.first_spawn.or(drawing.points.first().copied())
         } else {
@@ -177,14 +173,16 @@ impl Scenario {
         let anchor = area.anchor(&setup.grid, spawn, &placed);
 
         let blame = |problem| draft.locate(problem);
-        dropped.extend(
-            assemble(&file, &mut setup, is_foreign.then_some(&drawing), anchor, registries).map_err(blame)?,
-        );
-        area.confine(&mut setup).map_err(blame)?;
-        priors::apply(&file, &mut setup, inputs, path).map_err(blame)?;
-        setup.tips = tips::build_tips(&file.tips, &setup).map_err(blame)?;
-        planner::apply(&file.squad, overrides.chooses_planner(), &mut setup, registries)
-            .map_err(|bad| blame(bad.under("squad.planner")))?;
+        let assembly = Assembly {
+            foreign: is_foreign.then_some(&drawing.points),
+            anchor,
+            area,
+            read_picture: &|name, grid| picture::read(inputs, &inputs.beside(path, name), grid),
+            is_planner_overridden: overrides.chooses_planner(),
+            min_guards: 1,
+            registries,
+        };
+        dropped.extend(assembly.fill(&file, &mut setup).map_err(blame)?);
         unused::check_roles(&file, &draft.written, overrides).map_err(blame)?;
         let tick_rate = file.run.tick_rate.unwrap_or(10.0);
         within("run.tick_rate", tick_rate, Self::TICK_RATES).map_err(blame)?;
@@ -221,57 +219,4 @@ fn is_map(inputs: &Inputs, path: &Path) -> bool {
         Some(Format::Text) => inputs.read_text(path).is_ok_and(|text| !text.contains('=')),
         other => other.is_some(),
     }
-}
-
-/// Fills in `setup`, which so far has only its map. Returns a description of the positions that did not fit the map.
-///
-/// `foreign` is the drawing on a map that has replaced the scenario's own. `anchor` is in the area where bodies start.
-fn assemble(
-    file: &File,
-    setup: &mut Setup,
-    foreign: Option<&Drawing>,
-    anchor: Option<Point>,
-    registries: &Registries,
-) -> Result<Option<String>, Invalid> {
-    setup.seed = Seed(file.seed.map_or(1, |seed| seed.0));
-    let map = MapView::new(setup.grid.clone());
-    let grid = placement::guards_ground(&map);
-    let placer = Placer::new((&map, &grid), setup.seed, foreign.map(|drawing| &drawing.points[..]), anchor);
-    setup.area = placer.area().to_vec();
-    setup.limits =
-        limits(&file.run, PhysicalDefaults::new(grid.scale(), registries)).map_err(|bad| bad.under("run"))?;
-    let roster = squad::build_squad(file, &placer, registries)?;
-    let muster = file.squad.muster.map(|at| placer.place(Some(at), "muster"));
-    setup.muster = muster.transpose().map_err(|bad| bad.under("squad.muster"))?;
-    setup.targets = targets::build_targets(file.targets.as_deref(), &roster.guards, &placer, registries)?;
-    fixtures::place_loot(setup)?;
-    // A body that appeared in a closed door would open it.
-    setup.area.retain(|&cell| grid.fixture_at(cell).is_none());
-    setup.noises = targets::noises(&file.noises, &setup.targets, &placer)?;
-    setup.objects = objects::build_objects(&file.objects, &roster.guards, &placer)?;
-    feasibility::check(&roster, &setup.objects, (&map, &grid), registries)?;
-    unused::check_kinds(file, &roster)?;
-    setup.check_particle_total(&roster.guards).map_err(|bad| bad.under("belief.particles"))?;
-    faults::check(&file.faults, &roster.guards)?;
-    setup.guards = roster.guards;
-    setup.recruit = roster.recruit;
-    setup.faults = file.faults.clone();
-    for name in setup.guards.iter().flat_map(|guard| guard.kit.settings.belief.motion_of.keys()) {
-        targets::find(&setup.targets, name).map_err(|bad| bad.under(format!("belief.motion_of.{name}")))?;
-    }
-    goals::brief(setup, file, &placer, registries)?;
-    Ok(placer.describe_moved())
-}
-
-fn limits(run: &Run, defaults: PhysicalDefaults<'_>) -> Result<Limits, Invalid> {
-    let mut limits = Limits::default();
-    limits.round_ticks = run.round_ticks.unwrap_or(defaults.ticks(limits.round_ticks));
-    limits.ticks = run.ticks;
-    limits.until = run.until;
-    for (key, ticks) in [("round_ticks", Some(limits.round_ticks)), ("ticks", limits.ticks)] {
-        if ticks == Some(0) {
-            return Err(Invalid::new("must be at least 1").under(key));
-        }
-    }
-    Ok(limits)
 }

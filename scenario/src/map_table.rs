@@ -8,12 +8,13 @@ use posse_common::geometry::Point;
 use posse_common::grid::{Grid, Terrain};
 use posse_common::schema::schema_of;
 use posse_common::spec::{Invalid, Params, parse};
+use posse_config::play_area;
 use posse_maps::{Inputs, Map, MapOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{builtin, play_area};
+use crate::builtin;
 
 /// The keys that each give a map.
 pub(crate) const SOURCES: [&str; 4] = ["file", "text", "builtin", "cells"];

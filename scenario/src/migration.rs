@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use posse_common::grid::Grid;
+use posse_config::play_area;
 use posse_maps::Inputs;
 
 use crate::map_table::{self, AREA, Opened};
-use crate::play_area;
 
 /// Rewrites a stored resolved scenario so that this release accepts it.
 ///

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use posse_common::spec::{Invalid, Params};
+use posse_config::document::to_json;
+use posse_config::error::parts;
 use serde_json::{Value, json};
 
-use crate::document::to_json;
-use crate::error::parts;
 use crate::keys::Assignment;
 use crate::map_table::SOURCES;
 
@@ -80,7 +80,7 @@ impl Overrides {
     /// Applies every override outside `map.*`.
     pub(crate) fn apply(&self, document: &mut Value) -> Result<(), Invalid> {
         if self.keys.iter().any(|(key, _)| key == "preset") {
-            for setting in crate::preset::SETTINGS {
+            for setting in posse_config::preset::SETTINGS {
                 remove_member_settings(document, "belief", setting);
                 remove_setting(document, "belief", setting);
             }

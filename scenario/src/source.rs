@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use posse_agent_core::Registries;
 use posse_common::fault::Fault;
+use posse_config::error::LoadError;
 use posse_maps::Inputs;
 use serde_json::Value;
 
-use crate::error::LoadError;
 use crate::export::faults_assignment;
 use crate::keys::{Assignment, SHORTHANDS};
 use crate::load::Scenario;

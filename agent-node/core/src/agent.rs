@@ -3,6 +3,7 @@
 mod accounting;
 mod acting;
 mod alerting;
+mod amendment;
 mod directive;
 mod input;
 mod mapping;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
 use posse_common::clue::ClueSensor;
+use posse_common::detection::DetectionSensor;
 use posse_common::geometry::Point;
 use posse_common::grid::{Access, Grid};
-use posse_common::ids::{Round, Tick};
+use posse_common::ids::{GuardId, Round, Tick};
 
 use posse_common::message::{Batch, Message};
 use posse_common::observation::{Observation, Tuning};
@@ -29,6 +31,7 @@ use posse_common::tip::TipSensor;
 
 use self::alerting::{Alerting, AlertingInput};
 pub use self::directive::Directive;
+pub use self::view::Route;
 
 use crate::behavior::{Decision, Stack};
 use crate::event::Event;
@@ -63,8 +66,8 @@ pub struct Perceived {
     events: Vec<Event>,
     /// How many of `events` came of receiving.
     radio_events: usize,
-    /// What stands for the observation, if the guard was in a wall.
-    moved: Option<Box<Observation>>,
+    /// What stands for the observation, if it had to be amended.
+    amended: Option<Box<Observation>>,
     /// It is `None` while the guard is knocked out.
     reaction: Option<Reaction>,
 }
@@ -86,7 +89,7 @@ pub struct Agent {
     untuned: (Option<f32>, f32),
     tuning: Tuning,
     registries: Registries,
-    /// Those of the kit, and then the two that score tip-offs and clues.
+    /// Those of the kit, and then the four that score tip-offs, clues and a game's detections.
     sensors: Vec<Box<dyn Sensor>>,
 
     tick: Tick,
@@ -124,6 +127,8 @@ impl Agent {
         let mut sensors = registries.sensors.build_all(&kit.sensors).map_err(|bad| bad.under("sensors"))?;
         sensors.push(Box::new(TipSensor));
         sensors.push(Box::new(ClueSensor::default()));
+        sensors.push(Box::new(DetectionSensor { is_sight: true }));
+        sensors.push(Box::new(DetectionSensor { is_sight: false }));
         Ok(Self {
             untuned: (kit.settings.belief.tau, kit.settings.belief.trust),
             tuning: Tuning::default(),
@@ -153,7 +158,7 @@ impl Agent {
 
     /// Plays one tick. Ticks must rise, and may skip. `inbox` is whatever has arrived since the last call, in any
     /// order; a message is held until the tick after it was sent. A guard whose pose is in a wall or off the map takes
-    /// itself to be on the nearest floor.
+    /// itself to be on the nearest floor. It believes a sighting that its own map rules out.
     ///
     /// # Errors
     ///
@@ -165,6 +170,8 @@ impl Agent {
         inbox: Vec<Arc<Message>>,
     ) -> Result<Step, Invalid> {
         self.check_input(tick, observation)?;
+        let vouched = self.with_sightings_vouched_for(observation);
+        let observation = vouched.as_ref().unwrap_or(observation);
         let perceived = self.perceive(tick, observation, inbox, &[]);
         Ok(self.respond(perceived, observation, None))
     }
@@ -195,8 +202,8 @@ impl Agent {
         self.receive(tick, observation, inbox, &mut events);
         let radio_events = events.len();
         self.update_map(tick, observation);
-        let moved = self.moved_to_ground(observation).map(Box::new);
-        let observation = moved.as_deref().unwrap_or(observation);
+        let amended = self.amended(observation).map(Box::new);
+        let observation = amended.as_deref().unwrap_or(observation);
         self.begin_tick(tick, observation);
         let clues = self.find_clues(observation);
 
@@ -219,7 +226,7 @@ impl Agent {
             let cue = self.react(observation, (&abilities, &ground), &clues, leash.as_ref(), &mut events);
             Some(Reaction { abilities, ground, leash, cue })
         };
-        Perceived { events, radio_events, moved, reaction }
+        Perceived { events, radio_events, amended, reaction }
     }
 
     /// The second half of [`Agent::step`], with the same observation. A `directive` takes the place of the layers.
@@ -230,8 +237,8 @@ impl Agent {
         observation: &Observation,
         directive: Option<Directive>,
     ) -> Step {
-        let Perceived { mut events, radio_events, moved, reaction } = perceived;
-        let observation = moved.as_deref().unwrap_or(observation);
+        let Perceived { mut events, radio_events, amended, reaction } = perceived;
+        let observation = amended.as_deref().unwrap_or(observation);
         let (decision, action) = if let Some(Reaction { abilities, ground, leash, cue }) = reaction {
             self.send_beliefs(observation, directive.and_then(|directive| directive.radio), &mut events);
             self.mapper.send(self.tick, &self.heard, self.radio.reach(observation), &mut self.radio);
@@ -277,6 +284,18 @@ impl Agent {
     /// ```
     pub fn set_particle_budget(&mut self, budget: Option<usize>) {
         self.tracker.set_particle_budget(budget);
+    }
+
+    /// Tells the guard that `peer` has left the game for good, so that its silence is no sign of an attack. Its `move`
+    /// layers pass to other guards.
+    pub fn note_departure(&mut self, peer: &GuardId) {
+        self.meta_layer.note_departure(peer, self.tick);
+    }
+
+    /// Tells the guard where its body is, if the game does not move that exactly to each `move_to`. The guard drops the
+    /// waypoints that it has passed, and plans again if it has gone another way. Call it before each step.
+    pub fn follow_body(&mut self, position: Point) {
+        self.locomotion.follow_body(self.mapper.grid(), position);
     }
 
     fn receive(

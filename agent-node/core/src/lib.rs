@@ -41,7 +41,7 @@ mod stack_store;
 mod teaming;
 mod tracker;
 
-pub use agent::{Agent, Directive, Perceived, Step};
+pub use agent::{Agent, Directive, Perceived, Route, Step};
 pub use event::{Event, Exchange, ExchangeStep, Load, MessageEvent, MessageStep, Source};
 pub use posse_common as common;
 pub use registries::Registries;

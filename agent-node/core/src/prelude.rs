@@ -2,6 +2,7 @@
 
 pub use posse_common::ability::Ability;
 pub use posse_common::briefing::{Body, Briefing, Kit};
+pub use posse_common::detection::{Detection, Sense};
 pub use posse_common::geometry::{Cell, CellBox, Point, Pose};
 pub use posse_common::grid::{Fixture, FixtureKind, Grid, Lighting, MapView, Terrain};
 pub use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, TargetId, Tick};

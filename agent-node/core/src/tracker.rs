@@ -399,7 +399,7 @@ fn update_with_own(
         return update(belief.filter_mut());
     }
     let footprint = sensor.footprint(vantage, values);
-    let is_indirect = context.guard.is_indirect(index);
+    let is_trusted = context.guard.is_taken_on_trust(index);
     let claimed = Claimed::of_reading(Source::Sensor(index), target, now, footprint, vantage.grid.scale());
-    context.apply_sighting(claimed.filter(|_| !is_indirect), belief.filter_mut(), update)
+    context.apply_sighting(claimed.filter(|_| !is_trusted), belief.filter_mut(), update)
 }

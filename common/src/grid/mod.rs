@@ -14,6 +14,7 @@ mod flow_field;
 mod horizon;
 mod light;
 mod lighting;
+mod nearest;
 mod play_area;
 mod rays;
 mod sector_mass;

@@ -86,6 +86,26 @@ impl Navigator {
         }
     }
 
+    /// Drops the waypoints that a body which is moved by other means has passed. It drops the whole plan if the next one is
+    /// then more than `tolerance` cells away.
+    pub fn catch_up(&mut self, grid: &Grid, position: Point, tolerance: f32) {
+        self.confirm_move(position);
+        while let [.., after_next, next] = self.waypoints[..] {
+            let remaining = position.distance(after_next.centre());
+            let has_passed = remaining
+                <= next.centre().distance(after_next.centre()).max(position.distance(next.centre()));
+            if !has_passed || !grid.is_clear(position, after_next.centre()) {
+                break;
+            }
+            self.waypoints.pop();
+        }
+        if self.search.is_none()
+            && self.waypoints.last().is_some_and(|next| position.distance(next.centre()) > tolerance)
+        {
+            *self = Self::default();
+        }
+    }
+
     /// Keeps a plan that was made before `grid` changed, unless it uses a cell that has closed. Without this call, any
     /// change of the layout means a new plan.
     pub fn carry_over(&mut self, grid: &Grid) {

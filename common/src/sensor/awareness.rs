@@ -1,9 +1,11 @@
 //! The awareness meter, which makes noticing a target take time. It involves no chance, so the same approach gives the
 //! same timing.
 
+use serde::{Deserialize, Serialize};
+
 use super::model::{Quarry, Sensed, Sensor, Vantage};
 use crate::random::Stream;
-use crate::units::Seconds;
+use crate::units::{Scale, Seconds};
 
 /// The time in which a full meter drains.
 const DRAIN_TIME: Seconds = Seconds(5.0);
@@ -31,7 +33,7 @@ const STEPS: [f32; 3] = [1.0, 0.67, AwarenessMeter::GLIMPSE];
 /// assert_eq!(unnoticed, 3);
 /// # Ok::<(), posse_common::spec::Invalid>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AwarenessMeter {
     level: f32,
 }
@@ -51,6 +53,17 @@ impl AwarenessMeter {
         STEPS.into_iter().find(|&step| self.level >= step).unwrap_or(0.0)
     }
 
+    /// Fills the meter by a [noticing rate](Sensor::noticing_rate) for one tick, or drains it if that is 0.
+    pub fn advance(&mut self, rate: f32, scale: Scale) {
+        let over = |time: Seconds| 1.0 / scale.ticks(time) as f32;
+        let change = match rate {
+            0.0 => -over(DRAIN_TIME),
+            _ if self.level >= Self::GLIMPSE => rate.max(over(PEERING_TIME)),
+            _ => rate,
+        };
+        self.level = (self.level + change).clamp(0.0, 1.0);
+    }
+
     /// Fills or drains the meter for one tick, and returns that tick's reading.
     pub fn read(
         &mut self,
@@ -61,13 +74,7 @@ impl AwarenessMeter {
     ) -> Sensed {
         let sensed = sensor.read(vantage, quarry, stream);
         let Some(rate) = sensor.noticing_rate(vantage, quarry) else { return sensed };
-        let over = |time: Seconds| 1.0 / vantage.grid.scale().ticks(time) as f32;
-        let change = match rate {
-            0.0 => -over(DRAIN_TIME),
-            _ if self.level >= Self::GLIMPSE => rate.max(over(PEERING_TIME)),
-            _ => rate,
-        };
-        self.level = (self.level + change).clamp(0.0, 1.0);
+        self.advance(rate, vantage.grid.scale());
         // A reading that came with a lower level would be marked as false.
         if matches!(sensed, Sensed::Spurious(_)) {
             self.level = self.level.max(Self::GLIMPSE);

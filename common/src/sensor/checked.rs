@@ -60,6 +60,10 @@ impl Sensor for CheckedSensor {
         self.sensor.reading_len()
     }
 
+    fn position_in(&self, reading: &[f32]) -> Option<Point> {
+        self.sensor.position_in(reading)
+    }
+
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.sensor.field_of_view()
     }
@@ -76,6 +80,10 @@ impl Sensor for CheckedSensor {
         let rate = self.sensor.noticing_rate(vantage, quarry)?;
         assert!(rate >= 0.0, "the sensor `{}` has the noticing rate {rate}; a rate is 0 or more", self.kind);
         Some(rate)
+    }
+
+    fn noticing_rate_if_exposed(&self, vantage: Vantage<'_>, quarry: &Quarry, exposure: f32) -> Option<f32> {
+        self.sensor.noticing_rate_if_exposed(vantage, quarry, exposure)
     }
 
     fn outline(&self) -> Option<Outline> {

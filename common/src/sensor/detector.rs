@@ -275,6 +275,17 @@ impl<C: Coverage> Sensor for Detector<C> {
         })
     }
 
+    fn position_in(&self, reading: &[f32]) -> Option<Point> {
+        match (self.measure, reading) {
+            (Measure::Position, &[x, y]) => Some(Point::new(x, y)),
+            _ => None,
+        }
+    }
+
+    fn noticing_rate_if_exposed(&self, vantage: Vantage<'_>, quarry: &Quarry, exposure: f32) -> Option<f32> {
+        Some(self.noticing?.rate_of(vantage, quarry, exposure))
+    }
+
     fn field_of_view(&self) -> Option<FieldOfView> {
         self.view
     }

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Debug;
 
+use serde::{Deserialize, Serialize};
+
 use crate::geometry::{CellBox, Point, Pose};
 use crate::grid::Grid;
 use crate::limits::MAX_TRAIL;
@@ -37,8 +39,11 @@ pub type SensorRegistry = Registry<dyn Sensor>;
 /// # Ok::<(), posse_common::spec::Invalid>(())
 /// ```
 pub trait Sensor: Debug + Send + Sync {
-    /// Draws one tick's reading of `quarry`, with misses, noise and false alarms.
-    fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed;
+    /// Draws one tick's reading of `quarry`, with misses, noise and false alarms. Only a sensor whose readings a game
+    /// makes itself may leave this out.
+    fn read(&self, _vantage: Vantage<'_>, _quarry: &Quarry, _stream: &mut Stream) -> Sensed {
+        Sensed::Nothing
+    }
 
     /// Writes to `out` the likelihood of `reading` for a target at each position. It is scaled so that
     /// the best conceivable position scores 1, which makes surprise comparable between sensors.
@@ -49,6 +54,12 @@ pub trait Sensor: Debug + Send + Sync {
 
     /// How many numbers a detection has, if that is fixed. A caller's readings are checked against it.
     fn reading_len(&self) -> Option<usize> {
+        None
+    }
+
+    /// The place that `reading` names, if it names one. A guard in a game then believes a sighting that its map cannot
+    /// explain.
+    fn position_in(&self, _reading: &[f32]) -> Option<Point> {
         None
     }
 
@@ -72,6 +83,17 @@ pub trait Sensor: Debug + Send + Sync {
     /// The share of an [`AwarenessMeter`](super::AwarenessMeter) that `quarry` fills in this tick, if the sensor takes
     /// time to notice a target.
     fn noticing_rate(&self, _vantage: Vantage<'_>, _quarry: &Quarry) -> Option<f32> {
+        None
+    }
+
+    /// As [`Sensor::noticing_rate`], if a game has worked out the target's `exposure`, from 0 to 1.
+    #[doc(hidden)]
+    fn noticing_rate_if_exposed(
+        &self,
+        _vantage: Vantage<'_>,
+        _quarry: &Quarry,
+        _exposure: f32,
+    ) -> Option<f32> {
         None
     }
 
@@ -137,7 +159,7 @@ impl<'a> Vantage<'a> {
 }
 
 /// The ground truth about a target, from which sensors draw their readings.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Quarry {
     /// The target's position.
@@ -175,7 +197,7 @@ impl Quarry {
 }
 
 /// A noise that no target made.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sound {
     /// The position of the noise.
     pub at: Point,
@@ -186,6 +208,8 @@ pub struct Sound {
 impl Sound {
     /// The loudness of a thrown stone, and the default loudness of a noise.
     pub const STONE: f32 = 4.0;
+    /// The [`Quarry::footfall`] of a runner, in a tick of the default length.
+    pub const RUNNING: f64 = 0.5;
     /// The greatest loudness allowed.
     pub const MAX_LOUDNESS: f32 = 1000.0;
 }

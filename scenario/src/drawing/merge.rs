@@ -3,12 +3,12 @@
 mod spelling;
 
 use posse_common::spec::{Params, nearest};
+use posse_config::squad::DEFAULT_SIZE;
 use serde_json::{Value, json};
 
 use self::spelling::Spellings;
 use super::Drawing;
 use super::table::DrawnTable;
-use crate::squad::DEFAULT_SIZE;
 
 impl Drawing {
     /// Adds the drawn guards, routes, targets and muster point to `document`.

@@ -7,11 +7,11 @@ use posse_common::grid::Grid;
 use posse_common::ids::check_name;
 use posse_common::limits::MAX_CHANGED_CELLS;
 use posse_common::spec::{Invalid, count_within};
+use posse_config::fixtures::{check_dead_end, default_name, doorway};
 use posse_maps::{Marker, Role};
 use serde_json::json;
 
 use super::table::DrawnTable;
-use crate::fixtures::{check_dead_end, default_name, doorway};
 
 /// A lamp that is drawn on a wall hangs over the floor within this many cells.
 const BRACKET: f32 = 1.0;

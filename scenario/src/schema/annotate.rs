@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use posse_agent_core::Registries;
+use posse_config::error::parts;
 use serde_json::Value;
-
-use crate::error::parts;
 
 /// `text` with the description of each key and table in a comment above its first use.
 #[doc(hidden)]

@@ -7,10 +7,10 @@ use posse_common::registry::Description;
 use posse_common::schema::schema_of;
 use posse_common::settings::{AlertSettings, BeliefSettings, RadioSettings, TeamingSettings};
 use posse_common::spec::{NoParams, Params};
+use posse_config::file::{File, SensorKeys, SharedLayerKeys};
 use serde_json::{Value, json};
 
 pub use self::annotate::annotated;
-use crate::file::{File, SensorKeys, SharedLayerKeys};
 use crate::map_table;
 
 /// A JSON Schema (draft 7) of scenario files that may use the kinds in `registries`.

@@ -4,8 +4,6 @@ use posse_common::units::{Metres, Seconds, SquareMetres};
 
 /// A guard's detection of a target is logged only if the previous one is older than this.
 pub(crate) const DETECTION_DEBOUNCE: Seconds = Seconds(2.0);
-/// A guard notices the other guards that stand this near, so that it can steer clear of them.
-pub(crate) const BYSTANDER_RANGE: Metres = Metres(3.0);
 
 // Every intruder
 
@@ -17,10 +15,6 @@ pub(crate) const ENTRANCE_CLEARANCE: Metres = Metres(15.0);
 pub(crate) const PLAYER_REACH: Metres = Metres(1.0);
 /// The least speed of a played intruder, in metres a second. A slower one would be no fun to play.
 pub(crate) const MIN_PLAYED_SPEED: f64 = 3.0;
-/// The default of `evasion.throw_range`.
-pub(crate) const THROW_RANGE: Metres = Metres(14.0);
-/// The default of `evasion.strike_range`. It exceeds a guard's reach, or the intruder would be caught first.
-pub(crate) const STRIKE_RANGE: Metres = Metres(2.0);
 
 // How the evading bot judges guards
 
@@ -56,9 +50,5 @@ pub(crate) const THROW_AFTER: Seconds = Seconds(3.0);
 
 // Light and fixtures
 
-/// A guard always knows the ground this near to it, whatever its `notice`.
-pub(crate) const MIN_MAPPING_RANGE: Metres = Metres(1.5);
-/// A guard this near to a fixture is seen to be at it.
-pub(crate) const ATTENDING_RANGE: Metres = Metres(1.5);
 /// The evading bot leaves a lamp alone while it knows of a guard this near.
 pub(crate) const LAMP_WITNESS_RANGE: Metres = Metres(8.0);

@@ -12,20 +12,19 @@ mod physics;
 mod referee;
 mod reports;
 mod round;
-mod sensing;
-mod setup;
+mod sensors;
 mod world;
 
 pub use commands::{Order, Refusal};
 pub use event::{Event, Outcome};
 pub use intruder::{IntruderCommand, IntruderObservation, SeenGuard};
 pub use physics::JoinError;
+pub use posse_scene::{
+    Evasion, FixtureSchedule, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, TipSetup, Until,
+};
 pub use referee::Referee;
 pub use reports::{
     GuardTrace, GuardView, ObjectTrace, PhysicalSummary, PlayerView, ReadingTrace, Summary, TargetTrace,
     TargetView, TraceLine,
-};
-pub use setup::{
-    Evasion, FixtureSchedule, GuardSetup, Limits, NoiseSetup, Plan, Setup, TargetSetup, TipSetup, Until,
 };
 pub use world::World;

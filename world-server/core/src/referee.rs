@@ -7,13 +7,13 @@ use posse_common::ids::{GuardId, Identity, Tick};
 use posse_common::observation::{Observation, Reading, Wanted};
 use posse_common::reply::{Note, Reply, Report};
 use posse_common::spec::Invalid;
+use posse_scene::Limits;
 
 use crate::commands::{Order, Refusal};
 use crate::event::Event;
 use crate::intruder::IntruderCommand;
 use crate::physics::JoinError;
 use crate::reports::{RunStats, Summary, TraceLine};
-use crate::setup::Limits;
 use crate::world::World;
 
 /// A [`World`] with the bookkeeping of a run.

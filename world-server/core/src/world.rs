@@ -14,6 +14,7 @@ use posse_common::reply::{Action, Report};
 use posse_common::sensor::{Outline, Sound};
 use posse_common::spec::{Invalid, within};
 use posse_common::tip::Tip;
+use posse_scene::Setup;
 
 use crate::commands::{Order, PendingCommands, Refusal};
 use crate::event::{Event, Outcome};
@@ -22,7 +23,6 @@ use crate::observation::Scene;
 use crate::physics::{Fixtures, Guard, Items, JoinError, Squad};
 use crate::reports::{GuardTrace, GuardView, ObjectTrace, ReadingTrace, TargetTrace, TargetView, TraceLine};
 use crate::round::RoundState;
-use crate::setup::Setup;
 
 /// The ground truth of one run: the map, guards, intruders, fixtures and items.
 ///

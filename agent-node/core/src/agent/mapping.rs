@@ -6,6 +6,7 @@ use posse_common::observation::Observation;
 use posse_common::stimulus::StimulusKind;
 
 use super::Agent;
+use crate::fusion::GuardModel;
 use crate::mapping::Clue;
 
 impl Agent {
@@ -37,8 +38,8 @@ impl Agent {
     pub(super) fn find_clues(&mut self, observation: &Observation) -> Vec<Clue> {
         let grace = self.briefing.kit.settings.radio.round_trip();
         let mut clues = self.mapper.take_clues(self.tick, grace, observation.knocked_out);
-        let can_notice =
-            self.briefing.kit.body.has_legs() || self.sensors.iter().any(|sensor| sensor.is_visual());
+        let can_notice = self.briefing.kit.body.has_legs()
+            || GuardModel::new(&self.briefing, self.mapper.grid(), &self.sensors).has_eyes();
         for (peer, at) in observation.fallen.iter().filter(|_| can_notice) {
             if !self.alerting.knows_fallen(peer) && !self.has_nearer_witness(peer, *at, observation) {
                 let since = self.meta_layer.last_heard(peer).unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
+use posse_common::geometry::{Cell, Point};
 use posse_common::grid::{Access, Grid, MapView};
 use posse_common::ids::{TargetId, Tick};
 use posse_common::layer::LayerSpec;
@@ -16,7 +17,25 @@ use crate::audit::{Audit, Table};
 use crate::fusion::{Belief, RuleProperties};
 use crate::perception::Outlook;
 
+/// Where a guard is going.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// The place at which the guard will stand.
+    pub destination: Point,
+    /// The centres of the cells that lead there, nearest first. There are none while the guard plans, or is a step away.
+    pub waypoints: Vec<Point>,
+    /// The guard's speed, in cells per tick.
+    pub speed: f32,
+}
+
 impl Agent {
+    /// Where the guard's last step sent it, if anywhere.
+    pub fn route(&self) -> Option<Route> {
+        let (destination, speed) = self.locomotion.destination().filter(|_| !self.is_knocked_out)?;
+        Some(Route { destination, waypoints: self.locomotion.waypoints().map(Cell::centre).collect(), speed })
+    }
+
     /// What the guard was told on joining, with any settings that have been tuned since.
     pub fn briefing(&self) -> &Briefing {
         &self.briefing

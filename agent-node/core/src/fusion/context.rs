@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
+use posse_common::detection::Sense;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round, TargetId, Tick};
@@ -32,7 +33,8 @@ pub struct GuardModel<'a> {
     pub grid: &'a Grid,
     /// The guard's settings.
     pub settings: &'a Settings,
-    /// The guard's sensors, as it believes them to be. Two more follow those of its kit, and score tip-offs and clues.
+    /// The guard's sensors, as it believes them to be. Four more follow those of its kit, and score tip-offs, clues and a
+    /// game's detections.
     pub sensors: &'a [Box<dyn Sensor>],
     /// The number of targets, and so of beliefs.
     pub target_count: usize,
@@ -54,17 +56,35 @@ impl<'a> GuardModel<'a> {
 
     /// The index of the sensor that scores tip-offs.
     pub(crate) fn tip_sensor(self) -> usize {
-        self.sensors.len() - 2
+        self.sensors.len() - 4
     }
 
     /// The index of the sensor that scores clues.
     pub(crate) fn clue_sensor(self) -> usize {
-        self.sensors.len() - 1
+        self.tip_sensor() + 1
+    }
+
+    /// The index of the sensor that scores a game's detections by `sense`.
+    pub(crate) fn detection_sensor(self, sense: Sense) -> usize {
+        match sense {
+            Sense::Sight(_) => self.tip_sensor() + 2,
+            Sense::Hearing => self.tip_sensor() + 3,
+        }
+    }
+
+    /// Whether any sensor of the guard's kit is visual.
+    pub(crate) fn has_eyes(self) -> bool {
+        self.sensors[..self.tip_sensor()].iter().any(|sensor| sensor.is_visual())
+    }
+
+    /// Whether the sensor with this index is exempt from the tests of reliability, which judge those of the kit.
+    pub(crate) fn is_taken_on_trust(self, sensor: usize) -> bool {
+        sensor >= self.tip_sensor()
     }
 
     /// Whether a reading of the sensor with this index is a tip-off or a clue, and so no detection of the target itself.
     pub(crate) fn is_indirect(self, sensor: usize) -> bool {
-        sensor >= self.tip_sensor()
+        sensor == self.tip_sensor() || sensor == self.clue_sensor()
     }
 }
 

@@ -3,7 +3,7 @@
 mod fixtures;
 mod separation;
 
-use posse_common::geometry::{Point, Pose, normal_angle, turn_between};
+use posse_common::geometry::{Cell, Point, Pose, normal_angle, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
 use posse_common::path::{Navigator, NavigatorState, SearchState, Steering};
@@ -44,6 +44,8 @@ pub(crate) struct Locomotion {
     navigator: Navigator,
     /// The heading that the guard had when it last stood still to turn.
     pivoted_at: Option<f32>,
+    /// The goal and the speed of the last step. They are only for the guard's caller, and are not saved.
+    destination: Option<(Point, f32)>,
 }
 
 impl Locomotion {
@@ -57,6 +59,7 @@ impl Locomotion {
     ) -> Action {
         let (grid, here) = (reachability.ground, pose.position);
         let goal = decision.goal.map(|goal| standing_place(reachability, goal));
+        self.destination = goal.map(|goal| (goal, gait.speed));
         let step = goal.and_then(|goal| self.next_step(grid, here, goal, gait));
         let course = step.map(|next| here.bearing(next));
         let follows_course = gait.is_natural && (decision.gaze.is_none() || decision.is_glance);
@@ -124,6 +127,19 @@ impl Locomotion {
         self.navigator = Navigator::default();
     }
 
+    pub(crate) fn follow_body(&mut self, grid: &Grid, position: Point) {
+        // Cutting corners leaves the next waypoint up to the lookahead away.
+        self.navigator.catch_up(grid, position, 1.5 * lookahead(grid));
+    }
+
+    pub(crate) fn destination(&self) -> Option<(Point, f32)> {
+        self.destination
+    }
+
+    pub(crate) fn waypoints(&self) -> impl Iterator<Item = Cell> {
+        self.navigator.waypoints()
+    }
+
     /// The heading of the path that the guard is following, if it is following one.
     pub(crate) fn course(&self, here: Point) -> Option<f32> {
         self.navigator.next_waypoint().map(|waypoint| here.bearing(waypoint))
@@ -133,13 +149,7 @@ impl Locomotion {
         self.navigator.carry_over(grid);
         // A guard that has stepped aside for another must not go back to a waypoint that it has passed.
         if gait.is_natural || !gait.bystanders.is_empty() {
-            let scale = grid.scale();
-            self.navigator.cut_corners(
-                grid,
-                here,
-                scale.cells(PATH_LOOKAHEAD).max(3.0),
-                scale.cells(BODY_RADIUS),
-            );
+            self.navigator.cut_corners(grid, here, lookahead(grid), grid.scale().cells(BODY_RADIUS));
         }
         match self.navigator.steer(grid, here, goal, gait.speed) {
             Steering::MoveTo(next) if next != here => Some(next),
@@ -169,7 +179,7 @@ impl Locomotion {
         });
         let navigator =
             Navigator::from_state(NavigatorState { planned_for, search, waypoints, pending }, grid)?;
-        Some(Self { navigator, pivoted_at })
+        Some(Self { navigator, pivoted_at, destination: None })
     }
 }
 
@@ -179,6 +189,10 @@ fn standing_place(reachability: &Reachability<'_>, goal: Point) -> Point {
         Some((_, front)) => front.centre(),
         None => reachability.approach(goal).unwrap_or(goal),
     }
+}
+
+fn lookahead(grid: &Grid) -> f32 {
+    grid.scale().cells(PATH_LOOKAHEAD).max(3.0)
 }
 
 fn limit_glance(glance: f32, course: f32) -> f32 {

@@ -69,7 +69,49 @@ pub struct Situation<'a> {
     pub(crate) reachability: Reachability<'a>,
 }
 
-impl Situation<'_> {
+impl<'a> Situation<'a> {
+    /// The situation of a calm guard who is alone and has no belief, with which to test a layer. Set other fields as needed.
+    /// [`Agent::outlook`](crate::Agent::outlook) gives a belief.
+    ///
+    /// ```
+    /// use posse_agent_core::prelude::*;
+    ///
+    /// let (grid, ada) = ("....#.".parse()?, "ada".parse()?);
+    /// let abilities = Kit::default().starting_abilities();
+    /// let pose = Pose { position: Point::new(0.5, 0.5), heading: 0.0 };
+    /// let mut situation = Situation::new(&grid, &ada, pose, &abilities);
+    /// situation.alert = Alert::Searching;
+    /// assert!(situation.can_reach(Point::new(3.5, 0.5)) && !situation.can_reach(Point::new(5.5, 0.5)));
+    /// # Ok::<(), Invalid>(())
+    /// ```
+    pub fn new(grid: &'a Grid, me: &'a GuardId, pose: Pose, abilities: &'a Abilities) -> Self {
+        Self {
+            tick: Tick(1),
+            grid,
+            me,
+            pose,
+            body: Body::default(),
+            abilities,
+            sensors: &[],
+            view: None,
+            outlooks: &[],
+            alert: Alert::Calm,
+            stimulus: None,
+            is_responding: false,
+            has_target_in_sight: false,
+            is_chase_on: false,
+            objects: &[],
+            fallen: &[],
+            comrades: &[],
+            errand: None,
+            has_patient: false,
+            course: None,
+            has_free_gaze: false,
+            leash: None,
+            reachability: Reachability::new(grid, grid, pose.position, abilities),
+        }
+    }
+
     /// A length in cells, at the map's scale.
     pub fn cells(&self, length: Metres) -> f32 {
         self.grid.scale().cells(length)

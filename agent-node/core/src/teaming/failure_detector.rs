@@ -102,6 +102,15 @@ impl FailureDetector {
         std::mem::take(&mut peer.is_reported)
     }
 
+    /// Records that the silence of `guard` is explained. Only something that it sends after `now` ends that.
+    pub(super) fn note_departure(&mut self, guard: &GuardId, now: Tick) {
+        self.track(guard, now);
+        if let Some(peer) = self.peers.get_mut(guard) {
+            peer.last_heard = peer.last_heard.max(now);
+            peer.is_reported = true;
+        }
+    }
+
     /// Records that `guard` has announced its next heartbeat for `next`. Until then its silence means nothing.
     pub(super) fn expect_at(&mut self, guard: &GuardId, next: Tick, now: Tick) {
         if let Some(peer) = self.peers.get_mut(guard) {

@@ -106,6 +106,11 @@ impl Membership {
         std::mem::take(&mut self.probed_by)
     }
 
+    pub(super) fn note_departure(&mut self, peer: &GuardId, now: Tick) {
+        self.detector.note_departure(peer, now);
+        self.table.remove(peer);
+    }
+
     pub(super) fn detector(&self) -> &FailureDetector {
         &self.detector
     }

@@ -82,6 +82,16 @@ impl MetaLayer {
         self.requester.forget_refusals();
     }
 
+    /// The peer counts as silent from now on, with no report and no errand, and its layers are vacant at once.
+    pub(crate) fn note_departure(&mut self, peer: &GuardId, now: Tick) {
+        self.membership.note_departure(peer, now);
+        self.errands.cancel(|missing| missing == peer);
+        let held = self.ownership.iter().filter(|record| record.holder == *peer);
+        for layer in held.map(|record| record.layer.name.clone()).collect::<Vec<_>>() {
+            self.ownership.vacate(&layer);
+        }
+    }
+
     pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
         self.membership.comrades(now)
     }

@@ -53,6 +53,10 @@ impl PeerTable {
         is_new
     }
 
+    pub(super) fn remove(&mut self, guard: &GuardId) {
+        self.entries.remove(guard);
+    }
+
     pub(super) fn check_in(&self, guard: &GuardId) -> Option<&CheckIn> {
         self.entries.get(guard)?.check_in.as_ref()
     }

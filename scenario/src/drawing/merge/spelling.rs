@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use posse_common::spec::Params;
+use posse_config::squad::BLANK;
 use serde_json::Value;
 
 use crate::drawing::properties::letters_and_digits;
 use crate::drawing::{Drawing, DrawnTable};
-use crate::squad::BLANK;
 
 /// The names that a drawn table may refer to.
 pub(super) struct Spellings {

@@ -6,8 +6,6 @@ use posse_common::sensor::Sound;
 
 /// The speed of running, as a multiple of the intruder's own speed.
 pub(super) const RUN_FACTOR: f32 = 4.0 / 3.0;
-/// The loudness of a running intruder's footsteps, which is a chance in each tick of the default length.
-pub(super) const RUNNING_LOUDNESS: f64 = 0.5;
 
 /// A point is behind a guard if its bearing is more than this many degrees from the guard's heading.
 const BEHIND_ANGLE: f32 = 110.0;
@@ -45,7 +43,7 @@ pub(crate) struct Strike {
 }
 
 /// The angle in degrees, from 0 to 180, between a guard's heading and the bearing of `point`.
-pub(crate) fn off_axis(guard: Pose, point: Point) -> f32 {
+pub(super) fn off_axis(guard: Pose, point: Point) -> f32 {
     turn_between(guard.heading, guard.position.bearing(point)).abs()
 }
 

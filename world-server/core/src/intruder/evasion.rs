@@ -7,6 +7,7 @@ use posse_common::grid::{FixtureId, Grid};
 use posse_common::random::Stream;
 use posse_common::sensor::Sound;
 use posse_common::units::{Metres, Scale};
+use posse_scene::Evasion;
 
 use super::action::{IntruderAction, RUN_FACTOR, Strike, Surroundings};
 use super::cost_field::CostField;
@@ -16,7 +17,6 @@ use crate::constants::{
     STOPPING_COST, THROW_AFTER, WAIT_PER_EXPOSED_METRE,
 };
 use crate::physics::Guard;
-use crate::setup::Evasion;
 
 /// The most cells expanded in one search, however small they are.
 const MAX_EXPANSIONS: usize = 50_000;

@@ -10,7 +10,7 @@ mod roster;
 mod target;
 mod threat;
 
-pub(crate) use action::{Strike, off_axis};
+pub(crate) use action::Strike;
 pub use control::{IntruderCommand, IntruderObservation, SeenGuard};
 pub(crate) use roster::Intruders;
 pub(crate) use target::Intruder;

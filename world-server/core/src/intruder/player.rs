@@ -3,11 +3,11 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::sensor::Sound;
+use posse_scene::Evasion;
 
 use super::action::{RUN_FACTOR, Strike, is_behind};
 use crate::commands::Refusal;
 use crate::physics::{Guard, move_and_slide};
-use crate::setup::Evasion;
 
 /// The speed of sneaking, as a multiple of the intruder's own speed.
 const SNEAK_FACTOR: f32 = 2.0 / 3.0;

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use posse_common::geometry::Point;
 use posse_common::motion::{MotionModel, MotionRegistry};
 use posse_common::spec::Invalid;
-
-use crate::setup::{Evasion, Plan, TargetSetup};
+use posse_scene::{Evasion, Plan, TargetSetup};
 
 /// A [`TargetSetup`] that is ready to play.
 #[derive(Debug)]

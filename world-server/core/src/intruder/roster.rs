@@ -8,6 +8,7 @@ use posse_common::ids::{Round, TargetId, Tick};
 use posse_common::motion::MotionRegistry;
 use posse_common::sensor::Sound;
 use posse_common::spec::Invalid;
+use posse_scene::{Setup, TargetSetup};
 
 use super::action::IntruderAction;
 use super::player::Player;
@@ -16,8 +17,7 @@ use super::target::Intruder;
 use crate::commands::Refusal;
 use crate::event::Event;
 use crate::physics::{Fixtures, Guard, Squad};
-use crate::sensing::SensedTarget;
-use crate::setup::{Setup, TargetSetup};
+use crate::sensors::SensedTarget;
 
 /// Every intruder, in the order of the set-up. An intruder's index is its [`TargetId`].
 #[derive(Debug)]

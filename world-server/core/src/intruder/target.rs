@@ -11,16 +11,16 @@ use posse_common::path::{Navigator, Steering};
 use posse_common::random::{SimdRng, Stream};
 use posse_common::sensor::{Quarry, Sound};
 use posse_common::units::Scale;
+use posse_scene::{Evasion, Setup};
 
-use super::action::{IntruderAction, RUNNING_LOUDNESS, Surroundings};
+use super::action::{IntruderAction, Surroundings};
 use super::evasion::Evader;
 use super::player::Player;
 use super::profile::{Behavior, Profile};
 use crate::commands::Refusal;
 use crate::constants::{ENTRANCE_CLEARANCE, MIN_PLAYED_SPEED, PLAYER_REACH, SPAWN_CLEARANCE};
 use crate::physics::{Fixtures, Guard, Operator, can_touch};
-use crate::sensing::SensedTarget;
-use crate::setup::{Evasion, Setup};
+use crate::sensors::SensedTarget;
 
 /// The number of starting points drawn in search of one with enough clearance.
 const ENTRY_ATTEMPTS: usize = 32;
@@ -276,7 +276,7 @@ impl Intruder {
             None => self.evader.as_ref().is_some_and(Evader::is_fleeing),
         };
         self.quarry.footfall =
-            if is_running { self.scale.chance_from(Scale::DEFAULT, RUNNING_LOUDNESS) as f32 } else { 0.0 };
+            if is_running { self.scale.chance_from(Scale::DEFAULT, Sound::RUNNING) as f32 } else { 0.0 };
         self.quarry.move_to(action.position);
         action
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use posse_common::geometry::{Cell, Point, Pose};
 use posse_common::grid::Grid;
 use posse_common::sensor::FieldOfView;
+use posse_scene::Evasion;
 
 use super::action::{is_behind, off_axis};
 use crate::constants::{PROXIMITY_RANGE, RANGE_MARGIN, STALK_DISTANCE, THREAT_MEMORY};
 use crate::physics::Guard;
-use crate::setup::Evasion;
 
 /// The bot widens a guard's view cone by this many degrees on each side, since guards turn.
 const ANGLE_MARGIN: f32 = 15.0;

@@ -7,9 +7,9 @@ use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::{Access, FixtureId, FixtureKind, Grid, LOCKER_STAYS_OPEN, MapView};
 use posse_common::ids::{GuardId, Tick};
 use posse_common::spec::Invalid;
+use posse_scene::{FixtureHistory, FixtureSchedule};
 
 use crate::event::Event;
-use crate::setup::FixtureSchedule;
 
 /// Who works a fixture.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,16 +66,6 @@ impl Fixtures {
 
     pub(crate) fn grid(&self) -> &Arc<Grid> {
         self.view.grid()
-    }
-
-    /// Whether `guard` was the last to work a fixture.
-    pub(crate) fn was_worked_by(&self, fixture: FixtureId, guard: &GuardId) -> bool {
-        matches!(&self.controls[fixture].last_request.0, Some(Operator::Guard(last)) if last == guard)
-    }
-
-    /// Whether a door is still open from the last round, which is no intruder's doing.
-    pub(crate) fn is_held_over(&self, fixture: FixtureId) -> bool {
-        self.controls[fixture].is_held_over
     }
 
     /// The door called `name`.
@@ -171,6 +161,17 @@ impl Fixtures {
         let names =
             fixtures.iter().filter(|fixture| is_kind(&fixture.kind)).map(|fixture| fixture.name.as_str());
         found.ok_or_else(|| Invalid::unknown(what, name, names))
+    }
+}
+
+impl FixtureHistory for Fixtures {
+    fn was_worked_by(&self, fixture: FixtureId, guard: &GuardId) -> bool {
+        matches!(&self.controls[fixture].last_request.0, Some(Operator::Guard(last)) if last == guard)
+    }
+
+    /// A door that is still open from the last round is no intruder's doing.
+    fn is_explained(&self, fixture: FixtureId) -> bool {
+        self.controls[fixture].is_held_over
     }
 }
 

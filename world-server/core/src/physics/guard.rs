@@ -11,11 +11,11 @@ use posse_common::random::Seed;
 use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
+use posse_scene::GuardSetup;
 
 use super::fixtures::{Fixtures, Operator};
 use super::movement::{can_touch, move_and_slide};
-use crate::sensing::SensorSuite;
-use crate::setup::GuardSetup;
+use crate::sensors::SensorSuite;
 
 /// The world's state for one guard. The guard's beliefs and behaviours are in the agent, not here.
 #[derive(Debug)]

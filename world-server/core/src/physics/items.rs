@@ -6,9 +6,9 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::ObjectId;
 use posse_common::observation::Object;
+use posse_scene::SpatialIndex;
 
 use super::movement::can_touch;
-use crate::sensing::SpatialIndex;
 
 /// The objects still on the floor, indexed by id and by position.
 #[derive(Debug)]

@@ -11,13 +11,13 @@ use posse_common::observation::Tuning;
 use posse_common::reply::{Action, Deed};
 use posse_common::sensor::SensorRegistry;
 use posse_common::spec::Invalid;
+use posse_scene::{GuardSetup, Setup};
 
 use super::fixtures::{Fixtures, Operator};
 use super::guard::{Guard, is_current_incarnation};
 use super::items::Items;
 use super::movement::can_touch;
 use crate::event::Event;
-use crate::setup::{GuardSetup, Setup};
 
 /// Why a guard could not join.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -107,7 +107,9 @@ impl Squad {
         let mut stream = setup.seed.stream(&format!("spawn/{id}"));
         let position = setup.muster.unwrap_or_else(|| setup.area[stream.below(setup.area.len())].centre());
         let pose = Pose { position, heading: stream.uniform() * 360.0 };
-        let recruit = GuardSetup { id: id.clone(), pose, ..setup.recruit.clone() };
+        let mut recruit = setup.recruit.clone();
+        recruit.id = id.clone();
+        recruit.pose = pose;
         let guard = Guard::new(recruit, &self.registry, setup.seed, setup.targets.len())
             .expect("built once in `new`");
         self.index_by_id.insert(id.clone(), self.guards.len());

@@ -6,11 +6,11 @@ use posse_common::geometry::{Point, Pose};
 use posse_common::ids::{GuardId, Tick};
 use posse_common::reply::{Counters, Reply};
 use posse_common::units::Scale;
+use posse_scene::{Limits, Setup, Until};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::event::{Event, Outcome};
-use crate::setup::{Limits, Setup, Until};
 
 /// The results of a run, which `--json` prints.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -151,7 +151,7 @@ impl RunStats {
         let has_happened = match limits.until {
             Some(Until::Detection) => summary.first_detection_tick.is_some(),
             Some(Until::Capture) => summary.capture_tick.is_some(),
-            Some(Until::Never) | None => false,
+            _ => false,
         };
         has_happened
             || limits.ticks.is_some_and(|ticks| summary.ticks >= ticks)

@@ -8,11 +8,11 @@ use posse_common::reply::Report;
 use posse_common::stimulus::StimulusKind;
 use posse_common::survey::Survey;
 use posse_common::team::Alert;
+use posse_scene::TargetSetup;
 use serde::Serialize;
 
 use crate::intruder::Intruder;
 use crate::physics::Guard;
-use crate::setup::TargetSetup;
 
 /// The world and its guards at one tick.
 #[derive(Clone, Debug, PartialEq, Serialize)]

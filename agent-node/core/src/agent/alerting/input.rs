@@ -95,7 +95,7 @@ impl AlertingInput<'_> {
 
     /// The fallen peers that the guard notices. A fixed device notices them only if it has eyes.
     pub(super) fn fallen(&self) -> &[(GuardId, Point)] {
-        let can_notice = self.has_legs() || self.guard.sensors.iter().any(|sensor| sensor.is_visual());
+        let can_notice = self.has_legs() || self.guard.has_eyes();
         if can_notice { &self.observation.fallen } else { &[] }
     }
 

@@ -64,7 +64,7 @@ impl Sighting {
             background,
             tiles,
             proposals,
-            is_tip: guard.is_indirect(self.sensor),
+            is_tip: guard.is_taken_on_trust(self.sensor),
         })
     }
 

@@ -1,0 +1,101 @@
+//! A game's level as the grid that guards reason about.
+
+mod navmesh;
+mod raster;
+mod walls;
+
+use posse_common::grid::{Grid, Terrain};
+use posse_common::spec::within;
+use serde::{Deserialize, Serialize};
+
+use self::raster::Raster;
+use crate::error::Error;
+use crate::frame::Frame;
+use crate::pose::{Vec2, check_point};
+
+/// The floor plan, in metres.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Level {
+    pub(crate) grid: Grid,
+    pub(crate) frame: Frame,
+    /// Whether the cells were made from geometry, so that the game's author does not know them.
+    pub(crate) is_rasterized: bool,
+}
+
+impl Level {
+    /// A size of cell that suits people in buildings, in metres.
+    pub const DEFAULT_CELL: f32 = 0.5;
+
+    /// A level from a text map, with `#` for wall, `.` for floor, `~` for glass and `1` to `9` for foliage. Each
+    /// character is `cell` metres wide. The first is at the origin, and y grows from each line to the next.
+    pub fn from_text(text: &str, cell: f32) -> Result<Self, Error> {
+        Self::from_grid(text.trim_start_matches('\u{feff}').parse()?, cell)
+    }
+
+    /// As [`Level::from_text`], from one flag for each cell, row by row.
+    pub fn from_cells(columns: u32, rows: u32, is_wall: &[bool], cell: f32) -> Result<Self, Error> {
+        let terrain = is_wall.iter().map(|&is_wall| if is_wall { Terrain::WALL } else { Terrain::FLOOR });
+        Self::from_grid(Grid::new(columns, rows, terrain.collect())?, cell)
+    }
+
+    /// A level that is floor from the corner `min` to the corner `max`, except for `walls`. A wall is a solid polygon, or
+    /// a line if it has two points. However thin it is, nothing sees or walks through it.
+    pub fn from_walls(min: Vec2, max: Vec2, walls: &[impl AsRef<[Vec2]>], cell: f32) -> Result<Self, Error> {
+        let mut raster =
+            Raster::covering(check_point("min", min)?, check_point("max", max)?, cell_metres(cell)?)?;
+        walls::draw(&mut raster, walls)?;
+        raster.into_level()
+    }
+
+    /// A level that is floor on the `triangles` of a navmesh, each of which is three indices into `vertices`. The floor is
+    /// widened by the `agent_radius` with which the mesh was baked, so that walls are where they really are.
+    pub fn from_navmesh(
+        vertices: &[Vec2],
+        triangles: &[[u32; 3]],
+        agent_radius: f32,
+        cell: f32,
+    ) -> Result<Self, Error> {
+        within("agent_radius", agent_radius, 0.0..=10.0)?;
+        navmesh::rasterize(vertices, triangles, agent_radius, cell_metres(cell)?)?.into_level()
+    }
+
+    /// Moves the level, so that its corner with the least x and y is at `origin`.
+    pub fn at(mut self, origin: Vec2) -> Result<Self, Error> {
+        self.frame.origin = check_point("origin", origin)?.map(f64::from);
+        Ok(self)
+    }
+
+    /// Says that y points up the screen, and not down. The viewer then draws the level the right way round. The first row of
+    /// a text map or of cells is then the one with the greatest y.
+    pub fn with_y_up(mut self) -> Self {
+        if self.is_rasterized && !self.frame.is_y_up {
+            self.grid = raster::flipped(&self.grid);
+        }
+        self.frame.is_y_up = true;
+        self
+    }
+
+    /// The level as a text map, with which to check what became of a game's geometry.
+    pub fn to_text(&self) -> String {
+        let mut text = String::new();
+        for cell in self.grid.bounds().cells() {
+            text.push(self.grid.terrain(cell).symbol());
+            if cell.x == self.grid.bounds().max.x {
+                text.push('\n');
+            }
+        }
+        text
+    }
+
+    fn from_grid(grid: Grid, cell: f32) -> Result<Self, Error> {
+        let frame =
+            Frame { origin: [0.0; 2], cell_metres: cell_metres(cell)?, rows: grid.height(), is_y_up: false };
+        Ok(Self { grid, frame, is_rasterized: false })
+    }
+}
+
+/// The decimal that the caller wrote, so that cells of 0.1 m do not drift across a large level.
+fn cell_metres(cell: f32) -> Result<f64, Error> {
+    within("cell", cell, 0.01..=100.0)?;
+    Ok(posse_common::schema::widen(cell))
+}

@@ -1,0 +1,50 @@
+//! The intruders, as guards' sensors need them.
+
+use posse_common::geometry::Point;
+use posse_common::grid::Grid;
+use posse_common::sensor::{Quarry, Sound};
+use posse_common::units::{Metres, Scale};
+use serde::{Deserialize, Serialize};
+
+/// An intruder who is further than this from any floor is outside the level, and no sensor on the grid detects it.
+const MAX_SNAP: Metres = Metres(2.0);
+/// Where the sensors are told that such an intruder is.
+const NOWHERE: Point = Point::new(-1e6, -1e6);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Target {
+    pub(super) quarry: Quarry,
+    /// Where the game has the intruder, which may be off the floor.
+    pub(super) position: Option<Point>,
+    pub(super) is_at_large: bool,
+}
+
+impl Target {
+    pub(super) fn new() -> Self {
+        Self { quarry: Quarry::at(NOWHERE), position: None, is_at_large: true }
+    }
+
+    pub(super) fn is_on_floor(&self) -> bool {
+        self.quarry.position != NOWHERE
+    }
+
+    /// Begins a tick.
+    pub(super) fn move_to(&mut self, position: Option<Point>, is_running: bool, grid: &Grid) {
+        let on_floor = position.and_then(|position| on_floor(position, grid));
+        match on_floor {
+            Some(point) if self.is_on_floor() => self.quarry.move_to(point),
+            _ => self.quarry = Quarry::at(on_floor.unwrap_or(NOWHERE)),
+        }
+        self.position = position;
+        self.quarry.noises.clear();
+        self.quarry.footfall =
+            if is_running { grid.scale().chance_from(Scale::DEFAULT, Sound::RUNNING) as f32 } else { 0.0 };
+    }
+}
+
+/// The nearest floor in the play area, unless that is far off.
+pub(super) fn on_floor(point: Point, grid: &Grid) -> Option<Point> {
+    let reach = grid.scale().cells(MAX_SNAP);
+    let is_near_floor = grid.is_walkable(point.cell()) || grid.floor_near(point, reach).is_some();
+    is_near_floor.then(|| grid.nearest_in_play(point))?.filter(|floor| floor.distance(point) <= reach)
+}

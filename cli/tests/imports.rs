@@ -1,10 +1,19 @@
-//! No two modules of a core, the lab or the sweep import each other, directly or through others.
+//! No two modules of the libraries that hold the logic import each other, directly or through others.
 //! The rule holds between files, and between the folders that hold them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-const CRATES: [&str; 5] = ["common", "agent-node/core", "world-server/core", "lab", "lab/sweep"];
+const CRATES: [&str; 8] = [
+    "common",
+    "scene",
+    "scenario/config",
+    "bindings/squad",
+    "agent-node/core",
+    "world-server/core",
+    "lab",
+    "lab/sweep",
+];
 
 /// The segments of a path from the crate's root.
 type ItemPath = Vec<String>;

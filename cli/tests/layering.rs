@@ -23,13 +23,22 @@ fn assert_free_of(package: &str, banned: &[&str]) {
 
 #[test]
 fn a_guard_cannot_reach_the_truth() {
-    assert_free_of("posse-agent-node", &["posse-world", "posse-scenario", "posse-lab"]);
-    assert_free_of("posse-embed", &["posse-world", "posse-scenario", "posse-lab"]);
+    for guard in ["posse-agent-node", "posse-embed"] {
+        assert_free_of(guard, &["posse-world", "posse-scene", "posse-config", "posse-scenario", "posse-lab"]);
+    }
+}
+
+#[test]
+fn a_games_squad_has_no_world_and_no_files_beneath_it() {
+    assert_free_of(
+        "posse-squad",
+        &["posse-world", "posse-scenario", "posse-lab", "posse-maps", "posse-recording", "posse-runtime"],
+    );
 }
 
 #[test]
 fn the_cores_have_no_runtime_network_or_ambient_randomness() {
-    for core in ["posse-agent-core", "posse-world-core", "posse-embed"] {
+    for core in ["posse-agent-core", "posse-world-core", "posse-embed", "posse-squad"] {
         assert_free_of(core, &["tokio", "tonic", "prost", "getrandom", "rayon"]);
     }
 }

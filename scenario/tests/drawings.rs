@@ -5,7 +5,7 @@ mod support;
 
 use posse_common::geometry::Point;
 use posse_scenario::{Overrides, Scenario};
-use posse_world_core::{Plan, Setup};
+use posse_scene::{Plan, Setup};
 use serde_json::{Value, json};
 use support::ldtk::{entities, entity, int_grid, project, with_field};
 use support::{Folder, LDTK, tmx};
@@ -13,7 +13,7 @@ use support::{Folder, LDTK, tmx};
 const BANK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/bank");
 
 fn squad(setup: &Setup) -> Vec<String> {
-    let describe = |guard: &posse_world_core::GuardSetup| {
+    let describe = |guard: &posse_scene::GuardSetup| {
         let (layers, sensors) = (
             guard.kit.layers.iter().map(|layer| &*layer.name),
             guard.kit.sensors.iter().map(|sensor| &*sensor.kind),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use posse_common::geometry::{Cell, Point};
 use posse_common::spec::parse;
 use posse_scenario::{Overrides, Scenario, builtin_names};
-use posse_world_core::{GuardSetup, Plan, Setup};
+use posse_scene::{GuardSetup, Plan, Setup};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;

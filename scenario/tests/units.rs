@@ -6,7 +6,7 @@ use posse_common::geometry::{Cell, Point};
 use posse_common::grid::Terrain;
 use posse_common::spec::Spec;
 use posse_scenario::{Overrides, Scenario};
-use posse_world_core::Plan;
+use posse_scene::Plan;
 
 /// A bare room of 40 by 40 cells of 25 cm.
 fn load(text: &str, sets: &[&str]) -> Result<Scenario, String> {

@@ -86,3 +86,14 @@ fn guards_that_are_given_no_seed_have_different_ones() {
     let seed = |name| Briefing::new(identity(name), Arc::new("..".parse().unwrap()), Kit::default()).seed;
     assert!(seed("ada") != seed("bob") && seed("ada") == seed("ada"));
 }
+
+#[test]
+fn a_sighting_from_behind_a_wall_or_behind_the_guard_is_believed() {
+    let map = "........#.......\n".repeat(6);
+    for place in [[13.5, 2.5], [0.5, 2.5]] {
+        let mut bench = Bench::new(&map, [4.5, 2.5], with_eyes());
+        bench.idle(2);
+        bench.step(&place, &[]);
+        assert!(bench.mass_near(place, 2.0) > 0.9 && bench.agent.alert() == Alert::Chasing, "{place:?}");
+    }
+}

@@ -1,5 +1,7 @@
 //! A small game with no graphics: a thief robs a vault and hides, and guards hunt him down.
 //!
+//! The guards have the default role, with its cone, ears and reactions.
+//!
 //! `cargo run --package posse-squad --example game`
 
 use std::error::Error;
@@ -13,9 +15,7 @@ const WALLS: [[Vec2; 2]; 2] = [[[20.0, 0.0], [20.0, 5.0]], [[20.0, 7.0], [20.0, 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut game = Game::default();
     // Posse: begin
-    let roles = r#"
-        roles.blank.sensors = [{ kind = "cone", angle = 100, range = "12 m" }]
-        doors = [{ name = "vault", at = ["20.2 m", "5 m"], to = ["20.2 m", "7 m"] }]"#;
+    let roles = r#"doors = [{ name = "vault", at = ["20.2 m", "5 m"], to = ["20.2 m", "7 m"] }]"#;
     let level = Level::from_walls([0.0, 0.0], [30.0, 12.0], &WALLS, Level::DEFAULT_CELL)?;
     let mut squad = Squad::new(level, roles)?;
     while game.next_frame() {

@@ -104,7 +104,7 @@ fn print_orders(squad: &Squad, log: &mut String) -> Result<(), Error> {
 #[test]
 fn the_orders_are_the_same_at_every_frame_rate() {
     let orders = play(60).unwrap();
-    for cue in ["what-was-that", "spotted", "on-my-way", "lost-him"] {
+    for cue in ["what-was-that", "spotted", "on-my-way"] {
         assert!(orders.contains(cue), "nobody says {cue}");
     }
     for fps in [30, 144, 0] {

@@ -26,7 +26,8 @@ impl Pose {
         Self { position: position.into(), facing: facing.into() }
     }
 
-    pub(crate) fn check(self) -> Result<Self, Error> {
+    /// This pose, if it is finite and faces some way.
+    pub fn check(self) -> Result<Self, Error> {
         check_point("position", self.position)?;
         if check_point("facing", self.facing)? == [0.0, 0.0] {
             return Err(Error::invalid("facing: [0, 0] is no direction"));

@@ -49,11 +49,13 @@ impl Layer for Lurk {
 }
 
 fn guard(name: &str, map: &Arc<Grid>) -> Result<Agent, Invalid> {
-    let (mut registries, mut kit) = (Registries::default(), Kit::default());
+    let mut registries = Registries::default();
     registries.sensors.register("lantern", |_| Ok(Box::new(Lantern)));
     registries.layers.register("lurk", |_, _| Ok(Box::new(Lurk)));
-    kit.sensors.push(Spec::new("lantern"));
-    kit.layers.extend(["search", "lurk"].map(|kind| LayerSpec::new(Spec::new(kind))));
+    let kit = Kit::default()
+        .with_sensor(Spec::new("lantern"))
+        .with_layer(Spec::new("search"))
+        .with_layer(Spec::new("lurk"));
     let identity = Identity { run: RunId(1), guard: name.parse()?, incarnation: Incarnation(1) };
     Agent::new(Briefing::new(identity, map.clone(), kit), registries)
 }

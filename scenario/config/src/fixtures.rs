@@ -12,7 +12,7 @@ use posse_scene::{FixtureSchedule, Plan, Setup};
 
 use crate::file::File;
 use crate::fixture_tables::{Door, Enclosure, Lamp};
-use crate::roles::each;
+use crate::lists::each;
 
 /// The default of a lamp's `radius`.
 const LAMP_RADIUS: Metres = Metres(6.0);

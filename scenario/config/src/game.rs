@@ -179,6 +179,7 @@ fn game_defaults() -> Value {
     json!({
         "version": VERSION,
         "preset": "normal",
+        "belief": { "motion": { "kind": "multiple-model", "top_speed": "6 m/s" } },
         "roles": { "blank": {
             "speed": "1.5 m/s",
             "turn_rate": "200 deg/s",
@@ -188,8 +189,9 @@ fn game_defaults() -> Value {
                 { "kind": "hearing", "range": "15 m", "detection": 0.01, "false_alarm": 0 },
             ],
             "layers": [
-                { "kind": "wander" },
+                // Below `wander`, it gets only the gaze: a calm guard strolls, and glances where an intruder could be.
                 { "kind": "search" },
+                { "kind": "wander" },
                 { "kind": "revive" },
                 { "kind": "investigate" },
                 { "kind": "pursue" },
@@ -202,6 +204,8 @@ fn add_missing(table: &mut Value, defaults: Value) {
     let (Value::Object(table), Value::Object(defaults)) = (table, defaults) else { return };
     for (key, default) in defaults {
         match table.get_mut(&key) {
+            // Another kind has other parameters.
+            Some(_) if default.get("kind").is_some() => {}
             Some(written) => add_missing(written, default),
             None => _ = table.insert(key, default),
         }

@@ -9,9 +9,9 @@ use posse_scene::{Plan, Setup, TargetSetup};
 use serde_json::json;
 
 use crate::file::File;
+use crate::lists::each;
 use crate::placement::Placer;
 use crate::preset::Preset;
-use crate::roles::each;
 
 /// The parameters by which a motion model takes goals.
 const KEYS: [&str; 2] = ["objectives", "entrances"];

@@ -14,6 +14,7 @@ pub mod fixtures;
 pub mod game;
 mod goals;
 mod item_kinds;
+mod lists;
 pub mod locks;
 mod objects;
 mod placement;

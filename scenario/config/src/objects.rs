@@ -9,8 +9,8 @@ use posse_common::spec::{Invalid, count_within, within};
 use posse_scene::GuardSetup;
 
 use crate::file::Objects;
+use crate::lists::each;
 use crate::placement::Placer;
-use crate::roles::each;
 
 /// Returns the kind and position of every object. The guards' items count towards the limit on kinds.
 pub(crate) fn build_objects(

@@ -9,7 +9,7 @@ use posse_common::units::Metres;
 use posse_scene::Setup;
 
 use crate::file::{File, PriorPart};
-use crate::roles::each;
+use crate::lists::each;
 use crate::targets;
 
 /// A target that is expected at an entrance is expected within this distance of it.

@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::file::{File, LayerKeys, Member, SensorKeys};
+use crate::lists::each;
 use crate::locks;
 use crate::placement::Placer;
 use crate::units::PhysicalDefaults;
@@ -191,19 +192,6 @@ impl ResolvedRole {
 /// `number` as a file would have it.
 fn written(number: f32) -> Value {
     if number.fract() == 0.0 { (number as i64).into() } else { widen(number).into() }
-}
-
-/// Reads every item of the list called `key`.
-pub(crate) fn each<T, U>(
-    key: &str,
-    items: &[T],
-    mut read: impl FnMut(&T) -> Result<U, Invalid>,
-) -> Result<Vec<U>, Invalid> {
-    items
-        .iter()
-        .enumerate()
-        .map(|(index, item)| read(item).map_err(|bad| bad.under(format!("{key}[{index}]"))))
-        .collect()
 }
 
 /// The true sensor, and the sensor that the guard is told of.

@@ -13,8 +13,8 @@ use posse_common::units::Dimension;
 use posse_scene::{Evasion, GuardSetup, NoiseSetup, Plan, TargetSetup};
 
 use crate::file::{Noise, Target};
+use crate::lists::each;
 use crate::placement::Placer;
-use crate::roles::each;
 use crate::units::PhysicalDefaults;
 
 /// Builds the targets. A file with no `targets` key gets one wandering intruder.

@@ -7,7 +7,7 @@ use posse_common::tip::Tip;
 use posse_scene::{Setup, TipSetup};
 
 use crate::file::TipOff;
-use crate::roles::each;
+use crate::lists::each;
 use crate::targets;
 
 /// The most tip-offs in one scenario.

@@ -98,6 +98,11 @@ impl Squad {
         Ok(())
     }
 
+    /// Whether the game moves a guard's body, and not the squad.
+    pub fn is_moved_by_game(&self, guard: Guard) -> Result<bool, Error> {
+        Ok(self.entry(guard)?.stride.is_none())
+    }
+
     /// Takes a guard down until a comrade revives it, or until [`Squad::wake`]. Its comrades may miss it, or find the body.
     pub fn knock_out(&mut self, guard: Guard) -> Result<(), Error> {
         self.command(guard, Command::SetCondition(guard, Condition::KnockedOut))

@@ -44,7 +44,7 @@ impl Level {
         let mut raster =
             Raster::covering(check_point("min", min)?, check_point("max", max)?, cell_metres(cell)?)?;
         walls::draw(&mut raster, walls)?;
-        raster.into_level()
+        Self::from_raster(raster)
     }
 
     /// A level that is floor on the `triangles` of a navmesh, each of which is three indices into `vertices`. The floor is
@@ -56,7 +56,7 @@ impl Level {
         cell: f32,
     ) -> Result<Self, Error> {
         within("agent_radius", agent_radius, 0.0..=10.0)?;
-        navmesh::rasterize(vertices, triangles, agent_radius, cell_metres(cell)?)?.into_level()
+        Self::from_raster(navmesh::rasterize(vertices, triangles, agent_radius, cell_metres(cell)?)?)
     }
 
     /// Moves the level, so that its corner with the least x and y is at `origin`.
@@ -85,6 +85,10 @@ impl Level {
             }
         }
         text
+    }
+
+    fn from_raster(raster: Raster) -> Result<Self, Error> {
+        Ok(Self { grid: raster.to_grid()?, frame: raster.frame, is_rasterized: true })
     }
 
     fn from_grid(grid: Grid, cell: f32) -> Result<Self, Error> {

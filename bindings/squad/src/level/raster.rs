@@ -3,7 +3,6 @@
 use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::{Grid, Terrain};
 
-use super::Level;
 use crate::error::Error;
 use crate::frame::Frame;
 use crate::pose::Vec2;
@@ -61,12 +60,11 @@ impl Raster {
         self.is_wall[self.bounds.offset_of(cell)] = true;
     }
 
-    pub(super) fn into_level(self) -> Result<Level, Error> {
+    pub(super) fn to_grid(&self) -> Result<Grid, Error> {
         let columns = self.bounds.max.x as u32 + 1;
         let terrain =
             self.is_wall.iter().map(|&is_wall| if is_wall { Terrain::WALL } else { Terrain::FLOOR });
-        let grid = Grid::new(columns, self.frame.rows, terrain.collect())?;
-        Ok(Level { grid, frame: self.frame, is_rasterized: true })
+        Ok(Grid::new(columns, self.frame.rows, terrain.collect())?)
     }
 }
 

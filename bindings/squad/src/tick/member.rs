@@ -7,12 +7,13 @@ use posse_agent_core::{Agent, Registries, Snapshot};
 use posse_common::briefing::{Briefing, Kit};
 use posse_common::geometry::{Point, Pose};
 use posse_common::grid::{Access, Grid};
-use posse_common::ids::{GuardId, Identity, Incarnation, RunId, Tick};
+use posse_common::ids::{GuardId, Identity, Incarnation, Round, RunId, Tick};
 use posse_common::message::Message;
+use posse_common::observation::Observation;
 use posse_common::reply::Action;
 use posse_common::spec::{Invalid, Spec};
 use posse_common::team::Alert;
-use posse_scene::{Figure, Setup};
+use posse_scene::{Figure, GuardSetup, Setup};
 use serde::{Deserialize, Serialize};
 
 use super::senses::{SenseState, Senses};
@@ -77,9 +78,19 @@ pub(super) struct Briefer {
 impl Briefer {
     pub(super) fn new(setup: Setup, registries: Registries) -> Self {
         let grid = if setup.is_map_unknown { Arc::new(setup.grid.blank()) } else { setup.grid.clone() };
-        // The first ticks would otherwise build the tables, in the middle of play.
-        grid.prepare();
-        Self { setup, grid, registries }
+        let briefer = Self { setup, grid, registries };
+        briefer.prepare_tables();
+        briefer
+    }
+
+    /// The first ticks would otherwise build the map's shared tables in the middle of play. Those of a motion model are made
+    /// only by using it, so a guard who is then thrown away takes one step.
+    fn prepare_tables(&self) {
+        self.grid.prepare();
+        let GuardSetup { id, pose, kit, true_sensors, .. } = self.setup.recruit.clone();
+        if let Ok(mut member) = self.recruit(Guard(0), Recruit { id, pose, kit, true_sensors }, Vec::new()) {
+            member.agent.step(Tick(1), &Observation::new(Round(1), pose), Vec::new());
+        }
     }
 
     pub(super) fn recruit(

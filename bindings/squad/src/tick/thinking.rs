@@ -75,7 +75,11 @@ impl Ticker {
             match percept {
                 Percept::Tip(tip) if observation.tips.len() < MAX_TIPS => {
                     observation.tips.push(tip);
-                    self.log_guard("guard.tipped_off", index, "");
+                    self.log_guard(
+                        "guard.tipped_off",
+                        index,
+                        &self.briefer.setup.targets[tip.target.index()].name.clone(),
+                    );
                 }
                 Percept::Tip(_) => {}
                 // A game may report one sound in every frame, and it must count once whatever the frame rate.

@@ -33,13 +33,14 @@ impl Plane {
         }
     }
 
-    /// The pose of a body.
+    /// The pose of a body. One that faces straight up or down, as one that lies flat does, is taken to face along x.
     pub fn pose(self, transform: &Transform) -> Pose {
         let ahead = match self {
             Self::Xz => Vec3::NEG_Z,
             Self::Xy => Vec3::X,
         };
-        Pose::new(self.flatten(transform.translation), self.flatten(transform.rotation * ahead))
+        let facing = self.flatten(transform.rotation * ahead).normalize_or(Vec2::X);
+        Pose::new(self.flatten(transform.translation), facing)
     }
 
     /// Gives a body `pose`. Its height and its scale stay as they are.

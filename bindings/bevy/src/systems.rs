@@ -19,6 +19,7 @@ pub(crate) fn place_bodies(
     plane: Res<Plane>,
     guards: Query<Bodies, With<Guard>>,
     intruders: Query<(&Intruder, &Transform)>,
+    mut placed_intruders: Local<Vec<u32>>,
 ) -> Result {
     for (&GuardHandle(guard), transform, orders, is_game_moved) in &guards {
         let pose = plane.pose(transform);
@@ -30,8 +31,15 @@ pub(crate) fn place_bodies(
             posse.walk_from(guard, pose)?;
         }
     }
+    for index in placed_intruders.drain(..) {
+        if intruders.iter().all(|(intruder, _)| intruder.0 != index) {
+            // It fails only if a new squad has no such intruder, and then there is nothing to remove.
+            _ = posse.remove_intruder(squad::Intruder(index));
+        }
+    }
     for (&Intruder(index), transform) in &intruders {
         posse.place_intruder(squad::Intruder(index), plane.flatten(transform.translation))?;
+        placed_intruders.push(index);
     }
     Ok(())
 }

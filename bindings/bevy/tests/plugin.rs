@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::prelude::*;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
-use posse_bevy::{Alert, GameMoved, Guard, Level, Orders, Plane, Posse, PossePlugin, Squad};
+use posse_bevy::{Alert, GameMoved, Guard, Intruder, Level, Orders, Plane, Posse, PossePlugin, Squad};
 
 fn new_app(plane: Plane, roles: &str) -> App {
     let mut app = App::new();
@@ -115,4 +115,32 @@ fn two_guards_of_one_name_are_an_error() {
     spawn(&mut app, "ada", Plane::Xz);
     spawn(&mut app, "ada", Plane::Xz);
     app.update();
+}
+
+#[test]
+fn a_body_that_lies_flat_is_still_placed() {
+    let mut app = new_app(Plane::Xz, "");
+    let ada = spawn(&mut app, "ada", Plane::Xz);
+    play(&mut app, 1);
+    let lying = Transform::from_xyz(5.0, 0.0, 5.0).with_rotation(Quat::from_xyzw(0.5, 0.5, -0.5, 0.5));
+    assert_eq!((lying.rotation * Vec3::NEG_Z).xz(), Vec2::ZERO);
+    app.world_mut().entity_mut(ada).insert((GameMoved, lying));
+    play(&mut app, 1);
+    assert_eq!(app.world().get::<Orders>(ada).unwrap().pose.position, [5.0, 5.0]);
+}
+
+#[test]
+fn an_intruder_whose_entity_is_despawned_leaves_nothing_to_see() {
+    let alerts = [false, true].map(|is_despawned| {
+        let mut app = new_app(Plane::Xz, "");
+        let thief = app.world_mut().spawn((Intruder::default(), Transform::from_xyz(1.0, 0.0, 6.0))).id();
+        play(&mut app, 1);
+        if is_despawned {
+            app.world_mut().despawn(thief);
+        }
+        let ada = spawn(&mut app, "ada", Plane::Xz);
+        play(&mut app, 4);
+        app.world().get::<Orders>(ada).unwrap().alert
+    });
+    assert_eq!(alerts, [Alert::Chasing, Alert::Calm]);
 }

@@ -132,6 +132,12 @@ pub extern "C" fn posse_place_intruder(
     with_squad(squad, |squad| squad.place_intruder(Intruder(intruder), position))
 }
 
+/// Takes an intruder's body out of the level until it is placed again. Guards are not told, and go on hunting it.
+#[unsafe(no_mangle)]
+pub extern "C" fn posse_remove_intruder(squad: PosseSquad, intruder: PosseIntruder) -> PosseStatus {
+    with_squad(squad, |squad| squad.remove_intruder(Intruder(intruder)))
+}
+
 /// Says whether an intruder runs, which makes its footsteps loud.
 #[unsafe(no_mangle)]
 pub extern "C" fn posse_set_running(

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use posse_squad::Level;
 
 use crate::handles::{LEVELS, PosseLevel};
-use crate::pointers::{list, output, text};
+use crate::pointers::{list, output, text, write_list};
 use crate::status::{Failure, PosseStatus, guarded};
 use crate::types::{PosseVec2, to_points};
 
@@ -109,6 +109,20 @@ pub extern "C" fn posse_level_set_origin(level: PosseLevel, origin: PosseVec2) -
 #[unsafe(no_mangle)]
 pub extern "C" fn posse_level_set_y_up(level: PosseLevel) -> PosseStatus {
     change(level, |level| Ok(level.with_y_up()))
+}
+
+/// Writes the level as a text map, with which to check what became of a game's geometry. `count` includes the final zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn posse_level_to_text(
+    level: PosseLevel,
+    buffer: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> PosseStatus {
+    guarded(|| {
+        let map = LEVELS.with(level, |level| Ok(level.to_text() + "\0"))?;
+        unsafe { write_list(map.bytes(), (buffer.cast(), capacity), count) }
+    })
 }
 
 /// Frees a level. The squads that were made on it are not affected.

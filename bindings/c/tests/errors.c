@@ -32,6 +32,7 @@ static void null_pointers(PosseLevel level, PosseSquad squad, PosseGuard guard) 
     EXPECT(NULL_POINTER, "`sizes`", posse_level_from_walls(HERE, HERE, &HERE, 1, NULL, 1, 1.0f, &handle));
     EXPECT(NULL_POINTER, "`vertices`", posse_level_from_navmesh(NULL, 3, NULL, 0, 0.5f, 1.0f, &handle));
     EXPECT(NULL_POINTER, "`indices`", posse_level_from_navmesh(&HERE, 1, NULL, 3, 0.5f, 1.0f, &handle));
+    EXPECT(NULL_POINTER, "`buffer`", posse_level_to_text(level, NULL, 1, &count));
     EXPECT(NULL_POINTER, "`roles`", posse_squad_new(level, NULL, &handle));
     EXPECT(NULL_POINTER, "`squad`", posse_squad_new(level, "", NULL));
     EXPECT(NULL_POINTER, "`name`", posse_spawn(squad, NULL, NULL, POSE, NULL, 0, &number));

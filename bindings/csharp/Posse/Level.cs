@@ -76,6 +76,16 @@ namespace Posse
             return this;
         }
 
+        /// <summary>The level as a text map, with which to check what became of a game's geometry.</summary>
+        public string ToText()
+        {
+            Native.Check(Native.posse_level_to_text(Handle, null, IntPtr.Zero, out IntPtr count));
+            var bytes = new byte[(int)count];
+            Native.Check(Native.posse_level_to_text(Handle, bytes, count, out count));
+            GC.KeepAlive(this);
+            return System.Text.Encoding.UTF8.GetString(bytes, 0, bytes.Length - 1);
+        }
+
         public void Dispose()
         {
             Native.posse_level_free(Handle);

@@ -80,6 +80,8 @@ namespace Posse
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status posse_level_set_y_up(ulong level);
         [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status posse_level_to_text(ulong level, [Out] byte[] buffer, IntPtr capacity, out IntPtr count);
+        [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status posse_level_free(ulong level);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status posse_squad_new(ulong level, byte[] roles, out ulong squad);
@@ -129,6 +131,8 @@ namespace Posse
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status posse_set_running(
             ulong squad, Intruder intruder, [MarshalAs(UnmanagedType.U1)] bool isRunning);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Status posse_remove_intruder(ulong squad, Intruder intruder);
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern Status posse_retire_intruder(ulong squad, Intruder intruder);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -106,6 +106,9 @@ namespace Posse
         public void PlaceIntruder(Intruder intruder, Vec2 position) =>
             Check(Native.posse_place_intruder(handle, intruder, position));
 
+        /// <summary>Takes an intruder's body out of the level until it is placed again. Guards go on hunting it.</summary>
+        public void RemoveIntruder(Intruder intruder) => Check(Native.posse_remove_intruder(handle, intruder));
+
         /// <summary>Says whether an intruder runs, which makes its footsteps loud.</summary>
         public void SetRunning(Intruder intruder, bool isRunning) => Check(Native.posse_set_running(handle, intruder, isRunning));
 

@@ -98,6 +98,7 @@ internal static class Checks
             Level.FromWalls(corners[0], corners[2], new Vec2[0][]),
             Level.FromNavMesh(corners, new[] { 0, 1, 2, 0, 2, 3 }, 0f),
         };
+        Expect(levels[0].ToText() == "###\n..#\n", "the cells as text");
         foreach (Level level in levels)
         {
             new Squad(level).GetWallShapes(Lines);
@@ -145,6 +146,7 @@ internal static class Checks
             Expect(Math.Abs(squad.SecondsToNextTick() - 0.05) < 1e-9, "the first tick at 0.05 s");
             squad.WalkFrom(ada, new BodyPose(Far, Start.Facing));
             squad.Kill(ada);
+            squad.RemoveIntruder(Intruder.First);
             squad.RetireIntruder(Intruder.First);
             squad.Update(0.2);
             Expect(squad.GetOrders(ada).IsDown && squad.GetOrders(ada).Pose.Position.X == Far.X, "a body");

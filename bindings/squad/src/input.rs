@@ -15,8 +15,8 @@ use posse_common::tip::Tip;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::frame::Frame;
 use crate::handles::{Guard, Intruder};
+use crate::pose::Pose;
 use crate::track::Track;
 
 /// The most calls that can wait for one tick, apart from those that place bodies or report sight.
@@ -109,6 +109,8 @@ struct SightReport {
     /// The clearest view since then, if it was clearer than that. A view between two ticks must not be lost.
     unsampled: Sight,
     ticks_left: u64,
+    /// A report lasts through its own frame, however long that is.
+    is_of_this_frame: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -142,28 +144,45 @@ impl Input {
 
     /// The report lapses after `ticks`, so that a guard does not see through walls if the game stops reporting.
     pub(crate) fn report_sight(&mut self, pair: (Guard, Intruder), sight: Sight, ticks: u64) {
-        let unreported =
-            SightReport { latest: sight, sampled: Sight::ByGrid, unsampled: Sight::ByGrid, ticks_left: 0 };
+        let unreported = SightReport {
+            latest: sight,
+            sampled: Sight::ByGrid,
+            unsampled: Sight::ByGrid,
+            ticks_left: 0,
+            is_of_this_frame: true,
+        };
         let report = self.sights.entry(pair).or_insert(unreported);
         report.latest = sight;
         report.ticks_left = ticks;
+        report.is_of_this_frame = true;
         if sight.clarity() > report.sampled.clarity().max(report.unsampled.clarity()) {
             report.unsampled = sight;
         }
     }
 
-    /// Takes the sample that is `share` of the way through a frame of `seconds`.
-    pub(crate) fn sample(&mut self, share: f64, seconds: f64, frame: &Frame) -> Sample {
+    /// Takes an intruder's body out of the level.
+    pub(crate) fn remove_intruder(&mut self, intruder: Intruder) {
+        self.intruders[intruder.index()].track = None;
+        self.sights.retain(|&(_, seen), _| seen != intruder);
+    }
+
+    /// Takes the sample that is `share` of the way through a frame of `seconds`. `locate` puts a pose into cells.
+    pub(crate) fn sample(
+        &mut self,
+        share: f64,
+        seconds: f64,
+        locate: impl Fn(Pose) -> geometry::Pose,
+    ) -> Sample {
         let mut sights = BTreeMap::new();
-        self.sights.retain(|&pair, report| {
+        self.sights.retain(|_, report| report.ticks_left > 0 || report.is_of_this_frame);
+        for (&pair, report) in &mut self.sights {
             let unsampled = std::mem::replace(&mut report.unsampled, Sight::ByGrid);
             report.sampled =
                 if unsampled.clarity() > report.latest.clarity() { unsampled } else { report.latest };
             sights.insert(pair, report.sampled);
             report.ticks_left = report.ticks_left.saturating_sub(1);
-            report.ticks_left > 0
-        });
-        let sample = |track: &Track| track.sample(share, seconds, frame);
+        }
+        let sample = |track: &Track| track.sample(share, seconds, &locate);
         let intruder =
             |input: &IntruderInput| (input.track.map(|track| sample(&track).position), input.is_running);
         Sample {
@@ -178,6 +197,9 @@ impl Input {
         let intruders = self.intruders.iter_mut().filter_map(|intruder| intruder.track.as_mut());
         for track in self.guards.values_mut().chain(intruders) {
             track.end_frame();
+        }
+        for report in self.sights.values_mut() {
+            report.is_of_this_frame = false;
         }
     }
 }

@@ -3,7 +3,6 @@
 use posse_common::geometry;
 use serde::{Deserialize, Serialize};
 
-use crate::frame::Frame;
 use crate::pose::{Pose, distance};
 
 /// A body that is faster than this, in metres a second, has been teleported. It did not pass the places in between.
@@ -28,13 +27,18 @@ impl Track {
         Self { previous: pose, current: pose }
     }
 
-    /// The pose in cells, at `share` of the way through a frame of `seconds`.
-    pub(crate) fn sample(&self, share: f64, seconds: f64, frame: &Frame) -> geometry::Pose {
+    /// The pose at `share` of the way through a frame of `seconds`, which `locate` puts into cells.
+    pub(crate) fn sample(
+        &self,
+        share: f64,
+        seconds: f64,
+        locate: impl Fn(Pose) -> geometry::Pose,
+    ) -> geometry::Pose {
         let has_jumped =
             f64::from(distance(self.previous.position, self.current.position)) > MAX_SPEED * seconds;
         let mut pose = self.previous.towards(self.current, if has_jumped { 1.0 } else { share });
         pose.position = pose.position.map(|coordinate| rounded(coordinate, STEPS_PER_METRE));
-        let mut pose = frame.pose_in_cells(pose);
+        let mut pose = locate(pose);
         pose.heading = geometry::normal_angle(rounded(pose.heading, STEPS_PER_DEGREE));
         pose
     }

@@ -160,7 +160,10 @@ fn a_comrade_revives_a_guard_who_is_knocked_out_but_not_one_who_is_dead() {
         "{:?}",
         game.barks
     );
-    let (game, _) = after_losing_bob("", |squad, bob| squad.kill(bob).unwrap());
+    let (game, _) = after_losing_bob("", |squad, bob| {
+        squad.kill(bob).unwrap();
+        squad.knock_out(bob).unwrap();
+    });
     assert!(game.has_said("man-down") && revivals(&game) == 0, "{:?}", game.barks);
     assert!(game.orders(game.squad.guard("bob").unwrap()).is_down);
 }

@@ -59,7 +59,7 @@ proptest! {
         radians in prop_oneof![Just(0.0), 0.0..6.3_f32],
         shift in 0.0..0.5_f32,
         thickness in 0.02..0.4_f32,
-        radius in 0.2..0.55_f32,
+        radius in 0.1..0.55_f32,
     ) {
         let quad = |min, max| rectangle(min, max).map(|point| turned(point, radians));
         let [near, far] = [shift - radius, shift + thickness + radius];
@@ -68,6 +68,40 @@ proptest! {
         let [from, to] = [[-3.0, 0.0], [3.0, 0.0]].map(|point| turned(point, radians));
         prop_assert_eq!(joins(&navmesh(&rooms, radius), from, to), (false, false));
         prop_assert!(joins(&navmesh(&[rooms[0], rooms[1], doorway], radius), from, to).0);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_body_against_a_thin_wall_stays_on_its_own_side(
+        radians in prop_oneof![Just(0.0), 0.0..6.3_f32],
+        shift in prop_oneof![Just(0.0), 0.0..0.5_f32],
+        thickness in prop_oneof![Just(0.0), 0.0..0.3_f32],
+        gap in 0.03..0.3_f32,
+        (is_navmesh, is_y_up, is_guard_at_the_wall) in any::<(bool, bool, bool)>(),
+    ) {
+        let quad = |min, max| rectangle(min, max).map(|point| turned(point, radians));
+        let level = if is_navmesh {
+            navmesh(&[quad([-5.0, -4.0], [shift - 0.1, 4.0]), quad([shift + thickness + 0.1, -4.0], [5.0, 4.0])], 0.1)
+        } else {
+            let wall = quad([shift, -30.0], [shift + thickness, 30.0]);
+            Level::from_walls([0.0, 0.0], [20.0, 20.0], &[wall], Level::DEFAULT_CELL).unwrap()
+        };
+        let roles = "belief = { particles = 10, motion = 'walk' }\nroles.blank = { layers = [], sensors = [{ kind = 'cone', angle = 360, detection = 1, false_alarm = 0 }] }";
+        let is_noticed = |far_x: f32| {
+            let mut squad = Squad::new(if is_y_up { level.clone().with_y_up() } else { level.clone() }, roles).unwrap();
+            let mut places = [shift + thickness + gap, far_x].map(|x| turned([x, gap], radians));
+            places.rotate_left(is_guard_at_the_wall.into());
+            let ada = squad.spawn(Spawn::new("ada", Pose::new(places[1], EAST))).unwrap();
+            squad.place(ada, Pose::new(places[1], EAST)).unwrap();
+            squad.place_intruder(THIEF, places[0]).unwrap();
+            squad.update(1.0).unwrap();
+            let orders = squad.orders(ada).unwrap();
+            orders.awareness > 0.0 || orders.touching.is_some()
+        };
+        prop_assert_eq!([shift - gap, shift - 1.0, shift + thickness + 1.5].map(is_noticed), [false, false, true]);
     }
 }
 
@@ -125,6 +159,15 @@ fn belief_keeps_out_of_a_small_sealed_area() {
     let ada = game.spawn("ada", &[[0.5, 0.5]], EAST);
     game.play(3.0);
     assert_eq!(game.mass_near(ada, [13.5, 0.5], 0.6), 0.0);
+}
+
+#[test]
+fn an_intruder_in_a_small_sealed_area_is_not_drawn_out_of_it() {
+    let mut game = Game::new("............#.\n............##", "roles.blank.layers = []");
+    let ada = game.spawn("ada", &[[10.5, 0.5]], EAST);
+    game.squad.place_intruder(THIEF, [13.2, 0.5]).unwrap();
+    game.play(2.0);
+    assert_eq!(game.orders(ada).awareness, 0.0);
 }
 
 #[test]

@@ -90,6 +90,49 @@ fn a_report_that_is_not_renewed_lapses() {
 }
 
 #[test]
+fn a_report_lasts_through_a_long_frame() {
+    let (mut game, ada) = with_ada("", [4.5, 1.5]);
+    game.squad.report_sight(ada, THIEF, Sight::Hidden).unwrap();
+    game.squad.update(2.0).unwrap();
+    assert_eq!(game.orders(ada).awareness, 0.0);
+}
+
+#[test]
+fn a_guard_with_no_eyes_of_its_own_calms_down_when_reports_stop() {
+    let (mut game, ada) = with_ada("roles.blank = { sensors = [], layers = [] }", BEYOND);
+    game.squad.report_sight(ada, THIEF, Sight::Seen).unwrap();
+    game.play(0.3);
+    assert_eq!(game.orders(ada).awareness, 1.0);
+    assert!(game.until(20.0, |game| game.orders(ada).awareness == 0.0).is_some());
+}
+
+#[test]
+fn an_intruder_who_is_removed_is_not_seen_until_placed_again() {
+    let (mut game, ada) = with_ada("roles.blank.layers = []", [4.5, 1.5]);
+    game.squad.report_sight(ada, THIEF, Sight::Seen).unwrap();
+    game.squad.remove_intruder(THIEF).unwrap();
+    game.play(2.0);
+    assert_eq!(game.highest_alert, Alert::Calm);
+    game.squad.place_intruder(THIEF, [4.5, 1.5]).unwrap();
+    assert!(game.until(3.0, |game| game.has_said("spotted")).is_some());
+}
+
+#[test]
+fn two_sounds_in_one_tick_both_count_and_a_repeated_one_counts_once() {
+    let far = [1.5, 6.5];
+    let masses = |sounds: &[[f32; 2]]| {
+        let (mut game, ada) = with_ada("roles.blank = { sensors = [], layers = [] }", BEYOND);
+        for &sound in sounds {
+            game.squad.report_sound(ada, sound).unwrap();
+        }
+        game.play(0.2);
+        [BEYOND, far].map(|place| game.mass_near(ada, place, 3.0))
+    };
+    assert_eq!(masses(&[BEYOND; 3]), masses(&[BEYOND]));
+    assert!(masses(&[BEYOND, far])[0] > 2.0 * masses(&[far])[0]);
+}
+
+#[test]
 fn the_orders_do_not_depend_on_an_intruder_whom_nobody_perceives() {
     let orders = [[12.5, 0.5], [19.5, 0.5], [500.0, 0.0]].map(|thief| {
         let mut game = Game::new(ROOMS, "");

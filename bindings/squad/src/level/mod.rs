@@ -1,25 +1,29 @@
 //! A game's level as the grid that guards reason about.
 
+mod faces;
 mod navmesh;
 mod raster;
 mod walls;
 
+use posse_common::geometry::{self, Point};
 use posse_common::grid::{Grid, Terrain};
 use posse_common::spec::within;
 use serde::{Deserialize, Serialize};
 
+use self::faces::Faces;
 use self::raster::Raster;
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::pose::{Vec2, check_point};
+use crate::pose::{Pose, Vec2, check_point};
 
 /// The floor plan, in metres.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Level {
     pub(crate) grid: Grid,
     pub(crate) frame: Frame,
     /// Whether the cells were made from geometry, so that the game's author does not know them.
     pub(crate) is_rasterized: bool,
+    faces: Faces,
 }
 
 impl Level {
@@ -70,6 +74,7 @@ impl Level {
     pub fn with_y_up(mut self) -> Self {
         if self.is_rasterized && !self.frame.is_y_up {
             self.grid = raster::flipped(&self.grid);
+            self.faces = self.faces.flipped(self.frame.rows);
         }
         self.frame.is_y_up = true;
         self
@@ -87,14 +92,30 @@ impl Level {
         text
     }
 
+    /// A point of the game in cells, on its own side of every wall. `grid` is this level's, with its doors.
+    pub(crate) fn locate(&self, point: Vec2, grid: &Grid) -> Point {
+        let point = self.frame.point_in_cells(point);
+        if self.is_rasterized { self.faces.on_own_side(point, grid) } else { point }
+    }
+
+    /// As [`Level::locate`], for a pose.
+    pub(crate) fn locate_pose(&self, pose: Pose, grid: &Grid) -> geometry::Pose {
+        geometry::Pose { position: self.locate(pose.position, grid), ..self.frame.pose_in_cells(pose) }
+    }
+
     fn from_raster(raster: Raster) -> Result<Self, Error> {
-        Ok(Self { grid: raster.to_grid()?, frame: raster.frame, is_rasterized: true })
+        Ok(Self {
+            grid: raster.to_grid()?,
+            frame: raster.frame,
+            is_rasterized: true,
+            faces: raster.faces.into(),
+        })
     }
 
     fn from_grid(grid: Grid, cell: f32) -> Result<Self, Error> {
         let frame =
             Frame { origin: [0.0; 2], cell_metres: cell_metres(cell)?, rows: grid.height(), is_y_up: false };
-        Ok(Self { grid, frame, is_rasterized: false })
+        Ok(Self { grid, frame, is_rasterized: false, faces: Faces::default() })
     }
 }
 

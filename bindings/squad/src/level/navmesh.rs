@@ -6,6 +6,7 @@
 
 use posse_common::geometry::{Cell, Point};
 
+use super::faces::Face;
 use super::raster::Raster;
 use crate::error::Error;
 use crate::pose::{Vec2, check_point};
@@ -14,8 +15,8 @@ use crate::pose::{Vec2, check_point};
 const SEAM: f32 = 0.02;
 /// The middle of a wall is at least one radius from the mesh. The way round a corner comes to half of that.
 const WALL_DISTANCE: f32 = 0.75;
-/// The points that are tested on the way between two cells.
-const SAMPLES: u16 = 8;
+/// The fewest and the most points that are tested on the way between two cells.
+const SAMPLES: (f32, f32) = (8.0, 64.0);
 
 type Triangle = [Point; 3];
 
@@ -59,6 +60,8 @@ pub(super) fn rasterize(
             }
         }
     }
+    raster.faces =
+        mesh.triangles.iter().flat_map(|&triangle| mesh.faces(triangle, radius, &raster)).collect();
     Ok(raster)
 }
 
@@ -84,7 +87,7 @@ impl Mesh {
         let triangles: Vec<Triangle> = corners.as_chunks().0.iter().map(in_cells).collect();
         let reach = radius + 1.0;
         for triangle in &triangles {
-            raster.spend(usize::from(SAMPLES) * raster.cells_around(triangle, reach).area())?;
+            raster.spend(usize::from(samples(radius)) * raster.cells_around(triangle, reach).area())?;
         }
         let mut by_cell = vec![Vec::new(); raster.bounds.area()];
         for (index, triangle) in (0..).zip(&triangles) {
@@ -106,12 +109,29 @@ impl Mesh {
         candidates.map(|near| (near, near.distance(point))).min_by(|one, other| one.1.total_cmp(&other.1))
     }
 
+    /// A wall's face lies one radius beyond each side of a triangle that has no neighbour.
+    fn faces(&self, [a, b, c]: Triangle, radius: f32, raster: &Raster) -> impl Iterator<Item = Face> {
+        [(a, b, c), (b, c, a), (c, a, b)].into_iter().filter_map(move |(from, to, opposite)| {
+            let turn = (to.x - from.x) * (opposite.y - from.y) - (to.y - from.y) * (opposite.x - from.x);
+            let outwards = from.bearing(to) - 90.0 * turn.signum();
+            let beyond = from.towards(to, from.distance(to) / 2.0).offset(outwards, 2.0 * SEAM);
+            let is_border = turn != 0.0 && self.nearest(beyond, raster).is_none_or(|(_, gap)| gap > SEAM);
+            is_border.then(|| [from, to].map(|end| end.offset(outwards, radius + SEAM)))
+        })
+    }
+
     fn has_wall_between(&self, from: Point, to: Point, radius: f32, raster: &Raster) -> bool {
-        (1..SAMPLES).any(|step| {
-            let point = from.towards(to, from.distance(to) * f32::from(step) / f32::from(SAMPLES));
+        let samples = samples(radius);
+        (1..samples).any(|step| {
+            let point = from.towards(to, from.distance(to) * f32::from(step) / f32::from(samples));
             self.nearest(point, raster).is_none_or(|(_, distance)| distance > WALL_DISTANCE * radius + SEAM)
         })
     }
+}
+
+/// A smaller radius leaves a narrower gap in the mesh at a thin wall, and one of the points must fall in its middle.
+fn samples(radius: f32) -> u16 {
+    (4.0 / radius).clamp(SAMPLES.0, SAMPLES.1) as u16
 }
 
 fn nearest_in(&[a, b, c]: &Triangle, point: Point) -> Point {

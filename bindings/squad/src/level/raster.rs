@@ -3,6 +3,7 @@
 use posse_common::geometry::{Cell, CellBox, Point};
 use posse_common::grid::{Grid, Terrain};
 
+use super::faces::Face;
 use crate::error::Error;
 use crate::frame::Frame;
 use crate::pose::Vec2;
@@ -15,6 +16,7 @@ const SLACK: f64 = 1e-3;
 pub(super) struct Raster {
     pub(super) frame: Frame,
     pub(super) bounds: CellBox,
+    pub(super) faces: Vec<Face>,
     is_wall: Vec<bool>,
     work: usize,
 }
@@ -32,7 +34,7 @@ impl Raster {
         let bounds =
             CellBox { min: Cell::new(0, 0), max: Cell::new(count(0) as i32 - 1, count(1) as i32 - 1) };
         let frame = Frame { origin: min.map(f64::from), cell_metres, rows: count(1) as u32, is_y_up: false };
-        Ok(Self { frame, bounds, is_wall: vec![false; bounds.area()], work: 0 })
+        Ok(Self { frame, bounds, faces: Vec::new(), is_wall: vec![false; bounds.area()], work: 0 })
     }
 
     /// The cells within `margin` cells of the box around `points`.

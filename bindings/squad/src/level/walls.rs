@@ -28,6 +28,7 @@ pub(super) fn draw(raster: &mut Raster, walls: &[impl AsRef<[Vec2]>]) -> Result<
         fill(raster, polygon);
     }
     for (from, to) in polygons.iter().flat_map(|polygon| edges(polygon)) {
+        raster.faces.push([from, to]);
         separate(raster, (from, to), Cell::new);
         separate(raster, (transposed(from), transposed(to)), |x, y| Cell::new(y, x));
     }

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::handles::{Guard, Intruder};
 use crate::input::{Command, Condition, Recruit};
 use crate::orders::Orders;
-use crate::pose::{Pose, Vec2, check_point};
+use crate::pose::{Pose, Vec2};
 use crate::spawn::Spawn;
 use crate::tick::Stride;
 use crate::track::Track;
@@ -27,9 +27,9 @@ impl Squad {
         count_within("route", spawn.route.len(), 0..=MAX_WAYPOINTS)?;
         let ground = self.config.ground();
         let on_ground = |point: Point| ground.nearest_walkable(point).unwrap_or(point);
-        let mut pose = self.level.frame.pose_in_cells(spawn.pose.check()?);
+        let mut pose = self.level.locate_pose(spawn.pose.check()?, &self.config.setup.grid);
         pose.position = on_ground(pose.position);
-        let stop = |&stop: &Vec2| Ok(on_ground(self.level.frame.point_in_cells(check_point("route", stop)?)));
+        let stop = |&stop: &Vec2| Ok(on_ground(self.locate("route", stop)?));
         let route: Vec<Point> = spawn.route.iter().map(stop).collect::<Result<_, Error>>()?;
         let guard = self.config.guard(name, spawn.role, (pose, &route), &self.registries)?;
         self.add(guard)
@@ -88,7 +88,7 @@ impl Squad {
     /// Puts a guard's body at `pose`. From now on the squad walks it, and [`Orders::pose`] says where it is.
     pub fn walk_from(&mut self, guard: Guard, pose: Pose) -> Result<(), Error> {
         let pose = pose.check()?;
-        self.command(guard, Command::WalkFrom(guard, self.level.frame.pose_in_cells(pose)))?;
+        self.command(guard, Command::WalkFrom(guard, self.level.locate_pose(pose, &self.config.setup.grid)))?;
         self.state.input.guards.remove(&guard);
         let next_tick = self.state.clock.samples() + 1;
         let entry = self.entry_mut(guard)?;
@@ -123,6 +123,13 @@ impl Squad {
         self.check_intruder(intruder)?;
         let pose = Pose::new(position, [1.0, 0.0]).check()?;
         self.state.input.intruders[intruder.index()].track.get_or_insert(Track::new(pose)).current = pose;
+        Ok(())
+    }
+
+    /// Takes an intruder's body out of the level until it is placed again. Guards are not told, and go on hunting it.
+    pub fn remove_intruder(&mut self, intruder: Intruder) -> Result<(), Error> {
+        self.check_intruder(intruder)?;
+        self.state.input.remove_intruder(intruder);
         Ok(())
     }
 

@@ -12,17 +12,18 @@ use super::Squad;
 use crate::error::Error;
 use crate::handles::{Guard, Intruder};
 use crate::input::{Cause, Command, Percept, Sight};
-use crate::pose::{Vec2, check_point};
+use crate::pose::Vec2;
 
 /// A report of sight holds for this long, unless another replaces it.
 const SIGHT_LIFETIME: Seconds = Seconds(0.5);
 
 impl Squad {
     /// Makes a noise, which travels round walls. A guard hears it with the probability
-    /// `loudness * (1 - path length / range of its hearing)`. [`Squad::STONE`] is a thrown stone.
+    /// `loudness * (1 - path length / range of its hearing)`. [`Squad::STONE`] is a thrown stone. A noise that is more
+    /// than 2 m from any floor is outside the level, and goes unheard.
     pub fn noise(&mut self, at: impl Into<Vec2>, loudness: f32) -> Result<(), Error> {
         within("loudness", loudness, 0.0..=Sound::MAX_LOUDNESS)?;
-        let at = self.level.frame.point_in_cells(check_point("at", at.into())?);
+        let at = self.locate("at", at.into())?;
         self.state.input.push(Command::Noise(Sound { at, loudness }))
     }
 
@@ -52,7 +53,7 @@ impl Squad {
         self.check_intruder(intruder)?;
         within("radius", radius, 0.01..=1000.0)?;
         let grid = self.ticker.grid();
-        let at = self.level.frame.point_in_cells(check_point("at", at.into())?);
+        let at = self.locate("at", at.into())?;
         let radius = grid.scale().cells(Metres(radius)).clamp(0.01, 10_000.0);
         let tip = Tip::new(
             TargetId(intruder.0),
@@ -83,7 +84,7 @@ impl Squad {
 
     /// Says that a guard has heard something at `at`, by the engine's own acoustics. The guard needs no `hearing` sensor.
     pub fn report_sound(&mut self, guard: Guard, at: impl Into<Vec2>) -> Result<(), Error> {
-        let at = self.level.frame.point_in_cells(check_point("at", at.into())?);
+        let at = self.locate("at", at.into())?;
         self.command(guard, Command::Tell(guard, Percept::Heard(at)))
     }
 

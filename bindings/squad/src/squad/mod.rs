@@ -6,6 +6,7 @@ mod happenings;
 use std::collections::{BTreeMap, VecDeque};
 
 use posse_agent_core::Registries;
+use posse_common::geometry::Point;
 use posse_common::ids::GuardId;
 use posse_common::spec::{Invalid, Spec};
 use posse_common::units::Seconds;
@@ -19,6 +20,7 @@ use crate::handles::{Guard, Intruder};
 use crate::input::{Input, Sample};
 use crate::level::Level;
 use crate::orders::{Event, Orders};
+use crate::pose::{Vec2, check_point};
 use crate::record::TickRecord;
 use crate::tick::{HALVES, Outcome, Stride, Ticker};
 
@@ -117,7 +119,8 @@ impl Squad {
         }
         let room = self.ticker.grid().scale().ticks(MAX_BACKLOG).saturating_sub(state.backlog.len() as u64);
         for share in state.clock.advance(seconds, room) {
-            state.backlog.push_back(state.input.sample(share, seconds, &self.level.frame));
+            let locate = |pose| self.level.locate_pose(pose, &self.config.setup.grid);
+            state.backlog.push_back(state.input.sample(share, seconds, locate));
         }
         state.input.end_frame();
         self.think();
@@ -249,6 +252,11 @@ impl Squad {
         let mut setup = self.config.setup.clone();
         setup.survey = Some(self.level.frame.survey());
         setup
+    }
+
+    /// Checks the point that the game gave as `key`, and puts it into cells.
+    fn locate(&self, key: &str, point: Vec2) -> Result<Point, Error> {
+        Ok(self.level.locate(check_point(key, point)?, &self.config.setup.grid))
     }
 
     fn entry(&self, guard: Guard) -> Result<&Entry, Error> {

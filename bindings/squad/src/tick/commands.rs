@@ -77,6 +77,9 @@ impl Ticker {
 
     pub(super) fn set_condition(&mut self, index: usize, condition: Condition) {
         let member = &mut self.members[index];
+        if (member.state.condition, condition) == (Condition::Dead, Condition::KnockedOut) {
+            return;
+        }
         let was_awake = member.is_awake();
         member.state.condition = condition;
         if was_awake != member.is_awake() {

@@ -42,9 +42,12 @@ impl Target {
     }
 }
 
-/// The nearest floor in the play area, unless that is far off.
+/// `point` if it is on the floor, and otherwise the nearest floor in the play area, unless that is far off.
 pub(super) fn on_floor(point: Point, grid: &Grid) -> Option<Point> {
+    if grid.is_walkable(point.cell()) {
+        return Some(point);
+    }
     let reach = grid.scale().cells(MAX_SNAP);
-    let is_near_floor = grid.is_walkable(point.cell()) || grid.floor_near(point, reach).is_some();
-    is_near_floor.then(|| grid.nearest_in_play(point))?.filter(|floor| floor.distance(point) <= reach)
+    grid.floor_near(point, reach)?;
+    grid.nearest_in_play(point).filter(|floor| floor.distance(point) <= reach)
 }

@@ -15,7 +15,7 @@ use crate::input::Sight;
 /// What changes as a guard senses.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SenseState {
-    /// By target and sensor.
+    /// By target and sensor. A guard with no working eyes has one past its sensors, for what the game says that it sees.
     meters: BTreeMap<(TargetId, usize), AwarenessMeter>,
     stream: Stream,
     pub(super) is_torch_lit: bool,
@@ -68,6 +68,9 @@ impl Senses {
     ) -> bool {
         let eyes =
             self.sensors.iter().position(|sensor| sensor.is_visual() && self.is_working(sensor.as_ref()));
+        if eyes.is_some() {
+            self.state.meters.remove(&(id, self.sensors.len()));
+        }
         let level = self.look(vantage, (id, target), eyes, sight);
         let detection = target.position.filter(|_| level > 0.0);
         observation.detections.extend(detection.map(|at| Detection {
@@ -124,8 +127,9 @@ impl Senses {
             self.sensors[eyes?].noticing_rate_if_exposed(vantage, quarry, exposure)
         };
         let rate = match sight {
-            Sight::ByGrid => return 0.0,
-            Sight::Hidden | Sight::Exposed(0.0) => 0.0,
+            // The eyes' own reading will fill or drain their meter.
+            Sight::ByGrid if eyes.is_some() => return 0.0,
+            Sight::ByGrid | Sight::Hidden | Sight::Exposed(0.0) => 0.0,
             // Eyes with no `reaction` notice at once.
             Sight::Exposed(exposure) => rate_at(exposure).unwrap_or(1.0),
             Sight::Seen => 1.0,

@@ -18,6 +18,8 @@ use crate::record::{EventRecord, GuardRecord};
 /// A body that the game has brought this near to its destination is taken to be exactly there. No controller is exact, and
 /// the guard would otherwise never stop walking.
 const ARRIVAL: Metres = Metres(0.3);
+/// Sounds that the game reports this near to one another in one tick are the same sound.
+const SAME_SOUND: Metres = Metres(2.0);
 /// A detection is recorded only if the guard's last one is older than this.
 const DETECTION_DEBOUNCE: Seconds = Seconds(2.0);
 /// The most ticks that wait for a recorder. Older ones are dropped.
@@ -84,9 +86,12 @@ impl Ticker {
                 Percept::Tip(_) => {}
                 // A game may report one sound in every frame, and it must count once whatever the frame rate.
                 Percept::Heard(at) => {
+                    let apart = self.grid().scale().cells(SAME_SOUND);
+                    observation.detections.retain(|earlier| earlier.at.distance(at) > apart);
                     let heard =
                         |first| Detection { target: TargetId(first as u32), at, sense: Sense::Hearing };
-                    observation.detections = first_at_large.map(heard).into_iter().collect();
+                    observation.detections.extend(first_at_large.map(heard));
+                    observation.detections.truncate(MAX_TIPS);
                 }
                 Percept::Reading(reading) => {
                     let same = observation

@@ -310,6 +310,10 @@ PosseStatus posse_find_intruder(PosseSquad squad, const char *name, PosseIntrude
 // Says where an intruder is at the end of this frame. Guards learn of that only through their senses.
 PosseStatus posse_place_intruder(PosseSquad squad, PosseIntruder intruder, PosseVec2 position);
 
+// Takes an intruder's body out of the level until it is placed again. Guards are not told, and go on hunting it.
+PosseStatus posse_remove_intruder(PosseSquad squad,
+                                  PosseIntruder intruder);
+
 // Says whether an intruder runs, which makes its footsteps loud.
 PosseStatus posse_set_running(PosseSquad squad, PosseIntruder intruder, bool is_running);
 
@@ -406,6 +410,12 @@ PosseStatus posse_level_set_origin(PosseLevel level, PosseVec2 origin);
 // Says that y points up the screen, so that the viewer draws the level the right way round. The first row of a text map or
 // of cells is then the one with the greatest y.
 PosseStatus posse_level_set_y_up(PosseLevel level);
+
+// Writes the level as a text map, with which to check what became of a game's geometry. `count` includes the final zero.
+PosseStatus posse_level_to_text(PosseLevel level,
+                                char *buffer,
+                                size_t capacity,
+                                size_t *count);
 
 // Frees a level. The squads that were made on it are not affected.
 PosseStatus posse_level_free(PosseLevel level);

@@ -120,6 +120,7 @@ static void damaged_saves(PosseSquad squad) {
     PosseSquad loaded;
     CHECK(posse_save(squad, &bytes, &size));
     uint8_t *copy = malloc(size);
+    if (copy == NULL) exit(1);
     for (size_t place = 0; place < size; place += place < 32 ? 1 : size / 50) {
         memcpy(copy, bytes, size);
         EXPECT(DAMAGED_SAVE, "save", posse_load(copy, place, &loaded));

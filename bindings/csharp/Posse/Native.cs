@@ -56,7 +56,7 @@ namespace Posse
         {
             if (status != Status.Ok)
             {
-                throw new PosseException(status, Marshal.PtrToStringUTF8(posse_last_error()));
+                throw new PosseException(status, Text.FromUtf8(posse_last_error()));
             }
         }
 

@@ -38,10 +38,20 @@ namespace Posse
             string known = null;
             if (name != IntPtr.Zero && !names.TryGetValue(name.ToInt64(), out known))
             {
-                known = Marshal.PtrToStringUTF8(name);
+                known = FromUtf8(name);
                 names.Add(name.ToInt64(), known);
             }
             return known;
+        }
+
+        /// <summary>.NET Standard 2.0 has no Marshal.PtrToStringUTF8.</summary>
+        internal static string FromUtf8(IntPtr text)
+        {
+            int length = 0;
+            while (Marshal.ReadByte(text, length) != 0) length++;
+            var bytes = new byte[length];
+            Marshal.Copy(text, bytes, 0, length);
+            return Encoding.UTF8.GetString(bytes);
         }
 
         /// <summary>The library would stop reading at a zero, and lose the rest.</summary>

@@ -61,7 +61,9 @@ impl Message {
                 }
                 check_places(grid, "responders", alarm.responders.iter().map(|responder| responder.position))
             }
-            Payload::Teaming(Teaming::Request(request)) => check_places(grid, "position", request.position),
+            Payload::Teaming(Teaming::Request(request)) => {
+                request.position.map_or(Ok(()), |position| check_places(grid, "position", [position]))
+            }
             Payload::Teaming(Teaming::Records(records)) => {
                 for record in records {
                     check_not_after("records.tick", record.stamp.tick, self.tick)?;
@@ -130,7 +132,7 @@ fn check_patch(grid: &Grid, Patch { side, tiles, proposals, .. }: &Patch) -> Res
 
 fn check_position_and_claim(grid: &Grid, position: Point, claim: Option<Claim>) -> Result<(), Invalid> {
     check_places(grid, "position", [position])?;
-    check_places(grid, "claim", claim.map(|claim| claim.goal))
+    claim.map_or(Ok(()), |claim| check_places(grid, "claim", [claim.goal]))
 }
 
 fn check_particles(grid: &Grid, particles: &[PackedPoint]) -> Result<(), Invalid> {

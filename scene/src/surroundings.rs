@@ -108,11 +108,33 @@ impl Surroundings {
     }
 
     fn fallen(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
+        self.named(self.fallen_within(observer.kit.body.notice, observer, grid))
+    }
+
+    /// The fallen guards within the observer's `notice`, and those further off that its visual sensors have in view.
+    pub fn fallen_in_view(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
+        let Pose { position, heading } = observer.pose;
+        let views = observer.views(grid);
+        let range = views.iter().map(|view| view.range).fold(observer.kit.body.notice, f32::max);
+        let is_in_view = |&(_, at): &(usize, Point)| {
+            let (distance, turn) = (position.distance(at), turn_between(heading, position.bearing(at)).abs());
+            distance <= observer.kit.body.notice
+                || views.iter().any(|view| distance <= view.range && turn <= view.angle / 2.0)
+        };
+        self.named(self.fallen_within(range, observer, grid).filter(is_in_view))
+    }
+
+    fn fallen_within(
+        &self,
+        range: f32,
+        observer: Observer<'_>,
+        grid: &Grid,
+    ) -> impl Iterator<Item = (usize, Point)> {
         let eye = observer.pose.position;
-        let is_made_out = |&(_, at): &(usize, Point)| {
+        let is_made_out = move |&(_, at): &(usize, Point)| {
             observer.has_in_torch_beam(at) || grid.conspicuity(eye, at) >= DIMMEST_BODY
         };
-        self.named(self.fallen.noticed_from(grid, eye, observer.kit.body.notice).filter(is_made_out))
+        self.fallen.noticed_from(grid, eye, range).filter(is_made_out)
     }
 
     fn bystanders(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {

@@ -42,7 +42,7 @@ pub struct Orders {
     pub is_radioing: bool,
     /// Whether the guard is knocked out or dead.
     pub is_down: bool,
-    /// An intruder that the guard can lay hands on. The game decides what comes of that.
+    /// An intruder that the guard has noticed and can lay hands on. The game decides what comes of that.
     pub touching: Option<Intruder>,
 }
 

@@ -1,10 +1,15 @@
 //! Positions and poses in the game's own frame.
 
 use posse_common::geometry::{Point, turn_between, unit_vector};
+use posse_common::units::Metres;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
+/// Half the width of a person.
+pub(crate) const BODY_RADIUS: Metres = Metres(0.3);
+/// What is further than this from any floor is outside the level.
+pub(crate) const MAX_SNAP: Metres = Metres(2.0);
 /// No coordinate may be further from 0, in metres.
 const MAX_COORDINATE: f32 = 1e7;
 

@@ -196,8 +196,21 @@ fn mistakes_in_levels_and_roles_are_named() {
             roles("\nroles.blank.speed = 1.4"),
             "roles: line 2, column 13: roles.blank.speed: a bare number counts cells",
         ),
+        (roles("alert.searching_for = 30"), r#"counts ticks; write "30 s""#),
+        (roles("doors = [{ name = 'gate', at = ['1 m', '2 m'] }]"), "give both ends"),
+        (
+            sealed().spawn(Spawn::new("ada", Pose::new([0.5, 0.5], EAST)).route(&[[0.5, 100.0]])).map(drop),
+            "route: [0.5, 100.0] is outside the level, which runs from [0.0, 0.0] to [5.0, 1.0]",
+        ),
+        (
+            sealed().spawn(Spawn::new("ada", Pose::new([-3.0, 0.5], EAST))).map(drop),
+            "position: [-3.0, 0.5] is outside",
+        ),
         (roles("guards = [{ at = [1, 2] }]"), r#"write ["1 m", "2 m"]"#),
-        (roles("guards = [{ at = ['11 m', '2 m'] }]"), "it is outside the map"),
+        (
+            roles("guards = [{ at = ['11 m', '2 m'] }]"),
+            r#"outside the map, which runs from ["0.00 m", "0.00 m"] to ["10.00 m", "10.00 m"]"#,
+        ),
         (roles("roles.scout.sensor = []"), "did you mean `sensors`?"),
         (roles("squad.size = 1\nbelief.fusion = 'shared'"), "only `posse run` has it"),
         (

@@ -6,6 +6,14 @@ use crate::geometry::{Cell, CellBox, Point};
 /// A body that is moved out of a wall ends this far inside its new cell, so that rounding cannot put it back.
 const MARGIN: f32 = 0.01;
 
+impl Cell {
+    /// The point of this cell that is nearest to `point`.
+    #[doc(hidden)]
+    pub fn nearest_point(self, point: Point) -> Point {
+        nearest_in(CellBox { min: self, max: self }, point)
+    }
+}
+
 impl Grid {
     /// `point` if its cell is walkable, and otherwise the nearest point of one that is.
     pub fn nearest_walkable(&self, point: Point) -> Option<Point> {
@@ -23,11 +31,10 @@ impl Grid {
             return Some(point);
         }
         let start = nearest_in(self.bounds(), point);
-        let in_cell = |cell: Cell| nearest_in(CellBox { min: cell, max: cell }, start);
         let mut radius = 1.0;
         while radius < 4.0 * self.diagonal() {
             let around = CellBox::around(start, radius).expanded(1).intersection(self.bounds()).cells();
-            let candidates = around.filter(|&cell| is_wanted(cell)).map(in_cell);
+            let candidates = around.filter(|&cell| is_wanted(cell)).map(|cell| cell.nearest_point(start));
             let nearest = candidates.min_by_key(|candidate| candidate.distance_squared(start).to_bits());
             // One in a corner of the box may be farther than one just outside a side.
             if nearest.is_some_and(|nearest| nearest.distance(start) <= radius) {

@@ -84,6 +84,11 @@ impl GameConfig {
         converter.convert(&mut document, registries)?;
         fill_defaults(&mut document, scale, registries);
         let mut file: File = parse(document)?;
+        if let Some(index) = file.doors.iter().position(|door| level.is_rasterized && door.to.is_none()) {
+            return Err(
+                Invalid::new("give both ends of the door, as `at` and `to`").under(format!("doors[{index}]"))
+            );
+        }
         if file.guards.is_empty() {
             file.squad.size.get_or_insert(0);
         }
@@ -118,6 +123,11 @@ impl GameConfig {
             registries,
         )?;
         Ok(Self { setup, file, roles, map })
+    }
+
+    /// The two ends of each door that has them, by fixture.
+    pub fn door_lines(&self) -> Vec<Option<[Point; 2]>> {
+        self.file.doors.iter().map(|door| Some([door.at, door.to?])).collect()
     }
 
     /// The ground of a guard who can open every door.

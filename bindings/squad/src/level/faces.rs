@@ -1,6 +1,6 @@
-//! The true faces of a level's walls, which keep a body on its own side of a wall that is thinner than a cell.
+//! The true faces of a level's walls, which keep a body on its own side of a thin wall, and clear of it.
 
-use posse_common::geometry::{Cell, CellBox, Point};
+use posse_common::geometry::{CellBox, Point};
 use posse_common::grid::Grid;
 use rstar::primitives::Line;
 use rstar::{AABB, RTree};
@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 /// A body looks this many cells around its own for floor on its side.
 const REACH: i32 = 2;
-/// A body that is moved ends this far inside its new cell, so that rounding cannot put it back.
-const MARGIN: f32 = 0.01;
+/// A path that passes a tip at less than this share of the clearance gets a corner there.
+const GRAZING: f32 = 0.8;
 
 /// The two ends of a face, in cells.
 pub(super) type Face = [Point; 2];
@@ -41,10 +41,54 @@ impl Faces {
         }
         let around = CellBox { min: own, max: own }.expanded(REACH).cells();
         let candidates = around.filter(|&cell| grid.is_walkable(cell)).map(|cell| {
-            let moved = nearest_in(cell, point);
+            let moved = cell.nearest_point(point);
             ([self.depth(point, cell.centre()), moved.distance(point)].map(f32::to_bits), moved)
         });
         candidates.min_by_key(|&(rank, _)| rank).map_or(point, |(_, moved)| moved)
+    }
+
+    /// `point` on the floor, moved until it is `clearance` from the nearest face. The grid may not have the tip of a wall.
+    pub(super) fn clear_of_walls(&self, mut point: Point, clearance: f32) -> Point {
+        let inside = point.cell().centre();
+        // A corner of a room has two faces.
+        for _ in 0..2 {
+            let Some(face) = self.index.nearest_neighbor(&point.into()) else { break };
+            let nearest = Point::from(face.nearest_point(&point.into()));
+            let gap = nearest.distance(point);
+            if gap >= clearance || gap == 0.0 {
+                break;
+            }
+            // A slanting wall may cut off a corner of a floor cell.
+            let scale = if self.depth(point, inside) > 0.0 { -clearance / gap } else { clearance / gap };
+            point = Point::new(
+                nearest.x + (point.x - nearest.x) * scale,
+                nearest.y + (point.y - nearest.y) * scale,
+            );
+        }
+        point
+    }
+
+    /// A path from `start` with its corners clear of walls, and a further corner wherever it would graze the tip of one.
+    pub(super) fn path_clear_of_walls(&self, start: Point, path: &[Point], clearance: f32) -> Vec<Point> {
+        let mut cleared = Vec::new();
+        for (index, (&from, &to)) in std::iter::once(&start).chain(path).zip(path).enumerate() {
+            let way = Line::new(from.into(), to.into());
+            let margin =
+                |pick: fn(f32, f32) -> f32, by: f32| [pick(from.x, to.x) + by, pick(from.y, to.y) + by];
+            let around = AABB::from_corners(margin(f32::min, -clearance), margin(f32::max, clearance));
+            let tips =
+                self.index.locate_in_envelope_intersecting(&around).flat_map(|face| [face.from, face.to]);
+            let passed = tips.map(|tip| (Point::from(way.nearest_point(&tip)), Point::from(tip)));
+            let is_grazed = |&(near, tip): &(Point, Point)| {
+                near.distance(tip) < GRAZING * clearance && near != from && near != to
+            };
+            let mut grazed: Vec<Point> = passed.filter(is_grazed).map(|(near, _)| near).collect();
+            grazed.sort_by_key(|near| near.distance(from).to_bits());
+            grazed.dedup_by(|later, earlier| later.distance(*earlier) < clearance);
+            cleared.extend(grazed.into_iter().map(|near| self.clear_of_walls(near, clearance)));
+            cleared.push(if index + 1 == path.len() { to } else { self.clear_of_walls(to, clearance) });
+        }
+        cleared
     }
 
     /// How far from `from` the way to `to` crosses its last face, or 0 if it crosses none.
@@ -78,9 +122,4 @@ fn crossing(way: Face, face: Face) -> Option<f32> {
     let [before, after] = way.map(|end| side(face, end));
     let is_within_face = side(way, face[0]) * side(way, face[1]) <= 0.0;
     (is_within_face && before * after < 0.0).then(|| (before / (before - after)) as f32)
-}
-
-fn nearest_in(cell: Cell, point: Point) -> Point {
-    let clamp = |value: f32, edge: i32| value.clamp(edge as f32 + MARGIN, (edge + 1) as f32 - MARGIN);
-    Point::new(clamp(point.x, cell.x), clamp(point.y, cell.y))
 }

@@ -14,7 +14,7 @@ use self::faces::Faces;
 use self::raster::Raster;
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::pose::{Pose, Vec2, check_point};
+use crate::pose::{BODY_RADIUS, MAX_SNAP, Pose, Vec2, check_point};
 
 /// The floor plan, in metres.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,6 +101,45 @@ impl Level {
     /// As [`Level::locate`], for a pose.
     pub(crate) fn locate_pose(&self, pose: Pose, grid: &Grid) -> geometry::Pose {
         geometry::Pose { position: self.locate(pose.position, grid), ..self.frame.pose_in_cells(pose) }
+    }
+
+    /// Where to show a body that the grid has at `point`, so that it does not brush a wall.
+    pub(crate) fn clear_of_walls(&self, point: Vec2) -> Vec2 {
+        let in_cells = self.frame.point_in_cells(point);
+        let cleared = self.faces.clear_of_walls(in_cells, self.clearance());
+        if cleared == in_cells { point } else { self.frame.point_in_metres(cleared) }
+    }
+
+    /// The same for a path from `start`. Its end stays where it is.
+    pub(crate) fn keep_clear_of_walls(&self, start: Vec2, path: &mut Vec<Vec2>) {
+        if self.is_rasterized {
+            let corners: Vec<Point> = path.iter().map(|&corner| self.frame.point_in_cells(corner)).collect();
+            let cleared =
+                self.faces.path_clear_of_walls(self.frame.point_in_cells(start), &corners, self.clearance());
+            *path = cleared.into_iter().map(|corner| self.frame.point_in_metres(corner)).collect();
+        }
+    }
+
+    fn clearance(&self) -> f32 {
+        BODY_RADIUS.0 / self.frame.cell_metres as f32
+    }
+
+    /// Refuses a place that is well outside the level, as one is whose author has forgotten the origin.
+    pub(crate) fn check_inside(&self, key: &str, point: Vec2) -> Result<Vec2, Error> {
+        let margin = (f64::from(MAX_SNAP.0) / self.frame.cell_metres).ceil() as f32;
+        let Point { x, y } = self.frame.point_in_cells(check_point(key, point)?);
+        let size = [self.grid.width(), self.grid.height()];
+        if [x, y].iter().zip(size).all(|(at, side)| (-margin..=side as f32 + margin).contains(at)) {
+            return Ok(point);
+        }
+        let [min, max] = [0, 1].map(|end| {
+            [0, 1].map(|axis| {
+                (self.frame.origin[axis] + f64::from(end * size[axis]) * self.frame.cell_metres) as f32
+            })
+        });
+        Err(Error::invalid(format!(
+            "{key}: {point:?} is outside the level, which runs from {min:?} to {max:?}"
+        )))
     }
 
     fn from_raster(raster: Raster) -> Result<Self, Error> {

@@ -25,11 +25,13 @@ impl Squad {
             return Err(Error::invalid(format!("a guard is already called `{name}`")));
         }
         count_within("route", spawn.route.len(), 0..=MAX_WAYPOINTS)?;
+        self.level.check_inside("position", spawn.pose.position)?;
         let ground = self.config.ground();
         let on_ground = |point: Point| ground.nearest_walkable(point).unwrap_or(point);
         let mut pose = self.level.locate_pose(spawn.pose.check()?, &self.config.setup.grid);
         pose.position = on_ground(pose.position);
-        let stop = |&stop: &Vec2| Ok(on_ground(self.locate("route", stop)?));
+        let stop =
+            |&stop: &Vec2| Ok(on_ground(self.locate("route", self.level.check_inside("route", stop)?)?));
         let route: Vec<Point> = spawn.route.iter().map(stop).collect::<Result<_, Error>>()?;
         let guard = self.config.guard(name, spawn.role, (pose, &route), &self.registries)?;
         self.add(guard)

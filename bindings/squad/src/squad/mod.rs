@@ -22,7 +22,7 @@ use crate::level::Level;
 use crate::orders::{Event, Orders};
 use crate::pose::{Vec2, check_point};
 use crate::record::TickRecord;
-use crate::tick::{HALVES, Outcome, Stride, Ticker};
+use crate::tick::{DoorLines, HALVES, Outcome, Stride, Ticker};
 
 /// The most of the game's time that can wait to be thought about. The squad skips any more.
 const MAX_BACKLOG: Seconds = Seconds(5.0);
@@ -87,7 +87,8 @@ impl Squad {
             is_rasterized: level.is_rasterized,
         };
         let config = GameConfig::read(roles, game_level, &registries)?;
-        let ticker = Ticker::new(config.setup.clone(), level.frame, registries.clone());
+        let doors = DoorLines(if level.is_rasterized { config.door_lines() } else { Vec::new() });
+        let ticker = Ticker::new(config.setup.clone(), level.frame, doors, registries.clone());
         let grid = ticker.grid();
         let state = State {
             clock: Clock::new(grid.scale().tick_seconds()),
@@ -145,6 +146,7 @@ impl Squad {
         for (guard, mut orders, stride) in outcome.orders {
             let Some(entry) = self.state.guards.get_mut(&guard) else { continue };
             orders.bark = orders.bark.or(entry.orders.bark.take());
+            self.level.keep_clear_of_walls(orders.pose.position, &mut orders.path);
             match &mut entry.stride {
                 Some(shown) if orders.tick >= entry.walks_from => *shown = stride,
                 _ => orders.pose = entry.orders.pose,
@@ -166,6 +168,7 @@ impl Squad {
         for entry in self.state.guards.values_mut() {
             if let Some(Stride { from, to }) = entry.stride {
                 entry.orders.pose = from.towards(to, progress);
+                entry.orders.pose.position = self.level.clear_of_walls(entry.orders.pose.position);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use posse_common::ability::Ability;
 use posse_common::geometry::{Cell, Point, Pose, normal_angle, turn_between};
-use posse_common::grid::{FixtureId, FixtureKind, Grid};
+use posse_common::grid::{FixtureId, FixtureKind};
 use posse_common::ids::{GuardId, ObjectId};
 use posse_common::path::{Navigator, NavigatorState};
 use posse_common::reply::Deed;
@@ -12,17 +12,15 @@ use serde::{Deserialize, Serialize};
 use super::Ticker;
 use super::fixtures::Operator;
 use super::member::{Decision, Member};
-use crate::handles::{Guard, Intruder};
+use crate::handles::Guard;
 use crate::input::{Cause, Condition, Sample};
 use crate::orders::{Event, Gait, Orders};
-use crate::pose;
+use crate::pose::{self, BODY_RADIUS};
 
 /// `look_at` is this far off, so that the heading to it hardly changes while the body moves for a tick.
 const LOOK_DISTANCE: Metres = Metres(10.0);
 /// The first corner of a path may be this far ahead.
 const LOOKAHEAD: Metres = Metres(4.0);
-/// The straight way to it keeps this far from walls.
-const CLEARANCE: Metres = Metres(0.3);
 /// A guard opens a door that is this far ahead on its path, before the game's physics stops it.
 const DOOR_LOOKAHEAD: Metres = Metres(2.0);
 
@@ -44,9 +42,13 @@ impl Ticker {
     pub(super) fn act(&mut self, sample: &Sample) -> Outcome {
         let mut outcome = Outcome::default();
         for id in self.fixtures.lockers_to_shut(self.tick) {
-            self.switch(id, false, Operator::Game(Cause::Routine));
-            outcome.events.push(self.switch_event(None, id));
+            let cells = self.grid().fixtures()[id].cells;
+            if !self.targets.iter().any(|target| cells.contains(target.quarry.position.cell())) {
+                self.switch(id, false, Operator::Game(Cause::Routine));
+                outcome.events.push(self.switch_event(None, id));
+            }
         }
+        self.halt_at_intruders();
         let mut starts = Vec::new();
         for index in 0..self.members.len() {
             let member = &self.members[index];
@@ -104,7 +106,7 @@ impl Ticker {
         let state = NavigatorState { planned_for: None, search: None, waypoints, pending: None };
         let mut navigator = Navigator::from_state(state, grid).unwrap_or_default();
         navigator.catch_up(grid, here, f32::INFINITY);
-        navigator.cut_corners(grid, here, grid.scale().cells(LOOKAHEAD), grid.scale().cells(CLEARANCE));
+        navigator.cut_corners(grid, here, grid.scale().cells(LOOKAHEAD), grid.scale().cells(BODY_RADIUS));
         let mut path = corners(navigator.waypoints());
         match path.last() {
             Some(last) if last.cell() == destination.cell() => _ = path.pop(),
@@ -158,8 +160,9 @@ impl Ticker {
         let fixture = &self.grid().fixtures()[id];
         let guards = self.members.iter().map(|member| member.state.pose.position);
         let mut bodies = guards.chain(self.targets.iter().filter_map(|target| target.position));
-        let is_obstructed =
-            fixture.is_door() && !is_on && bodies.any(|body| fixture.cells.contains(body.cell()));
+        let is_obstructed = fixture.is_door()
+            && !is_on
+            && bodies.any(|body| fixture.is_within(self.grid().scale().cells(BODY_RADIUS), body));
         let is_able = member.access().can_operate(fixture)
             && self.grid().can_get_at(id, member.state.pose.position, member.state.kit.body.reach);
         let guard = member.state.handle;
@@ -240,26 +243,6 @@ impl Ticker {
             touching: self.intruder_in_reach(member).filter(|_| has_free_hands),
         }
     }
-
-    fn intruder_in_reach(&self, member: &Member) -> Option<Intruder> {
-        let grid = self.grid();
-        let is_in_reach =
-            |position: Point| member.can_touch(position, grid) || is_in_open_locker(position, member, grid);
-        let index = self
-            .targets
-            .iter()
-            .position(|target| target.is_at_large && is_in_reach(target.quarry.position))?;
-        Some(Intruder(index as u32))
-    }
-}
-
-/// The far side of a locker may be beyond the reach with which the guard opened it.
-fn is_in_open_locker(position: Point, opener: &Member, grid: &Grid) -> bool {
-    grid.fixture_at(position.cell()).is_some_and(|id| {
-        grid.fixtures()[id].is_hiding_place()
-            && grid.is_on(id)
-            && grid.can_get_at(id, opener.state.pose.position, opener.state.kit.body.reach)
-    })
 }
 
 /// The centres of the first cell, the last, and those at which the way turns.

@@ -3,12 +3,12 @@
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::sensor::{Quarry, Sound};
-use posse_common::units::{Metres, Scale};
+use posse_common::units::Scale;
 use serde::{Deserialize, Serialize};
 
-/// An intruder who is further than this from any floor is outside the level, and no sensor on the grid detects it.
-const MAX_SNAP: Metres = Metres(2.0);
-/// Where the sensors are told that such an intruder is.
+use crate::pose::MAX_SNAP;
+
+/// Where the sensors are told that an intruder is who is outside the level.
 const NOWHERE: Point = Point::new(-1e6, -1e6);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

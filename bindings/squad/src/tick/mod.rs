@@ -3,6 +3,8 @@
 
 mod acting;
 mod commands;
+mod contact;
+mod doors;
 mod fixtures;
 mod intruders;
 mod member;
@@ -22,6 +24,7 @@ use posse_scene::{Setup, Surroundings};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::acting::{Outcome, Stride};
+pub(crate) use self::doors::DoorLines;
 use self::fixtures::{Change, Fixtures, Operator};
 use self::intruders::Target;
 use self::member::{Briefer, Member, SavedMember};
@@ -37,6 +40,7 @@ pub(crate) const HALVES: usize = 2;
 pub(crate) struct Ticker {
     briefer: Briefer,
     frame: Frame,
+    doors: DoorLines,
     tick: Tick,
     round: Round,
     round_start: Tick,
@@ -83,7 +87,7 @@ pub(crate) struct Inspection<'a> {
 }
 
 impl Ticker {
-    pub(crate) fn new(setup: Setup, frame: Frame, registries: Registries) -> Self {
+    pub(crate) fn new(setup: Setup, frame: Frame, doors: DoorLines, registries: Registries) -> Self {
         let mut fixtures = Fixtures::new(setup.grid.clone());
         for schedule in &setup.schedules {
             if let Some(id) = setup.grid.fixture_named(&schedule.fixture) {
@@ -95,6 +99,7 @@ impl Ticker {
         };
         Self {
             frame,
+            doors,
             tick: Tick(0),
             round: Round(1),
             round_start: Tick(1),
@@ -114,7 +119,12 @@ impl Ticker {
         self.tick = self.tick + 1;
         self.record = self.records.is_some().then(TickRecord::default);
         for (target, &(position, is_running)) in self.targets.iter_mut().zip(&sample.intruders) {
+            let position =
+                position.map(|position| self.doors.outside_closed_doors(position, self.fixtures.grid()));
             target.move_to(position, is_running, self.fixtures.grid());
+        }
+        for pose in sample.poses.values_mut() {
+            pose.position = self.doors.outside_closed_doors(pose.position, self.fixtures.grid());
         }
         self.obey(std::mem::take(&mut sample.commands));
         let outcome = self.act(&sample);

@@ -79,6 +79,9 @@ impl Converter<'_> {
             Value::Number(number) if self.needs_units && number.as_f64() != Some(0.0) => match dimension {
                 Dimension::Length => Err(needs_a_unit(&format!("\"{number} m\""))),
                 Dimension::Speed => Err(needs_a_unit(&format!("\"{number} m/s\""))),
+                Dimension::Duration => {
+                    Err(Invalid::new(format!("a bare number counts ticks; write \"{number} s\"")))
+                }
                 _ => Ok(()),
             },
             _ => Ok(()),
@@ -141,7 +144,9 @@ impl Converter<'_> {
         };
         if self.grid.check_inside(point).is_err() {
             let [width, height] = [self.grid.width(), self.grid.height()].map(|side| side as f32);
-            let [first, second] = [Point::new(0.0, height), Point::new(width, 0.0)].map(written);
+            let y_of = |row| self.frame.to_metres(Point::new(0.0, row)).unwrap_or_default()[1];
+            let [least, most] = if y_of(0.0) < y_of(height) { [0.0, height] } else { [height, 0.0] };
+            let [first, second] = [Point::new(0.0, least), Point::new(width, most)].map(written);
             return Err(Invalid::new(format!("it is outside the map, which runs from {first} to {second}")));
         }
         if is_corner || self.grid.is_walkable(point.cell()) {

@@ -4,7 +4,7 @@
 use std::f32::consts::PI;
 
 use crate::geometry::{CellBox, Point};
-use crate::grid::{DistanceFieldCache, Medium};
+use crate::grid::{DistanceFieldCache, Medium, Spread};
 use crate::random::Stream;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, Vantage};
 use crate::units::{Metres, Scale};
@@ -58,7 +58,7 @@ impl Sensor for ClueSensor {
 
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         let Some((place, core, reach, outside)) = Self::shape(vantage, reading) else { return out.fill(1.0) };
-        let walks = self.walks.around(vantage.grid, place.cell(), reach, Medium::Ground);
+        let walks = self.walks.field(vantage.grid, Spread::new(place.cell(), reach, Medium::Ground));
         for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
             let walk = walks.distance(Point::new(x, y).cell()).clamp(core, reach);
             *score = outside + (1.0 - outside) * (1.0 / walk - 1.0 / reach) / (1.0 / core - 1.0 / reach);

@@ -7,8 +7,9 @@
 //! by their bits, which sort as non-negative floats do.
 
 use std::cmp::Reverse;
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use crate::geometry::Cell;
 
@@ -57,7 +58,7 @@ impl<L: Labels> Dijkstra<L> {
 }
 
 /// A vertex of the graph.
-pub trait Node: Copy + Ord {
+pub trait Node: Copy + Ord + Hash {
     /// A heap entry, which sorts by cost and then by node.
     type Key: Ord + std::fmt::Debug;
 
@@ -143,7 +144,30 @@ impl Labels for DenseLabels {
 
 /// A shortest-path tree: labels with costs and predecessors, stored only for the nodes that the search has reached.
 #[derive(Debug)]
-pub struct PathTree<N>(BTreeMap<N, TreeLabel<N>>);
+pub struct PathTree<N>(NodeMap<N>);
+
+#[allow(clippy::disallowed_types, reason = "it has no random state, and is never iterated")]
+type NodeMap<N> = std::collections::HashMap<N, TreeLabel<N>, BuildHasherDefault<NodeHasher>>;
+
+/// Fibonacci hashing. Nodes are small numbers that no outsider chooses.
+#[derive(Default)]
+struct NodeHasher(u64);
+
+impl Hasher for NodeHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.0 = (self.0.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0.rotate_left(26)
+    }
+}
 
 #[derive(Debug)]
 struct TreeLabel<N> {
@@ -154,7 +178,7 @@ struct TreeLabel<N> {
 
 impl<N> Default for PathTree<N> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(NodeMap::default())
     }
 }
 

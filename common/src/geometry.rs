@@ -106,7 +106,7 @@ impl From<PackedPoint> for Point {
 }
 
 /// One square of the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Cell {
     /// The column.
     pub x: i32,
@@ -190,6 +190,7 @@ impl CellBox {
     }
 
     /// The box with `by` more cells on every side.
+    #[inline]
     pub fn expanded(self, by: i32) -> CellBox {
         CellBox { min: self.min.shifted(-by, -by), max: self.max.shifted(by, by) }
     }
@@ -231,7 +232,12 @@ pub struct Pose {
 }
 
 /// Wraps an angle in degrees into [0, 360).
+#[inline]
 pub fn normal_angle(degrees: f32) -> f32 {
+    // The remainder costs a call.
+    if (0.0..360.0).contains(&degrees) {
+        return degrees;
+    }
     let wrapped = degrees.rem_euclid(360.0);
     // A tiny negative angle rounds up to a full turn.
     if wrapped >= 360.0 { 0.0 } else { wrapped }

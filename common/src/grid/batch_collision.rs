@@ -167,7 +167,7 @@ impl<S: Simd> Axis<S> {
     fn new(from: Floats<S>, offset: Floats<S>) -> Self {
         let to = from + offset;
         let start = from.truncate();
-        let end = to.truncate() + to.below(0.0);
+        let end = to.cell_coordinates();
         Self { from, to, cells: end - start, edge: start.max(end) }
     }
 }
@@ -179,11 +179,11 @@ fn pass_corner<S: Simd>(entry: Ints<S>, across: Axis<S>, down: Axis<S>) -> (Ints
     let sideways = (across.edge.to_floats() - across.from).abs() * (down.to - down.from).abs();
     let downwards = (down.edge.to_floats() - down.from).abs() * (across.to - across.from).abs();
     let beside = across.cells + CENTRE;
-    let below = down.cells * 3 + CENTRE;
-    let is_open_beside = entry >> beside;
-    let is_open_below = entry >> below;
+    let below = down.cells + down.cells + down.cells + CENTRE;
+    let is_open_beside = entry.bit(beside);
+    let is_open_below = entry.bit(below);
     let is_free =
-        entry >> (below + across.cells) & (sideways - downwards).bits().select(is_open_beside, is_open_below);
+        entry.bit(below + across.cells) & (sideways - downwards).bits().select(is_open_beside, is_open_below);
     let is_decided = ((sideways + downwards) * CORNER_TOLERANCE - (sideways - downwards).abs()).bits();
     (is_free << 31, (is_open_beside ^ is_open_below) << 31 & !is_decided)
 }
@@ -191,15 +191,14 @@ fn pass_corner<S: Simd>(entry: Ints<S>, across: Axis<S>, down: Axis<S>) -> (Ints
 #[inline(always)]
 fn step<S: Simd>(simd: S, grid: &Grid, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
     let entries = entries(simd, grid, xs, ys);
-    let rights = Ints([0, 1, 0, -1, 0, 0, 0, 0], simd);
-    let downs = Ints([0, 0, 1, 0, -1, 0, 0, 0], simd);
     for start in (0..xs.len()).step_by(LANES) {
         let column = Floats::load(simd, xs, start).truncate();
         let row = Floats::load(simd, ys, start).truncate();
         let choice = (Floats::load(simd, draws, start) * 5.0).truncate();
-        let right = rights.permute(choice);
-        let down = downs.permute(choice);
-        let is_open = (Ints::load(simd, &entries, start) >> (down * 3 + right + CENTRE) & 1).above(0);
+        // A true mask is -1. The choices are to stay, and to go right, down, left and up.
+        let right = choice.equals(3) - choice.equals(1);
+        let down = choice.equals(4) - choice.equals(2);
+        let is_open = Ints::load(simd, &entries, start).bit(down + down + down + right + CENTRE).above(0);
         ((column + (right & is_open)).to_floats() + 0.5).store(xs, start);
         ((row + (down & is_open)).to_floats() + 0.5).store(ys, start);
     }

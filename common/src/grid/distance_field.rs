@@ -1,13 +1,15 @@
-//! Distance fields: shortest-path distances around walls from one cell, by Dijkstra's algorithm.
+//! Distance fields: shortest-path distances around walls from one cell.
 //!
 //! The hearing and scent sensors use them, and so do guards that look round a place.
 
-use std::f32::consts::SQRT_2;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Grid;
-use crate::dijkstra::{DenseLabels, Dijkstra};
-use crate::geometry::Cell;
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::octile_search::{Ground, OctileSearch, Passage};
+use super::{Grid, Terrain};
+use crate::geometry::{Cell, CellBox};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, look_up};
 use crate::units::Metres;
 
 /// A sound that goes into or out of a closed door, a locker or a vent weakens as if it had come this much further.
@@ -23,46 +25,53 @@ pub(crate) enum Medium {
 }
 
 impl Medium {
-    /// The cells of path length that a step costs besides its own, for going into or out of something enclosed.
-    fn muffling(self, grid: &Grid, from: Cell, to: Cell) -> f32 {
-        let is_muffled = self == Self::Air && grid.is_enclosed(from) != grid.is_enclosed(to);
-        if is_muffled { grid.scale().cells(MUFFLING) } else { 0.0 }
+    #[inline]
+    fn passage(self, grid: &Grid, cell: Cell) -> Passage {
+        let terrain = grid.terrain(cell);
+        let is_open = match self {
+            Self::Ground => terrain.is_walkable(),
+            Self::Air if terrain == Terrain::ENCLOSED && grid.is_enclosed(cell) => return Passage::Enclosed,
+            Self::Air => terrain != Terrain::WALL,
+        };
+        if is_open { Passage::Open } else { Passage::Blocked }
     }
 
-    fn includes(self, grid: &Grid, cell: Cell) -> bool {
-        match self {
-            Self::Ground => grid.is_walkable(cell),
-            Self::Air => grid.is_walkable(cell) || grid.terrain(cell).transparency() > 0.0,
+    /// Replaces `passages` by those of the cells of `area`, with its border blocked.
+    fn survey(self, grid: &Grid, area: CellBox, passages: &mut Vec<Passage>) {
+        passages.clear();
+        passages.resize(area.area(), Passage::Blocked);
+        let inner = area.expanded(-1).intersection(grid.bounds());
+        for y in inner.min.y..=inner.max.y {
+            for x in inner.min.x..=inner.max.x {
+                passages[area.offset_of(Cell::new(x, y))] = self.passage(grid, Cell::new(x, y));
+            }
         }
     }
 }
 
-/// The square of cells within `radius` columns and rows of `source`, indexed row by row.
+/// Says which distances a field has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Window {
+pub(crate) struct Spread {
     source: Cell,
     radius: i32,
+    medium: Medium,
 }
 
-impl Window {
+impl Spread {
+    /// The distances from `source` through `medium`, up to `ceil(limit)` cells.
+    pub(crate) fn new(source: Cell, limit: f32, medium: Medium) -> Self {
+        Self { source, radius: limit.ceil() as i32, medium }
+    }
+
+    /// The cells that a path can reach, and a border of cells that none does.
     #[inline]
-    fn side(self) -> u32 {
-        2 * self.radius as u32 + 1
+    fn window(self) -> CellBox {
+        CellBox { min: self.source, max: self.source }.expanded(self.radius + 1)
     }
 
     #[inline]
-    fn index(self, cell: Cell) -> Option<usize> {
-        let offset = |to: i32, from: i32| to.wrapping_sub(from).wrapping_add(self.radius) as u32;
-        let x = offset(cell.x, self.source.x);
-        let y = offset(cell.y, self.source.y);
-        let side = self.side();
-        (x < side && y < side).then(|| (y * side + x) as usize)
-    }
-
-    fn cell(self, index: usize) -> Cell {
-        let x = index as u32 % self.side();
-        let y = index as u32 / self.side();
-        self.source.shifted(x as i32 - self.radius, y as i32 - self.radius)
+    fn side(self) -> i32 {
+        2 * self.radius + 3
     }
 }
 
@@ -70,44 +79,41 @@ impl Window {
 #[derive(Debug)]
 pub struct DistanceField {
     grid_revision: u64,
-    window: Window,
-    medium: Medium,
+    spread: Spread,
+    /// For the cells of the spread's window, row by row.
     distances: Vec<f32>,
 }
 
 impl DistanceField {
     /// The walking distances from `source`, up to `ceil(limit)` cells.
     pub fn on_foot(grid: &Grid, source: Cell, limit: f32) -> Self {
-        Self::new(grid, Window { source, radius: limit.ceil() as i32 }, Medium::Ground)
+        Builder::default().build(grid, Spread::new(source, limit, Medium::Ground), Vec::new())
     }
 
     /// The distance in cells from the source to `cell`, which is infinite beyond the limit.
     #[inline]
     pub fn distance(&self, cell: Cell) -> f32 {
-        self.window.index(cell).map_or(f32::INFINITY, |index| self.distances[index])
+        let window = self.spread.window();
+        if window.contains(cell) { self.distances[window.offset_of(cell)] } else { f32::INFINITY }
     }
+}
 
-    fn new(grid: &Grid, window: Window, medium: Medium) -> Self {
-        let count = (window.side() as usize).pow(2);
-        let mut distances = vec![f32::INFINITY; count];
-        let mut search = Dijkstra::new(DenseLabels::new(count), window.index(window.source).as_slice());
-        while let Some((index, distance)) = search.settle_next() {
-            distances[index] = distance;
-            for (next, is_diagonal) in window.cell(index).steps(|cell| medium.includes(grid, cell)) {
-                let length = if is_diagonal { SQRT_2 } else { 1.0 };
-                let further = distance + length + medium.muffling(grid, window.cell(index), next);
-                if further <= window.radius as f32
-                    && let Some(next) = window.index(next)
-                {
-                    search.relax(index, next, further);
-                }
-            }
-        }
-        Self { grid_revision: grid.revision(), window, medium, distances }
-    }
+/// Scratch memory for making fields.
+#[derive(Debug, Default)]
+struct Builder {
+    passages: Vec<Passage>,
+    search: OctileSearch,
+}
 
-    fn matches(&self, grid: &Grid, window: Window, medium: Medium) -> bool {
-        self.grid_revision == grid.revision() && self.window == window && self.medium == medium
+impl Builder {
+    /// The field reuses the memory of `distances`.
+    fn build(&mut self, grid: &Grid, spread: Spread, mut distances: Vec<f32>) -> DistanceField {
+        let window = spread.window();
+        spread.medium.survey(grid, window, &mut self.passages);
+        let muffling = grid.scale().cells(MUFFLING);
+        let ground = Ground { passages: &self.passages, width: spread.side() as usize, muffling };
+        self.search.run(ground, &[window.offset_of(spread.source)], spread.radius as f32, &mut distances);
+        DistanceField { grid_revision: grid.revision(), spread, distances }
     }
 }
 
@@ -115,36 +121,66 @@ impl Grid {
     /// The walking distance in cells from the nearest of `sources` to every cell, in row-major order.
     /// It is infinite where there is no way.
     pub fn walking_distances(&self, sources: &[Cell]) -> Vec<f32> {
-        let bounds = self.bounds();
+        let area = self.bounds().expanded(1);
         let on_floor = sources.iter().filter(|&&cell| self.is_walkable(cell));
-        let sources: Vec<usize> = on_floor.map(|&cell| bounds.offset_of(cell)).collect();
-        let mut distances = vec![f32::INFINITY; bounds.area()];
-        let mut search = Dijkstra::new(DenseLabels::new(distances.len()), &sources);
-        while let Some((index, distance)) = search.settle_next() {
-            distances[index] = distance;
-            let cell = Cell::new((index as u32 % self.width) as i32, (index as u32 / self.width) as i32);
-            for (next, is_diagonal) in cell.steps(|cell| self.is_walkable(cell)) {
-                search.relax(
-                    index,
-                    bounds.offset_of(next),
-                    distance + if is_diagonal { SQRT_2 } else { 1.0 },
-                );
-            }
-        }
+        let sources: Vec<usize> = on_floor.map(|&cell| area.offset_of(cell)).collect();
+        let (mut passages, mut distances) = (Vec::new(), Vec::new());
+        Medium::Ground.survey(self, area, &mut passages);
+        let ground = Ground { passages: &passages, width: self.width as usize + 2, muffling: 0.0 };
+        OctileSearch::default().run(ground, &sources, f32::INFINITY, &mut distances);
+        let mut cells = area.cells();
+        distances.retain(|_| cells.next().is_some_and(|cell| self.bounds().contains(cell)));
         distances
     }
 }
 
 /// Caches the latest distance field, since a guard stays in one cell for several calls.
 #[derive(Debug, Default)]
-pub(crate) struct DistanceFieldCache(Mutex<Option<Arc<DistanceField>>>);
+pub(crate) struct DistanceFieldCache(Mutex<(Option<Arc<DistanceField>>, Builder)>);
 
 impl DistanceFieldCache {
-    /// The distances from `source` through `medium`, up to `ceil(limit)` cells.
-    pub(crate) fn around(&self, grid: &Grid, source: Cell, limit: f32, medium: Medium) -> Arc<DistanceField> {
-        let window = Window { source, radius: limit.ceil() as i32 };
-        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        latest.take_if(|field| !field.matches(grid, window, medium));
-        latest.get_or_insert_with(|| Arc::new(DistanceField::new(grid, window, medium))).clone()
+    pub(crate) fn field(&self, grid: &Grid, spread: Spread) -> Arc<DistanceField> {
+        let (latest, builder) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_stale =
+            |field: &DistanceField| (field.grid_revision, field.spread) != (grid.revision(), spread);
+        if let Some(field) = latest.as_mut().and_then(Arc::get_mut).filter(|field| is_stale(field)) {
+            *field = builder.build(grid, spread, std::mem::take(&mut field.distances));
+        }
+        latest.take_if(|field| is_stale(field));
+        latest.get_or_insert_with(|| Arc::new(builder.build(grid, spread, Vec::new()))).clone()
     }
+
+    /// The distance to one cell. No field is made for a cell that is plainly beyond the limit.
+    pub(crate) fn distance(&self, grid: &Grid, spread: Spread, cell: Cell) -> f32 {
+        if spread.window().contains(cell) { self.field(grid, spread).distance(cell) } else { f32::INFINITY }
+    }
+
+    /// The same for each point's cell.
+    pub(crate) fn distances(&self, grid: &Grid, spread: Spread, (xs, ys): (&[f32], &[f32]), out: &mut [f32]) {
+        if dispatch!(index_in_window(spread, (xs, ys), cast_slice_mut(out))) {
+            look_up::<i32>(cast_slice(&self.field(grid, spread).distances), cast_slice_mut(out));
+        } else {
+            out.fill(f32::INFINITY);
+        }
+    }
+}
+
+/// Writes the index of each point's cell, or that of a cell of the border. Returns false only if all are of the border.
+#[inline(always)]
+fn index_in_window<S: Simd>(
+    simd: S,
+    spread: Spread,
+    (xs, ys): (&[f32], &[f32]),
+    indices: &mut [i32],
+) -> bool {
+    let CellBox { min, max } = spread.window();
+    let mut is_any_inside = Ints::splat(simd, 0);
+    for start in (0..indices.len()).step_by(LANES) {
+        let column = Floats::load(simd, xs, start).cell_coordinates();
+        let row = Floats::load(simd, ys, start).cell_coordinates();
+        let is_inside = column.above(min.x) & column.below(max.x) & row.above(min.y) & row.below(max.y);
+        (((row - min.y) * spread.side() + column - min.x) & is_inside).store(indices, start);
+        is_any_inside = is_any_inside | is_inside;
+    }
+    is_any_inside.to_bits() != 0
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::fixture::{Fixture, FixtureId, FixtureKind};
 use crate::geometry::{Cell, CellBox};
 use crate::limits::{MAX_CHANGED_CELLS, MAX_FIXTURES};
+use crate::simd::look_up;
 use crate::spec::{Invalid, count_within};
 use crate::units::{Metres, Scale};
 
@@ -17,6 +18,9 @@ pub(super) struct FixtureTable {
     by_name: BTreeMap<String, FixtureId>,
     /// The fixtures that are terrain.
     by_cell: BTreeMap<Cell, FixtureId>,
+    /// A bit for each of their cells, by row and column modulo 64, which spares most lookups the tree. It is empty if
+    /// there is no such cell.
+    occupied: Vec<u64>,
     /// For each cell in row-major order, 1 plus the id of the nearest locker in range, or 0. Every particle looks this
     /// up in every tick, which a tree would make slow. It is empty if there is no locker.
     nearest_locker: Vec<u16>,
@@ -31,8 +35,10 @@ impl FixtureTable {
         self.by_name.get(name).copied()
     }
 
+    #[inline]
     pub(super) fn at(&self, cell: Cell) -> Option<FixtureId> {
-        self.by_cell.get(&cell).copied()
+        let row = self.occupied.get(cell.y as usize % 64)?;
+        if row >> (cell.x & 63) & 1 == 0 { None } else { self.by_cell.get(&cell).copied() }
     }
 
     pub(super) fn has_lockers(&self) -> bool {
@@ -42,6 +48,11 @@ impl FixtureTable {
     #[inline]
     pub(super) fn locker_near(&self, index: usize) -> Option<FixtureId> {
         usize::from(*self.nearest_locker.get(index)?).checked_sub(1)
+    }
+
+    /// Replaces each cell's index by 1 plus the id of the locker near it, or by 0.
+    pub(super) fn look_up_lockers(&self, indices: &mut [i32]) {
+        look_up(&self.nearest_locker, indices);
     }
 
     /// Adds a fixture to a map with these `bounds`, or changes nothing if it does not fit.
@@ -55,6 +66,10 @@ impl FixtureTable {
         let id = self.list.len();
         if fixture.is_terrain() {
             self.by_cell.extend(fixture.cells.cells().map(|cell| (cell, id)));
+            self.occupied.resize(64, 0);
+            for cell in fixture.cells.cells() {
+                self.occupied[cell.y as usize % 64] |= 1 << (cell.x & 63);
+            }
         }
         self.by_name.insert(fixture.name.clone(), id);
         self.list.push(fixture);

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::batch_collision::{BATCH, cell_indices};
 use super::fixture::{Fixture, FixtureId, FixtureKind};
 use super::light::lit_box;
 use super::lighting::Lighting;
 use super::{Grid, Terrain};
 use crate::geometry::{Cell, Point};
+use crate::simd::dispatch;
 use crate::spec::Invalid;
 
 /// However short its arms, a body in the middle of the next cell can get at a fixture.
@@ -73,6 +75,7 @@ impl Grid {
     }
 
     /// The door, locker or vent that covers `cell`.
+    #[inline]
     pub fn fixture_at(&self, cell: Cell) -> Option<FixtureId> {
         self.fixtures.at(cell)
     }
@@ -110,6 +113,25 @@ impl Grid {
     #[inline]
     pub fn locker_near(&self, cell: Cell) -> Option<FixtureId> {
         self.fixtures.locker_near(self.index(cell)?)
+    }
+
+    /// The index of each point that has a [locker near](Self::locker_near), with that locker. All must be on the map.
+    pub(crate) fn points_near_lockers(&self, xs: &[f32], ys: &[f32]) -> Vec<(usize, FixtureId)> {
+        let mut near = Vec::new();
+        let mut entries = [0; BATCH];
+        let mut slots = [0; BATCH + 1];
+        for (first, (xs, ys)) in (0..).step_by(BATCH).zip(xs.chunks(BATCH).zip(ys.chunks(BATCH))) {
+            dispatch!(cell_indices(self, xs, ys, &mut entries));
+            self.fixtures.look_up_lockers(&mut entries[..xs.len()]);
+            // A branch here would often be mispredicted.
+            let mut count = 0;
+            for (slot, &entry) in entries[..xs.len()].iter().enumerate() {
+                slots[count] = slot;
+                count += usize::from(entry > 0);
+            }
+            near.extend(slots[..count].iter().map(|&slot| (first + slot, entries[slot] as FixtureId - 1)));
+        }
+        near
     }
 
     /// The open floor beside a locker, from which it is opened and onto which one leaves it.

@@ -12,6 +12,24 @@ const STEPS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1
 /// A step may lengthen the walk by this many cells. That admits 45° to either side of the best direction.
 const DETOUR: f32 = 0.9;
 
+/// For each mask, the number of its steps and then those steps. Particles choose among them without a branch.
+static CHOICES: [(f32, [(i8, i8); 8]); 256] = {
+    let mut choices = [(0.0, [(0, 0); 8]); 256];
+    let mut mask = 0;
+    while mask < 256 {
+        let mut step = 0;
+        let mut count = 0;
+        while step < STEPS.len() {
+            choices[mask].1[count] = (STEPS[step].0 as i8, STEPS[step].1 as i8);
+            count += mask >> step & 1;
+            step += 1;
+        }
+        choices[mask].0 = count as f32;
+        mask += 1;
+    }
+    choices
+};
+
 /// The steps towards one goal.
 pub(crate) struct FlowField {
     goal: Cell,
@@ -55,12 +73,9 @@ impl FlowField {
     /// One of the neighbours of `cell` that lead to the goal, chosen by a uniform `draw` from [0, 1).
     #[inline]
     pub(crate) fn random_step(&self, cell: Cell, draw: f32) -> Option<Cell> {
-        let mut mask = self.masks[index_in(self.bounds, cell)?];
-        for _ in 0..(draw * mask.count_ones() as f32) as u32 {
-            mask &= mask - 1;
-        }
-        let &(dx, dy) = STEPS.get(mask.trailing_zeros() as usize)?;
-        Some(cell.shifted(dx, dy))
+        let (count, steps) = &CHOICES[usize::from(self.masks[index_in(self.bounds, cell)?])];
+        let (dx, dy) = steps[(draw * count) as u8 as usize % STEPS.len()];
+        (*count > 0.0).then(|| cell.shifted(dx.into(), dy.into()))
     }
 
     /// The cells of one short path from `start` to the goal.

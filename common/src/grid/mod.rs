@@ -15,6 +15,7 @@ mod horizon;
 mod light;
 mod lighting;
 mod nearest;
+mod octile_search;
 mod play_area;
 mod rays;
 mod sector_mass;
@@ -34,7 +35,7 @@ pub(crate) use batch_collision::BATCH;
 pub use changes::LayoutChange;
 #[doc(hidden)]
 pub use distance_field::DistanceField;
-pub(crate) use distance_field::{DistanceFieldCache, Medium};
+pub(crate) use distance_field::{DistanceFieldCache, Medium, Spread};
 pub use fixture::{Access, Fixture, FixtureId, FixtureKind, LOCKER_STAYS_OPEN};
 pub(crate) use flow_field::FlowField;
 pub use lighting::Lighting;

@@ -20,12 +20,8 @@ pub(super) struct NearLockers(Vec<(usize, FixtureId, Point)>);
 
 impl NearLockers {
     pub(super) fn find(grid: &Grid, particles: &Particles) -> Self {
-        let points = particles.iter().map(|(point, _)| point).enumerate();
-        Self(
-            points
-                .filter_map(|(index, point)| Some((index, grid.locker_near(point.cell())?, point)))
-                .collect(),
-        )
+        let near = grid.points_near_lockers(particles.xs(), particles.ys()).into_iter();
+        Self(near.map(|(index, locker)| (index, locker, particles.point(index))).collect())
     }
 
     /// Corrects the moves that the model has made.
@@ -38,7 +34,7 @@ impl NearLockers {
             let after = Point::new(xs[index], ys[index]);
             let cells = grid.fixtures()[locker].cells;
             let end = if cells.contains(before.cell()) {
-                grid.locker_front(locker).filter(|_| draw < leave).map_or(before, Cell::centre)
+                (draw < leave).then(|| grid.locker_front(locker)).flatten().map_or(before, Cell::centre)
             } else if let Some(inside) = (draw < hide).then(|| way_in(grid, locker, before)).flatten() {
                 inside
             } else if is_in_locker(grid, after.cell()) {

@@ -4,6 +4,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::batch_moves::{Batch, FIDGET, FLIGHT_FACTOR, Groups, Rates, SWAY, classify, offsets};
 use super::goals::{BriefedGoals, GoalKind, Goals};
 use super::mode_switching::{Habits, Mode, ModeChain};
 use super::model::{Course, MotionModel, move_by};
@@ -12,16 +13,11 @@ use crate::geometry::{Cell, Point, Pose, normal_angle};
 use crate::grid::{BATCH, Grid};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
+use crate::simd::dispatch;
 use crate::units::Scale;
 
 /// The standard deviation of a running target's turn in a tick of the default length, in degrees.
 const TURN: f32 = 15.0;
-/// The standard deviation of a travelling target's step along each axis, as a share of its speed.
-const SWAY: f32 = 0.3;
-/// The same for a target that stands still. It keeps copies of one particle from coinciding.
-const FIDGET: f32 = 0.15;
-/// A fleeing target moves at this multiple of its speed.
-const FLIGHT_FACTOR: f32 = 1.5;
 /// A course is forecast once this share of the belief around a place has one goal.
 const AGREEMENT: f32 = 0.5;
 /// The net speed of a target away from where it was, as a share of the top speed, over all modes.
@@ -38,7 +34,37 @@ pub(super) struct JumpMarkovModel {
 /// One tick's random numbers for one particle.
 struct Draws {
     normal: (f32, f32),
+    switch: f32,
     step: f32,
+}
+
+/// The same for a batch.
+struct BatchDraws {
+    normal: [[f32; BATCH]; 2],
+    switches: [f32; BATCH],
+    steps: [f32; BATCH],
+}
+
+impl BatchDraws {
+    fn new() -> Self {
+        Self { normal: [[0.0; BATCH]; 2], switches: [0.0; BATCH], steps: [0.0; BATCH] }
+    }
+
+    fn fill(&mut self, count: usize, rng: &mut SimdRng) {
+        let [first, second] = &mut self.normal;
+        rng.fill_normal(&mut first[..count], &mut second[..count]);
+        rng.fill_uniform(&mut self.switches[..count]);
+        rng.fill_uniform(&mut self.steps[..count]);
+    }
+
+    #[inline]
+    fn of(&self, slot: usize) -> Draws {
+        Draws {
+            normal: (self.normal[0][slot], self.normal[1][slot]),
+            switch: self.switches[slot],
+            step: self.steps[slot],
+        }
+    }
 }
 
 impl JumpMarkovModel {
@@ -53,11 +79,48 @@ impl JumpMarkovModel {
         goals.get_or_insert_with(|| Arc::new(Goals::new(grid, &self.briefed))).clone()
     }
 
+    fn mover<'a>(&self, grid: &'a Grid, goals: &'a Goals) -> Mover<'a> {
+        let chain = ModeChain::new(self.habits, goals, grid.scale());
+        let rates = Rates {
+            redraw: chain.redraw(),
+            switches: chain.switches(),
+            goals: goals.count(),
+            max_speed: self.max_speed(),
+            root_time: (grid.scale().tick_seconds() / Scale::DEFAULT.tick_seconds()).sqrt() as f32,
+        };
+        let has_layout_changed = grid.layout_revision() != grid.floor_plan().layout_revision();
+        Mover { grid, goals, chain, rates, has_layout_changed }
+    }
+
+    /// The greatest speed that a particle can have, with room for rounding.
+    fn max_speed(&self) -> f32 {
+        self.habits.max_speed * 1.001
+    }
+
     /// A particle's mode and speed, unless it is new or its columns are those of another model.
     #[inline]
     fn read(&self, code: f32, aim: f32, speed: f32) -> Option<(Mode, f32)> {
-        let is_possible = (0.0..=self.habits.max_speed * 1.001).contains(&speed);
+        let is_possible = (0.0..=self.max_speed()).contains(&speed);
         Some((Mode::from_columns(code, aim).filter(|_| is_possible)?, speed))
+    }
+
+    /// The scalar form of one particle's tick. It updates the particle's columns, and returns its offset.
+    fn step(
+        &self,
+        mover: &Mover<'_>,
+        from: Point,
+        [code, aim, speed]: [&mut f32; 3],
+        draws: &Draws,
+        rng: &mut SimdRng,
+    ) -> (f32, f32) {
+        let kept = self
+            .read(*code, *aim, *speed)
+            .and_then(|(mode, speed)| Some((mover.chain.next(mode, draws.switch, rng)?, speed)));
+        let state = kept.unwrap_or_else(|| mover.chain.draw(rng));
+        let (offset, mode) = mover.offset(from, state, draws, rng);
+        (*code, *aim) = mode.to_columns();
+        *speed = state.1;
+        offset
     }
 }
 
@@ -66,8 +129,9 @@ struct Mover<'a> {
     grid: &'a Grid,
     goals: &'a Goals,
     chain: ModeChain<'a>,
-    /// √(the tick's length over the default length), since a random walk's deviation grows with the root of time.
-    root_time: f32,
+    rates: Rates,
+    /// Whether walls have come or gone since the floor plan.
+    has_layout_changed: bool,
 }
 
 impl Mover<'_> {
@@ -75,11 +139,54 @@ impl Mover<'_> {
     #[inline]
     fn is_thwarted(&self, from: Cell, next: Option<Cell>) -> bool {
         let plan = self.grid.floor_plan();
-        self.grid.layout_revision() != plan.layout_revision()
+        self.has_layout_changed
             && next.map_or(!plan.is_walkable(from), |next| {
                 !self.grid.is_clear(from.centre(), next.centre())
                     && plan.is_clear(from.centre(), next.centre())
             })
+    }
+
+    /// The cell that a stride towards `goal` aims at. A stride of several cells aims that far along the path, and stops at
+    /// the goal.
+    #[inline(always)]
+    fn cell_ahead(&self, from: Cell, goal: usize, stride: f32, draw: f32) -> Option<Cell> {
+        let field = self.goals.field(goal)?;
+        let mut cell = field.random_step(from, draw)?;
+        let mut covered = 1.0;
+        while covered < stride
+            && let Some(next) = field.random_step(cell, draw)
+        {
+            cell = next;
+            covered += 1.0;
+        }
+        Some(cell)
+    }
+
+    /// The offset of a particle that runs, and its heading afterwards.
+    #[inline]
+    fn run(&self, from: Point, heading: f32, speed: f32, (first, second): (f32, f32)) -> ((f32, f32), f32) {
+        let heading = normal_angle(heading + TURN * self.rates.root_time * first);
+        let to = move_ahead(self.grid, Pose { position: from, heading }, speed, second > 0.0);
+        ((to.position.x - from.x, to.position.y - from.y), to.heading)
+    }
+
+    /// Writes the offset of each particle that neither runs nor is irregular. One that arrives or is thwarted becomes irregular.
+    fn common_offsets(&self, batch: Batch<'_>, draws: &BatchDraws, out: &mut [[f32; BATCH]; 2]) -> Groups {
+        let mut strides = [0.0; BATCH];
+        let mut groups =
+            dispatch!(classify(batch, &self.rates, &draws.switches[..batch.xs.len()], &mut strides));
+        let mut ahead = [[0.0; BATCH]; 2];
+        groups.travelling.for_each(|slot| {
+            let from = Point::new(batch.xs[slot], batch.ys[slot]).cell();
+            let next =
+                self.cell_ahead(from, batch.aims[slot] as u32 as usize, strides[slot], draws.steps[slot]);
+            match next.filter(|_| !self.is_thwarted(from, next)).map(Cell::centre) {
+                Some(next) => (ahead[0][slot], ahead[1][slot]) = (next.x, next.y),
+                None => groups.irregular.insert(slot),
+            }
+        });
+        dispatch!(offsets(batch, &self.rates, (&draws.normal, &ahead, &strides), out));
+        groups
     }
 
     /// The offset by which a particle tries to move, and its mode afterwards.
@@ -93,24 +200,19 @@ impl Mover<'_> {
     ) -> ((f32, f32), Mode) {
         let (first, second) = draws.normal;
         let noise = |share: f32| {
-            let deviation = share * speed / self.root_time;
+            let deviation = share * speed / self.rates.root_time;
             (deviation * first, deviation * second)
         };
         match mode {
             Mode::Walking => (noise(1.0), mode),
             Mode::Hiding(_) | Mode::Lingering(_) => (noise(FIDGET), mode),
             Mode::Running(heading) => {
-                let heading = normal_angle(heading + TURN * self.root_time * first);
-                let to = move_ahead(self.grid, Pose { position: from, heading }, speed, second > 0.0);
-                ((to.position.x - from.x, to.position.y - from.y), Mode::Running(to.heading))
+                let (offset, heading) = self.run(from, heading, speed, draws.normal);
+                (offset, Mode::Running(heading))
             }
             Mode::Travelling(goal) | Mode::Fleeing(goal) => {
                 let stride = if mode == Mode::Fleeing(goal) { FLIGHT_FACTOR * speed } else { speed };
-                let step = |&cell: &Cell| self.goals.field(goal)?.random_step(cell, draws.step);
-                // A stride of several cells aims that far along the path, and stops at the goal.
-                let ahead =
-                    std::iter::successors(step(&from.cell()), step).take((stride.ceil() as usize).max(1));
-                let next = ahead.last();
+                let next = self.cell_ahead(from.cell(), goal, stride, draws.step);
                 if self.is_thwarted(from.cell(), next) {
                     return (noise(1.0), self.chain.set_off(rng));
                 }
@@ -128,35 +230,30 @@ impl Mover<'_> {
 impl MotionModel for JumpMarkovModel {
     fn advance(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         let goals = self.goals(grid);
-        let root_time = (grid.scale().tick_seconds() / Scale::DEFAULT.tick_seconds()).sqrt() as f32;
-        let mover = Mover {
-            grid,
-            goals: &goals,
-            chain: ModeChain::new(self.habits, &goals, grid.scale()),
-            root_time,
-        };
+        let mover = self.mover(grid, &goals);
         let Columns { xs, ys, extra: [codes, aims, speeds, ..] } = particles.columns_mut(3) else {
             unreachable!("three columns were asked for")
         };
-        let mut buffers = [[0.0; BATCH]; 4];
+        let mut draws = BatchDraws::new();
+        let mut offsets = [[0.0; BATCH]; 2];
         for start in (0..xs.len()).step_by(BATCH) {
-            let batch = start..xs.len().min(start + BATCH);
-            let [dxs, dys, switches, steps] = buffers.each_mut().map(|buffer| &mut buffer[..batch.len()]);
-            rng.fill_normal(dxs, dys);
-            rng.fill_uniform(switches);
-            rng.fill_uniform(steps);
-            for (slot, index) in batch.clone().enumerate() {
-                let kept = self
-                    .read(codes[index], aims[index], speeds[index])
-                    .and_then(|(mode, speed)| Some((mover.chain.next(mode, switches[slot], rng)?, speed)));
-                let state = kept.unwrap_or_else(|| mover.chain.draw(rng));
-                let draws = Draws { normal: (dxs[slot], dys[slot]), step: steps[slot] };
-                let (offset, mode) = mover.offset(Point::new(xs[index], ys[index]), state, &draws, rng);
-                (dxs[slot], dys[slot]) = offset;
-                (codes[index], aims[index]) = mode.to_columns();
-                speeds[index] = state.1;
-            }
-            move_by(grid, (&mut xs[batch.clone()], &mut ys[batch]), (dxs, dys), 1.0);
+            let count = BATCH.min(xs.len() - start);
+            let [xs, ys, codes, aims, speeds] =
+                [&mut *xs, ys, codes, aims, speeds].map(|column| &mut column[start..][..count]);
+            draws.fill(count, rng);
+            let groups = mover.common_offsets(Batch { xs, ys, codes, aims, speeds }, &draws, &mut offsets);
+            let [dxs, dys] = &mut offsets;
+            groups.running.for_each(|slot| {
+                let from = Point::new(xs[slot], ys[slot]);
+                ((dxs[slot], dys[slot]), aims[slot]) =
+                    mover.run(from, aims[slot], speeds[slot], draws.of(slot).normal);
+            });
+            groups.irregular.for_each(|slot| {
+                let columns = [&mut codes[slot], &mut aims[slot], &mut speeds[slot]];
+                (dxs[slot], dys[slot]) =
+                    self.step(&mover, Point::new(xs[slot], ys[slot]), columns, &draws.of(slot), rng);
+            });
+            move_by(grid, (xs, ys), (&dxs[..count], &dys[..count]), 1.0);
         }
     }
 
@@ -201,5 +298,65 @@ impl MotionModel for JumpMarkovModel {
         let cells: Vec<_> = field.path_from(place.cell()).collect();
         let arrives = cells.last() == Some(&field.goal());
         arrives.then(|| Course::new(cells.into_iter().map(|cell| cell.centre()).collect(), momentum / mass))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::random::Seed;
+
+    fn advance_one_by_one(
+        model: &JumpMarkovModel,
+        grid: &Grid,
+        particles: &mut Particles,
+        rng: &mut SimdRng,
+    ) {
+        let goals = model.goals(grid);
+        let mover = model.mover(grid, &goals);
+        let Columns { xs, ys, extra: [codes, aims, speeds, ..] } = particles.columns_mut(3) else {
+            unreachable!()
+        };
+        let mut draws = BatchDraws::new();
+        for index in 0..xs.len() {
+            if index % BATCH == 0 {
+                draws.fill(BATCH.min(xs.len() - index), rng);
+            }
+            let columns = [&mut codes[index], &mut aims[index], &mut speeds[index]];
+            let (dx, dy) =
+                model.step(&mover, Point::new(xs[index], ys[index]), columns, &draws.of(index % BATCH), rng);
+            move_by(grid, (&mut xs[index..=index], &mut ys[index..=index]), (&[dx], &[dy]), 1.0);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_batch_moves_as_its_particles_do_one_by_one(
+            count in 1..600_usize,
+            max_speed in 0.0..3.0_f32,
+            strange in prop::collection::vec((0..3_usize, prop_oneof![-2.0..20.0_f32, Just(f32::NAN), Just(2.0)]), 0..20),
+        ) {
+            let grid: Grid = ["............", "..####.##...", "..#.....#.#.", "............"].join("\n").parse().unwrap();
+            let briefed = BriefedGoals::new(Some(vec![Point::new(4.5, 2.5)]), Some(vec![Point::new(0.5, 0.5)])).unwrap();
+            let habits = Habits { walking: 0.2, running: 0.2, min_speed: 0.2 * max_speed, max_speed };
+            let model = JumpMarkovModel { habits, briefed, goals: Mutex::default() };
+            let mut stream = Seed(count as u64).stream("test");
+            let mut particles = Particles::uniform_over(grid.play_cells(), count, &mut stream);
+            let mut rng = SimdRng::new(stream.fork());
+            for _ in 0..40 {
+                for &(column, value) in &strange {
+                    particles.columns_mut(3).extra[column][stream.below(count)] = value;
+                }
+                let (mut expected, mut expected_rng) = (particles.clone(), rng.clone());
+                advance_one_by_one(&model, &grid, &mut expected, &mut expected_rng);
+                model.advance(&grid, &mut particles, &mut rng);
+                prop_assert!(format!("{particles:?}") == format!("{expected:?}") && rng == expected_rng);
+            }
+        }
     }
 }

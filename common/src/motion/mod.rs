@@ -1,6 +1,7 @@
 //! Motion models: how a target moves in one tick. The world moves a wandering intruder with the code that moves
 //! a guard's particles.
 
+mod batch_moves;
 mod checked;
 mod goals;
 mod hiding;

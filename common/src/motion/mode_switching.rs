@@ -35,16 +35,24 @@ pub(super) enum Mode {
 }
 
 impl Mode {
+    // The codes in a particle's first column.
+    pub(super) const WALKING: i32 = 0;
+    pub(super) const RUNNING: i32 = 1;
+    pub(super) const TRAVELLING: i32 = 2;
+    const HIDING: i32 = 3;
+    const LINGERING: i32 = 4;
+    pub(super) const FLEEING: i32 = 5;
+
     /// The mode that a particle's two columns describe. A new particle has none.
     #[inline]
     pub(super) fn from_columns(code: f32, aim: f32) -> Option<Self> {
         Some(match code as i32 {
-            0 => Self::Walking,
-            1 => Self::Running(aim),
-            2 => Self::Travelling(aim as usize),
-            3 => Self::Hiding(aim as usize),
-            4 => Self::Lingering(aim as usize),
-            5 => Self::Fleeing(aim as usize),
+            Self::WALKING => Self::Walking,
+            Self::RUNNING => Self::Running(aim),
+            Self::TRAVELLING => Self::Travelling(aim as usize),
+            Self::HIDING => Self::Hiding(aim as usize),
+            Self::LINGERING => Self::Lingering(aim as usize),
+            Self::FLEEING => Self::Fleeing(aim as usize),
             _ => return None,
         })
     }
@@ -52,12 +60,12 @@ impl Mode {
     #[inline]
     pub(super) fn to_columns(self) -> (f32, f32) {
         match self {
-            Self::Walking => (0.0, 0.0),
-            Self::Running(heading) => (1.0, heading),
-            Self::Travelling(goal) => (2.0, goal as f32),
-            Self::Hiding(goal) => (3.0, goal as f32),
-            Self::Lingering(goal) => (4.0, goal as f32),
-            Self::Fleeing(goal) => (5.0, goal as f32),
+            Self::Walking => (Self::WALKING as f32, 0.0),
+            Self::Running(heading) => (Self::RUNNING as f32, heading),
+            Self::Travelling(goal) => (Self::TRAVELLING as f32, goal as f32),
+            Self::Hiding(goal) => (Self::HIDING as f32, goal as f32),
+            Self::Lingering(goal) => (Self::LINGERING as f32, goal as f32),
+            Self::Fleeing(goal) => (Self::FLEEING as f32, goal as f32),
         }
     }
 
@@ -129,6 +137,16 @@ impl<'a> ModeChain<'a> {
             max_speed
         };
         (mode, speed)
+    }
+
+    /// The probability that a habit is drawn afresh in a tick.
+    pub(super) fn redraw(&self) -> f32 {
+        self.redraw
+    }
+
+    /// By a mode's code, the draw below which [`Self::next`] leaves the mode.
+    pub(super) fn switches(&self) -> [f32; 8] {
+        [0.0, 0.0, self.hide + 2.0 * self.change_goal, self.resume, self.leave, self.calm_down, 0.0, 0.0]
     }
 
     /// The mode one tick after `mode`, by a uniform `draw`. Returns `None` if the habit is to be drawn afresh.

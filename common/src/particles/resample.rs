@@ -149,7 +149,7 @@ fn gather_ascending<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut
         let first = at[0] as usize;
         let offsets = Ints(*at, simd) - at[0];
         *block = match column.get(first..first + 2 * LANES) {
-            Some(near) if at[LANES - 1] - at[0] < 2 * LANES as i32 => {
+            Some(near) if S::PERMUTES_QUICKLY && at[LANES - 1] - at[0] < 2 * LANES as i32 => {
                 let low = Ints::load(simd, near, 0);
                 let high = Ints::load(simd, near, LANES);
                 offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0

@@ -4,11 +4,12 @@
 //! `false_alarm * u(z) + (1 - false_alarm) * detection * exposure(x) * g(z | x)`, where u is the density of
 //! false alarms and g that of the noise.
 
+use std::cell::LazyCell;
 use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
 use super::noticing::{MIN_EXPOSURE, Noticing};
-use super::scoring::{NOISE_REACH, fit_distance, fit_errors, rescale};
+use super::scoring::{NOISE_REACH, fit_distance, fit_errors, keep_within, multiply_positive, rescale};
 use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
 use crate::geometry::{CellBox, Point, normal_angle, turn_between};
 use crate::random::Stream;
@@ -23,12 +24,12 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
     /// How exposed a target is at each point, from 0 to 1.
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32;
 
-    /// Multiplies each of `values` by the exposure of its point.
+    /// Multiplies each of `values` by the exposure of its point. Only the points within reach are looked at one by one.
     fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
-        let exposure = self.exposure(vantage);
-        for (value, (&x, &y)) in values.iter_mut().zip(xs.iter().zip(ys)).filter(|(value, _)| **value > 0.0) {
-            *value *= exposure(Point::new(x, y));
-        }
+        // The margin allows for rounding.
+        dispatch!(keep_within(vantage.pose.position, 1.001 * self.reach(vantage), (xs, ys), values));
+        let exposure = LazyCell::new(|| self.exposure(vantage));
+        multiply_positive((xs, ys), values, |point| exposure(point));
     }
 
     /// The distance beyond which exposure is 0.

@@ -1,7 +1,7 @@
 //! The kernels that turn positions into likelihoods.
 
 use crate::geometry::Point;
-use crate::simd::{Floats, LANES, Simd, math};
+use crate::simd::{Floats, LANES, Portable, Simd, math, set_bits};
 
 /// The Gaussian likelihood is cut to 0 beyond this many standard deviations.
 pub(super) const NOISE_REACH: f32 = 5.0;
@@ -39,5 +39,41 @@ pub(super) fn fit_errors<S: Simd>(simd: S, noise: f32, errors: &mut [f32]) {
 pub(super) fn rescale<S: Simd>(simd: S, floor: f32, gain: f32, values: &mut [f32]) {
     for start in (0..values.len()).step_by(LANES) {
         (Floats::load(simd, values, start) * gain + floor).store(values, start);
+    }
+}
+
+/// Zeroes the value of each point that is further than `reach` from `centre`.
+#[inline(always)]
+pub(super) fn keep_within<S: Simd>(
+    simd: S,
+    centre: Point,
+    reach: f32,
+    (xs, ys): (&[f32], &[f32]),
+    values: &mut [f32],
+) {
+    for start in (0..values.len()).step_by(LANES) {
+        let dx = Floats::load(simd, xs, start) - centre.x;
+        let dy = Floats::load(simd, ys, start) - centre.y;
+        Floats::load(simd, values, start)
+            .only(!(dx * dx + dy * dy).above(reach * reach))
+            .store(values, start);
+    }
+}
+
+/// Multiplies each positive value by `factor` of its point. It is quick where few are positive.
+#[inline]
+pub(super) fn multiply_positive(
+    (xs, ys): (&[f32], &[f32]),
+    values: &mut [f32],
+    factor: impl Fn(Point) -> f32,
+) {
+    const WORD: usize = u64::BITS as usize;
+    for first in (0..values.len()).step_by(WORD) {
+        let positive = |start| Floats::load(Portable, values, first + start).above(0.0).to_bits();
+        let starts = (0..WORD.min(values.len() - first)).step_by(LANES);
+        let word = starts.fold(0, |word, start| word | u64::from(positive(start)) << start);
+        for index in set_bits(word).map(|bit| first + bit) {
+            values[index] *= factor(Point::new(xs[index], ys[index]));
+        }
     }
 }

@@ -67,8 +67,26 @@ macro_rules! vector {
 }
 
 vector!(Floats of f32: Add add add_floats, Sub sub sub_floats, Mul mul mul_floats, Div div div_floats);
-vector!(Ints of i32: Add add add, Sub sub sub, Mul mul mul, BitAnd bitand and, BitOr bitor or, BitXor bitxor xor,
-    Shl shl shift_left, Shr shr shift_right);
+vector!(Ints of i32: Add add add, Sub sub sub, Mul mul mul, BitAnd bitand and, BitOr bitor or, BitXor bitxor xor);
+
+impl<S: Simd> Shl<i32> for Ints<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shl(self, by: i32) -> Self {
+        Self(self.1.shift_left(self.0, by), self.1)
+    }
+}
+
+/// Zeros come in at the top.
+impl<S: Simd> Shr<i32> for Ints<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, by: i32) -> Self {
+        Self(self.1.shift_right(self.0, by), self.1)
+    }
+}
 
 #[cold]
 fn load_last<T: Copy + Default>(values: &[T], start: usize) -> [T; LANES] {
@@ -109,10 +127,28 @@ impl<S: Simd> Floats<S> {
         Self::splat(self.1, limit).less(self)
     }
 
+    /// The lesser of each lane and `limit`, which is `limit` for NaN.
+    #[inline(always)]
+    pub(crate) fn at_most(self, limit: f32) -> Self {
+        self.below(limit).select_floats(self, Self::splat(self.1, limit))
+    }
+
+    /// Clamps each lane between 0 and 1.
+    #[inline(always)]
+    pub(crate) fn saturate(self) -> Self {
+        self.only(self.above(0.0)).at_most(1.0)
+    }
+
     /// Rounds towards zero. NaN and values out of range become `i32::MIN`.
     #[inline(always)]
     pub(crate) fn truncate(self) -> Ints<S> {
         Ints(self.1.truncate(self.0), self.1)
+    }
+
+    /// Rounds down, except that a negative whole number becomes one less, which is just as far off the map.
+    #[inline(always)]
+    pub(crate) fn cell_coordinates(self) -> Ints<S> {
+        self.truncate() + self.below(0.0)
     }
 
     #[inline(always)]
@@ -182,6 +218,17 @@ impl<S: Simd> Ints<S> {
     #[inline(always)]
     pub(crate) fn above(self, limit: i32) -> Self {
         Self::splat(self.1, limit).less(self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn equals(self, value: i32) -> Self {
+        Self(self.1.equal(self.0, [value; LANES]), self.1)
+    }
+
+    /// The bit of each lane at its own position, as 0 or 1. The result is arbitrary unless that is from 0 to 30.
+    #[inline(always)]
+    pub(crate) fn bit(self, positions: Self) -> Self {
+        Self(self.1.bit(self.0, positions.0), self.1)
     }
 
     /// Takes `yes` in the lanes where this mask is set, and `no` in the others.

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::geometry::{CellBox, Point, Pose, turn_between, unit_vector};
 use crate::schema::{schema_of, widen};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
+use crate::sensor::scoring::multiply_positive;
 use crate::sensor::{FieldOfView, Outline, Sensor, SensorRegistry, Vantage};
 use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
@@ -248,11 +249,7 @@ impl Coverage for Cone {
             dispatch!(cull(&wedge, xs, ys, values));
         }
         if self.light == LightResponse::Torch || vantage.grid.has_darkness() {
-            for (value, (&x, &y)) in
-                values.iter_mut().zip(xs.iter().zip(ys)).filter(|(value, _)| **value > 0.0)
-            {
-                *value *= self.light.factor(vantage, Point::new(x, y));
-            }
+            multiply_positive((xs, ys), values, |point| self.light.factor(vantage, point));
         }
         vantage.grid.attenuate_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }

@@ -5,10 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Point;
-use crate::grid::{DistanceFieldCache, Medium};
+use crate::grid::{BATCH, DistanceFieldCache, Medium, Spread};
 use crate::random::Stream;
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{Outline, Quarry, Sensor, SensorRegistry, Vantage};
+use crate::simd::{Floats, LANES, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
@@ -57,10 +58,34 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
     Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Position, Some(range), ears))
 }
 
+impl Hearing {
+    fn spread(&self, vantage: Vantage<'_>) -> Spread {
+        Spread::new(vantage.pose.position.cell(), self.range, Medium::Air)
+    }
+}
+
+/// Multiplies each value by what is left of a sound after its distance.
+#[inline(always)]
+fn fade<S: Simd>(simd: S, range: f32, distances: &[f32], values: &mut [f32]) {
+    for start in (0..values.len()).step_by(LANES) {
+        let left = Floats::splat(simd, 1.0) - Floats::load(simd, distances, start) / range;
+        (Floats::load(simd, values, start) * left.only(left.above(0.0))).store(values, start);
+    }
+}
+
 impl Coverage for Hearing {
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
-        let paths = self.paths.around(vantage.grid, vantage.pose.position.cell(), self.range, Medium::Air);
-        move |point| (1.0 - paths.distance(point.cell()) / self.range).max(0.0)
+        let spread = self.spread(vantage);
+        move |point| (1.0 - self.paths.distance(vantage.grid, spread, point.cell()) / self.range).max(0.0)
+    }
+
+    fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        let mut distances = [0.0; BATCH];
+        for (values, points) in values.chunks_mut(BATCH).zip(xs.chunks(BATCH).zip(ys.chunks(BATCH))) {
+            let distances = &mut distances[..values.len()];
+            self.paths.distances(vantage.grid, self.spread(vantage), points, distances);
+            dispatch!(fade(self.range, distances, values));
+        }
     }
 
     /// Paths run between cell centres, so a point can be up to √2 cells further away than its path length.

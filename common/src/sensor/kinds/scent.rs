@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{CellBox, Point};
-use crate::grid::{DistanceFieldCache, Medium};
+use crate::geometry::CellBox;
+use crate::grid::{DistanceFieldCache, Medium, Spread};
 use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::sensor::detector::Errors;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
+use crate::simd::{Floats, LANES, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
@@ -103,12 +104,24 @@ impl Scent {
     }
 }
 
+/// Replaces each distance by its score.
+#[inline(always)]
+fn score_distances<S: Simd>(simd: S, (reach, limit): (f32, f32), (inside, outside): (f32, f32), out: &mut [f32]) {
+    let [inside, outside] = [inside, outside].map(|score| Floats::splat(simd, score));
+    for start in (0..out.len()).step_by(LANES) {
+        let distance = Floats::load(simd, out, start);
+        let falling = (Floats::splat(simd, reach) / distance).sqrt().sqrt();
+        let beyond_reach = (distance.above(limit) | falling.less(outside)).select_floats(outside, falling);
+        distance.above(reach).select_floats(beyond_reach, inside).store(out, start);
+    }
+}
+
 impl Sensor for Scent {
     fn read(&self, vantage: Vantage<'_>, quarry: &Quarry, stream: &mut Stream) -> Sensed {
         if stream.chance(self.false_alarm) {
             return Sensed::Spurious(vec![stream.uniform() * LIFETIMES * self.fade]);
         }
-        let near = self.near.around(vantage.grid, vantage.pose.position.cell(), self.range, Medium::Ground);
+        let near = self.near.field(vantage.grid, Spread::new(vantage.pose.position.cell(), self.range, Medium::Ground));
         let mut trail =
             std::iter::once(&quarry.position).chain(&quarry.trail).take((LIFETIMES * self.fade) as usize);
         match trail.position(|point| near.distance(point.cell()) <= self.range) {
@@ -123,16 +136,9 @@ impl Sensor for Scent {
     /// Beyond the reach it falls only with the fourth root of distance, since those readings all share one error of pace.
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         let (reach, limit) = (self.reach(reading).min(MAX_REACH), self.limit(reading));
-        let (inside, outside) = self.levels(reading);
         let cache = if reading.is_empty() { &self.near } else { &self.far };
-        let paths = cache.around(vantage.grid, vantage.pose.position.cell(), limit, Medium::Ground);
-        for (score, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
-            *score = match paths.distance(Point::new(x, y).cell()) {
-                distance if distance <= reach => inside,
-                distance if distance <= limit => (reach / distance).sqrt().sqrt().max(outside),
-                _ => outside,
-            };
-        }
+        cache.distances(vantage.grid, Spread::new(vantage.pose.position.cell(), limit, Medium::Ground), (xs, ys), out);
+        dispatch!(score_distances((reach, limit), self.levels(reading), out));
     }
 
     fn reading_len(&self) -> Option<usize> {

@@ -1,16 +1,22 @@
 //! A laser beam that runs along its bearer's heading until something opaque stops it.
 
+use std::cell::LazyCell;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Point, unit_vector};
+use crate::geometry::{Point, Pose, unit_vector};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
+use crate::sensor::scoring::multiply_positive;
 use crate::sensor::{Outline, Sensor, SensorRegistry, Vantage};
+use crate::simd::{Floats, LANES, Simd, dispatch};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::units::Dimension;
 
 /// The beam is traced in steps of this many cells.
 const TRACE_STEP: f32 = 0.25;
+/// The beam starts this many cells behind its bearer, so that no target slips behind it in a doorway.
+const BACK: f32 = 0.5;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -47,6 +53,19 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
     Ok(Detector::boxed(Errors { detection, noise, false_alarm }, Measure::Presence, Some(range), wire))
 }
 
+/// Zeroes the value of each point that the beam could not touch even if nothing stopped it.
+#[inline(always)]
+fn keep_near_beam<S: Simd>(simd: S, pose: Pose, (range, half_width): (f32, f32), (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
+    let (ahead_x, ahead_y) = unit_vector(pose.heading);
+    for start in (0..values.len()).step_by(LANES) {
+        let dx = Floats::load(simd, xs, start) - pose.position.x;
+        let dy = Floats::load(simd, ys, start) - pose.position.y;
+        let along = dx * ahead_x + dy * ahead_y;
+        let is_clear = along.below(-BACK) | along.above(range) | (dy * ahead_x - dx * ahead_y).abs().above(half_width);
+        Floats::load(simd, values, start).only(!is_clear).store(values, start);
+    }
+}
+
 impl Coverage for Tripwire {
     fn exposure(&self, vantage: Vantage<'_>) -> impl Fn(Point) -> f32 {
         let eye = vantage.pose.position;
@@ -62,8 +81,7 @@ impl Coverage for Tripwire {
             let dy = point.y - eye.y;
             let along = dx * ahead_x + dy * ahead_y;
             let across = dy * ahead_x - dx * ahead_y;
-            // The beam starts at the back of its bearer's cell, so that no target slips behind it in a doorway.
-            let touching = if (-0.5..length).contains(&along) {
+            let touching = if (-BACK..length).contains(&along) {
                 soft_edge(self.width / 2.0 - across.abs(), self.noise)
             } else {
                 0.0
@@ -77,6 +95,14 @@ impl Coverage for Tripwire {
             let source = on_beam(if is_open(last_step, along) { along } else { last_step });
             if vantage.grid.visibility(source.cell(), point.cell()) > 0.0 { touching } else { 0.0 }
         }
+    }
+
+    fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
+        // The margin allows for rounding.
+        let half_width = 1.001 * (self.width / 2.0 + 2.0 * self.noise);
+        dispatch!(keep_near_beam(vantage.pose, (self.range, half_width), (xs, ys), values));
+        let exposure = LazyCell::new(|| self.exposure(vantage));
+        multiply_positive((xs, ys), values, |point| exposure(point));
     }
 
     fn reach(&self, _: Vantage<'_>) -> f32 {

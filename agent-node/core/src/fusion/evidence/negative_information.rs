@@ -36,11 +36,31 @@ pub(super) struct NegativeInformation {
     tiles: Vec<(TileId, Nats)>,
     /// The tiles of the reading that is being added. It is kept so that adding one need not allocate.
     scratch: Vec<(TileId, Nats)>,
+    logarithms: Logarithms,
+}
+
+/// A direct-mapped cache of scores and their nats. Most sensors give the same few scores again and again.
+#[derive(Clone, Debug)]
+struct Logarithms(Box<[(f32, f32); 256]>);
+
+impl Logarithms {
+    fn new() -> Self {
+        Self(Box::new([(1.0, 0.0); 256]))
+    }
+
+    #[inline]
+    fn nats(&mut self, score: f32) -> f32 {
+        let entry = &mut self.0[(score.to_bits().wrapping_mul(0x9e37_79b9) >> 24) as usize];
+        if entry.0 != score {
+            *entry = (score, (-libm::logf(score)).clamp(0.0, MAX_NATS));
+        }
+        entry.1
+    }
 }
 
 impl NegativeInformation {
     pub(super) fn new(side: u16) -> Self {
-        Self { side, tiles: Vec::new(), scratch: Vec::new() }
+        Self { side, tiles: Vec::new(), scratch: Vec::new(), logarithms: Logarithms::new() }
     }
 
     pub(super) fn clear(&mut self) {
@@ -81,7 +101,7 @@ impl NegativeInformation {
             );
             for (&tile, scores) in ids.iter().zip(&*scores) {
                 if scores.iter().any(|&score| score < 1.0) {
-                    in_view.push((tile, scores.map(|score| (-libm::logf(score)).clamp(0.0, MAX_NATS))));
+                    in_view.push((tile, scores.map(|score| self.logarithms.nats(score))));
                 }
             }
         }
@@ -130,8 +150,11 @@ impl NegativeInformation {
 
     /// Adds `more`, which must be sorted by tile, by merging from the back.
     fn merge(&mut self, more: &[(TileId, Nats)]) {
-        let is_new =
-            |(tile, _): &&(TileId, Nats)| self.tiles.binary_search_by_key(tile, |&(tile, _)| tile).is_err();
+        let mut known = self.tiles.iter().map(|&(tile, _)| tile).peekable();
+        let is_new = |&&(tile, _): &&(TileId, Nats)| {
+            while known.next_if(|&earlier| earlier < tile).is_some() {}
+            known.peek() != Some(&tile)
+        };
         let mut unmerged = self.tiles.len();
         let mut free = unmerged + more.iter().filter(is_new).count();
         self.tiles.resize(free, (TileId(0), Nats::default()));

@@ -7,7 +7,7 @@ use super::cow_table::CowTable;
 use super::sight_table::{CORNER_BLOCKED, OPEN};
 use super::{BATCH, Grid};
 use crate::geometry::{Cell, Point};
-use crate::simd::{Floats, Ints, LANES, Packing, Simd, dispatch, set_bits};
+use crate::simd::{Floats, Ints, LANES, Packing, Simd, count_bits, dispatch, set_bits};
 
 /// The maximum number of rays traced together.
 const RAYS: usize = 512;
@@ -41,6 +41,7 @@ struct Rays {
     steps: Column,
     slopes: Column,
     /// The change in table index for a step of one cell along the major axis, and below it along the minor axis.
+    /// They are floats, which multiply faster and are exact for these sizes.
     major_strides: Column,
     minor_strides: Column,
     /// The table index of the eye's cell, in the ray's quadrant.
@@ -159,7 +160,7 @@ impl Rays {
         let mut count = self.count;
         for (start, &mask) in (0..).step_by(LANES).zip(chosen) {
             let packing = Packing::of(simd, mask);
-            packing.store(Ints::counting(simd, first + start), &mut self.value_indices, count);
+            packing.store_indices(first + start, &mut self.value_indices, count);
             packing.store(Ints::load(simd, offsets, start), &mut self.entries, count);
             count += packing.count;
         }
@@ -168,7 +169,7 @@ impl Rays {
 
     #[inline(always)]
     fn initialize<S: Simd>(&mut self, simd: S, grid: &Grid, origin: i32, first_jump: i32) {
-        let width = grid.width as i32;
+        let width = grid.width as f32;
         let cells = grid.terrain.len() as i32;
         for start in (0..self.count).step_by(LANES) {
             let offsets = Ints::load(simd, &self.entries, start);
@@ -177,8 +178,8 @@ impl Rays {
             let goes_left = across.below(0);
             let goes_up = down.below(0);
             let is_steep = across.abs().less(down.abs());
-            let sideways = goes_left | 1;
-            let downwards = (goes_up | 1) * width;
+            let sideways = (goes_left | 1).to_floats().bits();
+            let downwards = ((goes_up | 1).to_floats() * width).bits();
             let length = across.abs().max(down.abs());
             let rise = across.abs().min(down.abs());
             length.store(&mut self.lengths, start);
@@ -198,9 +199,12 @@ impl Rays {
         self.locate(simd);
         table.look_up(&mut self.entries[..self.count]);
         let ray_results = self.pass_through(simd);
-        let active: usize = ray_results.iter().map(|(active, _)| active.count_ones() as usize).sum();
+        let active: usize = ray_results.iter().map(|(active, _)| count_bits(*active)).sum();
         if 4 * active > 3 * self.count {
             return;
+        }
+        if !S::PERMUTES_QUICKLY {
+            return self.compact_by_index(simd, &ray_results, values);
         }
         let ended = self.compact(simd, &ray_results);
         for (&index, &visibility) in self.entries[..ended].iter().zip(&self.results) {
@@ -212,13 +216,13 @@ impl Rays {
     #[inline(always)]
     fn locate<S: Simd>(&mut self, simd: S) {
         for start in (0..self.count.min(RAYS)).step_by(LANES) {
-            let step = Ints::load(simd, &self.steps, start);
+            let step = Ints::load(simd, &self.steps, start).to_floats();
             let slope = Ints::load(simd, &self.slopes, start).as_floats();
-            let major = Ints::load(simd, &self.major_strides, start);
-            let minor = Ints::load(simd, &self.minor_strides, start);
+            let major = Ints::load(simd, &self.major_strides, start).as_floats();
+            let minor = Ints::load(simd, &self.minor_strides, start).as_floats();
             let rise = rise_at(step, slope);
-            let rise_before = rise_at(step - 1, slope);
-            (step * major + rise * minor + Ints::load(simd, &self.origins, start))
+            let rise_before = rise_at(step - 1.0, slope);
+            ((step * major + rise.to_floats() * minor).truncate() + Ints::load(simd, &self.origins, start))
                 .store(&mut self.entries, start);
             rise_before.less(rise).store(&mut self.results, start);
         }
@@ -260,20 +264,7 @@ impl Rays {
             let ending = Packing::of(simd, attenuated);
             ending.store(Ints::load(simd, &self.value_indices, start), &mut self.entries, ended);
             ending.store(Ints::load(simd, &self.visibilities, start), &mut self.results, ended);
-            let Self {
-                value_indices,
-                lengths,
-                steps,
-                slopes,
-                major_strides,
-                minor_strides,
-                origins,
-                visibilities,
-                ..
-            } = self;
-            for column in
-                [value_indices, lengths, steps, slopes, major_strides, minor_strides, origins, visibilities]
-            {
+            for column in self.lasting_columns() {
                 keeping.store(Ints::load(simd, column, start), column, kept);
             }
             kept += keeping.count;
@@ -282,10 +273,49 @@ impl Rays {
         self.count = kept;
         ended
     }
+
+    /// As [`Self::compact`] and what follows it, for an instruction set that is quicker to copy rays one by one.
+    #[inline(always)]
+    fn compact_by_index<S: Simd>(&mut self, simd: S, ray_results: &RayResults, values: &mut [f32]) {
+        let mut kept = 0;
+        let mut ended = 0;
+        for (start, &(active, attenuated)) in (0..self.count.min(RAYS)).step_by(LANES).zip(ray_results) {
+            let [keeping, ending] = [active, attenuated].map(|mask| Packing::of(simd, mask));
+            keeping.store_indices(start, &mut self.entries, kept);
+            ending.store_indices(start, &mut self.results, ended);
+            kept += keeping.count;
+            ended += ending.count;
+        }
+        for ray in self.results[..ended].iter().map(|&ray| ray as usize % RAYS) {
+            values[self.value_indices[ray] as usize] *= f32::from_bits(self.visibilities[ray] as u32);
+        }
+        for slot in 0..kept.min(RAYS) {
+            let ray = self.entries[slot] as usize % RAYS;
+            for column in self.lasting_columns() {
+                column[slot] = column[ray];
+            }
+        }
+        self.count = kept;
+    }
+
+    /// The columns that are not scratch.
+    #[inline(always)]
+    fn lasting_columns(&mut self) -> [&mut Column; 8] {
+        [
+            &mut self.value_indices,
+            &mut self.lengths,
+            &mut self.steps,
+            &mut self.slopes,
+            &mut self.major_strides,
+            &mut self.minor_strides,
+            &mut self.origins,
+            &mut self.visibilities,
+        ]
+    }
 }
 
 /// The number of cells that a ray has moved along its minor axis.
 #[inline(always)]
-fn rise_at<S: Simd>(step: Ints<S>, slope: Floats<S>) -> Ints<S> {
-    (step.to_floats() * slope + ROUNDING).truncate()
+fn rise_at<S: Simd>(step: Floats<S>, slope: Floats<S>) -> Ints<S> {
+    (step * slope + ROUNDING).truncate()
 }

@@ -100,9 +100,7 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
     for (batch, weights) in weights.chunks(firsts.len()).enumerate() {
         for start in (0..weights.len()).step_by(LANES) {
             let own = (Floats::load(simd, weights, start) * scale * scale).truncate();
-            let pairs = own + own.moved_up(1);
-            let fours = pairs + pairs.moved_up(2);
-            let running = fours + fours.moved_up(4);
+            let running = own.running_sum();
             ((before + running - own).to_floats() * density + shift).truncate().store(&mut firsts, start);
             before = before + running.last();
         }
@@ -123,6 +121,14 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
 /// Replaces each slot by the prefix maximum.
 #[inline(always)]
 fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
+    if !S::PERMUTES_QUICKLY {
+        let mut most = 0;
+        for slot in slots {
+            most = most.max(*slot);
+            *slot = most;
+        }
+        return;
+    }
     let mut before = Ints::splat(simd, 0);
     for start in (0..slots.len()).step_by(LANES) {
         let own = Ints::load(simd, slots, start);

@@ -59,6 +59,13 @@ impl Simd for Avx2 {
             _mm256_and_si256(_mm256_srlv_epi32(cast(a), cast(positions)), _mm256_set1_epi32(1))
         }
 
+        fn running_sum(a: I) -> I {
+            let pairs = _mm256_add_epi32(cast(a), _mm256_slli_si256::<4>(cast(a)));
+            let fours = _mm256_add_epi32(pairs, _mm256_slli_si256::<8>(pairs));
+            let totals = _mm256_shuffle_epi32::<0xff>(fours);
+            _mm256_add_epi32(fours, _mm256_permute2x128_si256::<0x08>(totals, totals))
+        }
+
         fn select(mask: I, yes: I, no: I) -> I { _mm256_blendv_ps(cast(no), cast(yes), cast(mask)) }
         fn signs(mask: I) -> u32 { _mm256_movemask_ps(cast(mask)) }
         fn permute(a: I, lanes: I) -> I { _mm256_permutevar8x32_epi32(cast(a), cast(lanes)) }

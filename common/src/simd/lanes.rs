@@ -69,6 +69,9 @@ pub(crate) trait Simd: Copy {
         /// One bit of each lane, as 0 or 1. Where its position is not from 0 to 30, instruction sets may disagree.
         fn bit(a: I, positions: I) -> I { from_fn(|i| a[i].wrapping_shr(positions[i] as u32) & 1) }
 
+        /// Each lane plus all the lanes below it.
+        fn running_sum(a: I) -> I { from_fn(|i| a[..=i].iter().fold(0, |sum: i32, &lane| sum.wrapping_add(lane))) }
+
         fn select(mask: I, yes: I, no: I) -> I { from_fn(|i| if mask[i] < 0 { yes[i] } else { no[i] }) }
         fn signs(mask: I) -> u32 { (0..8).map(|i| u32::from(mask[i] < 0) << i).sum() }
         fn permute(a: I, lanes: I) -> I { from_fn(|i| a[lanes[i] as usize % 8]) }
@@ -112,6 +115,7 @@ mod tests {
             simd.shift_left(a, by),
             simd.shift_right(a, by),
             simd.bit(a, b.map(|position| position.rem_euclid(31))),
+            simd.running_sum(a),
             simd.select(a, b, c),
             [simd.signs(a) as i32; 8],
             simd.permute(a, b),

@@ -28,7 +28,7 @@ pub(crate) use self::lanes::Simd;
 pub(crate) use self::neon::Neon as Portable;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use self::sse2::Sse2 as Portable;
-pub(crate) use self::vector::{Floats, Ints, LANES, Packing, look_up, set_bits};
+pub(crate) use self::vector::{Floats, Ints, LANES, Packing, count_bits, look_up, set_bits};
 
 static IS_RESTRICTED: AtomicBool = AtomicBool::new(false);
 

@@ -41,6 +41,12 @@ impl Simd for Neon {
             halves!(a, positions => vandq_u32(vshlq_u32(a, vnegq_s32(positions)), vdupq_n_u32(1)))
         }
 
+        fn running_sum(a: I) -> I {
+            let pairs = halves!(a => vaddq_s32(a, vextq_s32::<3>(vdupq_n_s32(0), a)));
+            let [low, high] = halves!(pairs => vaddq_s32(pairs, vextq_s32::<2>(vdupq_n_s32(0), pairs)));
+            [low, vaddq_s32(high, vdupq_laneq_s32::<3>(low))]
+        }
+
         fn select(mask: I, yes: I, no: I) -> I { halves!(mask, yes, no => vbslq_s32(vcltzq_s32(mask), yes, no)) }
         fn signs(mask: I) -> u32 {
             let places = [1, 2, 4, 8, 16, 32, 64, 128];

@@ -37,6 +37,12 @@ impl Simd for Sse2 {
         fn shift_right(a: I, by: i32) -> I { halves!(a => _mm_srl_epi32(a, _mm_cvtsi32_si128(by))) }
         fn bit(a: I, positions: I) -> I { halves!(a, positions => bit(a, positions)) }
 
+        fn running_sum(a: I) -> I {
+            let pairs = halves!(a => _mm_add_epi32(a, _mm_slli_si128::<4>(a)));
+            let [low, high] = halves!(pairs => _mm_add_epi32(pairs, _mm_slli_si128::<8>(pairs)));
+            [low, _mm_add_epi32(high, _mm_shuffle_epi32::<0xff>(low))]
+        }
+
         fn select(mask: I, yes: I, no: I) -> I { halves!(mask, yes, no => blend(_mm_srai_epi32::<31>(mask), yes, no)) }
         fn signs(mask: I) -> u32 {
             let [low, high] = halves!(mask => _mm_movemask_ps(mask));

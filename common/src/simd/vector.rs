@@ -254,6 +254,12 @@ impl<S: Simd> Ints<S> {
         self.1.signs(self.0) as u8
     }
 
+    /// Each lane plus all the lanes below it.
+    #[inline(always)]
+    pub(crate) fn running_sum(self) -> Self {
+        Self(self.1.running_sum(self.0), self.1)
+    }
+
     /// Shifts the lanes up by `by` positions, and fills the lowest with zeros.
     #[inline(always)]
     pub(crate) fn moved_up(self, by: i32) -> Self {
@@ -264,7 +270,7 @@ impl<S: Simd> Ints<S> {
     /// Broadcasts the last lane to every lane.
     #[inline(always)]
     pub(crate) fn last(self) -> Self {
-        self.permute(Self::splat(self.1, LANES as i32 - 1))
+        Self::splat(self.1, self.0[LANES - 1])
     }
 }
 
@@ -321,10 +327,31 @@ static ORDERS: [[i32; LANES]; 256] = {
     orders
 };
 
+/// The number of set bits, from a table, since SSE2 has no instruction for it.
+#[inline(always)]
+pub(crate) fn count_bits(mask: u8) -> usize {
+    static COUNTS: [u8; 256] = {
+        let mut counts = [0; 256];
+        let mut mask = 0;
+        while mask < 256 {
+            counts[mask] = mask.count_ones() as u8;
+            mask += 1;
+        }
+        counts
+    };
+    COUNTS[usize::from(mask)].into()
+}
+
 impl<S: Simd> Packing<S> {
     #[inline(always)]
     pub(crate) fn of(simd: S, mask: u8) -> Self {
-        Self { order: Ints(ORDERS[usize::from(mask)], simd), count: mask.count_ones() as usize }
+        Self { order: Ints(ORDERS[usize::from(mask)], simd), count: count_bits(mask) }
+    }
+
+    /// Stores `first` plus the index of each selected lane, as [`Self::store`] does.
+    #[inline(always)]
+    pub(crate) fn store_indices(self, first: usize, values: &mut [i32], start: usize) {
+        (self.order + first as i32).store(values, start);
     }
 
     /// Stores the selected lanes of `vector` from index `start`. Eight values are written; those after

@@ -1,9 +1,11 @@
 //! Batched collision tests for particles with SIMD. Each result equals that of [`Grid::is_clear`] bit for bit.
 
+use bytemuck::{cast_slice, cast_slice_mut};
+
 use super::Grid;
 use super::cow_table::CowTable;
 use crate::geometry::{CellBox, Point};
-use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits, update_columns};
 
 /// The maximum number of particles in one call, chosen so that the scratch arrays fit on the stack.
 pub(crate) const BATCH: usize = 256;
@@ -98,11 +100,15 @@ pub(super) fn cell_indices<S: Simd>(
     ys: &[f32],
     indices: &mut [i32; BATCH],
 ) {
-    for start in (0..xs.len()).step_by(LANES) {
-        let column = Floats::load(simd, xs, start).truncate();
-        let row = Floats::load(simd, ys, start).truncate();
-        (row * grid.width as i32 + column).store(indices, start);
-    }
+    let width = grid.width as i32;
+    let indices = cast_slice_mut(&mut indices[..xs.len()]);
+    update_columns(
+        simd,
+        [xs, ys],
+        [indices],
+        #[inline(always)]
+        |[x, y], [index]| *index = (y.truncate() * width + x.truncate()).as_floats(),
+    );
 }
 
 /// The collision table entry of each point's cell.
@@ -124,30 +130,30 @@ fn move_by_table<S: Simd>(
     scale: f32,
 ) -> [u8; BATCH / LANES] {
     let entries = entries(simd, grid, xs, ys);
-    let length = xs.len();
     let mut unresolved = [0; BATCH / LANES];
-    let ys = &mut ys[..length];
-    let dxs = &dxs[..length];
-    let dys = &dys[..length];
-    for start in (0..length).step_by(LANES) {
-        let across = Axis::new(Floats::load(simd, xs, start), Floats::load(simd, dxs, start) * scale);
-        let down = Axis::new(Floats::load(simd, ys, start), Floats::load(simd, dys, start) * scale);
-        let entry = Ints::load(simd, &entries, start);
-        let reach = across.cells.abs().max(down.cells.abs());
-        // These booleans are held in the sign bit only, which takes fewer instructions than full masks.
-        let is_open = reach - (entry >> NEIGHBOURS);
-        if is_open.to_bits() == u8::MAX {
-            across.to.store(xs, start);
-            down.to.store(ys, start);
-            continue;
-        }
-        let (is_free, is_unsure) = pass_corner(entry, across, down);
-        let is_resolved = is_open | (reach - 2) & !is_unsure;
-        let is_clear = is_open | is_resolved & is_free;
-        unresolved[start / LANES] = !is_resolved.to_bits();
-        is_clear.select_floats(across.to, across.from).store(xs, start);
-        is_clear.select_floats(down.to, down.from).store(ys, start);
-    }
+    let mut vector = 0;
+    update_columns(
+        simd,
+        [dxs, dys, cast_slice(&entries)],
+        [xs, ys],
+        #[inline(always)]
+        |[dx, dy, entry], [x, y]| {
+            let (across, down) = (Axis::new(*x, dx * scale), Axis::new(*y, dy * scale));
+            let reach = across.cells.abs().max(down.cells.abs());
+            // These booleans are held in the sign bit only, which takes fewer instructions than full masks.
+            let is_open = reach - (entry.bits() >> NEIGHBOURS);
+            if is_open.to_bits() == u8::MAX {
+                (*x, *y) = (across.to, down.to);
+            } else {
+                let (is_free, is_unsure) = pass_corner(entry.bits(), across, down);
+                let is_resolved = is_open | (reach - 2) & !is_unsure;
+                let is_clear = is_open | is_resolved & is_free;
+                unresolved[vector % unresolved.len()] = !is_resolved.to_bits();
+                (*x, *y) = (is_clear.select_floats(across.to, *x), is_clear.select_floats(down.to, *y));
+            }
+            vector += 1;
+        },
+    );
     unresolved
 }
 

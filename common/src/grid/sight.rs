@@ -70,8 +70,11 @@ fn attenuate<S: Simd>(
     for first in (0..values.len()).step_by(BATCH) {
         let batch = first..values.len().min(first + BATCH);
         let points = (&xs[batch.clone()], &ys[batch.clone()]);
-        let chosen =
-            select_points(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets);
+        let chosen = if are_all_within(simd, eye, first_jump, points) {
+            [0; BATCH / LANES]
+        } else {
+            select_points(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets)
+        };
         if chosen != [0; BATCH / LANES] {
             rays.get_or_insert_with(Rays::new).add(simd, first, &chosen, &offsets);
         }
@@ -84,6 +87,20 @@ fn attenuate<S: Simd>(
             }
         }
     }
+}
+
+/// Whether every point is fewer than `cells` columns and rows from `eye`. It gives up at the first vector that is not.
+#[inline(always)]
+fn are_all_within<S: Simd>(simd: S, eye: Cell, cells: i32, (xs, ys): (&[f32], &[f32])) -> bool {
+    let (centre, limit) = (eye.centre(), cells as f32 - 1.0);
+    for (x, y) in xs.as_chunks().0.iter().zip(ys.as_chunks().0) {
+        let is_within = (Floats(*x, simd) - centre.x).abs().below(limit)
+            & (Floats(*y, simd) - centre.y).abs().below(limit);
+        if is_within.to_bits() != u8::MAX {
+            return false;
+        }
+    }
+    xs.len().is_multiple_of(LANES)
 }
 
 /// Returns a bit for each point that needs a ray, and writes the point's offset from the eye as

@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{Particles, weights};
 use crate::random::Stream;
-use crate::simd::{Floats, Ints, LANES, Simd, dispatch};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, update_columns};
 
 /// Weights are scaled to integers with about this sum, so that their cumulative sum is exact and monotonic.
 const FIXED_POINT_TOTAL: f64 = (1 << 30) as f64;
@@ -88,33 +88,69 @@ fn choose(weights: &[f32], count: usize, draw: f32, indices: &mut Vec<i32>) {
 #[inline(always)]
 fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i32]) {
     let mut totals = Ints::splat(simd, 0);
-    for start in (0..weights.len()).step_by(LANES) {
-        totals = totals + (Floats::load(simd, weights, start) * scale * scale).truncate();
+    let (vectors, rest) = weights.as_chunks();
+    for &vector in vectors {
+        totals = totals + (Floats(vector, simd) * scale * scale).truncate();
     }
+    totals = totals + (Floats::load(simd, rest, 0) * scale * scale).truncate();
     let count = slots.len() - 1;
     let total = totals.0.into_iter().fold(0, i32::wrapping_add);
     let density = count as f32 / total as f32;
     let shift = (1.0 - draw).min(1.0 - f32::EPSILON);
     let mut before = Ints::splat(simd, 0);
-    let mut firsts = [0; 32 * LANES];
-    for (batch, weights) in weights.chunks(firsts.len()).enumerate() {
-        for start in (0..weights.len()).step_by(LANES) {
-            let own = (Floats::load(simd, weights, start) * scale * scale).truncate();
-            let running = own.running_sum();
-            ((before + running - own).to_floats() * density + shift).truncate().store(&mut firsts, start);
-            before = before + running.last();
+    let mut firsts = [0.0; 32 * LANES];
+    for (start, weights) in (0..).step_by(firsts.len()).zip(weights.chunks(firsts.len())) {
+        // The processor overlaps the iterations of three short loops better than those of one long loop.
+        let firsts = &mut firsts[..weights.len()];
+        update_columns(
+            simd,
+            [weights],
+            [firsts],
+            #[inline(always)]
+            |[weight], [own]| *own = (weight * scale * scale).truncate().as_floats(),
+        );
+        update_columns(
+            simd,
+            [],
+            [firsts],
+            #[inline(always)]
+            |[], [column]| {
+                let running = column.bits().running_sum();
+                *column = (before + running - column.bits()).as_floats();
+                before = before + running.last();
+            },
+        );
+        update_columns(
+            simd,
+            [],
+            [firsts],
+            #[inline(always)]
+            |[], [column]| {
+                let first = (column.bits().to_floats() * density + shift).truncate();
+                *column = first.min(Ints::splat(simd, count as i32)).as_floats();
+            },
+        );
+        scatter(cast_slice(firsts), start, slots);
+    }
+}
+
+/// Writes `start` plus the index of each of `firsts` to the slot that it names. Inlined, it would take them out of vectors,
+/// which is slower than loading them.
+#[inline(never)]
+fn scatter(firsts: &[i32], start: usize, slots: &mut [i32]) {
+    let mut write = |index: usize, first: i32| {
+        if let Some(slot) = slots.get_mut(first as u32 as usize) {
+            *slot = (start + index) as i32;
         }
-        firsts[weights.len()..].fill(count as i32);
-        for start in (0..weights.len()).step_by(2 * LANES) {
-            let last = Ints::splat(simd, count as i32);
-            let low = Ints::load(simd, &firsts, start).min(last);
-            let high = Ints::load(simd, &firsts, start + LANES).min(last);
-            for (index, first) in (batch * firsts.len() + start..).zip([low.0, high.0].as_flattened()) {
-                if let Some(slot) = slots.get_mut(*first as u32 as usize) {
-                    *slot = index as i32;
-                }
-            }
+    };
+    let (blocks, rest) = firsts.as_chunks::<LANES>();
+    for (block, firsts) in blocks.iter().enumerate() {
+        for (lane, &first) in firsts.iter().enumerate() {
+            write(block * LANES + lane, first);
         }
+    }
+    for (lane, &first) in rest.iter().enumerate() {
+        write(blocks.len() * LANES + lane, first);
     }
 }
 
@@ -130,14 +166,20 @@ fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
         return;
     }
     let mut before = Ints::splat(simd, 0);
-    for start in (0..slots.len()).step_by(LANES) {
-        let own = Ints::load(simd, slots, start);
-        let pairs = own.max(own.moved_up(1));
-        let fours = pairs.max(pairs.moved_up(2));
-        let running = fours.max(fours.moved_up(4));
-        running.max(before).store(slots, start);
-        before = before.max(running.last());
-    }
+    update_columns(
+        simd,
+        [],
+        [cast_slice_mut(slots)],
+        #[inline(always)]
+        |[], [column]| {
+            let own = column.bits();
+            let pairs = own.max(own.moved_up(1));
+            let fours = pairs.max(pairs.moved_up(2));
+            let running = fours.max(fours.moved_up(4));
+            *column = running.max(before).as_floats();
+            before = before.max(running.last());
+        },
+    );
 }
 
 fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {

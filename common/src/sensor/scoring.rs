@@ -1,7 +1,7 @@
 //! The kernels that turn positions into likelihoods.
 
 use crate::geometry::Point;
-use crate::simd::{Floats, LANES, Portable, Simd, math, set_bits};
+use crate::simd::{Floats, LANES, Portable, Simd, math, set_bits, update_columns};
 
 /// The Gaussian likelihood is cut to 0 beyond this many standard deviations.
 pub(super) const NOISE_REACH: f32 = 5.0;
@@ -16,30 +16,44 @@ pub(super) fn fit_distance<S: Simd>(
     (xs, ys): (&[f32], &[f32]),
     out: &mut [f32],
 ) {
-    for start in (0..out.len()).step_by(LANES) {
-        let dx = Floats::load(simd, xs, start) - centre.x;
-        let dy = Floats::load(simd, ys, start) - centre.y;
-        ((dx * dx + dy * dy).sqrt() - distance).store(out, start);
-    }
+    update_columns(
+        simd,
+        [xs, ys],
+        [out],
+        #[inline(always)]
+        |[x, y], [error]| {
+            let (dx, dy) = (x - centre.x, y - centre.y);
+            *error = (dx * dx + dy * dy).sqrt() - distance;
+        },
+    );
     fit_errors(simd, noise, out);
 }
 
 /// Replaces each error e by `exp(-e² / (2 noise²))`, or by 0 beyond [`NOISE_REACH`].
 #[inline(always)]
 pub(super) fn fit_errors<S: Simd>(simd: S, noise: f32, errors: &mut [f32]) {
-    for start in (0..errors.len()).step_by(LANES) {
-        let error = Floats::load(simd, errors, start);
-        let exponent = error * error * (-0.5 / (noise * noise));
-        math::exp(exponent).only(exponent.above(-0.5 * NOISE_REACH * NOISE_REACH)).store(errors, start);
-    }
+    update_columns(
+        simd,
+        [],
+        [errors],
+        #[inline(always)]
+        |[], [error]| {
+            let exponent = *error * *error * (-0.5 / (noise * noise));
+            *error = math::exp(exponent).only(exponent.above(-0.5 * NOISE_REACH * NOISE_REACH));
+        },
+    );
 }
 
 /// Replaces each value by `floor + gain * value`.
 #[inline(always)]
 pub(super) fn rescale<S: Simd>(simd: S, floor: f32, gain: f32, values: &mut [f32]) {
-    for start in (0..values.len()).step_by(LANES) {
-        (Floats::load(simd, values, start) * gain + floor).store(values, start);
-    }
+    update_columns(
+        simd,
+        [],
+        [values],
+        #[inline(always)]
+        |[], [value]| *value = *value * gain + floor,
+    );
 }
 
 /// Zeroes the value of each point that is further than `reach` from `centre`.
@@ -51,13 +65,16 @@ pub(super) fn keep_within<S: Simd>(
     (xs, ys): (&[f32], &[f32]),
     values: &mut [f32],
 ) {
-    for start in (0..values.len()).step_by(LANES) {
-        let dx = Floats::load(simd, xs, start) - centre.x;
-        let dy = Floats::load(simd, ys, start) - centre.y;
-        Floats::load(simd, values, start)
-            .only(!(dx * dx + dy * dy).above(reach * reach))
-            .store(values, start);
-    }
+    update_columns(
+        simd,
+        [xs, ys],
+        [values],
+        #[inline(always)]
+        |[x, y], [value]| {
+            let (dx, dy) = (x - centre.x, y - centre.y);
+            *value = value.only(!(dx * dx + dy * dy).above(reach * reach));
+        },
+    );
 }
 
 /// Multiplies each positive value by `factor` of its point. It is quick where few are positive.

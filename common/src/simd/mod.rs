@@ -8,6 +8,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod columns;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod halves;
 mod lanes;
@@ -20,6 +21,7 @@ mod vector;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use self::columns::update_columns;
 // `Portable` is the best instruction set that every processor of the architecture has.
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 pub(crate) use self::lanes::Plain as Portable;

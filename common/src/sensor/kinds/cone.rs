@@ -9,7 +9,7 @@ use crate::schema::{schema_of, widen};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::scoring::multiply_positive;
 use crate::sensor::{FieldOfView, Outline, Sensor, SensorRegistry, Vantage};
-use crate::simd::{Floats, LANES, Portable, Simd, dispatch};
+use crate::simd::{Portable, Simd, dispatch, update_columns};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::units::Dimension;
 
@@ -202,19 +202,17 @@ impl Cone {
 /// Multiplies each value by the exposure of its point, ignoring occlusion.
 #[inline(always)]
 fn cull<S: Simd>(simd: S, wedge: &Wedge, xs: &[f32], ys: &[f32], values: &mut [f32]) {
-    for start in (0..values.len()).step_by(LANES) {
-        let dx = Floats::load(simd, xs, start) - wedge.eye.x;
-        let dy = Floats::load(simd, ys, start) - wedge.eye.y;
+    update_columns(simd, [xs, ys], [values], #[inline(always)] |[x, y], [value]| {
+        let (dx, dy) = (x - wedge.eye.x, y - wedge.eye.y);
         let squared = dx * dx + dy * dy;
         let ahead = dx * wedge.ahead.0 + dy * wedge.ahead.1;
         // Both sides are squared with their signs kept, which saves a square root.
         let is_aside = (ahead * ahead.abs()).less(squared * (wedge.edge * wedge.edge.abs()));
-        let mut value = Floats::load(simd, values, start);
         if let Some(inverse_fade_squared) = wedge.inverse_fade_squared {
-            value = value / (squared * inverse_fade_squared + 1.0);
+            *value = *value / (squared * inverse_fade_squared + 1.0);
         }
-        value.only(!(is_aside | squared.above(wedge.reach * wedge.reach))).store(values, start);
-    }
+        *value = value.only(!(is_aside | squared.above(wedge.reach * wedge.reach)));
+    });
 }
 
 impl Coverage for Cone {

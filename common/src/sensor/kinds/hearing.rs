@@ -9,7 +9,7 @@ use crate::grid::{BATCH, DistanceFieldCache, Medium, Spread};
 use crate::random::Stream;
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure};
 use crate::sensor::{Outline, Quarry, Sensor, SensorRegistry, Vantage};
-use crate::simd::{Floats, LANES, Simd, dispatch};
+use crate::simd::{Floats, Simd, dispatch, update_columns};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
@@ -67,10 +67,10 @@ impl Hearing {
 /// Multiplies each value by what is left of a sound after its distance.
 #[inline(always)]
 fn fade<S: Simd>(simd: S, range: f32, distances: &[f32], values: &mut [f32]) {
-    for start in (0..values.len()).step_by(LANES) {
-        let left = Floats::splat(simd, 1.0) - Floats::load(simd, distances, start) / range;
-        (Floats::load(simd, values, start) * left.only(left.above(0.0))).store(values, start);
-    }
+    update_columns(simd, [distances], [values], #[inline(always)] |[distance], [value]| {
+        let left = Floats::splat(simd, 1.0) - distance / range;
+        *value = *value * left.only(left.above(0.0));
+    });
 }
 
 impl Coverage for Hearing {

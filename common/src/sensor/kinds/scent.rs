@@ -9,7 +9,7 @@ use crate::limits::MAX_TRAIL;
 use crate::random::Stream;
 use crate::sensor::detector::Errors;
 use crate::sensor::{Footprint, Quarry, Sensed, Sensor, SensorRegistry, Vantage};
-use crate::simd::{Floats, LANES, Simd, dispatch};
+use crate::simd::{Floats, Simd, dispatch, update_columns};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::stimulus::StimulusKind;
 use crate::units::Dimension;
@@ -108,12 +108,12 @@ impl Scent {
 #[inline(always)]
 fn score_distances<S: Simd>(simd: S, (reach, limit): (f32, f32), (inside, outside): (f32, f32), out: &mut [f32]) {
     let [inside, outside] = [inside, outside].map(|score| Floats::splat(simd, score));
-    for start in (0..out.len()).step_by(LANES) {
-        let distance = Floats::load(simd, out, start);
+    update_columns(simd, [], [out], #[inline(always)] |[], [out]| {
+        let distance = *out;
         let falling = (Floats::splat(simd, reach) / distance).sqrt().sqrt();
         let beyond_reach = (distance.above(limit) | falling.less(outside)).select_floats(outside, falling);
-        distance.above(reach).select_floats(beyond_reach, inside).store(out, start);
-    }
+        *out = distance.above(reach).select_floats(beyond_reach, inside);
+    });
 }
 
 impl Sensor for Scent {

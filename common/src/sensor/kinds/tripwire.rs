@@ -9,7 +9,7 @@ use crate::geometry::{Point, Pose, unit_vector};
 use crate::sensor::detector::{Coverage, Detector, Errors, Measure, soft_edge};
 use crate::sensor::scoring::multiply_positive;
 use crate::sensor::{Outline, Sensor, SensorRegistry, Vantage};
-use crate::simd::{Floats, LANES, Simd, dispatch};
+use crate::simd::{Simd, dispatch, update_columns};
 use crate::spec::{Invalid, Params, parse_params};
 use crate::units::Dimension;
 
@@ -57,13 +57,12 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
 #[inline(always)]
 fn keep_near_beam<S: Simd>(simd: S, pose: Pose, (range, half_width): (f32, f32), (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
     let (ahead_x, ahead_y) = unit_vector(pose.heading);
-    for start in (0..values.len()).step_by(LANES) {
-        let dx = Floats::load(simd, xs, start) - pose.position.x;
-        let dy = Floats::load(simd, ys, start) - pose.position.y;
+    update_columns(simd, [xs, ys], [values], #[inline(always)] |[x, y], [value]| {
+        let (dx, dy) = (x - pose.position.x, y - pose.position.y);
         let along = dx * ahead_x + dy * ahead_y;
         let is_clear = along.below(-BACK) | along.above(range) | (dy * ahead_x - dx * ahead_y).abs().above(half_width);
-        Floats::load(simd, values, start).only(!is_clear).store(values, start);
-    }
+        *value = value.only(!is_clear);
+    });
 }
 
 impl Coverage for Tripwire {

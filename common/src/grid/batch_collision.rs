@@ -102,13 +102,8 @@ pub(super) fn cell_indices<S: Simd>(
 ) {
     let width = grid.width as i32;
     let indices = cast_slice_mut(&mut indices[..xs.len()]);
-    update_columns(
-        simd,
-        [xs, ys],
-        [indices],
-        #[inline(always)]
-        |[x, y], [index]| *index = (y.truncate() * width + x.truncate()).as_floats(),
-    );
+    update_columns!(simd, [xs, ys], [indices], |[x, y], [index]| *index =
+        (y.truncate() * width + x.truncate()).as_floats());
 }
 
 /// The collision table entry of each point's cell.
@@ -132,28 +127,22 @@ fn move_by_table<S: Simd>(
     let entries = entries(simd, grid, xs, ys);
     let mut unresolved = [0; BATCH / LANES];
     let mut vector = 0;
-    update_columns(
-        simd,
-        [dxs, dys, cast_slice(&entries)],
-        [xs, ys],
-        #[inline(always)]
-        |[dx, dy, entry], [x, y]| {
-            let (across, down) = (Axis::new(*x, dx * scale), Axis::new(*y, dy * scale));
-            let reach = across.cells.abs().max(down.cells.abs());
-            // These booleans are held in the sign bit only, which takes fewer instructions than full masks.
-            let is_open = reach - (entry.bits() >> NEIGHBOURS);
-            if is_open.to_bits() == u8::MAX {
-                (*x, *y) = (across.to, down.to);
-            } else {
-                let (is_free, is_unsure) = pass_corner(entry.bits(), across, down);
-                let is_resolved = is_open | (reach - 2) & !is_unsure;
-                let is_clear = is_open | is_resolved & is_free;
-                unresolved[vector % unresolved.len()] = !is_resolved.to_bits();
-                (*x, *y) = (is_clear.select_floats(across.to, *x), is_clear.select_floats(down.to, *y));
-            }
-            vector += 1;
-        },
-    );
+    update_columns!(simd, [dxs, dys, cast_slice(&entries)], [xs, ys], |[dx, dy, entry], [x, y]| {
+        let (across, down) = (Axis::new(*x, dx * scale), Axis::new(*y, dy * scale));
+        let reach = across.cells.abs().max(down.cells.abs());
+        // These booleans are held in the sign bit only, which takes fewer instructions than full masks.
+        let is_open = reach - (entry.bits() >> NEIGHBOURS);
+        if is_open.to_bits() == u8::MAX {
+            (*x, *y) = (across.to, down.to);
+        } else {
+            let (is_free, is_unsure) = pass_corner(entry.bits(), across, down);
+            let is_resolved = is_open | (reach - 2) & !is_unsure;
+            let is_clear = is_open | is_resolved & is_free;
+            unresolved[vector % unresolved.len()] = !is_resolved.to_bits();
+            (*x, *y) = (is_clear.select_floats(across.to, *x), is_clear.select_floats(down.to, *y));
+        }
+        vector += 1;
+    });
     unresolved
 }
 

@@ -355,7 +355,7 @@ mod tests {
                 let (mut expected, mut expected_rng) = (particles.clone(), rng.clone());
                 advance_one_by_one(&model, &grid, &mut expected, &mut expected_rng);
                 model.advance(&grid, &mut particles, &mut rng);
-                prop_assert!(format!("{particles:?}") == format!("{expected:?}") && rng == expected_rng);
+                prop_assert_eq!(format!("{:?}", (&particles, &rng)), format!("{:?}", (expected, expected_rng)));
             }
         }
     }

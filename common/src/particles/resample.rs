@@ -102,34 +102,17 @@ fn mark<S: Simd>(simd: S, weights: &[f32], scale: f32, draw: f32, slots: &mut [i
     for (start, weights) in (0..).step_by(firsts.len()).zip(weights.chunks(firsts.len())) {
         // The processor overlaps the iterations of three short loops better than those of one long loop.
         let firsts = &mut firsts[..weights.len()];
-        update_columns(
-            simd,
-            [weights],
-            [firsts],
-            #[inline(always)]
-            |[weight], [own]| *own = (weight * scale * scale).truncate().as_floats(),
-        );
-        update_columns(
-            simd,
-            [],
-            [firsts],
-            #[inline(always)]
-            |[], [column]| {
-                let running = column.bits().running_sum();
-                *column = (before + running - column.bits()).as_floats();
-                before = before + running.last();
-            },
-        );
-        update_columns(
-            simd,
-            [],
-            [firsts],
-            #[inline(always)]
-            |[], [column]| {
-                let first = (column.bits().to_floats() * density + shift).truncate();
-                *column = first.min(Ints::splat(simd, count as i32)).as_floats();
-            },
-        );
+        update_columns!(simd, [weights], [firsts], |[weight], [own]| *own =
+            (weight * scale * scale).truncate().as_floats());
+        update_columns!(simd, [], [firsts], |[], [column]| {
+            let running = column.bits().running_sum();
+            *column = (before + running - column.bits()).as_floats();
+            before = before + running.last();
+        });
+        update_columns!(simd, [], [firsts], |[], [column]| {
+            let first = (column.bits().to_floats() * density + shift).truncate();
+            *column = first.min(Ints::splat(simd, count as i32)).as_floats();
+        });
         scatter(cast_slice(firsts), start, slots);
     }
 }
@@ -166,20 +149,14 @@ fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
         return;
     }
     let mut before = Ints::splat(simd, 0);
-    update_columns(
-        simd,
-        [],
-        [cast_slice_mut(slots)],
-        #[inline(always)]
-        |[], [column]| {
-            let own = column.bits();
-            let pairs = own.max(own.moved_up(1));
-            let fours = pairs.max(pairs.moved_up(2));
-            let running = fours.max(fours.moved_up(4));
-            *column = running.max(before).as_floats();
-            before = before.max(running.last());
-        },
-    );
+    update_columns!(simd, [], [cast_slice_mut(slots)], |[], [column]| {
+        let own = column.bits();
+        let pairs = own.max(own.moved_up(1));
+        let fours = pairs.max(pairs.moved_up(2));
+        let running = fours.max(fours.moved_up(4));
+        *column = running.max(before).as_floats();
+        before = before.max(running.last());
+    });
 }
 
 fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {

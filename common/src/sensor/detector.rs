@@ -4,7 +4,6 @@
 //! `false_alarm * u(z) + (1 - false_alarm) * detection * exposure(x) * g(z | x)`, where u is the density of
 //! false alarms and g that of the noise.
 
-use std::cell::LazyCell;
 use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
@@ -28,8 +27,7 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
     fn attenuate(&self, vantage: Vantage<'_>, xs: &[f32], ys: &[f32], values: &mut [f32]) {
         // The margin allows for rounding.
         dispatch!(keep_within(vantage.pose.position, 1.001 * self.reach(vantage), (xs, ys), values));
-        let exposure = LazyCell::new(|| self.exposure(vantage));
-        multiply_positive((xs, ys), values, |point| exposure(point));
+        multiply_positive((xs, ys), values, || self.exposure(vantage));
     }
 
     /// The distance beyond which exposure is 0.

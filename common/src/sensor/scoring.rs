@@ -1,5 +1,7 @@
 //! The kernels that turn positions into likelihoods.
 
+use std::cell::LazyCell;
+
 use crate::geometry::Point;
 use crate::simd::{Floats, LANES, Portable, Simd, math, set_bits, update_columns};
 
@@ -16,44 +18,26 @@ pub(super) fn fit_distance<S: Simd>(
     (xs, ys): (&[f32], &[f32]),
     out: &mut [f32],
 ) {
-    update_columns(
-        simd,
-        [xs, ys],
-        [out],
-        #[inline(always)]
-        |[x, y], [error]| {
-            let (dx, dy) = (x - centre.x, y - centre.y);
-            *error = (dx * dx + dy * dy).sqrt() - distance;
-        },
-    );
+    update_columns!(simd, [xs, ys], [out], |[x, y], [error]| {
+        let (dx, dy) = (x - centre.x, y - centre.y);
+        *error = (dx * dx + dy * dy).sqrt() - distance;
+    });
     fit_errors(simd, noise, out);
 }
 
 /// Replaces each error e by `exp(-e² / (2 noise²))`, or by 0 beyond [`NOISE_REACH`].
 #[inline(always)]
 pub(super) fn fit_errors<S: Simd>(simd: S, noise: f32, errors: &mut [f32]) {
-    update_columns(
-        simd,
-        [],
-        [errors],
-        #[inline(always)]
-        |[], [error]| {
-            let exponent = *error * *error * (-0.5 / (noise * noise));
-            *error = math::exp(exponent).only(exponent.above(-0.5 * NOISE_REACH * NOISE_REACH));
-        },
-    );
+    update_columns!(simd, [], [errors], |[], [error]| {
+        let exponent = *error * *error * (-0.5 / (noise * noise));
+        *error = math::exp(exponent).only(exponent.above(-0.5 * NOISE_REACH * NOISE_REACH));
+    });
 }
 
 /// Replaces each value by `floor + gain * value`.
 #[inline(always)]
 pub(super) fn rescale<S: Simd>(simd: S, floor: f32, gain: f32, values: &mut [f32]) {
-    update_columns(
-        simd,
-        [],
-        [values],
-        #[inline(always)]
-        |[], [value]| *value = *value * gain + floor,
-    );
+    update_columns!(simd, [], [values], |[], [value]| *value = *value * gain + floor);
 }
 
 /// Zeroes the value of each point that is further than `reach` from `centre`.
@@ -65,26 +49,21 @@ pub(super) fn keep_within<S: Simd>(
     (xs, ys): (&[f32], &[f32]),
     values: &mut [f32],
 ) {
-    update_columns(
-        simd,
-        [xs, ys],
-        [values],
-        #[inline(always)]
-        |[x, y], [value]| {
-            let (dx, dy) = (x - centre.x, y - centre.y);
-            *value = value.only(!(dx * dx + dy * dy).above(reach * reach));
-        },
-    );
+    update_columns!(simd, [xs, ys], [values], |[x, y], [value]| {
+        let (dx, dy) = (x - centre.x, y - centre.y);
+        *value = value.only(!(dx * dx + dy * dy).above(reach * reach));
+    });
 }
 
-/// Multiplies each positive value by `factor` of its point. It is quick where few are positive.
+/// Multiplies each positive value by a function of its point, which is made only if there is such a value.
 #[inline]
-pub(super) fn multiply_positive(
+pub(super) fn multiply_positive<F: Fn(Point) -> f32>(
     (xs, ys): (&[f32], &[f32]),
     values: &mut [f32],
-    factor: impl Fn(Point) -> f32,
+    make_factor: impl FnOnce() -> F,
 ) {
     const WORD: usize = u64::BITS as usize;
+    let factor = LazyCell::new(make_factor);
     for first in (0..values.len()).step_by(WORD) {
         let positive = |start| Floats::load(Portable, values, first + start).above(0.0).to_bits();
         let starts = (0..WORD.min(values.len() - first)).step_by(LANES);

@@ -2,10 +2,24 @@
 
 use super::{Floats, LANES, Simd};
 
-/// Replaces each vector of `outputs` by what `kernel` makes of it and of the same vector of `inputs`. No column may be
-/// shorter than the first output. The last vector is padded with zeros. `kernel` must be `#[inline(always)]`.
+/// Replaces each vector of `outputs` by what a closure makes of it and of the same vector of `inputs`. No column may be
+/// shorter than the first output. The last vector is padded with zeros.
+macro_rules! update_columns {
+    ($simd:expr, $inputs:expr, $outputs:expr, |$read:pat_param, $written:pat_param| $body:expr) => {
+        $crate::simd::columns::update(
+            $simd,
+            $inputs,
+            $outputs,
+            #[inline(always)]
+            |$read, $written| $body,
+        )
+    };
+}
+pub(crate) use update_columns;
+
+/// The loop of [`update_columns`], which marks `kernel` to be inlined.
 #[inline(always)]
-pub(crate) fn update_columns<S: Simd, const IN: usize, const OUT: usize>(
+pub(crate) fn update<S: Simd, const IN: usize, const OUT: usize>(
     simd: S,
     inputs: [&[f32]; IN],
     outputs: [&mut [f32]; OUT],

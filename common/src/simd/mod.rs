@@ -8,7 +8,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-mod columns;
+pub(crate) mod columns;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod halves;
 mod lanes;

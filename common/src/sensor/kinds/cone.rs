@@ -202,7 +202,7 @@ impl Cone {
 /// Multiplies each value by the exposure of its point, ignoring occlusion.
 #[inline(always)]
 fn cull<S: Simd>(simd: S, wedge: &Wedge, xs: &[f32], ys: &[f32], values: &mut [f32]) {
-    update_columns(simd, [xs, ys], [values], #[inline(always)] |[x, y], [value]| {
+    update_columns!(simd, [xs, ys], [values], |[x, y], [value]| {
         let (dx, dy) = (x - wedge.eye.x, y - wedge.eye.y);
         let squared = dx * dx + dy * dy;
         let ahead = dx * wedge.ahead.0 + dy * wedge.ahead.1;
@@ -247,7 +247,7 @@ impl Coverage for Cone {
             dispatch!(cull(&wedge, xs, ys, values));
         }
         if self.light == LightResponse::Torch || vantage.grid.has_darkness() {
-            multiply_positive((xs, ys), values, |point| self.light.factor(vantage, point));
+            multiply_positive((xs, ys), values, || |point| self.light.factor(vantage, point));
         }
         vantage.grid.attenuate_by_visibility(vantage.pose.position.cell(), xs, ys, values);
     }

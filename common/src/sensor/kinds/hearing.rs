@@ -67,7 +67,7 @@ impl Hearing {
 /// Multiplies each value by what is left of a sound after its distance.
 #[inline(always)]
 fn fade<S: Simd>(simd: S, range: f32, distances: &[f32], values: &mut [f32]) {
-    update_columns(simd, [distances], [values], #[inline(always)] |[distance], [value]| {
+    update_columns!(simd, [distances], [values], |[distance], [value]| {
         let left = Floats::splat(simd, 1.0) - distance / range;
         *value = *value * left.only(left.above(0.0));
     });

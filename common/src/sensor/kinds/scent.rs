@@ -106,9 +106,14 @@ impl Scent {
 
 /// Replaces each distance by its score.
 #[inline(always)]
-fn score_distances<S: Simd>(simd: S, (reach, limit): (f32, f32), (inside, outside): (f32, f32), out: &mut [f32]) {
+fn score_distances<S: Simd>(
+    simd: S,
+    (reach, limit): (f32, f32),
+    (inside, outside): (f32, f32),
+    out: &mut [f32],
+) {
     let [inside, outside] = [inside, outside].map(|score| Floats::splat(simd, score));
-    update_columns(simd, [], [out], #[inline(always)] |[], [out]| {
+    update_columns!(simd, [], [out], |[], [out]| {
         let distance = *out;
         let falling = (Floats::splat(simd, reach) / distance).sqrt().sqrt();
         let beyond_reach = (distance.above(limit) | falling.less(outside)).select_floats(outside, falling);
@@ -121,7 +126,9 @@ impl Sensor for Scent {
         if stream.chance(self.false_alarm) {
             return Sensed::Spurious(vec![stream.uniform() * LIFETIMES * self.fade]);
         }
-        let near = self.near.field(vantage.grid, Spread::new(vantage.pose.position.cell(), self.range, Medium::Ground));
+        let near = self
+            .near
+            .field(vantage.grid, Spread::new(vantage.pose.position.cell(), self.range, Medium::Ground));
         let mut trail =
             std::iter::once(&quarry.position).chain(&quarry.trail).take((LIFETIMES * self.fade) as usize);
         match trail.position(|point| near.distance(point.cell()) <= self.range) {
@@ -137,7 +144,12 @@ impl Sensor for Scent {
     fn score(&self, vantage: Vantage<'_>, reading: &[f32], xs: &[f32], ys: &[f32], out: &mut [f32]) {
         let (reach, limit) = (self.reach(reading).min(MAX_REACH), self.limit(reading));
         let cache = if reading.is_empty() { &self.near } else { &self.far };
-        cache.distances(vantage.grid, Spread::new(vantage.pose.position.cell(), limit, Medium::Ground), (xs, ys), out);
+        cache.distances(
+            vantage.grid,
+            Spread::new(vantage.pose.position.cell(), limit, Medium::Ground),
+            (xs, ys),
+            out,
+        );
         dispatch!(score_distances((reach, limit), self.levels(reading), out));
     }
 

@@ -1,7 +1,5 @@
 //! A laser beam that runs along its bearer's heading until something opaque stops it.
 
-use std::cell::LazyCell;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,12 +53,19 @@ fn build(params: &Params) -> Result<Box<dyn Sensor>, Invalid> {
 
 /// Zeroes the value of each point that the beam could not touch even if nothing stopped it.
 #[inline(always)]
-fn keep_near_beam<S: Simd>(simd: S, pose: Pose, (range, half_width): (f32, f32), (xs, ys): (&[f32], &[f32]), values: &mut [f32]) {
+fn keep_near_beam<S: Simd>(
+    simd: S,
+    pose: Pose,
+    (range, half_width): (f32, f32),
+    (xs, ys): (&[f32], &[f32]),
+    values: &mut [f32],
+) {
     let (ahead_x, ahead_y) = unit_vector(pose.heading);
-    update_columns(simd, [xs, ys], [values], #[inline(always)] |[x, y], [value]| {
+    update_columns!(simd, [xs, ys], [values], |[x, y], [value]| {
         let (dx, dy) = (x - pose.position.x, y - pose.position.y);
         let along = dx * ahead_x + dy * ahead_y;
-        let is_clear = along.below(-BACK) | along.above(range) | (dy * ahead_x - dx * ahead_y).abs().above(half_width);
+        let is_clear =
+            along.below(-BACK) | along.above(range) | (dy * ahead_x - dx * ahead_y).abs().above(half_width);
         *value = value.only(!is_clear);
     });
 }
@@ -100,8 +105,7 @@ impl Coverage for Tripwire {
         // The margin allows for rounding.
         let half_width = 1.001 * (self.width / 2.0 + 2.0 * self.noise);
         dispatch!(keep_near_beam(vantage.pose, (self.range, half_width), (xs, ys), values));
-        let exposure = LazyCell::new(|| self.exposure(vantage));
-        multiply_positive((xs, ys), values, |point| exposure(point));
+        multiply_positive((xs, ys), values, || self.exposure(vantage));
     }
 
     fn reach(&self, _: Vantage<'_>) -> f32 {

@@ -231,3 +231,14 @@ proptest! {
         prop_assert_eq!(zeroed, were_inside);
     }
 }
+
+#[test]
+fn points_just_off_an_open_map_are_not_visible() {
+    let grid = Grid::new(10, 10, vec![Terrain::FLOOR; 100]).unwrap();
+    let values = at_every_level(|| {
+        let mut values = [1.0; 8];
+        grid.attenuate_by_visibility(Cell::new(0, 0), &[-0.5; 8], &[0.5; 8], &mut values);
+        values
+    });
+    assert_eq!(values, [0.0; 8]);
+}

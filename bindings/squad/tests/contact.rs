@@ -83,6 +83,17 @@ fn a_guard_does_not_touch_an_intruder_whom_it_has_not_noticed() {
 }
 
 #[test]
+fn a_guard_who_chases_one_intruder_does_not_touch_another_behind_its_back() {
+    let mut game = two_rooms("targets = [{ name = 'seen' }, { name = 'unseen' }]\nroles.blank.layers = []");
+    let ada = game.spawn("ada", &[[5.0, 5.0]], EAST);
+    for (name, x) in [("seen", 8.0), ("unseen", 4.4)] {
+        game.squad.place_intruder(game.squad.intruder(name).unwrap(), [x, 5.0]).unwrap();
+    }
+    assert_eq!(game.until(4.0, |game| game.orders(ada).touching.is_some()), None);
+    assert_eq!(game.highest_alert, Alert::Chasing);
+}
+
+#[test]
 fn a_locker_stays_open_on_an_intruder_who_has_been_found() {
     let mut game = two_rooms("lockers = [{ name = 'closet', at = ['2.2 m', '0.2 m'] }]");
     let ada = game.spawn("ada", &[[2.2, 6.0]], [0.0, -1.0]);

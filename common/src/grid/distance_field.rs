@@ -60,7 +60,9 @@ pub(crate) struct Spread {
 impl Spread {
     /// The distances from `source` through `medium`, up to `ceil(limit)` cells.
     pub(crate) fn new(source: Cell, limit: f32, medium: Medium) -> Self {
-        Self { source, radius: limit.ceil() as i32, medium }
+        // A source that is far off the map reaches nothing, and its window must not overflow.
+        let [x, y] = [source.x, source.y].map(|along| along.clamp(i32::MIN / 2, i32::MAX / 2));
+        Self { source: Cell::new(x, y), radius: limit.ceil() as i32, medium }
     }
 
     /// The cells that a path can reach, and a border of cells that none does.

@@ -65,12 +65,15 @@ fn attenuate<S: Simd>(
     let table = grid.sight_table();
     let at_the_eye = (0..4).map(|quadrant| table[quadrant * grid.terrain.len() + origin]);
     let first_jump = (at_the_eye.min().map_or(0, i32::from) - OPEN).max(1);
+    // The table takes what is off the map to be clear.
+    let to_edges = [eye.x, eye.y, grid.width as i32 - 1 - eye.x, grid.height as i32 - 1 - eye.y];
+    let in_the_clear = to_edges.into_iter().fold(first_jump, i32::min);
     let mut rays = None;
     let mut offsets = [0; BATCH];
     for first in (0..values.len()).step_by(BATCH) {
         let batch = first..values.len().min(first + BATCH);
         let points = (&xs[batch.clone()], &ys[batch.clone()]);
-        let chosen = if are_all_within(simd, eye, first_jump, points) {
+        let chosen = if are_all_within(simd, eye, in_the_clear, points) {
             [0; BATCH / LANES]
         } else {
             select_points(simd, grid, eye, first_jump, points, &mut values[batch.clone()], &mut offsets)

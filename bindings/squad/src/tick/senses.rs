@@ -41,6 +41,10 @@ impl SenseState {
         self.meters.retain(|&(about, _), _| about != target);
     }
 
+    pub(super) fn has_noticed(&self, target: TargetId) -> bool {
+        self.meters.iter().any(|(&(about, _), meter)| about == target && meter.perceived_level() > 0.0)
+    }
+
     /// The exact level of the fullest meter.
     pub(super) fn awareness(&self) -> f32 {
         self.meters.values().map(|meter| meter.level()).fold(0.0, f32::max)

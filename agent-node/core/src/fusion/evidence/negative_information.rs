@@ -45,7 +45,8 @@ struct Logarithms(Box<[(f32, f32); 256]>);
 
 impl Logarithms {
     fn new() -> Self {
-        Self(Box::new([(1.0, 0.0); 256]))
+        // The sign is that of −ln 1, so that a snapshot does not depend on what is in the cache.
+        Self(Box::new([(1.0, -0.0); 256]))
     }
 
     #[inline]

@@ -2,6 +2,7 @@ ARG BUILD_IMAGE=rust:1.95-slim-bookworm
 ARG RUNTIME_IMAGE=debian:bookworm-slim
 
 # The manifests with empty sources. They change only when a dependency does.
+# An example or a test that a manifest names must have a `path` there, since its file is left out.
 FROM ${BUILD_IMAGE} AS skeleton
 WORKDIR /source
 COPY . .

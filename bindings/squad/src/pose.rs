@@ -69,3 +69,8 @@ pub(crate) fn check_point(key: &str, point: Vec2) -> Result<Vec2, Error> {
 pub(crate) fn distance(from: Vec2, to: Vec2) -> f32 {
     Point::from(from).distance(to.into())
 }
+
+/// Positive or negative by the side of the line on which `point` is, and 0 if it is on the line.
+pub(crate) fn side_of([from, to]: [Point; 2], point: Point) -> f32 {
+    (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x)
+}

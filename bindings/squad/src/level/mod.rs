@@ -6,7 +6,7 @@ mod raster;
 mod walls;
 
 use posse_common::geometry::{self, Point};
-use posse_common::grid::{Grid, Terrain};
+use posse_common::grid::Grid;
 use posse_common::spec::within;
 use serde::{Deserialize, Serialize};
 
@@ -38,8 +38,7 @@ impl Level {
 
     /// As [`Level::from_text`], from one flag for each cell, row by row.
     pub fn from_cells(columns: u32, rows: u32, is_wall: &[bool], cell: f32) -> Result<Self, Error> {
-        let terrain = is_wall.iter().map(|&is_wall| if is_wall { Terrain::WALL } else { Terrain::FLOOR });
-        Self::from_grid(Grid::new(columns, rows, terrain.collect())?, cell)
+        Self::from_grid(raster::grid_of_walls(columns, rows, is_wall)?, cell)
     }
 
     /// A level that is floor from the corner `min` to the corner `max`, except for `walls`. A wall is a solid polygon, or

@@ -9,7 +9,7 @@ use posse_common::geometry::{Cell, Point};
 use super::faces::Face;
 use super::raster::Raster;
 use crate::error::Error;
-use crate::pose::{Vec2, check_point};
+use crate::pose::{Vec2, check_point, side_of};
 
 /// A point this many cells from a triangle is on it, since the triangles of a mesh may not meet exactly.
 const SEAM: f32 = 0.02;
@@ -112,7 +112,7 @@ impl Mesh {
     /// A wall's face lies one radius beyond each side of a triangle that has no neighbour.
     fn faces(&self, [a, b, c]: Triangle, radius: f32, raster: &Raster) -> impl Iterator<Item = Face> {
         [(a, b, c), (b, c, a), (c, a, b)].into_iter().filter_map(move |(from, to, opposite)| {
-            let turn = (to.x - from.x) * (opposite.y - from.y) - (to.y - from.y) * (opposite.x - from.x);
+            let turn = side_of([from, to], opposite);
             let outwards = from.bearing(to) - 90.0 * turn.signum();
             let beyond = from.towards(to, from.distance(to) / 2.0).offset(outwards, 2.0 * SEAM);
             let is_border = turn != 0.0 && self.nearest(beyond, raster).is_none_or(|(_, gap)| gap > SEAM);
@@ -136,8 +136,7 @@ fn samples(radius: f32) -> u16 {
 
 fn nearest_in(&[a, b, c]: &Triangle, point: Point) -> Point {
     let edges = [(a, b), (b, c), (c, a)];
-    let sides =
-        edges.map(|(from, to)| (to.x - from.x) * (point.y - from.y) - (to.y - from.y) * (point.x - from.x));
+    let sides = edges.map(|(from, to)| side_of([from, to], point));
     if sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0) {
         return point;
     }

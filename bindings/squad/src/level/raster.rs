@@ -63,11 +63,14 @@ impl Raster {
     }
 
     pub(super) fn to_grid(&self) -> Result<Grid, Error> {
-        let columns = self.bounds.max.x as u32 + 1;
-        let terrain =
-            self.is_wall.iter().map(|&is_wall| if is_wall { Terrain::WALL } else { Terrain::FLOOR });
-        Ok(Grid::new(columns, self.frame.rows, terrain.collect())?)
+        grid_of_walls(self.bounds.max.x as u32 + 1, self.frame.rows, &self.is_wall)
     }
+}
+
+/// A grid of wall and floor, from one flag for each cell, row by row.
+pub(super) fn grid_of_walls(columns: u32, rows: u32, is_wall: &[bool]) -> Result<Grid, Error> {
+    let terrain = is_wall.iter().map(|&is_wall| if is_wall { Terrain::WALL } else { Terrain::FLOOR });
+    Ok(Grid::new(columns, rows, terrain.collect())?)
 }
 
 /// `grid` with its rows in the opposite order.

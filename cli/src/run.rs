@@ -1,6 +1,7 @@
 //! `posse run`: a [`Simulation`] whose observers are the log and the output files.
 
 use std::collections::BTreeMap;
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::bail;
@@ -27,6 +28,9 @@ pub(crate) struct RunArgs {
     /// Add to the summary how far beliefs are from the exact filter and from the truth
     #[arg(long)]
     score: bool,
+    /// How many threads step a large squad, or play the runs of --seeds [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<u16>>,
     #[command(flatten)]
     checking: CheckArgs,
     #[command(flatten)]
@@ -36,11 +40,15 @@ pub(crate) struct RunArgs {
 pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Wait);
     let source = args.scenario.source(registries);
+    if let Some(count) = args.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(count.get().into()).build_global()?;
+    }
     if let Some(count) = args.checking.seeds {
         return args.checking.campaign(source, count, args.output.is_json()).await;
     }
     let stop = posse_runtime::stop::on_signal()?;
-    let mut simulation = Simulation::new(args.checking.builder(&source)).map_err(BadInput::error)?;
+    let mut simulation =
+        Simulation::new(args.checking.builder(&source).parallel()).map_err(BadInput::error)?;
     let files = args.output.claim_files(source.inputs(), simulation.scenario(), Lab::RUN)?;
     if args.score {
         simulation.attach(Scorer::default())?;

@@ -29,15 +29,21 @@ pub enum Ability {
     Open,
 }
 
-impl fmt::Display for Ability {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Ability {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
             Self::Walk => "walk",
             Self::PickUp => "pick-up",
             Self::Revive => "revive",
             Self::Speak => "speak",
             Self::Open => "open",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Ability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

@@ -9,9 +9,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::hash::{BuildHasherDefault, Hash};
 
 use crate::geometry::Cell;
+use crate::hashing::FibonacciHasher;
 
 /// A resumable search from one or more sources.
 #[derive(Debug)]
@@ -147,27 +148,7 @@ impl Labels for DenseLabels {
 pub struct PathTree<N>(NodeMap<N>);
 
 #[allow(clippy::disallowed_types, reason = "it has no random state, and is never iterated")]
-type NodeMap<N> = std::collections::HashMap<N, TreeLabel<N>, BuildHasherDefault<NodeHasher>>;
-
-/// Fibonacci hashing. Nodes are small numbers that no outsider chooses.
-#[derive(Default)]
-struct NodeHasher(u64);
-
-impl Hasher for NodeHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
-    }
-
-    #[inline]
-    fn write_u32(&mut self, word: u32) {
-        self.0 = (self.0.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0.rotate_left(26)
-    }
-}
+type NodeMap<N> = std::collections::HashMap<N, TreeLabel<N>, BuildHasherDefault<FibonacciHasher>>;
 
 #[derive(Debug)]
 struct TreeLabel<N> {

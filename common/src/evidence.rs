@@ -128,15 +128,11 @@ impl Patch {
 
     /// The run-length encoding of the tile ids: alternately the number of ids to skip and the number of consecutive
     /// tiles.
-    pub fn runs(&self) -> Vec<u32> {
-        let mut runs = Vec::new();
+    pub fn runs(&self) -> impl Iterator<Item = u32> {
         let mut next = 0;
-        for run in self.tiles.chunk_by(|(a, _), (b, _)| a.0 + 1 == b.0) {
-            let TileId(first) = run[0].0;
-            let length = run.len() as u32;
-            runs.extend([first - next, length]);
-            next = first + length;
-        }
-        runs
+        self.tiles.chunk_by(|(a, _), (b, _)| a.0 + 1 == b.0).flat_map(move |run| {
+            let (TileId(first), length) = (run[0].0, run.len() as u32);
+            [first - std::mem::replace(&mut next, first + length), length]
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Add;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -75,22 +76,29 @@ impl TargetId {
 }
 
 /// A guard's name, unique within a run.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct GuardId {
-    /// The first bytes of the name, padded with zeros, as a number that sorts as they do. Guards look one another up in
-    /// every tick, and this settles most comparisons.
-    prefix: u64,
-    name: Arc<str>,
+    /// The first bytes of the name, padded with zeros. Guards look one another up in every tick, so a usual name is
+    /// compared as one integer, and copied without touching the heap.
+    prefix: [u8; Self::PREFIX_BYTES],
+    /// The whole of a name that is longer.
+    long: Option<Arc<String>>,
 }
 
 impl GuardId {
-    const PREFIX_BYTES: usize = 8;
+    const PREFIX_BYTES: usize = 16;
 
     /// `name` has no control character, and so no zero byte.
     fn new(name: &str) -> Self {
-        let byte = |index| name.as_bytes().get(index).copied().unwrap_or(0);
-        Self { prefix: u64::from_be_bytes(std::array::from_fn(byte)), name: name.into() }
+        let prefix = std::array::from_fn(|index| name.as_bytes().get(index).copied().unwrap_or(0));
+        Self { prefix, long: (name.len() > Self::PREFIX_BYTES).then(|| Arc::new(name.to_owned())) }
+    }
+
+    /// A number that sorts as the prefix does.
+    #[inline]
+    fn rank(&self) -> u128 {
+        u128::from_be_bytes(self.prefix)
     }
 
     /// The name that stands in the `guard` field of log events about no guard in particular.
@@ -106,21 +114,28 @@ impl GuardId {
     /// Whether this is a recruit's name, `recruit-N`, under which any process may join.
     #[doc(hidden)]
     pub fn is_recruit(&self) -> bool {
-        self.name.strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
+        self.as_str().strip_prefix("recruit-").is_some_and(|number| number.parse::<u32>().is_ok())
     }
 
     /// The name as text.
     pub fn as_str(&self) -> &str {
-        &self.name
+        match &self.long {
+            Some(name) => name,
+            None => {
+                let length = Self::PREFIX_BYTES - self.rank().trailing_zeros() as usize / 8;
+                std::str::from_utf8(&self.prefix[..length]).expect("the prefix is the whole name")
+            }
+        }
     }
 }
 
 impl Ord for GuardId {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.prefix.cmp(&other.prefix).then_with(|| {
-            if self.name.len() < Self::PREFIX_BYTES { Ordering::Equal } else { self.name.cmp(&other.name) }
-        })
+        match (&self.long, &other.long) {
+            (None, None) => self.rank().cmp(&other.rank()),
+            (own, others) => (self.rank(), own).cmp(&(other.rank(), others)),
+        }
     }
 }
 
@@ -131,24 +146,27 @@ impl PartialOrd for GuardId {
     }
 }
 
-impl PartialEq for GuardId {
+impl Hash for GuardId {
     #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for &word in self.prefix.as_chunks().0 {
+            state.write_u64(u64::from_le_bytes(word));
+        }
+        if let Some(name) = &self.long {
+            state.write(&name.as_bytes()[Self::PREFIX_BYTES..]);
+        }
     }
 }
 
-impl Eq for GuardId {}
-
 impl Serialize for GuardId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.name)
+        serializer.serialize_str(self.as_str())
     }
 }
 
 impl fmt::Debug for GuardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("GuardId").field(&self.name).finish()
+        f.debug_tuple("GuardId").field(&self.as_str()).finish()
     }
 }
 
@@ -174,7 +192,7 @@ impl TryFrom<String> for GuardId {
 
 impl fmt::Display for GuardId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.name.fmt(f)
+        self.as_str().fmt(f)
     }
 }
 
@@ -229,9 +247,10 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn guards_sort_as_their_names_do(first in "a{5,8}[aé]{0,2}", second in "a{5,8}[aé]{0,2}") {
+        fn guards_sort_as_their_names_do(first in "a{13,16}[aé]{0,2}", second in "a{13,16}[aé]{0,2}") {
             let [one, other] = [&first, &second].map(|name| name.parse::<GuardId>().unwrap());
             prop_assert_eq!((one.cmp(&other), one == other), (first.cmp(&second), first == second));
+            prop_assert_eq!(one.as_str(), first);
         }
     }
 }

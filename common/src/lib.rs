@@ -21,6 +21,9 @@ pub mod fault;
 pub mod fault_injector;
 pub mod geometry;
 pub mod grid;
+#[doc(hidden)]
+pub mod guard_map;
+mod hashing;
 pub mod ids;
 pub mod layer;
 #[doc(hidden)]

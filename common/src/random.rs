@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::simd::{Floats, Ints, LANES, Simd, dispatch, math};
+use crate::simd::{Floats, Ints, LANES, Simd, dispatch, math, update_columns};
 
 /// The root of a tree of generators.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -136,15 +136,20 @@ fn fill_uniform<S: Simd>(simd: S, rng: &mut SimdRng, out: &mut [f32]) {
 #[inline(always)]
 fn fill_normal<S: Simd>(simd: S, rng: &mut SimdRng, first: &mut [f32], second: &mut [f32]) {
     let mut lanes = Lanes::load(simd, rng);
-    let second = &mut second[..first.len()];
-    for start in (0..first.len()).step_by(LANES) {
-        math::squared_radius(lanes.draw()).store(first, start);
-    }
-    for start in (0..first.len()).step_by(LANES) {
-        let radius = Floats::load(simd, first, start).sqrt();
+    update_columns!(simd, [], [&mut *first], |[], [square]| *square = math::squared_radius(lanes.draw()));
+    let (first_vectors, first_rest) = first.as_chunks_mut::<LANES>();
+    let (second_vectors, second_rest) =
+        second[..LANES * first_vectors.len() + first_rest.len()].as_chunks_mut::<LANES>();
+    for (first, second) in first_vectors.iter_mut().zip(second_vectors) {
+        let radius = Floats(*first, simd).sqrt();
         let (x, y) = math::direction(lanes.draw());
-        (radius * x).store(first, start);
-        (radius * y).store(second, start);
+        (*first, *second) = ((radius * x).0, (radius * y).0);
+    }
+    if !first_rest.is_empty() {
+        let radius = Floats::load(simd, first_rest, 0).sqrt();
+        let (x, y) = math::direction(lanes.draw());
+        (radius * x).store(first_rest, 0);
+        (radius * y).store(second_rest, 0);
     }
     *rng = lanes.save();
 }

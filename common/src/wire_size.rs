@@ -77,7 +77,7 @@ fn guard_ticks(entries: &[(GuardId, Tick)]) -> usize {
 }
 
 fn patch_bytes(patch: &Patch) -> usize {
-    let tiles = packed(patch.runs().into_iter().map(varint).sum()) + packed(patch.tiles.len());
+    let tiles = packed(patch.runs().map(varint).sum()) + packed(patch.tiles.len());
     scalar(patch.age)
         + scalar(patch.side)
         + scalar(patch.background.0)
@@ -220,7 +220,7 @@ fn value_bytes(value: &Value) -> usize {
 }
 
 fn abilities(abilities: &Abilities) -> usize {
-    let actions: usize = abilities.actions.iter().map(|action| nested(action.to_string().len())).sum();
+    let actions: usize = abilities.actions.iter().map(|action| nested(action.name().len())).sum();
     nested(actions + strings(&abilities.items))
 }
 

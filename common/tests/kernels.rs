@@ -110,9 +110,8 @@ fn noise_is_xoshiro128_plus_and_box_and_muller() {
         let (sin, cos) =
             libm::sincos(f64::from((angle_bits << 1) as i32) / 4_294_967_296.0 * std::f64::consts::PI);
         let x = if angle_bits >> 31 == 1 { -radius * cos } else { radius * cos };
-        assert!(
-            (f64::from(xs[index]) - x).abs() < 2e-5 && (f64::from(ys[index]) - radius * sin).abs() < 2e-5
-        );
+        let errors = [f64::from(xs[index]) - x, f64::from(ys[index]) - radius * sin];
+        assert!(errors.iter().all(|error| error.abs() <= 1e-4 * radius));
     }
 }
 

@@ -45,13 +45,25 @@ fn assert_same(repaired: &Grid, fresh: &Grid, eye: Cell) {
         values
     };
     assert_eq!(seen(repaired), seen(fresh), "sight");
-    let moved = |grid: &Grid| {
+    let moved = |grid: &Grid, model: &Spec| {
         let mut particles = Particles::at(fresh.sectors().walkable().iter().map(|cell| cell.centre()));
-        let walk = builtin_motion_models().build(&Spec::new("walk").with("sigma", 1.5)).unwrap();
-        walk.step(grid, &mut particles, &mut SimdRng::new(Seed(1).stream("moves")));
+        let model = builtin_motion_models().build(model).unwrap();
+        model.step(grid, &mut particles, &mut SimdRng::new(Seed(1).stream("moves")));
         particles.iter().map(|(point, _)| point).collect::<Vec<Point>>()
     };
-    assert_eq!(moved(repaired), moved(fresh), "movement");
+    for model in [Spec::new("walk").with("sigma", 1.5), Spec::new("step")] {
+        assert_eq!(moved(repaired, &model), moved(fresh, &model), "movement");
+    }
+    // The two number their sectors differently.
+    let by_sector = |grid: &Grid| {
+        let floor = fresh.sectors().walkable();
+        let masses = Particles::at(floor.iter().map(|cell| cell.centre())).mass_by_sector(grid);
+        let start = grid.sector_at(floor[0]).unwrap();
+        let distances: std::collections::BTreeMap<_, _> = grid.sectors().nearest_first(&[start]).collect();
+        let sectors = floor.iter().map(|&cell| grid.sector_at(cell).unwrap());
+        sectors.map(|sector| (masses[sector], distances.get(&sector).copied())).collect::<Vec<_>>()
+    };
+    assert_eq!(by_sector(repaired), by_sector(fresh), "masses and distances by sector");
     for &cell in &cells {
         assert_eq!(repaired.connects(eye, cell), fresh.connects(eye, cell), "the way to {cell:?}");
         assert_eq!(repaired.light(cell), fresh.light(cell), "the light at {cell:?}");

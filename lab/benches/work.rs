@@ -105,6 +105,10 @@ impl Tape {
         tapes
     }
 
+    pub(crate) fn guard(&self) -> &str {
+        self.briefing.identity.guard.as_str()
+    }
+
     pub(crate) fn agent(&self) -> Agent {
         Agent::new(self.briefing.clone(), Default::default()).unwrap()
     }

@@ -1,22 +1,21 @@
 //! The engine of a headless run: a world, one [`Process`] for each guard, and the messages between them.
 
 mod process_faults;
+mod thinking;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use posse_agent_core::{Agent, Directive, Perceived, Registries, RemoteMeasurement, Snapshot};
+use posse_agent_core::{Agent, Directive, Perceived, Registries, RemoteMeasurement, Snapshot, Step};
 use posse_common::fault::Fault;
-use posse_common::fault_injector::Delivery;
 use posse_common::ids::{GuardId, Identity, Round, RunId, Tick};
-use posse_common::message::{Batch, Message};
+use posse_common::message::Batch;
 use posse_common::observation::{Observation, Wanted};
-use posse_common::reply::{Action, Counters, Note, Reply};
-use posse_common::sensor::Sensor;
+use posse_common::reply::{Action, Note, Reply};
 use posse_common::spec::Invalid;
 use posse_common::traffic::Discard;
 use posse_world_core::{Limits, Order, Referee, Refusal, Setup, Summary, World};
 
+use self::thinking::{Arrivals, Progress, Sensors, Thinking, measurements};
 use crate::check::{Checker, Findings, GuardStep, Record, forged_reply, stale_identities};
 use crate::process::Process;
 
@@ -32,14 +31,15 @@ pub struct Lab {
     checkpoints: BTreeMap<GuardId, Snapshot>,
     /// The batches that were sent in the last tick.
     in_flight: Vec<Batch>,
-    /// Each guard's sensors as that guard assumes them to be. Oracle rules and the exact filter score readings with them.
-    sensors: BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
+    /// Oracle rules and the exact filter score readings with these.
+    sensors: Sensors,
     /// The observations of the latest tick.
     observations: Vec<(GuardId, Observation)>,
     /// What the guards have produced in the open tick. It is `None` between ticks.
     open_tick: Option<OpenTick>,
     /// The guards that wait in each tick for a directive.
     directed: BTreeSet<GuardId>,
+    is_parallel: bool,
     checker: Option<Checker>,
 }
 
@@ -57,10 +57,7 @@ struct HalfStep {
     /// An index into the tick's observations.
     index: usize,
     perceived: Perceived,
-    /// For the checker: the number of messages that arrived, the counters before them, and the faults that struck.
-    arrived: usize,
-    counted: Counters,
-    struck: Vec<Arc<Message>>,
+    arrivals: Arrivals,
 }
 
 /// The events of one tick.
@@ -95,6 +92,7 @@ impl Lab {
             observations: Vec::new(),
             open_tick: None,
             directed: BTreeSet::new(),
+            is_parallel: false,
             checker: None,
         };
         for guard in &squad {
@@ -106,6 +104,11 @@ impl Lab {
     /// Also checks every tick against the rules of `docs/faults.md`. Call it before the first tick.
     pub fn checked(self) -> Self {
         Self { checker: Some(Checker::new(self.referee.world().setup(), &self.registries)), ..self }
+    }
+
+    /// Steps a large squad on rayon's threads. The run is the same as on one thread.
+    pub fn parallel(self) -> Self {
+        Self { is_parallel: true, ..self }
     }
 
     /// Makes `guard` wait in each tick for [`Lab::follow`], and raise no alarm of its own accord.
@@ -170,13 +173,24 @@ impl Lab {
         let observations = self.referee.open_tick();
         self.record(Record::Opened);
         let mut open_tick = OpenTick::default();
-        for (index, (guard, observation)) in observations.iter().enumerate() {
+        let thinking = Thinking {
+            tick: self.referee.world().tick(),
+            observations: &observations,
+            sensors: &self.sensors,
+            directed: &self.directed,
+            is_parallel: self.is_parallel,
+        };
+        for (index, outcome) in thinking.run(&mut self.processes).into_iter().enumerate() {
+            let (guard, observation) = &observations[index];
             self.inject_stale_replies(guard, observation);
-            let Some(step) = self.begin_step(index, &observations) else { continue };
-            if self.directed.contains(guard) {
-                open_tick.waiting.push(step);
-            } else {
-                self.finish_step(step, None, &observations, &mut open_tick);
+            match outcome {
+                Some((Progress::Perceived(perceived), arrivals)) => {
+                    open_tick.waiting.push(HalfStep { index, perceived, arrivals })
+                }
+                Some((Progress::Responded(step), arrivals)) => {
+                    self.collect_step(&observations[index], step, arrivals, &mut open_tick)
+                }
+                None => {}
             }
         }
         self.observations = observations;
@@ -187,9 +201,12 @@ impl Lab {
     pub(crate) fn follow(&mut self, directive_for: impl Fn(&GuardId) -> Directive) {
         let Some(mut open_tick) = self.open_tick.take() else { return };
         let observations = std::mem::take(&mut self.observations);
-        for step in std::mem::take(&mut open_tick.waiting) {
-            let directive = directive_for(&observations[step.index].0);
-            self.finish_step(step, Some(directive), &observations, &mut open_tick);
+        for HalfStep { index, perceived, arrivals } in std::mem::take(&mut open_tick.waiting) {
+            let (guard, observation) = &observations[index];
+            if let Some(Process { agent, .. }) = self.processes.get_mut(guard) {
+                let step = agent.respond(perceived, observation, Some(directive_for(guard)));
+                self.collect_step(&observations[index], step, arrivals, &mut open_tick);
+            }
         }
         self.observations = observations;
         self.open_tick = Some(open_tick);
@@ -230,34 +247,14 @@ impl Lab {
         }
     }
 
-    /// Returns `None` if the guard of that observation has no process, or a frozen one.
-    fn begin_step(&mut self, index: usize, observations: &[(GuardId, Observation)]) -> Option<HalfStep> {
-        let (guard, observation) = &observations[index];
-        let process = self.processes.get_mut(guard).filter(|process| process.frozen.is_none())?;
-        let tick = self.referee.world().tick();
-        let Delivery { delivered, struck, .. } = process.open_mailbox(tick);
-        let agent = &mut process.agent;
-        let remote = if agent.rule_properties().is_oracle {
-            measurements(&self.sensors, observations, Some(guard))
-        } else {
-            Vec::new()
-        };
-        let arrived = delivered.len();
-        let counted = agent.counters();
-        let perceived = agent.perceive(tick, observation, delivered, &remote);
-        Some(HalfStep { index, perceived, arrived, counted, struck })
-    }
-
-    fn finish_step(
+    fn collect_step(
         &mut self,
-        HalfStep { index, perceived, arrived, counted, struck }: HalfStep,
-        directive: Option<Directive>,
-        observations: &[(GuardId, Observation)],
+        (guard, observation): &(GuardId, Observation),
+        step: Step,
+        Arrivals { count: arrived, counted, struck }: Arrivals,
         open_tick: &mut OpenTick,
     ) {
-        let (guard, observation) = &observations[index];
-        let Some(Process { agent, .. }) = self.processes.get_mut(guard) else { return };
-        let step = agent.respond(perceived, observation, directive);
+        let agent = &self.processes[guard].agent;
         if let Some(checker) = &mut self.checker {
             let audit = &agent.audit();
             let record =
@@ -383,20 +380,4 @@ impl Lab {
         self.processes.insert(guard.clone(), Process::new(agent, &self.referee.world().setup().faults));
         Ok(())
     }
-}
-
-/// One tick's readings, of every guard but `except`.
-fn measurements<'a>(
-    sensors: &'a BTreeMap<GuardId, Vec<Box<dyn Sensor>>>,
-    observations: &'a [(GuardId, Observation)],
-    except: Option<&GuardId>,
-) -> Vec<RemoteMeasurement<'a>> {
-    let mut measurements = Vec::new();
-    for (guard, observation) in observations.iter().filter(|(guard, _)| Some(guard) != except) {
-        for reading in &observation.readings {
-            let sensor = sensors[guard][reading.sensor].as_ref();
-            measurements.push(RemoteMeasurement { sensor, pose: observation.pose, reading });
-        }
-    }
-    measurements
 }

@@ -30,8 +30,8 @@ fn is_open(lab: &Lab) -> bool {
 
 #[test]
 fn a_squad_waits_at_closed_doors_and_catches_once_they_open() {
-    for seed in 1..=5 {
-        let mut lab = builtin("lockdown", &[&format!("seed={seed}"), "belief.particles=500"]).checked();
+    let error = support::mean(5, |seed| {
+        let mut lab = builtin("lockdown", &[seed, "belief.particles=500"]).checked();
         let mut scorer = posse_lab::Scorer::default();
         let swings: Vec<_> = (0..80)
             .flat_map(|_| support::step_scored(&mut lab, &mut scorer).world)
@@ -48,10 +48,11 @@ fn a_squad_waits_at_closed_doors_and_catches_once_they_open() {
             support::step_scored(&mut lab, &mut scorer);
             lab.referee().summary().captures > 0
         });
-        assert!(is_caught, "seed {seed}");
+        assert!(is_caught, "{seed}");
         assert_eq!(lab.findings().unwrap().violation, None);
-        assert!(scorer.score().belief_error.unwrap() < 0.2);
-    }
+        scorer.score().belief_error.unwrap()
+    });
+    assert!(error < 0.12, "{error}");
 }
 
 #[test]

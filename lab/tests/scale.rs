@@ -64,3 +64,30 @@ fn reach_sets_the_distance_of_a_capture() {
     let captures = |reach| written(&corridor(4, 0.1, body), &["ticks=3", reach]).run().captures;
     assert!(captures("guards.0.reach=1.9m") == 0 && captures("guards.0.reach=2.1m") > 0);
 }
+
+#[test]
+fn a_large_squad_plays_the_same_run_on_several_threads_as_on_one() {
+    let play = |threads: Option<usize>, fusion: &str| {
+        let sets = ["guards=24", "particles=100", "ticks=60", "until=never", "radio.loss=0.2", fusion];
+        let mut setup = posse_scenario::Scenario::load("heist", &support::overrides(&sets)).unwrap().setup;
+        setup.faults.extend(posse_lab::chaos(&setup));
+        let mut lab = support::lab(setup).checked();
+        if threads.is_some() {
+            lab = lab.parallel();
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(1)).build().unwrap();
+        let events = pool.install(|| support::play(&mut lab, 60));
+        (events, lab.referee().summary().state_hash)
+    };
+    for fusion in ["fusion=evidence", "fusion=shared"] {
+        assert!(play(Some(4), fusion) == play(None, fusion), "{fusion}");
+    }
+}
+
+#[test]
+fn idle_guards_in_a_crowd_seldom_ask_for_work_that_nobody_has() {
+    let mut lab = support::builtin("search", &["guards=40", "particles=10", "targets=[{absent=true}]"]);
+    let is_request = |(_, event): &&(_, posse_agent_core::Event)| event.name() == "layer.requested";
+    let requests = support::play(&mut lab, 200).iter().filter(is_request).count();
+    assert!((40..=40 * 5).contains(&requests), "{requests}");
+}

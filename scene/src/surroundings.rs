@@ -4,6 +4,7 @@ use posse_common::briefing::Kit;
 use posse_common::geometry::{Point, Pose, turn_between};
 use posse_common::grid::{FixtureId, FixtureKind, Grid};
 use posse_common::ids::GuardId;
+use posse_common::limits::MAX_REACH;
 use posse_common::observation::{Observation, Reach, SeenFixture};
 use posse_common::sensor::{FieldOfView, Outline};
 use posse_common::units::Metres;
@@ -107,12 +108,11 @@ impl Surroundings {
         seen
     }
 
-    fn fallen(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
-        self.named(self.fallen_within(observer.kit.body.notice, observer, grid))
-    }
-
     /// The fallen guards within the observer's `notice`, and those further off that its visual sensors have in view.
-    pub fn fallen_in_view(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
+    fn fallen(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
+        if self.fallen.is_empty() {
+            return Vec::new();
+        }
         let Pose { position, heading } = observer.pose;
         let views = observer.views(grid);
         let range = views.iter().map(|view| view.range).fold(observer.kit.body.notice, f32::max);
@@ -121,20 +121,10 @@ impl Surroundings {
             distance <= observer.kit.body.notice
                 || views.iter().any(|view| distance <= view.range && turn <= view.angle / 2.0)
         };
-        self.named(self.fallen_within(range, observer, grid).filter(is_in_view))
-    }
-
-    fn fallen_within(
-        &self,
-        range: f32,
-        observer: Observer<'_>,
-        grid: &Grid,
-    ) -> impl Iterator<Item = (usize, Point)> {
-        let eye = observer.pose.position;
-        let is_made_out = move |&(_, at): &(usize, Point)| {
-            observer.has_in_torch_beam(at) || grid.conspicuity(eye, at) >= DIMMEST_BODY
+        let is_made_out = |&(_, at): &(usize, Point)| {
+            observer.has_in_torch_beam(at) || grid.conspicuity(position, at) >= DIMMEST_BODY
         };
-        self.fallen.noticed_from(grid, eye, range).filter(is_made_out)
+        self.named(self.fallen.noticed_from(grid, position, range).filter(is_made_out).filter(is_in_view))
     }
 
     fn bystanders(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
@@ -146,10 +136,9 @@ impl Surroundings {
     fn reach(&self, sender: Observer<'_>, grid: &Grid) -> Reach {
         let radio = &sender.kit.settings.radio;
         let receivers = in_radio_reach(grid, &self.everyone, sender.index, sender.pose.position, radio);
-        Reach {
-            nearest: receivers.map(|index| self.figures[index].id.clone()).collect(),
-            unlimited: radio.range.is_none(),
-        }
+        let mut nearest = Vec::with_capacity(MAX_REACH.min(self.figures.len() - 1));
+        nearest.extend(receivers.map(|index| self.figures[index].id.clone()));
+        Reach { nearest, unlimited: radio.range.is_none() }
     }
 
     fn named(&self, entries: impl Iterator<Item = (usize, Point)>) -> Vec<(GuardId, Point)> {

@@ -5,6 +5,7 @@ mod acting;
 mod alerting;
 mod amendment;
 mod directive;
+mod equipment;
 mod input;
 mod mapping;
 mod save;
@@ -17,7 +18,7 @@ use posse_common::briefing::Briefing;
 use posse_common::clue::ClueSensor;
 use posse_common::detection::DetectionSensor;
 use posse_common::geometry::Point;
-use posse_common::grid::{Access, Grid};
+use posse_common::grid::Grid;
 use posse_common::ids::{GuardId, Round, Tick};
 
 use posse_common::message::{Batch, Message};
@@ -31,6 +32,7 @@ use posse_common::tip::TipSensor;
 
 use self::alerting::{Alerting, AlertingInput};
 pub use self::directive::Directive;
+use self::equipment::Equipment;
 pub use self::view::Route;
 
 use crate::behavior::{Decision, Stack};
@@ -74,7 +76,7 @@ pub struct Perceived {
 
 #[derive(Debug)]
 struct Reaction {
-    abilities: Abilities,
+    equipment: Arc<Equipment>,
     ground: Arc<Grid>,
     leash: Option<LeashArea>,
     cue: Option<&'static str>,
@@ -99,6 +101,7 @@ pub struct Agent {
     /// A program decides what the guard radios, so the guard raises no alarm of its own accord.
     is_directed: bool,
     mapper: Mapper,
+    equipment: Arc<Equipment>,
 
     radio: Radio,
     tracker: Tracker,
@@ -138,6 +141,7 @@ impl Agent {
             is_knocked_out: false,
             is_directed: false,
             mapper: Mapper::new(&briefing),
+            equipment: Arc::new(Equipment::new(kit, Vec::new())),
             radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
             tracker,
             reliability: Reliability::default(),
@@ -201,6 +205,7 @@ impl Agent {
         let mut events = std::mem::take(&mut self.pending_events);
         self.receive(tick, observation, inbox, &mut events);
         let radio_events = events.len();
+        self.equipment = self.equipment(observation);
         self.update_map(tick, observation);
         let amended = self.amended(observation).map(Box::new);
         let observation = amended.as_deref().unwrap_or(observation);
@@ -220,11 +225,12 @@ impl Agent {
             self.alerting.knock_out();
             None
         } else {
-            let abilities = self.abilities(observation);
+            let equipment = self.equipment.clone();
             let leash = self.leash(observation);
-            let ground = self.mapper.view().ground(&Access::of_guard(&abilities));
-            let cue = self.react(observation, (&abilities, &ground), &clues, leash.as_ref(), &mut events);
-            Some(Reaction { abilities, ground, leash, cue })
+            let ground = self.mapper.view().ground(&equipment.access);
+            let cue =
+                self.react(observation, (&equipment.abilities, &ground), &clues, leash.as_ref(), &mut events);
+            Some(Reaction { equipment, ground, leash, cue })
         };
         Perceived { events, radio_events, amended, reaction }
     }
@@ -239,17 +245,18 @@ impl Agent {
     ) -> Step {
         let Perceived { mut events, radio_events, amended, reaction } = perceived;
         let observation = amended.as_deref().unwrap_or(observation);
-        let (decision, action) = if let Some(Reaction { abilities, ground, leash, cue }) = reaction {
+        let (decision, action) = if let Some(Reaction { equipment, ground, leash, cue }) = reaction {
+            let abilities = &equipment.abilities;
             self.send_beliefs(observation, directive.and_then(|directive| directive.radio), &mut events);
             self.mapper.send(self.tick, &self.heard, self.radio.reach(observation), &mut self.radio);
             // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
-            self.team(observation, &abilities, &mut events);
+            self.team(observation, abilities, &mut events);
             let decision = match directive {
                 Some(directive) => directive.decision(),
-                None => self.decide(observation, (&abilities, &ground), leash.as_ref(), cue, &mut events),
+                None => self.decide(observation, (abilities, &ground), leash.as_ref(), cue, &mut events),
             };
-            self.announce(&decision, observation, &abilities, &mut events);
-            let action = self.act(observation, (&abilities, &ground), &decision, leash.as_ref());
+            self.announce(&decision, observation, abilities, &mut events);
+            let action = self.act(observation, (abilities, &ground), &decision, leash.as_ref());
             (decision, action)
         } else {
             (self.stack.suspend(), Action::default())
@@ -368,11 +375,10 @@ impl Agent {
         (&mut self.tracker, context)
     }
 
-    /// The actions of the guard's kit, with the items that it has now.
-    fn abilities(&self, observation: &Observation) -> Abilities {
-        let mut abilities = self.briefing.kit.starting_abilities();
-        abilities.items.extend(observation.inventory.keys().cloned());
-        abilities
+    /// The guard's equipment, with the items of `observation`.
+    fn equipment(&self, observation: &Observation) -> Arc<Equipment> {
+        let changed = self.equipment.changed_by(&self.briefing.kit, observation);
+        changed.map_or_else(|| self.equipment.clone(), Arc::new)
     }
 
     /// Takes in this tick's stimuli and alarms. Returns the cue that they make the guard bark.
@@ -473,7 +479,7 @@ impl Agent {
             ground: &self
                 .mapper
                 .view()
-                .ground_for_duties(&Access::of_guard(abilities), observation.pose.position.cell()),
+                .ground_for_duties(&self.equipment.access, observation.pose.position.cell()),
             abilities,
             position: observation.pose.position,
             tick: self.tick,

@@ -47,3 +47,6 @@ pub use posse_common as common;
 pub use registries::Registries;
 pub use snapshot::{SavedState, Snapshot};
 pub use tracker::RemoteMeasurement;
+
+/// A list with an item for each of some peers. In a squad of the usual size it needs no allocation.
+type PerPeer<T> = smallvec::SmallVec<[T; 16]>;

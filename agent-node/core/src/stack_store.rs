@@ -5,13 +5,13 @@ use posse_common::briefing::Briefing;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::ids::Tick;
-use posse_common::layer::LayerSpec;
+use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::limits::MAX_LAYERS;
 use posse_common::spec::Invalid;
 
 use crate::behavior::{Slot, Stack};
 use crate::registries::Registries;
-use crate::teaming::{LayerInfo, LayerProfile, LayerStore};
+use crate::teaming::{LayerInfo, LayerInfos, LayerProfile, LayerStore};
 
 pub(crate) struct StackStore<'a> {
     pub(crate) stack: &'a mut Stack,
@@ -44,8 +44,17 @@ impl StackStore<'_> {
 }
 
 impl LayerStore for StackStore<'_> {
-    fn layers(&self) -> Vec<LayerInfo<'_>> {
+    fn layers(&self) -> LayerInfos<'_> {
         self.stack.slots().iter().map(|slot| self.info(slot)).collect()
+    }
+
+    fn move_layers(&self) -> LayerInfos<'_> {
+        let slots = self.stack.slots().iter().filter(|slot| slot.spec().transfer == Transfer::Move);
+        slots.map(|slot| self.info(slot)).collect()
+    }
+
+    fn has_layer(&self, name: &str) -> bool {
+        self.stack.slots().iter().any(|slot| slot.spec().name == name)
     }
 
     fn answers_silence(&self) -> bool {
@@ -64,7 +73,7 @@ impl LayerStore for StackStore<'_> {
     }
 
     fn check(&self, layer: &LayerSpec) -> Result<(), Invalid> {
-        if self.stack.slots().iter().any(|slot| slot.spec().name == layer.name) {
+        if self.has_layer(&layer.name) {
             return Err(Invalid::new("he has a layer of that name"));
         }
         if self.stack.slots().len() >= MAX_LAYERS {

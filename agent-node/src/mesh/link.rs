@@ -30,6 +30,8 @@ const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(10);
 const CALL_SPAN: Duration = Duration::from_secs(2);
 /// An idle connection is closed after this long, so that the guard keeps sockets only to its current peers.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
+/// In a large squad, calls and idle connections last this many times as long, since opening them is much of the load.
+const LARGE_SQUAD_FACTOR: u32 = 4;
 const ADDRESS_RETRY_INTERVAL: Duration = Duration::from_millis(25);
 
 /// A batch that is queued for a peer.
@@ -81,7 +83,7 @@ impl SenderTask {
             self.shared.warn_if_alone();
         }
         loop {
-            let first = match timeout(IDLE_TIMEOUT, batches.recv()).await {
+            let first = match timeout(self.stretched(IDLE_TIMEOUT), batches.recv()).await {
                 Ok(Some(batch)) => batch,
                 Ok(None) => return,
                 Err(_) => {
@@ -102,7 +104,11 @@ impl SenderTask {
     /// Returns how long a call stays open for more batches: zero in lockstep, where the next batch waits for this one's
     /// confirmation.
     fn span(&self) -> Duration {
-        if self.shared.lockstep { Duration::ZERO } else { CALL_SPAN }
+        if self.shared.lockstep { Duration::ZERO } else { self.stretched(CALL_SPAN) }
+    }
+
+    fn stretched(&self, duration: Duration) -> Duration {
+        if self.shared.is_large_squad { duration * LARGE_SQUAD_FACTOR } else { duration }
     }
 
     fn deadline(&self) -> Duration {

@@ -46,12 +46,15 @@ use crate::args::AgentArgs;
 /// The keepalive interval. A peer closes an idle connection sooner than this, so only a connection whose client has
 /// vanished is ever pinged.
 const KEEPALIVE: Duration = Duration::from_secs(30);
+/// With more guards than this, peer traffic could load a machine enough to make actions late.
+const LARGE_SQUAD: usize = 16;
 
 /// The state that the mesh's tasks share during one incarnation.
 struct Shared {
     radio: Handle,
     me: Contact,
     lockstep: bool,
+    is_large_squad: bool,
     book: watch::Sender<AddressBook>,
     mailbox: Mutex<Mailbox>,
     grid: Arc<Grid>,
@@ -149,9 +152,10 @@ impl Mesh {
         lockstep: bool,
     ) -> PeerLinks {
         let me = Contact { identity: briefing.identity.clone(), address };
+        let is_large_squad = briefing.roster.len() > LARGE_SQUAD;
         // In lockstep every action waits for the radio thread, so the thread keeps its priority.
-        if !lockstep {
-            thread::set_priority(&self.radio, briefing.roster.len());
+        if is_large_squad && !lockstep {
+            thread::lower_priority(&self.radio);
         }
         let local_guards = LocalGuards::of(me.identity.run).ok();
         let is_at_localhost = self.bound.ip().is_unspecified() || self.bound.ip() == Ipv4Addr::LOCALHOST;
@@ -164,6 +168,7 @@ impl Mesh {
             book: watch::Sender::new(AddressBook::new(me.clone())),
             me,
             lockstep,
+            is_large_squad,
             mailbox: Mutex::default(),
             grid: briefing.grid.clone(),
             targets: briefing.targets.len(),

@@ -2,9 +2,6 @@
 
 use tokio::runtime::{Builder, Handle};
 
-/// With more guards than this, peer traffic could load a machine enough to make actions late.
-const LARGE_SQUAD: usize = 16;
-
 /// Starts the radio thread, which lasts as long as the process, and returns a handle to its runtime.
 pub(super) fn start() -> std::io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
@@ -15,10 +12,8 @@ pub(super) fn start() -> std::io::Result<Handle> {
     Ok(handle)
 }
 
-/// Gives the radio thread the lowest priority in a large squad. A late action is lost, whereas a late message is nearly
-/// as useful as a prompt one.
-pub(super) fn set_priority(radio: &Handle, guards: usize) {
-    if guards > LARGE_SQUAD {
-        radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
-    }
+/// Gives the radio thread the lowest priority. A late action is lost, whereas a late message is nearly as useful as a
+/// prompt one.
+pub(super) fn lower_priority(radio: &Handle) {
+    radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
 }

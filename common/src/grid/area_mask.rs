@@ -20,7 +20,7 @@ impl AreaMask {
         let areas: BTreeSet<u32> = chosen.map(|sector| sectors.area(sector)).collect();
         let is_in_another_area =
             |index| sectors.at(index).is_some_and(|sector| !areas.contains(&sectors.area(sector)));
-        let is_left_out: Vec<bool> = (0..sectors.sector_by_cell().len()).map(is_in_another_area).collect();
+        let is_left_out: Vec<bool> = (0..sectors.cell_count()).map(is_in_another_area).collect();
         // An area's label is its first sector. Fixed seeds do not tell a guard where in the area an intruder enters.
         let seeds = areas.iter().map(|&area| sectors.cells(area as usize)[0]).collect();
         is_left_out.contains(&true).then_some(Self { seeds, is_left_out })

@@ -1,24 +1,22 @@
 //! Batched collision tests for particles with SIMD. Each result equals that of [`Grid::is_clear`] bit for bit.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::Grid;
 use super::cow_table::CowTable;
+use super::long_moves::{CORNER_TOLERANCE, test_moves};
+use super::{BATCH, BatchMask, Grid};
 use crate::geometry::{CellBox, Point};
 use crate::simd::{Floats, Ints, LANES, Simd, dispatch, set_bits, update_columns};
-
-/// The maximum number of particles in one call, chosen so that the scratch arrays fit on the stack.
-pub(crate) const BATCH: usize = 256;
 
 /// The low bits of a collision table entry: one for each cell of the 3x3 neighbourhood, set if that cell is walkable.
 /// The bits above them are the cell's clearance.
 const NEIGHBOURS: i32 = 9;
-/// A longer move is left to the scalar test. The cap bounds the ground that a change of one cell affects.
+/// A longer move is tested cell by cell. The cap bounds the ground that a change of one cell affects.
 const MAX_CLEARANCE: u16 = 12;
 /// The bit of the cell itself in its neighbourhood.
 const CENTRE: i32 = 4;
-/// A move that misses a corner by less than this relative margin is left to the exact scalar test.
-const CORNER_TOLERANCE: f32 = 1e-5;
 
 impl Grid {
     /// Moves each point by `scale` times its offset, if the way is clear. Every point must be on the map.
@@ -29,31 +27,22 @@ impl Grid {
         scale: f32,
     ) {
         // The world moves a single intruder, which does not justify building the table.
-        let unresolved = if xs.len() < LANES {
-            [u8::MAX; BATCH / LANES]
-        } else {
-            dispatch!(move_by_table(self, (xs, ys), (dxs, dys), scale))
-        };
-        let words = unresolved.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
-        for (start, word) in (0..).step_by(64).zip(words) {
-            for bit in set_bits(word) {
-                let index = start + bit;
-                if index >= xs.len() {
-                    return;
-                }
-                let from = Point::new(xs[index], ys[index]);
-                let to = Point::new(from.x + dxs[index] * scale, from.y + dys[index] * scale);
-                let end = if self.is_clear(from, to) { to } else { from };
-                xs[index] = end.x;
-                ys[index] = end.y;
-            }
+        if xs.len() < LANES {
+            return (0..xs.len()).for_each(|slot| {
+                self.move_one((&mut xs[slot], &mut ys[slot]), (dxs[slot], dys[slot]), scale)
+            });
+        }
+        let unresolved = dispatch!(move_by_table(self, (xs, ys), (dxs, dys), scale));
+        if unresolved.0 != BatchMask::default().0 {
+            dispatch!(move_unresolved(self, unresolved, (xs, ys), (dxs, dys), scale));
         }
     }
 
-    /// Moves each point to the centre of its own cell, or of the cell to its right, below, left or above if that cell
-    /// is walkable. The point's draw, in [0, 1), chooses among the five.
-    pub(crate) fn step_all(&self, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
-        dispatch!(step(self, xs, ys, draws));
+    fn move_one(&self, (x, y): (&mut f32, &mut f32), (dx, dy): (f32, f32), scale: f32) {
+        let to = Point::new(*x + dx * scale, *y + dy * scale);
+        if self.is_clear(Point::new(*x, *y), to) {
+            (*x, *y) = (to.x, to.y);
+        }
     }
 
     pub(super) fn collision_table(&self) -> &CowTable<u16> {
@@ -115,7 +104,7 @@ fn entries<S: Simd>(simd: S, grid: &Grid, xs: &[f32], ys: &[f32]) -> [i32; BATCH
     entries
 }
 
-/// Makes the moves that one table lookup decides. Returns a bit for each move that needs the scalar test.
+/// Makes the moves that one table lookup decides. Returns the others.
 #[inline(always)]
 fn move_by_table<S: Simd>(
     simd: S,
@@ -123,7 +112,7 @@ fn move_by_table<S: Simd>(
     (xs, ys): (&mut [f32], &mut [f32]),
     (dxs, dys): (&[f32], &[f32]),
     scale: f32,
-) -> [u8; BATCH / LANES] {
+) -> BatchMask {
     let entries = entries(simd, grid, xs, ys);
     let mut unresolved = [0; BATCH / LANES];
     let mut vector = 0;
@@ -143,7 +132,41 @@ fn move_by_table<S: Simd>(
         }
         vector += 1;
     });
-    unresolved
+    BatchMask(unresolved)
+}
+
+/// Gathers the `unresolved` moves into vectors, and makes those that are clear.
+#[inline(always)]
+fn move_unresolved<S: Simd>(
+    simd: S,
+    grid: &Grid,
+    unresolved: BatchMask,
+    (xs, ys): (&mut [f32], &mut [f32]),
+    (dxs, dys): (&[f32], &[f32]),
+    scale: f32,
+) {
+    let (mut slots, mut count) = ([0_u8; BATCH], 0);
+    unresolved.for_each(|slot| {
+        slots[count % BATCH] = slot as u8;
+        // The padding of the last vector may have bits too.
+        count += usize::from(slot < xs.len());
+    });
+    for slots in slots[..count].chunks(LANES) {
+        let (mut from, mut to) = ([[0.0; LANES]; 2], [[0.0; LANES]; 2]);
+        for (lane, slot) in slots.iter().map(|&slot| usize::from(slot)).enumerate() {
+            (from[0][lane], from[1][lane]) = (xs[slot], ys[slot]);
+            (to[0][lane], to[1][lane]) = (xs[slot] + dxs[slot] * scale, ys[slot] + dys[slot] * scale);
+        }
+        let (clear, unsure) = test_moves(simd, grid, from, to);
+        for (lane, slot) in slots.iter().map(|&slot| usize::from(slot)).enumerate() {
+            let ends = select_unpredictable(clear >> lane & 1 == 1, &to, &from);
+            (xs[slot], ys[slot]) = (ends[0][lane], ends[1][lane]);
+        }
+        for slot in set_bits(unsure.into()).filter_map(|lane| slots.get(lane)).map(|&slot| usize::from(slot))
+        {
+            grid.move_one((&mut xs[slot], &mut ys[slot]), (dxs[slot], dys[slot]), scale);
+        }
+    }
 }
 
 /// The components of eight moves along one axis.
@@ -181,20 +204,4 @@ fn pass_corner<S: Simd>(entry: Ints<S>, across: Axis<S>, down: Axis<S>) -> (Ints
         entry.bit(below + across.cells) & (sideways - downwards).bits().select(is_open_beside, is_open_below);
     let is_decided = ((sideways + downwards) * CORNER_TOLERANCE - (sideways - downwards).abs()).bits();
     (is_free << 31, (is_open_beside ^ is_open_below) << 31 & !is_decided)
-}
-
-#[inline(always)]
-fn step<S: Simd>(simd: S, grid: &Grid, xs: &mut [f32], ys: &mut [f32], draws: &[f32]) {
-    let entries = entries(simd, grid, xs, ys);
-    for start in (0..xs.len()).step_by(LANES) {
-        let column = Floats::load(simd, xs, start).truncate();
-        let row = Floats::load(simd, ys, start).truncate();
-        let choice = (Floats::load(simd, draws, start) * 5.0).truncate();
-        // A true mask is -1. The choices are to stay, and to go right, down, left and up.
-        let right = choice.equals(3) - choice.equals(1);
-        let down = choice.equals(4) - choice.equals(2);
-        let is_open = Ints::load(simd, &entries, start).bit(down + down + down + right + CENTRE).above(0);
-        ((column + (right & is_open)).to_floats() + 0.5).store(xs, start);
-        ((row + (down & is_open)).to_floats() + 0.5).store(ys, start);
-    }
 }

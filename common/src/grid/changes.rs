@@ -86,6 +86,7 @@ impl Grid {
             tile_graph: OnceLock::new(),
             sight_table: OnceLock::new(),
             collision_table: OnceLock::new(),
+            floor_bitmap: OnceLock::new(),
             flow_fields: Default::default(),
         }
     }
@@ -160,6 +161,10 @@ impl Grid {
         if let Some(mut table) = self.collision_table.take() {
             areas.values().for_each(|&area| self.repair_collision_table(&mut table, area));
             self.collision_table = table.into();
+        }
+        if let Some(mut bitmap) = self.floor_bitmap.take() {
+            self.repair_floor_bitmap(&mut bitmap, flipped.iter().copied());
+            self.floor_bitmap = bitmap.into();
         }
         if let Some(mut graph) = self.tile_graph.take() {
             areas.values().for_each(|&area| graph.repair(area, |cell| self.is_in_play(cell)));

@@ -1,6 +1,7 @@
 //! Fixtures: the doors, lamps, lockers, vents and loot that are part of a level, and who can pass them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -145,7 +146,8 @@ impl FixtureKind {
 pub struct Access {
     is_intruder: bool,
     has_hands: bool,
-    keys: BTreeSet<String>,
+    /// Sorted.
+    keys: Arc<[String]>,
     /// Whether each hand door is taken to be in its usual state.
     is_lasting: bool,
 }
@@ -154,12 +156,12 @@ impl Access {
     /// That of a guard.
     pub fn of_guard(abilities: &Abilities) -> Self {
         let has_hands = abilities.actions.contains(&Ability::Open);
-        Self { has_hands, keys: abilities.items.clone(), ..Self::default() }
+        Self { has_hands, keys: abilities.items.iter().cloned().collect(), ..Self::default() }
     }
 
     /// That of an intruder who carries `items`.
     pub fn of_intruder(items: &BTreeSet<String>) -> Self {
-        Self { is_intruder: true, has_hands: true, keys: items.clone(), is_lasting: false }
+        Self { is_intruder: true, has_hands: true, keys: items.iter().cloned().collect(), is_lasting: false }
     }
 
     /// This access in the long run, in which a locked door that happens to stand open is no way through.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::batch_collision::{BATCH, cell_indices};
+use super::BATCH;
+use super::batch_collision::cell_indices;
 use super::fixture::{Fixture, FixtureId, FixtureKind};
 use super::light::lit_box;
 use super::lighting::Lighting;
@@ -115,9 +116,13 @@ impl Grid {
         self.fixtures.locker_near(self.index(cell)?)
     }
 
-    /// The index of each point that has a [locker near](Self::locker_near), with that locker. All must be on the map.
-    pub(crate) fn points_near_lockers(&self, xs: &[f32], ys: &[f32]) -> Vec<(usize, FixtureId)> {
-        let mut near = Vec::new();
+    /// Visits the index of each point that has a [locker near](Self::locker_near), with that locker. All must be on the map.
+    pub(crate) fn for_each_near_a_locker(
+        &self,
+        xs: &[f32],
+        ys: &[f32],
+        mut visit: impl FnMut(usize, FixtureId),
+    ) {
         let mut entries = [0; BATCH];
         let mut slots = [0; BATCH + 1];
         for (first, (xs, ys)) in (0..).step_by(BATCH).zip(xs.chunks(BATCH).zip(ys.chunks(BATCH))) {
@@ -129,9 +134,8 @@ impl Grid {
                 slots[count] = slot;
                 count += usize::from(entry > 0);
             }
-            near.extend(slots[..count].iter().map(|&slot| (first + slot, entries[slot] as FixtureId - 1)));
+            slots[..count].iter().for_each(|&slot| visit(first + slot, entries[slot] as FixtureId - 1));
         }
-        near
     }
 
     /// The open floor beside a locker, from which it is opened and onto which one leaves it.

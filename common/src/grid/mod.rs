@@ -2,7 +2,9 @@
 
 mod area_mask;
 mod areas;
+mod batch;
 mod batch_collision;
+mod batch_steps;
 mod changes;
 mod clearance;
 mod cow_table;
@@ -14,11 +16,13 @@ mod flow_field;
 mod horizon;
 mod light;
 mod lighting;
+mod long_moves;
 mod nearest;
 mod octile_search;
 mod play_area;
 mod rays;
 mod sector_mass;
+mod sector_search;
 mod sectors;
 mod serialize;
 mod sight;
@@ -31,7 +35,7 @@ mod view;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use batch_collision::BATCH;
+pub(crate) use batch::{BATCH, BatchMask};
 pub use changes::LayoutChange;
 #[doc(hidden)]
 pub use distance_field::DistanceField;
@@ -39,6 +43,8 @@ pub(crate) use distance_field::{DistanceFieldCache, Medium, Spread};
 pub use fixture::{Access, Fixture, FixtureId, FixtureKind, LOCKER_STAYS_OPEN};
 pub(crate) use flow_field::FlowField;
 pub use lighting::Lighting;
+pub use sector_mass::SectorMasses;
+pub use sector_search::SectorSearch;
 pub use sectors::{Sector, SectorId, Sectors};
 pub use terrain::Terrain;
 #[doc(hidden)]
@@ -90,6 +96,7 @@ pub struct Grid {
     /// Per-cell lookup tables for the SIMD kernels, built on first use.
     sight_table: OnceLock<CowTable<u8>>,
     collision_table: OnceLock<CowTable<u16>>,
+    floor_bitmap: OnceLock<CowTable<i32, 32>>,
     flow_fields: FlowFieldCache,
 }
 
@@ -131,6 +138,7 @@ impl Grid {
             tile_graph: OnceLock::new(),
             sight_table: OnceLock::new(),
             collision_table: OnceLock::new(),
+            floor_bitmap: OnceLock::new(),
             flow_fields: FlowFieldCache::default(),
         })
     }
@@ -265,6 +273,7 @@ impl Grid {
         self.tile_graph();
         self.sight_table();
         self.collision_table();
+        self.floor_bitmap();
         self.play_cell_count();
         self.sectors().area(0);
     }

@@ -9,7 +9,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::areas::Areas;
 use super::cow_table::CowTable;
-use crate::dijkstra::{DenseLabels, Dijkstra};
 use crate::geometry::{Cell, CellBox, Point};
 use crate::limits::MAX_MAP_SIDE;
 use crate::units::{Metres, Scale};
@@ -40,6 +39,11 @@ enum SectorCells {
     Repaired(Vec<Cell>),
 }
 
+/// A sector's neighbours with their distances, packed so that a search reads half a cache line for each sector. Spare
+/// places lead back to the sector itself. A sector with more neighbours has [`NO_SECTOR`] in all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Links([(u32, f32); 4]);
+
 /// Every sector of a map. A clone shares all that it has not repaired.
 #[derive(Clone, Debug)]
 pub struct Sectors {
@@ -47,12 +51,17 @@ pub struct Sectors {
     /// The side of a block, in cells.
     side: i32,
     planned: CowTable<Sector, 16>,
+    /// Those of the `planned` sectors.
+    links: CowTable<Links, 16>,
     /// The sectors that repairs have needed beyond those of the floor plan, whose ids they follow.
     added: Vec<Sector>,
     /// The floor plan's walkable cells, sector by sector.
     planned_cells: Arc<[Cell]>,
     /// The sector of each cell in row-major order, or [`NO_SECTOR`].
     sector_by_cell: CowTable<u32>,
+    /// For each block in row-major order, its sector if it has only one, or else [`NO_SECTOR`]. On a large map this stays in
+    /// the cache, and the table of cells does not.
+    sector_by_block: CowTable<u32, 64>,
     /// The ids that each block which may change can give to its sectors, by the block's top-left cell.
     ids_by_block: Arc<BTreeMap<Cell, Vec<SectorId>>>,
     areas: Areas,
@@ -99,13 +108,17 @@ impl Sectors {
             bounds,
             side,
             planned: spans.into_iter().enumerate().map(sector).collect::<Vec<_>>().into(),
+            links: Vec::new().into(),
             added: Vec::new(),
             planned_cells: cells.into(),
             sector_by_cell,
+            sector_by_block: Vec::new().into(),
             ids_by_block: Arc::default(),
             areas: Areas::default(),
             repaired_cells: None,
         };
+        sectors.links = (0..sectors.count()).map(|id| sectors.links_of(id)).collect::<Vec<_>>().into();
+        sectors.sector_by_block = sectors.sole_sectors().into();
         for cell in changeable {
             sectors.make_changeable(block_of(cell, side));
         }
@@ -163,19 +176,36 @@ impl Sectors {
         inside.flat_map(|id| self.cells(id)).copied().collect()
     }
 
-    /// The sectors reachable from any of `starts`, nearest first, by Dijkstra's algorithm.
-    ///
-    /// Each comes with its approximate walking distance in cells, measured from sector centre to sector centre.
-    pub fn nearest_first(&self, starts: &[SectorId]) -> impl Iterator<Item = (SectorId, f32)> + use<'_> {
-        let mut search = Dijkstra::new(DenseLabels::new(self.count()), starts);
-        std::iter::from_fn(move || {
-            let (id, distance) = search.settle_next()?;
-            let centre = self[id].centre.centre();
-            for &next in &self[id].neighbours {
-                search.relax(id, next, distance + centre.distance(self[next].centre.centre()));
+    /// Calls `visit` with each neighbour of a sector, and the distance between their centres.
+    #[inline]
+    pub(super) fn for_each_link(&self, id: SectorId, mut visit: impl FnMut(SectorId, f32)) {
+        match self.links.get(id) {
+            Some(&Links([(NO_SECTOR, _), ..])) | None => {
+                self.measure_links(id).for_each(|(to, length)| visit(to, length))
             }
-            Some((id, distance))
-        })
+            Some(Links(links)) => links.iter().for_each(|&(to, length)| visit(to as SectorId, length)),
+        }
+    }
+
+    fn measure_links(&self, id: SectorId) -> impl Iterator<Item = (SectorId, f32)> {
+        let centre = self[id].centre.centre();
+        self[id].neighbours.iter().map(move |&next| (next, centre.distance(self[next].centre.centre())))
+    }
+
+    fn links_of(&self, id: SectorId) -> Links {
+        let mut links = [(id as u32, 1.0); 4];
+        if self[id].neighbours.len() > links.len() {
+            return Links([(NO_SECTOR, 0.0); 4]);
+        }
+        for (link, (to, length)) in links.iter_mut().zip(self.measure_links(id)) {
+            *link = (to as u32, length);
+        }
+        Links(links)
+    }
+
+    /// A bound, in cells, on the distance between the centres of two adjacent sectors.
+    pub(super) fn longest_link(&self) -> usize {
+        3 * self.side as usize
     }
 
     /// A cell of the block of each sector that the floor plan lacks, in the order of their ids.
@@ -190,8 +220,33 @@ impl Sectors {
         (sector != NO_SECTOR).then_some(sector as usize)
     }
 
-    pub(super) fn sector_by_cell(&self) -> &CowTable<u32> {
-        &self.sector_by_cell
+    pub(super) fn cell_count(&self) -> usize {
+        self.sector_by_cell.len()
+    }
+
+    /// The sector of a walkable cell, from the index of its block in row-major order and from its own.
+    #[inline]
+    pub(super) fn of_walkable(&self, block: usize, cell: usize) -> Option<u32> {
+        let known = |sector: Option<&u32>| sector.copied().filter(|&sector| sector != NO_SECTOR);
+        known(self.sector_by_block.get(block)).or_else(|| known(self.sector_by_cell.get(cell)))
+    }
+
+    /// The side of a block in cells, and the number of blocks in a row.
+    pub(super) fn block_layout(&self) -> (i32, i32) {
+        (self.side, self.bounds.max.x / self.side + 1)
+    }
+
+    fn block_index(&self, cell: Cell) -> usize {
+        (cell.y / self.side * self.block_layout().1 + cell.x / self.side) as usize
+    }
+
+    fn sole_sectors(&self) -> Vec<u32> {
+        let mut by_block = vec![None; self.block_index(self.bounds.max) + 1];
+        for id in 0..self.count() {
+            let sole = &mut by_block[self.block_index(self[id].centre)];
+            *sole = Some(if sole.is_none() { id as u32 } else { NO_SECTOR });
+        }
+        by_block.into_iter().map(|sole| sole.unwrap_or(NO_SECTOR)).collect()
     }
 }
 
@@ -205,6 +260,7 @@ impl Sectors {
             let block = block_of(corner, self.side);
             self.make_changeable(block);
             self.partition(block, &is_walkable);
+            self.sector_by_block.set(self.block_index(corner), NO_SECTOR);
             stale.extend(&self.ids_by_block[&corner]);
             stale.extend(self.sectors_in(block.expanded(1)));
         }
@@ -212,6 +268,9 @@ impl Sectors {
             let neighbours = neighbours_of(id, self.cells(id), self.bounds, &self.sector_by_cell);
             if neighbours != self[id].neighbours {
                 self.sector_mut(id).neighbours = neighbours;
+            }
+            if id < self.links.len() {
+                self.links.set(id, self.links_of(id));
             }
         }
         self.repaired_cells = Some(OnceLock::new());

@@ -3,28 +3,21 @@
 //! A particle that changes its mode needs random numbers of its own, and is left to the scalar code.
 
 use super::mode_switching::Mode;
-use crate::grid::BATCH;
-use crate::simd::{Floats, Ints, LANES, Simd, set_bits};
+use super::wall_following::straight_ahead;
+use crate::grid::{BATCH, BatchMask};
+use crate::simd::{Floats, Ints, LANES, Simd};
 
-/// A bit for each particle of a batch.
-#[derive(Clone, Copy, Default)]
-pub(super) struct BatchMask([u8; BATCH / LANES]);
-
-impl BatchMask {
-    /// The slots whose bits are set, in ascending order.
-    #[inline]
-    pub(super) fn for_each(self, mut visit: impl FnMut(usize)) {
-        for (start, &bytes) in (0..).step_by(64).zip(self.0.as_chunks().0) {
-            for bit in set_bits(u64::from_le_bytes(bytes)) {
-                visit(start + bit);
-            }
-        }
+/// The particles that are where they were before.
+#[inline(always)]
+pub(super) fn unmoved<S: Simd>(simd: S, [xs, ys]: [&[f32]; 2], [old_xs, old_ys]: [&[f32]; 2]) -> BatchMask {
+    let mut mask = BatchMask::default();
+    for start in (0..xs.len()).step_by(LANES) {
+        let across = Floats::load(simd, xs, start).bits() ^ Floats::load(simd, old_xs, start).bits();
+        let down = Floats::load(simd, ys, start).bits() ^ Floats::load(simd, old_ys, start).bits();
+        let is_present = Ints::counting(simd, start).below(xs.len() as i32);
+        mask.0[start / LANES] = ((across | down).equals(0) & is_present).to_bits();
     }
-
-    #[inline]
-    pub(super) fn insert(&mut self, slot: usize) {
-        self.0[slot / LANES] |= 1 << (slot % LANES);
-    }
+    mask
 }
 
 /// The model's columns for one batch.
@@ -50,6 +43,8 @@ pub(super) struct Rates {
     pub(super) root_time: f32,
 }
 
+/// The standard deviation of a running target's turn in a tick of the default length, in degrees.
+pub(super) const TURN: f32 = 15.0;
 /// The standard deviation of a travelling target's step along each axis, as a share of its speed.
 pub(super) const SWAY: f32 = 0.3;
 /// The same for a target that stands still. It keeps copies of one particle from coinciding.
@@ -77,10 +72,8 @@ pub(super) fn classify<S: Simd>(
 ) -> Groups {
     let mut groups = Groups::default();
     for start in (0..draws.len()).step_by(LANES) {
-        let [code, aim, speed, draw] = [batch.codes, batch.aims, batch.speeds, draws].map(
-            #[inline(always)]
-            |column| Floats::load(simd, column, start),
-        );
+        let (code, aim) = (Floats::load(simd, batch.codes, start), Floats::load(simd, batch.aims, start));
+        let (speed, draw) = (Floats::load(simd, batch.speeds, start), Floats::load(simd, draws, start));
         let (mode, goal) = (code.truncate(), aim.truncate());
         let is_running = mode.equals(Mode::RUNNING);
         let goals =
@@ -107,31 +100,34 @@ fn is_whole<S: Simd>(values: Floats<S>) -> Ints<S> {
     (values.truncate().to_floats().bits() ^ values.bits()).equals(0)
 }
 
-/// Writes the offset of each regular particle that does not run, from its `normal` draws. One that travels heads for its
-/// point of `ahead`.
+/// Writes the offset of each regular particle from its `normal` draws, and the heading that it has if it runs. One that
+/// travels heads for its point of `ahead`, and one that runs goes straight on.
 #[inline(always)]
 pub(super) fn offsets<S: Simd>(
     simd: S,
     batch: Batch<'_>,
     rates: &Rates,
     (normal, ahead, strides): (&[[f32; BATCH]; 2], &[[f32; BATCH]; 2], &[f32; BATCH]),
-    [dxs, dys]: &mut [[f32; BATCH]; 2],
+    [dxs, dys, headings]: &mut [[f32; BATCH]; 3],
 ) {
     for start in (0..batch.xs.len().min(BATCH)).step_by(LANES) {
         let mode = Floats::load(simd, batch.codes, start).truncate();
         let travels = mode.equals(Mode::TRAVELLING) | mode.equals(Mode::FLEEING);
         let at_rest =
             mode.equals(Mode::WALKING).select_floats(Floats::splat(simd, 1.0), Floats::splat(simd, FIDGET));
-        let deviation = travels.select_floats(Floats::splat(simd, SWAY), at_rest)
-            * Floats::load(simd, batch.speeds, start)
-            / rates.root_time;
+        let speed = Floats::load(simd, batch.speeds, start);
+        let deviation = travels.select_floats(Floats::splat(simd, SWAY), at_rest) * speed / rates.root_time;
         let across = Floats::load(simd, &ahead[0], start) - Floats::load(simd, batch.xs, start);
         let down = Floats::load(simd, &ahead[1], start) - Floats::load(simd, batch.ys, start);
         let share =
             (Floats::load(simd, strides, start) / (across * across + down * down).sqrt()).at_most(1.0);
         let sway_x = deviation * Floats::load(simd, &normal[0], start);
         let sway_y = deviation * Floats::load(simd, &normal[1], start);
-        travels.select_floats(share * across + sway_x, sway_x).store(dxs, start);
-        travels.select_floats(share * down + sway_y, sway_y).store(dys, start);
+        let turn = Floats::load(simd, &normal[0], start) * (TURN * rates.root_time);
+        let [run_x, run_y, heading] = straight_ahead(Floats::load(simd, batch.aims, start) + turn, speed);
+        let runs = mode.equals(Mode::RUNNING);
+        runs.select_floats(run_x, travels.select_floats(share * across + sway_x, sway_x)).store(dxs, start);
+        runs.select_floats(run_y, travels.select_floats(share * down + sway_y, sway_y)).store(dys, start);
+        heading.store(headings, start);
     }
 }

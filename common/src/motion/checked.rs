@@ -48,6 +48,10 @@ impl MotionModel for CheckedMotion {
         self.model.transition_kernel(grid)
     }
 
+    fn has_large_kernel(&self) -> bool {
+        self.model.has_large_kernel()
+    }
+
     fn forecast(&self, grid: &Grid, particles: &Particles, place: Point, radius: f32) -> Option<Course> {
         self.model.forecast(grid, particles, place, radius)
     }

@@ -3,9 +3,11 @@
 //! A target near a locker slips into it at a steady rate, and leaves it by the front at another. Its own motion never
 //! takes it inside.
 
+use smallvec::SmallVec;
+
 use super::transition::{TransitionKernel, walkable_indices};
 use crate::geometry::{Cell, Point};
-use crate::grid::{FixtureId, Grid};
+use crate::grid::{BATCH, FixtureId, Grid};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
 use crate::units::Seconds;
@@ -15,22 +17,27 @@ const TIME_TO_HIDE: Seconds = Seconds(4.0);
 /// The mean time for which it then stays inside.
 const HIDING_TIME: Seconds = Seconds(12.0);
 
-/// The particles in or near a locker, each with where it was before this tick's move.
-pub(super) struct NearLockers(Vec<(usize, FixtureId, Point)>);
+/// The particles in or near a locker, each with where it was before this tick's move. Usually they fit on the stack.
+#[derive(Default)]
+pub(super) struct NearLockers(SmallVec<[(u32, u32, Point); 512]>);
 
 impl NearLockers {
-    pub(super) fn find(grid: &Grid, particles: &Particles) -> Self {
-        let near = grid.points_near_lockers(particles.xs(), particles.ys()).into_iter();
-        Self(near.map(|(index, locker)| (index, locker, particles.point(index))).collect())
+    pub(super) fn find(&mut self, grid: &Grid, particles: &Particles) {
+        grid.for_each_near_a_locker(particles.xs(), particles.ys(), |index, locker| {
+            self.0.push((index as u32, locker as u32, particles.point(index)));
+        });
     }
 
     /// Corrects the moves that the model has made.
-    pub(super) fn apply(self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
-        let mut draws = vec![0.0; self.0.len()];
-        rng.fill_uniform(&mut draws);
+    pub(super) fn apply(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
+        let mut draws = [0.0; BATCH];
         let (hide, leave) = (chance(grid, TIME_TO_HIDE), chance(grid, HIDING_TIME));
         let Columns { xs, ys, .. } = particles.columns_mut(0);
-        for ((index, locker, before), draw) in self.0.into_iter().zip(draws) {
+        for (rank, &(index, locker, before)) in self.0.iter().enumerate() {
+            if rank % BATCH == 0 {
+                rng.fill_uniform(&mut draws[..BATCH.min(self.0.len() - rank)]);
+            }
+            let (index, locker, draw) = (index as usize, locker as FixtureId, draws[rank % BATCH]);
             let after = Point::new(xs[index], ys[index]);
             let cells = grid.fixtures()[locker].cells;
             let end = if cells.contains(before.cell()) {

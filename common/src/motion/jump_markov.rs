@@ -4,20 +4,20 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::batch_moves::{Batch, FIDGET, FLIGHT_FACTOR, Groups, Rates, SWAY, classify, offsets};
+use super::batch_moves::{
+    Batch, FIDGET, FLIGHT_FACTOR, Groups, Rates, SWAY, TURN, classify, offsets, unmoved,
+};
 use super::goals::{BriefedGoals, GoalKind, Goals};
 use super::mode_switching::{Habits, Mode, ModeChain};
 use super::model::{Course, MotionModel, move_by};
 use super::wall_following::move_ahead;
-use crate::geometry::{Cell, Point, Pose, normal_angle};
+use crate::geometry::{Cell, Point, Pose};
 use crate::grid::{BATCH, Grid};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
 use crate::simd::dispatch;
 use crate::units::Scale;
 
-/// The standard deviation of a running target's turn in a tick of the default length, in degrees.
-const TURN: f32 = 15.0;
 /// A course is forecast once this share of the belief around a place has one goal.
 const AGREEMENT: f32 = 0.5;
 /// The net speed of a target away from where it was, as a share of the top speed, over all modes.
@@ -165,13 +165,12 @@ impl Mover<'_> {
     /// The offset of a particle that runs, and its heading afterwards.
     #[inline]
     fn run(&self, from: Point, heading: f32, speed: f32, (first, second): (f32, f32)) -> ((f32, f32), f32) {
-        let heading = normal_angle(heading + TURN * self.rates.root_time * first);
-        let to = move_ahead(self.grid, Pose { position: from, heading }, speed, second > 0.0);
-        ((to.position.x - from.x, to.position.y - from.y), to.heading)
+        let heading = heading + TURN * self.rates.root_time * first;
+        move_ahead(self.grid, Pose { position: from, heading }, speed, second > 0.0)
     }
 
-    /// Writes the offset of each particle that neither runs nor is irregular. One that arrives or is thwarted becomes irregular.
-    fn common_offsets(&self, batch: Batch<'_>, draws: &BatchDraws, out: &mut [[f32; BATCH]; 2]) -> Groups {
+    /// Writes the offset of each regular particle, and its heading if it runs. One that arrives or is thwarted becomes irregular.
+    fn common_offsets(&self, batch: Batch<'_>, draws: &BatchDraws, out: &mut [[f32; BATCH]; 3]) -> Groups {
         let mut strides = [0.0; BATCH];
         let mut groups =
             dispatch!(classify(batch, &self.rates, &draws.switches[..batch.xs.len()], &mut strides));
@@ -235,25 +234,29 @@ impl MotionModel for JumpMarkovModel {
             unreachable!("three columns were asked for")
         };
         let mut draws = BatchDraws::new();
-        let mut offsets = [[0.0; BATCH]; 2];
+        let mut offsets = [[0.0; BATCH]; 3];
+        let [mut old_xs, mut old_ys] = [[0.0; BATCH]; 2];
         for start in (0..xs.len()).step_by(BATCH) {
             let count = BATCH.min(xs.len() - start);
             let [xs, ys, codes, aims, speeds] =
                 [&mut *xs, ys, codes, aims, speeds].map(|column| &mut column[start..][..count]);
             draws.fill(count, rng);
             let groups = mover.common_offsets(Batch { xs, ys, codes, aims, speeds }, &draws, &mut offsets);
-            let [dxs, dys] = &mut offsets;
-            groups.running.for_each(|slot| {
-                let from = Point::new(xs[slot], ys[slot]);
-                ((dxs[slot], dys[slot]), aims[slot]) =
-                    mover.run(from, aims[slot], speeds[slot], draws.of(slot).normal);
-            });
+            let [dxs, dys, headings] = &mut offsets;
+            groups.running.for_each(|slot| aims[slot] = headings[slot]);
             groups.irregular.for_each(|slot| {
                 let columns = [&mut codes[slot], &mut aims[slot], &mut speeds[slot]];
                 (dxs[slot], dys[slot]) =
                     self.step(&mover, Point::new(xs[slot], ys[slot]), columns, &draws.of(slot), rng);
             });
+            old_xs[..count].copy_from_slice(xs);
+            old_ys[..count].copy_from_slice(ys);
             move_by(grid, (xs, ys), (&dxs[..count], &dys[..count]), 1.0);
+            (groups.running & dispatch!(unmoved([xs, ys], [&old_xs, &old_ys]))).for_each(|slot| {
+                let from = Pose { position: Point::new(xs[slot], ys[slot]), heading: aims[slot] };
+                let ((dx, dy), heading) = move_ahead(grid, from, speeds[slot], draws.of(slot).normal.1 > 0.0);
+                (xs[slot], ys[slot], aims[slot]) = (xs[slot] + dx, ys[slot] + dy, heading);
+            });
         }
     }
 

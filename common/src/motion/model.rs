@@ -42,6 +42,11 @@ pub trait MotionModel: Debug + Send + Sync {
         None
     }
 
+    /// Whether that kernel has many states for each cell, so that an exact filter on a large map would be slow.
+    fn has_large_kernel(&self) -> bool {
+        false
+    }
+
     /// Where the target is heading, if the particles within `radius` cells of `place` agree on that.
     /// The `pursue` layer uses it to head the target off.
     fn forecast(&self, _grid: &Grid, _particles: &Particles, _place: Point, _radius: f32) -> Option<Course> {
@@ -70,11 +75,13 @@ impl dyn MotionModel {
     /// Initialises any new particles, and moves all of them one tick on. Some hide in the map's lockers.
     pub fn step(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         self.initialize(particles, rng);
-        let near_lockers = grid.has_lockers().then(|| NearLockers::find(grid, particles));
-        self.advance(grid, particles, rng);
-        if let Some(near_lockers) = near_lockers {
-            near_lockers.apply(grid, particles, rng);
+        if !grid.has_lockers() {
+            return self.advance(grid, particles, rng);
         }
+        let mut near_lockers = NearLockers::default();
+        near_lockers.find(grid, particles);
+        self.advance(grid, particles, rng);
+        near_lockers.apply(grid, particles, rng);
     }
 
     /// The same as `step`, as transition probabilities, if the model has a kernel.

@@ -42,7 +42,13 @@ impl Diffusion {
 
 impl TransitionKernel for Diffusion {
     fn apply(&self, probabilities: &mut Vec<f64>) {
-        diffuse(probabilities, self.variance, |cell| self.neighbours[cell].map(|index| index as usize));
+        let (rounds, flow) = diffusion_rounds(self.variance);
+        for _ in 0..rounds {
+            let next = |(&own, neighbours): (&f64, &[u32; 4])| {
+                own + flow * neighbours.iter().map(|&other| probabilities[other as usize] - own).sum::<f64>()
+            };
+            *probabilities = probabilities.iter().zip(&self.neighbours).map(next).collect();
+        }
     }
 }
 
@@ -55,20 +61,8 @@ pub(super) fn walkable_indices(grid: &Grid) -> impl Fn(Cell) -> u32 {
     move |cell| grid.index(cell).map_or(0, |place| indices[place])
 }
 
-/// Adds `variance` along each axis, in as many rounds as keep every flow within [`MAX_FLOW`].
-pub(super) fn diffuse<const N: usize>(
-    probabilities: &mut Vec<f64>,
-    variance: f32,
-    neighbours: impl Fn(usize) -> [usize; N],
-) {
+/// The rounds of diffusion that add `variance` along each axis, and the flow in each, which is within [`MAX_FLOW`].
+pub(super) fn diffusion_rounds(variance: f32) -> (usize, f64) {
     let rounds = (variance / (2.0 * MAX_FLOW) - 1e-4).ceil();
-    for _ in 0..rounds as usize {
-        let flow = f64::from(variance / rounds / 2.0);
-        let next = |state: usize| {
-            let own = probabilities[state];
-            let inflow: f64 = neighbours(state).iter().map(|&other| probabilities[other] - own).sum();
-            own + flow * inflow
-        };
-        *probabilities = (0..probabilities.len()).map(next).collect();
-    }
+    (rounds as usize, f64::from(variance / rounds / 2.0))
 }

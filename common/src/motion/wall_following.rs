@@ -1,19 +1,43 @@
-//! One move of a target that keeps its heading, and turns no more than it must at a wall.
+//! The moves of a target that keeps its heading, and turns no more than it must at a wall.
 
-use crate::geometry::{Pose, normal_angle};
+use crate::geometry::{Point, Pose, normal_angle};
 use crate::grid::Grid;
+use crate::simd::{Floats, Ints, LANES, Portable, Simd, math};
 
 /// The turns, in degrees, that are tried in order until the way is clear.
 const TURNS: [f32; 12] = [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
 
-/// The pose after a move of `distance` cells. Each turn is tried towards +y first if `clockwise`.
-pub(super) fn move_ahead(grid: &Grid, from: Pose, distance: f32, clockwise: bool) -> Pose {
-    for turn in TURNS {
-        let heading = normal_angle(from.heading + if clockwise { turn } else { -turn });
-        let position = from.position.offset(heading, distance);
-        if grid.is_clear(from.position, position) {
-            return Pose { position, heading };
+/// The offset of a move of `distance` cells, and the heading afterwards. Each turn is tried towards +y first if `clockwise`.
+pub(super) fn move_ahead(grid: &Grid, from: Pose, distance: f32, clockwise: bool) -> ((f32, f32), f32) {
+    let Pose { position, heading } = from;
+    for turns in TURNS.chunks(LANES) {
+        let signed = Floats::load(Portable, turns, 0) * if clockwise { 1.0 } else { -1.0 };
+        let (headings, _) = wrap(signed + normal_angle(heading));
+        let (across, down) = math::unit_vector(headings);
+        for lane in 0..turns.len() {
+            let (dx, dy) = (across.0[lane] * distance, down.0[lane] * distance);
+            if grid.is_clear(position, Point::new(position.x + dx, position.y + dy)) {
+                return ((dx, dy), headings.0[lane]);
+            }
         }
     }
-    from
+    ((0.0, 0.0), normal_angle(heading))
+}
+
+/// The first try of [`move_ahead`] for eight particles: their offsets, and their headings in [0, 360). A particle that
+/// is over a turn outside that range gets no offset, and so is left to `move_ahead`, like one that meets a wall.
+#[inline(always)]
+pub(super) fn straight_ahead<S: Simd>(headings: Floats<S>, distances: Floats<S>) -> [Floats<S>; 3] {
+    let (wrapped, is_in_range) = wrap(headings);
+    let (across, down) = math::unit_vector(wrapped.only(is_in_range));
+    let distances = distances.only(is_in_range);
+    [across * distances, down * distances, is_in_range.select_floats(wrapped, headings)]
+}
+
+/// [`normal_angle`], with a mask of the lanes for which adding or taking one full turn is enough.
+#[inline(always)]
+fn wrap<S: Simd>(degrees: Floats<S>) -> (Floats<S>, Ints<S>) {
+    let raised = degrees.below(0.0).select_floats(degrees + 360.0, degrees);
+    let wrapped = raised.below(360.0).select_floats(raised, raised - 360.0);
+    (wrapped, degrees.above(-360.0) & degrees.below(720.0))
 }

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 pub use self::resample::{Workspace, systematic_indices};
 use crate::geometry::{Cell, PackedPoint, Point};
-use crate::grid::Grid;
+use crate::grid::{Grid, SectorMasses};
 use crate::random::Stream;
 
 /// Weighted samples of a position, with one column for each coordinate. Every column has the same length.
@@ -145,18 +145,6 @@ impl Particles {
         Columns { xs: &mut self.xs, ys: &mut self.ys, extra: &mut self.extra }
     }
 
-    /// Copies `other` into these particles, reusing their memory.
-    pub fn copy_from(&mut self, other: &Particles) {
-        self.xs.clone_from(&other.xs);
-        self.ys.clone_from(&other.ys);
-        self.weights.clone_from(&other.weights);
-        self.extra.clone_from(&other.extra);
-        self.history.resize_with(other.history.len(), Vec::new);
-        for (own, theirs) in self.history.iter_mut().zip(&other.history) {
-            own.clone_from(theirs);
-        }
-    }
-
     /// The positions, rounded down to eighths of a cell as they are radioed.
     pub fn packed(&self) -> Vec<PackedPoint> {
         self.iter().map(|(point, _)| point.into()).collect()
@@ -180,7 +168,7 @@ impl Particles {
     }
 
     /// The total weight in each sector of `grid`.
-    pub fn mass_by_sector(&self, grid: &Grid) -> Vec<f32> {
+    pub fn mass_by_sector(&self, grid: &Grid) -> SectorMasses {
         grid.mass_by_sector(&self.xs, &self.ys, &self.weights)
     }
 

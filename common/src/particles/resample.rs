@@ -36,7 +36,7 @@ impl Particles {
         choose(&self.weights, count, stream.uniform(), &mut indices);
         fn picked<T: bytemuck::Pod>(column: &[T], indices: &[i32]) -> Vec<T> {
             let mut picked = Vec::new();
-            pick(column, indices, &mut picked);
+            pick([column], indices, [&mut picked]);
             picked
         }
         Particles {
@@ -51,12 +51,16 @@ impl Particles {
     /// Replaces the particles by `count` equally weighted ones, drawn in proportion to weight.
     pub fn resample(&mut self, count: usize, stream: &mut Stream, scratch: &mut Workspace) {
         choose(&self.weights, count, stream.uniform(), &mut scratch.indices);
-        for column in [&mut self.xs, &mut self.ys].into_iter().chain(&mut self.extra) {
-            pick(column, &scratch.indices, &mut scratch.floats);
+        // The old weights are spent, so their column takes the place of a second scratch one.
+        pick([&self.xs, &self.ys], &scratch.indices, [&mut scratch.floats, &mut self.weights]);
+        std::mem::swap(&mut self.xs, &mut scratch.floats);
+        std::mem::swap(&mut self.ys, &mut self.weights);
+        for column in &mut self.extra {
+            pick([column], &scratch.indices, [&mut scratch.floats]);
             std::mem::swap(column, &mut scratch.floats);
         }
         for positions in &mut self.history {
-            pick(positions, &scratch.indices, &mut scratch.positions);
+            pick([positions], &scratch.indices, [&mut scratch.positions]);
             std::mem::swap(positions, &mut scratch.positions);
         }
         self.weights.clear();
@@ -159,30 +163,52 @@ fn fill_gaps<S: Simd>(simd: S, slots: &mut [i32]) {
     });
 }
 
-fn pick<T: bytemuck::Pod>(column: &[T], indices: &[i32], out: &mut Vec<T>) {
-    out.resize(if column.is_empty() { 0 } else { indices.len() }, T::zeroed());
-    dispatch!(gather_ascending(cast_slice(column), indices, cast_slice_mut(out)));
+fn pick<T: bytemuck::Pod, const N: usize>(columns: [&[T]; N], indices: &[i32], outputs: [&mut Vec<T>; N]) {
+    let outputs = outputs.map(|out| {
+        out.resize(if columns[0].is_empty() { 0 } else { indices.len() }, T::zeroed());
+        cast_slice_mut(&mut out[..])
+    });
+    let (columns, indices) = (columns.map(cast_slice), &indices[..outputs[0].len()]);
+    dispatch!(gather_ascending(columns, indices, outputs));
 }
 
-/// Gathers `column` at ascending `indices`. Eight such indices nearly always fall among sixteen consecutive values, and
+/// Gathers each column at ascending `indices`. Eight such indices nearly always fall among sixteen consecutive values, and
 /// permuting those is faster than eight loads.
 #[inline(always)]
-fn gather_ascending<S: Simd>(simd: S, column: &[i32], indices: &[i32], out: &mut [i32]) {
-    let (blocks, rest) = out.as_chunks_mut::<LANES>();
-    let (whole, _) = indices.as_chunks::<LANES>();
-    for (block, at) in blocks.iter_mut().zip(whole) {
-        let first = at[0] as usize;
-        let offsets = Ints(*at, simd) - at[0];
-        *block = match column.get(first..first + 2 * LANES) {
-            Some(near) if S::PERMUTES_QUICKLY && at[LANES - 1] - at[0] < 2 * LANES as i32 => {
-                let low = Ints::load(simd, near, 0);
-                let high = Ints::load(simd, near, LANES);
-                offsets.below(LANES as i32).select(low.permute(offsets), high.permute(offsets)).0
+fn gather_ascending<S: Simd, const N: usize>(
+    simd: S,
+    columns: [&[i32]; N],
+    indices: &[i32],
+    outputs: [&mut [i32]; N],
+) {
+    let length = columns[0].len();
+    assert!(
+        columns.iter().all(|column| column.len() == length)
+            && outputs.iter().all(|out| out.len() == indices.len())
+    );
+    let (blocks, rest) = indices.as_chunks::<LANES>();
+    for (block, at) in blocks.iter().enumerate() {
+        let first = at[0] as u32 as usize;
+        if S::PERMUTES_QUICKLY && at[LANES - 1] - at[0] < 2 * LANES as i32 && first + 2 * LANES <= length {
+            let offsets = Ints(*at, simd) - at[0];
+            let is_low = offsets.below(LANES as i32);
+            for column in 0..N {
+                let near = &columns[column][..length][first..first + 2 * LANES];
+                let (low, high) = (Ints::load(simd, near, 0), Ints::load(simd, near, LANES));
+                outputs[column].as_chunks_mut().0[..blocks.len()][block] =
+                    is_low.select(low.permute(offsets), high.permute(offsets)).0;
             }
-            _ => at.map(|index| column[index as usize]),
-        };
+        } else {
+            for column in 0..N {
+                for lane in 0..LANES {
+                    outputs[column][block * LANES + lane] = columns[column][at[lane] as usize];
+                }
+            }
+        }
     }
-    for (value, &index) in rest.iter_mut().zip(&indices[blocks.len() * LANES..]) {
-        *value = column[index as usize];
+    for (slot, &index) in (blocks.len() * LANES..).zip(rest) {
+        for column in 0..N {
+            outputs[column][slot] = columns[column][index as usize];
+        }
     }
 }

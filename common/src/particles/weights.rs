@@ -14,6 +14,12 @@ impl Particles {
         }
     }
 
+    /// Replaces the weights. There must be one for each particle.
+    #[doc(hidden)]
+    pub fn set_weights(&mut self, weights: &[f32]) {
+        self.weights.copy_from_slice(weights);
+    }
+
     /// Bayes' rule: multiplies each weight by its score and divides by `evidence`, which is their weighted sum.
     pub fn update(&mut self, scores: &[f32], evidence: f64) {
         // The inverse of a tiny sum overflows an f32.

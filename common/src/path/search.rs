@@ -5,10 +5,12 @@ use std::collections::BinaryHeap;
 
 use crate::geometry::{Cell, CellBox};
 use crate::grid::Grid;
+use crate::limits::MAX_MAP_SIDE;
 
 /// Integer step costs whose ratio is the square root of 2 to twelve digits, so that ties are exact.
 const STRAIGHT: u64 = 470_832;
 const DIAGONAL: u64 = 665_857;
+const _: () = assert!(DIAGONAL * (MAX_MAP_SIDE as u64) < 1 << 32);
 
 /// Costs are kept in square pages made on demand, so a short search on a huge map stays small.
 const PAGE_SIDE: usize = 16;
@@ -37,11 +39,29 @@ pub fn path_length(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
 pub struct PathSearch {
     start: Cell,
     goal: Cell,
-    /// The open list, ordered by f = g + h and then by h, so that a tie goes to the cell nearest to the goal.
-    open: BinaryHeap<Reverse<(u64, u64, Cell)>>,
+    open: BinaryHeap<Reverse<OpenEntry>>,
     pages_across: usize,
     pages: Vec<u32>,
     costs: Vec<u64>,
+}
+
+/// An entry of the open list. It sorts by f = g + h and then by h, so that a tie goes to the cell nearest to the goal.
+/// Packing it into one integer frees the heap's comparisons of branches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct OpenEntry(u128);
+
+impl OpenEntry {
+    /// On the largest map, `remaining` still fits in 32 bits.
+    fn new(cell: Cell, cost: u64, remaining: u64) -> Self {
+        let rest = remaining << 32 | (cell.x as u64) << 16 | cell.y as u64;
+        Self(u128::from(cost + remaining) << 64 | u128::from(rest))
+    }
+
+    /// The cell, and the cost from the start at which it was queued.
+    fn unpack(self) -> (Cell, u64) {
+        let (total, rest) = ((self.0 >> 64) as u64, self.0 as u64);
+        (Cell::new((rest >> 16) as u16 as i32, rest as u16 as i32), total - (rest >> 32))
+    }
 }
 
 /// The state from which a [`PathSearch`] resumes exactly.
@@ -62,7 +82,8 @@ impl PathSearch {
     pub fn new(grid: &Grid, start: Cell, goal: Cell) -> Self {
         let mut search = Self::empty(grid, start, goal);
         if grid.connects(start, goal) {
-            search.relax(start, 0);
+            let first = search.relax(start, 0);
+            search.open.extend(first.map(Reverse));
         }
         search
     }
@@ -74,8 +95,7 @@ impl PathSearch {
     }
 
     pub(super) fn state(&self) -> SearchState {
-        let mut open: Vec<_> =
-            self.open.iter().map(|&Reverse((total, remaining, cell))| (cell, total - remaining)).collect();
+        let mut open: Vec<_> = self.open.iter().map(|Reverse(entry)| entry.unpack()).collect();
         open.sort_unstable();
         let mut costs = Vec::new();
         for page in (0..self.pages.len()).filter(|&page| self.pages[page] != NO_PAGE) {
@@ -105,7 +125,7 @@ impl PathSearch {
             if search.cost(cell) > cost {
                 return None;
             }
-            search.enqueue(cell, cost);
+            search.open.push(Reverse(search.entry(cell, cost)));
         }
         Some(search)
     }
@@ -118,36 +138,54 @@ impl PathSearch {
 
     /// Expands at most `budget` cells.
     pub fn resume(&mut self, grid: &Grid, budget: usize) -> Progress {
+        // The best successor of a cell is often the best of all, and then it need not pass through the heap.
+        let mut held: Option<OpenEntry> = None;
         for _ in 0..budget {
-            let Some(Reverse((total, remaining, cell))) = self.open.pop() else {
-                return Progress::Unreachable;
-            };
-            let cost = total - remaining;
+            let Some(entry) = self.take_best(held.take()) else { return Progress::Unreachable };
+            let (cell, cost) = entry.unpack();
             if cell == self.goal {
                 return Progress::Found(self.trace_back(grid));
             }
-            if cost == self.cost(cell) {
-                for (next, step) in steps(grid, cell) {
-                    self.relax(next, cost + step);
+            if cost != self.cost(cell) {
+                continue;
+            }
+            for (next, step) in steps(grid, cell) {
+                let Some(entry) = self.relax(next, cost + step) else { continue };
+                if let Some(other) = held {
+                    self.open.push(Reverse(other.max(entry)));
                 }
+                held = Some(held.map_or(entry, |other| other.min(entry)));
             }
         }
+        self.open.extend(held.map(Reverse));
         Progress::Unfinished
     }
 
-    fn relax(&mut self, cell: Cell, cost: u64) {
-        let best = self.cost_mut(cell);
-        if cost < *best {
-            *best = cost;
-            self.enqueue(cell, cost);
+    /// Removes the least of `held` and the open list. The other stays in the list.
+    fn take_best(&mut self, held: Option<OpenEntry>) -> Option<OpenEntry> {
+        let Some(held) = held else { return self.open.pop().map(|Reverse(entry)| entry) };
+        match self.open.peek_mut() {
+            Some(mut top) if top.0 < held => Some(std::mem::replace(&mut top.0, held)),
+            _ => Some(held),
         }
     }
 
-    fn enqueue(&mut self, cell: Cell, cost: u64) {
-        let remaining = octile(cell, self.goal);
-        self.open.push(Reverse((cost + remaining, remaining, cell)));
+    /// Returns the cell's entry for the open list, if `cost` is its least so far.
+    #[inline]
+    fn relax(&mut self, cell: Cell, cost: u64) -> Option<OpenEntry> {
+        let best = self.cost_mut(cell);
+        if cost >= *best {
+            return None;
+        }
+        *best = cost;
+        Some(self.entry(cell, cost))
     }
 
+    fn entry(&self, cell: Cell, cost: u64) -> OpenEntry {
+        OpenEntry::new(cell, cost, octile(cell, self.goal))
+    }
+
+    #[inline]
     fn cost_mut(&mut self, cell: Cell) -> &mut u64 {
         let (page, offset) = self.locate(cell);
         if self.pages[page] == NO_PAGE {

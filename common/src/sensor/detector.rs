@@ -8,9 +8,9 @@ use std::f32::consts::{PI, TAU};
 use std::fmt::Debug;
 
 use super::noticing::{MIN_EXPOSURE, Noticing};
-use super::scoring::{NOISE_REACH, fit_distance, fit_errors, keep_within, multiply_positive, rescale};
+use super::scoring::{NOISE_REACH, fit_bearing, fit_distance, keep_within, multiply_positive, rescale};
 use super::{FieldOfView, Footprint, Outline, Quarry, Sensed, Sensor, Vantage};
-use crate::geometry::{CellBox, Point, normal_angle, turn_between};
+use crate::geometry::{CellBox, Point, normal_angle};
 use crate::random::Stream;
 use crate::simd::dispatch;
 use crate::stimulus::StimulusKind;
@@ -187,12 +187,7 @@ impl<C: Coverage> Detector<C> {
                 dispatch!(fit_distance(Point::new(x, y), 0.0, noise, (xs, ys), out))
             }
             (Measure::Range, &[range]) => dispatch!(fit_distance(eye, range, noise, (xs, ys), out)),
-            (Measure::Bearing, &[bearing]) => {
-                for (error, (&x, &y)) in out.iter_mut().zip(xs.iter().zip(ys)) {
-                    *error = turn_between(eye.bearing(Point::new(x, y)), bearing);
-                }
-                dispatch!(fit_errors(noise, out));
-            }
+            (Measure::Bearing, &[bearing]) => dispatch!(fit_bearing(eye, bearing, noise, (xs, ys), out)),
             _ => out.fill(1.0),
         }
     }

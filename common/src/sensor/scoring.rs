@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use crate::geometry::Point;
+use crate::geometry::{Point, unit_vector};
 use crate::simd::{Floats, LANES, Portable, Simd, math, set_bits, update_columns};
 
 /// The Gaussian likelihood is cut to 0 beyond this many standard deviations.
@@ -21,6 +21,24 @@ pub(super) fn fit_distance<S: Simd>(
     update_columns!(simd, [xs, ys], [out], |[x, y], [error]| {
         let (dx, dy) = (x - centre.x, y - centre.y);
         *error = (dx * dx + dy * dy).sqrt() - distance;
+    });
+    fit_errors(simd, noise, out);
+}
+
+/// Writes the Gaussian likelihood, with a peak of 1, that each point lies in the direction `bearing` from `centre`.
+#[inline(always)]
+pub(super) fn fit_bearing<S: Simd>(
+    simd: S,
+    centre: Point,
+    bearing: f32,
+    noise: f32,
+    (xs, ys): (&[f32], &[f32]),
+    out: &mut [f32],
+) {
+    let (cos, sin) = unit_vector(bearing);
+    update_columns!(simd, [xs, ys], [out], |[x, y], [error]| {
+        let (dx, dy) = (x - centre.x, y - centre.y);
+        *error = math::unsigned_angle(dx * cos + dy * sin, dy * cos - dx * sin);
     });
     fit_errors(simd, noise, out);
 }

@@ -66,7 +66,7 @@ pub(crate) trait Simd: Copy {
         fn shift_left(a: I, by: i32) -> I { from_fn(|i| a[i] << by) }
         /// As [`Simd::shift_left`]. Zeros come in at the top.
         fn shift_right(a: I, by: i32) -> I { from_fn(|i| (a[i] as u32 >> by) as i32) }
-        /// One bit of each lane, as 0 or 1. Where its position is not from 0 to 30, instruction sets may disagree.
+        /// One bit of each lane, as 0 or 1. Where its position is not from 0 to 31, instruction sets may disagree.
         fn bit(a: I, positions: I) -> I { from_fn(|i| a[i].wrapping_shr(positions[i] as u32) & 1) }
 
         /// Each lane plus all the lanes below it.
@@ -114,7 +114,7 @@ mod tests {
             simd.equal(a, b),
             simd.shift_left(a, by),
             simd.shift_right(a, by),
-            simd.bit(a, b.map(|position| position.rem_euclid(31))),
+            simd.bit(a, b.map(|position| position.rem_euclid(32))),
             simd.running_sum(a),
             simd.select(a, b, c),
             [simd.signs(a) as i32; 8],

@@ -67,7 +67,8 @@ fn multiply(a: __m128i, b: __m128i) -> __m128i {
     _mm_unpacklo_epi32(_mm_shuffle_epi32::<0b1000>(even), _mm_shuffle_epi32::<0b1000>(odd))
 }
 
-/// SSE2 cannot shift lanes by different amounts, so a power of two is made as a float's exponent.
+/// SSE2 cannot shift lanes by different amounts, so a power of two is made as a float's exponent. The
+/// conversion of 2^31 overflows, which gives that very bit.
 #[inline]
 #[target_feature(enable = "sse2")]
 fn bit(a: __m128i, positions: __m128i) -> __m128i {

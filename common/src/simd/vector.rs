@@ -225,7 +225,7 @@ impl<S: Simd> Ints<S> {
         Self(self.1.equal(self.0, [value; LANES]), self.1)
     }
 
-    /// The bit of each lane at its own position, as 0 or 1. The result is arbitrary unless that is from 0 to 30.
+    /// The bit of each lane at its own position, as 0 or 1. The result is arbitrary unless that is from 0 to 31.
     #[inline(always)]
     pub(crate) fn bit(self, positions: Self) -> Self {
         Self(self.1.bit(self.0, positions.0), self.1)

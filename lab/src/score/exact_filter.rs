@@ -90,27 +90,60 @@ impl ExactFilter {
         self.reweigh(&likelihoods);
     }
 
+    /// As an [`update`](Self::update) for each reading, in one pass over the states.
+    pub(super) fn update_all<'a>(
+        &mut self,
+        readings: impl Iterator<Item = (&'a dyn Sensor, Vantage<'a>, &'a [f32])> + Clone,
+    ) {
+        let mut product: Vec<f64> = self.is_in_play.iter().map(|&is_in_play| is_in_play.into()).collect();
+        let mut likelihoods = vec![0.0; self.cells.len()];
+        for (sensor, vantage, reading) in readings.clone() {
+            sensor.score(vantage, reading, &self.xs, &self.ys, &mut likelihoods);
+            product
+                .iter_mut()
+                .zip(&likelihoods)
+                .for_each(|(product, &likelihood)| *product *= f64::from(likelihood));
+        }
+        if !self.multiply(&product) {
+            readings.for_each(|(sensor, vantage, reading)| self.update(sensor, vantage, reading));
+        }
+    }
+
+    /// Bayes' rule with one likelihood for each cell. Returns false, and changes nothing, if they rule out every state.
+    fn multiply(&mut self, likelihoods: &[f64]) -> bool {
+        let total: f64 = self.masses().zip(likelihoods).map(|(mass, likelihood)| mass * likelihood).sum();
+        if !total.is_normal() {
+            return false;
+        }
+        let scale = 1.0 / total;
+        for (states, likelihood) in
+            self.probabilities.chunks_mut(self.kernel.states_per_cell()).zip(likelihoods)
+        {
+            states.iter_mut().for_each(|state| *state = *state * likelihood * scale);
+        }
+        true
+    }
+
+    fn masses(&self) -> impl Iterator<Item = f64> {
+        self.probabilities.chunks(self.kernel.states_per_cell()).map(|states| states.iter().sum())
+    }
+
     /// As [`update`](Self::update), with one likelihood for each cell, in the order of [`iter`](Self::iter).
     pub fn reweigh(&mut self, likelihoods: &[f32]) {
-        let per_cell = self.kernel.states_per_cell();
-        let likelihood = |state: usize| {
-            f64::from(likelihoods[state / per_cell]) * f64::from(self.is_in_play[state / per_cell])
-        };
-        let mut posterior: Vec<f64> =
-            self.probabilities.iter().enumerate().map(|(state, prior)| prior * likelihood(state)).collect();
-        if !posterior.iter().any(|&mass| mass > 0.0) {
-            posterior = (0..self.probabilities.len()).map(likelihood).collect();
+        let in_play = likelihoods.iter().zip(&self.is_in_play);
+        let likelihoods: Vec<f64> =
+            in_play.map(|(&likelihood, &is_in_play)| f64::from(likelihood) * f64::from(is_in_play)).collect();
+        if !self.multiply(&likelihoods) {
+            let per_cell = self.kernel.states_per_cell();
+            self.set_normalized(
+                likelihoods.iter().flat_map(|&mass| std::iter::repeat_n(mass, per_cell)).collect(),
+            );
         }
-        self.set_normalized(posterior);
     }
 
     /// The centre of each walkable cell, with its probability.
     pub fn iter(&self) -> impl Iterator<Item = (Point, f32)> {
-        let by_cell = self.probabilities.chunks(self.kernel.states_per_cell());
-        self.cells
-            .iter()
-            .zip(by_cell)
-            .map(|(cell, states)| (cell.centre(), states.iter().sum::<f64>() as f32))
+        self.cells.iter().zip(self.masses()).map(|(cell, mass)| (cell.centre(), mass as f32))
     }
 
     /// Keeps the present belief if `masses` are all 0.

@@ -11,18 +11,24 @@ use posse_common::prior::Prior;
 use posse_common::random::Seed;
 use posse_common::sensor::Vantage;
 
+use super::blocks::by_block;
 use super::exact_filter::ExactFilter;
+
+/// With several states for each cell, an exact filter on more cells than this would cost many times what a squad does.
+const MAX_LATTICE_CELLS: usize = 4096;
 
 #[derive(Debug)]
 pub(super) enum Reference {
     Exact(ExactFilter),
-    /// For a motion model that has no transition kernel.
+    /// For a motion model that has no transition kernel, or too large a one.
     Sampled(Box<ReferenceFilter>),
 }
 
 impl Reference {
     pub(super) fn new(grid: &Grid, prior: &Prior, motion: Arc<dyn MotionModel>, seed: Seed) -> Self {
-        match ExactFilter::new(grid, motion.clone()) {
+        let is_affordable =
+            grid.sectors().walkable().len() <= MAX_LATTICE_CELLS || !motion.has_large_kernel();
+        match is_affordable.then(|| ExactFilter::new(grid, motion.clone())).flatten() {
             Some(exact) => Self::Exact(exact.with_prior(grid, prior)),
             None => Self::Sampled(Box::new(ReferenceFilter::new(grid, prior, motion, seed))),
         }
@@ -38,15 +44,27 @@ impl Reference {
         }
     }
 
-    pub(super) fn update(
+    pub(super) fn update<'a>(
         &mut self,
-        grid: &Grid,
-        RemoteMeasurement { sensor, pose, reading }: &RemoteMeasurement<'_>,
+        grid: &'a Grid,
+        measurements: impl Iterator<Item = &'a RemoteMeasurement<'a>> + Clone,
     ) {
-        let vantage = Vantage::new(grid, *pose);
+        let readings = measurements.map(|RemoteMeasurement { sensor, pose, reading }| {
+            (*sensor, Vantage::new(grid, *pose), &reading.values[..])
+        });
         match self {
-            Self::Exact(filter) => filter.update(*sensor, vantage, &reading.values),
-            Self::Sampled(filter) => filter.update(*sensor, vantage, &reading.values),
+            Self::Exact(filter) => filter.update_all(readings),
+            Self::Sampled(filter) => {
+                readings.for_each(|(sensor, vantage, values)| filter.update(sensor, vantage, values))
+            }
+        }
+    }
+
+    /// The mass in each block of `grid`.
+    pub(super) fn by_block(&self, grid: &Grid) -> Vec<f32> {
+        match self {
+            Self::Exact(filter) => by_block(grid, filter.iter()),
+            Self::Sampled(filter) => by_block(grid, filter.particles().iter()),
         }
     }
 

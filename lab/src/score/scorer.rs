@@ -2,12 +2,13 @@
 
 use posse_agent_core::{Agent, RemoteMeasurement};
 use posse_common::geometry::Point;
-use posse_common::grid::{Grid, Sectors};
+use posse_common::grid::Grid;
 use posse_common::ids::{Round, TargetId};
 use posse_common::spec::Params;
 use posse_world_core::TargetSetup;
 use serde::Serialize;
 
+use super::blocks::{Blocks, by_block, total_variation};
 use super::reference::Reference;
 use crate::lab::Lab;
 use crate::observer::Observer;
@@ -22,7 +23,7 @@ const SMOOTHING: f32 = 0.01;
 #[non_exhaustive]
 pub struct Score {
     /// The total-variation distance, over blocks of 8 by 8 m, from the exact filter that is fed every reading.
-    /// For a motion model with no transition kernel, a large particle filter takes the place of the exact one.
+    /// For a motion model with no transition kernel, or too large a one, a large particle filter takes the place of the exact one.
     pub belief_error: Option<f64>,
     /// How often the target is in the fewest blocks that hold 90% of the belief.
     pub calibration: Option<f64>,
@@ -94,7 +95,7 @@ impl Scorer {
             self.error.add(total_variation(&masses, exact));
         }
         if let Some(truth) = truth {
-            let at_truth = masses[block(grid, Sectors::side_at(grid.scale()) as u32, truth)];
+            let at_truth = masses[Blocks::of(grid).index(truth)];
             self.truth.add(at_truth);
             self.log_truth.add(log_score(at_truth, masses.len()));
             self.covered.add(chance_in_region(&masses, at_truth));
@@ -124,10 +125,8 @@ fn step_filter(
     measurements: &[RemoteMeasurement<'_>],
 ) -> Vec<f32> {
     filter.predict(grid);
-    for measurement in measurements.iter().filter(|measurement| measurement.reading.target == target) {
-        filter.update(grid, measurement);
-    }
-    by_block(grid, filter.iter())
+    filter.update(grid, measurements.iter().filter(|measurement| measurement.reading.target == target));
+    filter.by_block(grid)
 }
 
 fn log_score(at_truth: f32, blocks: usize) -> f32 {
@@ -140,27 +139,6 @@ fn chance_in_region(masses: &[f32], own: f32) -> f32 {
     let heavier: f32 = masses.iter().filter(|&&mass| mass > own).sum();
     let equal = masses.iter().filter(|&&mass| mass == own).count() as f32;
     if heavier >= REGION || own == 0.0 { 0.0 } else { ((REGION - heavier) / own).ceil().min(equal) / equal }
-}
-
-/// The mass in each block of `grid`, row by row.
-#[doc(hidden)]
-pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Vec<f32> {
-    let side = Sectors::side_at(grid.scale()) as u32;
-    let mut masses = vec![0.0; (grid.width().div_ceil(side) * grid.height().div_ceil(side)) as usize];
-    for (point, weight) in weighted {
-        masses[block(grid, side, point)] += weight;
-    }
-    masses
-}
-
-/// Half the sum of the differences: 0 for equal distributions, and 1 for disjoint ones.
-#[doc(hidden)]
-pub fn total_variation(first: &[f32], second: &[f32]) -> f32 {
-    first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0
-}
-
-fn block(grid: &Grid, side: u32, point: Point) -> usize {
-    (point.y as u32 / side * grid.width().div_ceil(side) + point.x as u32 / side) as usize
 }
 
 #[derive(Debug, Default)]

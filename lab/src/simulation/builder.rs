@@ -16,6 +16,7 @@ pub struct SimulationBuilder {
     pub(super) controlled: Controlled,
     is_checked: bool,
     has_chaos: bool,
+    is_parallel: bool,
     pub(super) has_limits: bool,
 }
 
@@ -33,6 +34,7 @@ impl SimulationBuilder {
             controlled: Controlled::default(),
             is_checked: false,
             has_chaos: false,
+            is_parallel: false,
             has_limits: true,
         }
     }
@@ -62,6 +64,11 @@ impl SimulationBuilder {
         Self { has_limits: false, ..self }
     }
 
+    /// Steps a large squad on every core, as `posse run` does. The run is the same as on one.
+    pub fn parallel(self) -> Self {
+        Self { is_parallel: true, ..self }
+    }
+
     /// Checks every tick against the rules of `docs/faults.md`, as `posse run --check` does.
     pub fn checked(self) -> Self {
         Self { is_checked: true, ..self }
@@ -80,6 +87,9 @@ impl SimulationBuilder {
             scenario.setup.faults.extend(chaos(&scenario.setup));
         }
         let mut lab = Lab::new(scenario.setup.clone(), self.source.registries().clone(), Wanted::default())?;
+        if self.is_parallel {
+            lab = lab.parallel();
+        }
         for name in &self.controlled.directed {
             lab.direct(name.parse()?);
         }

@@ -70,7 +70,7 @@ impl From<&Patch> for v1::Patch {
             age: patch.age,
             side: patch.side.into(),
             background: patch.background.0.into(),
-            runs: patch.runs(),
+            runs: patch.runs().collect(),
             levels: patch.tiles.iter().map(|(_, level)| level.0).collect(),
             proposals: flatten(&patch.proposals),
             is_tip: patch.is_tip,

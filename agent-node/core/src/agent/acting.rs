@@ -2,11 +2,12 @@
 
 use posse_common::ability::{Abilities, Ability};
 use posse_common::geometry::Point;
-use posse_common::grid::{Access, Grid};
+use posse_common::grid::Grid;
 use posse_common::observation::Observation;
 use posse_common::reply::Action;
 use posse_common::stimulus::StimulusKind;
 use posse_common::team::{Alert, Intent};
+use smallvec::SmallVec;
 
 use super::Agent;
 use crate::behavior::{Decision, Impulses, Purpose};
@@ -38,7 +39,7 @@ impl Agent {
         let kit = &self.briefing.kit;
         let at_large =
             self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
-        let outlooks: Vec<Outlook<'_>> = at_large
+        let outlooks: SmallVec<[Outlook<'_>; 4]> = at_large
             .map(|belief| Outlook::new(self.mapper.grid(), belief.filter(), &kit.settings.belief))
             .collect();
         let alert = self.alert();
@@ -106,7 +107,7 @@ impl Agent {
         if action.deed.is_none() && !self.mapper.grid().fixtures().is_empty() {
             let hands = Hands {
                 map: self.mapper.view(),
-                access: Access::of_guard(abilities),
+                access: self.equipment.access.clone(),
                 position: observation.pose.position,
                 reach: body.reach,
                 alert: self.alert(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
 use posse_common::geometry::{Cell, Point};
-use posse_common::grid::{Access, Grid, MapView};
+use posse_common::grid::{Grid, MapView};
 use posse_common::ids::{TargetId, Tick};
 use posse_common::layer::LayerSpec;
 use posse_common::observation::Observation;
@@ -83,12 +83,12 @@ impl Agent {
 
     /// The peers that the guard has recently heard from.
     pub fn comrades(&self) -> Vec<Comrade<'_>> {
-        self.meta_layer.comrades(self.tick)
+        self.meta_layer.comrades(self.tick).into_vec()
     }
 
     /// The map on which only the ground that the guard can walk is walkable, with the items of `observation`.
     pub fn ground(&self, observation: &Observation) -> Arc<Grid> {
-        self.mapper.view().ground(&Access::of_guard(&self.abilities(observation)))
+        self.mapper.view().ground(&self.equipment(observation).access)
     }
 
     /// The tick of the guard's last step.

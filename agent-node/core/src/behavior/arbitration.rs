@@ -6,6 +6,7 @@ use posse_common::geometry::Point;
 use posse_common::layer::Effector;
 use posse_common::reply::{Deed, LayerReport};
 use posse_common::team::Claim;
+use smallvec::SmallVec;
 
 use super::layer::{Proposal, Purpose};
 use super::leaf::Leaf;
@@ -45,7 +46,7 @@ struct Arbiter {
     orient_to: Option<f32>,
     decision: Decision,
     /// The effectors that are taken, each with its holder's name if an explanation was asked for.
-    holders: Vec<(Effector, String)>,
+    holders: SmallVec<[(Effector, String); 4]>,
     explain: bool,
 }
 
@@ -57,7 +58,7 @@ pub(super) fn arbitrate(
 ) -> Decision {
     let Impulses { bark, is_calling, orient_to } = impulses;
     let orient_to = orient_to.map(|place| situation.steady_bearing(place));
-    let mut arbiter = Arbiter { orient_to, decision: Decision::default(), holders: Vec::new(), explain };
+    let mut arbiter = Arbiter { orient_to, decision: Decision::default(), holders: SmallVec::new(), explain };
     if let Some(cue) = bark {
         arbiter.grant(Effector::Voice, &Proposal::new("").say(cue), "the alert level");
     }

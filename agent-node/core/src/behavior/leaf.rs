@@ -7,6 +7,7 @@ use posse_common::layer::Effector;
 use posse_common::random::Stream;
 use posse_common::spec::Invalid;
 use posse_common::team::Alert;
+use smallvec::SmallVec;
 
 use super::layer::{Layer, Proposal, Purpose};
 use crate::perception::Situation;
@@ -56,13 +57,12 @@ impl Leaf {
     ) -> Option<Proposal> {
         self.release(&is_taken);
         let is_free = |&effector: &Effector| !is_taken(effector) && has_effector(situation, effector);
-        let mut free: Vec<Effector> = self.layer.effectors().iter().copied().filter(is_free).collect();
+        let free: SmallVec<[Effector; 4]> = self.layer.effectors().iter().copied().filter(is_free).collect();
         if free.is_empty() || self.is_resting {
             return None;
         }
         let proposal = self.layer.propose(situation, &free, &mut self.stream);
-        free.retain(|&effector| proposal.uses(effector));
-        self.won = free;
+        self.won.extend(free.into_iter().filter(|&effector| proposal.uses(effector)));
         self.is_failing = proposal.failing;
         self.is_resting = proposal.turn_over && self.is_round();
         Some(proposal)
@@ -71,8 +71,7 @@ impl Leaf {
     /// Releases the last tick's effectors, and tells the layer if one is now taken. A bark lasts one tick, so losing
     /// the voice does not count.
     pub(super) fn release(&mut self, is_taken: impl Fn(Effector) -> bool) {
-        let held = std::mem::take(&mut self.won);
-        if held.into_iter().any(|effector| effector != Effector::Voice && is_taken(effector)) {
+        if self.won.drain(..).any(|effector| effector != Effector::Voice && is_taken(effector)) {
             self.layer.on_suppressed();
         }
     }

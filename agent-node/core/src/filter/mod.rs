@@ -10,6 +10,7 @@ mod reference;
 mod reinitialization;
 mod sensor_resetting;
 mod surprise;
+mod undo;
 
 pub use self::particle_filter::ParticleFilter;
 pub(crate) use self::prediction::Predictor;

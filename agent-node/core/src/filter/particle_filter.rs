@@ -17,6 +17,7 @@ use super::kld_sampling;
 use super::prediction::Predictor;
 use super::reinitialization::reinitialize;
 use super::sensor_resetting::{Proposals, has_support};
+use super::undo::UndoLog;
 use crate::constants::LEAD_LIFETIME;
 use crate::snapshot::stored;
 
@@ -38,6 +39,7 @@ pub struct ParticleFilter {
     status: TrackStatus,
     stream: Stream,
     scratch: Workspace,
+    undo: UndoLog,
     /// Whether the particles have been handed out or replaced since [`Self::take_edited`].
     is_edited: bool,
 }
@@ -75,6 +77,7 @@ impl ParticleFilter {
             },
             stream,
             scratch: Workspace::default(),
+            undo: UndoLog::default(),
             is_edited: false,
         }
     }
@@ -141,7 +144,31 @@ impl ParticleFilter {
     /// The particles, for a change that the other methods cannot make. The caller must leave weights that sum to 1.
     pub fn particles_mut(&mut self) -> &mut Particles {
         self.is_edited = true;
+        self.undo.keep(|| self.particles.clone());
         &mut self.particles
+    }
+
+    /// Multiplies the weight of each particle that was inside `area` `ticks` ticks ago by `factor` of its position then,
+    /// and normalises. Returns the marginal likelihood.
+    pub(crate) fn reweigh_within(&mut self, area: CellBox, ticks: u64, factor: impl Fn(Point) -> f32) -> f64 {
+        if self.particles.reweigh_within(area, ticks, factor) { self.particles.normalise() } else { 1.0 }
+    }
+
+    /// From now on the filter can give its present particles as the [original](Self::end_undo) ones.
+    pub(crate) fn begin_undo(&mut self) {
+        self.undo.open(&self.particles);
+    }
+
+    /// Returns the particles of [`Self::begin_undo`], if they are wanted.
+    pub(crate) fn end_undo(&mut self, is_wanted: bool) -> Option<Particles> {
+        let original = is_wanted.then(|| self.undo.original(&self.particles));
+        self.undo.close();
+        original
+    }
+
+    fn replace_particles(&mut self, particles: Particles) {
+        let old = std::mem::replace(&mut self.particles, particles);
+        self.undo.keep(|| old);
     }
 
     /// Whether a caller could have made the particles invalid since the last call.
@@ -212,7 +239,7 @@ impl ParticleFilter {
     pub(crate) fn resample_from_unchecked(&mut self, distribution: &Particles) {
         let drawn = distribution.resampled(self.max_particles, &mut self.stream);
         if !drawn.is_empty() {
-            self.particles = drawn;
+            self.replace_particles(drawn);
             self.is_edited = true;
         }
     }
@@ -273,7 +300,7 @@ impl ParticleFilter {
         else {
             return false;
         };
-        self.particles = posterior;
+        self.replace_particles(posterior);
         true
     }
 
@@ -306,7 +333,8 @@ impl ParticleFilter {
             self.particles.iter().map(|(point, _)| f32::from(is_kept(point.cell()))).collect();
         if mask.contains(&0.0) {
             self.particles.reweigh(&mask);
-            self.particles = self.particles.resampled(mask.len(), &mut self.stream);
+            let kept = self.particles.resampled(mask.len(), &mut self.stream);
+            self.replace_particles(kept);
         }
         if self.particles.is_empty() {
             self.reinitialize(grid, 1.0);
@@ -384,8 +412,9 @@ impl ParticleFilter {
     /// Moves `share` of the belief to wherever the target could have got to since it was last detected.
     fn reinitialize(&mut self, grid: &Grid, share: f32) {
         let distance = self.motion().pace() * self.tick.since(self.status.last_detection) as f32;
-        self.particles =
+        let particles =
             reinitialize(grid, &self.particles, distance, share, self.max_particles, &mut self.stream);
+        self.replace_particles(particles);
         self.status.divergence.reset();
     }
 }

@@ -26,9 +26,13 @@ impl Hands<'_> {
     }
 
     /// A door or a lamp that the guard should put back in its usual state. `way_on` has the cells of its path.
-    pub(super) fn fixture_to_put_right<'p, Peers: Iterator<Item = (&'p CheckIn, Point)>>(
+    pub(super) fn fixture_to_put_right<
+        'p,
+        Way: Iterator<Item = Cell>,
+        Peers: Iterator<Item = (&'p CheckIn, Point)>,
+    >(
         &self,
-        way_on: &[Cell],
+        way_on: impl Fn() -> Way,
         is_moving: bool,
         peers: impl Fn() -> Peers,
     ) -> Option<&Fixture> {
@@ -38,7 +42,7 @@ impl Hands<'_> {
                 && self.can_work(id)
                 && match fixture.kind {
                     FixtureKind::Door { is_kept_open: false, .. } => {
-                        self.may_shut(fixture, way_on, is_moving) && !self.would_lock_in(fixture, peers())
+                        self.may_shut(fixture, way_on(), is_moving) && !self.would_lock_in(fixture, peers())
                     }
                     FixtureKind::Locker => false,
                     _ => self.alert < Alert::Chasing,
@@ -53,11 +57,12 @@ impl Hands<'_> {
     }
 
     /// A guard leaves a door open during a search, while it looks through it, and for whoever is about to pass.
-    fn may_shut(&self, door: &Fixture, way_on: &[Cell], is_moving: bool) -> bool {
+    fn may_shut(&self, door: &Fixture, way_on: impl Iterator<Item = Cell>, is_moving: bool) -> bool {
         let has_time = self.alert == Alert::Calm || (self.alert == Alert::Suspicious && is_moving);
         // A smoothed path keeps only its far waypoints, so the straight way to the first of them counts too.
-        let straight = way_on.first().into_iter().flat_map(|&next| self.position.cell().line_to(next));
-        let mut ahead = straight.chain(way_on.iter().copied().take(2 * door.cells.area() + 8));
+        let mut way_on = way_on.peekable();
+        let straight = way_on.peek().copied().into_iter().flat_map(|next| self.position.cell().line_to(next));
+        let mut ahead = straight.chain(way_on.take(2 * door.cells.area() + 8));
         let is_in_use = ahead.any(|cell| door.cells.contains(cell))
             || door.cells.contains(self.position.cell())
             || self.bystanders.iter().any(|&(_, at)| door.is_within(self.reach, at));

@@ -107,10 +107,8 @@ impl Locomotion {
             action.face = Some(hands.position.bearing(locker.nearest_point(hands.position)));
             return;
         }
-        let way_on = self.navigator.waypoints().chain(decision.goal.map(Point::cell));
-        if let Some(fixture) =
-            hands.fixture_to_put_right(&way_on.collect::<Vec<_>>(), action.move_to.is_some(), peers)
-        {
+        let way_on = || self.navigator.waypoints().chain(decision.goal.map(Point::cell));
+        if let Some(fixture) = hands.fixture_to_put_right(way_on, action.move_to.is_some(), peers) {
             action.deed = Some(Deed::Operate(fixture.name.clone(), fixture.usual_state()));
         }
     }

@@ -2,19 +2,20 @@
 
 use posse_common::geometry::Point;
 use posse_common::settings::Leash;
+use smallvec::SmallVec;
 
 /// A leash, with the places that it is tied to if it names none.
 #[derive(Debug)]
 pub(crate) struct LeashArea {
     leash: Leash,
     /// The legs of the guard's routes. A post is a leg of no length.
-    legs: Vec<(Point, Point)>,
+    legs: SmallVec<[(Point, Point); 16]>,
 }
 
 impl LeashArea {
     /// `routes` has the places of each of the guard's layers. With none, the leash is tied to `home`.
     pub(crate) fn new<'a>(leash: Leash, routes: impl Iterator<Item = &'a [Point]>, home: Point) -> Self {
-        let mut legs = Vec::new();
+        let mut legs = SmallVec::new();
         for route in routes {
             legs.extend(route.iter().copied().zip(route.iter().copied().cycle().skip(1)));
         }

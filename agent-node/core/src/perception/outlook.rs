@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use posse_common::geometry::{CellBox, Point};
-use posse_common::grid::{Grid, SectorId};
+use posse_common::grid::{Grid, SectorId, SectorMasses};
 use posse_common::motion::{Course, MotionModel};
 use posse_common::particles::Particles;
 use posse_common::settings::BeliefSettings;
@@ -18,7 +18,7 @@ pub struct Outlook<'a> {
     filter: &'a ParticleFilter,
     /// In cells.
     peak_radius: f32,
-    masses: OnceCell<Vec<f32>>,
+    masses: OnceCell<SectorMasses>,
     peak: OnceCell<Option<Peak>>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Outlook<'a> {
     }
 
     /// The share of the belief in each sector of the map.
-    pub fn masses(&self) -> &[f32] {
+    pub fn masses(&self) -> &SectorMasses {
         self.masses.get_or_init(|| self.particles().mass_by_sector(self.grid))
     }
 
@@ -70,8 +70,7 @@ impl<'a> Outlook<'a> {
     /// be.
     pub fn peak(&self) -> Option<Peak> {
         *self.peak.get_or_init(|| {
-            let masses = self.masses();
-            let densest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]))?;
+            let (densest, _) = self.masses().heaviest()?;
             let start = self.centre_of(densest)?;
             let near = |centre: Point| {
                 self.particles().select(CellBox::around(centre, self.peak_radius), |point| {

@@ -3,6 +3,7 @@
 //! To add a planner, implement [`SearchPlanner`] and register it in [`Registries`](crate::Registries).
 
 mod checked;
+mod claim_distances;
 mod escape_routes;
 mod gaze;
 mod glances;

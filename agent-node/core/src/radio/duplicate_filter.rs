@@ -1,7 +1,6 @@
 //! Duplicate suppression for messages: each is let in once, and only from its sender's latest incarnation.
 
-use std::collections::BTreeMap;
-
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, Identity, Incarnation, Tick};
 use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_MESSAGES, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
@@ -13,7 +12,7 @@ use crate::snapshot::stored;
 
 #[derive(Debug, Default)]
 pub(super) struct DuplicateFilter {
-    senders: BTreeMap<GuardId, Sender>,
+    senders: GuardMap<Sender>,
 }
 
 #[derive(Debug, Default)]
@@ -28,10 +27,7 @@ impl DuplicateFilter {
     /// Lets `message` in if it is new and current.
     pub(super) fn admit(&mut self, message: &Message, now: Tick) -> Result<(), Discard> {
         let Identity { guard, incarnation, .. } = &message.from;
-        if self.senders.len() >= MAX_GUARDS && !self.senders.contains_key(guard) {
-            return Err(Discard::Full);
-        }
-        let sender = self.senders.entry(guard.clone()).or_default();
+        let sender = self.senders.entry_within(MAX_GUARDS, guard, Sender::default).ok_or(Discard::Full)?;
         // After a message's lifetime, all that is known of the sender has expired, including any number that was forged.
         if *incarnation > sender.incarnation || now.since(sender.latest) > MESSAGE_LIFETIME_TICKS {
             sender.incarnation = *incarnation;

@@ -3,7 +3,6 @@
 //! A guard sends to its two neighbours on a ring of all names, which keeps the squad connected, and to the nearest guards.
 
 use std::collections::BTreeSet;
-use std::ops::Bound::{Excluded, Unbounded};
 
 use posse_common::briefing::Briefing;
 use posse_common::ids::GuardId;
@@ -19,10 +18,12 @@ const ALWAYS_NEAREST: usize = 2;
 pub(super) struct PeerSelector {
     me: GuardId,
     max_peers: usize,
-    /// Every other guard that this one has heard of.
-    known: BTreeSet<GuardId>,
+    /// Every other guard that this one has heard of, in the order of their names.
+    known: Vec<GuardId>,
+    /// How many of those come before this guard.
+    own_place: usize,
     /// Those who do not answer.
-    suspected: BTreeSet<GuardId>,
+    suspected: Vec<GuardId>,
     /// Those who had the last broadcast. Each keeps its place while it is near, since a new peer costs a connection.
     sticky: Vec<GuardId>,
     /// The nearest guards of the last tick, who are known already.
@@ -31,12 +32,19 @@ pub(super) struct PeerSelector {
 
 impl PeerSelector {
     pub(super) fn new(briefing: &Briefing) -> Self {
+        let others = briefing.roster.iter().filter(|&guard| *guard != briefing.identity.guard);
+        Self::knowing(briefing, others.take(MAX_GUARDS).cloned().collect())
+    }
+
+    fn knowing(briefing: &Briefing, known: BTreeSet<GuardId>) -> Self {
         let me = briefing.identity.guard.clone();
+        let known = Vec::from_iter(known);
         Self {
-            known: briefing.roster.iter().filter(|&guard| *guard != me).take(MAX_GUARDS).cloned().collect(),
+            own_place: known.partition_point(|guard| *guard < me),
+            known,
             me,
             max_peers: briefing.kit.settings.radio.max_peers,
-            suspected: BTreeSet::new(),
+            suspected: Vec::new(),
             sticky: Vec::new(),
             nearby: Vec::new(),
         }
@@ -51,18 +59,23 @@ impl PeerSelector {
     }
 
     pub(super) fn learn_of(&mut self, guard: &GuardId) {
-        let is_new = !self.nearby.contains(guard) && !self.known.contains(guard);
-        if is_new && *guard != self.me && self.known.len() < MAX_GUARDS {
-            self.known.insert(guard.clone());
+        if !self.nearby.contains(guard)
+            && *guard != self.me
+            && self.known.len() < MAX_GUARDS
+            && let Err(place) = self.known.binary_search(guard)
+        {
+            self.known.insert(place, guard.clone());
+            self.own_place += usize::from(*guard < self.me);
         }
     }
 
-    pub(super) fn known(&self) -> &BTreeSet<GuardId> {
+    pub(super) fn known(&self) -> &[GuardId] {
         &self.known
     }
 
-    pub(super) fn set_suspected(&mut self, guards: BTreeSet<GuardId>) {
-        self.suspected = guards;
+    pub(super) fn set_suspected<'a>(&mut self, guards: impl Iterator<Item = &'a GuardId>) {
+        self.suspected.clear();
+        self.suspected.extend(guards.cloned());
     }
 
     /// This tick's peers, at most `max_peers`. The order of preference is: for a broadcast, the live neighbours on the
@@ -73,7 +86,7 @@ impl PeerSelector {
         is_broadcasting: bool,
         addressees: impl Iterator<Item = &'a GuardId>,
     ) -> Vec<GuardId> {
-        let mut chosen = Vec::new();
+        let mut chosen = Vec::with_capacity(self.max_peers.min(self.known.len()));
         let mut offer = |guard: &GuardId| {
             if chosen.len() < self.max_peers && reach.includes(guard) && !chosen.contains(guard) {
                 chosen.push(guard.clone());
@@ -127,23 +140,24 @@ impl PeerSelector {
 
     pub(super) fn save(&self) -> stored::Peers {
         stored::Peers {
-            known: self.known.clone(),
-            suspected: self.suspected.clone(),
+            known: self.known.iter().cloned().collect(),
+            suspected: self.suspected.iter().cloned().collect(),
             sticky: self.sticky.clone(),
         }
     }
 
-    pub(super) fn restore(briefing: &Briefing, stored: stored::Peers) -> Self {
+    pub(super) fn restore(briefing: &Briefing, mut stored: stored::Peers) -> Self {
+        stored.known.remove(&briefing.identity.guard);
         Self {
-            known: stored.known,
-            suspected: stored.suspected,
+            suspected: stored.suspected.into_iter().collect(),
             sticky: stored.sticky,
-            ..Self::new(briefing)
+            ..Self::knowing(briefing, stored.known)
         }
     }
 
     /// Every other guard in the order of their names, starting after this one.
     fn ring(&self) -> impl DoubleEndedIterator<Item = &GuardId> {
-        self.known.range((Excluded(&self.me), Unbounded)).chain(self.known.range(..&self.me))
+        let (before, after) = self.known.split_at(self.own_place);
+        after.iter().chain(before)
     }
 }

@@ -11,7 +11,9 @@ impl<const CAPACITY: usize> ReplayWindow<CAPACITY> {
     /// Returns whether `sequence` is new.
     pub(crate) fn insert(&mut self, sequence: u64) -> bool {
         let is_full = self.seen.len() >= CAPACITY;
-        match self.seen.binary_search(&sequence) {
+        // Most numbers come in order, and a search would miss the cache several times.
+        let is_highest = self.seen.last().is_some_and(|&last| last < sequence);
+        match if is_highest { Err(self.seen.len()) } else { self.seen.binary_search(&sequence) } {
             Ok(_) => return false,
             Err(0) if is_full => return false,
             Err(index) => self.seen.insert(index, sequence),

@@ -1,6 +1,6 @@
 //! The radio as the rest of the guard uses it: receiving, queueing, and forming one batch for each peer in a tick.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use posse_common::briefing::Briefing;
@@ -282,8 +282,8 @@ impl Radio {
         if self.reaches_everybody(reach) { 0 } else { self.settings.hops - 1 }
     }
 
-    /// Every other guard that this one has heard of.
-    pub(crate) fn known_peers(&self) -> &BTreeSet<GuardId> {
+    /// Every other guard that this one has heard of, in the order of their names.
+    pub(crate) fn known_peers(&self) -> &[GuardId] {
         self.peers.known()
     }
 
@@ -293,7 +293,7 @@ impl Radio {
     }
 
     /// These guards do not answer, so their places among the peers go to others.
-    pub(crate) fn set_suspected(&mut self, guards: BTreeSet<GuardId>) {
+    pub(crate) fn set_suspected<'a>(&mut self, guards: impl Iterator<Item = &'a GuardId>) {
         self.peers.set_suspected(guards);
     }
 

@@ -81,7 +81,7 @@ impl AlarmSender {
     pub(crate) fn take_due(
         &mut self,
         stimulus: &Stimulus,
-        responders: Vec<Responder>,
+        responders: &[Responder],
         hops: u32,
         context: &ResponseContext<'_>,
     ) -> Option<(Alarm, bool)> {
@@ -105,7 +105,10 @@ impl AlarmSender {
             self.note_known(stimulus.alert, context);
         }
         let is_first_word = std::mem::take(&mut self.has_news) && is_witness;
-        Some((Alarm { stimulus: stimulus.clone(), responders, hops_left }, is_first_word))
+        Some((
+            Alarm { stimulus: stimulus.clone(), responders: responders.to_vec(), hops_left },
+            is_first_word,
+        ))
     }
 
     pub(crate) fn save(&self) -> stored::AlarmSender {

@@ -14,6 +14,7 @@ use posse_common::limits::{MAX_GUARDS, MAX_REACH};
 use posse_common::stimulus::{Alarm, Responder, Stimulus};
 
 use super::context::ResponseContext;
+use crate::PerPeer;
 use crate::constants::{RELIEF_MARGIN, STATUS_LIFETIME};
 use crate::planning::EscapeRoutes;
 use crate::snapshot::stored::{self, PeerRole};
@@ -65,7 +66,11 @@ impl Election {
     }
 
     /// The responders to `stimulus` as far as this guard knows, for its alarm. The guard itself comes first.
-    pub(crate) fn responders(&self, stimulus: &Stimulus, context: &ResponseContext<'_>) -> Vec<Responder> {
+    pub(crate) fn responders(
+        &self,
+        stimulus: &Stimulus,
+        context: &ResponseContext<'_>,
+    ) -> PerPeer<Responder> {
         let own = Responder { guard: context.me.clone(), position: context.position, tick: context.tick };
         let peers = self.peers_responding(stimulus, context).map(|(guard, position, tick)| Responder {
             guard: guard.clone(),
@@ -82,9 +87,9 @@ impl Election {
     }
 
     pub(crate) fn run(&mut self, candidate: &Candidate<'_>, context: &ResponseContext<'_>) {
-        let rivals: BTreeMap<&GuardId, Point> = self
+        let rivals: PerPeer<(GuardId, Point)> = self
             .peers_responding(candidate.stimulus, context)
-            .map(|(guard, position, _)| (guard, position))
+            .map(|(guard, position, _)| (guard.clone(), position))
             .collect();
         // A guard that has lost touch with the incident cannot tell a free place from a responder that it cannot hear.
         let is_in_touch = context.tick.since(self.last_news) <= context.rules.scale.timeout(STATUS_LIFETIME);
@@ -105,15 +110,15 @@ impl Election {
             (routes.distance(position), guard) < (own_distance + margin, context.me)
         };
         if self.is_responding {
-            let nearer = rivals.iter().filter(|&(guard, &position)| is_nearer(guard, position, 0.0)).count();
+            let nearer = rivals.iter().filter(|(guard, position)| is_nearer(guard, *position, 0.0)).count();
             return self.decide(nearer < candidate.quota);
         }
         let margin =
             if candidate.is_chase { context.rules.scale.cells(RELIEF_MARGIN) } else { f32::INFINITY };
-        let taken = rivals.iter().filter(|&(guard, &position)| is_nearer(guard, position, margin)).count();
+        let taken = rivals.iter().filter(|(guard, position)| is_nearer(guard, *position, margin)).count();
         let Some(spare) = candidate.quota.checked_sub(taken + 1) else { return self.decide(false) };
         let is_ahead = |&&(peer, position): &&(&GuardId, Point)| {
-            !rivals.contains_key(peer) && is_nearer(peer, position, 0.0)
+            rivals.iter().all(|(rival, _)| rival != peer) && is_nearer(peer, position, 0.0)
         };
         let turns_to_wait = candidate.peers.iter().filter(is_ahead).count().saturating_sub(spare) as u64;
         let waited = context.tick.since(*self.vacant_since.get_or_insert(context.tick));

@@ -21,11 +21,12 @@ impl Column {
 
 impl Serialize for Column {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let bytes: Vec<u8> = self.0.iter().flat_map(|value| value.to_le_bytes()).collect();
+        let words: Vec<[u8; 4]> = self.0.iter().map(|value| value.to_le_bytes()).collect();
+        let bytes = words.as_flattened();
         if serializer.is_human_readable() {
             serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
         } else {
-            serializer.serialize_bytes(&bytes)
+            serializer.serialize_bytes(bytes)
         }
     }
 }

@@ -74,19 +74,18 @@ impl TeamingContext<'_> {
 
     /// Whether the guard has the `move` layer called `name`.
     pub(super) fn holds(&self, name: &str) -> bool {
-        self.stack.layers().iter().any(|layer| layer.spec.name == name && layer.is_move())
+        self.stack.move_layers().iter().any(|layer| layer.spec.name == name)
     }
 
     /// The names of the `move` layers that the guard holds and cannot walk to.
     pub(super) fn unreachable_layers(&self) -> Vec<String> {
-        let unreachable =
-            self.stack.layers().into_iter().filter(|layer| layer.is_move() && layer.is_unreachable);
+        let unreachable = self.stack.move_layers().into_iter().filter(|layer| layer.is_unreachable);
         unreachable.map(|layer| layer.spec.name.clone()).collect()
     }
 
     /// The number of `move` layers that the guard holds and can run.
     pub(super) fn load(&self) -> u32 {
-        self.stack.layers().iter().filter(|layer| layer.is_move() && !layer.is_failing).count() as u32
+        self.stack.move_layers().iter().filter(|layer| !layer.is_failing).count() as u32
     }
 
     /// A record, written by this guard now, which says that `holder` holds `layer`.

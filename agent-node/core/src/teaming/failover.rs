@@ -137,11 +137,10 @@ fn rank(
         return None;
     }
     let profile = context.stack.profile(&record.layer).ok()?;
-    let loads = ownership.loads();
     let cost = |guard, duties: &[String], position: Point| {
         // The ownership table is fresher than a check-in, but knows only of `move` layers.
         let fixed_duties = duties.iter().filter(|duty| !ownership.knows(duty)).count() as u32;
-        (loads.get(guard).unwrap_or(&0) + fixed_duties, profile.distance(position), guard)
+        (ownership.load_of(guard) + fixed_duties, profile.distance(position), guard)
     };
     let own_duties: Vec<String> = context.duties().collect();
     let own_cost = cost(context.me, &own_duties, candidacy.position);

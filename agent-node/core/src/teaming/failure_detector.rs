@@ -3,8 +3,7 @@
 //! In a large squad a guard hears few others regularly, so a missed heartbeat proves nothing. The guard monitors a few
 //! peers, probes any of them who is overdue, and declares silent only one who does not answer.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::{MAX_ANNOUNCED_SILENCE, MAX_GUARDS};
 use posse_common::settings::Settings;
@@ -36,7 +35,9 @@ impl Timeouts {
 #[derive(Debug)]
 pub(super) struct FailureDetector {
     timeouts: Timeouts,
-    peers: BTreeMap<GuardId, Peer>,
+    peers: GuardMap<Peer>,
+    /// In the order of their names, the peers who may be overdue or silent. No other is, so a tick need not visit them.
+    suspects: Vec<GuardId>,
     /// The last tick in which this guard could hear.
     last_listened: Tick,
     /// When this guard last came back from being down, frozen or knocked out.
@@ -60,7 +61,13 @@ struct Peer {
 
 impl FailureDetector {
     pub(super) fn new(timeouts: Timeouts) -> Self {
-        Self { timeouts, peers: BTreeMap::new(), last_listened: Tick(0), returned: Tick(0) }
+        Self {
+            timeouts,
+            peers: GuardMap::default(),
+            suspects: Vec::new(),
+            last_listened: Tick(0),
+            returned: Tick(0),
+        }
     }
 
     /// What was missed while this guard was down or unconscious says nothing about its peers, so a gap restarts every timer.
@@ -78,25 +85,23 @@ impl FailureDetector {
 
     /// Starts a timer for `guard`, unless it has one. Returns false if the table is full.
     pub(super) fn track(&mut self, guard: &GuardId, now: Tick) -> bool {
-        if self.peers.contains_key(guard) {
-            return true;
-        }
-        let has_room = self.peers.len() < MAX_GUARDS;
-        if has_room {
-            self.peers.insert(guard.clone(), Peer { due: now + self.timeouts.interval, ..Peer::default() });
-        }
-        has_room
+        self.peer(guard, now).is_some()
+    }
+
+    fn peer(&mut self, guard: &GuardId, now: Tick) -> Option<&mut Peer> {
+        let due = now + self.timeouts.interval;
+        self.peers.entry_within(MAX_GUARDS, guard, || Peer { due, ..Peer::default() })
     }
 
     /// Records that `guard` was alive at `sent`. Returns whether that ends a silence which had been reported.
     pub(super) fn note_alive(&mut self, guard: &GuardId, sent: Tick, now: Tick) -> bool {
-        self.track(guard, now);
-        let Some(peer) = self.peers.get_mut(guard) else { return false };
+        let next_due = now + self.timeouts.interval;
+        let Some(peer) = self.peer(guard, now) else { return false };
         if sent <= peer.last_heard || sent > now {
             return false;
         }
         peer.last_heard = sent;
-        peer.due = peer.due.max(now + self.timeouts.interval);
+        peer.due = peer.due.max(next_due);
         peer.overdue_since = None;
         peer.is_silent = false;
         std::mem::take(&mut peer.is_reported)
@@ -104,8 +109,7 @@ impl FailureDetector {
 
     /// Records that the silence of `guard` is explained. Only something that it sends after `now` ends that.
     pub(super) fn note_departure(&mut self, guard: &GuardId, now: Tick) {
-        self.track(guard, now);
-        if let Some(peer) = self.peers.get_mut(guard) {
+        if let Some(peer) = self.peer(guard, now) {
             peer.last_heard = peer.last_heard.max(now);
             peer.is_reported = true;
         }
@@ -118,23 +122,36 @@ impl FailureDetector {
         }
     }
 
-    /// Judges the `monitored` peers, and returns those who have just been declared silent.
-    pub(super) fn evaluate(&mut self, monitored: &BTreeSet<GuardId>, now: Tick) -> Vec<GuardId> {
-        for guard in monitored {
-            self.track(guard, now);
+    /// Judges the `monitored` peers, who are in the order of their names. Returns those who have just been declared silent.
+    pub(super) fn evaluate(&mut self, monitored: &[GuardId], now: Tick) -> Vec<GuardId> {
+        for guard in self.suspects.drain(..).filter(|guard| monitored.binary_search(guard).is_err()) {
+            if let Some(peer) = self.peers.get_mut(&guard) {
+                peer.overdue_since = None;
+                peer.is_silent = false;
+            }
         }
+        let Timeouts { slack, probing, .. } = self.timeouts;
         let mut newly_silent = Vec::new();
-        for (guard, peer) in &mut self.peers {
-            let is_overdue = monitored.contains(guard) && now > peer.due + self.timeouts.slack;
+        for guard in monitored {
+            let Some(peer) = self.peer(guard, now) else { continue };
+            let is_overdue = now > peer.due + slack;
             peer.overdue_since = is_overdue.then(|| peer.overdue_since.unwrap_or(now));
-            peer.is_silent =
-                peer.overdue_since.is_some_and(|since| now.since(since) >= self.timeouts.probing);
+            peer.is_silent = peer.overdue_since.is_some_and(|since| now.since(since) >= probing);
             if peer.is_silent && !peer.is_reported {
                 peer.is_reported = true;
                 newly_silent.push(guard.clone());
             }
+            if is_overdue {
+                self.suspects.push(guard.clone());
+            }
         }
         newly_silent
+    }
+
+    /// The peers who are overdue, in the order of their names.
+    fn overdue(&self) -> impl Iterator<Item = (&GuardId, Peer)> {
+        let suspects = self.suspects.iter().filter_map(|guard| Some((guard, *self.peers.get(guard)?)));
+        suspects.filter(|(_, peer)| peer.overdue_since.is_some())
     }
 
     /// At most `limit` peers to probe now, those who were probed longest ago first.
@@ -145,9 +162,7 @@ impl FailureDetector {
         is_in_range: impl Fn(&GuardId) -> bool,
         limit: usize,
     ) -> Vec<GuardId> {
-        let is_candidate =
-            |(guard, peer): &(&GuardId, &mut Peer)| peer.overdue_since.is_some() && is_in_range(guard);
-        let mut overdue: Vec<_> = self.peers.iter_mut().filter(is_candidate).collect();
+        let mut overdue: Vec<_> = self.overdue().filter(|(guard, _)| is_in_range(guard)).collect();
         overdue.sort_by_key(|(_, peer)| peer.last_probed);
         let mut may_probe_silent = now.0.is_multiple_of(self.timeouts.interval);
         let mut probes = Vec::new();
@@ -158,17 +173,22 @@ impl FailureDetector {
                 now.since(peer.last_probed) >= PROBE_INTERVAL
             };
             if is_due && probes.len() < limit {
-                peer.last_probed = now;
                 probes.push(guard.clone());
+            }
+        }
+        for guard in &probes {
+            if let Some(peer) = self.peers.get_mut(guard) {
+                peer.last_probed = now;
             }
         }
         probes
     }
 
     /// The peers who have been overdue for more than `ticks`.
-    pub(super) fn overdue_for(&self, ticks: u64, now: Tick) -> BTreeSet<GuardId> {
-        let is_long_overdue = |peer: &Peer| peer.overdue_since.is_some_and(|since| now.since(since) > ticks);
-        self.peers.iter().filter(|(_, peer)| is_long_overdue(peer)).map(|(guard, _)| guard.clone()).collect()
+    pub(super) fn overdue_for(&self, ticks: u64, now: Tick) -> impl Iterator<Item = &GuardId> {
+        let is_long_overdue =
+            move |peer: &Peer| peer.overdue_since.is_some_and(|since| now.since(since) > ticks);
+        self.overdue().filter(move |(_, peer)| is_long_overdue(peer)).map(|(guard, _)| guard)
     }
 
     /// The peers who are not overdue, each with the tick at which it should next be heard.
@@ -180,11 +200,12 @@ impl FailureDetector {
     }
 
     pub(super) fn is_overdue(&self, guard: &GuardId) -> bool {
-        self.peers.get(guard).is_some_and(|peer| peer.overdue_since.is_some())
+        self.suspects.contains(guard)
+            && self.peers.get(guard).is_some_and(|peer| peer.overdue_since.is_some())
     }
 
     pub(super) fn is_silent(&self, guard: &GuardId) -> bool {
-        self.peers.get(guard).is_some_and(|peer| peer.is_silent)
+        self.suspects.contains(guard) && self.peers.get(guard).is_some_and(|peer| peer.is_silent)
     }
 
     pub(super) fn last_heard(&self, guard: &GuardId) -> Option<Tick> {
@@ -232,9 +253,11 @@ impl FailureDetector {
                        }| {
             (guard, Peer { last_heard, due, overdue_since, last_probed, is_silent, is_reported })
         };
+        let peers: GuardMap<Peer> = stored.peers.into_iter().map(restore).collect();
         Self {
             timeouts,
-            peers: stored.peers.into_iter().map(restore).collect(),
+            suspects: peers.guards().cloned().collect(),
+            peers,
             last_listened: stored.last_listened,
             returned: stored.returned,
         }
@@ -266,7 +289,7 @@ mod tests {
         let mut verdicts = Vec::new();
         for tick in ticks {
             detector.begin_tick(Tick(tick));
-            verdicts.extend(detector.evaluate(&[bob()].into(), Tick(tick)).iter().map(|_| tick));
+            verdicts.extend(detector.evaluate(&[bob()], Tick(tick)).iter().map(|_| tick));
             probes.extend(detector.take_probes(Tick(tick), |_| true, 8).iter().map(|_| tick));
         }
         (probes, verdicts)
@@ -320,7 +343,7 @@ mod tests {
         let mut detector = detector();
         for tick in (2..200).map(Tick) {
             detector.begin_tick(tick);
-            assert!(detector.evaluate(&BTreeSet::new(), tick).is_empty() && !detector.is_overdue(&bob()));
+            assert!(detector.evaluate(&[], tick).is_empty() && !detector.is_overdue(&bob()));
         }
     }
 }

@@ -112,8 +112,7 @@ impl Heartbeat {
         check_in.records_digest = ownership.digest();
         if !context.reach.unlimited {
             let vouch = |holder: &GuardId| Some((holder.clone(), membership.detector().last_heard(holder)?));
-            check_in.vouches =
-                ownership.loads().into_keys().filter_map(vouch).take(MAX_CHECK_IN_ENTRIES).collect();
+            check_in.vouches = ownership.holders().filter_map(vouch).take(MAX_CHECK_IN_ENTRIES).collect();
         }
         check_in
     }

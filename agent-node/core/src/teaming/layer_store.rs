@@ -3,13 +3,20 @@
 use posse_common::ability::Abilities;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
-use posse_common::layer::{LayerSpec, Transfer};
+use posse_common::layer::LayerSpec;
 use posse_common::spec::Invalid;
+use smallvec::SmallVec;
+
+pub(crate) type LayerInfos<'a> = SmallVec<[LayerInfo<'a>; 16]>;
 
 /// What the meta-layer may do to the stack below it.
 pub(crate) trait LayerStore {
     /// The guard's layers, lowest first.
-    fn layers(&self) -> Vec<LayerInfo<'_>>;
+    fn layers(&self) -> LayerInfos<'_>;
+    /// Those of them that are handed over and not copied.
+    fn move_layers(&self) -> LayerInfos<'_>;
+    /// Whether the guard has a layer called `name`.
+    fn has_layer(&self, name: &str) -> bool;
     /// Whether the guard would go and look for a peer who fell silent.
     fn answers_silence(&self) -> bool;
     /// Fails for a layer that the guard cannot build.
@@ -30,12 +37,6 @@ pub(crate) struct LayerInfo<'a> {
     pub(crate) is_failing: bool,
     /// No path leads from the guard to any of the layer's places.
     pub(crate) is_unreachable: bool,
-}
-
-impl LayerInfo<'_> {
-    pub(super) fn is_move(&self) -> bool {
-        self.spec.transfer == Transfer::Move
-    }
 }
 
 /// What decides which guards are fit for a layer.

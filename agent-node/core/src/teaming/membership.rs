@@ -1,10 +1,10 @@
 //! Group membership: feeds the failure detector and the peer table from the radio, relays claims, and chooses whom to monitor.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
+use posse_common::limits::MAX_REACH;
 use posse_common::message::{Message, Payload};
 use posse_common::settings::Settings;
 use posse_common::team::{Announcement, CheckIn, Claim, Comrade};
@@ -14,6 +14,7 @@ use super::context::TeamingContext;
 use super::failure_detector::{FailureDetector, Timeouts};
 use super::ownership::OwnershipTable;
 use super::peer_table::{PeerTable, Status};
+use crate::PerPeer;
 use crate::audit::{Audit, Table};
 use crate::constants::STATUS_LIFETIME;
 use crate::event::Event;
@@ -30,6 +31,8 @@ pub(super) struct Membership {
     probed_by: Vec<GuardId>,
     /// [`STATUS_LIFETIME`], in ticks.
     status_lifetime: u64,
+    /// The peers that were last judged. It is kept so that listing them need not allocate.
+    monitored: Vec<GuardId>,
 }
 
 impl Membership {
@@ -39,6 +42,7 @@ impl Membership {
             table: PeerTable::default(),
             probed_by: Vec::new(),
             status_lifetime: scale.timeout(STATUS_LIFETIME),
+            monitored: Vec::new(),
         }
     }
 
@@ -75,7 +79,8 @@ impl Membership {
         let now = context.tick;
         let Timeouts { slack, probing, .. } = Timeouts::new(context.settings);
         let mut located = Vec::new();
-        for peer in self.detector.evaluate(&monitored(context, ownership), now) {
+        list_monitored(context, ownership, &mut self.monitored);
+        for peer in self.detector.evaluate(&self.monitored, now) {
             let status = self
                 .table
                 .status(&peer)
@@ -116,7 +121,7 @@ impl Membership {
     }
 
     pub(super) fn duties_of(&self, guard: &GuardId) -> &[String] {
-        self.table.check_in(guard).map_or(&[], |check_in| &check_in.duties)
+        self.table.duties(guard)
     }
 
     pub(super) fn raises_alarms(&self, guard: &GuardId) -> bool {
@@ -131,11 +136,13 @@ impl Membership {
     }
 
     /// The peers who are not overdue and have lately given their position.
-    pub(super) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
+    pub(super) fn comrades(&self, now: Tick) -> PerPeer<Comrade<'_>> {
         let recent =
             self.table.statuses().filter(|(_, status)| now.since(status.tick) <= self.status_lifetime);
         let live = recent.filter(|(guard, _)| !self.detector.is_overdue(guard));
-        live.map(|(guard, status)| Comrade::new(guard, status.position, status.claim)).collect()
+        let mut comrades = PerPeer::with_capacity(self.table.len());
+        live.for_each(|(guard, status)| comrades.push(Comrade::new(guard, status.position, status.claim)));
+        comrades
     }
 
     pub(super) fn audit(&self, audit: &mut Audit) {
@@ -157,6 +164,7 @@ impl Membership {
             table: PeerTable::restore(stored.statuses),
             probed_by: stored.probed_by,
             status_lifetime: scale.timeout(STATUS_LIFETIME),
+            monitored: Vec::new(),
         }
     }
 
@@ -191,14 +199,18 @@ impl Membership {
         announcement: &Announcement,
     ) {
         let origin = announcement.origin.as_ref().unwrap_or(&message.from.guard);
-        if origin == context.me || !self.detector.track(origin, context.tick) {
+        // The detector tracks whoever is in the table, and a second look-up would miss the cache.
+        let is_tracked = self.table.contains(origin);
+        if origin == context.me || !is_tracked && !self.detector.track(origin, context.tick) {
             return;
         }
         let made = Tick(message.tick.0.saturating_sub(announcement.age.into()));
         let is_new = self
             .table
             .record_announcement(origin, status(context, made, announcement.position, announcement.claim));
-        if is_new && announcement.hops_left > 0 && !context.reach.nearest.is_empty() {
+        // In a large squad, the claim of a far-off neighbour on the ring is of no use to the guards around this one.
+        let is_near = || context.reach.nearest.contains(origin) || context.reach.nearest.len() < MAX_REACH;
+        if is_new && announcement.hops_left > 0 && !context.reach.nearest.is_empty() && is_near() {
             context.radio.broadcast(Payload::Claim(Announcement {
                 origin: Some(origin.clone()),
                 age: context.tick.since(made) as u32,
@@ -213,23 +225,26 @@ fn status(context: &TeamingContext<'_>, tick: Tick, position: Point, claim: Opti
     Status { tick, position, claim: if context.settings.teaming.claims { claim } else { None } }
 }
 
-/// The peers that the failure detector judges. A guard who is mostly off the air judges nobody. With a limited range,
+/// Lists the peers that the failure detector judges. A guard who is mostly off the air judges nobody. With a limited range,
 /// silence may be distance, so beyond the nearest only the holders of layers are monitored, and only if failover is on.
-fn monitored(context: &TeamingContext<'_>, ownership: &OwnershipTable) -> BTreeSet<GuardId> {
+fn list_monitored(context: &TeamingContext<'_>, ownership: &OwnershipTable, monitored: &mut Vec<GuardId>) {
+    monitored.clear();
     let radio = &*context.radio;
     if !radio.is_on_air() || context.settings.radio.schedule.is_some() {
-        return BTreeSet::new();
+        return;
     }
     let count = if radio.reaches_everybody(context.reach) { usize::MAX } else { NEAREST_MONITORED };
-    let mut monitored: BTreeSet<GuardId> = context.reach.nearest.iter().take(count).cloned().collect();
+    monitored.extend(context.reach.nearest.iter().take(count).cloned());
     let holders = ownership.iter().map(|record| &record.holder);
     if context.reach.unlimited {
         monitored.extend(radio.ring_until_live().cloned());
         // A holder who does not exist is nobody's neighbour on the ring.
-        monitored.extend(holders.filter(|holder| !radio.known_peers().contains(holder)).cloned());
+        monitored
+            .extend(holders.filter(|holder| radio.known_peers().binary_search(holder).is_err()).cloned());
     } else if context.is_failover_on() {
         monitored.extend(holders.cloned());
     }
-    monitored.remove(context.me);
-    monitored
+    monitored.retain(|guard| guard != context.me);
+    monitored.sort_unstable();
+    monitored.dedup();
 }

@@ -22,6 +22,7 @@ use super::heartbeat::Heartbeat;
 use super::membership::Membership;
 use super::ownership::{OwnershipTable, initial_record};
 use super::requester::Requester;
+use crate::PerPeer;
 use crate::audit::{Audit, Table};
 use crate::event::Event;
 use crate::snapshot::stored;
@@ -92,12 +93,12 @@ impl MetaLayer {
         }
     }
 
-    pub(crate) fn comrades(&self, now: Tick) -> Vec<Comrade<'_>> {
+    pub(crate) fn comrades(&self, now: Tick) -> PerPeer<Comrade<'_>> {
         self.membership.comrades(now)
     }
 
     /// The live peers that can walk, each where it last checked in.
-    pub(crate) fn walking_peers(&self, now: Tick) -> Vec<(&GuardId, Point)> {
+    pub(crate) fn walking_peers(&self, now: Tick) -> PerPeer<(&GuardId, Point)> {
         let walkers = self
             .membership
             .live_peers(now)

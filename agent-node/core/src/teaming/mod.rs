@@ -15,5 +15,5 @@ mod peer_table;
 mod requester;
 
 pub(crate) use self::context::TeamingContext;
-pub(crate) use self::layer_store::{LayerInfo, LayerProfile, LayerStore};
+pub(crate) use self::layer_store::{LayerInfo, LayerInfos, LayerProfile, LayerStore};
 pub(crate) use self::meta_layer::MetaLayer;

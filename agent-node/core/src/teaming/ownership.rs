@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::layer::{HolderRecord, LayerSpec, Stamp, Transfer};
 use posse_common::limits::MAX_RECORDS;
@@ -15,6 +16,8 @@ use crate::snapshot::stored;
 #[derive(Debug, Default)]
 pub(super) struct OwnershipTable {
     by_layer: BTreeMap<String, HolderRecord>,
+    /// How many layers that are not vacant each holder has. None has 0.
+    loads: GuardMap<u32>,
     /// The exclusive or of every record's hash.
     digest: u64,
     /// The layers whose records have changed and have not been passed on.
@@ -45,6 +48,15 @@ impl OwnershipTable {
         let layer = self.definition(&record.layer.name).unwrap_or(&record.layer).clone();
         let replaced = self.by_layer.insert(layer.name.clone(), HolderRecord { layer, ..record.clone() });
         self.digest ^= hash(record) ^ replaced.as_ref().map_or(0, hash);
+        if !record.vacant {
+            *self.loads.entry(&record.holder, || 0) += 1;
+        }
+        if let Some(HolderRecord { holder, vacant: false, .. }) = &replaced {
+            match self.loads.get_mut(holder) {
+                Some(load @ 2..) => *load -= 1,
+                _ => self.loads.remove(holder),
+            }
+        }
         self.changed.insert(record.layer.name.clone());
         true
     }
@@ -77,13 +89,14 @@ impl OwnershipTable {
         self.digest
     }
 
-    /// How many layers each holder has.
-    pub(super) fn loads(&self) -> BTreeMap<&GuardId, u32> {
-        let mut loads = BTreeMap::new();
-        for record in self.iter().filter(|record| !record.vacant) {
-            *loads.entry(&record.holder).or_default() += 1;
-        }
-        loads
+    /// How many layers `holder` has.
+    pub(super) fn load_of(&self, holder: &GuardId) -> u32 {
+        self.loads.get(holder).copied().unwrap_or(0)
+    }
+
+    /// The guards that hold a layer, in the order of their names.
+    pub(super) fn holders(&self) -> impl Iterator<Item = &GuardId> {
+        self.loads.guards()
     }
 
     pub(super) fn save(&self) -> stored::Ownership {
@@ -169,6 +182,21 @@ mod tests {
                 .prop_flat_map(|entries| (Just(entries.clone()), Just(entries.repeat(2)).prop_shuffle())),
         ) {
             prop_assert_eq!(merged(&entries), merged(&shuffled));
+        }
+
+        #[test]
+        fn the_loads_are_those_of_the_records(
+            changes in prop::collection::vec(((0u8..4, 0u8..3, 0u64..4, 0u8..3), any::<bool>()), 0..20),
+        ) {
+            let mut table = OwnershipTable::default();
+            for (entry, vacant) in changes {
+                table.merge(&HolderRecord { vacant, ..record(entry) }, Tick(9));
+            }
+            let mut loads = BTreeMap::new();
+            for record in table.iter().filter(|record| !record.vacant) {
+                *loads.entry(&record.holder).or_insert(0) += 1;
+            }
+            prop_assert!(table.holders().map(|holder| (holder, table.load_of(holder))).eq(loads));
         }
     }
 }

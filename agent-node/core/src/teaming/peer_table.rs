@@ -1,8 +1,7 @@
 //! What each peer last said of itself: its check-in, its position and its claim.
 
-use std::collections::BTreeMap;
-
 use posse_common::geometry::Point;
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::team::{CheckIn, Claim};
 
@@ -10,12 +9,15 @@ use crate::snapshot::stored;
 
 #[derive(Debug, Default)]
 pub(super) struct PeerTable {
-    entries: BTreeMap<GuardId, Entry>,
+    entries: GuardMap<Entry>,
+    /// Whether any peer has ever had a duty. Until one has, idle guards would look through every check-in in every tick.
+    has_heard_of_duties: bool,
 }
 
 #[derive(Debug, Default)]
 struct Entry {
-    check_in: Option<CheckIn>,
+    /// It is boxed, since every tick passes over the statuses.
+    check_in: Option<Box<CheckIn>>,
     /// When the peer made its latest announcement of a claim.
     last_announcement: Option<Tick>,
     status: Option<Status>,
@@ -33,10 +35,11 @@ pub(super) struct Status {
 impl PeerTable {
     /// Records a check-in, unless the peer has given a later status. Returns whether it did.
     pub(super) fn record_check_in(&mut self, guard: &GuardId, check_in: &CheckIn, status: Status) -> bool {
-        let entry = self.entries.entry(guard.clone()).or_default();
+        let entry = self.entries.entry(guard, Entry::default);
         let is_latest = entry.update_status(status);
         if is_latest {
-            entry.check_in = Some(check_in.clone());
+            self.has_heard_of_duties |= !check_in.duties.is_empty();
+            check_in.clone_into(entry.check_in.get_or_insert_default());
         }
         is_latest
     }
@@ -44,7 +47,7 @@ impl PeerTable {
     /// Records an announcement. Returns whether it is newer than the peer's earlier ones, and so should be relayed.
     /// A check-in may have said as much already, but check-ins are not relayed.
     pub(super) fn record_announcement(&mut self, guard: &GuardId, status: Status) -> bool {
-        let entry = self.entries.entry(guard.clone()).or_default();
+        let entry = self.entries.entry(guard, Entry::default);
         let is_new = entry.last_announcement < Some(status.tick);
         if is_new {
             entry.last_announcement = Some(status.tick);
@@ -53,12 +56,25 @@ impl PeerTable {
         is_new
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn contains(&self, guard: &GuardId) -> bool {
+        self.entries.get(guard).is_some()
+    }
+
     pub(super) fn remove(&mut self, guard: &GuardId) {
         self.entries.remove(guard);
     }
 
     pub(super) fn check_in(&self, guard: &GuardId) -> Option<&CheckIn> {
-        self.entries.get(guard)?.check_in.as_ref()
+        self.entries.get(guard)?.check_in.as_deref()
+    }
+
+    pub(super) fn duties(&self, guard: &GuardId) -> &[String] {
+        let check_in = if self.has_heard_of_duties { self.check_in(guard) } else { None };
+        check_in.map_or(&[], |check_in| &check_in.duties)
     }
 
     pub(super) fn status(&self, guard: &GuardId) -> Option<Status> {
@@ -72,7 +88,7 @@ impl PeerTable {
     pub(super) fn save(&self) -> Vec<stored::PeerStatus> {
         let save = |(guard, entry): (&GuardId, &Entry)| stored::PeerStatus {
             guard: guard.clone(),
-            check_in: entry.check_in.clone(),
+            check_in: entry.check_in.as_deref().cloned(),
             last_announcement: entry.last_announcement,
             status: entry.status.map(|Status { tick, position, claim }| (tick, position, claim)),
         };
@@ -80,11 +96,12 @@ impl PeerTable {
     }
 
     pub(super) fn restore(stored: Vec<stored::PeerStatus>) -> Self {
-        let restore = |stored::PeerStatus { guard, check_in, last_announcement, status }| {
-            let status = status.map(|(tick, position, claim)| Status { tick, position, claim });
-            (guard, Entry { check_in, last_announcement, status })
-        };
-        Self { entries: stored.into_iter().map(restore).collect() }
+        let restore =
+            |stored::PeerStatus { guard, check_in, last_announcement, status }: stored::PeerStatus| {
+                let status = status.map(|(tick, position, claim)| Status { tick, position, claim });
+                (guard, Entry { check_in: check_in.map(Box::new), last_announcement, status })
+            };
+        Self { entries: stored.into_iter().map(restore).collect(), has_heard_of_duties: true }
     }
 }
 

@@ -2,9 +2,10 @@
 //! The requester carries on with its own layers while it waits.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use posse_common::ability::Ability;
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, MessageId, Tick};
 use posse_common::layer::{LayerSpec, Transfer};
 use posse_common::limits::{MAX_GUARDS, MAX_LAYERS};
@@ -26,6 +27,8 @@ const MAX_DOUBLINGS: u32 = 4;
 /// The same for a peer who holds more than its share. That peer may have refused only because the layer was on offer to
 /// somebody else, and the squad does not settle until it is asked again.
 const MAX_DOUBLINGS_IF_OVERLOADED: u32 = 1;
+/// In a crowd, a guard asks a peer who seems to have no spare work once in this many times `retry_after`.
+const GUESS_INTERVAL: u64 = 5;
 /// What each `move` layer too many adds to a peer's spare work. A duty that can be copied adds 1.
 const SURPLUS_WEIGHT: u32 = 2;
 
@@ -35,7 +38,7 @@ pub(super) struct Requester {
     open: Option<OpenRequest>,
     /// The `move` layer that the guard last accepted. Its record may come after the request has timed out.
     accepted: Option<(String, OpenRequest)>,
-    backoffs: BTreeMap<GuardId, Backoff>,
+    backoffs: GuardMap<Backoff>,
     /// The layers that the guard does not want to be offered, until it gains an item or the map changes.
     blocklist: VecDeque<String>,
     /// How many kinds of item the guard had in the last tick.
@@ -190,11 +193,8 @@ impl Requester {
         membership: &Membership,
     ) -> Option<(GuardId, u32)> {
         let own_load = context.load();
-        let own_layers = context.stack.layers();
-        let loads = ownership.loads();
-        let surplus = |peer: &GuardId| loads.get(peer).map_or(0, |load| load.saturating_sub(own_load + 1));
-        let can_be_copied =
-            |duty: &String| !ownership.knows(duty) && own_layers.iter().all(|own| own.spec.name != *duty);
+        let surplus = |peer: &GuardId| ownership.load_of(peer).saturating_sub(own_load + 1);
+        let can_be_copied = |duty: &String| !ownership.knows(duty) && !context.stack.has_layer(duty);
         let spare_work = |peer: &GuardId| {
             SURPLUS_WEIGHT * surplus(peer) + u32::from(membership.duties_of(peer).iter().any(can_be_copied))
         };
@@ -213,24 +213,36 @@ impl Requester {
                 && backoff(peer).until <= context.tick
                 && (motive != Motive::Underloaded || surplus(peer) > 0)
         };
-        let mut candidates =
-            context.reach.nearest.iter().chain(loads.keys().copied()).filter(is_worth_asking);
+        let nearby_or_holding = || context.reach.nearest.iter().chain(ownership.holders());
         let peer = match context.settings.teaming.ask_whom {
-            AskWhom::Nearest => candidates.next(),
+            AskWhom::Nearest => nearby_or_holding().find(is_worth_asking),
             AskWhom::Random => {
                 let anybody: Vec<&GuardId> =
                     context.radio.known_peers().iter().filter(is_worth_asking).collect();
                 context.seed.stream(&format!("ask/{}", context.tick)).choose(&anybody).copied()
             }
             AskWhom::Busiest => {
-                candidates.min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals))
+                // A crowd never runs out of peers to ask on the off chance, and each of them costs a connection.
+                let may_guess = !context.radio.is_crowded(context.reach) || !self.was_lately_refused(context);
+                nearby_or_holding()
+                    .filter(|peer| may_guess || spare_work(peer) > 0)
+                    .filter(is_worth_asking)
+                    .min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals))
             }
         }?;
         Some((peer.clone(), spare_work(peer)))
     }
 
+    /// Whether a peer who seemed to have no spare work has refused within [`GUESS_INTERVAL`] back-offs.
+    fn was_lately_refused(&self, context: &TeamingContext<'_>) -> bool {
+        let interval = (GUESS_INTERVAL - 1) * context.settings.teaming.retry_after;
+        self.backoffs
+            .values()
+            .any(|backoff| backoff.spare_work == 0 && context.tick < backoff.until + interval)
+    }
+
     fn request(&mut self, context: &mut TeamingContext<'_>, motive: Motive, peer: GuardId, spare_work: u32) {
-        let repeat = self.backoffs.contains_key(&peer) || spare_work == 0 && !self.backoffs.is_empty();
+        let repeat = self.backoffs.get(&peer).is_some() || spare_work == 0 && !self.backoffs.is_empty();
         let own_layers = context.stack.layers().into_iter().map(|layer| layer.spec.name.clone());
         let mut request = Request::default();
         request.unwanted = own_layers.chain(self.blocklist.iter().cloned()).collect();
@@ -243,10 +255,11 @@ impl Requester {
         let requested = Exchange::new(ExchangeStep::Requested, &id, &peer);
         context.log(Exchange { repeat, reason: Some(motive.to_string()), ..requested });
 
-        if self.backoffs.len() >= MAX_GUARDS {
-            self.backoffs.pop_first();
+        let first = self.backoffs.guards().next().filter(|_| self.backoffs.len() >= MAX_GUARDS).cloned();
+        if let Some(first) = first {
+            self.backoffs.remove(&first);
         }
-        self.backoffs.entry(peer.clone()).or_default().spare_work = spare_work;
+        self.backoffs.entry(&peer, Backoff::default).spare_work = spare_work;
         self.open = Some(OpenRequest { id, peer, deadline: context.deadline() });
     }
 
@@ -273,7 +286,7 @@ impl Requester {
     }
 
     fn back_off(&mut self, context: &TeamingContext<'_>, peer: GuardId) {
-        let backoff = self.backoffs.entry(peer).or_default();
+        let backoff = self.backoffs.entry(&peer, Backoff::default);
         let max_doublings =
             if backoff.spare_work >= SURPLUS_WEIGHT { MAX_DOUBLINGS_IF_OVERLOADED } else { MAX_DOUBLINGS };
         backoff.until =

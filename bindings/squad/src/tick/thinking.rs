@@ -120,7 +120,6 @@ impl Ticker {
         let Member { state, senses, .. } = &mut self.members[index];
         let observer = Observer { index, pose: state.pose, kit: &state.kit, outlines: &senses.outlines() };
         open.surroundings.add_to(observation, observer, grid, &self.fixtures);
-        observation.fallen = open.surroundings.fallen_in_view(observer, grid);
         let mut detected = None;
         for (id, target) in (0..).zip(&self.targets).filter(|(_, target)| target.is_at_large) {
             let sight =

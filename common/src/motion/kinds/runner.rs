@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::{Cell, Point, Pose, normal_angle};
 use crate::grid::{BATCH, Grid};
 use crate::limits::MAX_SPEED;
-use crate::motion::transition::{diffuse, walkable_indices};
-use crate::motion::wall_following::move_ahead;
+use crate::motion::batch_moves::unmoved;
+use crate::motion::transition::{diffusion_rounds, walkable_indices};
+use crate::motion::wall_following::{move_ahead, straight_ahead};
 use crate::motion::{MotionModel, MotionRegistry, TransitionKernel};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
+use crate::simd::{Floats, Simd, dispatch, update_columns};
 use crate::spec::parse_params;
 use crate::units::Dimension;
 
@@ -47,20 +49,20 @@ pub(super) fn register(registry: &mut MotionRegistry) {
 impl MotionModel for Runner {
     fn advance(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         let Columns { xs, ys, extra } = particles.columns_mut(1);
-        let headings = &mut extra[0];
-        let mut draws = [[0.0; BATCH]; 2];
-        for start in (0..xs.len()).step_by(BATCH) {
-            let count = BATCH.min(xs.len() - start);
-            let [turn_draws, sides] = draws.each_mut().map(|column| &mut column[..count]);
-            rng.fill_normal(turn_draws, sides);
-            for (index, (turn_draw, side)) in (start..).zip(turn_draws.iter().zip(&*sides)) {
-                let heading = normal_angle(headings[index] + self.turn * turn_draw);
-                let from = Pose { position: Point::new(xs[index], ys[index]), heading };
-                let to = move_ahead(grid, from, self.speed, *side > 0.0);
-                xs[index] = to.position.x;
-                ys[index] = to.position.y;
-                headings[index] = to.heading;
-            }
+        let [mut turns, mut sides, mut dxs, mut dys, mut old_xs, mut old_ys] = [[0.0; BATCH]; 6];
+        let batches = xs.chunks_mut(BATCH).zip(ys.chunks_mut(BATCH)).zip(extra[0].chunks_mut(BATCH));
+        for ((xs, ys), headings) in batches {
+            let count = xs.len();
+            rng.fill_normal(&mut turns[..count], &mut sides[..count]);
+            dispatch!(turn_and_aim(self, &turns, [&mut *headings, &mut dxs, &mut dys]));
+            old_xs[..count].copy_from_slice(xs);
+            old_ys[..count].copy_from_slice(ys);
+            grid.move_all((xs, ys), (&dxs[..count], &dys[..count]), 1.0);
+            dispatch!(unmoved([xs, ys], [&old_xs, &old_ys])).for_each(|slot| {
+                let from = Pose { position: Point::new(xs[slot], ys[slot]), heading: headings[slot] };
+                let ((dx, dy), heading) = move_ahead(grid, from, self.speed, sides[slot] > 0.0);
+                (xs[slot], ys[slot], headings[slot]) = (xs[slot] + dx, ys[slot] + dy, heading);
+            });
         }
     }
 
@@ -84,6 +86,10 @@ impl MotionModel for Runner {
         }
     }
 
+    fn has_large_kernel(&self) -> bool {
+        true
+    }
+
     fn transition_kernel(&self, grid: &Grid) -> Option<Box<dyn TransitionKernel>> {
         let index_of = walkable_indices(grid);
         let degrees = 360.0 / HEADINGS as f32;
@@ -91,9 +97,9 @@ impl MotionModel for Runner {
             let (dx, dy) = STARTS[start];
             let position = Point::new(cell.x as f32 + dx / 16.0, cell.y as f32 + dy / 16.0);
             let from = Pose { position, heading: heading as f32 * degrees };
-            let to = move_ahead(grid, from, self.speed, start.is_multiple_of(2));
-            index_of(to.position.cell()) * HEADINGS as u32
-                + (to.heading / degrees).round() as u32 % HEADINGS as u32
+            let ((across, down), heading) = move_ahead(grid, from, self.speed, start.is_multiple_of(2));
+            index_of(Point::new(position.x + across, position.y + down).cell()) * HEADINGS as u32
+                + (heading / degrees).round() as u32 % HEADINGS as u32
         };
         let mut successors = Vec::new();
         for &cell in grid.sectors().walkable() {
@@ -104,6 +110,15 @@ impl MotionModel for Runner {
         let heading_variance = (self.turn * HEADINGS as f32 / 360.0).powi(2);
         Some(Box::new(HeadingLattice { heading_variance, successors }))
     }
+}
+
+/// Turns each heading by its draw, and writes the offset of a move straight ahead.
+#[inline(always)]
+fn turn_and_aim<S: Simd>(simd: S, runner: &Runner, draws: &[f32], columns: [&mut [f32]; 3]) {
+    update_columns!(simd, [draws], columns, |[draw], [heading, dx, dy]| {
+        [*dx, *dy, *heading] =
+            straight_ahead(*heading + draw * runner.turn, Floats::splat(simd, runner.speed));
+    });
 }
 
 /// The runner's transition kernel, on a lattice of cells and headings.
@@ -121,15 +136,64 @@ impl TransitionKernel for HeadingLattice {
     }
 
     fn apply(&self, probabilities: &mut Vec<f64>) {
-        let adjacent_headings =
-            |state: usize| [1, HEADINGS - 1].map(|by| state - state % HEADINGS + (state + by) % HEADINGS);
-        diffuse(probabilities, self.heading_variance, adjacent_headings);
+        let (rounds, flow) = diffusion_rounds(self.heading_variance);
         let mut next = vec![0.0; probabilities.len()];
-        for (probability, successors) in probabilities.iter().zip(&self.successors) {
-            for &successor in successors {
-                next[successor as usize] += probability / STARTS.len() as f64;
+        for (&cell, successors) in
+            probabilities.as_chunks::<HEADINGS>().0.iter().zip(self.successors.chunks(HEADINGS))
+        {
+            let turned = (0..rounds).fold(cell, |shares, _| turn_once(shares, flow));
+            for (probability, successors) in turned.iter().zip(successors) {
+                let share = probability / STARTS.len() as f64;
+                for &successor in successors {
+                    next[successor as usize] += share;
+                }
             }
         }
         *probabilities = next;
+    }
+}
+
+/// One round of diffusion between adjacent headings.
+fn turn_once(shares: [f64; HEADINGS], flow: f64) -> [f64; HEADINGS] {
+    let mut ring = [shares[HEADINGS - 1]; HEADINGS + 2];
+    ring[1..=HEADINGS].copy_from_slice(&shares);
+    ring[HEADINGS + 1] = shares[0];
+    std::array::from_fn(|heading| {
+        let own = ring[heading + 1];
+        own + flow * ((ring[heading + 2] - own) + (ring[heading] - own))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::random::Seed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_batch_runs_as_its_particles_do_one_by_one(count in 1..=BATCH, speed in 0.0..3.0_f32, turn in 0.0..180.0_f32) {
+            let grid: Grid = ["............", "..####.##...", "..#.....#.#.", "............"].join("\n").parse().unwrap();
+            let (runner, mut stream) = (Runner { speed, turn }, Seed(count as u64).stream("test"));
+            let mut particles = Particles::uniform_over(grid.play_cells(), count, &mut stream);
+            let mut rng = SimdRng::new(stream.fork());
+            runner.initialize(&mut particles, &mut rng);
+            for _ in 0..20 {
+                let (mut turns, mut sides) = (vec![0.0; count], vec![0.0; count]);
+                rng.clone().fill_normal(&mut turns, &mut sides);
+                let before = particles.clone();
+                runner.advance(&grid, &mut particles, &mut rng);
+                for slot in 0..count {
+                    let (position, heading) = (before.point(slot), before.extra_columns()[0][slot] + turns[slot] * turn);
+                    let ((dx, dy), heading) = move_ahead(&grid, Pose { position, heading }, speed, sides[slot] > 0.0);
+                    let expected = (Point::new(position.x + dx, position.y + dy), heading);
+                    prop_assert_eq!((particles.point(slot), particles.extra_columns()[0][slot]), expected);
+                }
+            }
+        }
     }
 }

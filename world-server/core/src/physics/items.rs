@@ -39,7 +39,7 @@ impl Items {
         if !can_touch(grid, from, position, reach) {
             return None;
         }
-        self.positions.remove(id.0 as usize, position);
+        self.positions.remove(id.0 as usize);
         self.objects.remove(&id)
     }
 

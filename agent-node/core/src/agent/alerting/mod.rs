@@ -287,7 +287,7 @@ impl Alerting {
         let Some(stimulus) = self.incident.stimulus().filter(|_| !reach.nearest.is_empty()) else { return };
         let hops = radio.relays_needed(reach);
         let responders = self.election.responders(stimulus, &input.context);
-        let due = self.alarms.take_due(stimulus, responders, hops, &input.context);
+        let due = self.alarms.take_due(stimulus, &responders, hops, &input.context);
         let Some((alarm, is_first_word)) = due else { return };
         let id = radio.broadcast(Payload::Alarm(alarm)).id();
         if is_first_word {

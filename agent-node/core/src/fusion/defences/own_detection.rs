@@ -1,6 +1,6 @@
 //! Protects a guard's own recent sighting: no peer's message may lower the probability of that place.
 
-use posse_common::geometry::{CellBox, Point};
+use posse_common::geometry::CellBox;
 use posse_common::ids::Tick;
 use posse_common::particles::Particles;
 
@@ -18,8 +18,6 @@ const NEGLIGIBLE: f32 = 1e-6;
 pub(super) struct OwnDetectionGuard {
     /// When the guard last had a sharp sighting, and its footprint.
     last_detection: Option<(Tick, CellBox)>,
-    /// The particles before a peer's update. They are kept so that copying them need not allocate.
-    before: Particles,
 }
 
 impl OwnDetectionGuard {
@@ -37,32 +35,32 @@ impl OwnDetectionGuard {
     }
 
     /// Applies a peer's update, and then restores any probability that it removed near the recent sighting.
-    pub(super) fn protect<T>(&mut self, belief: &mut Belief, update: impl FnOnce(&mut Belief) -> T) -> T {
+    pub(super) fn protect<T>(&self, belief: &mut Belief, update: impl FnOnce(&mut Belief) -> T) -> T {
         let Some(region) = self.protected_region(belief.filter()) else { return update(belief) };
-        let is_inside = |point: Point| region.contains(point.cell());
-        self.before.copy_from(belief.filter().particles());
-        let status = belief.filter().status();
+        let mass_inside = |filter: &ParticleFilter| {
+            filter.particles().within(region).map(|(_, weight)| f64::from(weight)).sum::<f64>() as f32
+        };
+        let (status, mass_before) = (belief.filter().status(), mass_inside(belief.filter()).min(1.0));
+        belief.filter_mut().begin_undo();
         let outcome = update(belief);
 
         let filter = belief.filter_mut();
         // Only the guard's own readings may make the filter doubt what they showed.
         filter.set_status(status);
-        let mass_before = self.before.mass_where(is_inside).min(1.0);
-        let mass_after = filter.particles().mass_where(is_inside);
-        if mass_after >= mass_before - NEGLIGIBLE {
-            return outcome;
-        }
+        let mass_after = mass_inside(filter);
+        let Some(mut before) = filter.end_undo(mass_after < mass_before - NEGLIGIBLE) else { return outcome };
         if mass_before > CONVINCED {
-            std::mem::swap(filter.particles_mut(), &mut self.before);
+            *filter.particles_mut() = before;
         } else {
-            let mask: Vec<f32> = self.before.iter().map(|(point, _)| f32::from(is_inside(point))).collect();
-            self.before.reweigh(&mask);
-            self.before.normalise();
+            let mask: Vec<f32> =
+                before.iter().map(|(point, _)| f32::from(region.contains(point.cell()))).collect();
+            before.reweigh(&mask);
+            before.normalise();
             // Mixing in this share of the old particles inside the region brings its mass back to what it was.
             let share = (mass_before - mass_after) / (1.0 - mass_after);
             let mut mixture = Particles::default();
             mixture.append_scaled(filter.particles(), 1.0 - share);
-            mixture.append_scaled(&self.before, share);
+            mixture.append_scaled(&before, share);
             filter.resample_from_unchecked(&mixture);
         }
         outcome
@@ -84,6 +82,6 @@ impl OwnDetectionGuard {
     }
 
     pub(super) fn restore(last_detection: stored::OwnDetection) -> Self {
-        Self { last_detection, before: Particles::default() }
+        Self { last_detection }
     }
 }

@@ -148,12 +148,12 @@ impl AntiEntropy {
         }
     }
 
-    fn note_gaps(&mut self, ledger: &Ledger, now: Tick) {
-        for (origin, entry) in ledger.entries() {
+    fn note_gaps(&mut self, ledger: &mut Ledger, now: Tick) {
+        for (origin, entry) in ledger.take_changed() {
             match entry.wanted_from() {
-                None => drop(self.gaps.remove(origin)),
-                Some(wanted) if self.gaps.get(origin).is_some_and(|&(first, ..)| first == wanted) => {}
-                Some(wanted) => drop(self.gaps.insert(origin.clone(), (wanted, now, 0))),
+                None => drop(self.gaps.remove(&origin)),
+                Some(wanted) if self.gaps.get(&origin).is_some_and(|&(first, ..)| first == wanted) => {}
+                Some(wanted) => drop(self.gaps.insert(origin, (wanted, now, 0))),
             }
         }
     }

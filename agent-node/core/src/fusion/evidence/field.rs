@@ -107,13 +107,13 @@ impl LikelihoodField {
                 let overlap = cells.intersection(CellBox { min, max: min.shifted(side - 1, side - 1) });
                 let floor = graph.tile(at).floor;
                 let is_all_floor = floor == (side * side) as u32;
-                let share = deficit / floor as f32;
-                for y in overlap.min.y..overlap.max.y + 1 {
-                    for x in overlap.min.x..overlap.max.x + 1 {
-                        if is_all_floor || grid.is_in_play(Cell::new(x, y)) {
-                            self.deficits[index] += share;
-                        }
-                    }
+                let in_play = if is_all_floor {
+                    overlap.area()
+                } else {
+                    overlap.cells().filter(|&cell| grid.is_in_play(cell)).count()
+                };
+                if in_play > 0 {
+                    self.deficits[index] += deficit * in_play as f32 / floor as f32;
                 }
             }
             at = if (at.x + 1) * side <= cells.max.x {

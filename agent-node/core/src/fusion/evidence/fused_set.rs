@@ -1,8 +1,7 @@
 //! Duplicate suppression for evidence. The set of what a belief already includes prevents data incest, which is counting
 //! one reading twice because it came by two routes.
 
-use std::collections::BTreeMap;
-
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::GuardId;
 use posse_common::limits::{MAX_GUARDS, MAX_REMEMBERED_EVIDENCE};
 
@@ -13,7 +12,7 @@ use crate::snapshot::stored;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct FusedSet {
-    by_origin: BTreeMap<GuardId, ReplayWindow<MAX_REMEMBERED_EVIDENCE>>,
+    by_origin: GuardMap<ReplayWindow<MAX_REMEMBERED_EVIDENCE>>,
     /// While the guard waits for a catch-up, the evidence that it has fused meanwhile, which the catch-up may lack.
     retained: Option<Vec<RemoteEvidence>>,
 }
@@ -33,8 +32,8 @@ impl FusedSet {
 
     /// Returns whether the sequence is new.
     pub(super) fn insert_sequence(&mut self, origin: &GuardId, sequence: u64) -> bool {
-        let has_room = self.by_origin.len() < MAX_GUARDS || self.by_origin.contains_key(origin);
-        has_room && self.by_origin.entry(origin.clone()).or_default().insert(sequence)
+        let window = self.by_origin.entry_within(MAX_GUARDS, origin, ReplayWindow::default);
+        window.is_some_and(|window| window.insert(sequence))
     }
 
     /// Each origin, with its recent sequences in rising order.

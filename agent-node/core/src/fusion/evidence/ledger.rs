@@ -2,11 +2,10 @@
 //!
 //! An origin's messages cover consecutive spans of ticks, so a missed message shows as a gap between two spans.
 
-use std::collections::BTreeMap;
-
 use posse_common::anti_entropy::EvidenceField;
 use posse_common::evidence::{Level, Patch, PatchKind};
 use posse_common::grid::Grid;
+use posse_common::guard_map::GuardMap;
 use posse_common::ids::{GuardId, TargetId, Tick};
 use posse_common::limits::{MAX_LEDGER_ORIGINS, MESSAGE_LIFETIME_TICKS};
 use posse_common::message::Message;
@@ -27,7 +26,9 @@ pub(in crate::fusion) struct Ledger {
     /// Whether the belief may include evidence from before `start`, as it does after a catch-up.
     has_unknown_past: bool,
     /// An origin is never removed, since its field would then count again.
-    entries: BTreeMap<GuardId, Entry>,
+    entries: GuardMap<Entry>,
+    /// The origins whose entries may have changed since [`Self::take_changed`].
+    changed: Vec<GuardId>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +70,12 @@ impl Ledger {
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (&GuardId, &Entry)> {
         self.entries.iter()
+    }
+
+    /// The entries that may have changed since the last call.
+    pub(super) fn take_changed(&mut self) -> impl Iterator<Item = (GuardId, &Entry)> {
+        let entries = &self.entries;
+        self.changed.drain(..).filter_map(|origin| entries.get(&origin).map(|entry| (origin, entry)))
     }
 
     /// Whether the non-detections in this evidence may have come in a field already.
@@ -178,6 +185,7 @@ impl Ledger {
     pub(super) fn forget_past(&mut self, now: Tick, field_ends: &[(GuardId, Tick)]) {
         self.start = now;
         self.has_unknown_past = true;
+        self.changed = self.entries.guards().cloned().collect();
         for entry in self.entries.values_mut() {
             entry.has_unknown_past = true;
             entry.add_span(Tick(0), now);
@@ -191,19 +199,19 @@ impl Ledger {
 
     /// The entry of `origin`, which is created if there is room.
     fn entry(&mut self, origin: &GuardId) -> Option<&mut Entry> {
-        if !self.entries.contains_key(origin) && self.entries.len() < MAX_LEDGER_ORIGINS {
-            let entry = Entry {
-                lacks_from: self.start,
-                spans: Vec::new(),
-                end: self.start,
-                field_end: Tick(0),
-                has_unknown_past: self.has_unknown_past,
-                field: LikelihoodField::empty(self.start),
-                sighting: None,
-            };
-            self.entries.insert(origin.clone(), entry);
+        let entry = self.entries.entry_within(MAX_LEDGER_ORIGINS, origin, || Entry {
+            lacks_from: self.start,
+            spans: Vec::new(),
+            end: self.start,
+            field_end: Tick(0),
+            has_unknown_past: self.has_unknown_past,
+            field: LikelihoodField::empty(self.start),
+            sighting: None,
+        })?;
+        if !self.changed.contains(origin) {
+            self.changed.push(origin.clone());
         }
-        self.entries.get_mut(origin)
+        Some(entry)
     }
 
     pub(super) fn save(&self) -> stored::Ledger {
@@ -226,7 +234,7 @@ impl Ledger {
 
     /// Returns `None` if no ledger on `grid` could have had the stored state.
     pub(super) fn restore(stored: stored::Ledger, grid: &Grid) -> Option<Self> {
-        let mut entries = BTreeMap::new();
+        let mut entries = Vec::new();
         for stored::LedgerEntry {
             origin,
             lacks_from,
@@ -239,14 +247,16 @@ impl Ledger {
         } in stored.entries
         {
             let field = LikelihoodField::restore(field, grid)?;
-            entries.insert(
+            entries.push((
                 origin,
                 Entry { lacks_from, spans, end, field_end, has_unknown_past, field, sighting },
-            );
+            ));
         }
+        let entries = GuardMap::from_iter(entries);
         (entries.len() <= MAX_LEDGER_ORIGINS).then_some(Self {
             start: stored.start,
             has_unknown_past: stored.has_unknown_past,
+            changed: entries.guards().cloned().collect(),
             entries,
         })
     }

@@ -70,10 +70,15 @@ impl NegativeInformation {
 
     /// Raises the likelihood to the power `exponent`.
     pub(super) fn decay(&mut self, exponent: f32) {
-        self.tiles.retain_mut(|(_, nats)| {
-            *nats = nats.map(|nats| nats * exponent);
-            nats.iter().any(|&nats| nats > NEGLIGIBLE)
-        });
+        // No branch depends on a tile, since the processor could not predict it.
+        let mut kept = 0;
+        for index in 0..self.tiles.len() {
+            let (tile, nats) = self.tiles[index];
+            let nats = nats.map(|nats| nats * exponent);
+            self.tiles[kept] = (tile, nats);
+            kept += usize::from(nats.iter().fold(false, |any, &nats| any | (nats > NEGLIGIBLE)));
+        }
+        self.tiles.truncate(kept);
     }
 
     /// Multiplies in the likelihood of one non-detection.
@@ -101,7 +106,7 @@ impl NegativeInformation {
                 scores.as_flattened_mut(),
             );
             for (&tile, scores) in ids.iter().zip(&*scores) {
-                if scores.iter().any(|&score| score < 1.0) {
+                if scores.iter().fold(false, |any, &score| any | (score < 1.0)) {
                     in_view.push((tile, scores.map(|score| self.logarithms.nats(score))));
                 }
             }
@@ -112,7 +117,7 @@ impl NegativeInformation {
 
     /// The likelihood as a patch, unless it rounds to 1 everywhere.
     pub(super) fn to_patch(&self, grid: &Grid) -> Option<Patch> {
-        let mut tiles = Vec::new();
+        let mut tiles = Vec::with_capacity(self.tiles.len());
         for &(tile, nats) in &self.tiles {
             let likelihoods = nats.map(|nats| libm::expf(-nats));
             let samples = sample_cells(tile, self.side).into_iter().zip(likelihoods);

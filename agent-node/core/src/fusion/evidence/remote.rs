@@ -114,10 +114,7 @@ impl RemoteEvidence {
 /// Multiplies in the new part of a likelihood field. Its non-detections are old, so the divergence test is not told.
 pub(super) fn apply_field(filter: &mut ParticleFilter, grid: &Grid, news: &Patch, trust: f32) {
     let likelihood = Likelihood::new(news, trust, NEGATIVE_FLOOR);
-    let particles = filter.particles_mut();
-    if particles.reweigh_within(likelihood.bounds, 0, |point| unless_hidden(&likelihood, grid, point)) {
-        particles.normalise();
-    }
+    filter.reweigh_within(likelihood.bounds, 0, |point| unless_hidden(&likelihood, grid, point));
 }
 
 /// Touches only the particles among the patch's tiles.
@@ -126,10 +123,8 @@ fn apply_negative(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
     let exponent = if is_remembered { trust } else { trust * decay(filter.motion(), age, filter.scale()) };
     let ticks_ago = if is_remembered { age } else { 0 };
     let likelihood = Likelihood::new(patch, exponent, NEGATIVE_FLOOR);
-    let particles = filter.particles_mut();
-    let is_changed = particles
-        .reweigh_within(likelihood.bounds, ticks_ago, |point| unless_hidden(&likelihood, grid, point));
-    let marginal_likelihood = if is_changed { particles.normalise() } else { 1.0 };
+    let marginal_likelihood =
+        filter.reweigh_within(likelihood.bounds, ticks_ago, |point| unless_hidden(&likelihood, grid, point));
     filter.note_miss(marginal_likelihood);
 }
 
@@ -172,7 +167,7 @@ fn apply_sighting(filter: &mut ParticleFilter, grid: &Grid, patch: &Patch, age: 
 
 /// The sum of the squares of the sectors' masses, which is 1 if all the mass is in one sector.
 fn concentration(particles: &Particles, grid: &Grid) -> f32 {
-    particles.mass_by_sector(grid).iter().map(|mass| mass * mass).sum()
+    particles.mass_by_sector(grid).iter().map(|(_, mass)| mass * mass).sum()
 }
 
 /// Draws particles from a sighting that is `age` ticks old, and moves them to the present.

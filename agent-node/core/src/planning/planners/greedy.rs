@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use posse_common::geometry::Point;
-use posse_common::grid::SectorId;
+use posse_common::grid::{SectorId, SectorMasses};
 use posse_common::random::Stream;
 use posse_common::spec::{Invalid, NoParams, parse, parse_params};
 use posse_common::team::{Comrade, Intent};
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::constants::{CLAIM_REACH, CLAIM_SOFTNESS, SAME_GOAL, SAME_SPOT, SEARCH_DISTANCE_OFFSET};
 use crate::perception::{Outlook, Situation};
+use crate::planning::claim_distances::ClaimDistances;
 use crate::planning::{PlanStatus, PlannerRegistry, SearchPlanner};
 
 /// Another sector must be this many times better than the present goal's, so that the guard does not dither.
@@ -40,32 +41,37 @@ impl Greedy {
         let offset = situation.cells(SEARCH_DISTANCE_OFFSET);
         let claim_reach = situation.cells(CLAIM_REACH);
         let softness = situation.cells(CLAIM_SOFTNESS);
-        let masses: Vec<Cow<'_, [f32]>> = situation
+        let masses: Vec<Cow<'_, SectorMasses>> = situation
             .outlooks
             .iter()
             .map(|outlook| searchable_masses(outlook, situation, watching_worth))
             .collect();
-        let largest_mass = |masses: &Cow<'_, [f32]>| masses.iter().copied().fold(0.0, f32::max);
-        let mass_bound = HYSTERESIS * masses.iter().map(largest_mass).sum::<f32>();
-        let mut from_claims = sectors.nearest_first(&self.claimed_sectors(situation)).take(budget).peekable();
-        let mut claim_distances = vec![f32::INFINITY; sectors.count()];
+        let worth = |sector: SectorId| {
+            let bonus =
+                if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
+            (bonus, masses.iter().map(|masses| masses[sector]).sum::<f32>())
+        };
+        let largest_masses = masses.iter().filter_map(|masses| masses.heaviest()).map(|(_, mass)| mass);
+        let goal_worth = self.goal.map_or(0.0, |(present, _)| HYSTERESIS * worth(present).1);
+        let mass_bound = goal_worth.max(largest_masses.sum());
+        let mut from_claims = ClaimDistances::new(sectors, self.claimed_sectors(situation), budget);
         let mut best: Option<(SectorId, f32)> = None;
         for (rank, (sector, distance)) in sectors.nearest_first(&[here]).enumerate() {
             if best.is_some_and(|(_, utility)| rank >= budget || mass_bound / (distance + offset) <= utility)
             {
                 break;
             }
-            while let Some((near, from_claim)) =
-                from_claims.next_if(|&(_, from_claim)| from_claim < distance + claim_reach)
-            {
-                claim_distances[near] = from_claim;
+            let (bonus, mass) = worth(sector);
+            let to_beat = best.map_or(0.0, |(_, utility)| utility);
+            // No share is above 1, and finding one is most of the work.
+            if bonus * mass / (distance + offset) <= to_beat {
+                continue;
             }
-            let bonus =
-                if self.goal.is_some_and(|(present, _)| present == sector) { HYSTERESIS } else { 1.0 };
-            let share = ((claim_distances[sector] + softness) / (distance + claim_reach + softness)).min(1.0);
-            let mass: f32 = masses.iter().map(|masses| masses[sector]).sum();
+            let from_claim = from_claims.below(sector, distance + claim_reach);
+            let share = from_claim
+                .map_or(1.0, |from_claim| (from_claim + softness) / (distance + claim_reach + softness));
             let utility = bonus * share * share * mass / (distance + offset);
-            if utility > best.map_or(0.0, |(_, utility)| utility) {
+            if utility > to_beat {
                 best = Some((sector, utility));
             }
         }
@@ -90,19 +96,16 @@ fn searchable_masses<'a>(
     outlook: &'a Outlook<'_>,
     situation: &Situation<'_>,
     watching_worth: f32,
-) -> Cow<'a, [f32]> {
-    let mut masses = Cow::from(outlook.masses());
-    if situation.reachability.has_barriers() {
-        let masses = masses.to_mut();
-        masses.fill(0.0);
-        for (point, weight) in outlook.particles().iter() {
-            if let Some(sector) = situation.grid.sector_at(point.cell()) {
-                masses[sector] +=
-                    if situation.reachability.can_search(point) { weight } else { watching_worth * weight };
-            }
-        }
+) -> Cow<'a, SectorMasses> {
+    if !situation.reachability.has_barriers() {
+        return Cow::Borrowed(outlook.masses());
     }
-    masses
+    let particles = outlook.particles();
+    let discount = |(point, weight)| {
+        if situation.reachability.can_search(point) { weight } else { watching_worth * weight }
+    };
+    let weights: Vec<f32> = particles.iter().map(discount).collect();
+    Cow::Owned(situation.grid.mass_by_sector(particles.xs(), particles.ys(), &weights))
 }
 
 /// The middle of the sector's mass, under the belief that has most there.

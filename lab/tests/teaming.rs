@@ -1,5 +1,7 @@
 //! Handing over layers, with and without faults.
 
+#[path = "../benches/duties.rs"]
+mod duties;
 mod support;
 
 use posse_agent_core::{Event, ExchangeStep};
@@ -186,6 +188,14 @@ fn with_unlimited_range_the_time_until_all_have_work_grows_no_faster_than_the_sq
             "{blanks}: {} against {few}",
             ticks_for(blanks)
         );
+    }
+}
+
+#[test]
+fn when_one_guard_has_every_duty_the_last_gets_work_within_a_time_linear_in_the_squad() {
+    for guards in [5, 20, 40] {
+        let worst = (1..=5).map(|seed| duties::ticks_until_all_have_work(guards, seed, &[])).max().unwrap();
+        assert!(worst <= 20 + guards as u64, "{guards} guards: {worst} ticks");
     }
 }
 

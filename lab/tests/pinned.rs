@@ -8,9 +8,10 @@ use posse_scenario::{Scenario, builtin_names};
 use rayon::prelude::*;
 
 /// Conditions that the built-in scenarios do not reach by themselves. `chaos` adds the faults that the seed chooses.
-const HARD_CASES: [(&str, &str); 9] = [
+const HARD_CASES: [(&str, &str); 10] = [
     ("search", "radio.loss=0.3 radio.delay=4 radio.range=25 belief.trust=0.7"),
     ("search", "guards=14 particles=200 radio.hops=3 radio.budget=20"),
+    ("search", "guards=24 particles=50 ticks=100"),
     ("search", "belief.motion={kind='runner'} targets=[{motion={kind='runner'}}] belief.min_particles=100"),
     ("search", "belief.motion={kind='step'} squad.tactics=last-known teaming.ask_whom=random"),
     ("search", "chaos seed=2 particles=200"),

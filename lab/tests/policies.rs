@@ -63,6 +63,24 @@ fn what_he_cannot_run_is_not_offered_or_else_is_declined() {
 }
 
 #[test]
+fn in_a_crowd_a_layer_that_its_only_holder_cannot_run_is_soon_asked_for() {
+    let text = format!(
+        "version = 2
+        map.text = '{}'
+        belief.particles = 10
+        squad.size = 24
+        teaming.takeover = false
+        targets = [{{ absent = true }}]
+        guards = [{{ name = 'boss', at = [0.5, 0.5], layers = [{}] }}, {{ name = 'far', at = [199.5, 0.5], items = ['keys'] }}]
+        roles.blank.layers = []",
+        ".".repeat(200),
+        post("gate", 1.5, "transfer = 'move', requires.items = ['keys']"),
+    );
+    let mut lab = support::written(&text, &[]);
+    assert!(support::within(&mut lab, 60, |lab| support::holders(lab, "gate") == ["far"]));
+}
+
+#[test]
 fn an_item_that_he_picks_up_meets_a_requirement() {
     let layers = "{ kind = 'collect', transfer = 'never' },".to_owned()
         + &post("gate", 1.5, "requires.items = ['keys']");

@@ -1,8 +1,34 @@
 //! Thread scheduling priority.
 
-/// Gives the calling thread the lowest priority, on Linux. Does nothing on other systems, where a priority applies to
-/// the whole process.
+/// Makes the calling thread run only when no other wants the processor, on Linux. Does nothing on other systems, where a
+/// priority applies to the whole process.
+///
+/// The highest `nice` value would not do: hundreds of threads that have it still outweigh an ordinary one.
+#[allow(unsafe_code, reason = "there is no safe way to set a scheduling policy")]
 pub fn lower_for_this_thread() {
     #[cfg(target_os = "linux")]
-    let _only_a_hint = rustix::process::setpriority_process(None, 19);
+    // SAFETY: all zeros is a valid `sched_param`, with the priority that this policy needs, and the call only reads it.
+    let _only_a_hint = unsafe {
+        let parameters: libc::sched_param = std::mem::zeroed();
+        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_IDLE, &parameters)
+    };
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    /// The policy is the 41st field of the thread's status line, and its name, in brackets, is the second.
+    fn policy() -> i32 {
+        let status = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+        status.rsplit(") ").next().unwrap().split(' ').nth(38).unwrap().parse().unwrap()
+    }
+
+    #[test]
+    fn only_the_calling_thread_becomes_idle() {
+        let before = policy();
+        let lowered = std::thread::spawn(|| {
+            super::lower_for_this_thread();
+            policy()
+        });
+        assert_eq!((lowered.join().unwrap(), policy()), (libc::SCHED_IDLE, before));
+    }
 }

@@ -4,7 +4,7 @@ use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::limits::MAX_NOTICED;
 
-/// The most entries that a query sorts at a time. Few callers want more than that.
+/// The most entries that a query sorts at first. Few callers want more, and each further batch is twice as large.
 const BATCH: usize = 32;
 
 /// A set of points, each with the index of the guard or object at that point.
@@ -38,13 +38,14 @@ impl SpatialIndex {
     pub(crate) fn within(&self, centre: Point, range: f32) -> impl Iterator<Item = (usize, Point)> {
         let mut radius = self.usual_radius;
         let (mut batch, mut next_key, mut unseen) = (Vec::with_capacity(BATCH), 0, self.entries.len());
-        let mut is_done = false;
+        let (mut batch_size, mut is_done) = (BATCH, false);
         std::iter::from_fn(move || {
             while batch.is_empty() && unseen > 0 && !is_done {
                 self.scan(centre, radius.min(range), next_key, &mut batch);
-                if batch.len() > BATCH {
-                    batch.select_nth_unstable_by_key(BATCH, |&(key, _)| key);
-                    batch.truncate(BATCH);
+                if batch.len() > batch_size {
+                    batch.select_nth_unstable_by_key(batch_size, |&(key, _)| key);
+                    batch.truncate(batch_size);
+                    batch_size *= 2;
                 } else {
                     is_done = radius >= range || radius.is_infinite();
                     radius *= 2.0;

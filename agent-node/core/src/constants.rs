@@ -51,6 +51,8 @@ pub(crate) const BUDGET_RESERVE: Seconds = Seconds(0.5);
 pub(crate) const STATUS_LIFETIME: Timeout = Timeout(3.0);
 /// A claimed goal that has moved less than this can wait for the next check-in.
 pub(crate) const CLAIM_TOLERANCE: Metres = Metres(5.0);
+/// A far-off peer's claim to search is relayed only by a guard who is this near to the claimed place.
+pub(crate) const RELAYED_CLAIM_RANGE: Metres = Metres(32.0);
 /// The default of `teaming.errand_timeout`.
 pub(crate) const ERRAND_TIMEOUT: Seconds = Seconds(60.0);
 /// This near to where a peer fell silent, the errand is done.

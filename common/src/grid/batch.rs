@@ -10,6 +10,8 @@ pub(crate) const BATCH: usize = 256;
 pub(crate) struct BatchMask(pub(crate) [u8; BATCH / LANES]);
 
 impl BatchMask {
+    pub(crate) const ALL: Self = Self([u8::MAX; BATCH / LANES]);
+
     /// The slots whose bits are set, in ascending order.
     #[inline(always)]
     pub(crate) fn for_each(self, mut visit: impl FnMut(usize)) {

@@ -51,7 +51,8 @@ impl SectorMasses {
             Some((_, mass)) => *mass += weight,
             None => {
                 self.slots[slot] = self.entries.len() as u32;
-                self.entries.push((sector, weight));
+                // The sum turns a weight of -0 into 0, whose bits sort as they should.
+                self.entries.push((sector, weight + 0.0));
             }
         }
     }
@@ -115,6 +116,12 @@ mod tests {
     use crate::geometry::Point;
     use crate::grid::{Grid, Terrain};
     use crate::particles::Particles;
+
+    #[test]
+    fn a_weight_of_minus_zero_is_not_the_heaviest() {
+        let grid = Grid::new(20, 1, vec![Terrain::FLOOR; 20]).unwrap();
+        assert_eq!(grid.mass_by_sector(&[0.5, 19.5], &[0.5, 0.5], &[1.0, -0.0]).heaviest(), Some((0, 1.0)));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]

@@ -7,19 +7,6 @@ use super::wall_following::straight_ahead;
 use crate::grid::{BATCH, BatchMask};
 use crate::simd::{Floats, Ints, LANES, Simd};
 
-/// The particles that are where they were before.
-#[inline(always)]
-pub(super) fn unmoved<S: Simd>(simd: S, [xs, ys]: [&[f32]; 2], [old_xs, old_ys]: [&[f32]; 2]) -> BatchMask {
-    let mut mask = BatchMask::default();
-    for start in (0..xs.len()).step_by(LANES) {
-        let across = Floats::load(simd, xs, start).bits() ^ Floats::load(simd, old_xs, start).bits();
-        let down = Floats::load(simd, ys, start).bits() ^ Floats::load(simd, old_ys, start).bits();
-        let is_present = Ints::counting(simd, start).below(xs.len() as i32);
-        mask.0[start / LANES] = ((across | down).equals(0) & is_present).to_bits();
-    }
-    mask
-}
-
 /// The model's columns for one batch.
 #[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {

@@ -4,13 +4,11 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::batch_moves::{
-    Batch, FIDGET, FLIGHT_FACTOR, Groups, Rates, SWAY, TURN, classify, offsets, unmoved,
-};
+use super::batch_moves::{Batch, FIDGET, FLIGHT_FACTOR, Groups, Rates, SWAY, TURN, classify, offsets};
 use super::goals::{BriefedGoals, GoalKind, Goals};
 use super::mode_switching::{Habits, Mode, ModeChain};
-use super::model::{Course, MotionModel, move_by};
-use super::wall_following::move_ahead;
+use super::model::{Course, MotionModel};
+use super::wall_following::{move_ahead, move_and_turn};
 use crate::geometry::{Cell, Point, Pose};
 use crate::grid::{BATCH, Grid};
 use crate::particles::{Columns, Particles};
@@ -235,7 +233,6 @@ impl MotionModel for JumpMarkovModel {
         };
         let mut draws = BatchDraws::new();
         let mut offsets = [[0.0; BATCH]; 3];
-        let [mut old_xs, mut old_ys] = [[0.0; BATCH]; 2];
         for start in (0..xs.len()).step_by(BATCH) {
             let count = BATCH.min(xs.len() - start);
             let [xs, ys, codes, aims, speeds] =
@@ -249,14 +246,8 @@ impl MotionModel for JumpMarkovModel {
                 (dxs[slot], dys[slot]) =
                     self.step(&mover, Point::new(xs[slot], ys[slot]), columns, &draws.of(slot), rng);
             });
-            old_xs[..count].copy_from_slice(xs);
-            old_ys[..count].copy_from_slice(ys);
-            move_by(grid, (xs, ys), (&dxs[..count], &dys[..count]), 1.0);
-            (groups.running & dispatch!(unmoved([xs, ys], [&old_xs, &old_ys]))).for_each(|slot| {
-                let from = Pose { position: Point::new(xs[slot], ys[slot]), heading: aims[slot] };
-                let ((dx, dy), heading) = move_ahead(grid, from, speeds[slot], draws.of(slot).normal.1 > 0.0);
-                (xs[slot], ys[slot], aims[slot]) = (xs[slot] + dx, ys[slot] + dy, heading);
-            });
+            let gait = |slot: usize| (speeds[slot], draws.of(slot).normal.1 > 0.0);
+            move_and_turn(grid, [xs, ys, aims], (dxs, dys), groups.running, gait);
         }
     }
 
@@ -310,6 +301,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::motion::move_by;
     use crate::random::Seed;
 
     fn advance_one_by_one(

@@ -1,8 +1,8 @@
 //! The moves of a target that keeps its heading, and turns no more than it must at a wall.
 
 use crate::geometry::{Point, Pose, normal_angle};
-use crate::grid::Grid;
-use crate::simd::{Floats, Ints, LANES, Portable, Simd, math};
+use crate::grid::{BATCH, BatchMask, Grid};
+use crate::simd::{Floats, Ints, LANES, Portable, Simd, dispatch, math};
 
 /// The turns, in degrees, that are tried in order until the way is clear.
 const TURNS: [f32; 12] = [0.0, 25.0, -25.0, 50.0, -50.0, 75.0, -75.0, 100.0, -100.0, 140.0, -140.0, 180.0];
@@ -22,6 +22,41 @@ pub(super) fn move_ahead(grid: &Grid, from: Pose, distance: f32, clockwise: bool
         }
     }
     ((0.0, 0.0), normal_angle(heading))
+}
+
+/// Moves a batch by its offsets, which are those of [`straight_ahead`] for the particles that `run`. Any of those that
+/// cannot go straight on then turns. `gait` gives such a particle's speed, and whether it tries clockwise first.
+pub(super) fn move_and_turn(
+    grid: &Grid,
+    [xs, ys, headings]: [&mut [f32]; 3],
+    (dxs, dys): (&[f32], &[f32]),
+    run: BatchMask,
+    gait: impl Fn(usize) -> (f32, bool),
+) {
+    let count = xs.len();
+    let [mut old_xs, mut old_ys] = [[0.0; BATCH]; 2];
+    old_xs[..count].copy_from_slice(xs);
+    old_ys[..count].copy_from_slice(ys);
+    grid.move_all((xs, ys), (&dxs[..count], &dys[..count]), 1.0);
+    (run & dispatch!(unmoved([xs, ys], [&old_xs, &old_ys]))).for_each(|slot| {
+        let from = Pose { position: Point::new(xs[slot], ys[slot]), heading: headings[slot] };
+        let (speed, clockwise) = gait(slot);
+        let ((dx, dy), heading) = move_ahead(grid, from, speed, clockwise);
+        (xs[slot], ys[slot], headings[slot]) = (xs[slot] + dx, ys[slot] + dy, heading);
+    });
+}
+
+/// The particles that are where they were before.
+#[inline(always)]
+fn unmoved<S: Simd>(simd: S, [xs, ys]: [&[f32]; 2], [old_xs, old_ys]: [&[f32]; 2]) -> BatchMask {
+    let mut mask = BatchMask::default();
+    for start in (0..xs.len()).step_by(LANES) {
+        let across = Floats::load(simd, xs, start).bits() ^ Floats::load(simd, old_xs, start).bits();
+        let down = Floats::load(simd, ys, start).bits() ^ Floats::load(simd, old_ys, start).bits();
+        let is_present = Ints::counting(simd, start).below(xs.len() as i32);
+        mask.0[start / LANES] = ((across | down).equals(0) & is_present).to_bits();
+    }
+    mask
 }
 
 /// The first try of [`move_ahead`] for eight particles: their offsets, and their headings in [0, 360). A particle that

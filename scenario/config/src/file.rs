@@ -198,7 +198,7 @@ pub struct Member {
     /// The fastest turn, in degrees a tick.
     #[schemars(range(min = 0, max = 180), extend("dimension" = Dimension::AngleRate))]
     pub turn_rate: Option<f32>,
-    /// The guard notices objects and fallen comrades within this many cells.
+    /// The guard notices objects and fallen comrades within this many cells, whichever way it faces.
     #[schemars(range(min = 0, max = 1000), extend("dimension" = Dimension::Length))]
     pub notice: Option<f32>,
     /// The guard catches a target, picks up an object or revives a guard within this many cells.

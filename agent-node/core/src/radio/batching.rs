@@ -33,7 +33,6 @@ fn is_low_priority(payload: &Payload) -> bool {
             announcement.origin.is_some()
                 || announcement.claim.is_none_or(|claim| claim.intent == Intent::Search)
         }
-        Payload::Digest(_) => true,
         _ => false,
     }
 }

@@ -6,8 +6,9 @@ use posse_common::geometry::Point;
 use posse_common::ids::{GuardId, Tick};
 use posse_common::limits::MAX_REACH;
 use posse_common::message::{Message, Payload};
+use posse_common::observation::Reach;
 use posse_common::settings::Settings;
-use posse_common::team::{Announcement, CheckIn, Claim, Comrade};
+use posse_common::team::{Announcement, CheckIn, Claim, Comrade, Intent};
 use posse_common::units::Scale;
 
 use super::context::TeamingContext;
@@ -16,7 +17,7 @@ use super::ownership::OwnershipTable;
 use super::peer_table::{PeerTable, Status};
 use crate::PerPeer;
 use crate::audit::{Audit, Table};
-use crate::constants::STATUS_LIFETIME;
+use crate::constants::{RELAYED_CLAIM_RANGE, STATUS_LIFETIME};
 use crate::event::Event;
 use crate::snapshot::stored;
 
@@ -208,9 +209,7 @@ impl Membership {
         let is_new = self
             .table
             .record_announcement(origin, status(context, made, announcement.position, announcement.claim));
-        // In a large squad, the claim of a far-off neighbour on the ring is of no use to the guards around this one.
-        let is_near = || context.reach.nearest.contains(origin) || context.reach.nearest.len() < MAX_REACH;
-        if is_new && announcement.hops_left > 0 && !context.reach.nearest.is_empty() && is_near() {
+        if is_new && announcement.hops_left > 0 && is_worth_relaying(context, origin, announcement.claim) {
             context.radio.broadcast(Payload::Claim(Announcement {
                 origin: Some(origin.clone()),
                 age: context.tick.since(made) as u32,
@@ -219,6 +218,16 @@ impl Membership {
             }));
         }
     }
+}
+
+/// In a large squad, where a far-off neighbour on the ring will search is of no use to the guards around this one.
+fn is_worth_relaying(context: &TeamingContext<'_>, origin: &GuardId, claim: Option<Claim>) -> bool {
+    let Reach { nearest, unlimited } = context.reach;
+    let is_far_off = *unlimited && nearest.len() == MAX_REACH && !nearest.contains(origin);
+    let range = context.grid.scale().cells(RELAYED_CLAIM_RANGE);
+    let is_a_distant_search =
+        |claim: Claim| claim.intent == Intent::Search && claim.goal.distance(context.pose.position) > range;
+    !nearest.is_empty() && !(is_far_off && claim.is_some_and(is_a_distant_search))
 }
 
 fn status(context: &TeamingContext<'_>, tick: Tick, position: Point, claim: Option<Claim>) -> Status {

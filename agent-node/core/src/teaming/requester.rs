@@ -27,8 +27,9 @@ const MAX_DOUBLINGS: u32 = 4;
 /// The same for a peer who holds more than its share. That peer may have refused only because the layer was on offer to
 /// somebody else, and the squad does not settle until it is asked again.
 const MAX_DOUBLINGS_IF_OVERLOADED: u32 = 1;
-/// In a crowd, a guard asks a peer who seems to have no spare work once in this many times `retry_after`.
-const GUESS_INTERVAL: u64 = 5;
+/// In a crowd, a guard that has asked in vain on the off chance waits out that peer's back-off, and this many times
+/// `retry_after` more, before it does so again.
+const GUESS_PAUSE: u64 = 4;
 /// What each `move` layer too many adds to a peer's spare work. A duty that can be copied adds 1.
 const SURPLUS_WEIGHT: u32 = 2;
 
@@ -223,9 +224,14 @@ impl Requester {
             }
             AskWhom::Busiest => {
                 // A crowd never runs out of peers to ask on the off chance, and each of them costs a connection.
-                let may_guess = !context.radio.is_crowded(context.reach) || !self.was_lately_refused(context);
+                let may_guess = motive == Motive::Alarm
+                    || !context.radio.is_crowded(context.reach)
+                    || !self.has_guessed_lately(context);
+                // A holder with no surplus still gives away a layer that it cannot run.
+                let is_untried_holder =
+                    |peer: &GuardId| ownership.load_of(peer) > 0 && self.backoffs.get(peer).is_none();
                 nearby_or_holding()
-                    .filter(|peer| may_guess || spare_work(peer) > 0)
+                    .filter(|peer| may_guess || spare_work(peer) > 0 || is_untried_holder(peer))
                     .filter(is_worth_asking)
                     .min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals))
             }
@@ -233,9 +239,8 @@ impl Requester {
         Some((peer.clone(), spare_work(peer)))
     }
 
-    /// Whether a peer who seemed to have no spare work has refused within [`GUESS_INTERVAL`] back-offs.
-    fn was_lately_refused(&self, context: &TeamingContext<'_>) -> bool {
-        let interval = (GUESS_INTERVAL - 1) * context.settings.teaming.retry_after;
+    fn has_guessed_lately(&self, context: &TeamingContext<'_>) -> bool {
+        let interval = GUESS_PAUSE * context.settings.teaming.retry_after;
         self.backoffs
             .values()
             .any(|backoff| backoff.spare_work == 0 && context.tick < backoff.until + interval)

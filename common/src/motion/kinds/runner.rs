@@ -5,11 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Cell, Point, Pose, normal_angle};
-use crate::grid::{BATCH, Grid};
+use crate::grid::{BATCH, BatchMask, Grid};
 use crate::limits::MAX_SPEED;
-use crate::motion::batch_moves::unmoved;
 use crate::motion::transition::{diffusion_rounds, walkable_indices};
-use crate::motion::wall_following::{move_ahead, straight_ahead};
+use crate::motion::wall_following::{move_ahead, move_and_turn, straight_ahead};
 use crate::motion::{MotionModel, MotionRegistry, TransitionKernel};
 use crate::particles::{Columns, Particles};
 use crate::random::SimdRng;
@@ -49,20 +48,14 @@ pub(super) fn register(registry: &mut MotionRegistry) {
 impl MotionModel for Runner {
     fn advance(&self, grid: &Grid, particles: &mut Particles, rng: &mut SimdRng) {
         let Columns { xs, ys, extra } = particles.columns_mut(1);
-        let [mut turns, mut sides, mut dxs, mut dys, mut old_xs, mut old_ys] = [[0.0; BATCH]; 6];
+        let [mut turns, mut sides, mut dxs, mut dys] = [[0.0; BATCH]; 4];
         let batches = xs.chunks_mut(BATCH).zip(ys.chunks_mut(BATCH)).zip(extra[0].chunks_mut(BATCH));
         for ((xs, ys), headings) in batches {
             let count = xs.len();
             rng.fill_normal(&mut turns[..count], &mut sides[..count]);
             dispatch!(turn_and_aim(self, &turns, [&mut *headings, &mut dxs, &mut dys]));
-            old_xs[..count].copy_from_slice(xs);
-            old_ys[..count].copy_from_slice(ys);
-            grid.move_all((xs, ys), (&dxs[..count], &dys[..count]), 1.0);
-            dispatch!(unmoved([xs, ys], [&old_xs, &old_ys])).for_each(|slot| {
-                let from = Pose { position: Point::new(xs[slot], ys[slot]), heading: headings[slot] };
-                let ((dx, dy), heading) = move_ahead(grid, from, self.speed, sides[slot] > 0.0);
-                (xs[slot], ys[slot], headings[slot]) = (xs[slot] + dx, ys[slot] + dy, heading);
-            });
+            let gait = |slot: usize| (self.speed, sides[slot] > 0.0);
+            move_and_turn(grid, [xs, ys, headings], (&dxs, &dys), BatchMask::ALL, gait);
         }
     }
 

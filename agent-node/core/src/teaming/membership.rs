@@ -227,7 +227,8 @@ fn is_worth_relaying(context: &TeamingContext<'_>, origin: &GuardId, claim: Opti
     let range = context.grid.scale().cells(RELAYED_CLAIM_RANGE);
     let is_a_distant_search =
         |claim: Claim| claim.intent == Intent::Search && claim.goal.distance(context.pose.position) > range;
-    !nearest.is_empty() && !(is_far_off && claim.is_some_and(is_a_distant_search))
+    let is_useless = is_far_off && claim.is_some_and(is_a_distant_search);
+    !nearest.is_empty() && !is_useless
 }
 
 fn status(context: &TeamingContext<'_>, tick: Tick, position: Point, claim: Option<Claim>) -> Status {

@@ -47,6 +47,7 @@ impl CheckArgs {
         self,
         source: ScenarioSource,
         count: u64,
+        pool: rayon::ThreadPool,
         as_json: bool,
     ) -> anyhow::Result<()> {
         let stop = posse_runtime::stop::on_signal()?;
@@ -61,10 +62,12 @@ impl CheckArgs {
         let progress = ProgressBar::new(count).with_style(style);
         let shared = source.clone();
         let campaign = tokio::task::spawn_blocking(move || {
-            let campaign = Campaign::play(first..=last, shared.registries(), |seed| {
-                progress.inc(1);
-                let load = || self.load(&shared.with_seed(seed)).map(|scenario| scenario.setup);
-                (!stop.is_cancelled()).then(load).transpose()
+            let campaign = pool.install(|| {
+                Campaign::play(first..=last, shared.registries(), |seed| {
+                    progress.inc(1);
+                    let load = || self.load(&shared.with_seed(seed)).map(|scenario| scenario.setup);
+                    (!stop.is_cancelled()).then(load).transpose()
+                })
             });
             progress.finish_and_clear();
             campaign

@@ -40,12 +40,13 @@ pub(crate) struct RunArgs {
 pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Result<()> {
     args.log.install(Overflow::Wait);
     let source = args.scenario.source(registries);
-    if let Some(count) = args.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(count.get().into()).build_global()?;
-    }
+    // Not the global pool, which a `main` of the user's own may have started already.
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, |count| count.get().into()));
     if let Some(count) = args.checking.seeds {
-        return args.checking.campaign(source, count, args.output.is_json()).await;
+        return args.checking.campaign(source, count, pool.build()?, args.output.is_json()).await;
     }
+    let _pool = args.threads.map(|_| pool.use_current_thread().build()).transpose()?;
     let stop = posse_runtime::stop::on_signal()?;
     let mut simulation =
         Simulation::new(args.checking.builder(&source).parallel()).map_err(BadInput::error)?;

@@ -13,6 +13,7 @@ use crate::prior::Prior;
 use crate::random::Seed;
 use crate::settings::Settings;
 use crate::spec::{Invalid, Spec, count_within, within};
+use crate::units::Metres;
 
 /// The first message that the world sends to a guard.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -173,6 +174,8 @@ impl Default for Body {
 impl Body {
     /// The default [`reach`](Self::reach), in cells.
     pub const ARM: f32 = 1.0;
+    /// Half the width of a person, which is the room that a guard leaves when it cuts a corner.
+    pub const RADIUS: Metres = Metres(0.3);
 
     /// Whether the body can walk.
     pub fn has_legs(&self) -> bool {

@@ -13,7 +13,6 @@ mod view;
 
 use std::sync::Arc;
 
-use posse_common::ability::Abilities;
 use posse_common::briefing::Briefing;
 use posse_common::clue::ClueSensor;
 use posse_common::detection::DetectionSensor;
@@ -76,7 +75,6 @@ pub struct Perceived {
 
 #[derive(Debug)]
 struct Reaction {
-    equipment: Arc<Equipment>,
     ground: Arc<Grid>,
     leash: Option<LeashArea>,
     cue: Option<&'static str>,
@@ -101,7 +99,7 @@ pub struct Agent {
     /// A program decides what the guard radios, so the guard raises no alarm of its own accord.
     is_directed: bool,
     mapper: Mapper,
-    equipment: Arc<Equipment>,
+    equipment: Equipment,
 
     radio: Radio,
     tracker: Tracker,
@@ -141,7 +139,7 @@ impl Agent {
             is_knocked_out: false,
             is_directed: false,
             mapper: Mapper::new(&briefing),
-            equipment: Arc::new(Equipment::new(kit, Vec::new())),
+            equipment: Equipment::new(kit, Vec::new()),
             radio: Radio::new(&briefing, !tracker.rule_properties().is_radio_off),
             tracker,
             reliability: Reliability::default(),
@@ -205,7 +203,9 @@ impl Agent {
         let mut events = std::mem::take(&mut self.pending_events);
         self.receive(tick, observation, inbox, &mut events);
         let radio_events = events.len();
-        self.equipment = self.equipment(observation);
+        if let Some(changed) = self.equipment.changed_by(&self.briefing.kit, observation) {
+            self.equipment = changed;
+        }
         self.update_map(tick, observation);
         let amended = self.amended(observation).map(Box::new);
         let observation = amended.as_deref().unwrap_or(observation);
@@ -225,12 +225,10 @@ impl Agent {
             self.alerting.knock_out();
             None
         } else {
-            let equipment = self.equipment.clone();
             let leash = self.leash(observation);
-            let ground = self.mapper.view().ground(&equipment.access);
-            let cue =
-                self.react(observation, (&equipment.abilities, &ground), &clues, leash.as_ref(), &mut events);
-            Some(Reaction { equipment, ground, leash, cue })
+            let ground = self.mapper.view().ground(&self.equipment.access);
+            let cue = self.react(observation, &ground, &clues, leash.as_ref(), &mut events);
+            Some(Reaction { ground, leash, cue })
         };
         Perceived { events, radio_events, amended, reaction }
     }
@@ -245,18 +243,17 @@ impl Agent {
     ) -> Step {
         let Perceived { mut events, radio_events, amended, reaction } = perceived;
         let observation = amended.as_deref().unwrap_or(observation);
-        let (decision, action) = if let Some(Reaction { equipment, ground, leash, cue }) = reaction {
-            let abilities = &equipment.abilities;
+        let (decision, action) = if let Some(Reaction { ground, leash, cue }) = reaction {
             self.send_beliefs(observation, directive.and_then(|directive| directive.radio), &mut events);
             self.mapper.send(self.tick, &self.heard, self.radio.reach(observation), &mut self.radio);
             // The meta-layer runs before the other layers, as in Heckel et al., and speaks for them afterwards.
-            self.team(observation, abilities, &mut events);
+            self.team(observation, &mut events);
             let decision = match directive {
                 Some(directive) => directive.decision(),
-                None => self.decide(observation, (abilities, &ground), leash.as_ref(), cue, &mut events),
+                None => self.decide(observation, &ground, leash.as_ref(), cue, &mut events),
             };
-            self.announce(&decision, observation, abilities, &mut events);
-            let action = self.act(observation, (abilities, &ground), &decision, leash.as_ref());
+            self.announce(&decision, observation, &mut events);
+            let action = self.act(observation, &ground, &decision, leash.as_ref());
             (decision, action)
         } else {
             (self.stack.suspend(), Action::default())
@@ -375,21 +372,16 @@ impl Agent {
         (&mut self.tracker, context)
     }
 
-    /// The guard's equipment, with the items of `observation`.
-    fn equipment(&self, observation: &Observation) -> Arc<Equipment> {
-        let changed = self.equipment.changed_by(&self.briefing.kit, observation);
-        changed.map_or_else(|| self.equipment.clone(), Arc::new)
-    }
-
     /// Takes in this tick's stimuli and alarms. Returns the cue that they make the guard bark.
     fn react(
         &mut self,
         observation: &Observation,
-        (abilities, ground): (&Abilities, &Grid),
+        ground: &Grid,
         clues: &[Clue],
         leash: Option<&LeashArea>,
         events: &mut Vec<Event>,
     ) -> Option<&'static str> {
+        let abilities = &self.equipment.abilities;
         let context = ResponseContext {
             tick: self.tick,
             me: &self.briefing.identity.guard,
@@ -430,11 +422,10 @@ impl Agent {
     }
 
     /// Detects failed peers and trades layers. A peer's silence is also evidence about the targets.
-    fn team(&mut self, observation: &Observation, abilities: &Abilities, events: &mut Vec<Event>) {
+    fn team(&mut self, observation: &Observation, events: &mut Vec<Event>) {
         let heard = std::mem::take(&mut self.heard);
-        let silent_at = self.with_teaming(observation, abilities, events, |meta_layer, context| {
-            meta_layer.step(context, &heard)
-        });
+        let silent_at =
+            self.with_teaming(observation, events, |meta_layer, context| meta_layer.step(context, &heard));
         self.heard = heard;
         self.meta_layer.end_errands(|peer| self.alerting.knows_fallen(peer));
         for event in &*events {
@@ -453,14 +444,8 @@ impl Agent {
     }
 
     /// Sends the guard's heartbeat and its claim.
-    fn announce(
-        &mut self,
-        decision: &Decision,
-        observation: &Observation,
-        abilities: &Abilities,
-        events: &mut Vec<Event>,
-    ) {
-        self.with_teaming(observation, abilities, events, |meta_layer, context| {
+    fn announce(&mut self, decision: &Decision, observation: &Observation, events: &mut Vec<Event>) {
+        self.with_teaming(observation, events, |meta_layer, context| {
             meta_layer.announce(context, decision.claim)
         });
     }
@@ -468,10 +453,10 @@ impl Agent {
     fn with_teaming<T>(
         &mut self,
         observation: &Observation,
-        abilities: &Abilities,
         events: &mut Vec<Event>,
         act: impl FnOnce(&mut MetaLayer, &mut TeamingContext<'_>) -> T,
     ) -> T {
+        let abilities = &self.equipment.abilities;
         let mut stack = StackStore {
             stack: &mut self.stack,
             briefing: &self.briefing,

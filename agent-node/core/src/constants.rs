@@ -106,8 +106,6 @@ pub(crate) const HURRY_BEYOND: Metres = Metres(5.0);
 
 /// How far ahead on its path a guard aims.
 pub(crate) const PATH_LOOKAHEAD: Metres = Metres(3.0);
-/// The room that a guard leaves when it cuts a corner.
-pub(crate) const BODY_RADIUS: Metres = Metres(0.3);
 /// The distance that a guard tries to keep from another.
 pub(crate) const PERSONAL_SPACE: Metres = Metres(1.0);
 /// How long a calm guard holds a glance.

@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 
-/// Half the width of a person.
-pub(crate) const BODY_RADIUS: Metres = Metres(0.3);
 /// What is further than this from any floor is outside the level.
 pub(crate) const MAX_SNAP: Metres = Metres(2.0);
 /// No coordinate may be further from 0, in metres.

@@ -1,6 +1,6 @@
 //! The phases of a guard's tick that choose what it does, and turn that into an action.
 
-use posse_common::ability::{Abilities, Ability};
+use posse_common::ability::Ability;
 use posse_common::geometry::Point;
 use posse_common::grid::Grid;
 use posse_common::observation::Observation;
@@ -31,12 +31,12 @@ impl Agent {
     pub(super) fn decide(
         &mut self,
         observation: &Observation,
-        (abilities, ground): (&Abilities, &Grid),
+        ground: &Grid,
         leash: Option<&LeashArea>,
         cue: Option<&'static str>,
         events: &mut Vec<Event>,
     ) -> Decision {
-        let kit = &self.briefing.kit;
+        let (kit, abilities) = (&self.briefing.kit, &self.equipment.abilities);
         let at_large =
             self.tracker.beliefs().iter().filter(|belief| !observation.settled.contains(&belief.target()));
         let outlooks: SmallVec<[Outlook<'_>; 4]> = at_large
@@ -85,7 +85,7 @@ impl Agent {
     pub(super) fn act(
         &mut self,
         observation: &Observation,
-        (abilities, ground): (&Abilities, &Grid),
+        ground: &Grid,
         decision: &Decision,
         leash: Option<&LeashArea>,
     ) -> Action {
@@ -101,8 +101,12 @@ impl Agent {
             bystanders: if is_calm && self.has_free_gaze() { &[] } else { &observation.bystanders },
             leash: leash.filter(|_| !is_calm && !is_on_duty),
         };
-        let reachability =
-            Reachability::new(self.mapper.grid(), ground, observation.pose.position, abilities);
+        let reachability = Reachability::new(
+            self.mapper.grid(),
+            ground,
+            observation.pose.position,
+            &self.equipment.abilities,
+        );
         let mut action = self.locomotion.act(&reachability, observation.pose, decision, &gait);
         if action.deed.is_none() && !self.mapper.grid().fixtures().is_empty() {
             let hands = Hands {

@@ -88,7 +88,8 @@ impl Agent {
 
     /// The map on which only the ground that the guard can walk is walkable, with the items of `observation`.
     pub fn ground(&self, observation: &Observation) -> Arc<Grid> {
-        self.mapper.view().ground(&self.equipment(observation).access)
+        let changed = self.equipment.changed_by(&self.briefing.kit, observation);
+        self.mapper.view().ground(&changed.as_ref().unwrap_or(&self.equipment).access)
     }
 
     /// The tick of the guard's last step.

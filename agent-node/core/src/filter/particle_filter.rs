@@ -321,10 +321,8 @@ impl ParticleFilter {
 
     /// Applies a look into a box of cells that all but proves it empty.
     pub(crate) fn rule_out(&mut self, cells: CellBox) {
-        if self.particles.reweigh_within(cells, 0, |_| MISSED_IN_A_LOCKER) {
-            let likelihood = self.particles.normalise();
-            self.note_miss(likelihood);
-        }
+        let likelihood = self.reweigh_within(cells, 0, |_| MISSED_IN_A_LOCKER);
+        self.note_miss(likelihood);
     }
 
     /// Replaces the particles that are outside the cells which `is_kept` accepts by copies of the others.

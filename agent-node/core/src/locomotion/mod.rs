@@ -3,6 +3,7 @@
 mod fixtures;
 mod separation;
 
+use posse_common::briefing::Body;
 use posse_common::geometry::{Cell, Point, Pose, normal_angle, turn_between};
 use posse_common::grid::Grid;
 use posse_common::ids::GuardId;
@@ -13,7 +14,7 @@ use posse_common::team::CheckIn;
 pub(crate) use self::fixtures::Hands;
 
 use crate::behavior::Decision;
-use crate::constants::{BODY_RADIUS, PATH_LOOKAHEAD};
+use crate::constants::PATH_LOOKAHEAD;
 use crate::perception::{LeashArea, Reachability};
 use crate::snapshot::stored;
 
@@ -147,7 +148,7 @@ impl Locomotion {
         self.navigator.carry_over(grid);
         // A guard that has stepped aside for another must not go back to a waypoint that it has passed.
         if gait.is_natural || !gait.bystanders.is_empty() {
-            self.navigator.cut_corners(grid, here, lookahead(grid), grid.scale().cells(BODY_RADIUS));
+            self.navigator.cut_corners(grid, here, lookahead(grid), grid.scale().cells(Body::RADIUS));
         }
         match self.navigator.steer(grid, here, goal, gait.speed) {
             Steering::MoveTo(next) if next != here => Some(next),

@@ -20,8 +20,6 @@ pub(super) struct PeerSelector {
     max_peers: usize,
     /// Every other guard that this one has heard of, in the order of their names.
     known: Vec<GuardId>,
-    /// How many of those come before this guard.
-    own_place: usize,
     /// Those who do not answer.
     suspected: Vec<GuardId>,
     /// Those who had the last broadcast. Each keeps its place while it is near, since a new peer costs a connection.
@@ -37,12 +35,9 @@ impl PeerSelector {
     }
 
     fn knowing(briefing: &Briefing, known: BTreeSet<GuardId>) -> Self {
-        let me = briefing.identity.guard.clone();
-        let known = Vec::from_iter(known);
         Self {
-            own_place: known.partition_point(|guard| *guard < me),
-            known,
-            me,
+            me: briefing.identity.guard.clone(),
+            known: Vec::from_iter(known),
             max_peers: briefing.kit.settings.radio.max_peers,
             suspected: Vec::new(),
             sticky: Vec::new(),
@@ -65,7 +60,6 @@ impl PeerSelector {
             && let Err(place) = self.known.binary_search(guard)
         {
             self.known.insert(place, guard.clone());
-            self.own_place += usize::from(*guard < self.me);
         }
     }
 
@@ -157,7 +151,7 @@ impl PeerSelector {
 
     /// Every other guard in the order of their names, starting after this one.
     fn ring(&self) -> impl DoubleEndedIterator<Item = &GuardId> {
-        let (before, after) = self.known.split_at(self.own_place);
+        let (before, after) = self.known.split_at(self.known.partition_point(|guard| *guard < self.me));
         after.iter().chain(before)
     }
 }

@@ -200,9 +200,7 @@ impl Membership {
         announcement: &Announcement,
     ) {
         let origin = announcement.origin.as_ref().unwrap_or(&message.from.guard);
-        // The detector tracks whoever is in the table, and a second look-up would miss the cache.
-        let is_tracked = self.table.contains(origin);
-        if origin == context.me || !is_tracked && !self.detector.track(origin, context.tick) {
+        if origin == context.me || !self.detector.track(origin, context.tick) {
             return;
         }
         let made = Tick(message.tick.0.saturating_sub(announcement.age.into()));

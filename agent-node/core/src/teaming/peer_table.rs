@@ -60,10 +60,6 @@ impl PeerTable {
         self.entries.len()
     }
 
-    pub(super) fn contains(&self, guard: &GuardId) -> bool {
-        self.entries.get(guard).is_some()
-    }
-
     pub(super) fn remove(&mut self, guard: &GuardId) {
         self.entries.remove(guard);
     }

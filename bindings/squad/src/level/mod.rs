@@ -5,6 +5,7 @@ mod navmesh;
 mod raster;
 mod walls;
 
+use posse_common::briefing::Body;
 use posse_common::geometry::{self, Point};
 use posse_common::grid::Grid;
 use posse_common::spec::within;
@@ -14,7 +15,7 @@ use self::faces::Faces;
 use self::raster::Raster;
 use crate::error::Error;
 use crate::frame::Frame;
-use crate::pose::{BODY_RADIUS, MAX_SNAP, Pose, Vec2, check_point};
+use crate::pose::{MAX_SNAP, Pose, Vec2, check_point};
 
 /// The floor plan, in metres.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -120,7 +121,7 @@ impl Level {
     }
 
     fn clearance(&self) -> f32 {
-        BODY_RADIUS.0 / self.frame.cell_metres as f32
+        Body::RADIUS.0 / self.frame.cell_metres as f32
     }
 
     /// Refuses a place that is well outside the level, as one is whose author has forgotten the origin.

@@ -1,6 +1,7 @@
 //! Turns the last tick's decisions into moves, deeds and orders.
 
 use posse_common::ability::Ability;
+use posse_common::briefing::Body;
 use posse_common::geometry::{Cell, Point, Pose, normal_angle, turn_between};
 use posse_common::grid::{FixtureId, FixtureKind};
 use posse_common::ids::{GuardId, ObjectId};
@@ -15,7 +16,7 @@ use super::member::{Decision, Member};
 use crate::handles::Guard;
 use crate::input::{Cause, Condition, Sample};
 use crate::orders::{Event, Gait, Orders};
-use crate::pose::{self, BODY_RADIUS};
+use crate::pose;
 
 /// `look_at` is this far off, so that the heading to it hardly changes while the body moves for a tick.
 const LOOK_DISTANCE: Metres = Metres(10.0);
@@ -106,7 +107,7 @@ impl Ticker {
         let state = NavigatorState { planned_for: None, search: None, waypoints, pending: None };
         let mut navigator = Navigator::from_state(state, grid).unwrap_or_default();
         navigator.catch_up(grid, here, f32::INFINITY);
-        navigator.cut_corners(grid, here, grid.scale().cells(LOOKAHEAD), grid.scale().cells(BODY_RADIUS));
+        navigator.cut_corners(grid, here, grid.scale().cells(LOOKAHEAD), grid.scale().cells(Body::RADIUS));
         let mut path = corners(navigator.waypoints());
         match path.last() {
             Some(last) if last.cell() == destination.cell() => _ = path.pop(),
@@ -162,7 +163,7 @@ impl Ticker {
         let mut bodies = guards.chain(self.targets.iter().filter_map(|target| target.position));
         let is_obstructed = fixture.is_door()
             && !is_on
-            && bodies.any(|body| fixture.is_within(self.grid().scale().cells(BODY_RADIUS), body));
+            && bodies.any(|body| fixture.is_within(self.grid().scale().cells(Body::RADIUS), body));
         let is_able = member.access().can_operate(fixture)
             && self.grid().can_get_at(id, member.state.pose.position, member.state.kit.body.reach);
         let guard = member.state.handle;

@@ -78,6 +78,10 @@ fn in_a_crowd_a_layer_that_its_only_holder_cannot_run_is_soon_asked_for() {
     );
     let mut lab = support::written(&text, &[]);
     assert!(support::within(&mut lab, 60, |lab| support::holders(lab, "gate") == ["far"]));
+    for seed in 1..=12 {
+        let mut lab = support::written(&text, &[&format!("seed={seed}"), "radio.loss=0.1"]);
+        assert!(support::within(&mut lab, 300, |lab| support::holders(lab, "gate") == ["far"]), "{seed}");
+    }
 }
 
 #[test]

@@ -13,22 +13,3 @@ pub fn lower_for_this_thread() {
         libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_IDLE, &parameters)
     };
 }
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    /// The policy is the 41st field of the thread's status line, and its name, in brackets, is the second.
-    fn policy() -> i32 {
-        let status = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
-        status.rsplit(") ").next().unwrap().split(' ').nth(38).unwrap().parse().unwrap()
-    }
-
-    #[test]
-    fn only_the_calling_thread_becomes_idle() {
-        let before = policy();
-        let lowered = std::thread::spawn(|| {
-            super::lower_for_this_thread();
-            policy()
-        });
-        assert_eq!((lowered.join().unwrap(), policy()), (libc::SCHED_IDLE, before));
-    }
-}

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use posse_agent_core::{Event, Step};
 use posse_common::ids::{Incarnation, RunId};
+use posse_common::limits::MAX_REACH;
 use posse_common::message::{Batch, Message, Payload};
 use posse_common::spec::Spec;
-use posse_common::team::Announcement;
+use posse_common::team::{Announcement, Claim, Intent};
 use serde_json::{Value, json};
 use support::{Bench, belief_at, kit, message, open_map};
 
@@ -134,4 +135,23 @@ fn a_claim_is_relayed_once_even_if_a_check_in_came_first() {
     let is_relay =
         |message: &&Arc<Message>| matches!(&message.payload, Payload::Claim(news) if news.origin.is_some());
     assert_eq!(step.outbox[0].messages.iter().filter(is_relay).count(), 1);
+}
+
+#[test]
+fn in_a_large_squad_only_a_far_guards_claim_to_search_a_far_place_is_not_relayed() {
+    let is_relayed = |from: &str, intent: Intent, x: f32| {
+        let mut bench = Bench::new(&open_map(60, 2), [0.5, 0.5], kit(json!({}), &[]));
+        bench.observation.reach.nearest =
+            (0..MAX_REACH).map(|n| format!("near-{n}").parse().unwrap()).collect();
+        let claim = Some(Claim { intent, goal: [x, 0.5].into() });
+        let news = Announcement { origin: None, age: 0, hops_left: 1, position: [x, 0.5].into(), claim };
+        let mut steps = vec![bench.step(&[], &[message(from, 0, Payload::Claim(news))])];
+        steps.extend(bench.idle(10));
+        let mut sent = steps.iter().flat_map(|step| &step.outbox).flat_map(|batch| &batch.messages);
+        sent.any(|message| matches!(&message.payload, Payload::Claim(news) if news.origin.is_some()))
+    };
+    assert!(!is_relayed("far", Intent::Search, 33.5));
+    assert!(is_relayed("far", Intent::Search, 31.5));
+    assert!(is_relayed("far", Intent::Chase, 33.5));
+    assert!(is_relayed("near-3", Intent::Search, 33.5));
 }

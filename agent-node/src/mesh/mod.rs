@@ -46,7 +46,7 @@ use crate::args::AgentArgs;
 /// The keepalive interval. A peer closes an idle connection sooner than this, so only a connection whose client has
 /// vanished is ever pinged.
 const KEEPALIVE: Duration = Duration::from_secs(30);
-/// With more guards than this, peer traffic could load a machine enough to make actions late.
+/// With more guards than this, opening calls and connections is much of the radio's load.
 const LARGE_SQUAD: usize = 16;
 
 /// The state that the mesh's tasks share during one incarnation.
@@ -154,8 +154,8 @@ impl Mesh {
         let me = Contact { identity: briefing.identity.clone(), address };
         let is_large_squad = briefing.roster.len() > LARGE_SQUAD;
         // In lockstep every action waits for the radio thread, so the thread keeps its priority.
-        if is_large_squad && !lockstep {
-            thread::lower_priority(&self.radio);
+        if !lockstep {
+            thread::set_priority(&self.radio, briefing.roster.len());
         }
         let local_guards = LocalGuards::of(me.identity.run).ok();
         let is_at_localhost = self.bound.ip().is_unspecified() || self.bound.ip() == Ipv4Addr::LOCALHOST;

@@ -1,6 +1,11 @@
 //! The radio thread, which handles peer traffic separately from the thread that steps the agent and answers the world.
 
+use std::num::NonZero;
+
 use tokio::runtime::{Builder, Handle};
+
+/// A guard takes up to a hundredth of a core at 10 Hz, so with more than this a squad's traffic can make its actions late.
+const BUSY_GUARDS_PER_CORE: usize = 64;
 
 /// Starts the radio thread, which lasts as long as the process, and returns a handle to its runtime.
 pub(super) fn start() -> std::io::Result<Handle> {
@@ -12,8 +17,30 @@ pub(super) fn start() -> std::io::Result<Handle> {
     Ok(handle)
 }
 
-/// Gives the radio thread the lowest priority. A late action is lost, whereas a late message is nearly as useful as a
-/// prompt one.
-pub(super) fn lower_priority(radio: &Handle) {
-    radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
+/// Gives the radio thread the lowest priority if a squad of `guards` would fill this machine. A late action is lost,
+/// whereas a late message is nearly as useful as a prompt one. A smaller squad would gain nothing, and any other busy
+/// program would starve its radio.
+pub(super) fn set_priority(radio: &Handle, guards: usize) {
+    if guards > BUSY_GUARDS_PER_CORE * std::thread::available_parallelism().map_or(1, NonZero::get) {
+        radio.spawn(async { posse_runtime::priority::lower_for_this_thread() });
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    const SCHED_IDLE: &str = "5";
+
+    /// The policy is the 41st field of the thread's status line, and its name, in brackets, is the second.
+    async fn policy_in_a_squad_of(guards: usize) -> String {
+        let radio = super::start().unwrap();
+        super::set_priority(&radio, guards);
+        let status = radio.spawn(async { std::fs::read_to_string("/proc/thread-self/stat") }).await;
+        status.unwrap().unwrap().rsplit(") ").next().unwrap().split(' ').nth(38).unwrap().to_owned()
+    }
+
+    #[tokio::test]
+    async fn only_a_squad_that_fills_the_machine_has_an_idle_radio_thread() {
+        assert_eq!(policy_in_a_squad_of(usize::MAX).await, SCHED_IDLE);
+        assert_eq!(policy_in_a_squad_of(64).await, policy_in_a_squad_of(1).await);
+    }
 }

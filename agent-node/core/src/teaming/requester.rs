@@ -223,15 +223,14 @@ impl Requester {
                 context.seed.stream(&format!("ask/{}", context.tick)).choose(&anybody).copied()
             }
             AskWhom::Busiest => {
+                // A holder with no surplus still gives away a layer that it cannot run, so asking it is no guess.
+                let is_holder = |peer: &GuardId| ownership.load_of(peer) > 0;
                 // A crowd never runs out of peers to ask on the off chance, and each of them costs a connection.
                 let may_guess = motive == Motive::Alarm
                     || !context.radio.is_crowded(context.reach)
-                    || !self.has_guessed_lately(context);
-                // A holder with no surplus still gives away a layer that it cannot run.
-                let is_untried_holder =
-                    |peer: &GuardId| ownership.load_of(peer) > 0 && self.backoffs.get(peer).is_none();
+                    || !self.has_guessed_lately(context, is_holder);
                 nearby_or_holding()
-                    .filter(|peer| may_guess || spare_work(peer) > 0 || is_untried_holder(peer))
+                    .filter(|peer| may_guess || spare_work(peer) > 0 || is_holder(peer))
                     .filter(is_worth_asking)
                     .min_by_key(|peer| (Reverse(spare_work(peer)), backoff(peer).refusals))
             }
@@ -239,11 +238,11 @@ impl Requester {
         Some((peer.clone(), spare_work(peer)))
     }
 
-    fn has_guessed_lately(&self, context: &TeamingContext<'_>) -> bool {
+    fn has_guessed_lately(&self, context: &TeamingContext<'_>, is_holder: impl Fn(&GuardId) -> bool) -> bool {
         let interval = GUESS_PAUSE * context.settings.teaming.retry_after;
-        self.backoffs
-            .values()
-            .any(|backoff| backoff.spare_work == 0 && context.tick < backoff.until + interval)
+        self.backoffs.iter().any(|(peer, backoff)| {
+            backoff.spare_work == 0 && context.tick < backoff.until + interval && !is_holder(peer)
+        })
     }
 
     fn request(&mut self, context: &mut TeamingContext<'_>, motive: Motive, peer: GuardId, spare_work: u32) {

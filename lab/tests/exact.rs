@@ -2,8 +2,9 @@
 
 mod support;
 
-use posse_lab::{Lab, Score};
-use support::{builtin, mean, run_scored, written};
+use posse_common::ids::TargetId;
+use posse_lab::{Lab, Score, Scorer, by_block, total_variation};
+use support::{builtin, mean, run_scored, step_scored, written};
 
 const ROOMS: &str = "
     version = 1
@@ -50,6 +51,29 @@ fn the_exact_filter_follows_the_other_motion_models_closely() {
         let sets = [&format!("belief.motion={motion}"), "belief.particles=20000", "targets.0.absent=true"];
         let error = score(written(ROOMS, &sets)).belief_error.unwrap();
         assert!(error < 0.05, "{motion}: {error}");
+    }
+}
+
+#[test]
+fn the_sampled_reference_is_near_the_exact_belief_on_a_large_map() {
+    let floor = format!("{}\n", ".".repeat(400)).repeat(400);
+    let text = format!("version = 1\nmap.text = '''\n{floor}'''\ntargets = [{{ absent = true }}]");
+    let mut lab = written(&text, &["guards=[{sensors=[], layers=[]}]"]);
+    let mut scorer = Scorer::default();
+    step_scored(&mut lab, &mut scorer);
+    let masses = by_block(lab.referee().world().grid(), scorer.reference(TargetId(0)).unwrap());
+    // The guard has sensed nothing, so the exact belief is still even.
+    let error = total_variation(&masses, &[1.0 / 2500.0; 2500]);
+    assert!(error < 0.06, "{error}");
+}
+
+#[test]
+fn a_probability_is_at_most_one() {
+    let text = "version = 1\nrun.ticks = 3\nmap.text = '........'\ntargets = [{ at = [7.5, 0.5] }]
+        guards = [{ at = [0.5, 0.5], sensors = [], layers = [] }]";
+    for particles in 995..1005 {
+        let score = score(written(text, &[&format!("belief.particles={particles}")]));
+        assert!((0.999..=1.0).contains(&score.truth_probability.unwrap()), "{score:?}");
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use posse_common::grid::Grid;
+use posse_common::grid::{Grid, Sectors};
 use posse_common::ids::Tick;
+use posse_common::limits::MAX_PARTICLES;
 use posse_common::motion::MotionModel;
 use posse_common::particles::Particles;
 use posse_common::prior::Prior;
@@ -15,7 +16,9 @@ use super::particle_filter::ParticleFilter;
 use super::prediction::Predictor;
 
 /// Ten times a guard's default.
-const PARTICLES: usize = 20_000;
+const MIN_PARTICLES: usize = 20_000;
+/// Beliefs are compared block by block. With this many particles for each, sampling puts an even belief 0.05 from the exact one.
+const PARTICLES_PER_BLOCK: usize = 64;
 
 /// A filter that is given every guard's readings.
 #[derive(Debug)]
@@ -31,7 +34,9 @@ impl ReferenceFilter {
     pub fn new(grid: &Grid, prior: &Prior, model: Arc<dyn MotionModel>, seed: Seed) -> Self {
         let rng = SimdRng::new(seed.stream("motion"));
         let predictor = Predictor { model, rng, history_depth: 0, max_message_age: 1 };
-        let filter = ParticleFilter::new(grid, prior, PARTICLES, predictor, Tick(1), seed.stream("resample"));
+        let blocks = grid.sectors().walkable().len() / Sectors::side_at(grid.scale()).pow(2) as usize;
+        let count = (blocks * PARTICLES_PER_BLOCK).clamp(MIN_PARTICLES, MAX_PARTICLES);
+        let filter = ParticleFilter::new(grid, prior, count, predictor, Tick(1), seed.stream("resample"));
         Self { filter, settings: BeliefSettings::default(), grid_revision: grid.layout_revision() }
     }
 
@@ -41,7 +46,7 @@ impl ReferenceFilter {
             self.grid_revision = grid.layout_revision();
             self.filter.project_onto(grid);
         }
-        self.filter.resample(grid, &self.settings, PARTICLES);
+        self.filter.resample(grid, &self.settings, self.filter.max_particles());
         self.filter.predict(grid, self.filter.tick() + 1);
     }
 

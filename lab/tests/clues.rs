@@ -281,3 +281,16 @@ fn a_body_that_two_guards_find_together_counts_once() {
     let (alone, together) = (belief_at_the_body("[5.5, 1.5]"), belief_at_the_body("[26.5, 0.5]"));
     assert!(alone > 0.3 && (together - alone).abs() < 0.06, "{alone} and {together}");
 }
+
+#[test]
+fn a_body_in_the_dark_is_noticed_with_night_vision() {
+    let text = "version = 1\nmap.text = '....................'\nlight.ambient = 0\ntargets = [{ absent = true }]
+        guards = [{ at = [0.5, 0.5], heading = 0, layers = [] }, { name = 'victim', at = [12.5, 0.5], layers = [] }]";
+    for (kind, has_night_vision) in [("cone", true), ("camera", true), ("cone", false)] {
+        let sensors = format!("guards.0.sensors=[{{kind='{kind}', night_vision={has_night_vision}}}]");
+        let mut lab = written(text, &[&sensors]);
+        lab.obey(Order::KnockOut { guard: "victim".to_owned(), ticks: 500 }).unwrap();
+        let is_noticed = alarms(&mut lab, 10).iter().any(|(_, kind)| *kind == StimulusKind::Body);
+        assert_eq!(is_noticed, has_night_vision, "{kind}");
+    }
+}

@@ -13,4 +13,4 @@ pub use setup::{
 #[doc(hidden)]
 pub use spatial_index::SpatialIndex;
 #[doc(hidden)]
-pub use surroundings::{Figure, FixtureHistory, Observer, Surroundings};
+pub use surroundings::{Figure, FixtureHistory, Observer, Surroundings, View};

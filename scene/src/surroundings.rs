@@ -6,7 +6,7 @@ use posse_common::grid::{FixtureId, FixtureKind, Grid};
 use posse_common::ids::GuardId;
 use posse_common::limits::MAX_REACH;
 use posse_common::observation::{Observation, Reach, SeenFixture};
-use posse_common::sensor::{FieldOfView, Outline};
+use posse_common::sensor::{FieldOfView, Outline, Sensor};
 use posse_common::units::Metres;
 
 use crate::map_sight::MapSight;
@@ -44,8 +44,28 @@ pub struct Observer<'a> {
     pub pose: Pose,
     /// The guard's body and radio.
     pub kit: &'a Kit,
-    /// The outlines of the guard's working sensors.
-    pub outlines: &'a [Outline],
+    /// The views of the guard's working sensors.
+    pub sensor_views: &'a [View],
+}
+
+/// A wedge in which a guard sees.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    wedge: FieldOfView,
+    needs_light: bool,
+}
+
+impl View {
+    /// The view of `sensor`, if it has a shape of sight.
+    pub fn of(sensor: &dyn Sensor) -> Option<Self> {
+        match sensor.outline()? {
+            Outline::Sight { view, .. } => {
+                Some(Self { wedge: view, needs_light: !sensor.has_night_vision() })
+            }
+            Outline::Torch(beam) => Some(Self { wedge: beam, needs_light: false }),
+            _ => None,
+        }
+    }
 }
 
 /// Why each fixture is in its present state.
@@ -90,7 +110,7 @@ impl Surroundings {
         if !self.is_map_unknown && grid.fixtures().is_empty() {
             return Vec::new();
         }
-        let sight = MapSight::new(grid, observer.pose, observer.views(grid).into_iter());
+        let sight = MapSight::new(grid, observer.pose, observer.views(grid).iter().map(|view| view.wedge));
         let seen;
         if self.is_map_unknown {
             (observation.blocks, seen, observation.discovered) = sight.ground();
@@ -115,16 +135,16 @@ impl Surroundings {
         }
         let Pose { position, heading } = observer.pose;
         let views = observer.views(grid);
-        let range = views.iter().map(|view| view.range).fold(observer.kit.body.notice, f32::max);
-        let is_in_view = |&(_, at): &(usize, Point)| {
+        let range = views.iter().map(|view| view.wedge.range).fold(observer.kit.body.notice, f32::max);
+        let is_seen = |&(_, at): &(usize, Point)| {
             let (distance, turn) = (position.distance(at), turn_between(heading, position.bearing(at)).abs());
-            distance <= observer.kit.body.notice
-                || views.iter().any(|view| distance <= view.range && turn <= view.angle / 2.0)
+            let is_lit = grid.conspicuity(position, at) >= DIMMEST_BODY;
+            let shows_it = |&View { wedge, needs_light }: &View| {
+                distance <= wedge.range && turn <= wedge.angle / 2.0 && (is_lit || !needs_light)
+            };
+            is_lit && distance <= observer.kit.body.notice || views.iter().any(shows_it)
         };
-        let is_made_out = |&(_, at): &(usize, Point)| {
-            observer.has_in_torch_beam(at) || grid.conspicuity(position, at) >= DIMMEST_BODY
-        };
-        self.named(self.fallen.noticed_from(grid, position, range).filter(is_made_out).filter(is_in_view))
+        self.named(self.fallen.noticed_from(grid, position, range).filter(is_seen))
     }
 
     fn bystanders(&self, observer: Observer<'_>, grid: &Grid) -> Vec<(GuardId, Point)> {
@@ -173,31 +193,15 @@ impl Surroundings {
 }
 
 impl Observer<'_> {
-    fn has_in_torch_beam(self, point: Point) -> bool {
-        let Pose { position, heading } = self.pose;
-        let beam = self.outlines.iter().find_map(|outline| match outline {
-            Outline::Torch(beam) => Some(beam),
-            _ => None,
-        });
-        beam.is_some_and(|beam| {
-            turn_between(heading, position.bearing(point)).abs() <= beam.angle / 2.0
-                && position.distance(point) <= beam.range
-        })
-    }
-
-    /// The wedges within which the guard sees the map. A fixed device with no eyes has none.
-    fn views(self, grid: &Grid) -> Vec<FieldOfView> {
-        let mut views = Vec::new();
-        for &outline in self.outlines {
-            if let Outline::Sight { view, .. } | Outline::Torch(view) = outline {
-                views.push(view);
-            }
-        }
+    /// The wedges within which the guard sees. A fixed device with no eyes has none.
+    fn views(self, grid: &Grid) -> Vec<View> {
+        let mut views = self.sensor_views.to_vec();
         let body = self.kit.body;
         if body.has_legs() || !views.is_empty() {
             // A guard must see whatever stops its next step.
             let least = grid.scale().cells(MIN_MAPPING_RANGE).max(body.top_speed() + 1.0);
-            views.push(FieldOfView { angle: 360.0, range: body.notice.max(least) });
+            let wedge = FieldOfView { angle: 360.0, range: body.notice.max(least) };
+            views.push(View { wedge, needs_light: true });
         }
         views
     }

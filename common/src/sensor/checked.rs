@@ -72,6 +72,10 @@ impl Sensor for CheckedSensor {
         self.sensor.is_visual()
     }
 
+    fn has_night_vision(&self) -> bool {
+        self.sensor.has_night_vision()
+    }
+
     fn stimulus(&self) -> StimulusKind {
         self.sensor.stimulus()
     }

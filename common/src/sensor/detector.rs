@@ -48,6 +48,11 @@ pub(super) trait Coverage: Debug + Send + Sync + 'static {
         false
     }
 
+    /// Whether the sensor sees as well in the dark as in the light.
+    fn has_night_vision(&self) -> bool {
+        false
+    }
+
     /// What a detection means to a guard.
     fn stimulus(&self) -> StimulusKind {
         if self.needs_line_of_sight() { StimulusKind::Sighting } else { StimulusKind::Signal }
@@ -286,6 +291,10 @@ impl<C: Coverage> Sensor for Detector<C> {
 
     fn is_visual(&self) -> bool {
         self.coverage.needs_line_of_sight()
+    }
+
+    fn has_night_vision(&self) -> bool {
+        self.coverage.has_night_vision()
     }
 
     fn stimulus(&self) -> StimulusKind {

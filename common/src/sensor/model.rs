@@ -74,6 +74,11 @@ pub trait Sensor: Debug + Send + Sync {
         self.field_of_view().is_some()
     }
 
+    /// Whether the sensor's shape of sight shows a fallen guard in the dark.
+    fn has_night_vision(&self) -> bool {
+        false
+    }
+
     /// What a detection by this sensor means to a guard. The default is a sighting if the sensor is visual, and
     /// otherwise a signal.
     fn stimulus(&self) -> StimulusKind {

@@ -27,7 +27,7 @@ impl Scene<'_> {
     pub(crate) fn observe(&self, squad: &mut Squad, events: &mut Vec<Event>) -> Vec<(GuardId, Observation)> {
         let surroundings =
             Surroundings::new(squad.guards().iter().map(figure).collect(), self.is_map_unknown);
-        let mut outlines = Vec::new();
+        let mut views = Vec::new();
         let targets = self.intruders.sensed_targets();
         let mut observations = Vec::new();
         for index in 0..squad.guards().len() {
@@ -39,9 +39,9 @@ impl Scene<'_> {
             let mut observation = self.status(squad, guard);
             if guard.is_conscious() {
                 let kit = &guard.setup().kit;
-                outlines.clear();
-                outlines.extend(guard.sensors().outlines());
-                let observer = Observer { index, pose: guard.pose(), kit, outlines: &outlines };
+                views.clear();
+                views.extend(guard.sensors().views());
+                let observer = Observer { index, pose: guard.pose(), kit, sensor_views: &views };
                 observation.objects = self.items.noticed_from(self.grid, guard.position(), kit.body.notice);
                 for fixture in surroundings.add_to(&mut observation, observer, self.grid, self.fixtures) {
                     squad.guard_mut(index).note_seen(fixture, self.grid.is_on(fixture));

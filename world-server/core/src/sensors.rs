@@ -9,7 +9,7 @@ use posse_common::sensor::{
     AwarenessMeter, FieldOfView, Outline, Quarry, Sensed, Sensor, SensorRegistry, Vantage,
 };
 use posse_common::spec::Invalid;
-use posse_scene::GuardSetup;
+use posse_scene::{GuardSetup, View};
 
 use crate::constants::DETECTION_DEBOUNCE;
 use crate::event::Event;
@@ -59,10 +59,18 @@ impl SensorSuite {
         self.sensors.iter().find_map(|sensor| sensor.field_of_view())
     }
 
-    /// The outlines of the sensors that are working, which leaves out a torch that is not lit.
+    /// Every sensor but a torch that is not lit.
+    fn working(&self) -> impl Iterator<Item = &dyn Sensor> {
+        let all = self.sensors.iter().map(AsRef::as_ref);
+        all.filter(|sensor| self.is_torch_lit || !matches!(sensor.outline(), Some(Outline::Torch(_))))
+    }
+
     pub(crate) fn outlines(&self) -> impl Iterator<Item = Outline> {
-        let all = self.sensors.iter().filter_map(|sensor| sensor.outline());
-        all.filter(|outline| self.is_torch_lit || !matches!(outline, Outline::Torch(_)))
+        self.working().filter_map(Sensor::outline)
+    }
+
+    pub(crate) fn views(&self) -> impl Iterator<Item = View> {
+        self.working().filter_map(View::of)
     }
 
     /// The beam of the guard's torch, if it has one that is lit.

@@ -7,6 +7,7 @@ use posse_common::ids::TargetId;
 use posse_common::observation::{MeterLevel, Observation, Reading};
 use posse_common::random::Stream;
 use posse_common::sensor::{AwarenessMeter, Outline, Quarry, Sensed, Sensor, Vantage};
+use posse_scene::View;
 use serde::{Deserialize, Serialize};
 
 use super::intruders::Target;
@@ -52,13 +53,16 @@ impl SenseState {
 }
 
 impl Senses {
-    /// The outlines of the sensors that are working.
+    fn working(&self) -> impl Iterator<Item = &dyn Sensor> {
+        self.sensors.iter().map(AsRef::as_ref).filter(|&sensor| self.is_working(sensor))
+    }
+
     pub(super) fn outlines(&self) -> Vec<Outline> {
-        self.sensors
-            .iter()
-            .filter(|sensor| self.is_working(sensor.as_ref()))
-            .filter_map(|sensor| sensor.outline())
-            .collect()
+        self.working().filter_map(Sensor::outline).collect()
+    }
+
+    pub(super) fn views(&self) -> Vec<View> {
+        self.working().filter_map(View::of).collect()
     }
 
     /// Adds all that the guard senses of one target, except by a sensor whose reading the game has already put into

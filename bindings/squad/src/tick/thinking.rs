@@ -118,7 +118,7 @@ impl Ticker {
         observation.objects = self.noticed_objects(&self.members[index]);
         let grid = self.fixtures.grid();
         let Member { state, senses, .. } = &mut self.members[index];
-        let observer = Observer { index, pose: state.pose, kit: &state.kit, outlines: &senses.outlines() };
+        let observer = Observer { index, pose: state.pose, kit: &state.kit, sensor_views: &senses.views() };
         open.surroundings.add_to(observation, observer, grid, &self.fixtures);
         let mut detected = None;
         for (id, target) in (0..).zip(&self.targets).filter(|(_, target)| target.is_at_large) {

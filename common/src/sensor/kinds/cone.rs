@@ -276,6 +276,10 @@ impl Coverage for Cone {
         true
     }
 
+    fn has_night_vision(&self) -> bool {
+        self.light == LightResponse::None
+    }
+
     fn reaction(&self) -> Option<f32> {
         self.reaction
     }

@@ -1,7 +1,6 @@
 //! `posse run`: a [`Simulation`] whose observers are the log and the output files.
 
 use std::collections::BTreeMap;
-use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anyhow::bail;
@@ -29,8 +28,8 @@ pub(crate) struct RunArgs {
     #[arg(long)]
     score: bool,
     /// How many threads step a large squad, or play the runs of --seeds [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<u16>>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
     #[command(flatten)]
     checking: CheckArgs,
     #[command(flatten)]
@@ -41,8 +40,7 @@ pub(crate) async fn run(args: RunArgs, registries: &Registries) -> anyhow::Resul
     args.log.install(Overflow::Wait);
     let source = args.scenario.source(registries);
     // Not the global pool, which a `main` of the user's own may have started already.
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, |count| count.get().into()));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
     if let Some(count) = args.checking.seeds {
         return args.checking.campaign(source, count, pool.build()?, args.output.is_json()).await;
     }

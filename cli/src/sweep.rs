@@ -1,6 +1,5 @@
 //! `posse sweep`.
 
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
@@ -41,8 +40,8 @@ pub(crate) struct SweepArgs {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// Play N runs at a time [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZero<u16>>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
     /// The columns of the table, of which the first decides what won
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     metrics: Vec<String>,
@@ -71,9 +70,7 @@ pub(crate) async fn sweep(args: SweepArgs, registries: &Registries) -> anyhow::R
         return publish(&posse_sweep::merge(parts, out).map_err(blame)?, out);
     }
     let (out, stop) = (args.out.clone().unwrap_or_default(), posse_runtime::stop::on_signal()?);
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(args.threads.map_or(0, |count| count.get().into()))
-        .build()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from)).build()?;
     let plan = args.plan(registries).map_err(blame)?;
     plan.remarks().for_each(remark);
     let mut sweep = Sweep::open(plan, &out).map_err(blame)?;

@@ -57,6 +57,9 @@ fn the_portable_kernels_play_the_same_run() {
             ["", "portable"].map(|level| sandbox.command(&run).env("POSSE_KERNELS", level).output().unwrap());
         assert!(best.status.success() && best.stdout == portable.stdout, "{scenario}");
     }
+    let misspelt = sandbox.command("run search").env("POSSE_KERNELS", "protable").output().unwrap();
+    assert_eq!(misspelt.status.code(), Some(2));
+    assert!(support::stderr(&misspelt).contains("POSSE_KERNELS must be `portable`"));
 }
 
 #[test]

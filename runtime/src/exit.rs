@@ -30,17 +30,23 @@ pub struct AlreadyReported(pub u8);
 /// Runs `work` on a single-threaded runtime and returns the exit status. One thread per process keeps a hundred guards
 /// affordable on a small machine.
 pub fn run(work: impl Future<Output = anyhow::Result<()>>) -> u8 {
-    posse_common::Kernels::restrict_to_portable(
-        std::env::var_os("POSSE_KERNELS").is_some_and(|level| level == "portable"),
-    );
     // A large squad needs more sockets and pipes than the usual soft limit of 256 or 1,024.
     let _the_old_limit_may_do = rlimit::increase_nofile_limit(u64::MAX);
-    let status = match block_on(work) {
+    let status = match choose_kernels().and_then(|()| block_on(work)) {
         Ok(()) => 0,
         Err(error) => report(error),
     };
     stderr::flush();
     status
+}
+
+fn choose_kernels() -> anyhow::Result<()> {
+    let choice = std::env::var_os("POSSE_KERNELS").unwrap_or_default();
+    if !choice.is_empty() && choice != "portable" {
+        return Err(BadInput::error(format!("POSSE_KERNELS must be `portable` or empty, not {choice:?}")));
+    }
+    posse_common::Kernels::restrict_to_portable(!choice.is_empty());
+    Ok(())
 }
 
 fn block_on(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {

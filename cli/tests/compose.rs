@@ -5,7 +5,7 @@ mod support;
 use std::path::Path;
 
 use serde_json::Value;
-use support::{Sandbox, stderr};
+use support::{Sandbox, released, stderr};
 
 const ODD_NAMES: [&str; 7] = ["Old Tom", "$HOME ${X:?}", "-v", "viewer", "no", "衛兵", "a\", b: [c] #'\\"];
 
@@ -95,6 +95,13 @@ fn a_file_plays_the_same_run_without_the_scenarios_files() {
         file["services"]["world"]["command"].as_str().unwrap().contains("--fusion=${POSSE_FUSION:-mixture}")
     );
     assert_eq!(play_elsewhere(&file), serde_json::from_slice::<Value>(&headless.stdout).unwrap());
+}
+
+#[test]
+fn a_file_that_a_release_wrote_still_plays() {
+    let file = std::fs::read(released("v2").join("compose.yml")).unwrap();
+    let summary = play_elsewhere(&yaml_serde::from_slice(&file).unwrap());
+    assert_eq!((&summary["ticks"], &summary["actions"]), (&30.into(), &60.into()));
 }
 
 #[test]

@@ -16,6 +16,11 @@ use tempfile::TempDir;
 /// Only a failing test waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A folder of files that a release has stored.
+pub(crate) fn released(folder: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "released", folder].iter().collect()
+}
+
 /// A private directory for one test, in which `posse ctl` sees that test's squads alone.
 pub(crate) struct Sandbox(pub(crate) TempDir);
 

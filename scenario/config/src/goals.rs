@@ -78,7 +78,7 @@ fn place_goals(motion: &mut Spec, placer: &Placer<'_>) -> Result<(), Invalid> {
     for key in KEYS {
         let Some(Ok(given)) = motion.params.get(key).cloned().map(parse::<Vec<Point>>) else { continue };
         let placed =
-            each(key, &given, |&place| placer.place(Some(place), &format!("the {key} of a motion model")))?;
+            each(key, &given, |&place| placer.place_target(place, &format!("the {key} of a motion model")))?;
         if placed != given {
             motion.params.remove(key);
         }

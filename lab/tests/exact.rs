@@ -68,12 +68,13 @@ fn the_sampled_reference_is_near_the_exact_belief_on_a_large_map() {
 }
 
 #[test]
-fn a_probability_is_at_most_one() {
+fn a_belief_that_is_all_in_the_true_block_scores_one() {
     let text = "version = 1\nrun.ticks = 3\nmap.text = '........'\ntargets = [{ at = [7.5, 0.5] }]
         guards = [{ at = [0.5, 0.5], sensors = [], layers = [] }]";
     for particles in 995..1005 {
         let score = score(written(text, &[&format!("belief.particles={particles}")]));
         assert!((0.999..=1.0).contains(&score.truth_probability.unwrap()), "{score:?}");
+        assert_eq!(score.calibration, Some(1.0));
     }
 }
 

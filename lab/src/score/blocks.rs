@@ -9,6 +9,8 @@ pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Ve
     let blocks = Blocks::of(grid);
     let mut masses = vec![0.0; blocks.count];
     weighted.for_each(|(point, weight)| masses[blocks.index(point)] += weight);
+    // Rounding can carry a sum of weights past 1.
+    masses.iter_mut().for_each(|mass: &mut f32| *mass = mass.min(1.0));
     masses
 }
 

@@ -92,11 +92,10 @@ impl Scorer {
         let grid = &agent.briefing().grid;
         let masses = by_block(grid, belief.iter());
         if let Some(exact) = exact {
-            self.error.add(total_variation(&masses, exact).min(1.0));
+            self.error.add(total_variation(&masses, exact));
         }
         if let Some(truth) = truth {
-            // Rounding can carry a sum of weights past 1.
-            let at_truth = masses[Blocks::of(grid).index(truth)].min(1.0);
+            let at_truth = masses[Blocks::of(grid).index(truth)];
             self.truth.add(at_truth);
             self.log_truth.add(log_score(at_truth, masses.len()));
             self.covered.add(chance_in_region(&masses, at_truth));

@@ -88,6 +88,8 @@ fn a_large_squad_plays_the_same_run_on_several_threads_as_on_one() {
 fn idle_guards_in_a_crowd_seldom_ask_for_work_that_nobody_has() {
     let mut lab = support::builtin("search", &["guards=40", "particles=10", "targets=[{absent=true}]"]);
     let is_request = |(_, event): &&(_, posse_agent_core::Event)| event.name() == "layer.requested";
-    let requests = support::play(&mut lab, 200).iter().filter(is_request).count();
-    assert!((40..=40 * 5).contains(&requests), "{requests}");
+    let mut requests_in = |ticks| support::play(&mut lab, ticks).iter().filter(is_request).count();
+    let (at_first, later) = (requests_in(50), requests_in(200));
+    assert_eq!(at_first, 40 * 8, "each guard asks `max_peers` peers without a pause");
+    assert!((40..=40 * 5).contains(&later), "{later}");
 }

@@ -189,6 +189,7 @@ fn with_unlimited_range_the_time_until_all_have_work_grows_no_faster_than_the_sq
             ticks_for(blanks)
         );
     }
+    assert!(ticks_for(50) < 35.0, "a crowd must not wait for check-ins at every step");
 }
 
 #[test]

@@ -226,7 +226,9 @@ impl Requester {
                 // A holder with no surplus still gives away a layer that it cannot run, so asking it is no guess.
                 let is_holder = |peer: &GuardId| ownership.load_of(peer) > 0;
                 // A crowd never runs out of peers to ask on the off chance, and each of them costs a connection.
+                // The first few are asked without a pause, since a layer can spread faster than check-ins tell of it.
                 let may_guess = motive == Motive::Alarm
+                    || self.backoffs.len() < context.settings.radio.max_peers
                     || !context.radio.is_crowded(context.reach)
                     || !self.has_guessed_lately(context, is_holder);
                 nearby_or_holding()

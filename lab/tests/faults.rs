@@ -195,3 +195,21 @@ fn a_holder_may_wake_with_his_layer_long_after_it_was_taken_over() {
     );
     assert_eq!(lab.findings().unwrap().violation, None);
 }
+
+#[test]
+fn the_checker_excuses_a_restarted_holder_whose_record_only_the_donor_had() {
+    let faults = "faults=[
+        { kind = 'loss', chance = 0.22, tick = 1, ticks = 216 },
+        { kind = 'partition', guards = ['guard-2', 'guard-3'], tick = 3, ticks = 38 },
+        { kind = 'kill', guard = 'guard-1', tick = 5 },
+        { kind = 'kill', guard = 'guard-4', tick = 7 },
+        { kind = 'kill', guard = 'guard-3', tick = 10 },
+        { kind = 'restart', guard = 'guard-4', tick = 47 },
+    ]";
+    let sensors = "roles.blank.sensors=[{kind='cone',range=4}]";
+    let sets = [faults, sensors, "seed=157", "particles=10", "targets=[{}]", "belief.min_interval=8"];
+    let mut lab = support::builtin("patrol-handover", &sets).checked();
+    assert!(support::within(&mut lab, 60, |lab| holders(lab, "west-wing").len() == 2));
+    play(&mut lab, 400);
+    assert_eq!((holders(&lab, "west-wing").len(), &lab.findings().unwrap().violation), (1, &None));
+}

@@ -155,6 +155,12 @@ impl Layers {
                 Event::PeerBack { peer } => {
                     self.suspicions.remove(&(guard.clone(), peer.clone()));
                 }
+                // The record names its holder from now on, even if no other guard has heard it.
+                Event::LayerReleased { layer, holder } => {
+                    if let Some(layer) = self.layers.get_mut(layer) {
+                        layer.claimants.insert(holder.clone());
+                    }
+                }
                 _ => {}
             }
         }

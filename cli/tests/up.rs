@@ -63,6 +63,15 @@ fn the_portable_kernels_play_the_same_run() {
 }
 
 #[test]
+fn a_large_squad_has_the_same_summary_on_any_number_of_threads() {
+    let (sandbox, run) = (Sandbox::new(), "run search --guards 20 --particles 50 --ticks 30");
+    let usual = sandbox.summary(run);
+    for threads in [1, 3] {
+        assert_eq!(sandbox.summary(&format!("{run} --threads {threads}")), usual);
+    }
+}
+
+#[test]
 fn separate_processes_hunt_to_a_capture() {
     let sandbox = Sandbox::new();
     let mut squad = sandbox

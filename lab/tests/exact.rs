@@ -68,6 +68,11 @@ fn the_sampled_reference_is_near_the_exact_belief_on_a_large_map() {
 }
 
 #[test]
+fn disjoint_beliefs_whose_masses_were_rounded_up_are_one_apart() {
+    assert_eq!(total_variation(&[0.5, 0.500_03, 0.0], &[0.0, 0.0, 1.0]), 1.0);
+}
+
+#[test]
 fn a_belief_that_is_all_in_the_true_block_scores_one() {
     let text = "version = 1\nrun.ticks = 3\nmap.text = '........'\ntargets = [{ at = [7.5, 0.5] }]
         guards = [{ at = [0.5, 0.5], sensors = [], layers = [] }]";

@@ -93,3 +93,12 @@ fn idle_guards_in_a_crowd_seldom_ask_for_work_that_nobody_has() {
     assert_eq!(at_first, 40 * 8, "each guard asks `max_peers` peers without a pause");
     assert!((40..=40 * 5).contains(&later), "{later}");
 }
+
+#[test]
+fn a_door_that_swings_costs_an_idle_guard_in_a_crowd_at_most_one_more_request() {
+    let mut lab = written(include_str!("swinging-doors.toml"), &["guards=20", "routes=[]"]);
+    play(&mut lab, 280);
+    // The doors swing four times in these ticks, which are also time for two requests at the usual pace.
+    let requests = play(&mut lab, 70).iter().filter(|(_, event)| event.name() == "layer.requested").count();
+    assert!((20..=20 * (4 + 2)).contains(&requests), "{requests}");
+}

@@ -31,16 +31,22 @@ mod tests {
     const SCHED_IDLE: &str = "5";
 
     /// The policy is the 41st field of the thread's status line, and its name, in brackets, is the second.
-    async fn policy_in_a_squad_of(guards: usize) -> String {
+    fn policy() -> String {
+        let status = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+        status.rsplit(") ").next().unwrap().split(' ').nth(38).unwrap().to_owned()
+    }
+
+    async fn radio_policy_in_a_squad_of(guards: usize) -> String {
         let radio = super::start().unwrap();
         super::set_priority(&radio, guards);
-        let status = radio.spawn(async { std::fs::read_to_string("/proc/thread-self/stat") }).await;
-        status.unwrap().unwrap().rsplit(") ").next().unwrap().split(' ').nth(38).unwrap().to_owned()
+        radio.spawn(async { policy() }).await.unwrap()
     }
 
     #[tokio::test]
     async fn only_a_squad_that_fills_the_machine_has_an_idle_radio_thread() {
-        assert_eq!(policy_in_a_squad_of(usize::MAX).await, SCHED_IDLE);
-        assert_eq!(policy_in_a_squad_of(64).await, policy_in_a_squad_of(1).await);
+        let usual = policy();
+        assert_eq!(radio_policy_in_a_squad_of(64).await, usual);
+        assert_eq!(radio_policy_in_a_squad_of(usize::MAX).await, SCHED_IDLE);
+        assert_eq!(policy(), usual, "the thread that steps the guard keeps its priority");
     }
 }

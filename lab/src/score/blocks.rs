@@ -17,7 +17,9 @@ pub fn by_block(grid: &Grid, weighted: impl Iterator<Item = (Point, f32)>) -> Ve
 /// Half the sum of the differences: 0 for equal distributions, and 1 for disjoint ones.
 #[doc(hidden)]
 pub fn total_variation(first: &[f32], second: &[f32]) -> f32 {
-    first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0
+    let half = first.iter().zip(second).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0;
+    // Rounding can carry a sum of masses past 1.
+    half.min(1.0)
 }
 
 pub(super) struct Blocks {

@@ -226,9 +226,8 @@ impl Requester {
                 // A holder with no surplus still gives away a layer that it cannot run, so asking it is no guess.
                 let is_holder = |peer: &GuardId| ownership.load_of(peer) > 0;
                 // A crowd never runs out of peers to ask on the off chance, and each of them costs a connection.
-                // The first few are asked without a pause, since a layer can spread faster than check-ins tell of it.
                 let may_guess = motive == Motive::Alarm
-                    || self.backoffs.len() < context.settings.radio.max_peers
+                    || self.is_starting(context)
                     || !context.radio.is_crowded(context.reach)
                     || !self.has_guessed_lately(context, is_holder);
                 nearby_or_holding()
@@ -238,6 +237,15 @@ impl Requester {
             }
         }?;
         Some((peer.clone(), spare_work(peer)))
+    }
+
+    /// A new guard asks its first few peers without a pause, since a layer can spread faster than check-ins tell of it.
+    /// The time limit keeps each door that swings, and so ends the back-offs, from setting off another such burst.
+    fn is_starting(&self, context: &TeamingContext<'_>) -> bool {
+        let peers = context.settings.radio.max_peers;
+        let period = peers as u64 * context.settings.teaming.patience;
+        self.backoffs.len() < peers
+            && self.first_request_at.is_some_and(|first| context.tick < first + period)
     }
 
     fn has_guessed_lately(&self, context: &TeamingContext<'_>, is_holder: impl Fn(&GuardId) -> bool) -> bool {
